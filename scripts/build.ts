@@ -1,0 +1,63 @@
+// Bundles the source into dist/. Each `<name>.entry.ts` becomes `dist/<name>.cjs`, which loads through the code cache.
+import fs from 'node:fs';
+import path from 'node:path';
+import { build, type Plugin } from 'rolldown';
+import { viteImportGlobPlugin } from 'rolldown/experimental';
+import { parseSync, Visitor } from 'rolldown/utils';
+import packageJson from '../package.json' with { type: 'json' };
+
+const root = path.resolve(import.meta.dirname, '..');
+process.chdir(root);
+
+const cachedEntries = Object.fromEntries(
+  fs.globSync('src/**/*.entry.ts').map((file) => [path.basename(file, '.entry.ts'), file]),
+);
+const exportedEntries = Object.fromEntries(
+  Object.entries({
+    library: 'src/host/library.ts',
+    sdk: 'src/sdk/index.ts',
+    testing: 'src/sdk/testing/index.ts',
+  }).filter(([, file]) => fs.existsSync(file)),
+);
+// zod is installed for plugins to import. claw bundles its own copy, which loads faster.
+const installed = Object.keys(packageJson.dependencies).filter((name) => name !== 'zod');
+
+/** Sends the `import()` calls that are left in a chunk through bin/import.js, which says why. */
+const nativeImports: Plugin = {
+  name: 'native-imports',
+  renderChunk(code, chunk) {
+    if (!code.includes('import(')) return null;
+    const starts: number[] = [];
+    const visitor = new Visitor({ ImportExpression: (node) => void starts.push(node.start) });
+    visitor.visit(parseSync(chunk.fileName, code).program);
+    return starts
+      .toSorted((a, b) => b - a)
+      .reduce(
+        (text, at) => `${text.slice(0, at)}require("../../bin/import.js")${text.slice(at + 'import'.length)}`,
+        code,
+      );
+  },
+};
+
+fs.rmSync('dist', { recursive: true, force: true });
+const { output } = await build({
+  input: { ...cachedEntries, ...exportedEntries },
+  platform: 'node',
+  external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
+  plugins: [viteImportGlobPlugin({ root }), nativeImports],
+  checks: { pluginTimings: false },
+  output: {
+    dir: 'dist/bundle',
+    format: 'cjs',
+    exports: 'named',
+    minify: process.env.CLAW_READABLE_BUILD === undefined,
+    entryFileNames: ({ name }) => (name in exportedEntries ? '[name].cjs' : '[name]-[hash].cjs'),
+    chunkFileNames: '[name]-[hash].cjs',
+  },
+});
+
+for (const chunk of output) {
+  if (chunk.type !== 'chunk' || !chunk.isEntry || !(chunk.name in cachedEntries)) continue;
+  const load = `loadEntry(${JSON.stringify(chunk.name)}, ${JSON.stringify(chunk.fileName)})`;
+  fs.writeFileSync(`dist/${chunk.name}.cjs`, `module.exports = require('../bin/code-cache.js').${load};\n`);
+}

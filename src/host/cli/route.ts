@@ -1,0 +1,45 @@
+import { nearest } from '../../sdk/nearest.ts';
+import { UsageError } from './usage-error.ts';
+
+export type Route = { help: true; id: string | undefined } | { help: false; id: string; argv: string[] };
+
+/** The flags that choose a command. `--bg` comes first, so that it may be combined with `-p`. */
+const FLAG_COMMANDS: [flag: string, id: string][] = [
+  ['--bg', 'bg'],
+  ['-p', 'prompt'],
+  ['--print', 'prompt'],
+];
+
+/** Chooses the command for a command line. A lone word is a command or a typo, and never a paid prompt. */
+export function route(argv: string[], ids: string[]): Route {
+  if (argv[0] === 'help')
+    return argv.length === 1 ? { help: true, id: undefined } : route([...argv.slice(1), '--help'], ids);
+  const beforeDashes = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
+  const help = beforeDashes.includes('--help') || beforeDashes.includes('-h');
+  const [first = '', second = ''] = argv;
+  const subcommands = ids.filter((id) => id.startsWith(`${first}:`)).map((id) => id.slice(first.length + 1));
+
+  if (subcommands.includes(second)) return { help, id: `${first}:${second}`, argv: argv.slice(2) };
+  if (subcommands.length > 0 && isWord(second)) throw unknown(second, subcommands, `claw ${first}`);
+  if (ids.includes(first)) return { help, id: first, argv: argv.slice(1) };
+  if (subcommands.length > 0) return { help: true, id: first };
+
+  const chosen = FLAG_COMMANDS.find(([flag]) => beforeDashes.includes(flag))?.[1];
+  if (chosen !== undefined) {
+    const rest = beforeDashes.filter((word) => !FLAG_COMMANDS.some(([flag]) => flag === word));
+    return { help, id: chosen, argv: [...rest, ...argv.slice(beforeDashes.length)] };
+  }
+  if (isWord(first)) throw unknown(first, [...new Set(ids.map((id) => id.replace(/:.*/, ''))), 'help'], 'claw');
+  return help ? { help, id: undefined } : { help, id: 'chat', argv };
+}
+
+function isWord(text: string): boolean {
+  return /^[a-z][\w-]*$/i.test(text);
+}
+
+function unknown(word: string, known: string[], parent: string): UsageError {
+  const guess = nearest(word.toLowerCase(), known);
+  const next = guess === undefined ? `Run "${parent} --help" to list them.` : `Did you mean "${parent} ${guess}"?`;
+  const asPrompt = parent === 'claw' ? ` To send it as a prompt, run: claw -p ${word}` : '';
+  return new UsageError(`"${word}" is not a ${parent} command. ${next}${asPrompt}`);
+}

@@ -1,0 +1,6 @@
+import { EXIT_CODES } from '../frontends/exit-codes.ts';
+
+/** The command line itself is wrong. */
+export class UsageError extends Error {
+  readonly exitCode: number = EXIT_CODES.usage;
+}

@@ -1,0 +1,12 @@
+import path from 'node:path';
+import packageJson from '../../package.json' with { type: 'json' };
+
+export const VERSION: string = packageJson.version;
+
+/** The package's folder. This file lies two levels below it, both as source and in the bundle. */
+export const PACKAGE_ROOT: string = path.resolve(import.meta.dirname, '../..');
+
+/** The built form of `<name>.entry.ts`, for a worker or a process to start from. */
+export function entryPath(name: string): string {
+  return path.join(PACKAGE_ROOT, 'dist', `${name}.cjs`);
+}

@@ -1,0 +1,20 @@
+import type { Decision, JsonObject, PermissionLevel, PermissionMode, ToolManifest } from '../../sdk/index.ts';
+
+/** What a confined process may touch. All paths are absolute. */
+export interface Boundary {
+  writable: string[];
+  /** Files and folders that stay unwritable inside the writable ones. Some do not exist yet. */
+  protectedPaths: string[];
+  /** Globs of what cannot be read. */
+  hiddenPaths: string[];
+  domains: string[];
+}
+
+export interface Permissions {
+  decide(tool: ToolManifest, input: JsonObject, mode: PermissionMode): Promise<Decision>;
+  /** The same object for as long as the settings stay the same. */
+  boundary(level: Exclude<PermissionLevel, 'danger-full-access'>): Boundary;
+  isHidden(path: string): boolean;
+  /** Whether a deny rule covers every call of the tool, so that it need not be offered. */
+  isBanned(tool: ToolManifest): boolean;
+}

@@ -1,0 +1,58 @@
+import type {
+  CommandManifest,
+  CommandOutput,
+  Context,
+  HookEvent,
+  HookInputs,
+  HookReply,
+  Host,
+  JsonObject,
+  PluginsApi,
+  PromptSection,
+  ToolContext,
+  ToolManifest,
+  ToolOutput,
+  View,
+} from '../../sdk/index.ts';
+
+/** The registry adds the plugin's options to a context. */
+export type CallContext<C extends Context = Context> = Omit<C, 'options'>;
+
+export type Validation = { ok: true; input: JsonObject } | { ok: false; problem: string };
+
+/** A tool wherever it runs: in the host, the pool or a plugin's process. An abort stops it in stages. */
+export interface RegisteredTool {
+  manifest: ToolManifest;
+  validate(input: JsonObject): Validation | Promise<Validation>;
+  run(input: JsonObject, context: CallContext<ToolContext>): Promise<ToolOutput>;
+  runMany?(inputs: JsonObject[], context: CallContext<ToolContext>): Promise<ToolOutput[]>;
+  preview?(input: JsonObject, context: CallContext<ToolContext>): Promise<View[]>;
+}
+
+export interface RegisteredCommand {
+  manifest: CommandManifest;
+  /** Splits and validates `line`, the text after the command's name. */
+  run(line: string, context: CallContext): Promise<CommandOutput>;
+}
+
+export interface RegisteredHook<Event extends HookEvent> {
+  plugin: string;
+  run(input: HookInputs[Event], context: CallContext): Promise<HookReply | void>;
+}
+
+export interface Registry {
+  api: PluginsApi;
+  /** Loads the configured plugins' manifests, and runs each `start`. A plugin that fails is reported and left out. */
+  start(host: Host): Promise<void>;
+  /** In a stable order. */
+  tools(): RegisteredTool[];
+  /** By name or alias. */
+  findTool(name: string): RegisteredTool | undefined;
+  commands(): RegisteredCommand[];
+  findCommand(name: string): RegisteredCommand | undefined;
+  hooks<Event extends HookEvent>(event: Event): RegisteredHook<Event>[];
+  sections(): Promise<PromptSection[]>;
+  /** A hint that tool calls are likely soon. */
+  warm(): void;
+  close(): Promise<void>;
+}

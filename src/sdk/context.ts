@@ -1,0 +1,27 @@
+import type { Exec } from './exec.ts';
+import type { Host } from './host/index.ts';
+import type { Json, JsonObject } from './json.ts';
+import type { Ask } from './questions.ts';
+
+/** Values that a plugin keeps with the conversation. They come back after a resume. */
+export interface State {
+  get(key: string): Promise<Json | undefined>;
+  set(key: string, value: Json): Promise<void>;
+}
+
+/** What every tool, command and hook is given. */
+export interface Context {
+  cwd: string;
+  /** The project's root, which is the workspace. */
+  root: string;
+  signal: AbortSignal;
+  /** The options from the plugin's entry in the config. */
+  options: JsonObject;
+  exec: Exec;
+  state: State;
+  ask: Ask;
+  /** Shows live output. Each call appends. */
+  progress(text: string): void;
+  /** The running session. Only code in claw's own process has it: elsewhere, reading it throws. */
+  readonly host: Host;
+}

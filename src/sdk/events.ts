@@ -1,0 +1,78 @@
+import type { Status, Todo } from './host/conversation.ts';
+import type { Json, JsonObject } from './json.ts';
+import type { ContentBlock, Reply, StopReason, Usage } from './messages.ts';
+import type { View } from './views.ts';
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  input: JsonObject;
+}
+
+export interface ToolResult {
+  content: ContentBlock[];
+  isError: boolean;
+  views: View[];
+  durationMs: number;
+}
+
+export type TurnEndReason = 'done' | 'interrupted' | 'max_turns' | 'max_budget' | 'error';
+
+export interface TurnEnd {
+  type: 'turn_end';
+  reason: TurnEndReason;
+  /** The last reply's text. */
+  text: string;
+  /** The cause and the next step, unless the turn is done or interrupted. */
+  error?: string;
+  stopReason?: StopReason;
+  /** The counts below include subagents and summaries. */
+  requests: number;
+  usage: Usage;
+  costUsd: number | null;
+  durationMs: number;
+  apiDurationMs: number;
+  denials: ToolCall[];
+  structuredOutput?: Json;
+}
+
+/** What the model's stream reports as it goes. */
+export type StreamEvent =
+  | { type: 'text_delta'; text: string }
+  | { type: 'thinking_delta'; text: string }
+  /** The reply so far is void, and will be asked for again after the delay. */
+  | { type: 'retry'; attempt: number; maxAttempts: number; delayMs: number; reason: string }
+  /** The API's own event, sent only when `rawEvents` is on. */
+  | { type: 'raw'; event: JsonObject }
+  | { type: 'reply'; reply: Reply };
+
+export interface Notice {
+  type: 'notice';
+  level: 'info' | 'warning' | 'error';
+  text: string;
+}
+
+export type SessionEvent = (
+  | StreamEvent
+  | Notice
+  | TurnEnd
+  /** A prompt entered the history: the turn's own, or one that steered it. */
+  | { type: 'prompt'; id: string; text: string }
+  /** Every call starts once and ends once, even if it never ran. `summary` is its subject, such as the path. */
+  | { type: 'tool_start'; call: ToolCall; summary: string }
+  | { type: 'tool_progress'; callId: string; text: string }
+  | { type: 'tool_end'; call: ToolCall; summary: string; result: ToolResult }
+  /** For the person, from a slash command or a tool. */
+  | { type: 'output'; views: View[]; isError?: boolean }
+  | { type: 'compaction_start' }
+  | { type: 'compaction_end'; tokensBefore: number; tokensAfter: number }
+  | { type: 'todos'; todos: Todo[] }
+  | { type: 'status'; status: Status }
+  /** The session now holds another conversation, or an earlier point of this one. */
+  | { type: 'conversation'; cause: 'clear' | 'resume' | 'fork' | 'rewind' }
+  | { type: 'draft'; text: string }
+  | { type: 'exit' }
+) & {
+  /** Set on a subagent's events: the id of the call that started it. */
+  parentCallId?: string;
+};

@@ -1,0 +1,28 @@
+export interface AgentType {
+  name: string;
+  description: string;
+  /** Added to the system prompt. */
+  instructions: string;
+  /** Names or aliases. All of the parent's tools by default. */
+  tools?: string[];
+  disallowedTools?: string[];
+  model?: string;
+  readOnly?: boolean;
+}
+
+export interface AgentTask {
+  /** The call that starts the agent. */
+  callId: string;
+  type: string;
+  prompt: string;
+  model?: string;
+  signal: AbortSignal;
+}
+
+export interface AgentsApi {
+  types(): AgentType[];
+  /** Adds a type, or replaces the one of that name. */
+  define(type: AgentType): void;
+  /** Resolves to the agent's last message. */
+  run(task: AgentTask): Promise<string>;
+}

@@ -1,0 +1,70 @@
+import type { SessionEvent } from '../events.ts';
+import type { Usage } from '../messages.ts';
+import type { PermissionMode } from '../permissions.ts';
+import type { Effort } from '../settings/model.ts';
+
+export interface Todo {
+  content: string;
+  activeForm: string;
+  status: 'pending' | 'in_progress' | 'completed';
+}
+
+export interface Status {
+  sessionId: string;
+  model: string;
+  effort: Effort | undefined;
+  mode: PermissionMode;
+  contextTokens: number;
+  contextWindow: number;
+  /** The whole conversation's, with subagents and summaries. */
+  usage: Usage;
+  /** Null when a price is unknown. */
+  costUsd: number | null;
+  requests: number;
+}
+
+export interface SessionSummary {
+  id: string;
+  file: string;
+  /** The start of the first prompt. */
+  title: string;
+  /** Milliseconds since the epoch. */
+  updatedAt: number;
+  bytes: number;
+}
+
+export interface PastPrompt {
+  id: string;
+  text: string;
+  at: number;
+}
+
+export interface ConversationApi {
+  id(): string;
+  /** The log, which exists from the first prompt on. */
+  file(): string;
+  status(): Status;
+  /** The history as `prompt`, `reply`, `tool_start`, `tool_end` and `compaction_end` events, oldest first. */
+  replay(): Iterable<SessionEvent>;
+  prompts(): PastPrompt[];
+  /** Estimates of what fills the window. */
+  contextParts(): Promise<{ label: string; tokens: number }[]>;
+  systemPrompt(): Promise<string>;
+  todos(): Todo[];
+  setTodos(todos: Todo[]): void;
+  /** Tells the model something with the next request. */
+  addNote(text: string): void;
+  /** This project's conversations, newest first. */
+  list(limit?: number): Promise<SessionSummary[]>;
+  /** Starts a new conversation. The old one stays on disk. */
+  clear(): Promise<void>;
+  /** Takes an id, the start of one, or a file. */
+  resume(reference: string): Promise<void>;
+  /** Goes on in a copy. */
+  fork(): Promise<void>;
+  /** Names the present point in the history, for `rewind`. */
+  position(): string;
+  /** Goes to just before a prompt, or back to a position. The log keeps everything. */
+  rewind(target: { beforePrompt: string } | { position: string }): void;
+  compact(focus: string, signal: AbortSignal): Promise<void>;
+}

@@ -1,0 +1,37 @@
+import type { JsonObject } from '../json.ts';
+import type { Reply } from '../messages.ts';
+import type { Effort } from '../settings/model.ts';
+
+export interface ModelInfo {
+  /** The full name, with any alias resolved. */
+  id: string;
+  alias?: string;
+  provider: 'anthropic' | 'bedrock' | 'vertex' | 'foundry' | 'gateway';
+  contextWindow: number;
+  maxOutputTokens: number;
+  /** USD for a million tokens. Absent when unknown. */
+  price?: { input: number; output: number; cacheRead: number };
+  /** Whether the server understands `defer_loading` and `tool_reference`. */
+  defersTools: boolean;
+  /** The type of the web search server tool, where the provider has one. */
+  webSearchTool?: string;
+}
+
+/** A single request apart from the conversation. Its cost counts towards the session's. */
+export interface SideRequest {
+  prompt: string;
+  system?: string;
+  model?: string;
+  /** Tools that the API runs itself. */
+  serverTools?: JsonObject[];
+  signal: AbortSignal;
+}
+
+export interface ModelApi {
+  current(): ModelInfo;
+  known(): ModelInfo[];
+  /** Takes a name or an alias. It holds for this session. */
+  use(model: string): void;
+  setEffort(effort: Effort | undefined): void;
+  complete(request: SideRequest): Promise<Reply>;
+}

@@ -1,0 +1,20 @@
+import type { ToolResult } from '../events.ts';
+import type { JsonObject } from '../json.ts';
+import type { CommandManifest, ToolManifest } from '../manifest.ts';
+
+/** Gathers output of any length in bounded memory. */
+export interface OutputCollector {
+  write(chunk: Uint8Array | string): void;
+  /** All of it if it is short. Otherwise its head and tail, and the name of the file that holds more. */
+  finish(): string;
+}
+
+export interface ToolsApi {
+  list(): ToolManifest[];
+  commands(): CommandManifest[];
+  /** Runs a tool with no model, under the same rules, hooks and approvals. Nothing enters the history. */
+  call(name: string, input: JsonObject, signal: AbortSignal): Promise<ToolResult>;
+  /** Offers deferred tools to the model, along with the result of the call `callId`. */
+  load(callId: string, names: string[]): void;
+  collectOutput(): OutputCollector;
+}

@@ -1,0 +1,13 @@
+/** Where a session works. All paths are absolute, with links resolved. */
+export interface Workspace {
+  cwd: string;
+  /** The project's root: the boundary for writes. */
+  root: string;
+  home: string;
+  /** `~/.claw`, or `CLAW_CONFIG_HOME`. */
+  stateDir: string;
+  /** This project's folder in the state folder. Its `outputs` folder holds long tool output, which tools may read. */
+  projectStateDir: string;
+  /** The session's environment, credentials included. Read this, never `process.env`. */
+  env: Readonly<Record<string, string | undefined>>;
+}

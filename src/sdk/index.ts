@@ -1,0 +1,33 @@
+import type { SettingsInput } from './settings/index.ts';
+
+export * from './command.ts';
+export type * from './context.ts';
+export * from './errors.ts';
+export type * from './events.ts';
+export type * from './exec.ts';
+export type * from './hooks.ts';
+export type * from './host/agents.ts';
+export type * from './host/checkpoints.ts';
+export type * from './host/conversation.ts';
+export type * from './host/index.ts';
+export type * from './host/model.ts';
+export type * from './host/permissions.ts';
+export type * from './host/plugins.ts';
+export type * from './host/settings.ts';
+export type * from './host/shell.ts';
+export type * from './host/tools.ts';
+export type * from './host/workspace.ts';
+export type * from './json.ts';
+export type * from './manifest.ts';
+export * from './messages.ts';
+export * from './permissions.ts';
+export * from './plugin.ts';
+export * from './questions.ts';
+export type * from './schema.ts';
+export type { Settings, SettingsInput } from './settings/index.ts';
+export * from './tool.ts';
+export type * from './views.ts';
+
+export function defineConfig(config: SettingsInput): SettingsInput {
+  return config;
+}

@@ -1,0 +1,84 @@
+import type { Json, JsonObject } from './json.ts';
+
+export interface TextBlock {
+  type: 'text';
+  text: string;
+}
+
+export interface ImageBlock {
+  type: 'image';
+  source: { type: 'base64'; media_type: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'; data: string };
+}
+
+export interface DocumentBlock {
+  type: 'document';
+  source: { type: 'base64'; media_type: 'application/pdf'; data: string };
+}
+
+/** What a person or a tool can show the model. */
+export type ContentBlock = TextBlock | ImageBlock | DocumentBlock;
+
+export interface ThinkingBlock {
+  type: 'thinking';
+  thinking: string;
+  signature: string;
+}
+
+export interface ToolUseBlock {
+  type: 'tool_use';
+  id: string;
+  name: string;
+  input: JsonObject;
+}
+
+export interface ToolResultBlock {
+  type: 'tool_result';
+  tool_use_id: string;
+  content: (ContentBlock | { type: 'tool_reference'; tool_name: string })[];
+  is_error?: boolean;
+}
+
+/** A block that claw only replays. Types that the API adds later travel the same way. */
+export interface OpaqueBlock {
+  type: 'redacted_thinking' | 'server_tool_use' | 'web_search_tool_result';
+  [field: string]: Json;
+}
+
+export type AssistantBlock = TextBlock | ThinkingBlock | ToolUseBlock | OpaqueBlock;
+
+export type Message =
+  | { role: 'user'; content: (ContentBlock | ToolResultBlock)[] }
+  | { role: 'assistant'; content: AssistantBlock[] };
+
+export type StopReason =
+  | 'end_turn'
+  | 'tool_use'
+  | 'max_tokens'
+  | 'stop_sequence'
+  | 'pause_turn'
+  | 'refusal'
+  | 'model_context_window_exceeded'
+  | 'schema_enforcement_failed';
+
+export interface Usage {
+  input_tokens: number;
+  output_tokens: number;
+  cache_creation_input_tokens: number;
+  cache_read_input_tokens: number;
+}
+
+/** One complete answer of the model. */
+export interface Reply {
+  id: string;
+  model: string;
+  content: AssistantBlock[];
+  stopReason: StopReason;
+  usage: Usage;
+  /** Null when the model's price is unknown. */
+  costUsd: number | null;
+}
+
+/** The text of some blocks, without the rest. */
+export function textOf(blocks: readonly (ContentBlock | AssistantBlock | ToolResultBlock)[]): string {
+  return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+}

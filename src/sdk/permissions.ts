@@ -1,0 +1,27 @@
+import type { JsonObject } from './json.ts';
+import type { View } from './views.ts';
+
+/** What a tool may require, from least to most. */
+export const PERMISSION_LEVELS = ['read-only', 'workspace-write', 'danger-full-access'] as const;
+export type PermissionLevel = (typeof PERMISSION_LEVELS)[number];
+
+/** `prompt` and `allow` are policies: they take no part in the order of the levels. */
+export const PERMISSION_MODES = [...PERMISSION_LEVELS, 'prompt', 'allow'] as const;
+export type PermissionMode = (typeof PERMISSION_MODES)[number];
+
+export interface ApprovalRequest {
+  /** Absent when no single call is the cause, as with the sandbox's question about a domain. */
+  callId?: string;
+  tool: string;
+  input: JsonObject;
+  /** The call's subject, such as the whole command or the path. */
+  summary: string;
+  /** Why claw asks. */
+  reason: string;
+  /** What would happen, such as a diff. */
+  views: View[];
+  /** The rules that "always" would save. With none, "always" is not on offer. */
+  rules: string[];
+}
+
+export type Approval = { decision: 'once' | 'always' } | { decision: 'deny'; reason?: string };

@@ -1,0 +1,35 @@
+import type { Command } from './command.ts';
+import type { Hooks } from './hooks.ts';
+import type { Host } from './host/index.ts';
+import type { Schema } from './schema.ts';
+import type { Tool } from './tool.ts';
+
+export const API_VERSION = 1;
+
+/** A part of the system prompt. If its text differs at a later prompt, the model is told in an appended note. */
+export interface PromptSection {
+  /** Unique, and fit to show to a person, such as a file's path. */
+  key: string;
+  text: string;
+}
+
+export interface Plugin {
+  name: string;
+  apiVersion?: number;
+  /** Validates the options in the plugin's config entry. */
+  optionsSchema?: Schema;
+  tools?: Tool[];
+  commands?: Command[];
+  hooks?: Hooks;
+  /**
+   * Runs as a session opens, which waits for it: slow work belongs in the background. It may return a clean-up.
+   * For code in claw's own process only, as is `sections`.
+   */
+  start?(host: Host): void | (() => Promise<void>) | Promise<void | (() => Promise<void>)>;
+  /** Asked before each prompt. */
+  sections?(host: Host): Promise<PromptSection[]>;
+}
+
+export function definePlugin(plugin: Plugin): Plugin {
+  return plugin;
+}

@@ -1,0 +1,30 @@
+import type { View } from './views.ts';
+
+export interface Choice {
+  value: string;
+  label: string;
+  description?: string;
+}
+
+export interface Question {
+  text: string;
+  /** Shown above the question, such as the draft that needs a yes. */
+  views?: View[];
+  /** With no choices, the answer is typed. */
+  choices?: Choice[];
+  multiple?: boolean;
+  /** Also accept a typed answer beside the choices. */
+  allowText?: boolean;
+}
+
+/** Resolves to the chosen values or the typed text, or to undefined if it was dismissed or nobody is there. */
+export type Ask = (question: Question) => Promise<string[] | undefined>;
+
+/** Asks a yes-or-no question. Anything but a yes is a no. */
+export async function confirm(ask: Ask, text: string, views?: View[]): Promise<boolean> {
+  const choices = [
+    { value: 'yes', label: 'Yes' },
+    { value: 'no', label: 'No' },
+  ];
+  return (await ask({ text, views, choices }))?.[0] === 'yes';
+}

@@ -1,0 +1,2 @@
+export * from './scripted-model.ts';
+export type { ScriptedBlock, ScriptedFailure, ScriptedMessage, ScriptedReply } from './scripted-reply.ts';

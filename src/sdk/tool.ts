@@ -1,0 +1,87 @@
+import type { Context } from './context.ts';
+import type { Host } from './host/index.ts';
+import type { JsonObject } from './json.ts';
+import type { ContentBlock } from './messages.ts';
+import type { PermissionLevel } from './permissions.ts';
+import type { Infer, Schema } from './schema.ts';
+import type { View } from './views.ts';
+
+/** Names the input fields that say what a call touches, so that the host checks them and the tool need not. */
+export interface ToolAccess {
+  /** Fields with a path, or a list of paths, to read. One that is left out means the working directory. */
+  reads?: string[];
+  writes?: string[];
+  /** The field with a bash command line. */
+  command?: string;
+  url?: string;
+  /** The tool runs its processes in the sandbox, so it needs its `requiredPermission` only where there is none. */
+  sandboxed?: boolean;
+  /** The boolean field with which a call asks to leave the sandbox. */
+  escape?: string;
+  /** A call that sets this field always asks. */
+  asksWhenSet?: string;
+}
+
+/** All that is known of a tool without running its code. */
+export interface ToolDeclaration {
+  name: string;
+  /** Other names for the tool in rules, hook matchers and flags. Hooks are told the first. */
+  aliases?: string[];
+  description: string;
+  requiredPermission: PermissionLevel;
+  /** Safe tools run side by side in a worker pool. The others run alone, in order. */
+  concurrencySafe?: boolean;
+  /** Two minutes by default. 0 means that the tool keeps its own time. */
+  timeoutMs?: number;
+  access?: ToolAccess;
+  /** The domains that the tool may reach. */
+  domains?: string[];
+  /** The environment variables that the tool may read. */
+  env?: string[];
+  /** Left out of the prompt until the model finds it with ToolSearch. */
+  deferred?: boolean;
+  /** A failure cancels the rest of the reply's calls. */
+  cancelsSiblings?: boolean;
+  /** The tool only waits on the host, so it takes no worker. For code in claw's own process only. */
+  inHost?: boolean;
+  /** Longer text is cut to its head and tail, and kept on disk. 30,000 by default. */
+  maxOutputChars?: number;
+}
+
+export interface ToolContext extends Context {
+  callId: string;
+  /** The level at which this call's processes must be confined. Full access means unconfined. */
+  confinement: PermissionLevel;
+  /** Absolute globs of the paths that no result may reveal. */
+  hiddenPaths: string[];
+  /** The fingerprint that a result in the history last reported for this real path. */
+  lastSeen(path: string): Promise<string | undefined>;
+  /** Checks another input for this tool, as after a redirect. With `mustAsk`, that is the reason to ask regardless. */
+  authorize(input: JsonObject, mustAsk?: string): Promise<boolean>;
+}
+
+export interface ToolOutput {
+  /** For the model. */
+  content: string | ContentBlock[];
+  /** For the screen. */
+  details?: View | View[];
+  isError?: boolean;
+  /** The files whose content the model now knows: each real path with a fingerprint of that content. */
+  seen?: Record<string, string>;
+}
+
+export interface Tool<S extends Schema = Schema> extends ToolDeclaration {
+  inputSchema: S;
+  /** A throw becomes an error result with its message. */
+  run(input: Infer<S>, context: ToolContext): string | ToolOutput | Promise<string | ToolOutput>;
+  /** Takes the place of `run` when several calls are ready at once and can share work. One output for each input. */
+  runMany?(inputs: Infer<S>[], context: ToolContext): Promise<(string | ToolOutput)[]>;
+  /** What an approval shows. It must change nothing. */
+  preview?(input: Infer<S>, context: ToolContext): Promise<View[]>;
+  /** The reason why the tool cannot be offered here, if there is one. For code in claw's own process only. */
+  unavailable?(host: Host): string | undefined;
+}
+
+export function defineTool<S extends Schema>(tool: Tool<S>): Tool<S> {
+  return tool;
+}

@@ -1,0 +1,10 @@
+/** Data that a front end draws for the person. The model never sees it. */
+export type View =
+  | { type: 'text'; text: string }
+  | { type: 'markdown'; text: string }
+  /** `patch` is a unified diff. */
+  | { type: 'diff'; path: string; patch: string }
+  | { type: 'list'; title?: string; items: string[] }
+  | { type: 'table'; title?: string; columns?: string[]; rows: string[][] }
+  /** The parts of a whole, as in what fills the context window. */
+  | { type: 'meter'; title?: string; total: number; unit: string; parts: { label: string; value: number }[] };
