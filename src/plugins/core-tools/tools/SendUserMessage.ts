@@ -1,0 +1,31 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { defineTool, type View } from '../../../sdk/index.ts';
+
+export default defineTool({
+  name: 'SendUserMessage',
+  description:
+    'Show the user a Markdown message now, without ending your turn: a finding or an update during long work. It gets no answer.',
+  inputSchema: z.object({
+    message: z.string().min(1),
+    attachments: z.array(z.string()).max(50).optional().describe('Paths of files for the user to open'),
+  }),
+  requiredPermission: 'read-only',
+  access: { reads: ['attachments'] },
+  inHost: true,
+  deferred: true,
+  run({ message, attachments = [] }, { cwd, host }) {
+    const views: View[] = [{ type: 'markdown', text: message }];
+    const items = attachments.map((name) => describeFile(path.resolve(cwd, name)));
+    if (items.length > 0) views.push({ type: 'list', title: 'Attachments', items });
+    host.show(views);
+    return 'The message was shown.';
+  },
+});
+
+function describeFile(file: string): string {
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new Error(`Nothing was sent: the attachment ${file} is not a file.`);
+  return `${file} (${stats.size.toLocaleString('en-US')} bytes)`;
+}

@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { defineTool } from '../../../sdk/index.ts';
+
+const MAX_TODOS = 200;
+
+const todo = z.object({
+  content: z.string().min(1),
+  activeForm: z.string().describe('As in "Running tests"'),
+  status: z.enum(['pending', 'in_progress', 'completed']),
+});
+
+export default defineTool({
+  name: 'TodoWrite',
+  description:
+    'Replace the to-do list that the user sees. For tasks of 3+ steps. Keep one item in_progress, and complete each as it is done.',
+  inputSchema: z.object({ todos: z.array(todo).max(MAX_TODOS) }),
+  requiredPermission: 'read-only',
+  inHost: true,
+  run({ todos }, { host }) {
+    host.conversation.setTodos(todos);
+    if (todos.length === 0) return 'The to-do list is now empty.';
+    const completed = todos.filter(({ status }) => status === 'completed').length;
+    return `The to-do list is saved: ${completed} of ${todos.length} completed.`;
+  },
+});

@@ -1,0 +1,8 @@
+import { defineCommand } from '../../../sdk/index.ts';
+
+export default defineCommand({
+  name: 'version',
+  description: "Show claw's version",
+  requiredPermission: 'read-only',
+  run: (_args, { host }) => `claw ${host.version}`,
+});
