@@ -1,10 +1,23 @@
-import type { SettingsApi } from '../../sdk/index.ts';
+import type { SettingsApi, SettingsInput, Workspace } from '../../sdk/index.ts';
+
+export interface ConfigOptions {
+  workspace: Workspace;
+  /** The last layer, where flags go. */
+  overrides?: SettingsInput;
+  /** The values of `--mcp-config`: each a file or JSON text. */
+  mcpConfigs?: string[];
+  /** Trusts the project without recording it. */
+  trustOnce?: boolean;
+  interactive?: boolean;
+}
 
 export interface Config extends SettingsApi {
   /** What the person should hear at the start, such as what an untrusted project had skipped. */
   notices(): string[];
+  /** A line for each key that claw does not know, with its file. */
+  unknownKeys(): string[];
   /** The files that the config names as code to run, and their imports. Absolute. */
   namedFiles(): string[];
-  /** Records trust in the project's present content, and reloads. */
-  grantTrust(): Promise<void>;
+  /** Forgets all trust in the project, and reloads. */
+  revokeTrust(): Promise<void>;
 }

@@ -5,8 +5,12 @@ export interface Boundary {
   writable: string[];
   /** Files and folders that stay unwritable inside the writable ones. Some do not exist yet. */
   protectedPaths: string[];
-  /** Globs of what cannot be read. */
+  /** Protected too, but absent, rarely used and too many for a placeholder each, such as `.clawrc.yml`. */
+  unusualPaths?: string[];
+  /** Globs of what cannot be read, along with all below it. See sdk/path-globs.ts. */
   hiddenPaths: string[];
+  /** Files and folders that stay readable inside the hidden ones. Some do not exist yet. */
+  readable?: string[];
   domains: string[];
 }
 
