@@ -14,13 +14,14 @@ import type {
   ToolOutput,
   View,
 } from '../../sdk/index.ts';
+import type { Validation } from '../../sdk/runner/validate.ts';
 
 /** The registry adds the plugin's options to a context. */
 export type CallContext<C extends Context = Context> = Omit<C, 'options'>;
 
-export type Validation = { ok: true; input: JsonObject } | { ok: false; problem: string };
+export type { Validation };
 
-/** A tool wherever it runs: in the host, the pool or a plugin's process. An abort stops it in stages. */
+/** A tool wherever it runs: in the host, the pool or a plugin's process. An abort stops it in stages, and a throw or a crash is an error output. */
 export interface RegisteredTool {
   manifest: ToolManifest;
   validate(input: JsonObject): Validation | Promise<Validation>;

@@ -1,0 +1,24 @@
+import type { Plugin } from '../../sdk/index.ts';
+import { describePlugin } from '../../sdk/runner/describe.ts';
+import { partNamed } from '../../sdk/runner/job.ts';
+import { validate } from '../../sdk/runner/validate.ts';
+import type { LoadedPlugin } from './loaded-plugin.ts';
+import { runOnMainThread } from './main-thread.ts';
+
+/** A plugin that was given to `register`. It runs on the host's main thread. */
+export function inHostPlugin(plugin: Plugin): LoadedPlugin {
+  const description = describePlugin(plugin);
+  return {
+    description,
+    source: 'session',
+    validate: (tool, input) => validate(partNamed(plugin.tools, tool).inputSchema, input),
+    run: (job, context) => runOnMainThread(plugin, job, context),
+    start: plugin.start?.bind(plugin),
+    sections: plugin.sections?.bind(plugin),
+    availability: new Map(
+      description.tools
+        .filter(({ methods }) => methods.includes('unavailable'))
+        .map(({ manifest }) => [manifest.name, partNamed(plugin.tools, manifest.name)]),
+    ),
+  };
+}

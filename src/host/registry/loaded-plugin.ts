@@ -1,0 +1,15 @@
+import type { JsonObject, Plugin, Tool } from '../../sdk/index.ts';
+import type { PluginDescription } from '../../sdk/runner/describe.ts';
+import type { Job, JobContext, JobResult } from '../../sdk/runner/job.ts';
+import type { Validation } from './contract.ts';
+
+/** A plugin's description, and the way to its code, wherever that runs. */
+export interface LoadedPlugin extends Pick<Plugin, 'start' | 'sections'> {
+  description: PluginDescription;
+  /** `built-in`, `session`, or the source in the config. */
+  source: string;
+  validate(tool: string, input: JsonObject): Promise<Validation>;
+  run(job: Job, context: Omit<JobContext, 'options'>): Promise<JobResult>;
+  /** The tools that are not offered everywhere, by name. */
+  availability?: Map<string, Pick<Tool, 'unavailable'>>;
+}

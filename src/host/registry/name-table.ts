@@ -1,0 +1,28 @@
+interface Named {
+  manifest: { name: string; aliases?: string[]; plugin: string };
+}
+
+export interface NameTable<Part> {
+  list: Part[];
+  /** By name or alias. */
+  byName: Map<string, Part>;
+  clashes: { plugin: string; problem: string }[];
+}
+
+/** The first part to claim a name keeps it. A later one is left out, with a problem that names both plugins. */
+export function nameTable<Part extends Named>(kind: 'tool' | 'command', parts: Part[]): NameTable<Part> {
+  const table: NameTable<Part> = { list: [], byName: new Map(), clashes: [] };
+  for (const part of parts) {
+    const { name, aliases = [], plugin } = part.manifest;
+    const taken = [name, ...aliases].find((candidate) => table.byName.has(candidate));
+    if (taken === undefined) {
+      table.list.push(part);
+      for (const claimed of [name, ...aliases]) table.byName.set(claimed, part);
+    } else {
+      const owner = table.byName.get(taken)?.manifest.plugin;
+      const problem = `The ${kind} ${name} of ${plugin} did not load: ${owner} already has a ${kind} named ${taken}.`;
+      table.clashes.push({ plugin, problem });
+    }
+  }
+  return table;
+}
