@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { codeOf } from '../../../sdk/errors.ts';
+
+export interface OAuthLogin {
+  type: 'oauth';
+  accessToken: string;
+  refreshToken?: string;
+  /** In milliseconds since 1970. */
+  refreshAt?: number;
+  /** Kept with the tokens, so that no later setting can send them to another server. */
+  tokenUrl: string;
+  clientId: string;
+}
+
+export type Login = { type: 'api_key'; key: string } | OAuthLogin;
+
+export function loginFile(stateDir: string): string {
+  return path.join(stateDir, 'credentials.json');
+}
+
+/** Built on use: most runs have their key in the environment. */
+let fileSchema: z.ZodType<{ version: 1; login: Login }> | undefined;
+
+function parseLogin(text: string): Login {
+  fileSchema ??= z.object({
+    version: z.literal(1),
+    login: z.union([
+      z.object({ type: z.literal('api_key'), key: z.string() }),
+      z.object({
+        type: z.literal('oauth'),
+        accessToken: z.string(),
+        refreshToken: z.string().optional(),
+        refreshAt: z.number().optional(),
+        tokenUrl: z.string(),
+        clientId: z.string(),
+      }),
+    ]),
+  });
+  return fileSchema.parse(JSON.parse(text)).login;
+}
+
+export function readLogin(stateDir: string): Login | undefined {
+  const file = loginFile(stateDir);
+  try {
+    return parseLogin(new TextDecoder().decode(fs.readFileSync(file)));
+  } catch (error) {
+    const code = codeOf(error);
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    // A parser's message would quote the secret.
+    throw new Error(`${file} ${code ? `cannot be read (${code})` : 'is damaged'}. Run "claw login" to replace it.`);
+  }
+}

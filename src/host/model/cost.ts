@@ -1,0 +1,28 @@
+import type { Usage } from '../../sdk/index.ts';
+import { factsOf } from './catalog.ts';
+
+const CACHE_WRITE_FACTOR = { '5m': 1.25, '1h': 2 };
+const USD_PER_SEARCH = 0.01;
+
+export interface Consumption {
+  usage: Usage;
+  /** The part of the cache writes that lives for an hour. */
+  hourCacheTokens: number;
+  webSearches: number;
+}
+
+/** At list prices, or null when the model's price is unknown. */
+export function costOf(model: string, { usage, hourCacheTokens, webSearches }: Consumption): number | null {
+  const facts = factsOf(model);
+  const prompt = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+  const price = facts?.longPrompt && prompt > facts.longPrompt.above ? facts.longPrompt.price : facts?.price;
+  if (price === undefined) return null;
+  const written =
+    hourCacheTokens * CACHE_WRITE_FACTOR['1h'] +
+    (usage.cache_creation_input_tokens - hourCacheTokens) * CACHE_WRITE_FACTOR['5m'];
+  const millionths =
+    (usage.input_tokens + written) * price.input +
+    usage.cache_read_input_tokens * price.cacheRead +
+    usage.output_tokens * price.output;
+  return millionths / 1e6 + webSearches * USD_PER_SEARCH;
+}

@@ -1,0 +1,104 @@
+import { APIConnectionError, APIError } from '@anthropic-ai/sdk/error';
+import { codeOf, messageOf } from '../../sdk/errors.ts';
+import type { ModelInfo } from '../../sdk/index.ts';
+import { ContextOverflowError } from '../agent/ports.ts';
+import type { Connection } from './providers/connection.ts';
+
+/** A stream that ended early or made no sense. */
+export class BrokenStreamError extends Error {}
+/** A stream that fell silent. */
+export class StalledStreamError extends BrokenStreamError {}
+
+export interface Failure {
+  /**
+   * What may help: trying again (`busy` is the model's trouble and `network` the way's, while `unreachable` is most
+   * likely a wrong address), another `model`, new `credentials`, leaving out the history's `thinking`, or nothing.
+   */
+  kind: 'busy' | 'network' | 'unreachable' | 'model' | 'credentials' | 'thinking' | 'fatal';
+  cause: string;
+  nextStep?: string;
+  retryAfterMs?: number;
+}
+
+const MAX_MESSAGE_CHARS = 600;
+const OVERFLOW =
+  /(prompt|input) is too long|exceeds? .{0,40}context (size|window|length|limit)|maximum (context|model) length|context.length.exceeded|too many (input )?tokens(?!,? (please wait|per))/i;
+const WINDOW_IN_MESSAGE = [/> (\d+)/, /(?:length|size|window) (?:is |of |\()(\d+)/i, /"n_ctx":(\d+)/];
+const UNBOUND_THINKING = /bound to a different conversation|thinking.{0,60}signature|signature.{0,60}thinking/i;
+
+/** An error event in a stream has no status, but its type stands for one. The others count as the server's fault. */
+const STATUS_OF_TYPE: Record<string, number> = {
+  invalid_request_error: 400,
+  validationException: 400,
+  authentication_error: 401,
+  billing_error: 402,
+  permission_error: 403,
+  not_found_error: 404,
+  request_too_large: 413,
+  rate_limit_error: 429,
+};
+
+/** Says what went wrong with one attempt. It throws for a prompt that is too long, which is the caller's to mend. */
+export function diagnose(error: unknown, model: ModelInfo, connection: Connection): Failure {
+  if (error instanceof BrokenStreamError) return { kind: 'network', cause: error.message };
+  if (error instanceof APIError && !(error instanceof APIConnectionError)) return refusal(error, model, connection);
+  const root = rootCause(error);
+  const code = codeOf(root) ?? '';
+  const cause = `The connection to ${connection.host} failed: ${messageOf(root) || code}`;
+  if (/CERT|SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(code)) {
+    return { kind: 'fatal', cause, nextStep: 'To trust a private authority, set NODE_EXTRA_CA_CERTS to its file.' };
+  }
+  const nextStep = 'Check the address, that the server is running, and any HTTPS_PROXY.';
+  if (/^(ECONNREFUSED|ENOTFOUND|EPROTO|ERR_PROXY_TUNNEL|ERR_SSL_.*)$/.test(code)) {
+    return { kind: 'unreachable', cause, nextStep };
+  }
+  if (/^(E[A-Z]+|EAI_AGAIN|HPE_.*|Z_.*|ERR_STREAM_PREMATURE_CLOSE)$/.test(code)) {
+    return { kind: 'network', cause, nextStep };
+  }
+  // The cloud SDKs report credentials that they cannot find as a failed connection.
+  if (!(error instanceof APIConnectionError)) return { kind: 'fatal', cause: messageOf(error) };
+  return { kind: 'fatal', cause: `${error.message} ${messageOf(root)}`, nextStep: connection.credentialsAdvice };
+}
+
+function refusal(error: APIError, model: ModelInfo, connection: Connection): Failure {
+  const status = error.status ?? STATUS_OF_TYPE[error.type ?? ''] ?? 500;
+  const message = serverMessage(error);
+  const cause = `${connection.host} ${error.status ? `answered ${status}` : 'broke off'}: ${message}`;
+  if (status === 413 || (status !== 429 && OVERFLOW.test(message))) {
+    const details = `${message} ${JSON.stringify(error.error)}`;
+    const window = WINDOW_IN_MESSAGE.map((pattern) => pattern.exec(details)?.[1]).find(Boolean);
+    throw new ContextOverflowError(cause, status === 413 || window === undefined ? undefined : Number(window));
+  }
+  const hint = error.headers?.get('x-should-retry');
+  if (hint === 'true' || (hint !== 'false' && (status >= 500 || [408, 409, 429].includes(status)))) {
+    const nextStep = 'Try again later, or name a second model with --fallback-model.';
+    return { kind: 'busy', cause, nextStep, retryAfterMs: retryAfterMs(error.headers) };
+  }
+  if (status === 400 && UNBOUND_THINKING.test(message)) return { kind: 'thinking', cause };
+  if (status === 401) return { kind: 'credentials', cause, nextStep: connection.credentialsAdvice };
+  if (status === 404 || /data.retention|\bmodel\b.{0,60}(invalid|not |n't )|access to the model/i.test(message)) {
+    const address = status === 404 && model.provider === 'gateway' ? 'Check the base URL, or choose' : 'Choose';
+    const nextStep = `${address} a model other than ${model.id} with --model, /model or the "model" setting.`;
+    return { kind: 'model', cause, nextStep };
+  }
+  if (status === 403) return { kind: 'fatal', cause, nextStep: connection.credentialsAdvice };
+  const location = error.headers?.get('location');
+  return { kind: 'fatal', cause, nextStep: location ? `Set the base URL to match ${location}.` : undefined };
+}
+
+/** The server's own words on one line. A proxy's error page can be long. */
+function serverMessage(error: APIError): string {
+  const text = typeof error.apiMessage === 'string' ? error.apiMessage : error.message.replace(/^\d{3} /, '');
+  const line = text.slice(0, MAX_MESSAGE_CHARS).replaceAll(/\s+/g, ' ').trim();
+  return error.requestID && error.apiMessage ? `${line} (request ${error.requestID})` : line;
+}
+
+function retryAfterMs(headers: Headers | undefined): number | undefined {
+  const after = headers?.get('retry-after') ?? '';
+  const candidates = [Number(headers?.get('retry-after-ms')), Number(after) * 1000, Date.parse(after) - Date.now()];
+  return candidates.slice(0, Number.isNaN(Number(after)) ? 3 : 2).find((delay) => delay > 0);
+}
+
+function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause instanceof Error && !codeOf(error) ? rootCause(error.cause) : error;
+}

@@ -1,0 +1,30 @@
+import type { SettingsApi, Workspace } from '../../sdk/index.ts';
+import type { ModelClient } from '../agent/ports.ts';
+import { describeModel, knownModels } from './describe.ts';
+import type { Streamer } from './streamer.ts';
+
+export { missingCredentials } from './auth/credentials.ts';
+
+export const DEFAULT_MODEL = 'opus';
+
+export interface ModelClientOptions {
+  workspace: Workspace;
+  settings: SettingsApi;
+}
+
+/** Nothing is loaded, read or opened until the first request. */
+export function createModelClient({ workspace, settings }: ModelClientOptions): ModelClient {
+  let streamer: Streamer | undefined;
+  return {
+    describe: (model) => describeModel(model, workspace.env, settings.get()),
+    known: () => knownModels(workspace.env, settings.get()),
+    async *stream(request, signal) {
+      if (streamer === undefined) {
+        const { createStreamer } = await import('./streamer.ts');
+        streamer ??= createStreamer(workspace, settings);
+      }
+      yield* streamer.stream(request, signal);
+    },
+    close: () => streamer?.close(),
+  };
+}

@@ -1,0 +1,90 @@
+import { BaseAnthropic } from '@anthropic-ai/sdk/client';
+import type { HttpClient, HttpRequest } from '../../../sdk/http.ts';
+import type { Workspace } from '../../../sdk/index.ts';
+import { VERSION } from '../../installation.ts';
+import { findCredentials, NO_CREDENTIALS, type Credentials } from '../auth/credentials.ts';
+import { customHeaders, type Endpoint } from '../endpoint.ts';
+import type { Connection } from './connection.ts';
+import { lightResponse, SDK_OPTIONS } from './sdk-transport.ts';
+
+type BuiltRequest = Awaited<ReturnType<BaseAnthropic['buildRequest']>>;
+type RequestOptions = Parameters<BaseAnthropic['buildRequest']>[0];
+
+/** claw's requests are valid in both versions, and a gateway may know only the older. */
+const API_VERSION = { anthropic: '2026-10-21', gateway: '2023-06-01' };
+
+/**
+ * The SDK's client, without the two steps of it that touch the global `Headers`. That alone loads the whole of Node's
+ * `fetch`, which costs a start more time and memory than all the rest of this folder.
+ */
+class DirectClient extends BaseAnthropic {
+  readonly #http: HttpClient;
+
+  constructor(baseURL: string, http: HttpClient) {
+    super({ ...SDK_OPTIONS, baseURL, apiKey: null, authToken: null });
+    this.#http = http;
+  }
+
+  /** Credentials come from the session alone, and never from the SDK's profiles on disk. */
+  protected override _shouldResolveDefaultCredentials(): boolean {
+    return false;
+  }
+
+  override async buildRequest({ path, body, headers, signal }: RequestOptions): Promise<BuiltRequest> {
+    const req = { method: 'POST', body, headers, signal } as BuiltRequest['req'];
+    return { req, url: this.buildURL(path, undefined), timeout: this.timeout };
+  }
+
+  override async fetchWithTimeout(url: string, request: RequestInit | undefined): Promise<Response> {
+    return lightResponse(await this.#http.request(new URL(url), request as HttpRequest));
+  }
+}
+
+/** The Claude API, or any server that speaks it. */
+export function connectDirectly(
+  { provider, baseUrl }: Extract<Endpoint, { baseUrl: string }>,
+  workspace: Workspace,
+  http: HttpClient,
+): Connection {
+  const client = new DirectClient(baseUrl, http);
+  const common = {
+    'content-type': 'application/json',
+    'anthropic-version': API_VERSION[provider],
+    'user-agent': `claw/${VERSION}`,
+  };
+  const custom = customHeaders(workspace.env);
+  let credentials: Credentials | undefined;
+
+  return {
+    host: new URL(baseUrl).host,
+    get credentialsAdvice() {
+      if (credentials === undefined) return NO_CREDENTIALS;
+      return credentials.login ? 'Run "claw login" again.' : `Check ${credentials.source}.`;
+    },
+    async post(body, _model, signal) {
+      credentials = findCredentials(workspace);
+      if (credentials === undefined && provider === 'anthropic') throw new Error(NO_CREDENTIALS);
+      if (credentials?.isExpiring) await renew();
+      const headers = { ...common, ...authHeaders(credentials, provider), ...custom };
+      const response = await client.post('/v1/messages', { body, headers, signal }).asResponse();
+      return { contentType: response.headers.get('content-type') ?? '', chunks: response.body! };
+    },
+    renewCredentials: renew,
+  };
+
+  async function renew(): Promise<boolean> {
+    const login = credentials?.login;
+    if (login?.type !== 'oauth') return false;
+    await (await import('../auth/oauth.ts')).refreshLogin(login, workspace.stateDir, http);
+    credentials = findCredentials(workspace);
+    return true;
+  }
+}
+
+function authHeaders(credentials: Credentials | undefined, provider: 'anthropic' | 'gateway'): Record<string, string> {
+  if (credentials === undefined) return {};
+  const { apiKey, token } = credentials;
+  // The API takes a key as the bearer, but an older gateway looks for it in `x-api-key`.
+  const namesKey = apiKey !== undefined && (token !== undefined || provider === 'gateway');
+  return { authorization: `Bearer ${token ?? apiKey}`, ...(namesKey && { 'x-api-key': apiKey }) };
+}

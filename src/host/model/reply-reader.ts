@@ -1,0 +1,163 @@
+import { APIError } from '@anthropic-ai/sdk/error';
+import type { Messages } from '@anthropic-ai/sdk/resources/messages';
+import type { ErrorResponse } from '@anthropic-ai/sdk/resources/shared';
+import { createParser } from 'eventsource-parser';
+import type { AssistantBlock, JsonObject, Reply, StopReason, ToolUseBlock, Usage } from '../../sdk/index.ts';
+import type { ModelEvent, ModelRequest } from '../agent/ports.ts';
+import { costOf } from './cost.ts';
+import { BrokenStreamError } from './failures.ts';
+
+type WireEvent = Messages.RawMessageStreamEvent | ErrorResponse;
+type WireUsage = Partial<Messages.Usage> | Messages.MessageDeltaUsage;
+
+/** Far above the longest reply that a model may write, so that only a runaway server meets it. */
+const MAX_STREAM_BYTES = 256 * 2 ** 20;
+
+/** Builds one reply from the bytes of its stream. */
+export class ReplyReader {
+  /** Whether any event has come, and whether `message_stop` has. */
+  started = false;
+  finished = false;
+
+  readonly #model: string;
+  readonly #request: ModelRequest;
+  readonly #decoder = new TextDecoder();
+  readonly #parser = createParser({ onEvent: ({ data }) => this.#take(data) });
+  readonly #blocks = new Map<number, AssistantBlock>();
+  /** The JSON of each block's input, which is parsed once, when it is whole. */
+  readonly #inputs = new Map<number, string>();
+  #message: Partial<Messages.Message> = {};
+  #usage: Partial<Messages.Usage> = {};
+  #events: ModelEvent[] = [];
+  #bytes = 0;
+
+  constructor(model: string, request: ModelRequest) {
+    this.#model = model;
+    this.#request = request;
+  }
+
+  /** The events in a chunk, with neighbouring deltas joined. */
+  read(chunk: Uint8Array): ModelEvent[] {
+    this.#bytes += chunk.byteLength;
+    if (this.#bytes > MAX_STREAM_BYTES) throw new Error('The server sent more than 256 MB for one reply.');
+    this.#events = [];
+    this.#parser.feed(this.#decoder.decode(chunk, { stream: true }));
+    return this.#events;
+  }
+
+  /** Some servers leave out the blank line that ends the last event. */
+  end(): ModelEvent[] {
+    return this.read(Buffer.from('\n\n'));
+  }
+
+  #take(data: string): void {
+    if (this.finished || data === '' || data === '[DONE]') return;
+    const event = parseObject(data);
+    if (event === undefined) throw new BrokenStreamError('The stream held an event that is not JSON');
+    this.started = true;
+    if (this.#request.rawEvents && event.type !== 'ping') this.#events.push({ type: 'raw', event });
+    this.#apply(event as unknown as WireEvent);
+  }
+
+  #apply(event: WireEvent): void {
+    switch (event.type) {
+      case 'content_block_delta':
+        return this.#extend(event.index, event.delta);
+      case 'content_block_start':
+        return void this.#blocks.set(event.index, { ...event.content_block } as AssistantBlock);
+      case 'content_block_stop':
+        return this.#complete(event.index);
+      case 'message_start':
+        this.#message = { ...event.message };
+        return this.#count(event.message.usage);
+      case 'message_delta':
+        this.#message.stop_reason = event.delta.stop_reason ?? this.#message.stop_reason;
+        return this.#count(event.usage);
+      case 'message_stop':
+        for (const index of this.#inputs.keys()) this.#complete(index);
+        this.finished = true;
+        return void this.#events.push({ type: 'reply', reply: this.#reply() });
+      case 'error':
+        throw new APIError(undefined, event, undefined, undefined);
+    }
+  }
+
+  #extend(index: number, delta: Messages.RawContentBlockDelta): void {
+    const block = this.#blocks.get(index);
+    if (block === undefined) throw new BrokenStreamError('The stream added to a block that it had not started');
+    if (delta.type === 'text_delta' && block.type === 'text') {
+      block.text = (block.text ?? '') + delta.text;
+      this.#report('text_delta', delta.text);
+    } else if (delta.type === 'input_json_delta') {
+      this.#inputs.set(index, (this.#inputs.get(index) ?? '') + delta.partial_json);
+    } else if (delta.type === 'thinking_delta' && block.type === 'thinking') {
+      block.thinking = (block.thinking ?? '') + delta.thinking;
+      this.#report('thinking_delta', delta.thinking);
+    } else if (delta.type === 'signature_delta' && block.type === 'thinking') {
+      block.signature = delta.signature;
+    } else if (delta.type === 'citations_delta') {
+      const cited = block as Messages.TextBlock;
+      cited.citations = [...(cited.citations ?? []), delta.citation];
+    }
+  }
+
+  #report(type: 'text_delta' | 'thinking_delta', text: string): void {
+    const last = this.#events.at(-1);
+    if (last?.type === type) last.text += text;
+    else if (text !== '') this.#events.push({ type, text });
+  }
+
+  #complete(index: number): void {
+    const block = this.#blocks.get(index);
+    const json = this.#inputs.get(index);
+    this.#inputs.delete(index);
+    if (block === undefined || (block.type !== 'tool_use' && !json)) return;
+    const call = block as ToolUseBlock;
+    // A call with no deltas has its input in its first event.
+    const input = parseObject(json || JSON.stringify(call.input ?? {}));
+    call.input = input ?? {};
+    if (block.type === 'tool_use' && input !== undefined) this.#events.push({ type: 'tool_use', block });
+  }
+
+  /** Counts are running totals, and a null leaves the earlier one. */
+  #count(usage: WireUsage | undefined): void {
+    Object.assign(this.#usage, Object.fromEntries(Object.entries(usage ?? {}).filter(([, count]) => count !== null)));
+  }
+
+  #reply(): Reply {
+    const counts = this.#usage;
+    const usage: Usage = {
+      input_tokens: counts.input_tokens ?? 0,
+      output_tokens: counts.output_tokens ?? 0,
+      cache_creation_input_tokens: counts.cache_creation_input_tokens ?? 0,
+      cache_read_input_tokens: counts.cache_read_input_tokens ?? 0,
+    };
+    const hourCacheTokens =
+      counts.cache_creation?.ephemeral_1h_input_tokens ??
+      (this.#request.cacheTtl === '1h' ? usage.cache_creation_input_tokens : 0);
+    const webSearches = counts.server_tool_use?.web_search_requests ?? 0;
+    const content = [...this.#blocks.values()];
+    return {
+      id: this.#message.id ?? '',
+      model: this.#message.model || this.#model,
+      content,
+      stopReason: stopReasonOf(this.#message.stop_reason ?? 'end_turn', content),
+      usage,
+      costUsd: costOf(this.#model, { usage, hourCacheTokens, webSearches }),
+    };
+  }
+}
+
+/** Some local servers say `end_turn` even when the reply has calls. */
+function stopReasonOf(reported: StopReason, content: AssistantBlock[]): StopReason {
+  return reported === 'end_turn' && content.some((block) => block.type === 'tool_use') ? 'tool_use' : reported;
+}
+
+function parseObject(json: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(json);
+    return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as JsonObject) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createHttpClient } from '../../sdk/http.ts';
+import type { SettingsApi, Workspace } from '../../sdk/index.ts';
+import type { ModelClient, ModelEvent, ModelRequest } from '../agent/ports.ts';
+import { attempt } from './attempt.ts';
+import { describeModel } from './describe.ts';
+import { chooseEndpoint } from './endpoint.ts';
+import { diagnose, StalledStreamError } from './failures.ts';
+import { createConnector } from './providers/index.ts';
+import { allowedRetries, DEFAULT_MAX_RETRIES, finalMessage, retryDelayMs } from './retry-policy.ts';
+import { StaleThinking } from './stale-thinking.ts';
+
+/** Doubled after each stall, since a slow local model is silent while it reads the prompt. */
+const DEFAULT_IDLE_MS = 90_000;
+const MAX_IDLE_MS = 600_000;
+
+export type Streamer = Pick<ModelClient, 'stream' | 'close'>;
+
+/** Gets a reply for each request, through as many attempts as its failures deserve. */
+export function createStreamer(workspace: Workspace, settingsApi: SettingsApi): Streamer {
+  const http = createHttpClient(workspace.env);
+  const connect = createConnector(workspace, http);
+  const staleThinking = new StaleThinking();
+
+  async function* stream(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent, void> {
+    const settings = settingsApi.get();
+    const { fallbackModel, maxRetries = DEFAULT_MAX_RETRIES } = settings;
+    const connection = await connect(chooseEndpoint(workspace.env, settings));
+    const fallback = fallbackModel === undefined ? undefined : describeModel(fallbackModel, workspace.env, settings);
+    let model = describeModel(request.model, workspace.env, settings);
+    let idleMs = settings.streamIdleTimeoutMs ?? DEFAULT_IDLE_MS;
+    let failures = 0;
+    let mayRenew = true;
+
+    for (;;) {
+      try {
+        const messages = staleThinking.removeFrom(request.messages);
+        return yield* attempt({ connection, request: { ...request, messages }, model, idleMs, signal });
+      } catch (error) {
+        signal.throwIfAborted();
+        const failure = diagnose(error, model, connection);
+        const state = { failures: ++failures, maxRetries, hasFallback: (fallback ?? model).id !== model.id };
+        const delayMs = retryDelayMs(failure, state);
+        const maxAttempts = Math.max(allowedRetries(failure, state), failures) + 1;
+        const retry = { type: 'retry', attempt: failures, maxAttempts, delayMs: delayMs ?? 0 } as const;
+        if (error instanceof StalledStreamError) idleMs = Math.max(idleMs, Math.min(idleMs * 2, MAX_IDLE_MS));
+
+        if (delayMs !== undefined) {
+          yield { ...retry, reason: failure.cause };
+          await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+        } else if (fallback && state.hasFallback && (failure.kind === 'busy' || failure.kind === 'model')) {
+          yield { ...retry, reason: `${failure.cause}; switching to ${fallback.id}` };
+          model = fallback;
+          failures = 0;
+        } else if (failure.kind === 'thinking' && staleThinking.discard(request.messages)) {
+          yield { ...retry, reason: 'The server refused the earlier thinking, which is now left out' };
+        } else if (failure.kind === 'credentials' && mayRenew && (await connection.renewCredentials?.())) {
+          mayRenew = false;
+        } else {
+          throw new Error(finalMessage(failure, failures), { cause: error });
+        }
+      }
+    }
+  }
+
+  return { stream, close: http.close };
+}

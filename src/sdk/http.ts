@@ -1,0 +1,102 @@
+import type * as Http from 'node:http';
+import type { LookupFunction } from 'node:net';
+import type { Readable } from 'node:stream';
+import { codeOf } from './errors.ts';
+
+type Env = Readonly<Record<string, string | undefined>>;
+
+export interface HttpRequest {
+  method?: string;
+  headers?: Record<string, string>;
+  /** Sent one after the other, and never joined in memory. */
+  body?: readonly Uint8Array[];
+  signal?: AbortSignal;
+  /** Resolves the host's name in place of the system. */
+  lookup?: LookupFunction;
+}
+
+export interface HttpResponse {
+  status: number;
+  headers: Http.IncomingHttpHeaders;
+  /** Already decompressed. */
+  body: Readable;
+}
+
+/** Keep-alive HTTP that follows no redirect. It starts faster than `fetch`, and in far less memory. */
+export interface HttpClient {
+  request(url: URL, request: HttpRequest): Promise<HttpResponse>;
+  close(): void;
+}
+
+/** Proxies and extra certificates come from `env`. */
+export function createHttpClient(env: Env): HttpClient {
+  const agents = new Map<string, Http.Agent>();
+
+  async function request(url: URL, options: HttpRequest): Promise<HttpResponse> {
+    const { method, body = [], signal, lookup } = options;
+    const http = url.protocol === 'https:' ? process.getBuiltinModule('https') : process.getBuiltinModule('http');
+    const agent = agents.get(url.protocol) ?? new http.Agent(agentOptions(url, env));
+    agents.set(url.protocol, agent);
+    const length = body.reduce((sum, part) => sum + part.byteLength, 0);
+    const headers = {
+      'accept-encoding': 'gzip, deflate, br',
+      ...options.headers,
+      ...(length > 0 && { 'content-length': length }),
+    };
+    const outgoing = http.request(url, { method, headers, agent, signal, lookup });
+    try {
+      const incoming = await new Promise<Http.IncomingMessage>((resolve, reject) => {
+        outgoing.on('response', resolve).on('error', reject);
+        for (const part of body) outgoing.write(part);
+        outgoing.end();
+      });
+      return { status: incoming.statusCode ?? 0, headers: incoming.headers, body: decompressed(incoming) };
+    } catch (error) {
+      // A server may close an idle connection just as it is taken again.
+      if (outgoing.reusedSocket && codeOf(error) === 'ECONNRESET') return request(url, options);
+      throw error;
+    }
+  }
+
+  return { request, close: () => agents.forEach((agent) => agent.destroy()) };
+}
+
+/** The proxy that `env` names for a URL's scheme, before `NO_PROXY` is applied. */
+export function proxyFor({ protocol }: URL, env: Env): string | undefined {
+  const name = `${protocol.slice(0, -1)}_proxy`;
+  const value = (env[name] || env[name.toUpperCase()])?.trim();
+  if (!value) return undefined;
+  const proxy = value.includes('://') ? value : `http://${value}`;
+  if (/^https?:/.test(URL.parse(proxy)?.protocol ?? '')) return proxy;
+  throw new Error(`${name.toUpperCase()} must name an http:// or https:// proxy. Correct it, or unset it.`);
+}
+
+function agentOptions(url: URL, env: Env): Http.AgentOptions & { ca?: string[] } {
+  const proxy = proxyFor(url, env);
+  // These versions of Node would ignore the proxy, and connect directly.
+  if (proxy !== undefined && /^(22\.(18|19|20)|23\.\d+|24\.[0-4])\./.test(process.versions.node)) {
+    throw new Error(`Node ${process.versions.node} cannot use a proxy. Install Node 22.21, 24.5 or later.`);
+  }
+  const certificates = url.protocol === 'https:' ? env.NODE_EXTRA_CA_CERTS : undefined;
+  return {
+    keepAlive: true,
+    ...(proxy && { proxyEnv: { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: env.no_proxy || env.NO_PROXY } }),
+    ...(certificates && { ca: trustedCertificates(certificates) }),
+  };
+}
+
+function trustedCertificates(extraFile: string): string[] {
+  const fs = process.getBuiltinModule('fs');
+  // Like Node, which has already warned of it, go on without a file that is missing.
+  const extra = fs.existsSync(extraFile) ? [fs.readFileSync(extraFile, 'utf8')] : [];
+  return [...process.getBuiltinModule('tls').getCACertificates(), ...extra];
+}
+
+function decompressed(incoming: Http.IncomingMessage): Readable {
+  const encoding = incoming.headers['content-encoding']?.toLowerCase() ?? '';
+  if (!['gzip', 'x-gzip', 'deflate', 'br'].includes(encoding)) return incoming;
+  const zlib = process.getBuiltinModule('zlib');
+  const decoder = encoding === 'br' ? zlib.createBrotliDecompress() : zlib.createUnzip();
+  // An error reaches whoever reads the decoder.
+  return process.getBuiltinModule('stream').pipeline(incoming, decoder, () => {});
+}
