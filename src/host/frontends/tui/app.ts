@@ -1,0 +1,167 @@
+import { setImmediate as letKeysIn } from 'node:timers/promises';
+import { messageOf } from '../../../sdk/errors.ts';
+import type { Question } from '../../../sdk/index.ts';
+import type { ChatOptions } from './chat-session.ts';
+import type { Connection } from './connection.ts';
+import { Composer } from './input/composer.ts';
+import { bannerRows, KEY_HELP, liveRows } from './layout.ts';
+import { Dialog, TYPING_PAUSE_MS, type DialogOptions } from './questions/dialog.ts';
+import type { PickerQuestion } from './questions/picker.ts';
+import { createPrompter } from './questions/prompter.ts';
+import { dim } from './style.ts';
+import { onExitSignals } from './terminal/exit-signals.ts';
+import { Terminal } from './terminal/terminal.ts';
+import { matchesKey, type KeyId } from './toolkit.ts';
+
+const EXIT_WINDOW_MS = 2000;
+
+/** The terminal UI: it decides where each key goes. Typing works from the first frame, before there is a session. */
+export class App {
+  readonly #terminal = new Terminal({
+    onKey: (key) => this.#handleKey(key),
+    liveRows: (width, height) => this.#liveRows(width, height),
+  });
+  readonly #screen = this.#terminal.screen;
+  readonly #composer = new Composer(this.#screen, (text) => this.#submit(text));
+  readonly #exit = Promise.withResolvers<number>();
+  readonly #closing = new AbortController();
+  /** Prompts that were submitted before the session opened. */
+  readonly #early: string[] = [];
+  /** The last one has the keys. */
+  readonly #dialogs: Dialog[] = [];
+  #connection: Connection | undefined;
+  #exitWindow: NodeJS.Timeout | undefined;
+  #typedAt = 0;
+
+  /** Each returns false to leave the key to the editor. */
+  readonly #shortcuts: [KeyId, () => unknown][] = [
+    ['escape', () => !this.#composer.isCompleting && this.#interrupt()],
+    ['ctrl+d', () => this.#composer.isEmpty && this.#exit.resolve(0)],
+    ['shift+tab', () => this.#connection?.conversation.cycleMode()],
+    ['ctrl+r', () => this.#connection?.searchHistory()],
+    ['ctrl+o', () => this.#connection?.expandCall()],
+    ['ctrl+g', () => this.#editExternally()],
+  ];
+
+  /** Resolves to the exit code. */
+  async run(options: ChatOptions): Promise<number> {
+    if (options.firstPrompt) this.#early.push(options.firstPrompt);
+    this.#screen.print(bannerRows(this.#screen.width));
+    this.#terminal.open();
+    const stopListening = onExitSignals(this.#exit.resolve, () => this.#terminal.isLent);
+    const connecting = this.#connect(options);
+    let code: number;
+    try {
+      code = await Promise.race([this.#exit.promise, connecting.then(() => this.#exit.promise)]);
+    } finally {
+      this.#closing.abort();
+      this.#terminal.close();
+      stopListening();
+    }
+    const farewell = await (await connecting).close();
+    if (farewell !== undefined) process.stdout.write(`\n${dim(farewell)}\n`);
+    return code;
+  }
+
+  async #connect(options: ChatOptions): Promise<Connection> {
+    // Keys that were typed ahead are shown before the work of opening begins.
+    await letKeysIn();
+    const prompter = createPrompter(
+      (question, signal) => this.#present(question, signal),
+      () => this.#interrupt(),
+    );
+    const session = await options.open(prompter);
+    await letKeysIn();
+    const { Connection } = await import('./connection.ts');
+    const connection = new Connection(session, {
+      screen: this.#screen,
+      composer: this.#composer,
+      pick: (question) => this.#show(question, { arrival: 'requested' }),
+      exit: () => this.#exit.resolve(0),
+    });
+    this.#connection = connection;
+    if (!this.#closing.signal.aborted) connection.start(this.#early.splice(0));
+    return connection;
+  }
+
+  #liveRows(width: number, height: number): string[] {
+    return liveRows(width, height, {
+      composer: this.#composer,
+      dialog: this.#dialogs.at(-1),
+      connection: this.#connection,
+      waiting: this.#connection?.conversation.waiting ?? this.#early,
+      alert: this.#exitWindow && 'Press ctrl+c again to exit.',
+    });
+  }
+
+  #handleKey(key: string): void {
+    if (matchesKey(key, 'ctrl+c')) return this.#cancelOrExit();
+    this.#closeExitWindow();
+    if (matchesKey(key, 'ctrl+z')) return this.#terminal.suspend();
+    if (this.#dialogs.at(-1)?.handleKey(key)) return;
+    if (this.#shortcuts.some(([name, act]) => matchesKey(key, name) && act() !== false)) return;
+    this.#typedAt = Date.now();
+    this.#composer.handleKey(key);
+  }
+
+  #submit(text: string): void {
+    if (text === '?') this.#connection?.showKeys(KEY_HELP);
+    else if (this.#connection) this.#connection.submit(text);
+    else this.#early.push(text);
+  }
+
+  #interrupt(): void {
+    this.#connection?.conversation.interrupt();
+    if (this.#early.length > 0) this.#composer.prepend(this.#early.splice(0).join('\n'));
+  }
+
+  #cancelOrExit(): void {
+    if (this.#exitWindow) this.#exit.resolve(0);
+    this.#closeExitWindow();
+    this.#exitWindow = setTimeout(() => this.#closeExitWindow(), EXIT_WINDOW_MS).unref();
+    if (this.#connection?.survivesExit && this.#connection.conversation.activity) return;
+    if (this.#dialogs.length > 0) this.#dialogs.at(-1)?.dismiss();
+    else if (this.#connection?.conversation.activity) this.#interrupt();
+    else this.#composer.text = '';
+  }
+
+  #closeExitWindow(): void {
+    if (this.#exitWindow === undefined) return;
+    clearTimeout(this.#exitWindow);
+    this.#exitWindow = undefined;
+    this.#screen.drawSoon();
+  }
+
+  async #editExternally(): Promise<void> {
+    try {
+      this.#composer.text = await this.#terminal.lend(async () => {
+        const { editExternally } = await import('./input/external-editor.ts');
+        return editExternally(this.#composer.text);
+      });
+    } catch (error) {
+      this.#connection?.transcript.notice('error', messageOf(error));
+    }
+    this.#screen.draw();
+  }
+
+  async #present(question: Question, signal: AbortSignal): Promise<string[] | undefined> {
+    const { contextRows } = await import('./questions/context.ts');
+    const context = contextRows(question, this.#screen.width);
+    if (this.#connection) this.#connection.transcript.section(context);
+    else if (context.length > 0) this.#screen.print(['', ...context]);
+    const isTyping = !this.#composer.isEmpty && Date.now() - this.#typedAt < TYPING_PAUSE_MS;
+    return this.#show(question, { arrival: isTyping ? 'interrupting' : 'unasked', signal });
+  }
+
+  async #show(question: PickerQuestion, options: Omit<DialogOptions, 'changed'>): Promise<string[] | undefined> {
+    const signal = AbortSignal.any([this.#closing.signal, ...(options.signal ? [options.signal] : [])]);
+    if (signal.aborted) return undefined;
+    const dialog = new Dialog(question, { arrival: options.arrival, signal, changed: () => this.#screen.draw() });
+    this.#dialogs.push(dialog);
+    this.#screen.draw();
+    const answer = await dialog.answer;
+    this.#dialogs.splice(this.#dialogs.indexOf(dialog), 1);
+    this.#screen.draw();
+    return answer;
+  }
+}

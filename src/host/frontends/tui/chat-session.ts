@@ -1,0 +1,61 @@
+import type { CommandDeclaration, PermissionMode, SessionEvent, Status, Todo, Workspace } from '../../../sdk/index.ts';
+import type { PermissionPrompter, Session } from '../../contract.ts';
+
+export type Turn = AsyncGenerator<SessionEvent, void>;
+
+/** All that the terminal UI needs of a session, which may be in this process or behind a socket. */
+export interface ChatSession extends Pick<
+  Session,
+  'prompt' | 'steer' | 'takeSteering' | 'shell' | 'subscribe' | 'close'
+> {
+  workspace: Pick<Workspace, 'cwd' | 'projectStateDir'>;
+  status(): Status;
+  todos(): Todo[];
+  replay(): Iterable<SessionEvent>;
+  commands(): Pick<CommandDeclaration, 'name' | 'aliases' | 'description'>[];
+  setMode(mode: PermissionMode): void;
+  /** The files that `@` completes, relative to the working directory. */
+  listFiles(): Promise<string[]>;
+  isHidden(absolutePath: string): boolean;
+  /** The turn that is already under way when the UI opens. */
+  running?(signal: AbortSignal): Turn | undefined;
+  /** Printed on exit. */
+  farewell?(): string | undefined;
+  /** Leaving the UI then lets the turn go on. */
+  outlivesUi?: boolean;
+}
+
+export interface ChatOptions {
+  /** Called once keys are accepted. It may already ask questions. */
+  open(prompter: Required<PermissionPrompter>): Promise<ChatSession>;
+  firstPrompt?: string;
+}
+
+const FILE_LIST_LIMITS = { maxBytes: 128 * 2 ** 20, timeoutMs: 10_000 };
+
+export function chatSessionOf(session: Session): ChatSession {
+  const { host } = session;
+  return {
+    prompt: (prompt, signal) => session.prompt(prompt, signal),
+    steer: (prompt) => session.steer(prompt),
+    takeSteering: () => session.takeSteering(),
+    shell: (command, signal) => session.shell(command, signal),
+    subscribe: (listener) => session.subscribe(listener),
+    close: () => session.close(),
+    workspace: host.workspace,
+    status: () => host.conversation.status(),
+    todos: () => host.conversation.todos(),
+    replay: () => host.conversation.replay(),
+    commands: () => host.tools.commands(),
+    setMode: (mode) => host.permissions.setMode(mode),
+    isHidden: (path) => host.permissions.isHidden(path),
+    async listFiles() {
+      const { rgPath } = await import('@vscode/ripgrep');
+      const args = ['--no-config', '--files', '--null', '--hidden', '--no-require-git', '--glob', '!.git'];
+      const { stdout } = await host.exec(rgPath, args, { cwd: host.workspace.cwd, ...FILE_LIST_LIMITS });
+      return stdout.split('\0').slice(0, -1);
+    },
+    farewell: () =>
+      host.conversation.prompts().length === 0 ? undefined : `To go on: claw --resume ${host.conversation.id()}`,
+  };
+}

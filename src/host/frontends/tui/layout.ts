@@ -1,0 +1,53 @@
+import { VERSION } from '../../installation.ts';
+import type { Connection } from './connection.ts';
+import type { Composer } from './input/composer.ts';
+import type { Dialog } from './questions/dialog.ts';
+import { accent, bold, dim, yellow } from './style.ts';
+import { fit, flow, oneLine } from './text.ts';
+
+export const KEY_HELP: string[][] = [
+  ['enter', 'Send. During a turn, steer it at its next step.'],
+  ['ctrl+j', 'A new line. So are shift+enter, alt+enter, and enter after a backslash.'],
+  ['esc', 'Interrupt, and keep what was done.'],
+  ['shift+tab', 'Go to the next permission mode.'],
+  ['/ @ !', 'Run a command, attach a file, run a shell line.'],
+  ['up, ctrl+r', 'Recall or search earlier prompts.'],
+  ['ctrl+o', 'Expand a tool call.'],
+  ['ctrl+g', 'Write the prompt in $EDITOR.'],
+  ['ctrl+c twice', 'Exit. So does ctrl+d.'],
+];
+
+const MAX_PROGRESS_ROWS = 24;
+const MAX_WAITING_ROWS = 3;
+
+export interface LiveParts {
+  composer: Composer;
+  dialog: Dialog | undefined;
+  connection: Connection | undefined;
+  waiting: string[];
+  /** Takes the place of the status line. */
+  alert: string | undefined;
+}
+
+export function bannerRows(width: number): string[] {
+  const hints = ['/help commands', '@ files', '! shell', '? keys'].map(dim);
+  return flow([`${accent(bold('claw'))} ${dim(VERSION)}`, ...hints], width);
+}
+
+/** The live area, from the top: the turn's progress, waiting prompts, a question or the editor, and the status line. */
+export function liveRows(width: number, height: number, parts: LiveParts): string[] {
+  const { composer, dialog, connection, waiting, alert } = parts;
+  const status = alert ? [`  ${yellow(alert)}`] : (connection?.statusRows(width) ?? ['']);
+  const placeholder = connection?.conversation.activity ? 'Type to steer' : 'Ask anything';
+  const editor = dialog === undefined || dialog.yieldsToEditor ? composer.rows(width, placeholder) : [];
+  const bottom = [...editor, ...(composer.isCompleting && editor.length > 0 ? [] : status)];
+  if (dialog) {
+    const rule = dim('─'.repeat(width));
+    const question = dialog.rows(width, height - bottom.length - 3);
+    return ['', rule, ...question, ...(editor.length > 0 ? [] : [rule]), ...bottom];
+  }
+  const queue = waiting.slice(-MAX_WAITING_ROWS).map((text) => dim(fit(`↳ ${oneLine(text)}`, width)));
+  const room = Math.min(MAX_PROGRESS_ROWS, height - bottom.length - queue.length);
+  const progress = connection?.progressRows(width, room) ?? [];
+  return [...(progress.length > 0 ? progress : ['']), ...queue, ...bottom];
+}

@@ -1,0 +1,31 @@
+import type { PermissionMode, Status } from '../../../../sdk/index.ts';
+import { blue, cyan, dim, green, red, yellow, type Style } from '../style.ts';
+import { flow, indented, oneLine } from '../text.ts';
+
+const MODE_STYLES: Record<PermissionMode, Style> = {
+  'read-only': cyan,
+  prompt: blue,
+  'workspace-write': green,
+  'danger-full-access': red,
+  allow: red,
+};
+const CROWDED_PERCENT = 80;
+
+export function statusRows(status: Status, width: number): string[] {
+  const { usage, costUsd } = status;
+  const input = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+  const context = percent(status.contextTokens, status.contextWindow);
+  const model = oneLine(status.model).replace(/^claude-/, '');
+  const pieces = [
+    dim(status.effort ? `${model} (${status.effort})` : model),
+    MODE_STYLES[status.mode](status.mode),
+    (context >= CROWDED_PERCENT ? yellow : dim)(`context ${context}%`),
+    dim(`cache ${percent(usage.cache_read_input_tokens, input)}%`),
+    dim(costUsd === null ? 'cost unknown' : `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 3 : 2)}`),
+  ];
+  return indented(flow(pieces, width - 2));
+}
+
+function percent(part: number, whole: number): number {
+  return whole > 0 ? Math.round((part / whole) * 100) : 0;
+}

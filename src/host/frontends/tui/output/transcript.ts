@@ -1,0 +1,172 @@
+import type { Notice, Reply, SessionEvent, TurnEnd, View } from '../../../../sdk/index.ts';
+import { accent, bold, dim, italic, red, yellow } from '../style.ts';
+import { clean, hang, indented, plural, shortCount } from '../text.ts';
+import { MarkdownStream } from './markdown-stream.ts';
+import { compactCallRows, expandedCallRows, resultRows, type FinishedCall } from './tool-call.ts';
+import { viewRows } from './views.ts';
+
+export interface Printer {
+  readonly width: number;
+  print(lines: readonly string[]): void;
+}
+
+const KEPT_CALLS = 200;
+const MAX_PROMPT_LINES = 20;
+const NOTICE_MARKS = { info: dim('• '), warning: yellow('! '), error: red('✗ ') };
+
+interface Prose {
+  isThinking: boolean;
+  stream: MarkdownStream;
+  hasPrinted: boolean;
+  preview?: { key: string; rows: string[] };
+}
+
+/** Turns events into finished output, each part of which is printed once. */
+export class Transcript {
+  /** The latest calls, oldest first, for the person to expand. */
+  readonly calls: FinishedCall[] = [];
+  readonly #printer: Printer;
+  #prose: Prose | undefined;
+  #replyWasStreamed = false;
+  #lastWasOneRowCall = false;
+  #inShellLine = false;
+
+  constructor(printer: Printer) {
+    this.#printer = printer;
+  }
+
+  show(event: SessionEvent): void {
+    // A subagent's work is live progress only, but what it says to the person is kept.
+    if (event.parentCallId !== undefined && event.type !== 'notice' && event.type !== 'output') return;
+    switch (event.type) {
+      case 'text_delta':
+      case 'thinking_delta':
+        this.#replyWasStreamed = true;
+        return this.#write(event.text, event.type === 'thinking_delta');
+      case 'reply':
+        return this.#endReply(event.reply);
+      case 'retry':
+        return this.#voidReply(event.reason);
+      case 'prompt':
+        return this.prompt(event.text);
+      case 'tool_end':
+        return this.#call(event);
+      case 'output':
+        return this.#output(event.views, event.isError);
+      case 'notice':
+        return this.notice(event.level, event.text);
+      case 'compaction_end':
+        return this.notice(
+          'info',
+          `Compacted from ${shortCount(event.tokensBefore)} to ${shortCount(event.tokensAfter)} tokens.`,
+        );
+      case 'turn_end':
+        return this.#endTurn(event);
+      default:
+    }
+  }
+
+  prompt(text: string): void {
+    this.#endProse();
+    const lines = text.split('\n');
+    const hidden = lines.length > MAX_PROMPT_LINES ? lines.splice(MAX_PROMPT_LINES / 2).length : 0;
+    const shown = clean(lines.map((line) => (line.length > 2000 ? `${line.slice(0, 2000)}…` : line)).join('\n'));
+    const more = hidden > 0 ? [dim(`  … ${plural(hidden, 'more line')}`)] : [];
+    this.section([...hang(accent('❯ '), shown, this.#printer.width, bold), ...more]);
+  }
+
+  /** The person ran the coming call themselves, and wants all of its output. */
+  expectShellLine(): void {
+    this.#inShellLine = true;
+  }
+
+  notice(level: Notice['level'], text: string): void {
+    this.section(hang(NOTICE_MARKS[level], clean(text), this.#printer.width, level === 'info' ? dim : undefined));
+  }
+
+  expand(call: FinishedCall): void {
+    this.section(expandedCallRows(call, this.#printer.width));
+  }
+
+  /** Prints rows after a blank one. */
+  section(rows: string[]): void {
+    if (rows.length === 0) return;
+    this.#lastWasOneRowCall = false;
+    this.#printer.print(['', ...rows]);
+  }
+
+  /** The end of the reply that is being written. It is drawn again only once it has changed. */
+  liveRows(maxRows: number): string[] {
+    const prose = this.#prose;
+    if (prose === undefined) return [];
+    const key = `${this.#printer.width}x${maxRows}`;
+    if (prose.preview?.key !== key) prose.preview = { key, rows: styled(prose, prose.stream.preview(maxRows)) };
+    const { rows } = prose.preview;
+    return prose.hasPrinted || rows.length === 0 ? rows : ['', ...rows].slice(-maxRows);
+  }
+
+  #write(text: string, isThinking: boolean): void {
+    if (this.#prose?.isThinking !== isThinking) this.#endProse();
+    this.#prose ??= {
+      isThinking,
+      hasPrinted: false,
+      stream: new MarkdownStream(() => this.#printer.width - (isThinking ? 2 : 0)),
+    };
+    this.#printProse(this.#prose, this.#prose.stream.push(text));
+  }
+
+  #printProse(prose: Prose, rows: string[]): void {
+    prose.preview = undefined;
+    if (rows.length === 0) return;
+    if (prose.hasPrinted) this.#printer.print(styled(prose, rows));
+    else this.section(styled(prose, rows));
+    prose.hasPrinted = true;
+  }
+
+  #endProse(): void {
+    if (this.#prose) this.#printProse(this.#prose, this.#prose.stream.end());
+    this.#prose = undefined;
+  }
+
+  #endReply({ content }: Reply): void {
+    for (const block of this.#replyWasStreamed ? [] : content) {
+      if (block.type === 'text') this.#write(block.text, false);
+      if (block.type === 'thinking') this.#write(block.thinking, true);
+    }
+    this.#endProse();
+    this.#replyWasStreamed = false;
+  }
+
+  /** What reached the scrollback cannot be taken back, so it is marked. */
+  #voidReply(reason: string): void {
+    if (this.#prose?.hasPrinted) this.notice('warning', `The reply above was cut off, and starts again. ${reason}`);
+    this.#prose = undefined;
+    this.#replyWasStreamed = false;
+  }
+
+  #call(call: FinishedCall): void {
+    this.#endProse();
+    if (this.calls.push(call) > KEPT_CALLS) this.calls.shift();
+    if (this.#inShellLine) return this.#printer.print(resultRows(call, this.#printer.width));
+    const rows = compactCallRows(call, this.#printer.width);
+    if (this.#lastWasOneRowCall) this.#printer.print(rows);
+    else this.section(rows);
+    this.#lastWasOneRowCall = rows.length === 1;
+  }
+
+  #output(views: View[], isError = false): void {
+    const rows = viewRows(views, this.#printer.width - 2);
+    this.section(rows.map((row, index) => (isError && index === 0 ? NOTICE_MARKS.error : '  ') + row));
+  }
+
+  #endTurn({ reason, error }: TurnEnd): void {
+    this.#endProse();
+    this.#replyWasStreamed = this.#inShellLine = false;
+    if (reason === 'interrupted') this.notice('warning', 'Interrupted.');
+    else if (error !== undefined) this.notice('error', error);
+  }
+}
+
+function styled({ isThinking }: Prose, rows: string[]): string[] {
+  return isThinking ? indented(rows.map((row) => dim(italic(row)))) : rows;
+}

@@ -1,0 +1,149 @@
+import type { Choice, Question } from '../../../../sdk/index.ts';
+import { accent, bold, dim } from '../style.ts';
+import { asPaste, pastedText, typedText } from '../terminal/keyboard.ts';
+import { clean, fit, flow, hang, indented, oneLine, revealed } from '../text.ts';
+import { fuzzyFilter, Input, matchesKey, visibleWidth, type KeyId } from '../toolkit.ts';
+
+/** Up to this many choices are numbered. More are filtered by typing. */
+const MAX_NUMBERED = 9;
+const MAX_LIST_ROWS = 10;
+const MOVES: [KeyId, number][] = [
+  ['up', -1],
+  ['ctrl+p', -1],
+  ['down', 1],
+  ['ctrl+n', 1],
+  ['ctrl+r', 1],
+  ['pageUp', -MAX_LIST_ROWS],
+  ['pageDown', MAX_LIST_ROWS],
+];
+
+export interface PickerQuestion extends Question {
+  /** Typing filters the choices even if they are few. */
+  searchable?: boolean;
+}
+
+/** One question in the live area: a list of choices, a line to type in, or both. */
+export class Picker {
+  readonly #question: Question;
+  readonly #choices: Choice[];
+  readonly #answer: (values: string[]) => void;
+  readonly #input = new Input({ prompt: '' });
+  readonly #checked = new Set<string>();
+  readonly #filters: boolean;
+  readonly #takesText: boolean;
+  #matches: Choice[];
+  #index = 0;
+
+  constructor(question: PickerQuestion, answer: (values: string[]) => void) {
+    this.#question = question;
+    this.#choices = this.#matches = question.choices ?? [];
+    this.#answer = answer;
+    this.#filters = question.searchable === true || this.#choices.length > MAX_NUMBERED;
+    this.#takesText = question.allowText === true || this.#choices.length === 0;
+    this.#input.focused = true;
+  }
+
+  /** Whether this key would settle the question. */
+  isAnswer(key: string): boolean {
+    return matchesKey(key, 'enter') || this.#numbered(key) !== undefined;
+  }
+
+  handleKey(key: string): void {
+    const move = MOVES.find(([name]) => matchesKey(key, name))?.[1];
+    const numbered = this.#numbered(key);
+    if (move !== undefined) this.#index = Math.max(0, Math.min(this.#matches.length - 1, this.#index + move));
+    else if (matchesKey(key, 'enter')) this.#confirm();
+    else if (numbered !== undefined) this.#choose(numbered);
+    else if (this.#question.multiple && this.#typed === '' && matchesKey(key, 'space')) this.#choose(this.#index);
+    else if (this.#filters || this.#takesText) this.#type(key);
+  }
+
+  /** The keys are listed only once `isArmed` says that they work. */
+  rows(width: number, maxRows: number, isArmed: boolean): string[] {
+    const field = this.#filters || this.#takesText ? [accent('› ') + this.#input.render(width - 2).join('')] : [];
+    const hints = indented(flow(this.#hints().map(dim), width - 2)).map((row) => (isArmed ? row : ''));
+    const title = this.titleRows(width).slice(0, Math.max(1, maxRows >> 1));
+    const list = this.#listRows(width, Math.max(1, maxRows - title.length - field.length - hints.length));
+    return [...title, ...(this.#filters ? [...field, ...list] : [...list, ...field]), ...hints];
+  }
+
+  titleRows(width: number): string[] {
+    return hang(accent('? '), revealed(this.#question.text), width, bold);
+  }
+
+  get #typed(): string {
+    return this.#input.getValue().trim();
+  }
+
+  /** The choice that a digit stands for. Where text is taken, a digit is text. */
+  #numbered(key: string): number | undefined {
+    const index = Number(typedText(key)) - 1;
+    return !this.#filters && !this.#takesText && index in this.#choices ? index : undefined;
+  }
+
+  #choose(index: number): void {
+    const value = this.#matches[index]?.value;
+    if (value === undefined) return;
+    this.#index = index;
+    if (!this.#question.multiple) this.#answer([value]);
+    else if (!this.#checked.delete(value)) this.#checked.add(value);
+  }
+
+  #confirm(): void {
+    const selected = this.#selected;
+    const own = this.#takesText && selected === undefined && this.#typed !== '' ? [this.#typed] : [];
+    if (this.#checked.size > 0 || own.length > 0) this.#answer([...this.#checked, ...own]);
+    else if (selected) this.#answer([selected.value]);
+    else if (this.#choices.length === 0) this.#answer(['']);
+  }
+
+  /** An answer of the person's own takes the place of the selection. */
+  get #selected(): Choice | undefined {
+    return this.#filters || this.#typed === '' ? this.#matches[this.#index] : undefined;
+  }
+
+  #type(key: string): void {
+    const paste = pastedText(key);
+    this.#input.handleInput(paste === undefined ? key : asPaste(clean(paste.replaceAll(/[\r\n]+/g, ' '))));
+    if (!this.#filters) return;
+    const textOf = ({ label, description = '' }: Choice): string => `${label.slice(0, 500)} ${description}`;
+    const query = this.#typed.toLowerCase();
+    // Exact matches keep their order, which is usually the newest first.
+    const exact = this.#choices.filter((choice) => textOf(choice).toLowerCase().includes(query));
+    this.#matches = exact.length > 0 || this.#takesText ? exact : fuzzyFilter(this.#choices, query, textOf);
+    this.#index = 0;
+  }
+
+  #listRows(width: number, room: number): string[] {
+    if (this.#matches.length === 0) return this.#takesText ? [] : [dim('  Nothing matches.')];
+    // A few choices are shown whole, since a description may say what a yes would save.
+    const whole = this.#filters ? [] : this.#matches.flatMap((choice, index) => this.#row(choice, index, width, true));
+    if (whole.length > 0 && whole.length <= room) return whole;
+    const count = Math.min(room, MAX_LIST_ROWS);
+    const start = Math.max(0, Math.min(this.#index - (count >> 1), this.#matches.length - count));
+    return this.#matches.slice(start, start + count).flatMap((choice, at) => this.#row(choice, start + at, width));
+  }
+
+  #row(choice: Choice, index: number, width: number, isWhole = false): string[] {
+    const isSelected = choice === this.#selected;
+    const number = this.#filters || this.#takesText ? '' : dim(`${index + 1}. `);
+    const box = this.#question.multiple ? `[${this.#checked.has(choice.value) ? 'x' : ' '}] ` : '';
+    const marker = (isSelected ? accent('❯ ') : '  ') + number + box;
+    const style = (label: string): string => (isSelected ? accent(label) : label);
+    const { label, description = '' } = choice;
+    if (isWhole) return hang(marker, `${style(revealed(label))}  ${dim(revealed(description))}`.trimEnd(), width);
+    const room = width - visibleWidth(marker);
+    const note = fit(oneLine(description), room >> 1);
+    return [`${marker}${style(fit(oneLine(label), room - visibleWidth(note) - 2))}  ${dim(note)}`];
+  }
+
+  #hints(): string[] {
+    return [
+      ...(this.#filters ? [`${this.#matches.length} of ${this.#choices.length}`, 'type to filter'] : []),
+      ...(this.#takesText && this.#choices.length > 0 ? ['or type an answer'] : []),
+      ...(this.#question.multiple ? ['space ticks'] : []),
+      'enter confirms',
+      'esc cancels',
+    ];
+  }
+}

@@ -1,0 +1,69 @@
+import { plainText } from '../../../sdk/plain-text.ts';
+import { dim, IS_DUMB, unstyled, type Style } from './style.ts';
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from './toolkit.ts';
+
+const TAB = '    ';
+
+/** Outside text with its escape sequences dropped. */
+export function clean(text: string): string {
+  return plainText(text).replaceAll('\t', TAB);
+}
+
+/** Outside text with nothing dropped, for what a person must judge: controls and direction marks are spelled out. */
+export function revealed(text: string): string {
+  return text.replaceAll('\t', TAB).replaceAll(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x20 ? `^${String.fromCharCode(code + 0x40)}` : `<U+${code.toString(16).toUpperCase()}>`;
+  });
+}
+
+/** The start of outside text, as one line. */
+export function oneLine(text: string): string {
+  return clean(text.slice(0, 1000)).replaceAll(/\s+/g, ' ').trim();
+}
+
+export function fit(line: string, width: number): string {
+  if (visibleWidth(line) <= width) return line;
+  const cut = truncateToWidth(line, width, '…');
+  return IS_DUMB ? plainText(cut) : cut;
+}
+
+export function wrap(text: string, width: number): string[] {
+  return wrapTextWithAnsi(text, Math.max(2, width));
+}
+
+/** Wraps text beside a marker, with the later rows indented to match. */
+export function hang(marker: string, text: string, width: number, style: Style = unstyled): string[] {
+  const indent = ' '.repeat(visibleWidth(marker));
+  return wrap(text, width - indent.length).map((row, index) => (index === 0 ? marker : indent) + style(row));
+}
+
+/** Joins pieces with dots, in as few rows as hold them. */
+export function flow(pieces: string[], width: number): string[] {
+  const rows: string[] = [];
+  for (const piece of pieces) {
+    const joined = `${rows.at(-1)}${dim(' · ')}${piece}`;
+    if (rows.length > 0 && visibleWidth(joined) <= width) rows[rows.length - 1] = joined;
+    else rows.push(fit(piece, width));
+  }
+  return rows;
+}
+
+export function indented(rows: string[], by = '  '): string[] {
+  return rows.map((row) => by + row);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function shortCount(count: number): string {
+  if (count < 1000) return String(Math.round(count));
+  const [divisor, suffix] = count < 999_950 ? [1e3, 'k'] : [1e6, 'M'];
+  return `${Number((count / divisor).toFixed(1))}${suffix}`;
+}
+
+export function shortDuration(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}

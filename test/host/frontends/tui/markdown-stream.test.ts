@@ -1,0 +1,50 @@
+import { stripVTControlCharacters } from 'node:util';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { documentRows, MarkdownStream } from '../../../../src/host/frontends/tui/output/markdown-stream.ts';
+import { green } from '../../../../src/host/frontends/tui/style.ts';
+
+const plain = (text: string, width = 40) => documentRows(text, width).map(stripVTControlCharacters).join('\n');
+const fragment = fc.constantFrom(
+  ...['\n', '\n\n', '\r\n', '- ', '  - ', '1. ', '# ', '> ', '```', '```js\n', '**', '`', '| a | b |\n', '|---|---|\n'],
+  ...['word ', '한글', '👍', '\t', '\x1b[31m', '\x1b]0;x\x07', '&#27;', '[a](b)', '<b>'],
+);
+
+test('the rows do not depend on how the text was cut into deltas, and hold no outside controls', () => {
+  const property = fc.property(fc.array(fragment, { maxLength: 30 }), fc.integer({ min: 1, max: 7 }), (parts, size) => {
+    const text = parts.join('');
+    const stream = new MarkdownStream(() => 30);
+    const rows: string[] = [];
+    for (let at = 0; at < text.length; at += size) {
+      rows.push(...stream.push(text.slice(at, at + size)));
+      expect(stream.preview(5).length).toBeLessThanOrEqual(5);
+    }
+    rows.push(...stream.end());
+    expect(rows).toEqual(documentRows(text, 30));
+    expect(rows.join('').replaceAll(/\p{Cc}\[[\d;]+m/gu, '')).not.toMatch(/\p{Cc}/u);
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test('a list keeps its numbers, its depth and its code', () => {
+  const text = '3. Three\n   - inner\n\n     more `of` it\n\n   ```sh\n   ls\n   ```\n4. Four';
+  expect(plain(text)).toBe('3. Three\n   - inner\n\n     more of it\n\n     sh\n     ls\n\n4. Four');
+});
+
+test('a string that spans lines keeps its colour', () => {
+  expect(documentRows('```js\nconst a = `one\nif two\n`;\n```', 40)[2]).toBe(`  ${green('if two')}`);
+});
+
+test('an endless paragraph is printed as it goes, and loses no word', () => {
+  const stream = new MarkdownStream(() => 80);
+  const words = Array.from({ length: 5000 }, (_, index) => `w${index}`);
+  const early = words.flatMap((word) => stream.push(`${word} `));
+  const late = stream.end();
+  expect(late.length).toBeLessThan(50);
+  expect([...early, ...late].join(' ').split(' ')).toEqual(words);
+});
+
+test('text that Markdown would hide or choke on is still shown', () => {
+  expect(plain('[1]: https://example.com')).toContain('https://example.com');
+  expect(plain(`${'>'.repeat(2900)} deep`).replaceAll(/\W/g, '')).toBe('deep');
+});

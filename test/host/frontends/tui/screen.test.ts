@@ -1,0 +1,33 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Screen } from '../../../../src/host/frontends/tui/terminal/screen.ts';
+import { CURSOR_MARKER } from '../../../../src/host/frontends/tui/toolkit.ts';
+import { createEmulator } from '../../../support/virtual-terminal.ts';
+
+const [COLUMNS, ROWS] = [20, 8];
+const word = fc.string({ unit: fc.constantFrom('a', 'b', '한'), minLength: 1, maxLength: 10 });
+const liveRow = fc.string({ unit: fc.constantFrom('x', 'y'), minLength: 1, maxLength: 30 });
+const frame = fc.record({
+  printed: fc.array(word, { maxLength: 10 }),
+  live: fc.array(liveRow, { minLength: 1, maxLength: 12 }),
+  caret: fc.nat(),
+});
+
+test('whatever is drawn, the terminal holds each printed line once, and then the live rows', async () => {
+  const property = fc.asyncProperty(fc.array(frame, { minLength: 1, maxLength: 8 }), async (frames) => {
+    const { terminal, text } = createEmulator({ columns: COLUMNS, rows: ROWS });
+    let output = '';
+    let rows: string[] = [];
+    const screen = new Screen({ columns: COLUMNS, rows: ROWS, write: (data) => (output += data) }, () => rows);
+    for (const { printed, live, caret } of frames) {
+      rows = live.map((row, index) => (index === caret % live.length ? CURSOR_MARKER + row : row));
+      screen.print(printed);
+      screen.draw();
+    }
+    await new Promise<void>((resolve) => terminal.write(output, resolve));
+    const live = frames.at(-1)!.live.slice(1 - ROWS);
+    const cut = live.map((row) => (row.length > COLUMNS ? `${row.slice(0, COLUMNS - 1)}…` : row));
+    expect(text().split('\n')).toEqual([...frames.flatMap(({ printed }) => printed), ...cut]);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
+});
