@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { documentRows, MarkdownStream } from '../../../../src/host/frontends/tui/output/markdown-stream.ts';
 import { green } from '../../../../src/host/frontends/tui/style.ts';

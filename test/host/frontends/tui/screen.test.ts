@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Screen } from '../../../../src/host/frontends/tui/terminal/screen.ts';
 import { CURSOR_MARKER } from '../../../../src/host/frontends/tui/toolkit.ts';
