@@ -1,5 +1,23 @@
-import type { Child, Exec, ExecResult, PermissionMode, ShellApi } from '../../sdk/index.ts';
-import type { Boundary } from '../permissions/contract.ts';
+import type {
+  Child,
+  Exec,
+  ExecResult,
+  Host,
+  PermissionMode,
+  SettingsApi,
+  ShellApi,
+  Workspace,
+} from '../../sdk/index.ts';
+import type { Boundary, Permissions } from '../permissions/contract.ts';
+
+export interface ProcessesOptions {
+  workspace: Workspace;
+  settings: Pick<SettingsApi, 'get'>;
+  boundary: Permissions['boundary'];
+  /** Whether a confined command may reach a domain, or `localhost:<port>`, that its boundary does not list. */
+  allowDomain(domain: string): Promise<boolean>;
+  notify: Host['notify'];
+}
 
 export interface ConfinedSpawn {
   cwd: string;
@@ -7,13 +25,15 @@ export interface ConfinedSpawn {
   env: Record<string, string>;
   /** Unconfined when absent. Domains beyond the boundary's are refused without a question. */
   boundary?: Boundary;
+  /** Folders that stay readable although they lie in a hidden one. */
+  readable?: string[];
 }
 
 export interface Processes {
   exec: Exec;
   shell: ShellApi;
   readGit(args: readonly string[]): Promise<ExecResult>;
-  /** Starts a process with a boundary of its own, as a plugin has. */
+  /** Starts a process with a boundary of its own, as a plugin has. It rejects if that cannot be enforced. */
   spawnConfined(file: string, args: readonly string[], options: ConfinedSpawn): Promise<Child>;
   /** A hint that commands are likely soon. */
   warm(mode: PermissionMode): void;

@@ -11,19 +11,50 @@ export interface SpawnOptions {
   confinement?: PermissionLevel;
 }
 
+export interface Exit {
+  exitCode: number | null;
+  /** Why there is no exit code. */
+  failure?: string;
+}
+
 /** A long-lived process. It and all that it starts end with claw, even if claw is killed. */
 export interface Child {
   pid: number | undefined;
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;
-  /** Never rejects. `failure` says why there is no exit code. */
-  exited: Promise<{ exitCode: number | null; failure?: string }>;
+  /** Never rejects. */
+  exited: Promise<Exit>;
   /** Stops the whole tree. */
   stop(): Promise<void>;
+  /** What the sandbox has blocked since this was last called, a sentence each. */
+  takeNotes?(): string[];
+}
+
+export interface CommandOptions {
+  confinement: PermissionLevel;
+  /** A background command does not move the shell's working directory. */
+  background?: boolean;
+  /** Gets stdout and stderr, in the order in which they were written. */
+  onOutput(chunk: Uint8Array): void;
+}
+
+export interface RunningCommand {
+  /** Settles when the command's shell ends, whatever that left running. It never rejects. */
+  finished: Promise<Exit>;
+  /** Stops the whole tree. */
+  stop(): Promise<void>;
+  /** What the sandbox has blocked, or what has become of the working directory, since this was last called. */
+  takeNotes(): string[];
 }
 
 export interface ShellApi {
   sandbox(): Promise<SandboxStatus>;
+  /** Where the next command starts. */
+  cwd(): string;
+  /** Starts a command line in a fresh bash. It rejects if the confinement cannot be had. */
+  start(command: string, options: CommandOptions): Promise<RunningCommand>;
   spawn(file: string, args: readonly string[], options?: SpawnOptions): Promise<Child>;
+  /** Finds a program on the PATH, passing over the project's own folders. */
+  which(program: string): string | undefined;
 }

@@ -1,0 +1,45 @@
+import type { Workspace } from '../../sdk/index.ts';
+
+export type Environment = Record<string, string>;
+
+const ALWAYS_SECRET = /^(ANTHROPIC_.*|CLAUDE_CODE_.*(TOKEN|KEY|PASSPHRASE)|AWS_BEARER_TOKEN_BEDROCK)$/;
+
+/** A cloud's variables are claw's credentials only while claw uses that cloud. Otherwise they are the user's tools'. */
+const SECRET_WITH_PROVIDER = {
+  CLAUDE_CODE_USE_BEDROCK:
+    /^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|WEB_IDENTITY_TOKEN_FILE|CONTAINER_(AUTHORIZATION|CREDENTIALS)_.*)$/,
+  CLAUDE_CODE_USE_VERTEX: /^GOOGLE_APPLICATION_CREDENTIALS$/i,
+  CLAUDE_CODE_USE_FOUNDRY: /^AZURE_(CLIENT_SECRET|CLIENT_CERTIFICATE_.*|PASSWORD|FEDERATED_TOKEN_FILE)$/,
+};
+
+/** A shorter key is a dummy, as local servers take, and may well be the value of something else. */
+const SHORTEST_REAL_KEY = 16;
+
+/** The environment without claw's credentials, under their own names or copied into other variables. */
+export function withoutCredentials(env: Workspace['env']): Environment {
+  const inUse = Object.entries(SECRET_WITH_PROVIDER).filter(([flag]) => !/^(0|false|)$/i.test(env[flag] ?? ''));
+  const patterns = [ALWAYS_SECRET, ...inUse.map(([, pattern]) => pattern)];
+  const isSecret = (name: string): boolean => patterns.some((pattern) => pattern.test(name));
+  const variables = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  const keys = variables
+    .filter(([name, value]) => isSecret(name) && /(KEY|TOKEN|SECRET)$/.test(name) && value.length >= SHORTEST_REAL_KEY)
+    .map(([, value]) => value);
+  return Object.fromEntries(
+    variables.filter(([name, value]) => !isSecret(name) && !keys.some((key) => value.includes(key))),
+  );
+}
+
+/** Nobody is at a command's terminal, so nothing may wait there. */
+export const UNATTENDED: Environment = {
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GH_PAGER: 'cat',
+  MANPAGER: 'cat',
+  AWS_PAGER: '',
+  EDITOR: 'true',
+  VISUAL: 'true',
+  GIT_EDITOR: 'true',
+  GIT_SEQUENCE_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  TERM: 'dumb',
+};

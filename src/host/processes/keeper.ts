@@ -1,0 +1,68 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { shellQuote } from '../../sdk/shell-quote.ts';
+import { SYSTEM_PATH } from './programs.ts';
+import { RemoteShell } from './remote-shell.ts';
+
+/**
+ * A small shell, outside claw's process group, that cleans up when its input ends. The system ends that input however
+ * claw goes, by SIGKILL too, and Node does when a worker thread is terminated.
+ */
+export class Keeper {
+  readonly #duties = new Set<{ script: string }>();
+  #live: { child: ChildProcess; shell: RemoteShell } | undefined;
+
+  /** Resolves to whether the script succeeded. */
+  async run(script: string): Promise<boolean> {
+    const { child, shell } = this.#start();
+    child.ref();
+    const succeeded = await shell.run(script);
+    if (shell.isIdle) child.unref();
+    return succeeded;
+  }
+
+  /** Has a script run once: when the returned function is called, or else when claw ends. The oldest runs first. */
+  defer(script: string): () => Promise<void> {
+    const duty = { script };
+    this.#duties.add(duty);
+    this.#sendDuties(this.#start().shell);
+    let done: Promise<void> | undefined;
+    const perform = async (): Promise<void> => {
+      if (!this.#duties.has(duty)) return;
+      await this.run(script);
+      this.#duties.delete(duty);
+      if (this.#live) this.#sendDuties(this.#live.shell);
+    };
+    return () => (done ??= perform());
+  }
+
+  /** The remaining duties are done without claw waiting for them. */
+  close(): void {
+    this.#duties.clear();
+    this.#live?.shell.end();
+    this.#live = undefined;
+  }
+
+  #sendDuties(shell: RemoteShell): void {
+    shell.send(`trap ${shellQuote([...this.#duties].map(({ script }) => `(${script}\n)`).join('\n'))} EXIT`);
+  }
+
+  #start(): { child: ChildProcess; shell: RemoteShell } {
+    if (this.#live) return this.#live;
+    const child = spawn('/bin/sh', ['-s'], {
+      cwd: '/',
+      env: { PATH: SYSTEM_PATH },
+      detached: true,
+      stdio: ['pipe', 'pipe', 'ignore'],
+    });
+    const shell = new RemoteShell(child);
+    const forget = (): void => {
+      shell.end();
+      if (this.#live?.child === child) this.#live = undefined;
+    };
+    child.on('error', forget).on('exit', forget);
+    for (const handle of [child, child.stdin, child.stdout]) process.unref(handle);
+    shell.send(`trap '' HUP INT TERM PIPE`);
+    this.#sendDuties(shell);
+    return (this.#live = { child, shell });
+  }
+}

@@ -1,0 +1,54 @@
+import { shellQuote } from '../../sdk/shell-quote.ts';
+import { SYSTEM_PATH } from './programs.ts';
+
+/** Each process inherits this variable, so its value finds even those that left their group and lost their parent. */
+export const TREE_VARIABLE = 'CLAW_PROCESS_TREE';
+
+/**
+ * Shell functions that take a tree's marker and, if it is known, its leader's pid. They are not TypeScript because they
+ * must run where claw cannot: after it was killed, and inside the sandbox.
+ */
+export const TREE_FUNCTIONS: string = String.raw`
+tree_members() (
+  PATH=${SYSTEM_PATH}
+  if [ -r /proc/self/stat ]; then
+    grep -lsaF -e "$1" /proc/[0-9]*/environ | cut -d/ -f3
+    cat /proc/[0-9]*/stat | sed 's/ (.*) / /'
+  else
+    ps -AEww -o pid=,command= | MARKER=$1 awk 'index($0, ENVIRON["MARKER"]) { print $1 }'
+    ps -A -o pid=,state=,ppid=,pgid=
+  fi 2>/dev/null | awk -v leader="$2" '
+    NF == 1 { member[$1] = 1 }
+    NF > 1 && $2 !~ /^Z/ { parent[$1] = $3; if (leader != "" && ($4 == leader || $5 == leader)) member[$1] = 1 }
+    END {
+      do {
+        grew = 0
+        for (pid in parent) if (!(pid in member) && (parent[pid] in member)) member[pid] = grew = 1
+      } while (grew)
+      for (pid in member) if (pid in parent) print pid
+    }'
+)
+
+stop_tree() (
+  PATH=${SYSTEM_PATH}
+  first=$(tree_members "$1" "$2")
+  [ -n "$first" ] || exit 0
+  # A moment to remove lock files.
+  kill -s TERM $first
+  for pause in 0.005 0.02 0.075 0.2; do
+    sleep $pause
+    left=$(tree_members "$1" "$2")
+    [ -n "$left" ] || break
+  done
+  # Those whose parent has just ended may no longer be found, and the others may still be forking.
+  for round in 1 2 3 4 5; do
+    kill -s KILL $first $left
+    left=$(tree_members "$1" "$2")
+    [ -n "$left" ] || break
+  done
+) 2>/dev/null
+`;
+
+export function stopTreeScript(marker: string, leader?: number): string {
+  return `stop_tree ${shellQuote(marker, String(leader ?? ''))}`;
+}

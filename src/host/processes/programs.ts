@@ -1,0 +1,28 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Workspace } from '../../sdk/index.ts';
+
+/** Where claw's own scripts find their utilities, whatever the user's PATH holds. The last is for NixOS. */
+export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin';
+
+export function isWithin(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** A project's own folders on the PATH are passed over: a confined command could have put a program there. */
+export function findProgram(name: string, { env, root }: Pick<Workspace, 'env' | 'root'>): string | undefined {
+  return (env.PATH ?? SYSTEM_PATH)
+    .split(':')
+    .filter((folder) => path.isAbsolute(folder) && (root === '/' || !isWithin(root, folder)))
+    .map((folder) => path.join(folder, name))
+    .find(isExecutable);
+}

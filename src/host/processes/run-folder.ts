@@ -1,0 +1,24 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Workspace } from '../../sdk/index.ts';
+import { shellQuote } from '../../sdk/shell-quote.ts';
+import type { Keeper } from './keeper.ts';
+
+export interface OwnedFolder {
+  path: string;
+  remove(): Promise<void>;
+}
+
+/** Where claw keeps the pipes and sockets of what it runs. A sandbox sees only its own part of it. */
+export function runRoot(workspace: Workspace): string {
+  return path.join(workspace.stateDir, 'run');
+}
+
+/** A private folder in `parent` that goes when claw does. Its name holds claw's pid. */
+export function ownFolder(parent: string, keeper: Keeper): OwnedFolder {
+  fs.mkdirSync(parent, { recursive: true, mode: 0o700 });
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(parent, `claw-${process.pid}-`)));
+  const quoted = shellQuote(folder);
+  // Some package managers leave read-only folders.
+  return { path: folder, remove: keeper.defer(`rm -rf ${quoted} || { chmod -R u+rwx ${quoted}; rm -rf ${quoted}; }`) };
+}

@@ -1,0 +1,30 @@
+import type { Workspace } from '../../../sdk/index.ts';
+import { UNATTENDED, withoutCredentials } from '../environment.ts';
+import { findProgram } from '../programs.ts';
+import { ownFolder, runRoot } from '../run-folder.ts';
+import type { Launch, Supervisor } from '../supervisor.ts';
+import { Runner } from './runner.ts';
+
+/** How a runner starts, in the sandbox or outside it. */
+export function runnerLaunch(workspace: Workspace): Launch {
+  const file = findProgram('bash', workspace);
+  if (!file) throw new Error('bash is not on the PATH. Install it to run commands.');
+  return { file, args: ['--norc', '-s'], cwd: '/', env: { ...withoutCredentials(workspace.env), ...UNATTENDED } };
+}
+
+/** The runner for unconfined commands. It starts on first use, and again if a command has killed it. */
+export function plainRunner(workspace: Workspace, supervisor: Supervisor): () => Promise<Runner> {
+  let current: Promise<Runner | undefined> = Promise.resolve(undefined);
+
+  async function open(): Promise<Runner> {
+    const child = await supervisor.start(runnerLaunch(workspace));
+    const folder = ownFolder(runRoot(workspace), supervisor.keeper);
+    return new Runner(child, folder.path, supervisor.keeper);
+  }
+
+  return () => {
+    const next = current.then((runner) => (runner?.isUsable ? runner : open()));
+    current = next.catch(() => undefined);
+    return next;
+  };
+}

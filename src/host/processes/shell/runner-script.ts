@@ -1,0 +1,39 @@
+import { shellQuote } from '../../../sdk/shell-quote.ts';
+import { TREE_VARIABLE } from '../process-tree.ts';
+
+/**
+ * One command's shell. It starts ahead of time and waits at the opening of its output pipe, then reads its job.
+ * It is one line so that bash numbers the command's lines from 1. Events go to a descriptor that scripts do not use.
+ */
+const COMMAND_SHELL = [
+  'exec >"$2" 2>&1',
+  `{ IFS= read -rd '' __claw_dir; IFS= read -rd '' __claw_fallback; IFS= read -rd '' __claw_command; } <"$2.job"`,
+  '__claw_id=$1',
+  'set --',
+  String.raw`__claw_report() { [[ -d $PWD ]] && builtin cd -P . || PWD=; builtin printf 'cwd %s %s\0' "$__claw_id" "$PWD" >&199; }`,
+  'cd "$__claw_dir" 2>/dev/null || { echo "[$__claw_dir is gone, so this ran in $__claw_fallback]"; cd "$__claw_fallback" || exit; }',
+  // The trap covers a command that exits, and the call after it one that sets a trap of its own.
+  `trap '{ __claw_report; } 2>/dev/null' EXIT`,
+  'eval "$__claw_command"',
+  '{ __claw_status=$?; __claw_report; set +x; } 2>/dev/null',
+  'exit "$__claw_status"',
+].join('; ');
+
+/** `prepare <id> <pipe>` starts a command's shell. Job control gives it a process group and its default signals. */
+export const RUNNER_SCRIPT: string = String.raw`
+set +eu -m
+prepare() {
+  {
+    set -m
+    ${TREE_VARIABLE}="$${TREE_VARIABLE}$1." "$BASH" --norc -c ${shellQuote(COMMAND_SHELL)} bash "$1" "$2" 199>&1 >/dev/null &
+    set +m
+    printf 'pid %s %s\0' "$1" $!
+    wait $!
+    printf 'exit %s %s\0' "$1" $?
+  } </dev/null 2>/dev/null &
+  disown
+}`;
+
+export function jobFile(cwd: string, fallbackCwd: string, command: string): string {
+  return `${cwd}\0${fallbackCwd}\0${command}\0`;
+}

@@ -1,0 +1,135 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Exit } from '../../../sdk/index.ts';
+import { shellQuote } from '../../../sdk/shell-quote.ts';
+import type { Keeper } from '../keeper.ts';
+import { stopTreeScript } from '../process-tree.ts';
+import { RemoteShell } from '../remote-shell.ts';
+import type { SupervisedChild } from '../supervisor.ts';
+import { OutputPipe } from './output-pipe.ts';
+import { jobFile, RUNNER_SCRIPT } from './runner-script.ts';
+
+const PIPES_AT_A_TIME = 4;
+
+export interface Job {
+  command: string;
+  cwd: string;
+  /** Where the command runs if `cwd` is gone. */
+  fallbackCwd: string;
+  onOutput(chunk: Uint8Array): void;
+}
+
+export interface StartedJob {
+  /** `cwd` is where the command ended: empty if that folder is gone, and absent if it did not say. */
+  finished: Promise<Exit & { cwd?: string }>;
+  stop(): Promise<void>;
+}
+
+interface CommandShell {
+  id: number;
+  pipe: string;
+  pid?: number;
+  cwd?: string;
+  onExit?(exit: Exit): void;
+}
+
+/**
+ * A long-lived bash that starts a fresh bash for each command. It forks far faster than Node does, and when it is
+ * confined, the sandbox is set up once and a command can reach what an earlier one started.
+ */
+export class Runner {
+  readonly #child: SupervisedChild;
+  readonly #shell: RemoteShell;
+  readonly #folder: string;
+  readonly #keeper: Keeper;
+  readonly #shells = new Map<number, CommandShell>();
+  readonly #freePipes: string[] = [];
+  #spare: CommandShell | undefined;
+  #count = 0;
+  #alive = true;
+
+  /** `child` is a `bash -s` that can read `folder`. */
+  constructor(child: SupervisedChild, folder: string, keeper: Keeper) {
+    this.#child = child;
+    this.#folder = folder;
+    this.#keeper = keeper;
+    this.#shell = new RemoteShell(child, (kind, id, value) => this.#onEvent(kind, id, value));
+    this.#shell.send(RUNNER_SCRIPT);
+    child.stderr.resume();
+    void child.exited.then(() => this.#onDeath());
+  }
+
+  get isUsable(): boolean {
+    return this.#alive && fs.existsSync(this.#folder);
+  }
+
+  async start({ command, cwd, fallbackCwd, onOutput }: Job): Promise<StartedJob> {
+    while (!this.#spare && this.#freePipes.length === 0) await this.#makePipes();
+    const shell = this.#spare ?? this.#prepare();
+    if (!shell) throw new Error('The shell ended before the command could start. Try again.');
+    this.#spare = undefined;
+    fs.writeFileSync(`${shell.pipe}.job`, jobFile(cwd, fallbackCwd, command), { mode: 0o600 });
+    const output = new OutputPipe(shell.pipe, onOutput, () => this.#freePipes.push(shell.pipe));
+    const { promise: finished, resolve } = Promise.withResolvers<Exit & { cwd?: string }>();
+    shell.onExit = (exit) => {
+      this.#spare ??= this.#prepare();
+      output.finish();
+      fs.rmSync(`${shell.pipe}.job`, { force: true });
+      resolve({ ...exit, cwd: shell.cwd });
+    };
+    const stop = async (): Promise<void> => {
+      const leader = this.#shells.has(shell.id) ? shell.pid : undefined;
+      await this.#shell.run(stopTreeScript(`${this.#child.marker}${shell.id}.`, leader));
+      this.#end(shell, { exitCode: null, failure: 'Stopped.' });
+    };
+    return { finished, stop };
+  }
+
+  /** Whether a command, or anything that one left behind, is running. */
+  async isBusy(): Promise<boolean> {
+    if ([...this.#shells.values()].some((shell) => shell.onExit)) return true;
+    // Only the commands' markers go on after the runner's own.
+    const started = `grep -lsa -e '${this.#child.marker}[0-9]' /proc/[0-9]*/environ`;
+    return this.#shell.run(`[ ! -d /proc/self ] || ${started} | grep -v /${this.#spare?.pid}/`);
+  }
+
+  stop(): Promise<void> {
+    return this.#child.stop();
+  }
+
+  async #makePipes(): Promise<void> {
+    const pipes = Array.from({ length: PIPES_AT_A_TIME }, () => path.join(this.#folder, `pipe-${++this.#count}`));
+    if (!(await this.#keeper.run(`mkfifo -m 600 ${shellQuote(...pipes)}`))) {
+      throw new Error(`Cannot make a named pipe in ${this.#folder}. Check that its disk is writable and not full.`);
+    }
+    this.#freePipes.push(...pipes);
+  }
+
+  #prepare(): CommandShell | undefined {
+    const pipe = this.#alive ? this.#freePipes.shift() : undefined;
+    if (pipe === undefined) return undefined;
+    const shell = { id: ++this.#count, pipe };
+    this.#shells.set(shell.id, shell);
+    this.#shell.send(`prepare ${shell.id} ${shellQuote(pipe)}`);
+    return shell;
+  }
+
+  #onEvent(kind: string, id: number, value: string): void {
+    const shell = this.#shells.get(id);
+    if (!shell) return;
+    if (kind === 'pid') shell.pid ??= Number(value);
+    if (kind === 'cwd') shell.cwd = value;
+    if (kind === 'exit') this.#end(shell, { exitCode: Number(value) });
+  }
+
+  #end(shell: CommandShell, exit: Exit): void {
+    if (shell === this.#spare) this.#spare = undefined;
+    if (this.#shells.delete(shell.id)) shell.onExit?.(exit);
+  }
+
+  #onDeath(): void {
+    this.#alive = false;
+    this.#shell.end();
+    for (const shell of this.#shells.values()) this.#end(shell, { exitCode: null, failure: 'The shell was killed.' });
+  }
+}

@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import { execa } from 'execa';
+import { codeOf, messageOf } from '../../sdk/errors.ts';
+import type { Child } from '../../sdk/index.ts';
+import type { Environment } from './environment.ts';
+import { exitOf } from './exit.ts';
+import { Keeper } from './keeper.ts';
+import { stopTreeScript, TREE_VARIABLE } from './process-tree.ts';
+
+export interface Launch {
+  file: string;
+  args: readonly string[];
+  cwd: string;
+  /** The whole environment. */
+  env: Environment;
+}
+
+export interface SupervisedChild extends Child {
+  /** What the markers of all processes in this child's tree start with. */
+  marker: string;
+}
+
+/** Starts processes, and sees to it that none of them, nor anything that they start, outlives it. */
+export class Supervisor {
+  readonly keeper: Keeper = new Keeper();
+  readonly id: string = `${process.pid}-${Math.random().toString(36).slice(2, 10)}`;
+  readonly #running = new Set<Child>();
+  #started = 0;
+  #closed = false;
+
+  /** Throws if the program cannot start. */
+  async start({ file, args, cwd, env }: Launch): Promise<SupervisedChild> {
+    if (this.#closed) throw new Error('The session has ended.');
+    if (this.#started === 0) this.keeper.defer(stopTreeScript(`${this.id}.`));
+    const marker = `${this.id}.${++this.#started}.`;
+    const subprocess = execa(file, args, {
+      cwd,
+      // An outer claw's marker is kept, so that it finds these processes too.
+      env: { ...env, [TREE_VARIABLE]: (env[TREE_VARIABLE] ?? '') + marker },
+      extendEnv: false,
+      detached: true,
+      buffer: false,
+      reject: false,
+    });
+    const { pid, stdin, stdout, stderr } = subprocess;
+    if (pid === undefined) throw new Error(whyNotStarted(file, cwd, await subprocess));
+
+    // execa's own promise also waits for the pipes, which a background child may hold for ever.
+    const exited = exitOf(subprocess.nodeChildProcess);
+    let stopped: Promise<void> | undefined;
+    const stop = async (): Promise<void> => {
+      await this.keeper.run(stopTreeScript(marker, this.#running.has(child) ? pid : undefined));
+      subprocess.kill('SIGKILL');
+      await exited;
+    };
+    const child = { pid, marker, stdin, stdout, stderr, exited, stop: () => (stopped ??= stop()) };
+    this.#running.add(child);
+    void exited.then(() => this.#running.delete(child));
+    return child;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#running].map((child) => child.stop()));
+    this.keeper.close();
+  }
+}
+
+function whyNotStarted(file: string, cwd: string, error: unknown): string {
+  if (!fs.existsSync(cwd)) return `Cannot start ${file}: the folder ${cwd} does not exist.`;
+  if (codeOf(error) === 'ENOENT')
+    return `Cannot start ${file}: no such program (ENOENT). Check that it is on the PATH.`;
+  return `Cannot start ${file}: ${codeOf(error) ?? messageOf(error)}.`;
+}

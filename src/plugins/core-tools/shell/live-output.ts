@@ -1,0 +1,37 @@
+import type { ToolContext } from '../../../sdk/index.ts';
+import { plainText } from '../../../sdk/plain-text.ts';
+
+const PROGRESS_INTERVAL_MS = 100;
+/** A screen shows no more than this at a time, however much a command prints. */
+const PROGRESS_BYTES = 8192;
+
+export interface LiveOutput {
+  write(chunk: Uint8Array): void;
+  finish(): string;
+}
+
+/** Gathers a call's output for the model, and shows its latest part to the person now and then. */
+export function liveOutput(context: ToolContext): LiveOutput {
+  const collector = context.host.tools.collectOutput();
+  const decoder = new TextDecoder();
+  let unshown = Buffer.alloc(0);
+  let timer: NodeJS.Timeout | undefined;
+
+  function show(): void {
+    context.progress(plainText(decoder.decode(unshown, { stream: true })));
+    unshown = Buffer.alloc(0);
+    timer = undefined;
+  }
+
+  return {
+    write(chunk) {
+      collector.write(chunk);
+      unshown = Buffer.concat([unshown, chunk.subarray(-PROGRESS_BYTES)]).subarray(-PROGRESS_BYTES);
+      timer ??= setTimeout(show, PROGRESS_INTERVAL_MS);
+    },
+    finish() {
+      clearTimeout(timer);
+      return collector.finish();
+    },
+  };
+}

@@ -1,0 +1,21 @@
+import fs from 'node:fs';
+
+/**
+ * While a sandbox runs, an empty folder holds the place of each protected path that does not exist yet.
+ * Git does not see empty folders, and this mode, which is sticky, tells one from a folder of the user's.
+ */
+export const PLACEHOLDER_MODE = 0o1700;
+
+export function isPlaceholder(path: string): boolean {
+  try {
+    const stats = fs.lstatSync(path);
+    return stats.isDirectory() && (stats.mode & 0o1777) === PLACEHOLDER_MODE && fs.readdirSync(path).length === 0;
+  } catch {
+    return false;
+  }
+}
+
+/** Makes way for a file that is about to be created. */
+export function clearPlaceholder(path: string): void {
+  if (isPlaceholder(path)) fs.rmdirSync(path);
+}
