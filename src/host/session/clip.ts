@@ -1,0 +1,37 @@
+import type { ContentBlock, Json, Message } from '../../sdk/index.ts';
+
+/** The head and tail of a text that is longer than `limit`. */
+export function clipText(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const half = Math.floor(limit / 2);
+  return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(-half)}`.toWellFormed();
+}
+
+/** A message with its long texts cut and its images and documents left out. */
+export function clipMessage(message: Message, limit: number): Message {
+  if (message.role === 'user') {
+    const content = message.content.map((block) =>
+      block.type === 'tool_result'
+        ? {
+            ...block,
+            content: block.content.map((part) => (part.type === 'tool_reference' ? part : clipBlock(part, limit))),
+          }
+        : clipBlock(block, limit),
+    );
+    return { role: 'user', content };
+  }
+  const content = message.content.map((block) => {
+    if (block.type === 'text') return { ...block, text: clipText(block.text, limit) };
+    if (block.type !== 'tool_use') return block;
+    const fields = Object.entries(block.input).map(([key, value]): [string, Json | undefined] => [
+      key,
+      typeof value === 'string' ? clipText(value, limit) : value,
+    ]);
+    return { ...block, input: Object.fromEntries(fields) };
+  });
+  return { role: 'assistant', content };
+}
+
+function clipBlock(block: ContentBlock, limit: number): ContentBlock {
+  return { type: 'text', text: block.type === 'text' ? clipText(block.text, limit) : `[${block.type} left out]` };
+}

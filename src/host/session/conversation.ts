@@ -1,0 +1,104 @@
+import type { Entry, Fact, Header } from './entries.ts';
+import { History } from './history.ts';
+import { activeBranch, readLog } from './log-reader.ts';
+import { LogWriter } from './log-writer.ts';
+import { addRequest, NO_SPENDING, type Spending } from './spending.ts';
+
+const TITLE_LENGTH = 120;
+
+/** A log with its history. A fact enters the history only after it is in the log. */
+export class Conversation {
+  readonly header: Header;
+  readonly file: string;
+  history: History = new History();
+  /** Over every branch, since a rewind refunds nothing. */
+  spending: Spending = NO_SPENDING;
+  readonly #writer: LogWriter;
+  readonly #parent: Conversation | undefined;
+  #lastId: string | null = null;
+  /** A conversation gets a file with its first prompt. Until then its entries wait here. */
+  #unwritten: Entry[] | undefined;
+  #heldNotes: string[] | undefined;
+
+  /** `stored` are the entries that the file already holds. A subagent's `parent` is charged with what it spends. */
+  constructor(file: string, header: Header, { stored, parent }: { stored?: readonly Entry[]; parent?: Conversation }) {
+    this.#parent = parent;
+    this.file = file;
+    this.header = header;
+    this.#writer = new LogWriter(file);
+    if (stored === undefined) this.#unwritten = [];
+    else this.#load(stored);
+  }
+
+  get position(): string {
+    return this.#lastId ?? '';
+  }
+
+  record(fact: Fact, parentId: string | null = this.#lastId): string {
+    const entry: Entry = { id: Math.random().toString(36).slice(2), parentId, at: Date.now(), ...fact };
+    if (this.#unwritten === undefined) this.#writer.append([entry]);
+    else if (fact.type === 'prompt') this.#createFile(fact.text, [...this.#unwritten, entry]);
+    else this.#unwritten.push(entry);
+    this.#lastId = entry.id;
+    this.history.apply(entry);
+    this.#count(entry);
+    return entry.id;
+  }
+
+  /** Tells the model something with the next request. */
+  note(text: string): void {
+    if (this.#heldNotes === undefined) this.record({ type: 'note', text });
+    else this.#heldNotes.push(text);
+  }
+
+  /** A note that arrives during a request must follow the reply, whose signatures bind what was really sent. */
+  holdNotes(): () => void {
+    const held: string[] = (this.#heldNotes = []);
+    return () => {
+      this.#heldNotes = undefined;
+      for (const text of held) this.note(text);
+    };
+  }
+
+  /** Read from disk, since memory holds only the present context. */
+  entries(): readonly Entry[] {
+    return this.#unwritten ?? readLog(this.file).entries;
+  }
+
+  /** Goes back to just after an entry, or with null to the start. */
+  jumpTo(entryId: string | null): void {
+    this.record({ type: 'jump' }, entryId);
+    this.#load(this.entries());
+  }
+
+  /** Writes these entries, which came from elsewhere, as this conversation's start. */
+  adopt(title: string, entries: readonly Entry[]): void {
+    this.#createFile(title, entries);
+    this.#load(entries);
+  }
+
+  close(): void {
+    this.#writer.close();
+  }
+
+  #createFile(title: string, entries: readonly Entry[]): void {
+    this.header.title = title.trimStart().slice(0, TITLE_LENGTH).replaceAll(/\s+/g, ' ').toWellFormed();
+    this.#writer.append([this.header, ...entries]);
+    this.#unwritten = undefined;
+  }
+
+  #load(entries: readonly Entry[]): void {
+    this.history = new History();
+    this.spending = NO_SPENDING;
+    this.#lastId = entries.at(-1)?.id ?? null;
+    for (const entry of activeBranch(entries)) this.history.apply(entry);
+    for (const entry of entries) this.#count(entry);
+  }
+
+  #count(fact: Fact): void {
+    const spent = fact.type === 'reply' ? fact.reply : fact.type === 'spend' ? fact : undefined;
+    if (spent === undefined) return;
+    this.spending = addRequest(this.spending, spent);
+    this.#parent?.record({ type: 'spend', usage: spent.usage, costUsd: spent.costUsd });
+  }
+}

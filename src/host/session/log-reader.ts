@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import { factSchema, headerSchema, linkSchema, LOG_VERSION, type Entry, type Header } from './entries.ts';
+
+export interface Log {
+  header: Header;
+  /** In the order they were written, from every branch. */
+  entries: Entry[];
+  /** The numbers of the lines whose loss left a gap. A line that a crash tore leaves none. */
+  damagedLines: number[];
+}
+
+const NEWLINE = 0x0a;
+
+export function readLog(file: string): Log {
+  const lines = linesOf(fs.readFileSync(file));
+  const header = parseHeader(lines.next().value ?? '');
+  if (header === undefined) throw new Error(`${file} is not a claw session. Run "claw sessions" to list them.`);
+  if (header.version > LOG_VERSION) throw new Error(`${file} was written by a newer claw. Update claw to open it.`);
+
+  const log: Log = { header, entries: [], damagedLines: [] };
+  const ids = new Set<string | null>([null]);
+  let unreadable: number[] = [];
+  let number = 1;
+  for (const line of lines) {
+    number++;
+    const entry = parseJson(line);
+    if (!isEntry(entry)) {
+      if (line.trim() !== '') unreadable.push(number);
+      continue;
+    }
+    if (!ids.has(entry.parentId)) {
+      entry.parentId = log.entries.at(-1)?.id ?? null;
+      log.damagedLines.push(...(unreadable.length > 0 ? unreadable : [number]));
+    }
+    unreadable = [];
+    if (ids.size < ids.add(entry.id).size) log.entries.push(entry);
+  }
+  return log;
+}
+
+export function parseHeader(line: string): Header | undefined {
+  // Trimming also drops the BOM that an editor may have added.
+  return headerSchema.safeParse(parseJson(line.trim())).data;
+}
+
+/** The entries that lead to the last one, oldest first. */
+export function activeBranch(entries: readonly Entry[]): Entry[] {
+  let wanted: string | null | undefined = entries.at(-1)?.id;
+  const branch: Entry[] = [];
+  for (const entry of entries.toReversed()) {
+    if (entry.id !== wanted) continue;
+    branch.push(entry);
+    wanted = entry.parentId;
+  }
+  return branch.reverse();
+}
+
+/** A long log does not fit in one string. */
+function* linesOf(bytes: Buffer): Generator<string, undefined> {
+  for (let start = 0; start < bytes.length;) {
+    const found = bytes.indexOf(NEWLINE, start);
+    const end = found === -1 ? bytes.length : found;
+    yield bytes.toString('utf8', start, end);
+    start = end + 1;
+  }
+}
+
+function parseJson(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The value is checked and then kept as it is, since zod's copy could order its keys differently. */
+function isEntry(value: unknown): value is Entry {
+  return linkSchema.safeParse(value).success && factSchema.safeParse(value).success;
+}

@@ -1,0 +1,38 @@
+import type { SessionEvent, ToolCall } from '../../sdk/index.ts';
+import type { Entry } from './entries.ts';
+import { estimateText } from './tokens.ts';
+
+/** A branch of the log as the events that a front end draws. */
+export function* replay(branch: readonly Entry[]): Generator<SessionEvent, void> {
+  const open = new Map<string, ToolCall>();
+  for (const entry of branch) {
+    if (entry.type === 'prompt' || entry.type === 'reply') yield* endUnfinished(open);
+    if (entry.type === 'prompt') yield { type: 'prompt', id: entry.id, text: entry.text };
+    if (entry.type === 'compaction') {
+      yield { type: 'compaction_end', tokensBefore: entry.tokensBefore, tokensAfter: estimateText(entry.summary) };
+    }
+    if (entry.type === 'reply') {
+      yield { type: 'reply', reply: entry.reply };
+      for (const block of entry.reply.content) {
+        if (block.type === 'tool_use') open.set(block.id, { id: block.id, name: block.name, input: block.input });
+      }
+    }
+    if (entry.type === 'result') {
+      const call = open.get(entry.callId);
+      if (call === undefined) continue;
+      open.delete(call.id);
+      yield { type: 'tool_start', call, summary: entry.summary };
+      yield { type: 'tool_end', call, summary: entry.summary, result: entry.result };
+    }
+  }
+  yield* endUnfinished(open);
+}
+
+function* endUnfinished(open: Map<string, ToolCall>): Generator<SessionEvent, void> {
+  for (const call of open.values()) {
+    const content = [{ type: 'text' as const, text: 'Interrupted, outcome unknown.' }];
+    yield { type: 'tool_start', call, summary: '' };
+    yield { type: 'tool_end', call, summary: '', result: { content, isError: true, views: [], durationMs: 0 } };
+  }
+  open.clear();
+}

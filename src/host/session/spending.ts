@@ -1,0 +1,28 @@
+import type { Usage } from '../../sdk/index.ts';
+
+export interface Spending {
+  requests: number;
+  usage: Usage;
+  /** Null once a request had no known price. */
+  costUsd: number | null;
+}
+
+export const NO_SPENDING: Spending = {
+  requests: 0,
+  usage: { input_tokens: 0, output_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 },
+  costUsd: 0,
+};
+
+export function addRequest(total: Spending, { usage, costUsd }: Omit<Spending, 'requests'>): Spending {
+  const sum = (key: keyof Usage): number => total.usage[key] + usage[key];
+  return {
+    requests: total.requests + 1,
+    usage: {
+      input_tokens: sum('input_tokens'),
+      output_tokens: sum('output_tokens'),
+      cache_creation_input_tokens: sum('cache_creation_input_tokens'),
+      cache_read_input_tokens: sum('cache_read_input_tokens'),
+    },
+    costUsd: total.costUsd === null || costUsd === null ? null : total.costUsd + costUsd,
+  };
+}

@@ -1,0 +1,31 @@
+import type { Message, ToolResultBlock, Usage } from '../../sdk/index.ts';
+
+const CHARS_PER_TOKEN = 4;
+const IMAGE_TOKENS = 1600;
+/** A PDF costs by the page, which its size only hints at. */
+const DOCUMENT_CHARS_PER_TOKEN = 40;
+
+type Block = Message['content'][number] | ToolResultBlock['content'][number];
+
+export function estimateText(text: string): number {
+  return Math.ceil(text.length / CHARS_PER_TOKEN);
+}
+
+export function estimateBlocks(blocks: readonly Block[]): number {
+  return blocks.reduce((sum, block) => sum + estimateBlock(block), 0);
+}
+
+export function estimateMessages(messages: readonly Message[]): number {
+  return messages.reduce((sum, message) => sum + estimateBlocks(message.content), 0);
+}
+
+function estimateBlock(block: Block): number {
+  if (block.type === 'text') return estimateText(block.text);
+  if (block.type === 'image') return IMAGE_TOKENS;
+  if (block.type === 'document') return Math.ceil(block.source.data.length / DOCUMENT_CHARS_PER_TOKEN);
+  return block.type === 'tool_result' ? estimateBlocks(block.content) : estimateText(JSON.stringify(block));
+}
+
+export function inputTokens(usage: Usage): number {
+  return usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+}

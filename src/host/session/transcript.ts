@@ -1,0 +1,150 @@
+import type { AssistantBlock, ContentBlock, Message, ToolResultBlock } from '../../sdk/index.ts';
+import { clipMessage } from './clip.ts';
+
+const OUTCOME_UNKNOWN = 'Interrupted, outcome unknown: claw stopped while this call ran. Check before repeating it.';
+const NEVER_RAN = 'Interrupted: claw stopped before this call had a result.';
+
+interface OpenCall {
+  started: boolean;
+  result?: ToolResultBlock;
+}
+
+/**
+ * The messages of a request, valid whatever was added: roles alternate, none is empty, and each call is followed
+ * by exactly one result. A message is never changed once it is followed by another.
+ */
+export class Transcript {
+  #settled: Message[] = [];
+  #callIds = new Set<string>();
+  /** These two make up the user message that is being gathered. */
+  #calls = new Map<string, OpenCall>();
+  #blocks: ContentBlock[] = [];
+  #gathered: Message | undefined;
+
+  messages(): Message[] {
+    const last = this.#userMessage();
+    return last.content.length === 0 ? [...this.#settled] : [...this.#settled, last];
+  }
+
+  hasCall(id: string): boolean {
+    return this.#callIds.has(id);
+  }
+
+  addUser(blocks: readonly ContentBlock[]): void {
+    this.#blocks.push(...blocks.filter(isNotBlank));
+    this.#gathered = undefined;
+  }
+
+  addAssistant(blocks: readonly AssistantBlock[]): void {
+    const content = blocks.filter(
+      (block) => isNotBlank(block) && !(block.type === 'tool_use' && this.#isRepeat(block.id)),
+    );
+    while (isThinking(content.at(-1))) content.pop();
+    if (content.length === 0) return;
+    if (this.#userMessage().content.length === 0) this.addUser([{ type: 'text', text: 'Go on.' }]);
+    this.#settled.push(this.#userMessage(), { role: 'assistant', content });
+    this.#calls = new Map(callIdsIn(content).map((id) => [id, { started: false }]));
+    this.#blocks = [];
+    this.#gathered = undefined;
+  }
+
+  markStarted(callId: string): void {
+    const call = this.#calls.get(callId);
+    if (call !== undefined) call.started = true;
+    this.#gathered = undefined;
+  }
+
+  addResult(callId: string, content: ToolResultBlock['content'], isError: boolean): void {
+    const call = this.#calls.get(callId);
+    if (call !== undefined) call.result ??= resultBlock(callId, content, isError);
+    this.#gathered = undefined;
+  }
+
+  /** Drops what is valid only after the exact prefix that it followed: thinking, and references to deferred tools. */
+  unbind(): void {
+    this.#rewrite(unbound);
+  }
+
+  /** Replaces all but the last `keep` messages with `summary`. The first one kept is a reply, so no result is orphaned. */
+  compact(summary: string, keep: number, clip: number | undefined): void {
+    const cut = keptFrom(this.messages(), keep);
+    const kept = this.#settled.slice(cut);
+    if (cut > 0) this.#settled = kept;
+    this.#rewrite((message) => (clip === undefined ? unbound(message) : clipMessage(unbound(message), clip)));
+    const text: ContentBlock = { type: 'text', text: summary };
+    if (cut > 0) this.#settled.unshift({ role: 'user', content: [text] });
+    else this.addUser([text]);
+    this.#callIds = new Set(this.#settled.flatMap((message) => callIdsIn(message.content)));
+  }
+
+  #isRepeat(callId: string): boolean {
+    return this.#callIds.size === this.#callIds.add(callId).size;
+  }
+
+  #userMessage(): Message {
+    this.#gathered ??= {
+      role: 'user',
+      content: [...Array.from(this.#calls, ([id, call]) => call.result ?? interrupted(id, call)), ...this.#blocks],
+    };
+    return this.#gathered;
+  }
+
+  #rewrite(change: (message: Message) => Message): void {
+    this.#settled = this.#settled.map(change);
+    const last = change(this.#userMessage());
+    if (last.role !== 'user') return;
+    this.#blocks = last.content.filter((block) => block.type !== 'tool_result');
+    for (const result of last.content.filter((block) => block.type === 'tool_result')) {
+      const call = this.#calls.get(result.tool_use_id);
+      if (call?.result !== undefined) call.result = result;
+    }
+    this.#gathered = undefined;
+  }
+}
+
+/** The index of the reply from which at least `keep` messages remain, or 0 if nothing lies before them. */
+export function keptFrom(messages: readonly Message[], keep: number): number {
+  const latest = messages.length - keep;
+  return Math.max(
+    0,
+    messages.findLastIndex((message, index) => index <= latest && message.role === 'assistant'),
+  );
+}
+
+function unbound(message: Message): Message {
+  if (message.role === 'assistant') {
+    return message.content.some(isThinking)
+      ? { ...message, content: message.content.filter((block) => !isThinking(block)) }
+      : message;
+  }
+  const content = message.content.map((block) => {
+    if (block.type !== 'tool_result') return block;
+    const parts = block.content.map((part): ContentBlock =>
+      part.type === 'tool_reference' ? { type: 'text', text: `Loaded ${part.tool_name}.` } : part,
+    );
+    return { ...block, content: parts };
+  });
+  return { ...message, content };
+}
+
+function resultBlock(callId: string, blocks: ToolResultBlock['content'], isError: boolean): ToolResultBlock {
+  const content = blocks.filter(isNotBlank);
+  if (content.length === 0) content.push({ type: 'text', text: '(no output)' });
+  return { type: 'tool_result', tool_use_id: callId, content, ...(isError && { is_error: true }) };
+}
+
+function interrupted(callId: string, { started }: OpenCall): ToolResultBlock {
+  return resultBlock(callId, [{ type: 'text', text: started ? OUTCOME_UNKNOWN : NEVER_RAN }], true);
+}
+
+function callIdsIn(blocks: Message['content']): string[] {
+  return blocks.flatMap((block) => (block.type === 'tool_use' ? [block.id] : []));
+}
+
+function isThinking(block: AssistantBlock | undefined): boolean {
+  return block?.type === 'thinking' || block?.type === 'redacted_thinking';
+}
+
+function isNotBlank(block: AssistantBlock | ToolResultBlock['content'][number]): boolean {
+  return block.type !== 'text' || /\S/.test(block.text);
+}
