@@ -10,11 +10,18 @@ export interface OutputCollector {
 }
 
 export interface ToolsApi {
+  /** Every tool that is loaded, whether or not it is on offer. */
   list(): ToolManifest[];
+  /** The tools that the model may call. */
+  offered(): ToolManifest[];
   commands(): CommandManifest[];
   /** Runs a tool with no model, under the same rules, hooks and approvals. Nothing enters the history. */
   call(name: string, input: JsonObject, signal: AbortSignal): Promise<ToolResult>;
   /** Offers deferred tools to the model, along with the result of the call `callId`. */
   load(callId: string, names: string[]): void;
+  /** Says that tools whose names start with `prefix` are on their way. A call to one waits for `ready`. */
+  expect(prefix: string, ready: Promise<void>): void;
+  /** Waits a few seconds for expected tools, and resolves to the prefixes that are still missing. */
+  awaitExpected(signal: AbortSignal): Promise<string[]>;
   collectOutput(): OutputCollector;
 }

@@ -1,0 +1,104 @@
+import type { Decision, HookedCall, JsonObject, PermissionLevel, ToolCall, ToolManifest } from '../../sdk/index.ts';
+import type { RegisteredTool } from '../registry/contract.ts';
+import { summarizeCall } from './call-summary.ts';
+import type { SchedulerDependencies } from './dependencies.ts';
+import { toolContext } from './tool-context.ts';
+
+/** A call that may run, with its validated input. */
+export interface Admitted {
+  call: ToolCall;
+  tool: RegisteredTool;
+  input: JsonObject;
+  confinement: PermissionLevel;
+  context?: string;
+}
+
+export interface Refused {
+  refusal: string;
+  denied?: boolean;
+  halt?: string;
+}
+
+type Checked = Admitted & { decision: Exclude<Decision, { behavior: 'deny' }> };
+
+/** Validates a call and applies the rules and the mode. It runs no hook and asks nobody. */
+export async function check(
+  call: ToolCall,
+  deps: SchedulerDependencies,
+  signal: AbortSignal,
+): Promise<Checked | Refused> {
+  const tool = await deps.resolveTool(call.name, signal);
+  if (typeof tool === 'string') return { refusal: tool };
+  const validation = await tool.validate(call.input);
+  if (!validation.ok) return { refusal: `Invalid input for ${call.name}: ${validation.problem}` };
+  const { input } = validation;
+  const decision = await deps.decide(tool.manifest, input);
+  if (decision.behavior === 'deny') return { refusal: `Permission denied. ${decision.reason}`, denied: true };
+  return { call, tool, input, confinement: decision.confinement, decision };
+}
+
+/** Everything that comes before a run: validation, deny rules, PreToolUse hooks, and the mode, which may ask. */
+export async function admit(
+  call: ToolCall,
+  deps: SchedulerDependencies,
+  signal: AbortSignal,
+): Promise<Admitted | Refused> {
+  const first = await check(call, deps, signal);
+  if ('refusal' in first) return first;
+  const hooks = await deps.fireHooks('PreToolUse', hookedCall(first), signal);
+  const block = hooks.block ?? hooks.halt;
+  if (block !== undefined) return { refusal: `A hook blocked this call: ${block}`, denied: true, halt: hooks.halt };
+
+  const checked = hooks.input === undefined ? first : await check({ ...call, input: hooks.input }, deps, signal);
+  if ('refusal' in checked) return checked;
+  const isAnswered =
+    hooks.permission === 'allow' && !(checked.decision.behavior === 'ask' && checked.decision.insistent);
+  const mustAsk = hooks.permission === 'ask' ? 'A hook wants this call confirmed.' : undefined;
+  const refused = isAnswered ? undefined : await askIfNeeded(checked, mustAsk, deps, signal);
+  return refused ?? { ...checked, call, context: hooks.context };
+}
+
+/** Checks a further input of a running call, as after a redirect. */
+export async function authorize(
+  call: ToolCall,
+  mustAsk: string | undefined,
+  deps: SchedulerDependencies,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const checked = await check(call, deps, signal);
+  return !('refusal' in checked) && (await askIfNeeded(checked, mustAsk, deps, signal)) === undefined;
+}
+
+export function hookedCall({ call, tool, input }: Admitted): HookedCall {
+  const { name, aliases = [], access = {} }: ToolManifest = tool.manifest;
+  return { callId: call.id, tool: name, aliases, access, input };
+}
+
+async function askIfNeeded(
+  checked: Checked,
+  mustAsk: string | undefined,
+  deps: SchedulerDependencies,
+  signal: AbortSignal,
+): Promise<Refused | undefined> {
+  const { call, tool, input, decision } = checked;
+  const reason = mustAsk ?? (decision.behavior === 'ask' ? decision.reason : undefined);
+  if (reason === undefined) return undefined;
+  if (deps.approve === undefined) {
+    return {
+      refusal: `Permission denied, since this needs approval and nobody is here to give it. ${reason}`,
+      denied: true,
+    };
+  }
+  // A preview that fails, such as an edit with no match, leaves the run to report why.
+  const context = toolContext(checked, deps, signal, { authorize: () => Promise.resolve(false) });
+  const views = (await tool.preview?.(input, context).catch(() => undefined)) ?? [];
+  const rules = decision.behavior === 'ask' && mustAsk === undefined ? decision.rules : [];
+  const summary = summarizeCall(input, tool.manifest);
+  const approval = await deps.approve(
+    { callId: call.id, tool: tool.manifest.name, input, summary, reason, views, rules },
+    signal,
+  );
+  if (approval.decision !== 'deny') return undefined;
+  const why = approval.reason ? `They said: ${approval.reason}` : 'Do not try to get the same effect another way.';
+  return { refusal: `The user refused this call. ${why}`, denied: true };
+}

@@ -1,0 +1,22 @@
+import type { JsonObject, ToolManifest } from '../../sdk/index.ts';
+
+const MAX_LENGTH = 200;
+
+/** A call's subject, for a person: its whole command or URL, or else its first text field and where it looks. */
+export function summarizeCall(input: JsonObject, manifest: ToolManifest | undefined): string {
+  const textIn = (fields: (string | undefined)[]): string | undefined =>
+    fields.map((field) => input[field ?? '']).find((value) => typeof value === 'string');
+  const { command, url, writes = [], reads = [] } = manifest?.access ?? {};
+  const whole = textIn([command, url, ...writes]);
+  if (whole !== undefined) return whole;
+  const required = manifest?.inputSchema.required;
+  const subject =
+    textIn([
+      ...(Array.isArray(required) ? required.filter((field) => typeof field === 'string') : []),
+      ...Object.keys(input),
+    ]) ?? '';
+  const place = textIn(reads);
+  if (place === subject) return place;
+  const short = subject.length > MAX_LENGTH ? `${subject.slice(0, MAX_LENGTH).toWellFormed()}…` : subject;
+  return place === undefined ? short : `${short} in ${place}`;
+}

@@ -1,0 +1,24 @@
+import type { Approval, ApprovalRequest, Decision, JsonObject, SessionEvent, ToolManifest } from '../../sdk/index.ts';
+import type { FireHooks } from '../agent/ports.ts';
+import type { CallContext, RegisteredTool } from '../registry/contract.ts';
+
+/** What the scheduler needs from the agent that it works for. */
+export interface SchedulerDependencies {
+  /** The tools that this agent may call, by name or alias. */
+  findTool(name: string): RegisteredTool | undefined;
+  /** Also waits for a tool that is on its way. A string says why there is none. */
+  resolveTool(name: string, signal: AbortSignal): Promise<RegisteredTool | string>;
+  decide(tool: ToolManifest, input: JsonObject): Promise<Decision>;
+  /** Absent when there is nobody to ask. */
+  approve: ((request: ApprovalRequest, signal: AbortSignal) => Promise<Approval>) | undefined;
+  fireHooks: FireHooks;
+  hasGuards(): boolean;
+  isReadOnlyAgent(type: unknown): boolean;
+  contextFor(plugin: string, signal: AbortSignal): CallContext;
+  hiddenPaths(): string[];
+  lastSeen(path: string): string | undefined;
+  /** Wraps each run, so that its changes can be undone. */
+  track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>): Promise<T>;
+  outputDir: string;
+  emit(event: SessionEvent): void;
+}

@@ -1,0 +1,45 @@
+import { textOf, type ContentBlock, type ToolCall } from '../../sdk/index.ts';
+import type { CallOutcome } from '../agent/ports.ts';
+import { hookedCall, type Admitted, type Refused } from './admission.ts';
+import type { SchedulerDependencies } from './dependencies.ts';
+import { joinTexts } from './hooks.ts';
+import { boundText } from './output.ts';
+import type { Ran } from './runner.ts';
+
+type Conclusion = Omit<CallOutcome, 'summary'>;
+
+/** Everything that comes after a run: PostToolUse hooks, and the bound on its output. */
+export async function concludeRun(
+  admitted: Admitted,
+  { output, durationMs }: Ran,
+  deps: SchedulerDependencies,
+  signal: AbortSignal,
+): Promise<Conclusion> {
+  const { content, details = [], isError = false, seen } = output;
+  const blocks: ContentBlock[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+  const text = textOf(blocks);
+  const hooks = signal.aborted
+    ? {}
+    : await deps.fireHooks('PostToolUse', { ...hookedCall(admitted), output: text, isError }, signal);
+  const bounded = boundText(text, deps.outputDir, admitted.tool.manifest.maxOutputChars);
+  const shown: ContentBlock[] =
+    bounded === text ? blocks : [{ type: 'text', text: bounded }, ...blocks.filter(({ type }) => type !== 'text')];
+  const objection =
+    hooks.block === undefined ? undefined : `A hook objects to the result of ${admitted.call.name}: ${hooks.block}`;
+  return {
+    call: admitted.call,
+    result: { content: shown, isError, views: [details].flat(), durationMs },
+    seen,
+    context: joinTexts(admitted.context, hooks.context, objection),
+    halt: hooks.halt,
+  };
+}
+
+export function concludeRefusal(
+  call: ToolCall,
+  { refusal, denied, halt }: Refused,
+  deps: SchedulerDependencies,
+): Conclusion {
+  const content: ContentBlock[] = [{ type: 'text', text: boundText(refusal, deps.outputDir) }];
+  return { call, result: { content, isError: true, views: [], durationMs: 0 }, denied, halt };
+}

@@ -1,0 +1,114 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { OutputCollector } from '../../sdk/index.ts';
+
+export const DEFAULT_OUTPUT_CHARS = 30_000;
+const MAX_FILE_BYTES = 32 * 2 ** 20;
+const MAX_FOLDER_BYTES = 256 * 2 ** 20;
+const MAX_FILES = 1000;
+/** The shares of the limit that are shown. The rest is room for the line between them and for a tool's own last line. */
+const HEAD_SHARE = 0.35;
+const TAIL_SHARE = 0.55;
+
+/** The one place where output is bounded. Memory stays level however much is written. */
+export class BoundedOutput implements OutputCollector {
+  readonly #dir: string;
+  readonly #limit: number;
+  /** Everything while it is within the limit, and after that the latest chunks. */
+  #chunks: Buffer[] = [];
+  #heldBytes = 0;
+  #totalBytes = 0;
+  #overflow: { head: Buffer; file: OverflowFile } | undefined;
+
+  constructor(dir: string, limit: number = DEFAULT_OUTPUT_CHARS) {
+    this.#dir = dir;
+    this.#limit = limit;
+  }
+
+  write(chunk: Uint8Array | string): void {
+    const bytes = Buffer.from(chunk);
+    this.#chunks.push(bytes);
+    this.#heldBytes += bytes.length;
+    this.#totalBytes += bytes.length;
+    if (this.#overflow !== undefined) this.#overflow.file.write(bytes);
+    else if (this.#totalBytes > this.#limit) {
+      const all = Buffer.concat(this.#chunks);
+      this.#overflow = {
+        head: Buffer.from(all.subarray(0, this.#limit * HEAD_SHARE)),
+        file: new OverflowFile(this.#dir),
+      };
+      this.#overflow.file.write(all);
+    }
+    if (this.#heldBytes > 2 * this.#limit) {
+      const tail = bytes.length >= this.#limit ? bytes : Buffer.concat(this.#chunks);
+      this.#chunks = [tail.subarray(-this.#limit)];
+      this.#heldBytes = this.#limit;
+    }
+  }
+
+  finish(): string {
+    const held = Buffer.concat(this.#chunks);
+    if (this.#overflow === undefined) return held.toString();
+    const { head, file } = this.#overflow;
+    const tail = held.subarray(-Math.floor(this.#limit * TAIL_SHARE));
+    const gap = `[${this.#totalBytes - head.length - tail.length} of ${this.#totalBytes} bytes left out. ${file.close()}]`;
+    // A cut through a character decodes as a replacement mark.
+    return `${head.toString().replace(/\uFFFD$/, '')}\n${gap}\n${tail.toString().replace(/^\uFFFD{1,3}/, '')}`;
+  }
+}
+
+export function boundText(text: string, dir: string, limit: number = DEFAULT_OUTPUT_CHARS): string {
+  if (text.length <= limit) return text.toWellFormed();
+  const output = new BoundedOutput(dir, limit);
+  output.write(text);
+  return output.finish();
+}
+
+/** Long output on disk. A failure to keep it does not fail the call. */
+class OverflowFile {
+  readonly #path: string;
+  #descriptor: number | undefined;
+  #bytes = 0;
+  #isWhole = true;
+
+  constructor(dir: string) {
+    this.#path = path.join(dir, `${Date.now().toString(36)}-${Math.random().toString(36).slice(2, 8)}.txt`);
+    try {
+      fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+      removeOldest(dir);
+      this.#descriptor = fs.openSync(this.#path, 'wx', 0o600);
+    } catch {
+      this.#isWhole = false;
+    }
+  }
+
+  write(bytes: Buffer): void {
+    if (!this.#isWhole || this.#descriptor === undefined) return;
+    const kept = bytes.subarray(0, MAX_FILE_BYTES - this.#bytes);
+    try {
+      fs.writeFileSync(this.#descriptor, kept);
+      this.#bytes += kept.length;
+      this.#isWhole = kept.length === bytes.length;
+    } catch {
+      this.#isWhole = false;
+    }
+  }
+
+  /** Returns what to tell the model about the file. */
+  close(): string {
+    if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+    if (this.#bytes === 0) return 'It could not be saved to disk.';
+    return `${this.#isWhole ? 'All of it is' : `The first ${this.#bytes} are`} in ${this.#path} to read or search.`;
+  }
+}
+
+function removeOldest(dir: string): void {
+  let bytes = 0;
+  // Names start with the time.
+  for (const [index, name] of fs.readdirSync(dir).sort().reverse().entries()) {
+    const file = path.join(dir, name);
+    bytes += fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    if (bytes > MAX_FOLDER_BYTES || index >= MAX_FILES) fs.rmSync(file, { force: true });
+  }
+}

@@ -1,0 +1,97 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { messageOf } from '../../sdk/errors.ts';
+import type { ToolContext, ToolOutput } from '../../sdk/index.ts';
+import type { CallContext, RegisteredTool } from '../registry/contract.ts';
+import { authorize, type Admitted } from './admission.ts';
+import { Deadline } from './deadline.ts';
+import type { SchedulerDependencies } from './dependencies.ts';
+import { toolContext } from './tool-context.ts';
+
+const MAX_AT_ONCE = 10;
+const DEFAULT_TIMEOUT_MS = 120_000;
+/** How long a stopped tool that may be changing things gets to wind up and say how far it got. */
+const GRACE_MS = 3000;
+
+export interface Ran {
+  output: ToolOutput;
+  durationMs: number;
+}
+
+/** Runs admitted calls, each within its deadline. */
+export class Runner {
+  readonly #deps: SchedulerDependencies;
+  readonly #signal: AbortSignal;
+  readonly #progress: (callId: string, text: string) => void;
+  readonly #limit = pLimit(MAX_AT_ONCE);
+  readonly #gathering = new Map<RegisteredTool, { calls: Admitted[]; outputs: Promise<ToolOutput[]> }>();
+
+  constructor(deps: SchedulerDependencies, signal: AbortSignal, progress: (callId: string, text: string) => void) {
+    this.#deps = deps;
+    this.#signal = signal;
+    this.#progress = progress;
+  }
+
+  /** Never rejects: a failure is an error output. */
+  run(admitted: Admitted): Promise<Ran> {
+    return this.#limit(async () => {
+      const startedAt = performance.now();
+      const output = await this.#dispatch(admitted).catch((error: unknown) => ({
+        content: messageOf(error),
+        isError: true,
+      }));
+      return { output, durationMs: Math.round(performance.now() - startedAt) };
+    });
+  }
+
+  async #dispatch(admitted: Admitted): Promise<ToolOutput> {
+    if (this.#signal.aborted) throw new Error('Interrupted by the user before it ran.');
+    const { tool, input } = admitted;
+    await tool.prepare?.(this.#signal);
+    // A shared run has one context, so it is only for calls that need no confinement of their own.
+    if (tool.runMany !== undefined && tool.manifest.requiredPermission === 'read-only')
+      return this.#together(admitted, tool.runMany);
+    return this.#within(admitted, (context) => tool.run(input, context));
+  }
+
+  /** Calls of one tool that become ready in the same tick share a run. */
+  async #together(admitted: Admitted, runMany: NonNullable<RegisteredTool['runMany']>): Promise<ToolOutput> {
+    const { tool } = admitted;
+    let group = this.#gathering.get(tool);
+    if (group === undefined) {
+      const calls: Admitted[] = [];
+      const outputs = nextTick().then(() => {
+        this.#gathering.delete(tool);
+        const inputs = calls.map(({ input }) => input);
+        return this.#within(admitted, async (context) =>
+          calls.length === 1 ? [await tool.run(admitted.input, context)] : runMany(inputs, context),
+        );
+      });
+      this.#gathering.set(tool, (group = { calls, outputs }));
+    }
+    const index = group.calls.push(admitted) - 1;
+    return (
+      (await group.outputs)[index] ?? { content: `${tool.manifest.name} gave no result for this call.`, isError: true }
+    );
+  }
+
+  #within<T>(admitted: Admitted, work: (context: CallContext<ToolContext>) => Promise<T>): Promise<T> {
+    const { call, tool } = admitted;
+    const { name, plugin, timeoutMs = DEFAULT_TIMEOUT_MS, requiredPermission, access } = tool.manifest;
+    const deadline = new Deadline(
+      this.#signal,
+      timeoutMs,
+      () => `${name} (plugin ${plugin}) was stopped: it timed out after ${timeoutMs} ms.`,
+    );
+    const { signal } = deadline;
+    const context = toolContext(admitted, this.#deps, signal, {
+      progress: (text) => this.#progress(call.id, text),
+      ask: (question) => deadline.excluding(this.#deps.contextFor(plugin, signal).ask(question)),
+      authorize: (input, mustAsk) => deadline.excluding(authorize({ ...call, input }, mustAsk, this.#deps, signal)),
+    });
+    const isHarmless = requiredPermission === 'read-only' && access?.agent === undefined;
+    return this.#deps.track(tool.manifest, admitted.input, () =>
+      deadline.race(Promise.resolve(context).then(work), isHarmless ? 0 : GRACE_MS),
+    );
+  }
+}

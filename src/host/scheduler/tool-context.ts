@@ -1,0 +1,19 @@
+import type { PermissionLevel, ToolCall, ToolContext } from '../../sdk/index.ts';
+import type { CallContext, RegisteredTool } from '../registry/contract.ts';
+import type { SchedulerDependencies } from './dependencies.ts';
+
+export function toolContext(
+  { call, tool, confinement }: { call: ToolCall; tool: RegisteredTool; confinement: PermissionLevel },
+  deps: SchedulerDependencies,
+  signal: AbortSignal,
+  abilities: Pick<ToolContext, 'authorize'> & Partial<Pick<ToolContext, 'ask' | 'progress'>>,
+): CallContext<ToolContext> {
+  return {
+    ...deps.contextFor(tool.manifest.plugin, signal),
+    callId: call.id,
+    confinement,
+    hiddenPaths: deps.hiddenPaths(),
+    lastSeen: (path) => Promise.resolve(deps.lastSeen(path)),
+    ...abilities,
+  };
+}
