@@ -1,11 +1,16 @@
 import type {
   Approval,
   ApprovalRequest,
+  HookEvent,
+  HookInputs,
+  HookReply,
   JsonObject,
   Message,
   ModelInfo,
   Question,
   StreamEvent,
+  ToolCall,
+  ToolResult,
   ToolUseBlock,
 } from '../../sdk/index.ts';
 import type { Effort } from '../../sdk/settings/model.ts';
@@ -47,6 +52,9 @@ export class ContextOverflowError extends Error {
   }
 }
 
+/** The server will not take back the history's thinking blocks. */
+export class StaleThinkingError extends Error {}
+
 export interface ModelClient {
   /** Takes a name or an alias. */
   describe(model: string): ModelInfo;
@@ -60,3 +68,43 @@ export interface PermissionPrompter {
   approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval>;
   ask?(question: Question, signal: AbortSignal): Promise<string[] | undefined>;
 }
+
+export interface CallOutcome {
+  call: ToolCall;
+  summary: string;
+  result: ToolResult;
+  seen?: Record<string, string>;
+  /** What hooks want the model to know. */
+  context?: string;
+  /** A hook's reason to end the turn. */
+  halt?: string;
+  /** The permissions, a hook or the person refused the call. */
+  denied?: boolean;
+}
+
+/** Hears of each step before the next is taken. If it throws, no further call runs. */
+export interface CallRecorder {
+  /** A call that may change something is about to run. */
+  starting(call: ToolCall): void;
+  ended(outcome: CallOutcome): void;
+}
+
+/** The calls of one reply. */
+export interface ToolRound {
+  /** The reply still streams, and this call is complete. A harmless one may start. */
+  offer(call: ToolCall): void;
+  /** Runs the calls, or with `refusal` gives each that error instead. Either way, each ends exactly once. */
+  settle(calls: readonly ToolCall[], recorder: CallRecorder, refusal?: string): Promise<CallOutcome[]>;
+  /** Stops what started early, and forgets it. */
+  drop(): void;
+}
+
+export interface ToolExecutor {
+  openRound(signal: AbortSignal): ToolRound;
+}
+
+export type FireHooks = <Event extends HookEvent>(
+  event: Event,
+  input: HookInputs[Event],
+  signal: AbortSignal,
+) => Promise<HookReply>;

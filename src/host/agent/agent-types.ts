@@ -1,0 +1,34 @@
+import type { AgentType, PromptSection, ToolManifest } from '../../sdk/index.ts';
+
+export const SUBAGENT_PROMPT = `You are a subagent: another agent gave you this task, and it sees only your last \
+message. Make that a complete report with exact paths, and say what you could not do or find.`;
+
+export const BUILT_IN_AGENTS: readonly AgentType[] = [
+  { name: 'general', description: 'Any task of many steps, with all tools.', instructions: '' },
+  {
+    name: 'explore',
+    description: 'Finds and explains code. Read-only.',
+    instructions:
+      'Search widely and in parallel, read only what matters, and report findings rather than file contents.',
+    readOnly: true,
+  },
+  {
+    name: 'plan',
+    description: 'Designs a change. Read-only.',
+    instructions:
+      'Study the code, then give ordered steps with the files to change, the risks, and how to check the result.',
+    readOnly: true,
+  },
+];
+
+/** Letter case is free, and Claude Code's name for the general agent works too. */
+export function findAgentType(types: readonly AgentType[], name: unknown): AgentType | undefined {
+  const wanted = typeof name === 'string' && name !== 'general-purpose' ? name.toLowerCase() : 'general';
+  return types.findLast((type) => type.name.toLowerCase() === wanted);
+}
+
+export function agentsSection(types: readonly AgentType[], offered: readonly ToolManifest[]): PromptSection[] {
+  if (!offered.some((tool) => tool.access?.agent !== undefined)) return [];
+  const lines = types.map(({ name, description }) => `- ${name}: ${description}`);
+  return [{ key: 'subagent types', text: `Subagent types:\n${lines.join('\n')}` }];
+}

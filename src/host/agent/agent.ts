@@ -1,0 +1,35 @@
+import type { HookReply, SessionEvent } from '../../sdk/index.ts';
+import type { Conversation } from '../session/conversation.ts';
+import type { Meter } from './meter.ts';
+import type { CallOutcome, FireHooks, ModelClient, ModelRequest, ToolExecutor } from './ports.ts';
+
+/** All that the turn loop works with. The main agent and each subagent have one. */
+export interface Agent {
+  conversation: Conversation;
+  client: ModelClient;
+  executor: ToolExecutor;
+  fireHooks: FireHooks;
+  meter: Meter;
+  requestOptions(): Pick<ModelRequest, 'model' | 'effort' | 'cacheTtl' | 'rawEvents'>;
+  /** Logs the prefix if a new one is due, and otherwise any news. */
+  brief(): Promise<void>;
+  window: ContextWindow;
+  /** Runs after each step. It reports the prompts that were typed meanwhile and are now in the history. */
+  afterStep(outcomes: readonly CallOutcome[]): Promise<SessionEvent[]>;
+  /** Asks the hooks whether the agent may stop. */
+  beforeStop(lastText: string, continuing: boolean): Promise<HookReply>;
+}
+
+export interface ContextWindow {
+  size(): number;
+  /** The share of the window at which the history is compacted. */
+  threshold(): number;
+  /** The server has shown the window to be this small. */
+  learn(size: number): void;
+}
+
+/** The one way from a history to a request. */
+export function nextRequest(agent: Agent): ModelRequest {
+  const { system, tools, transcript } = agent.conversation.history;
+  return { ...agent.requestOptions(), system, tools, messages: transcript.messages() };
+}

@@ -1,0 +1,103 @@
+import { textOf, type Message, type SessionEvent } from '../../sdk/index.ts';
+import { clipText } from '../session/clip.ts';
+import type { History } from '../session/history.ts';
+import { estimateMessages } from '../session/tokens.ts';
+import { keptFrom } from '../session/transcript.ts';
+import { nextRequest, type Agent } from './agent.ts';
+import { LimitError } from './meter.ts';
+import { outline } from './outline.ts';
+
+const KEPT_MESSAGES = 4;
+/** The most of the window that the kept messages may fill before their long texts are cut. */
+const KEPT_SHARE = 0.35;
+const MIN_CLIP = 200;
+
+const INSTRUCTION = `The conversation so far is about to be replaced by your summary of it. Call no tool. Write what \
+you would need to carry on with nothing else: the user's goals and every constraint or correction they gave, decisions \
+and their reasons, files read or changed with the details that matter, commands that work, errors and their fixes, and \
+what remains to do. Keep names, paths and numbers exact.`;
+
+export interface CompactionCause {
+  trigger: 'manual' | 'auto';
+  focus?: string;
+  /** How many times in a row the server has refused the prompt as too long. */
+  overflows?: number;
+}
+
+export function isNearlyFull({ conversation: { history }, window }: Agent): boolean {
+  if (history.tokens < window.size() * window.threshold()) return false;
+  // With little to drop, compacting again would gain nothing. If the prompt then overflows, it is cut instead.
+  return keptFrom(history.transcript.messages(), KEPT_MESSAGES) > KEPT_MESSAGES;
+}
+
+/** Replaces the older messages with a summary. The log keeps them. */
+export async function* compact(
+  agent: Agent,
+  cause: CompactionCause,
+  signal: AbortSignal,
+): AsyncGenerator<SessionEvent, void> {
+  const { conversation } = agent;
+  const { trigger, focus = '', overflows = 0 } = cause;
+  const messages = conversation.history.transcript.messages();
+  const cut = keptFrom(messages, KEPT_MESSAGES);
+  if (trigger === 'manual' && cut === 0) throw new Error('The conversation is too short to compact.');
+  const tokensBefore = conversation.history.tokens;
+  yield { type: 'compaction_start' };
+
+  const { context = '' } = await agent.fireHooks('PreCompact', { trigger, focus }, signal);
+  const dropped = messages.slice(0, cut);
+  const room = (agent.window.size() * KEPT_SHARE) / 4 ** Math.max(0, overflows - 1);
+  const written =
+    cut > 1 && overflows < 2 ? await askForSummary(agent, dropped, `${focus}\n${context}`.trim(), signal) : undefined;
+  const kept = messages.slice(cut);
+  const mustClip = overflows > 1 || estimateMessages(kept) > room;
+  const clip = mustClip
+    ? Math.max(MIN_CLIP, Math.floor((room * 3) / Math.max(1, kept.flatMap(({ content }): unknown[] => content).length)))
+    : undefined;
+  const earlier = clipText(written ?? outline(dropped), Math.floor(room * 2));
+  const summary = frame(earlier, conversation.history);
+  conversation.record({ type: 'compaction', summary, keep: KEPT_MESSAGES, clip, tokensBefore });
+
+  const started = await agent.fireHooks('SessionStart', { source: 'compact' }, signal);
+  if (started.context !== undefined) conversation.note(started.context);
+  yield { type: 'compaction_end', tokensBefore, tokensAfter: conversation.history.tokens };
+}
+
+/** The request is a prefix of the last one with an instruction added, so nearly all of it is read from the cache. */
+async function askForSummary(
+  agent: Agent,
+  dropped: Message[],
+  focus: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const last = dropped.at(-1);
+  if (last?.role !== 'user') return undefined;
+  const text = focus === '' ? INSTRUCTION : `${INSTRUCTION}\nGive most room to this: ${focus}`;
+  const messages: Message[] = [
+    ...dropped.slice(0, -1),
+    { role: 'user', content: [...last.content, { type: 'text', text }] },
+  ];
+  try {
+    // Forbidding tools would void the cache, so it waits until the model has ignored the instruction.
+    for (const toolChoice of [undefined, 'none'] as const) {
+      const request = { ...nextRequest(agent), messages, toolChoice, rawEvents: false };
+      const { content, stopReason, usage, costUsd } = await agent.meter.complete(agent.client, request, signal);
+      agent.conversation.record({ type: 'spend', usage, costUsd });
+      if (stopReason !== 'tool_use') return (stopReason !== 'refusal' && textOf(content).trim()) || undefined;
+    }
+  } catch (error) {
+    if (signal.aborted || error instanceof LimitError) throw error;
+  }
+  return undefined;
+}
+
+function frame(earlier: string, { request, todos }: History): string {
+  const list = todos.map(({ status, content }) => `- [${status}] ${content}`).join('\n');
+  const parts = [
+    `The earlier conversation no longer fits. This is what it came to:\n\n${earlier}`,
+    request.length > 0 && `The user's current request, word for word:\n\n${request.join('\n\n')}`,
+    list !== '' && `Your to-do list:\n${list}`,
+    'Read a file again before you rely on its exact content.',
+  ];
+  return parts.filter((part) => part !== false).join('\n\n');
+}

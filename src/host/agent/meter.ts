@@ -1,0 +1,75 @@
+import type { Reply, ToolCall } from '../../sdk/index.ts';
+import { addRequest, NO_SPENDING, type Spending } from '../session/spending.ts';
+import type { ModelClient, ModelRequest } from './ports.ts';
+
+const DEFAULT_MAX_REQUESTS = 10_000;
+
+export class LimitError extends Error {
+  readonly reason: 'max_turns' | 'max_budget';
+
+  constructor(reason: LimitError['reason'], message: string) {
+    super(`${message} The work so far is saved: go on with --continue.`);
+    this.reason = reason;
+  }
+}
+
+/** Counts all that one prompt spends, with its subagents and summaries, and enforces its limits. */
+export class Meter {
+  spending: Spending = NO_SPENDING;
+  apiDurationMs = 0;
+  readonly denials: ToolCall[] = [];
+  subagents = 0;
+  /** Requests count as they start, so that parallel subagents cannot pass the limit together. */
+  #begun = 0;
+  readonly #maxRequests: number;
+  readonly #maxBudgetUsd: number | undefined;
+
+  constructor({ maxTurns, maxBudgetUsd }: { maxTurns?: number; maxBudgetUsd?: number }) {
+    this.#maxRequests = maxTurns ?? DEFAULT_MAX_REQUESTS;
+    this.#maxBudgetUsd = maxBudgetUsd;
+  }
+
+  /** The client's stream, refused past a limit and otherwise counted. */
+  async *stream(client: ModelClient, request: ModelRequest, signal: AbortSignal): ReturnType<ModelClient['stream']> {
+    this.#checkLimits(client, request.model);
+    const startedAt = performance.now();
+    let reply: Reply | undefined;
+    this.#begun++;
+    try {
+      for await (const event of client.stream(request, signal)) {
+        if (event.type === 'reply') this.spending = addRequest(this.spending, (reply = event.reply));
+        yield event;
+      }
+    } finally {
+      if (reply === undefined) this.#begun--;
+      this.apiDurationMs += performance.now() - startedAt;
+    }
+  }
+
+  /** A request whose stream nobody watches. */
+  async complete(client: ModelClient, request: ModelRequest, signal: AbortSignal): Promise<Reply> {
+    let reply: Reply | undefined;
+    for await (const event of this.stream(client, request, signal)) if (event.type === 'reply') reply = event.reply;
+    if (reply === undefined) throw new Error('The model gave no reply.');
+    return reply;
+  }
+
+  #checkLimits(client: ModelClient, model: string): void {
+    if (this.#begun >= this.#maxRequests) {
+      throw new LimitError('max_turns', `Stopped at the limit of ${this.#maxRequests} model requests (--max-turns).`);
+    }
+    if (this.#maxBudgetUsd === undefined) return;
+    const { costUsd } = this.spending;
+    if (costUsd === null || client.describe(model).price === undefined) {
+      throw new Error(
+        `--max-budget-usd cannot be kept, because the price of ${model} is unknown. Use --max-turns instead.`,
+      );
+    }
+    if (costUsd >= this.#maxBudgetUsd) {
+      throw new LimitError(
+        'max_budget',
+        `Stopped at $${costUsd.toFixed(4)}, past the budget of $${this.#maxBudgetUsd}.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import type { Reply, SessionEvent, StopReason, ToolCall, ToolUseBlock } from '../../sdk/index.ts';
+import type { Conversation } from '../session/conversation.ts';
+import { NO_SPENDING } from '../session/spending.ts';
+import { nextRequest, type Agent } from './agent.ts';
+import type { CallOutcome, CallRecorder, ToolRound } from './ports.ts';
+
+/** A reply that ended in one of these ways may hold a cut call that still parses, so none of its calls run. */
+const NOT_RUN: Partial<Record<StopReason, string>> = {
+  max_tokens: 'Not run: the reply was cut at the output limit. Do it in smaller pieces.',
+  model_context_window_exceeded: 'Not run: the reply was cut because the context was full.',
+  schema_enforcement_failed: 'Not run: the reply did not match its schema.',
+  refusal: 'Not run: the reply was a refusal.',
+};
+
+export interface Step {
+  reply: Reply;
+  outcomes: CallOutcome[];
+}
+
+/** One request, its reply, and that reply's calls. Each is in the log before the next begins. */
+export async function* step(agent: Agent, signal: AbortSignal): AsyncGenerator<SessionEvent, Step> {
+  const { conversation } = agent;
+  const releaseNotes = conversation.holdNotes();
+  let attempt = new Attempt(agent, signal);
+  let reply: Reply | undefined;
+  try {
+    for await (const event of agent.meter.stream(agent.client, nextRequest(agent), signal)) {
+      if (event.type === 'tool_use') attempt.offer(event.block);
+      else if (event.type === 'reply') reply = attempt.identifyCalls(event.reply);
+      else {
+        if (event.type === 'text_delta') attempt.text += event.text;
+        if (event.type === 'retry') {
+          attempt.round.drop();
+          attempt = new Attempt(agent, signal);
+        }
+        yield event;
+      }
+    }
+    if (reply === undefined) throw new Error('The model gave no reply.');
+    conversation.record({ type: 'reply', reply });
+  } catch (error) {
+    attempt.round.drop();
+    if (signal.aborted) keepInterruptedText(agent, attempt.text);
+    throw error;
+  } finally {
+    releaseNotes();
+  }
+  yield { type: 'reply', reply };
+
+  const calls = reply.content.filter((block) => block.type === 'tool_use').map(toCall);
+  const outcomes = await attempt.round.settle(calls, recorderFor(agent), NOT_RUN[reply.stopReason]);
+  for (const { context } of outcomes) if (context !== undefined) conversation.note(context);
+  return { reply, outcomes };
+}
+
+/** What one try at a reply has brought so far. */
+class Attempt {
+  readonly round: ToolRound;
+  text = '';
+  readonly #conversation: Conversation;
+  readonly #callIds: string[] = [];
+  readonly #offered: { wanted: string; id: string }[] = [];
+
+  constructor(agent: Agent, signal: AbortSignal) {
+    this.round = agent.executor.openRound(signal);
+    this.#conversation = agent.conversation;
+  }
+
+  offer(block: ToolUseBlock): void {
+    const id = this.#claimId(block.id);
+    this.#offered.push({ wanted: block.id, id });
+    this.round.offer(toCall({ ...block, id }));
+  }
+
+  identifyCalls(reply: Reply): Reply {
+    const offered = [...this.#offered];
+    const idOf = ({ id }: ToolUseBlock): string =>
+      (offered[0]?.wanted === id ? offered.shift()?.id : undefined) ?? this.#claimId(id);
+    const content = reply.content.map((block) => (block.type === 'tool_use' ? { ...block, id: idOf(block) } : block));
+    return { ...reply, content };
+  }
+
+  /** Some local servers use one id again and again, which a history cannot hold. */
+  #claimId(wanted: string): string {
+    const isTaken = this.#callIds.includes(wanted) || this.#conversation.history.transcript.hasCall(wanted);
+    const id = isTaken || !wanted ? `call_${Math.random().toString(36).slice(2)}` : wanted;
+    this.#callIds.push(id);
+    return id;
+  }
+}
+
+function toCall({ id, name, input }: ToolUseBlock): ToolCall {
+  return { id, name, input };
+}
+
+function keepInterruptedText(agent: Agent, text: string): void {
+  if (text === '') return;
+  const { model } = agent.requestOptions();
+  const content = [{ type: 'text' as const, text }];
+  const reply: Reply = {
+    id: 'interrupted',
+    model,
+    content,
+    stopReason: 'end_turn',
+    usage: NO_SPENDING.usage,
+    costUsd: 0,
+  };
+  agent.conversation.record({ type: 'reply', reply });
+}
+
+function recorderFor({ conversation, meter }: Agent): CallRecorder {
+  return {
+    starting: (call) => conversation.record({ type: 'started', callId: call.id }),
+    ended({ call, summary, result, seen, denied }) {
+      if (denied) meter.denials.push(call);
+      conversation.record({ type: 'result', callId: call.id, summary, result, seen });
+    },
+  };
+}
