@@ -9,6 +9,9 @@ export interface SessionOptions extends Partial<PermissionPrompter> {
   env?: Record<string, string | undefined>;
   /** The last layer of the settings, where flags go. */
   settings?: SettingsInput;
+  /** Files or JSON texts with more MCP servers. With `strictMcpConfig` they are the only ones. */
+  mcpConfigs?: string[];
+  strictMcpConfig?: boolean;
   /** Trusts the project for this session only. */
   trust?: boolean;
   /** Whether a person is typing. It sets the default `cacheTtl`. */

@@ -1,0 +1,129 @@
+import type { AgentsApi, Host, ModelApi, PermissionsApi, Reply, SideRequest, ToolsApi } from '../../sdk/index.ts';
+import type { Message } from '../../sdk/messages.ts';
+import { toSpec } from '../agent/tool-list.ts';
+import { VERSION } from '../installation.ts';
+import { BoundedOutput } from '../scheduler/output.ts';
+import { conversationApi, reportStatus } from './conversation-api.ts';
+import { callTool } from './direct-call.ts';
+import type { Runtime } from './runtime.ts';
+import { decide, modeOf, offeredTools } from './scope.ts';
+import { runSubagent } from './subagent.ts';
+
+/** How often a side request goes on after a server tool has paused it. */
+const MAX_PAUSES = 4;
+
+/** The session as one agent's plugins see it. The main agent's is also what front ends get. */
+export function createHost(runtime: Runtime): Host {
+  const { options, workspace, config, processes, checkpoints, registry, outbox } = runtime.services;
+  return {
+    version: VERSION,
+    interactive: options.interactive === true,
+    workspace,
+    settings: config,
+    permissions: permissionsApi(runtime),
+    conversation: conversationApi(runtime),
+    model: modelApi(runtime),
+    tools: toolsApi(runtime),
+    agents: agentsApi(runtime),
+    shell: processes.shell,
+    checkpoints: checkpoints.api,
+    plugins: registry.api,
+    exec: processes.exec,
+    readGit: processes.readGit,
+    notify: outbox.notify,
+    show: (views) => runtime.scope.emit({ type: 'output', views }),
+  };
+}
+
+function permissionsApi(runtime: Runtime): PermissionsApi {
+  const { services, scope } = runtime;
+  const { choices, state, registry, permissions } = services;
+  return {
+    mode: () => modeOf(services, scope),
+    setMode(mode) {
+      choices.mode = mode;
+      reportStatus(runtime);
+    },
+    leavePlanMode() {
+      choices.leavePlanMode();
+      if (state.turn !== undefined) state.turn.readOnly = false;
+      reportStatus(runtime);
+    },
+    async check(name, input) {
+      const tool = registry.findTool(name);
+      if (tool === undefined) throw new Error(`There is no tool named ${name}. Run "claw manifest" to list them.`);
+      return decide(services, scope, tool.manifest, input);
+    },
+    isHidden: permissions.isHidden,
+  };
+}
+
+function modelApi(runtime: Runtime): ModelApi {
+  const { client, choices, state } = runtime.services;
+
+  async function complete({ prompt, system, model, serverTools, signal }: SideRequest): Promise<Reply> {
+    const base = {
+      model: model ?? runtime.scope.model(),
+      system: system === undefined ? [] : [system],
+      tools: [],
+      serverTools,
+    };
+    const asked: Message = { role: 'user', content: [{ type: 'text', text: prompt }] };
+    let content: Reply['content'] = [];
+    for (let pauses = 0; ; pauses++) {
+      const messages: Message[] = pauses === 0 ? [asked] : [asked, { role: 'assistant', content }];
+      const reply = await runtime.meter.complete(client, { ...base, messages }, signal);
+      state.conversation.record({ type: 'spend', usage: reply.usage, costUsd: reply.costUsd });
+      content = [...content, ...reply.content];
+      if (reply.stopReason !== 'pause_turn' || pauses === MAX_PAUSES) return { ...reply, content };
+    }
+  }
+
+  return {
+    current: () => client.describe(runtime.scope.model()),
+    known: () => client.known(),
+    use(model) {
+      choices.model = model;
+      reportStatus(runtime);
+    },
+    setEffort(effort) {
+      choices.effort = effort;
+      reportStatus(runtime);
+    },
+    complete,
+  };
+}
+
+function toolsApi(runtime: Runtime): ToolsApi {
+  const { services, scope } = runtime;
+  const { registry, expectedTools, client } = services;
+  return {
+    list: () => registry.tools().map(({ manifest }) => manifest),
+    offered: () => offeredTools(services, scope),
+    commands: () => registry.commands().map(({ manifest }) => manifest),
+    call: async (name, input, signal) => (await callTool(runtime, name, input, signal)).result,
+    load(callId, names) {
+      const found = offeredTools(services, scope).filter(({ name }) => names.includes(name));
+      const { defersTools } = client.describe(scope.model());
+      const tools = found.map((tool) => ({ ...toSpec(tool), ...(defersTools && { defer_loading: true }) }));
+      scope.conversation().record({ type: 'tools', callId, tools });
+    },
+    expect: expectedTools.expect,
+    awaitExpected: expectedTools.waitBriefly,
+    collectOutput: () => new BoundedOutput(runtime.scheduling.outputDir),
+  };
+}
+
+function agentsApi(runtime: Runtime): AgentsApi {
+  const { state } = runtime.services;
+  return {
+    types: () => state.agentTypes,
+    define(type) {
+      state.agentTypes = [
+        ...state.agentTypes.filter(({ name }) => name.toLowerCase() !== type.name.toLowerCase()),
+        type,
+      ];
+    },
+    run: (task) => runSubagent(runtime, task, createHost),
+  };
+}

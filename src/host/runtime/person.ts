@@ -1,0 +1,52 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
+import { messageOf } from '../../sdk/errors.ts';
+import type { Approval, ApprovalRequest, Question, SettingsApi } from '../../sdk/index.ts';
+import type { PermissionPrompter } from '../agent/ports.ts';
+
+/** Whoever answers the session's questions, if anyone does. A cancelled question ends at once. */
+export class Person {
+  readonly #prompter: Partial<PermissionPrompter>;
+  readonly #settings: SettingsApi;
+  readonly #warn: (text: string) => void;
+
+  constructor(prompter: Partial<PermissionPrompter>, settings: SettingsApi, warn: (text: string) => void) {
+    this.#prompter = prompter;
+    this.#settings = settings;
+    this.#warn = warn;
+  }
+
+  get isPresent(): boolean {
+    return this.#prompter.approve !== undefined;
+  }
+
+  async approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval> {
+    const approval = (await unlessAborted(() => this.#prompter.approve?.(request, signal), signal)) ?? {
+      decision: 'deny',
+    };
+    if (approval.decision !== 'always') return approval;
+    try {
+      for (const rule of request.rules) await this.#settings.addRule('allow', rule);
+    } catch (error) {
+      this.#warn(`The call is allowed this once, but the rule was not saved: ${messageOf(error)}`);
+    }
+    return approval;
+  }
+
+  ask(question: Question, signal: AbortSignal): Promise<string[] | undefined> {
+    return unlessAborted(() => this.#prompter.ask?.(question, signal), signal);
+  }
+}
+
+async function unlessAborted<T>(put: () => Promise<T> | undefined, signal: AbortSignal): Promise<T | undefined> {
+  // The events that lead up to a question reach the front end before it does.
+  await nextTick();
+  if (signal.aborted) return undefined;
+  const { promise: aborted, resolve } = Promise.withResolvers<undefined>();
+  const giveUp = (): void => resolve(undefined);
+  signal.addEventListener('abort', giveUp);
+  try {
+    return await Promise.race([aborted, put()]);
+  } finally {
+    signal.removeEventListener('abort', giveUp);
+  }
+}

@@ -1,0 +1,47 @@
+import type { AgentType, Workspace } from '../../sdk/index.ts';
+import type { Meter } from '../agent/meter.ts';
+import type { ModelClient } from '../agent/ports.ts';
+import type { StructuredOutput } from '../agent/structured-output.ts';
+import type { Config } from '../config/contract.ts';
+import type { SessionOptions } from '../contract.ts';
+import type { Permissions } from '../permissions/contract.ts';
+import type { Processes } from '../processes/contract.ts';
+import type { Registry } from '../registry/contract.ts';
+import type { Checkpoints } from '../session/checkpoints/contract.ts';
+import type { Conversation } from '../session/conversation.ts';
+import type { ConversationStore } from '../session/store.ts';
+import type { Choices } from './choices.ts';
+import type { ExpectedTools } from './expected-tools.ts';
+import type { Outbox } from './outbox.ts';
+import type { Person } from './person.ts';
+
+/** What changes as a session goes on. */
+export interface SessionState {
+  conversation: Conversation;
+  /** Why the SessionStart hooks are due, if they are. */
+  pendingStart: 'startup' | 'resume' | 'clear' | undefined;
+  /** What holds for the running turn alone. */
+  turn: { meter: Meter; signal: AbortSignal; readOnly?: boolean; model?: string } | undefined;
+  agentTypes: AgentType[];
+  /** The windows that servers have shown to be smaller than the model table says. */
+  learnedWindows: Map<string, number>;
+}
+
+/** What a session's main agent and its subagents share. */
+export interface Services {
+  options: SessionOptions;
+  workspace: Workspace;
+  config: Config;
+  permissions: Permissions;
+  processes: Processes;
+  registry: Registry;
+  client: ModelClient;
+  checkpoints: Checkpoints;
+  store: ConversationStore;
+  outbox: Outbox;
+  person: Person;
+  choices: Choices;
+  expectedTools: ExpectedTools;
+  structuredOutput: StructuredOutput;
+  state: SessionState;
+}

@@ -1,0 +1,86 @@
+import type { Plugin } from '../../sdk/index.ts';
+import { nearest } from '../../sdk/nearest.ts';
+import type { Prompt, Session } from '../contract.ts';
+import { missingCredentials } from '../model/index.ts';
+import { createHost } from './host.ts';
+import { Prompting } from './prompting.ts';
+import { Runtime } from './runtime.ts';
+import { isNamedIn, mainScope } from './scope.ts';
+import type { Services } from './services.ts';
+import { Turns } from './turn.ts';
+
+const END_HOOKS_MS = 5000;
+
+/** Starts the plugins, and returns the session that front ends drive. */
+export async function startSession(services: Services): Promise<Session> {
+  const { options, registry, processes, outbox, state } = services;
+  const runtime = new Runtime(services, mainScope(services), createHost);
+  const prompting = new Prompting(runtime);
+  const turns = new Turns(services);
+  const lifetime = new AbortController();
+  let closing: Promise<void> | undefined;
+
+  async function close(): Promise<void> {
+    lifetime.abort();
+    await turns.close();
+    if (prompting.hasStarted && registry.hooks('SessionEnd').length > 0) {
+      await runtime.fireHooks('SessionEnd', { reason: 'exit' }, AbortSignal.timeout(END_HOOKS_MS));
+    }
+    services.client.close();
+    await Promise.allSettled([registry.close(), services.checkpoints.close()]);
+    await processes.close();
+    state.conversation.close();
+  }
+
+  try {
+    await registry.start(runtime.host);
+    registerOwnPlugins(services);
+    checkToolNames(services);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  for (const text of services.config.notices()) outbox.warn(text);
+  if (options.interactive) {
+    const missing = missingCredentials(services.workspace, services.config);
+    if (missing !== undefined) outbox.warn(missing);
+    void prompting.start(lifetime.signal);
+  }
+
+  return {
+    host: runtime.host,
+    prompt: (prompt, signal) => turns.run((turn) => prompting.prompt(toPrompt(prompt), turn), signal),
+    shell: (command, signal) => turns.run((turn) => prompting.shell(command, turn), signal),
+    steer: (prompt) => void prompting.steering.push(toPrompt(prompt)),
+    takeSteering: () => prompting.steering.splice(0),
+    subscribe: outbox.subscribe,
+    close: () => (closing ??= close()),
+  };
+}
+
+function toPrompt(prompt: string | Prompt): Prompt {
+  return typeof prompt === 'string' ? { text: prompt } : prompt;
+}
+
+/** The caller asked for these by name, so one that cannot load is an error rather than a warning. */
+function registerOwnPlugins({ options: { tools, plugins = [] }, structuredOutput, registry }: Services): void {
+  const own: Plugin[] = [
+    structuredOutput.plugin,
+    ...plugins,
+    ...(tools === undefined ? [] : [{ name: 'custom', tools }]),
+  ];
+  const problems = own.flatMap((plugin) => registry.api.register(plugin));
+  if (problems.length > 0) throw new Error(problems.join('\n'));
+}
+
+function checkToolNames({ options, registry, outbox }: Services): void {
+  const tools = registry.tools().map(({ manifest }) => manifest);
+  for (const name of options.onlyTools ?? []) {
+    if (name.startsWith('mcp__') || tools.some((tool) => isNamedIn([name], tool))) continue;
+    const guess = nearest(
+      name,
+      tools.flatMap((tool) => [tool.name, ...(tool.aliases ?? [])]),
+    );
+    outbox.warn(`--tools names ${name}, which is not a tool.${guess === undefined ? '' : ` Did you mean ${guess}?`}`);
+  }
+}

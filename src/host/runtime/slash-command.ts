@@ -1,0 +1,33 @@
+import type { CommandOutput } from '../../sdk/index.ts';
+import { nearest } from '../../sdk/nearest.ts';
+import { statOf } from '../../sdk/paths.ts';
+import type { Runtime } from './runtime.ts';
+
+/** Runs the slash command that `text` holds. Resolves to undefined if it is an ordinary prompt, as one that starts with a path is. */
+export async function runSlashCommand(
+  runtime: Runtime,
+  text: string,
+  signal: AbortSignal,
+): Promise<CommandOutput | undefined> {
+  const [, name, line = ''] = /^\s*\/([\p{L}\p{N}_][\p{L}\p{N}_.:-]*)(?:\s+(.*))?$/su.exec(text) ?? [];
+  if (name === undefined) return undefined;
+  const { registry, expectedTools, choices } = runtime.services;
+  if (registry.findCommand(name) === undefined) await expectedTools.waitFor(name, signal);
+  const command = registry.findCommand(name) ?? registry.findCommand(name.toLowerCase());
+  if (command === undefined) {
+    if (name.includes('.') || statOf(`/${name}`) !== undefined) return undefined;
+    const guess = nearest(
+      name.toLowerCase(),
+      registry.commands().map(({ manifest }) => manifest.name),
+    );
+    throw new Error(
+      `There is no command /${name}. ${guess === undefined ? '/help lists them.' : `Did you mean /${guess}?`}`,
+    );
+  }
+  // Typing a command is the approval that any other mode would ask for.
+  const { requiredPermission, plugin } = command.manifest;
+  if (choices.mode === 'read-only' && requiredPermission !== 'read-only') {
+    throw new Error(`/${name} needs ${requiredPermission}, and the mode is read-only. Change it with /permissions.`);
+  }
+  return command.run(line.trim(), runtime.contextFor(plugin, signal));
+}

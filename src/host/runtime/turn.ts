@@ -1,0 +1,83 @@
+import { messageOf } from '../../sdk/errors.ts';
+import type { SessionEvent, TurnEnd } from '../../sdk/index.ts';
+import { LimitError, Meter } from '../agent/meter.ts';
+import { Channel } from './channel.ts';
+import type { Services } from './services.ts';
+
+export type Ending = Pick<TurnEnd, 'reason' | 'text' | 'error' | 'stopReason' | 'structuredOutput'>;
+export type TurnWork = (signal: AbortSignal) => AsyncGenerator<SessionEvent, Ending>;
+
+/** Runs one piece of work at a time, and sees that each ends exactly once, however it ends. */
+export class Turns {
+  readonly #services: Services;
+  #running: { controller: AbortController; ended: Promise<void> } | undefined;
+  #isClosed = false;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  async *run(work: TurnWork, outer: AbortSignal | undefined): AsyncGenerator<SessionEvent, void> {
+    const meter = new Meter(this.#services.options);
+    if (this.#running !== undefined || this.#isClosed) {
+      const error = this.#isClosed
+        ? 'The session is closed.'
+        : 'A turn is still running. Wait for its end, or steer it.';
+      yield turnEnd({ reason: 'error', text: '', error }, meter, performance.now());
+      return;
+    }
+    const controller = new AbortController();
+    const cancel = (): void => controller.abort();
+    const channel = new Channel<SessionEvent>();
+    controller.signal.addEventListener('abort', () => channel.unblock());
+    outer?.addEventListener('abort', cancel);
+    if (outer?.aborted) cancel();
+    const ended = this.#drive(work, meter, channel, controller.signal);
+    this.#running = { controller, ended };
+    try {
+      yield* channel;
+    } finally {
+      // If the consumer left early, the turn still winds up, so that the log gets each result.
+      outer?.removeEventListener('abort', cancel);
+      cancel();
+      await ended;
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    this.#running?.controller.abort();
+    await this.#running?.ended;
+  }
+
+  async #drive(work: TurnWork, meter: Meter, channel: Channel<SessionEvent>, signal: AbortSignal): Promise<void> {
+    const { state, outbox } = this.#services;
+    const startedAt = performance.now();
+    state.turn = { meter, signal };
+    outbox.turn = channel;
+    let ending: Ending;
+    try {
+      const events = work(signal);
+      let next = await events.next();
+      for (; !next.done; next = await events.next()) await channel.send(next.value);
+      ending = next.value;
+    } catch (error) {
+      const reason = error instanceof LimitError ? error.reason : 'error';
+      ending = signal.aborted ? { reason: 'interrupted', text: '' } : { reason, text: '', error: messageOf(error) };
+    }
+    state.turn = outbox.turn = this.#running = undefined;
+    channel.push(turnEnd(ending, meter, startedAt));
+    channel.close();
+  }
+}
+
+function turnEnd(ending: Ending, meter: Meter, startedAt: number): TurnEnd {
+  return {
+    type: 'turn_end',
+    ...ending,
+    ...meter.spending,
+    durationMs: Math.round(performance.now() - startedAt),
+    apiDurationMs: Math.round(meter.apiDurationMs),
+    denials: meter.denials,
+  };
+}

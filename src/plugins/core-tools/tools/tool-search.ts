@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import { defineTool, type ToolManifest } from '../../../sdk/index.ts';
+
+export default defineTool({
+  name: 'ToolSearch',
+  description: 'Load tools that are not in your list yet, by keywords or with "select:Name,Other".',
+  inputSchema: z.object({ query: z.string().min(1), max_results: z.int().min(1).max(30).optional() }),
+  requiredPermission: 'read-only',
+  concurrencySafe: true,
+  inHost: true,
+  async run({ query, max_results: limit = 5 }, { host, callId, signal }) {
+    const isExact = byName(query, host.tools.offered()).length > 0;
+    const missing = isExact ? [] : await host.tools.awaitExpected(signal);
+    const tools = host.tools.offered();
+    const named = byName(query, tools);
+    const found = named.length > 0 ? named : byKeywords(query, tools).slice(0, limit);
+    const waiting =
+      missing.length === 0 ? '' : `\nStill connecting: ${missing.map((prefix) => `${prefix}*`).join(', ')}`;
+    if (found.length === 0) return `No tool matches "${query}". Try other keywords.${waiting}`;
+    host.tools.load(
+      callId,
+      found.map(({ name }) => name),
+    );
+    return `Loaded:\n${found.map(({ name, description }) => `- ${name}: ${description.slice(0, 200)}`).join('\n')}${waiting}`;
+  },
+});
+
+function byName(query: string, tools: ToolManifest[]): ToolManifest[] {
+  const wanted = query
+    .toLowerCase()
+    .replace(/^\s*select:/, '')
+    .split(',')
+    .map((name) => name.trim());
+  return tools.filter(({ name, aliases = [] }) =>
+    [name, ...aliases].some((known) => wanted.includes(known.toLowerCase())),
+  );
+}
+
+/** A word in a tool's name counts for more than one in its description, and a deferred tool wins a tie. */
+function byKeywords(query: string, tools: ToolManifest[]): ToolManifest[] {
+  const words =
+    query
+      .toLowerCase()
+      .replace(/^\s*select:/, '')
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const hits = (text: string): number => words.filter((word) => text.toLowerCase().includes(word)).length;
+  return tools
+    .map((tool) => ({ tool, score: 3 * hits(tool.name) + hits(tool.description) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score || Number(b.tool.deferred ?? false) - Number(a.tool.deferred ?? false))
+    .map(({ tool }) => tool);
+}
