@@ -10,8 +10,11 @@ const FLAG_COMMANDS: [flag: string, id: string][] = [
   ['--print', 'prompt'],
 ];
 
+const OPTIONAL_VALUES = ['--resume', '-r', '--worktree', '-w'];
+
 /** Chooses the command for a command line. A lone word is a command or a typo, and never a paid prompt. */
-export function route(argv: string[], ids: string[]): Route {
+export function route(typed: string[], ids: string[]): Route {
+  const argv = fillOptionalValues(typed);
   if (argv[0] === 'help')
     return argv.length === 1 ? { help: true, id: undefined } : route([...argv.slice(1), '--help'], ids);
   const beforeDashes = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
@@ -31,6 +34,13 @@ export function route(argv: string[], ids: string[]): Route {
   }
   if (isWord(first)) throw unknown(first, [...new Set(ids.map((id) => id.replace(/:.*/, ''))), 'help'], 'claw');
   return help ? { help, id: undefined } : { help, id: 'chat', argv };
+}
+
+/** oclif has no flags whose value is optional, so a bare one is given an empty value. */
+function fillOptionalValues(argv: string[]): string[] {
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  const isBare = (index: number): boolean => index < end && (argv[index + 1]?.startsWith('-') ?? true);
+  return argv.flatMap((word, index) => (OPTIONAL_VALUES.includes(word) && isBare(index) ? [word, ''] : word));
 }
 
 function isWord(text: string): boolean {

@@ -1,0 +1,109 @@
+import type { Host, SessionEvent, TurnEnd } from '../../../sdk/index.ts';
+
+const SUBTYPES = {
+  done: 'success',
+  max_turns: 'error_max_turns',
+  max_budget: 'error_max_budget_usd',
+  error: 'error_during_execution',
+  interrupted: 'error_during_execution',
+} as const;
+
+// These are the shapes of Claude Code's `--output-format json` and `stream-json`.
+
+export function initLine({ workspace, conversation, tools, settings, agents, version }: Host): object {
+  const { sessionId, model, mode } = conversation.status();
+  return {
+    type: 'system',
+    subtype: 'init',
+    cwd: workspace.cwd,
+    session_id: sessionId,
+    tools: tools.offered().map(({ name }) => name),
+    mcp_servers: Object.keys(settings.get().mcpServers ?? {}).map((name) => ({ name, status: 'pending' })),
+    model,
+    permissionMode: mode,
+    slash_commands: tools.commands().map(({ name }) => name),
+    agents: agents.types().map(({ name }) => name),
+    claw_version: version,
+    uuid: crypto.randomUUID(),
+  };
+}
+
+export function resultLine(end: TurnEnd, text: string, sessionId: string | null): object {
+  const error = end.reason === 'done' ? undefined : (end.error ?? (text || 'Interrupted.'));
+  return {
+    type: 'result',
+    subtype: SUBTYPES[end.reason],
+    is_error: error !== undefined,
+    duration_ms: end.durationMs,
+    duration_api_ms: end.apiDurationMs,
+    num_turns: end.requests,
+    result: error ?? text,
+    stop_reason: end.stopReason ?? null,
+    session_id: sessionId,
+    total_cost_usd: end.costUsd,
+    usage: end.usage,
+    permission_denials: end.denials.map(({ id, name, input }) => ({
+      tool_name: name,
+      tool_use_id: id,
+      tool_input: input,
+    })),
+    structured_output: end.structuredOutput,
+    errors: error === undefined ? undefined : [error],
+    uuid: crypto.randomUUID(),
+  };
+}
+
+/** The lines for an event within a turn. */
+export function streamLines(event: SessionEvent, sessionId: string): object[] {
+  return bodiesOf(event).map((body) => ({
+    ...body,
+    parent_tool_use_id: event.parentCallId ?? null,
+    session_id: sessionId,
+    uuid: crypto.randomUUID(),
+  }));
+}
+
+function bodiesOf(event: SessionEvent): object[] {
+  switch (event.type) {
+    case 'reply': {
+      const { id, model, content, stopReason, usage } = event.reply;
+      const message = {
+        id,
+        type: 'message',
+        role: 'assistant',
+        model,
+        content,
+        stop_reason: stopReason,
+        stop_sequence: null,
+        usage,
+      };
+      return [{ type: 'assistant', message }];
+    }
+    case 'tool_end': {
+      const { content, isError } = event.result;
+      const [only, ...others] = content;
+      const simple = only?.type === 'text' && others.length === 0 ? only.text : content;
+      const result = { type: 'tool_result', tool_use_id: event.call.id, content: simple, is_error: isError };
+      return [{ type: 'user', message: { role: 'user', content: [result] } }];
+    }
+    case 'raw':
+      return [{ type: 'stream_event', event: event.event }];
+    case 'retry': {
+      const { attempt, maxAttempts, delayMs, reason } = event;
+      return [
+        {
+          type: 'system',
+          subtype: 'api_retry',
+          attempt,
+          max_retries: maxAttempts,
+          retry_delay_ms: delayMs,
+          error: reason,
+        },
+      ];
+    }
+    case 'compaction_end':
+      return [{ type: 'system', subtype: 'compact_boundary', compact_metadata: { pre_tokens: event.tokensBefore } }];
+    default:
+      return [];
+  }
+}
