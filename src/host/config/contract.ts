@@ -6,6 +6,8 @@ export interface ConfigOptions {
   overrides?: SettingsInput;
   /** The values of `--mcp-config`: each a file or JSON text. */
   mcpConfigs?: string[];
+  /** Leaves out the MCP servers of the config files. */
+  strictMcpConfig?: boolean;
   /** Trusts the project without recording it. */
   trustOnce?: boolean;
   interactive?: boolean;
@@ -16,7 +18,7 @@ export interface Config extends SettingsApi {
   notices(): string[];
   /** A line for each key that claw does not know, with its file. */
   unknownKeys(): string[];
-  /** The files that the config names as code to run, and their imports. Absolute. */
+  /** The files that the config names as code to run, and their imports. Absolute. The same array until they change. */
   namedFiles(): string[];
   /** Forgets all trust in the project, and reloads. */
   revokeTrust(): Promise<void>;

@@ -15,7 +15,13 @@ export interface Boundary {
 }
 
 export interface Permissions {
-  decide(tool: ToolManifest, input: JsonObject, mode: PermissionMode): Promise<Decision>;
+  /** `mustAsk` is the tool's own reason to ask, as for a private address. Only a rule that names that address answers it. */
+  decide(tool: ToolManifest, input: JsonObject, mode: PermissionMode, mustAsk?: string): Promise<Decision>;
+  /** Adds allow rules until `endTurn`. It throws on a malformed one. */
+  allowForTurn(rules: string[]): void;
+  endTurn(): void;
+  /** Whether a rule covers, or may cover, any part of a call. */
+  matches(rule: string, tool: ToolManifest, input: JsonObject): Promise<boolean>;
   /** The same object for as long as the settings stay the same. */
   boundary(level: Exclude<PermissionLevel, 'danger-full-access'>): Boundary;
   isHidden(path: string): boolean;

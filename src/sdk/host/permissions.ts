@@ -13,8 +13,12 @@ export interface PermissionsApi {
   setMode(mode: PermissionMode): void;
   /** Leaves read-only mode for the mode that came before it, or else the default one. */
   leavePlanMode(): void;
+  /** Adds allow rules until the turn ends. It throws on a malformed one. */
+  allowForTurn(rules: string[]): void;
   /** What would happen to this call, without running it. */
   check(tool: string, input: JsonObject): Promise<Decision>;
+  /** Whether a rule covers, or may cover, any part of this call. */
+  matches(rule: string, tool: string, input: JsonObject): Promise<boolean>;
   /** Whether a path is denied to every tool. */
   isHidden(path: string): boolean;
 }

@@ -1,19 +1,31 @@
 import * as z from 'zod';
+import { MODE_NAMES, parseMode } from '../modes.ts';
 import { PERMISSION_MODES } from '../permissions.ts';
+import { hookSettings } from './hooks.ts';
 import { mcpServerSettings } from './mcp.ts';
 import { modelSettings } from './model.ts';
 import { pluginEntry } from './plugins.ts';
 import { sandboxSettings } from './sandbox.ts';
 
 const strings = z.array(z.string()).optional();
+const flag = z.boolean().optional();
+const mode = z.enum(MODE_NAMES, `expected one of ${PERMISSION_MODES.join(', ')}`).transform(parseMode);
 
+/** Every layer of the config has this shape. */
 export const settingsSchema = z.object({
   ...modelSettings,
-  permissionMode: z.enum(PERMISSION_MODES).optional(),
+  permissionMode: mode.optional(),
+  /** Refuses whatever would ask, for as long as the session stays in `permissionMode`. */
+  dontAsk: flag,
   permissions: z.object({ allow: strings, ask: strings, deny: strings, additionalDirectories: strings }).optional(),
   compactThreshold: z.number().min(0.1).max(0.95).optional(),
+  /** Added to the session's environment. */
+  env: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).optional(),
   plugins: z.array(pluginEntry).optional(),
+  hooks: hookSettings.optional(),
+  disableAllHooks: flag,
   mcpServers: z.record(z.string(), mcpServerSettings).optional(),
+  disabledMcpjsonServers: strings,
   sandbox: sandboxSettings.optional(),
 });
 

@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../../sdk/errors.ts';
+import type { Json, JsonObject } from '../../sdk/index.ts';
+import { isObject } from './entries.ts';
+
+const MAX_BYTES = 1_000_000;
+const MAX_VALUES = 100_000;
+const MAX_DEPTH = 32;
+
+export function readText(file: string): string {
+  if (fs.statSync(file).size > MAX_BYTES) throw new Error('it is larger than the 1 MB that settings may take.');
+  const text = new TextDecoder().decode(fs.readFileSync(file));
+  if (text.includes('\0')) throw new Error('it is not UTF-8 text. Save it as UTF-8.');
+  return text;
+}
+
+/** Reads a JSON or YAML config file. Nothing in it runs. */
+export async function readDataFile(file: string): Promise<JsonObject> {
+  const text = readText(file);
+  const data = file.endsWith('.json') ? await parseJson(text) : await parseYaml(file, text);
+  return asSettingsData(path.basename(file) === 'package.json' && isObject(data) ? data.claw : data);
+}
+
+/** JSON as people type it, with comments and trailing commas. */
+export async function parseJson(text: string): Promise<Json | undefined> {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return (await import('./json-text.ts')).parseTypedJson(text);
+  }
+}
+
+async function parseYaml(file: string, text: string): Promise<Json | undefined> {
+  const { defaultLoadersSync } = await import('cosmiconfig');
+  try {
+    return /^\s*[^\s#]/m.test(text) ? (defaultLoadersSync.noExt(file, text) as Json) : undefined;
+  } catch (error) {
+    throw new Error(`it is not valid YAML: ${messageOf(error).split('\n')[1]}.`, { cause: error });
+  }
+}
+
+/** Checks the outer shape and the size, which YAML's aliases can make far larger than the file. */
+export function asSettingsData(data: Json | undefined): JsonObject {
+  if (data === undefined || data === null) return {};
+  if (!isObject(data)) throw new Error('it must hold an object of settings, such as { "model": "opus" }.');
+  let count = 0;
+  const measure = (value: Json | undefined, depth: number): void => {
+    if (++count > MAX_VALUES) throw new Error(`it holds more than ${MAX_VALUES} values.`);
+    if (depth > MAX_DEPTH) throw new Error(`it is nested more than ${MAX_DEPTH} levels deep.`);
+    if (typeof value === 'object' && value !== null) for (const part of Object.values(value)) measure(part, depth + 1);
+  };
+  measure(data, 0);
+  return data;
+}

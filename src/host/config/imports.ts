@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { realPath, statOf } from '../../sdk/paths.ts';
+
+const MAX_FILES = 2000;
+/** A larger file is a bundle or a binary, which brings what it needs with it. */
+const MAX_SCANNED_BYTES = 2_000_000;
+
+export const SCRIPT_ENDING: RegExp = /\.([cm]?[jt]sx?|sh|bash|zsh|fish|py|rb|pl|php|lua|ps1|awk|jq|go|jar)$/i;
+const JAVASCRIPT = /\.[cm]?[jt]sx?$/i;
+const MODULE_ENDINGS = ['', '.ts', '.js', '.mjs', '.cjs', '.mts', '.json', '/index.ts', '/index.js'];
+
+const isFile = (file: string): boolean => statOf(file)?.isFile() === true;
+
+/**
+ * Some scripts, and the local files that they load, directly or not. It reads the text and runs nothing, so it sees
+ * only paths that are written out. A relative import that does not exist yet is listed too. Installed packages are not.
+ */
+export function withImports(scripts: readonly string[], root?: string): string[] {
+  const found = new Set(scripts);
+  for (const file of found) {
+    if (found.size > MAX_FILES) throw new Error(`${scripts[0]} loads more than ${MAX_FILES} local files. Bundle it.`);
+    for (const imported of importsOf(realPath(file), root)) found.add(imported);
+  }
+  return [...found];
+}
+
+/** The files and folders that a module's strings name, as a config's do its local plugins. */
+export function pathsWrittenIn(file: string): string[] {
+  const strings = fs.readFileSync(file, 'utf8').matchAll(/['"`](\.\.?\/[^'"`$\n]+)['"`]/g);
+  const paths = [...strings].map(([, name = '']) => path.resolve(path.dirname(file), name));
+  return [...new Set(paths)].filter((named) => statOf(named) !== undefined);
+}
+
+function importsOf(file: string, root: string | undefined): string[] {
+  const stats = statOf(file);
+  if (!stats?.isFile() || stats.size > MAX_SCANNED_BYTES || /\/node_modules\/|\.json$/.test(file)) return [];
+  const text = fs.readFileSync(file, 'utf8');
+  const folder = path.dirname(file);
+  const [firstLine = ''] = text.split('\n', 1);
+  if (JAVASCRIPT.test(file) || /^#!.*\b(node|bun|deno|tsx)\b/.test(firstLine)) return moduleImports(text, folder);
+  const modules = file.endsWith('.py') || /^#!.*python/.test(firstLine) ? pythonImports(text) : [];
+  const folders = root === undefined ? [folder] : [folder, root];
+  const names = [...modules, ...scriptMentions(text)];
+  return names.flatMap((name) => folders.map((start) => path.join(start, name))).filter(isFile);
+}
+
+function moduleImports(text: string, folder: string): string[] {
+  const imports = text.matchAll(/\b(?:from|import|require)\s*(?:\(\s*)?['"`](\.\.?\/[^'"`$\n]*)['"`]/g);
+  return [...imports].map(([, specifier = '']) => {
+    const named = path.resolve(folder, specifier);
+    // TypeScript projects write `./a.js` for `./a.ts`.
+    const forms = [...MODULE_ENDINGS.map((ending) => named + ending), named.replace(/js$/, 'ts')];
+    return forms.find(isFile) ?? named;
+  });
+}
+
+function pythonImports(text: string): string[] {
+  const statements = text.matchAll(/^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w., ]+)/gm);
+  return [...statements].flatMap(([, from = '', names = '']) =>
+    [from, ...names.split(',').map((name) => `${from}.${name.trim().split(' ')[0]}`)]
+      .map((name) => name.split('.').filter(Boolean).join('/'))
+      .flatMap((name) => [`${name}.py`, `${name}/__init__.py`]),
+  );
+}
+
+/** In `"$(dirname "$0")/lib.sh"` and its like, the part after the variable is tried from the usual folders. */
+function scriptMentions(text: string): string[] {
+  const words = text.replaceAll(/\$\w+/g, ' ').split(/[^\p{L}\p{N}_./@-]+/u);
+  const isSourced = (index: number): boolean => ['source', '.'].includes(words[index - 1] ?? '');
+  return [...new Set(words.filter((word, index) => SCRIPT_ENDING.test(word) || isSourced(index)))];
+}

@@ -1,0 +1,78 @@
+import path from 'node:path';
+import { messageOf } from '../../sdk/errors.ts';
+import type { Json, JsonObject, Workspace } from '../../sdk/index.ts';
+import { resolvePath, shortPath } from '../../sdk/paths.ts';
+import { asSettingsData, parseJson, readDataFile } from './data-file.ts';
+import { isObject, toEntries, type Entry } from './entries.ts';
+import { claudeDir, type ConfigFile } from './places.ts';
+import { validate } from './validate.ts';
+
+/** One source of settings, checked. Its warnings and unknown keys start with its name. */
+export interface Layer {
+  entries: Entry[];
+  warnings: string[];
+  unknownKeys: string[];
+}
+
+const VARIABLES = {
+  ANTHROPIC_MODEL: 'model',
+  ANTHROPIC_BASE_URL: 'baseUrl',
+  CLAW_MODEL: 'model',
+  CLAW_EFFORT: 'effort',
+  CLAW_PERMISSION_MODE: 'permissionMode',
+};
+
+/** Checks the data that `read` gives. Any failure is thrown with the name of the source. */
+export async function readLayer(
+  source: Pick<ConfigFile, 'path' | 'folder'>,
+  workspace: Workspace,
+  read: () => Json | undefined | Promise<Json | undefined>,
+): Promise<Layer> {
+  const name = shortPath(source.path, workspace);
+  const named = (text: string): string => `${name}: ${text}`;
+  const folder = path.dirname(source.path);
+  const isForeign = path.basename(folder) === '.claude' || folder === claudeDir(workspace);
+  try {
+    const { settings, warnings, unknownKeys } = validate(asSettingsData(await read()), isForeign);
+    const entries = toEntries(settings, source.path, source.folder);
+    return { entries, warnings: warnings.map(named), unknownKeys: unknownKeys.map(named) };
+  } catch (error) {
+    throw new Error(named(messageOf(error)), { cause: error });
+  }
+}
+
+export async function dataLayer(file: ConfigFile, workspace: Workspace): Promise<Layer> {
+  if (path.basename(file.path) !== '.mcp.json') return readLayer(file, workspace, () => readDataFile(file.path));
+  // Nothing in this file protects anything, so claw can go on without it.
+  return readLayer(file, workspace, async () => serversIn(await readDataFile(file.path))).catch((error) => ({
+    entries: [],
+    warnings: [`${messageOf(error)} Its servers are skipped.`],
+    unknownKeys: [],
+  }));
+}
+
+/** The file that a value of `--mcp-config` names, unless it is the JSON itself. */
+export function mcpConfigFile(value: string, workspace: Workspace): string | undefined {
+  return value.trimStart().startsWith('{') ? undefined : resolvePath(value, workspace);
+}
+
+export function mcpConfigLayer(value: string, workspace: Workspace): Promise<Layer> {
+  const file = mcpConfigFile(value, workspace);
+  return readLayer({ path: file ?? '--mcp-config', folder: workspace.cwd }, workspace, async () =>
+    serversIn(file === undefined ? asSettingsData(await parseJson(value)) : await readDataFile(file)),
+  );
+}
+
+/** Some files leave out the `mcpServers` around their servers, and VS Code's call it `servers`. */
+function serversIn({ $schema: _editorHint, ...data }: JsonObject): JsonObject {
+  return { mcpServers: data.mcpServers ?? (isObject(data.servers) ? data.servers : data) };
+}
+
+export function variableLayers(workspace: Workspace): Promise<Layer[]> {
+  const { env, cwd } = workspace;
+  return Promise.all(
+    Object.entries(VARIABLES)
+      .filter(([name]) => env[name])
+      .map(([name, key]) => readLayer({ path: name, folder: cwd }, workspace, () => ({ [key]: env[name] }))),
+  );
+}

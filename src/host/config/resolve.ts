@@ -1,0 +1,25 @@
+import type { Workspace } from '../../sdk/index.ts';
+import { resolvePath } from '../../sdk/paths.ts';
+import { mapText, type Entry } from './entries.ts';
+
+const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
+const LOCAL_SOURCE = /^(\.\.?|~)?(\/|$)/;
+
+/** Makes an entry's paths absolute and fills in an MCP server's variables. `unset` names those that have no value. */
+export function resolveEntry(entry: Entry, { home, root, env }: Workspace): { entry: Entry; unset: string[] } {
+  const unset: string[] = [];
+  const fill = (written: string, name: string, fallback: string | undefined): string => {
+    const value = name === 'CLAUDE_PROJECT_DIR' ? root : env[name];
+    if (fallback !== undefined) return value || fallback;
+    if (value === undefined) unset.push(name);
+    return value ?? written;
+  };
+  const value = mapText(entry.value, entry.key, (text, key) => {
+    const name = key.join('.');
+    const isPlugin = (name === 'plugins' || name === 'plugins.source') && LOCAL_SOURCE.test(text);
+    if (isPlugin || name === 'permissions.additionalDirectories') return resolvePath(text, { cwd: entry.folder, home });
+    // A program that passes servers in has already filled them in.
+    return key[0] === 'mcpServers' && entry.source !== 'flag' ? text.replaceAll(VARIABLE, fill) : text;
+  });
+  return { entry: { ...entry, value }, unset };
+}

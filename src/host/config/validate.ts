@@ -1,0 +1,112 @@
+import type * as z from 'zod';
+import { messageOf } from '../../sdk/errors.ts';
+import type { Json, JsonObject, Settings } from '../../sdk/index.ts';
+import { nearest } from '../../sdk/nearest.ts';
+import { compileMatcher, hookSettings } from '../../sdk/settings/hooks.ts';
+import { settingsSchema } from '../../sdk/settings/index.ts';
+import { parseRule, splitRules } from '../permissions/rule.ts';
+import { translateClaudeKeys } from './claude-keys.ts';
+import { valueAt } from './entries.ts';
+
+export interface Validated {
+  settings: Settings;
+  warnings: string[];
+  /** Dotted. */
+  unknownKeys: string[];
+}
+
+/** Going on without one of these would give less protection than its author meant. */
+const GUARDING_KEYS = new Set<PropertyKey | undefined>(['permissionMode', 'dontAsk', 'permissions', 'hooks']);
+
+/**
+ * Checks one layer, and throws an error that names each bad key and its valid values. A bad MCP server costs only a
+ * warning, as does any bad key that guards nothing in a file that is `foreign`, being written for Claude Code.
+ */
+export function validate(written: JsonObject, foreign = false): Validated {
+  const warnings: string[] = [];
+  const warn = (text: string): void => void warnings.push(text);
+  const data = translateClaudeKeys(structuredClone(written), warn);
+
+  let result = settingsSchema.safeParse(data);
+  if (!result.success) {
+    const problems = result.error.issues.map((issue) => ({ key: issue.path, text: describeIssue(issue, data) }));
+    const fatal = problems.filter(({ key }) => !isServer(key) && (!foreign || GUARDING_KEYS.has(key[0])));
+    if (fatal.length > 0) throw new Error(fatal.map(({ text }) => text).join('\n  '));
+    for (const { key, text } of problems) {
+      warn(`${text} It is skipped.`);
+      if (isServer(key)) Reflect.deleteProperty(data.mcpServers as JsonObject, key[1] ?? '');
+      else Reflect.deleteProperty(data, key[0] ?? '');
+    }
+    result = { success: true, data: settingsSchema.parse(data) };
+  }
+
+  const settings = result.data;
+  const unknown = keysLeftOut(data, settings as JsonObject, []);
+  for (const key of unknown) {
+    const meant = nearest(key.at(-1) ?? '', keysBeside(key));
+    if (meant !== undefined) warn(`${key.join('.')} is not a setting, and is ignored. Did you mean ${meant}?`);
+    else if (key[0] === '$import') warn('$import is not supported, and is ignored. Import in plugins.config.ts.');
+  }
+  checkRules(settings, warn);
+  checkHooks(settings);
+  return { settings, warnings, unknownKeys: unknown.map((key) => key.join('.')) };
+}
+
+function isServer(key: PropertyKey[]): boolean {
+  return key[0] === 'mcpServers' && key.length > 1;
+}
+
+function describeIssue(issue: z.core.$ZodIssue, data: JsonObject): string {
+  const value = valueAt(data, issue.path);
+  // Any other text might be a secret.
+  const given = issue.code === 'invalid_value' && typeof value === 'string' ? ` is "${value.slice(0, 60)}"` : '';
+  return `${issue.path.join('.')}${given}: ${issue.message.replace(/^Invalid \w+: /, '').replace(/\.$/, '')}.`;
+}
+
+/** The keys that parsing dropped, since the schema does not know them. */
+function keysLeftOut(written: Json | undefined, parsed: Json | undefined, key: string[]): string[][] {
+  if (typeof written !== 'object' || written === null || typeof parsed !== 'object') return [];
+  return Object.entries(written).flatMap(([name, value]) => {
+    const kept = valueAt(parsed, [name]);
+    return kept === undefined && value !== undefined ? [[...key, name]] : keysLeftOut(value, kept, [...key, name]);
+  });
+}
+
+/** The known keys at the level of an unknown one, where a slip would quietly drop a rule or a guard. */
+function keysBeside(key: string[]): string[] {
+  const parent = key.slice(0, -1).join('.');
+  if (parent === '') return Object.keys(settingsSchema.shape).filter((name) => name.length > 3);
+  if (parent === 'hooks') return Object.keys(hookSettings.shape);
+  return parent === 'permissions' ? Object.keys(settingsSchema.shape.permissions.unwrap().shape) : [];
+}
+
+/** A bad allow rule is dropped with a warning, which is safe. A bad ask or deny rule stops claw. */
+function checkRules({ permissions }: Settings, warn: (text: string) => void): void {
+  for (const list of ['allow', 'ask', 'deny'] as const) {
+    if (permissions?.[list] === undefined) continue;
+    permissions[list] = permissions[list].flatMap(splitRules).filter((rule) => {
+      try {
+        parseRule(rule);
+        return true;
+      } catch (error) {
+        const problem = `permissions.${list}: ${messageOf(error)}`;
+        if (list !== 'allow') throw new Error(problem, { cause: error });
+        warn(`${problem} It is skipped.`);
+        return false;
+      }
+    });
+  }
+}
+
+function checkHooks({ hooks = {} }: Settings): void {
+  for (const [event, groups = []] of Object.entries(hooks)) {
+    try {
+      for (const group of groups) {
+        compileMatcher(group.matcher);
+        for (const hook of group.hooks) if (hook.if !== undefined) parseRule(hook.if);
+      }
+    } catch (error) {
+      throw new Error(`hooks.${event}: ${messageOf(error)}`, { cause: error });
+    }
+  }
+}

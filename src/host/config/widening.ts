@@ -1,0 +1,69 @@
+import type { Json, PermissionMode } from '../../sdk/index.ts';
+import type { HookGroup } from '../../sdk/settings/hooks.ts';
+import { isObject, type Entry } from './entries.ts';
+import { maskNamedSecrets } from './secrets.ts';
+
+/** These run no code, widen nothing and send nothing elsewhere. Any key that is not named here needs trust. */
+const HARMLESS = new Set([
+  'model',
+  'fallbackModel',
+  'effort',
+  'cacheTtl',
+  'contextWindow',
+  'compactThreshold',
+  'maxOutputTokens',
+  'maxRetries',
+  'streamIdleTimeoutMs',
+  'deferTools',
+  'permissions.ask',
+  'permissions.deny',
+  'disabledMcpjsonServers',
+]);
+
+/** The value at which each of these switches tightens. */
+const TIGHT_VALUES = new Map<string, Json>([
+  ['dontAsk', true],
+  ['disableAllHooks', false],
+  ['sandbox.enabled', true],
+  ['webSearch', false],
+]);
+
+const STRICTEST_FIRST: Json[] = ['read-only', 'prompt', 'workspace-write', 'danger-full-access', 'allow'];
+
+/** Whether a project's entry needs trust, where `mode` is what the layers before it have set. */
+export function widens({ key, value }: Entry, mode: PermissionMode): boolean {
+  const name = key.join('.');
+  if (name === 'permissionMode') return STRICTEST_FIRST.indexOf(value) > STRICTEST_FIRST.indexOf(mode);
+  return !HARMLESS.has(name) && TIGHT_VALUES.get(name) !== value;
+}
+
+/** Whether an entry might refuse calls or prompts, so that skipping it leaves less protection. */
+export function couldGuard({ key: [name, event] }: Entry): boolean {
+  return name === 'plugins' || (name === 'hooks' && (event === 'PreToolUse' || event === 'UserPromptSubmit'));
+}
+
+/** What an entry that needs trust would do, a line for each thing. */
+export function describeEntry({ key, value }: Entry): string[] {
+  const [name, part] = key;
+  const shown = maskNamedSecrets(value, key);
+  const text = typeof shown === 'string' ? shown : JSON.stringify(shown);
+  if (name === 'hooks') {
+    const { matcher, hooks } = value as HookGroup;
+    const when = matcher ? `${part} (${matcher})` : part;
+    return hooks.map(({ command, args = [] }) => `runs at ${when}: ${[command, ...args].join(' ')}`);
+  }
+  if (name === 'mcpServers' && isObject(shown)) {
+    const { type: _type, command, args, url, ...rest } = shown;
+    const start = [command ?? url, args ?? []].flat().map(asWord).join(' ');
+    const details = Object.keys(rest).length > 0 ? ` with ${JSON.stringify(rest)}` : '';
+    return [`${url === undefined ? 'starts' : 'connects to'} the MCP server ${part}: ${start}${details}`];
+  }
+  if (name === 'plugins') return [`loads the plugin ${text}`];
+  if (part === 'allow') return [`allows without asking: ${text}`];
+  if (part === 'additionalDirectories') return [`allows writes in ${text}`];
+  return [`sets ${key.join('.')} to ${text}`];
+}
+
+function asWord(value: Json | undefined): string {
+  return typeof value === 'string' && /^\S+$/.test(value) ? value : JSON.stringify(value);
+}

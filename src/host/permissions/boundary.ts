@@ -1,0 +1,51 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { coveredBy, escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
+import { isInside } from '../../sdk/paths.ts';
+import type { Boundary } from './contract.ts';
+import { domainIn } from './domains.ts';
+import type { Policy, PolicyRule } from './policy.ts';
+
+/** The policy in the terms of the operating system's confinement. */
+export function boundaryOf(policy: Policy, level: 'read-only' | 'workspace-write'): Boundary {
+  const { rules, settings } = policy;
+  const denied = (family: PolicyRule['family']): string[] =>
+    rules.deny.filter((rule) => rule.family === family).flatMap((rule) => rule.globs());
+  const { closed, open } = policy.stores();
+  const isDenied = coveredBy(denied('read'));
+  const writable = level === 'read-only' ? [] : policy.writable;
+  const inWritable = (file: string): boolean =>
+    writable.some((folder) => isInside(file, folder) || isInside(folder, file));
+  const { usual, unusual } = level === 'read-only' ? { usual: [], unusual: [] } : policy.protectedFiles();
+  return {
+    writable,
+    protectedPaths: [
+      ...usual,
+      ...denied('write')
+        .filter((glob) => inWritable(splitGlob(glob).base))
+        .flatMap(expand),
+    ].filter(inWritable),
+    unusualPaths: unusual.filter(inWritable),
+    hiddenPaths: [...closed.map(escapeGlob), ...denied('read')],
+    readable: open.filter((file) => !isDenied(file)),
+    domains: openDomains(settings.sandbox?.network?.allowedDomains ?? [], rules),
+  };
+}
+
+/** The sandbox protects paths, not patterns, so a pattern protects what it matches now. */
+function expand(glob: string): string[] {
+  const { base, pattern } = splitGlob(glob);
+  if (pattern === '') return [base];
+  const matches = fs.globSync(pattern, { cwd: base, exclude: ['**/node_modules', '**/.git'] });
+  return matches.map((match) => path.join(base, match));
+}
+
+/** A listed domain is let through with no decision, so none is listed that a deny or ask rule could touch. */
+function openDomains(listed: string[], rules: Policy['rules']): string[] {
+  const named = (list: PolicyRule[]): string[] => list.flatMap(({ specifier }) => domainIn(specifier) ?? []);
+  const stem = (domain: string): string => domain.toLowerCase().replaceAll(/^\*\.?|:\d+$/g, '');
+  const restricted = named([...rules.deny, ...rules.ask]).map(stem);
+  const overlaps = (domain: string): boolean =>
+    restricted.some((other) => other.endsWith(domain) || domain.endsWith(other));
+  return [...new Set([...listed, ...named(rules.allow)])].filter((domain) => !overlaps(stem(domain)));
+}

@@ -1,0 +1,53 @@
+import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
+import { realPath, resolvePath } from '../../sdk/paths.ts';
+import { addressOf, type Address } from './domains.ts';
+import { matchesWildcard } from './wildcard.ts';
+
+export interface TouchedPath {
+  /** Absolute, with its links left in. */
+  named: string;
+  real: string;
+  writes: boolean;
+}
+
+/** What a call touches, going by its tool's manifest. */
+export interface Call {
+  tool: ToolManifest;
+  input: JsonObject;
+  paths: TouchedPath[];
+  command?: string;
+  /** The folder that the command starts in. */
+  shellCwd: string;
+  url?: string;
+  address?: Address;
+  /** The tool's own reason to ask. */
+  mustAsk?: string;
+}
+
+export function touch(written: string, writes: boolean, from: Pick<Workspace, 'cwd' | 'home'>): TouchedPath {
+  const named = resolvePath(written, from);
+  return { named, real: realPath(named), writes };
+}
+
+export function describeCall(tool: ToolManifest, input: JsonObject, workspace: Workspace, shellCwd: string): Call {
+  const { reads = [], writes = [], command, url } = tool.access ?? {};
+  const textsIn = (field: string | undefined): string[] =>
+    field === undefined ? [] : [input[field]].flat().filter((value) => typeof value === 'string');
+  const paths = [
+    ...reads
+      .flatMap((field) => (input[field] == null ? ['.'] : textsIn(field)))
+      .map((file) => touch(file, false, workspace)),
+    ...writes.flatMap(textsIn).map((file) => touch(file, true, workspace)),
+  ];
+  const [target] = textsIn(url);
+  const address = target === undefined ? undefined : addressOf(target);
+  return { tool, input, paths, command: textsIn(command)[0], shellCwd, url: target, address };
+}
+
+/** Whether a rule's tool is this one: by name, by alias, or as one of an MCP server's. */
+export function namesTool(ruleTool: string, tool: ToolManifest): boolean {
+  const isServer = /^mcp__(?!.*__)/.test(ruleTool);
+  return [tool.name, ...(tool.aliases ?? [])].some((name) =>
+    matchesWildcard(isServer ? `${ruleTool}__*` : ruleTool, name.toLowerCase()),
+  );
+}

@@ -1,0 +1,84 @@
+import type { Decision, PermissionLevel, PermissionMode } from '../../sdk/index.ts';
+import type { Call } from './call.ts';
+import { needsOf, runsCommands, type Need } from './needs.ts';
+import type { Policy } from './policy.ts';
+import { credentialRefusal, findRestriction } from './restrictions.ts';
+
+/** The needs that each mode meets without a question. */
+const GRANTED: Record<PermissionMode, Need['level'][]> = {
+  'read-only': [],
+  prompt: [],
+  'workspace-write': ['workspace-write'],
+  'danger-full-access': ['consent', 'workspace-write', 'danger-full-access'],
+  allow: ['consent', 'workspace-write', 'danger-full-access'],
+};
+
+/** Deny rules come first, then read-only mode, then whatever always asks, ask rules, the mode and allow rules. */
+export async function decide(
+  call: Call,
+  mode: PermissionMode,
+  policy: Policy,
+  isSandboxed: () => Promise<boolean>,
+): Promise<Decision> {
+  const { tool, input } = call;
+  const denial = await findRestriction(policy.rules.deny, call, policy, true);
+  if (denial?.certain) return deny(`The rule ${denial.rule.text} denies this call.`);
+  const refusal = await credentialRefusal(call, policy);
+  if (refusal !== undefined) return deny(refusal);
+
+  const isFull = GRANTED[mode].includes('danger-full-access');
+  const confined = (tool.isolated || (runsCommands(call) && !isFull)) && (await isSandboxed());
+  const { escape, asksWhenSet } = tool.access ?? {};
+  const escapes = confined && runsCommands(call) && escape !== undefined && input[escape] === true;
+  const alwaysAsks = asksWhenSet !== undefined && input[asksWhenSet] !== undefined;
+  const confinement = confined && !escapes ? confinedLevel(call, mode) : 'danger-full-access';
+  // With nothing writable, a sandboxed command is only a read.
+  const isHarmless = mode === 'read-only' && confined && runsCommands(call);
+  const needs =
+    isFull || isHarmless ? [] : needsOf(call, policy, confined).filter(({ level }) => !GRANTED[mode].includes(level));
+
+  if (mode === 'read-only') {
+    const change = needs.find(({ level }) => level !== 'consent')?.reason;
+    const cause = escapes ? 'would leave the sandbox' : alwaysAsks ? 'would make a change' : change;
+    if (cause !== undefined) return deny(`Refused in read-only mode: ${tool.name} ${cause}.`);
+  }
+
+  const ask = (reason: string, rules: string[], insistent = false): Decision =>
+    policy.settings.dontAsk && mode === policy.settings.permissionMode
+      ? deny(`${reason} The dontAsk mode refuses whatever would ask.`)
+      : { behavior: 'ask', reason, confinement, rules, insistent };
+
+  if (escapes) return ask(`${tool.name} asks to run outside the sandbox.`, [], true);
+  if (alwaysAsks) return ask(`${tool.name} always asks before it makes a change.`, [], true);
+  if (denial)
+    return ask(
+      `claw cannot tell all that this command would run, and the rule ${denial.rule.text} denies some.`,
+      [],
+      true,
+    );
+  const question = mode === 'allow' ? undefined : await findRestriction(policy.rules.ask, call, policy, false);
+  if (question)
+    return ask(
+      `The rule ${question.rule.text} asks about ${question.certain ? 'this call' : 'what this command may run'}.`,
+      [],
+    );
+
+  const covers = await Promise.all(needs.map(async (need) => ({ ...need, ...(await need.cover()) })));
+  const open = covers.filter(({ covered }) => !covered);
+  const rulesOf = (list: typeof covers): string[] => [...new Set(list.flatMap(({ rules }) => rules))];
+  if (open.length > 0) {
+    const reason = call.mustAsk ?? `${tool.name} ${open.map((need) => need.reason).join(', and ')}.`;
+    return ask(reason, open.every(({ rules }) => rules.length > 0) ? rulesOf(open) : []);
+  }
+  const reason = covers.length > 0 ? `Allowed by ${rulesOf(covers).join(', ')}.` : `The ${mode} mode allows it.`;
+  return { behavior: 'allow', reason, confinement };
+}
+
+function deny(reason: string): Decision {
+  return { behavior: 'deny', reason };
+}
+
+function confinedLevel({ tool }: Call, mode: PermissionMode): PermissionLevel {
+  if (tool.isolated) return tool.requiredPermission;
+  return mode === 'read-only' ? 'read-only' : 'workspace-write';
+}

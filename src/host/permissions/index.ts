@@ -1,0 +1,65 @@
+import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
+import type { Config } from '../config/contract.ts';
+import { boundaryOf } from './boundary.ts';
+import { describeCall, touch, type Call } from './call.ts';
+import type { Boundary, Permissions } from './contract.ts';
+import { decide } from './decide.ts';
+import { compilePolicy, compileRule, withAllowRules, type Policy, type PolicyRule } from './policy.ts';
+import { coversTool, findRestriction } from './restrictions.ts';
+import { splitRules } from './rule.ts';
+
+export interface PermissionsOptions {
+  workspace: Workspace;
+  config: Pick<Config, 'get' | 'namedFiles'>;
+  /** Asked only when a decision depends on the answer. */
+  isSandboxed: () => Promise<boolean>;
+  /** The folder that the shell's next command starts in. */
+  shellCwd?: () => string;
+}
+
+export function createPermissions({ workspace, config, isSandboxed, shellCwd }: PermissionsOptions): Permissions {
+  let current: { policy: Policy; namedFiles: string[]; boundaries: Record<string, Boundary> } | undefined;
+
+  let turnRules: PolicyRule[] = [];
+
+  function compiled(): NonNullable<typeof current> {
+    const settings = config.get();
+    const namedFiles = config.namedFiles();
+    if (current?.policy.settings !== settings || current.namedFiles !== namedFiles) {
+      current = { policy: compilePolicy(workspace, settings, namedFiles), namedFiles, boundaries: {} };
+    }
+    return current;
+  }
+
+  const callOf = (tool: ToolManifest, input: JsonObject): Call =>
+    describeCall(tool, input, workspace, (tool.access?.command && shellCwd?.()) || workspace.cwd);
+
+  return {
+    decide(tool, input, mode, mustAsk) {
+      const policy = withAllowRules(compiled().policy, turnRules);
+      return decide({ ...callOf(tool, input), mustAsk }, mode, policy, isSandboxed);
+    },
+    allowForTurn(rules) {
+      turnRules = [...turnRules, ...rules.flatMap(splitRules).map((text) => compileRule(text, workspace, false))];
+    },
+    endTurn() {
+      turnRules = [];
+    },
+    async matches(text, tool, input) {
+      const rules = [compileRule(text, workspace, true)];
+      return (await findRestriction(rules, callOf(tool, input), compiled().policy, false)) !== undefined;
+    },
+    boundary(level) {
+      const { policy, boundaries } = compiled();
+      return (boundaries[level] ??= boundaryOf(policy, level));
+    },
+    isHidden(path) {
+      const { rules, storeOf } = compiled().policy;
+      const { named, real } = touch(path, false, workspace);
+      const isDenied = (file: string): boolean =>
+        rules.deny.some((rule) => rule.family === 'read' && rule.coversPath(file));
+      return [named, real].some((file) => storeOf(file) !== undefined || isDenied(file));
+    },
+    isBanned: (tool) => compiled().policy.rules.deny.some((rule) => coversTool(rule, tool)),
+  };
+}

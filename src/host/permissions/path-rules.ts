@@ -1,0 +1,42 @@
+import path from 'node:path';
+import type { Workspace } from '../../sdk/index.ts';
+import { escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
+import { isInside, realPath } from '../../sdk/paths.ts';
+
+/**
+ * The absolute globs that a path specifier stands for. A rule that `restricts` takes each meaning that its author
+ * may have had in mind, and one that allows takes only the documented one.
+ */
+export function globsOf(specifier: string, { root, cwd, home }: Workspace, restricts: boolean): string[] {
+  const under = (folder: string, pattern: string): string[] => {
+    const glob = path.posix.join(escapeGlob(folder), pattern).replace(/(?<=.)(\/\*\*|\/)+$/, '');
+    const { base, pattern: rest } = splitGlob(glob);
+    const real = realPath(base);
+    // A link that the project holds must not carry an allow rule out of the project.
+    const followsLinks = restricts || !isInside(base, root);
+    return followsLinks && real !== base ? [glob, path.posix.join(escapeGlob(real), rest)] : [glob];
+  };
+  const meanings = (documented: string[], others: () => string[]): string[] => [
+    ...new Set(restricts ? [...documented, ...others()] : documented),
+  ];
+
+  if (specifier.startsWith('//')) return under('/', specifier);
+  if (specifier === '~' || specifier.startsWith('~/')) return under(home, specifier.slice(1));
+  if (specifier.startsWith('/'))
+    return meanings(under(root, specifier), () => asAbsolute(specifier).flatMap((glob) => under('/', glob)));
+  // As in .gitignore, a bare name matches at any depth.
+  const isName = !/\/./.test(specifier) && !/^\.\.?\/?$/.test(specifier);
+  if (isName) return meanings(under(root, `**/${specifier}`), () => under(root, specifier));
+  return meanings(under(root, specifier), () => under(cwd, specifier));
+}
+
+/** People write `/etc/passwd` for `//etc/passwd`. But `/lib/**` means the project's own, not the system's. */
+function asAbsolute(specifier: string): string[] {
+  return splitGlob(specifier).base.split('/').length > 2 ? [specifier] : [];
+}
+
+/** The specifier that names just this path. */
+export function specifierOf(file: string, { root, home }: Workspace): string {
+  if (isInside(file, root)) return `/${escapeGlob(path.relative(root, file))}`;
+  return isInside(file, home) ? `~/${escapeGlob(path.relative(home, file))}` : `/${escapeGlob(file)}`;
+}

@@ -1,0 +1,95 @@
+import type { RuleList, Settings, Workspace } from '../../sdk/index.ts';
+import { coveredBy, escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
+import { isInside, realPath } from '../../sdk/paths.ts';
+import { globsOf } from './path-rules.ts';
+import { parseRule, type Rule } from './rule.ts';
+import { credentialStores, hasConfigName, protectedFiles, sharedState } from './sensitive-paths.ts';
+
+export interface PolicyRule extends Rule {
+  /** Set when the rule is about reading or writing paths, whichever tool does it. */
+  family?: 'read' | 'write';
+  /** What the specifier means if it is a path. */
+  globs(): string[];
+  coversPath(file: string): boolean;
+}
+
+/** One version of the settings, in the form that decisions need. Each costly part is worked out on first use. */
+export interface Policy {
+  workspace: Workspace;
+  settings: Settings;
+  rules: Record<RuleList, PolicyRule[]>;
+  writable: string[];
+  /** The credential stores, and the paths inside them that are open all the same. */
+  stores(): { closed: string[]; open: string[] };
+  protectedFiles(): ReturnType<typeof protectedFiles>;
+  /** The credential store that holds a path, unless that path is open. */
+  storeOf(file: string): string | undefined;
+  /** Whether writing this real path could run code or widen permissions later. */
+  isProtected(file: string): boolean;
+}
+
+const FAMILIES = new Map<string, PolicyRule['family']>([
+  ['read', 'read'],
+  ['read_file', 'read'],
+  ['edit', 'write'],
+  ['edit_file', 'write'],
+]);
+
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}
+
+export function compileRule(text: string, workspace: Workspace, restricts: boolean): PolicyRule {
+  const rule = parseRule(text);
+  const globs = once(() => (rule.specifier === undefined ? [] : globsOf(rule.specifier, workspace, restricts)));
+  const covers = once(() => coveredBy(globs()));
+  // Whoever denies Write(path) means that the path must not change, by any tool.
+  const guardsWrites = restricts && rule.specifier !== undefined && ['write', 'write_file'].includes(rule.tool);
+  const family = guardsWrites ? 'write' : FAMILIES.get(rule.tool);
+  return { ...rule, family, globs, coversPath: (file) => covers()(file) };
+}
+
+export function compilePolicy(workspace: Workspace, settings: Settings, namedFiles: string[]): Policy {
+  const { allow = [], ask = [], deny = [], additionalDirectories = [] } = settings.permissions ?? {};
+  const rules = {
+    allow: allow.map((text) => compileRule(text, workspace, false)),
+    ask: ask.map((text) => compileRule(text, workspace, true)),
+    deny: deny.map((text) => compileRule(text, workspace, true)),
+  };
+  const writable = [...new Set([workspace.root, ...additionalDirectories.map(realPath)])];
+
+  const stores = once(() => {
+    const closed = credentialStores(workspace);
+    // Only a rule that names a place inside a store opens it. `Read(~/**)` does not.
+    const named = rules.allow
+      .filter(({ family }) => family !== undefined)
+      .flatMap((rule) => rule.globs().map(splitGlob))
+      .filter(({ base, pattern }) => pattern === '' && closed.some((store) => isInside(base, store)));
+    return { closed, open: [...sharedState(workspace), ...named.map(({ base }) => base)] };
+  });
+  const storeTests = once(() => stores().closed.map((store) => ({ store, holds: coveredBy([escapeGlob(store)]) })));
+  const files = once(() => protectedFiles(workspace, namedFiles));
+  const isListed = once(() => coveredBy([...files().usual, ...files().unusual].map(escapeGlob)));
+
+  return {
+    workspace,
+    settings,
+    rules,
+    writable,
+    stores,
+    protectedFiles: files,
+    storeOf(file) {
+      const store = storeTests().find(({ holds }) => holds(file))?.store;
+      return store === undefined || stores().open.some((open) => isInside(file, open)) ? undefined : store;
+    },
+    isProtected: (file) =>
+      hasConfigName(file, writable.find((folder) => isInside(file, folder)) ?? '/') || isListed()(file),
+  };
+}
+
+export function withAllowRules(policy: Policy, allow: PolicyRule[]): Policy {
+  return allow.length === 0
+    ? policy
+    : { ...policy, rules: { ...policy.rules, allow: [...policy.rules.allow, ...allow] } };
+}

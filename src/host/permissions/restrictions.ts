@@ -1,0 +1,95 @@
+import path from 'node:path';
+import type { ToolManifest } from '../../sdk/index.ts';
+import { shortPath } from '../../sdk/paths.ts';
+import { namesTool, type Call, type TouchedPath } from './call.ts';
+import { addressOf, domainIn, matchesDomain } from './domains.ts';
+import { specifierOf } from './path-rules.ts';
+import type { Policy, PolicyRule } from './policy.ts';
+import { matchesWildcard } from './wildcard.ts';
+
+/** A deny or ask rule that covers a call. One that is not `certain` may cover what a command turns out to run. */
+export interface Hit {
+  rule: PolicyRule;
+  certain: boolean;
+}
+
+/** Whether a rule with no specifier covers every call of a tool. */
+export function coversTool(rule: PolicyRule, tool: ToolManifest): boolean {
+  if (rule.specifier !== undefined) return false;
+  const { reads = [], writes = [], command } = tool.access ?? {};
+  if (rule.family !== undefined && (rule.family === 'read' ? reads : writes).length > 0) return true;
+  return namesTool(rule.tool, tool) || (rule.tool === 'bash' && command !== undefined);
+}
+
+/** Finds the deny or ask rule that covers any part of a call. `denies` also keeps unreadable paths from being written. */
+export async function findRestriction(
+  rules: PolicyRule[],
+  call: Call,
+  policy: Policy,
+  denies: boolean,
+): Promise<Hit | undefined> {
+  const { tool, command } = call;
+  const coversPaths = (rule: PolicyRule, paths: TouchedPath[], byName: boolean): boolean =>
+    paths.some(({ named, real, writes }) => {
+      const applies = byName || rule.family === (writes ? 'write' : 'read') || (denies && rule.family === 'read');
+      return applies && (rule.coversPath(real) || rule.coversPath(named));
+    });
+
+  const direct = rules.find((rule) => {
+    if (rule.specifier === undefined) return coversTool(rule, tool);
+    const byName = namesTool(rule.tool, tool);
+    const domain = domainIn(rule.specifier);
+    if (domain !== undefined) return (byName || rule.tool === 'webfetch') && reaches(call, domain);
+    return coversPaths(rule, call.paths, byName) || (byName && coversOtherInput(rule.specifier, call));
+  });
+  if (direct !== undefined) return { rule: direct, certain: true };
+  if (command === undefined) return undefined;
+
+  const specific = rules.filter(({ specifier }) => specifier !== undefined && domainIn(specifier) === undefined);
+  const pathRules = specific.filter(({ family }) => family !== undefined);
+  const commandRules = specific.filter((rule) => rule.tool === 'bash' || namesTool(rule.tool, tool));
+  if (pathRules.length + commandRules.length === 0) return undefined;
+  const { analyzeShell, pathsIn, couldRun } = await import('./shell/index.ts');
+  const line = analyzeShell(command);
+  const paths = pathRules.length > 0 ? pathsIn(line, call.shellCwd, policy.workspace.home) : [];
+  const hits = [
+    ...pathRules.filter((rule) => coversPaths(rule, paths, false)).map((rule) => ({ rule, certain: true })),
+    ...commandRules.flatMap((rule) => {
+      const verdict = couldRun(line, rule.specifier ?? '');
+      return verdict === 'no' ? [] : [{ rule, certain: verdict === 'yes' }];
+    }),
+  ];
+  return hits.find(({ certain }) => certain) ?? hits[0];
+}
+
+function reaches({ address, tool }: Call, domain: string): boolean {
+  const declared = (tool.domains ?? []).map((name) => addressOf(`https://${name}/`));
+  return [address, ...declared].some((target) => target !== undefined && matchesDomain(domain, target));
+}
+
+/** For a tool that names no path, command or URL, as in `Agent(explore)`, a specifier matches any text in the input. */
+function coversOtherInput(specifier: string, { paths, command, url, input }: Call): boolean {
+  if (paths.length > 0 || command !== undefined || url !== undefined) return false;
+  const pattern = specifier.toLowerCase().replace(/[: ]\*$/, '*');
+  return Object.values(input).some(
+    (value) => typeof value === 'string' && matchesWildcard(pattern, value.toLowerCase()),
+  );
+}
+
+/** Why a call may not touch the credential store that it names, if it names one. */
+export async function credentialRefusal(call: Call, policy: Policy): Promise<string | undefined> {
+  const { command, shellCwd } = call;
+  const { workspace } = policy;
+  // Most commands name no store, and for those the parser need not load.
+  const mentionsStore = (text: string): boolean =>
+    policy.stores().closed.some((store) => text.includes(path.basename(store)));
+  let { paths } = call;
+  if (command !== undefined && mentionsStore(command)) {
+    const { analyzeShell, pathsIn } = await import('./shell/index.ts');
+    paths = [...paths, ...pathsIn(analyzeShell(command), shellCwd, workspace.home)];
+  }
+  const file = paths.flatMap(({ real, named }) => [real, named]).find(policy.storeOf);
+  if (file === undefined) return undefined;
+  const opening = `Read(${specifierOf(file, workspace)})`;
+  return `${shortPath(file, workspace)} is denied by default, as a place that holds credentials or claw's own state. The user can open it with the allow rule ${opening}.`;
+}

@@ -1,0 +1,113 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Workspace } from '../../sdk/index.ts';
+import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
+import { claudeDir, CONFIG_FORMS, projectFolders } from '../config/places.ts';
+
+/** From the home folder. */
+const CREDENTIAL_STORES = [
+  '.ssh',
+  '.gnupg',
+  '.aws',
+  '.azure',
+  '.kube',
+  '.config/gcloud',
+  '.config/gh/hosts.yml',
+  '.config/anthropic',
+  '.docker/config.json',
+  '.netrc',
+  '.git-credentials',
+  '.pypirc',
+  '.cargo/credentials.toml',
+  '.claude.json',
+  '.codex/auth.json',
+  'Library/Keychains',
+];
+const CREDENTIAL_VARIABLES = [
+  'AWS_SHARED_CREDENTIALS_FILE',
+  'GOOGLE_APPLICATION_CREDENTIALS',
+  'AWS_WEB_IDENTITY_TOKEN_FILE',
+  'KUBECONFIG',
+];
+
+/** What the person put in the state folder for the model's use. */
+const SHARED_STATE = ['skills', 'plugins', 'commands', 'agents', 'rules', 'CLAUDE.md', 'AGENTS.md'];
+
+/** From the home folder: what runs at the next login or git command. They matter once that folder is writable. */
+const STARTUP_FILES = [
+  '.gitconfig',
+  '.config/git',
+  '.profile',
+  '.bashrc',
+  '.bash_profile',
+  '.zshrc',
+  '.zshenv',
+  '.zprofile',
+];
+
+const COMMON_CONFIG = ['.claw', '.claude', '.mcp.json', 'plugins.config.ts'];
+const CONFIG_NAMES = new Set([...COMMON_CONFIG, ...CONFIG_FORMS.map((form) => path.basename(form)), '.git']);
+
+/** Each path as it is named, and where it leads if that differs. */
+function withTargets(files: string[]): string[] {
+  return [...new Set(files.flatMap((file) => [file, statOf(file) === undefined ? file : realPath(file)]))];
+}
+
+/** What no tool may read unless a rule names it. All of claw's own state is among it. */
+export function credentialStores(workspace: Workspace): string[] {
+  const { home, stateDir, env } = workspace;
+  return withTargets([
+    ...CREDENTIAL_STORES.map((name) => path.join(home, name)),
+    ...CREDENTIAL_VARIABLES.flatMap((name) => (env[name] && path.isAbsolute(env[name]) ? [env[name]] : [])),
+    path.join(claudeDir(workspace), '.credentials.json'),
+    stateDir,
+  ]);
+}
+
+/** The parts of the state folder that stay readable. A worktree that claw made lies there too. */
+export function sharedState({ stateDir, projectStateDir, root }: Workspace): string[] {
+  const shared = [path.join(projectStateDir, 'outputs'), ...SHARED_STATE.map((name) => path.join(stateDir, name))];
+  return isInside(root, stateDir) && root !== stateDir ? [...shared, root] : shared;
+}
+
+/** Whether a path below a writable folder is config by its name. In any letter case, as some file systems find it. */
+export function hasConfigName(file: string, folder: string): boolean {
+  return path
+    .relative(folder, file)
+    .toLowerCase()
+    .split(path.sep)
+    .some((name) => CONFIG_NAMES.has(name));
+}
+
+/** The files that would run code or widen permissions later. `unusual` are the absent ones that are rarely used. */
+export function protectedFiles(workspace: Workspace, named: string[]): { usual: string[]; unusual: string[] } {
+  const { root, home, stateDir } = workspace;
+  const common = COMMON_CONFIG.map((name) => path.join(root, name));
+  const rare = [
+    ...projectFolders(workspace).flatMap((folder) =>
+      [...COMMON_CONFIG, ...CONFIG_FORMS].map((name) => path.join(folder, name)),
+    ),
+    ...STARTUP_FILES.map((name) => path.join(home, name)),
+    claudeDir(workspace),
+    ...(isInside(root, stateDir) ? [] : [stateDir]),
+  ].filter((file) => !common.includes(file) && !isInside(root, file));
+  // Installing packages must go on working. A change to one still costs the project its trust.
+  const scripts = named.filter((file) => !file.includes('/node_modules/'));
+  return {
+    usual: withTargets([...common, ...rare.filter(statOf), ...scripts, ...gitFiles(workspace)]),
+    unusual: rare.filter((file) => statOf(file) === undefined),
+  };
+}
+
+/** Git's hooks and config, and what that config moves into the workspace, such as `.husky`. */
+function gitFiles({ root, home }: Workspace): string[] {
+  const gitDir = path.join(root, '.git');
+  const config = path.join(gitDir, 'config');
+  if (!statOf(config)?.isFile()) return [];
+  const settings = fs.readFileSync(config, 'utf8').matchAll(/^\s*(hookspath|path)\s*=\s*"?([^"\r\n]*[^"\s])/gim);
+  const named = [...settings].map(([, key = '', value = '']) =>
+    // Husky's hooks are stubs that run the scripts in the folder above them.
+    resolvePath(value.replace(/\/_$/, ''), { cwd: key.toLowerCase() === 'path' ? gitDir : root, home }),
+  );
+  return [config, path.join(gitDir, 'hooks'), ...named.filter((file) => !isInside(root, file))];
+}

@@ -1,0 +1,143 @@
+import { forEachChild, parse, type Command, type Redirect, type SyntaxNode } from 'unbash';
+import { launchOf, programOf } from './launchers.ts';
+import { plainWord, toWord, type ShellWord } from './words.ts';
+
+/** All that a command line may do, as far as its text tells. */
+export interface ShellLine {
+  source: string;
+  /** Each simple command, wherever it stands, with the assignments before it that could change what it does. */
+  commands: ShellWord[][];
+  /** Those commands without their assignments, and the ones that they start, as `sudo rm x` starts `rm x`. */
+  reached: ShellWord[][];
+  /** The files that it redirects from and to. */
+  redirects: { target: ShellWord; writes: boolean }[];
+  /** Whether it may run code that its text does not show, or could not be parsed. */
+  opaque: boolean;
+  /** Whether it treats a value as arithmetic or as a variable's name. Bash runs the substitutions in such a value. */
+  evaluatesValues: boolean;
+}
+
+const MAX_LENGTH = 1_000_000;
+const MAX_COMMANDS = 10_000;
+const MAX_LAUNCH_DEPTH = 8;
+
+/** Variables that change no program's choice of what to run or load. */
+const HARMLESS_VARIABLE =
+  /^([a-z][a-z\d]*|CI|NODE_ENV|NO_COLOR|FORCE_COLOR|LANG|LC_\w+|TZ|DEBUG|RUST_(LOG|BACKTRACE))$/;
+/** Builtins that take the name of a variable, which may have a subscript. */
+const NAME_TAKERS = /^(let|declare|typeset|local|readonly|export|read|mapfile|readarray|unset|getopts|wait)$/;
+const ARITHMETIC_TEST = /^-(eq|ne|lt|le|gt|ge)$/;
+/** A subscript with a substitution in it, kept as text for bash to evaluate later. */
+const LOADED_SUBSCRIPT = /\w\[[^\]]{0,200}(\$\(|`)/;
+
+export function analyzeShell(source: string): ShellLine {
+  const line: ShellLine = { source, commands: [], reached: [], redirects: [], opaque: false, evaluatesValues: false };
+
+  function readScript(text: string, depth: number): void {
+    if (text.length > MAX_LENGTH || text.includes('\0')) line.opaque = true;
+    else visit(parse(text), depth);
+  }
+
+  function visit(node: SyntaxNode, depth: number): void {
+    if (line.reached.length > MAX_COMMANDS) return void (line.opaque = true);
+    if (isOpaque(node)) line.opaque = true;
+    if (evaluatesValue(node)) line.evaluatesValues = true;
+    if (node.type === 'Command') addCommand(node, depth);
+    if (node.type === 'Redirect') addRedirect(node);
+    const variable = variableSetBy(node);
+    if (variable !== undefined && !HARMLESS_VARIABLE.test(variable)) line.commands.push([plainWord(`${variable}=`)]);
+    forEachChild(node, (child) => visit(child, depth));
+  }
+
+  function addCommand({ name, prefix, args }: Command, depth: number): void {
+    const assignments = prefix
+      .filter((part) => part.type === 'Assignment')
+      .filter((part) => !HARMLESS_VARIABLE.test(part.name));
+    const words = name === undefined ? [] : [name, ...args].map(toWord);
+    if (assignments.length + words.length > 0) line.commands.push([...assignments.map(toWord), ...words]);
+    if (words.length > 0) reach(words, depth);
+  }
+
+  function reach(words: ShellWord[], depth: number): void {
+    line.reached.push(words);
+    if (depth > MAX_LAUNCH_DEPTH || line.reached.length > MAX_COMMANDS) return void (line.opaque = true);
+    const { commands, scripts, hidden } = launchOf(words);
+    if (hidden || scripts.some((script) => script.dynamic)) line.opaque = true;
+    if (takesName(words)) line.evaluatesValues = true;
+    for (const command of commands) if (command.length > 0) reach(command, depth + 1);
+    for (const script of scripts) readScript(script.value, depth + 1);
+  }
+
+  function addRedirect({ operator, target }: Redirect): void {
+    if (target === undefined) return void (line.opaque = true);
+    const isDescriptor = operator.endsWith('&') && /^(\d+-?|-)$/.test(target.text);
+    const isPipe = target.parts?.length === 1 && target.parts[0]?.type === 'ProcessSubstitution';
+    if (!isDescriptor && !isPipe) line.redirects.push({ target: toWord(target), writes: operator.includes('>') });
+  }
+
+  readScript(source, 0);
+  return line;
+}
+
+function isOpaque(node: SyntaxNode): boolean {
+  switch (node.type) {
+    case 'Script':
+      return (node.errors?.length ?? 0) > 0;
+    case 'CommandExpansion':
+    case 'ArithmeticCommandExpansion':
+    case 'ProcessSubstitution':
+      return node.script === undefined;
+    case 'ParameterExpansion':
+      return (
+        node.operation?.type === 'Unknown' ||
+        (node.operation?.type === 'Transform' && node.operation.operand.value === 'P')
+      );
+    case 'Word':
+      return LOADED_SUBSCRIPT.test(toWord(node).known);
+    default:
+      return false;
+  }
+}
+
+function evaluatesValue(node: SyntaxNode): boolean {
+  const isComputed = (index: { text: string } | undefined): boolean =>
+    index !== undefined && !/^[\s\d@*-]*$/.test(index.text);
+  switch (node.type) {
+    case 'ArithmeticWord':
+      return !/^\d+$/.test(node.value);
+    case 'ArithmeticCommandExpansion':
+    case 'ArrayValue':
+      return true;
+    case 'ParameterExpansion':
+      return node.prefix === '!' || isComputed(node.index);
+    case 'Slice':
+      return isComputed(node.offset) || isComputed(node.length);
+    case 'Assignment':
+      return isComputed(node.index);
+    case 'TestBinary':
+      return ARITHMETIC_TEST.test(node.operator) && (isComputed(node.left) || isComputed(node.right));
+    case 'TestUnary':
+      return node.operator === '-v' || node.operator === '-R';
+    default:
+      return false;
+  }
+}
+
+function takesName([first, ...args]: ShellWord[]): boolean {
+  const program = programOf(first);
+  const mayBeNameOption = (word: ShellWord | undefined): boolean =>
+    word !== undefined && (word.known.startsWith('-v') || (word.dynamic && '-v'.startsWith(word.known)));
+  if (program === 'printf') return mayBeNameOption(args[0]);
+  if (program === 'test' || program === '[') return args.some(({ value }) => value === '-v');
+  return (
+    NAME_TAKERS.test(program) &&
+    (program === 'let' || args.some(({ known, dynamic }) => known.includes('[') || (dynamic && !known.includes('='))))
+  );
+}
+
+/** The variable that a loop, a default or a redirect sets, as an assignment would. */
+function variableSetBy(node: SyntaxNode): string | undefined {
+  if (node.type === 'For' || node.type === 'Select' || node.type === 'Coproc') return node.name?.value;
+  if (node.type === 'FileDescriptorVariable') return node.name;
+  return node.type === 'ParameterExpansion' && node.operation?.operator.endsWith('=') ? node.parameter : undefined;
+}

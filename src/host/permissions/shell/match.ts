@@ -1,0 +1,66 @@
+import { matchesWildcard, piecesOf } from '../wildcard.ts';
+import type { ShellLine } from './analyze.ts';
+import { programOf } from './launchers.ts';
+import { plainWord, type ShellWord } from './words.ts';
+
+/** How many of a program's own options may stand before its subcommand. */
+const MAX_LEADING_OPTIONS = 8;
+
+/** A specifier as plain wildcards. `npm:*` means `npm *`, and that also covers `npm` alone. */
+function patternsOf(specifier: string): string[] {
+  const pattern = specifier.replace(/:\*$/, ' *');
+  const spaced = pattern.replaceAll(/[ \t]+/g, ' ');
+  const forms = spaced === pattern ? [pattern] : [pattern, spaced];
+  return forms.flatMap((form) => (form.endsWith(' *') ? [form, form.slice(0, -2)] : [form]));
+}
+
+export const typedText = (words: ShellWord[]): string => words.map(({ text }) => text).join(' ');
+const valueText = (words: ShellWord[]): string => words.map(({ value }) => value).join(' ');
+
+/** Whether a specifier surely covers a command. Quotes make no difference unless they change where words end. */
+export function surelyMatches(specifier: string, words: ShellWord[]): boolean {
+  const unquoted = words.map((word) => (word.dynamic || !/^\S+$/.test(word.value) ? word.text : word.value)).join(' ');
+  return patternsOf(specifier).some(
+    (pattern) => matchesWildcard(pattern, typedText(words)) || matchesWildcard(pattern, unquoted),
+  );
+}
+
+/** Whether a line runs a command that a deny or ask rule's specifier covers, under any spelling of it. */
+export function couldRun(line: ShellLine, specifier: string): 'yes' | 'maybe' | 'no' {
+  const patterns = patternsOf(specifier);
+  const matches = (text: string): boolean => patterns.some((pattern) => matchesWildcard(pattern, text));
+  const readings = line.reached.flatMap(spellingsOf);
+  if ([...line.commands, ...readings].some((words) => matches(typedText(words)) || matches(valueText(words))))
+    return 'yes';
+  // A rule such as `curl * | sh` is about a whole line, and no single command could match it.
+  if (/[|;&<>]/.test(specifier) && matches(line.source.trim())) return 'yes';
+  return line.opaque || readings.some((words) => mayMatch(patterns, words)) ? 'maybe' : 'no';
+}
+
+/** `/bin/git -C dir push` is also `git -C dir push` and `git push`. */
+function spellingsOf(words: ShellWord[]): ShellWord[][] {
+  const [first, ...args] = words;
+  if (first === undefined || first.dynamic) return [words];
+  const program = plainWord(programOf(first));
+  const spellings = [words, [program, ...args]];
+  const isOption = (at: number): boolean => args[at]?.value.startsWith('-') === true;
+  for (let at = 0; at < MAX_LEADING_OPTIONS && (isOption(at) || isOption(at - 1)); at++) {
+    if (at + 1 < args.length && !isOption(at + 1) && !args[at + 1]?.dynamic)
+      spellings.push([program, ...args.slice(at + 1)]);
+  }
+  return spellings;
+}
+
+/** Whether the expansions in a command could turn it into one that a pattern matches. */
+function mayMatch(patterns: string[], words: ShellWord[]): boolean {
+  const at = words.findIndex(({ dynamic }) => dynamic);
+  if (at === -1) return false;
+  // The start of a program's path says nothing about its name.
+  if (at === 0) return true;
+  const before = valueText(words.slice(0, at));
+  const known = `${before} ${words[at]?.known}`;
+  return patterns.some((pattern) => {
+    const [start = '', ...rest] = piecesOf(pattern);
+    return start === before || start.startsWith(known) || (rest.length > 0 && known.startsWith(start));
+  });
+}

@@ -1,0 +1,44 @@
+import * as z from 'zod';
+
+const commandHook = z.object({
+  type: z.literal('command').optional(),
+  /** A bash line, or with `args` a program that runs with no shell. */
+  command: z.string().min(1),
+  args: z.array(z.string()).optional(),
+  /** In seconds. */
+  timeout: z.number().positive().max(86_400).optional(),
+  /** A permission rule. The hook runs only for the calls that it matches. */
+  if: z.string().optional(),
+  /** Nothing waits for the hook, so it cannot block. */
+  async: z.boolean().optional(),
+});
+
+const hookGroup = z.object({ matcher: z.string().optional(), hooks: z.array(commandHook) });
+const groups = z.array(hookGroup).optional();
+
+/** The `hooks` setting, in Claude Code's format. */
+export const hookSettings = z.object({
+  PreToolUse: groups,
+  PostToolUse: groups,
+  PostToolUseFailure: groups,
+  UserPromptSubmit: groups,
+  SessionStart: groups,
+  SessionEnd: groups,
+  Stop: groups,
+  SubagentStop: groups,
+  PreCompact: groups,
+  Notification: groups,
+});
+
+export type CommandHook = z.output<typeof commandHook>;
+export type HookGroup = z.output<typeof hookGroup>;
+export type HookSettings = z.output<typeof hookSettings>;
+
+/** Tests a name against a matcher: nothing or `*` for all, a list such as `Edit|Write`, or a regular expression. */
+export function compileMatcher(matcher = ''): (name: string) => boolean {
+  const text = matcher.trim();
+  if (text === '' || text === '*') return () => true;
+  const isList = /^[\w\s|,-]+$/.test(text);
+  const pattern = new RegExp(isList ? `^(${text.split(/\s*[|,]\s*/).join('|')})$` : text, 'i');
+  return (name) => pattern.test(name);
+}
