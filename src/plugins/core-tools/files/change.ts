@@ -1,0 +1,60 @@
+import fs from 'node:fs';
+import { diffView } from '../../../sdk/files/diff-view.ts';
+import { readBytes } from '../../../sdk/files/disk.ts';
+import { decode, encode, encodingOf, isBinary } from '../../../sdk/files/file-text.ts';
+import { replaceFile } from '../../../sdk/files/replace-file.ts';
+import { messageOf, type ToolContext, type ToolOutput, type View } from '../../../sdk/index.ts';
+import { fingerprint, MAX_EDIT_BYTES } from './fingerprint.ts';
+import { locate, requireRegular, type Located } from './locate.ts';
+
+/** A file that the model may change: it is new, or its present content has been read. */
+export interface Target extends Located {
+  bytes: Buffer;
+  /** Empty for a new file and for a binary one. */
+  text: string;
+  isBinary: boolean;
+}
+
+/** A change that is worked out, and not yet made. */
+export interface Change {
+  diff: View;
+  apply(): ToolOutput;
+}
+
+export async function openTarget(given: string, context: ToolContext): Promise<Target> {
+  const located = locate(given, context);
+  const { file, name, stats } = located;
+  if (!stats) return { ...located, bytes: Buffer.alloc(0), text: '', isBinary: false };
+  requireRegular(name, stats);
+  if (stats.size > MAX_EDIT_BYTES) throw new Error(`${name} is over the 64 MB limit for changes. Use a command.`);
+  const seen = await context.lastSeen(file);
+  const bytes = readBytes(file);
+  // An empty file that nobody has read holds nothing to lose.
+  if (seen === undefined && bytes.length > 0)
+    throw new Error(`${name} has not been read. Read it with read_file first.`);
+  if (seen !== undefined && seen !== fingerprint([bytes])) {
+    throw new Error(`${name} has changed since it was read. Read it again, and keep what changed.`);
+  }
+  const binary = isBinary(bytes);
+  return { ...located, bytes, text: binary ? '' : decode(bytes), isBinary: binary };
+}
+
+export function changeTo(target: Target, text: string, summary: string, context: ToolContext): Change {
+  const diff = diffView(target.name, target.text, text);
+  return {
+    diff,
+    apply() {
+      const bytes = encode(text, target.isBinary ? undefined : encodingOf(target.bytes));
+      context.signal.throwIfAborted();
+      try {
+        // A rename would get past a read-only file's mode.
+        if (target.stats) fs.accessSync(target.file, fs.constants.W_OK);
+        if (!target.stats || !bytes.equals(target.bytes))
+          replaceFile(target.file, bytes, context.host.workspace.stateDir);
+      } catch (cause) {
+        throw new Error(`Could not write ${target.name}, which is left as it was: ${messageOf(cause)}`, { cause });
+      }
+      return { content: summary, details: diff, seen: { [target.file]: fingerprint([bytes]) } };
+    },
+  };
+}

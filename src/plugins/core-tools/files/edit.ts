@@ -1,0 +1,90 @@
+import { countLines } from '../../../sdk/files/diff-view.ts';
+import type { ToolContext } from '../../../sdk/index.ts';
+import { changeTo, openTarget, type Change, type Target } from './change.ts';
+import { MAX_EDIT_BYTES } from './fingerprint.ts';
+import { notFound } from './locate.ts';
+import { findMatches, occurrences, toLf, type Matches, type Span } from './match.ts';
+import { nearestLines } from './nearest-lines.ts';
+import { rewrite } from './rewrite.ts';
+
+interface EditInput {
+  path: string;
+  old_string: string;
+  new_string: string;
+  replace_all?: boolean;
+}
+
+export async function planEdit(input: EditInput, context: ToolContext): Promise<Change> {
+  const [oldString, newString] = [input.old_string.toWellFormed(), input.new_string.toWellFormed()];
+  if (oldString === newString)
+    throw new Error('old_string and new_string are the same, so there is nothing to change.');
+  const target = await openTarget(input.path, context);
+  const { name, text } = target;
+  if (target.isBinary) throw new Error(`${name} is a binary file, which edit_file does not change.`);
+  if (oldString === '') {
+    if (text !== '') throw new Error(`old_string is empty, but ${name} is not. Give the text to replace.`);
+    return changeTo(target, newString, `Wrote ${name}.`, context);
+  }
+  if (!target.stats) throw await notFound(target, context);
+
+  const [from, to] = [toLf(oldString), toLf(newString)];
+  // An edit that changes only line endings means them literally.
+  const isLiteral = from === to;
+  const { spans, overlooked } = isLiteral ? literalMatches(text, oldString) : findMatches(text, from);
+  const [first] = spans;
+  if (!first) throw miss(target, from);
+  if (spans.length > 1 && !input.replace_all) throw ambiguity(target, spans);
+  if (spans.length * (to.length - from.length) > MAX_EDIT_BYTES) throw new Error(`${name} would grow by over 64 MB.`);
+
+  const edited = replaceSpans(text, spans, (found, lineEnding) =>
+    isLiteral ? newString : rewrite({ found, from, to, lineEnding }),
+  );
+  if (edited.text === text) throw new Error(`That leaves ${name} as it is. Copy old_string from the file exactly.`);
+  const where = edited.count === 1 ? `at line ${lineOf(text, first)}` : `in ${edited.count} places`;
+  const note = overlooked ? ` old_string differed in ${overlooked}, and the file's own was kept.` : '';
+  return changeTo(target, edited.text, `Edited ${name} ${where}.${note}`, context);
+}
+
+function literalMatches(text: string, wanted: string): Matches {
+  return { spans: occurrences(text, wanted).map((start) => ({ start, end: start + wanted.length })) };
+}
+
+function replaceSpans(
+  text: string,
+  spans: Span[],
+  replace: (found: string, lineEnding: string) => string,
+): { text: string; count: number } {
+  const replacements = new Map<string, string>();
+  const pieces: string[] = [];
+  const lastBreak = text.lastIndexOf('\n');
+  let [done, lineBreak] = [0, -1];
+  for (const { start, end } of spans) {
+    if (start < done) continue;
+    if (lineBreak < start) lineBreak = start > lastBreak ? lastBreak : text.indexOf('\n', start);
+    const [found, lineEnding] = [text.slice(start, end), text[lineBreak - 1] === '\r' ? '\r\n' : '\n'];
+    const key = `${lineEnding}${found}`;
+    const replacement = replacements.get(key) ?? replace(found, lineEnding);
+    replacements.set(key, replacement);
+    pieces.push(text.slice(done, start) + replacement);
+    done = end;
+  }
+  return { text: pieces.join('') + text.slice(done), count: pieces.length };
+}
+
+function lineOf(text: string, { start }: Span): number {
+  return countLines(text, start) + 1;
+}
+
+function miss({ name, text }: Target, wanted: string): Error {
+  const near = nearestLines(text, wanted);
+  const hint = near ? `The nearest lines are:\n${near}` : 'Read the file again and copy the text exactly.';
+  return new Error(`old_string is not in ${name}. ${hint}`);
+}
+
+function ambiguity({ name, text }: Target, spans: Span[]): Error {
+  const lines = spans.slice(0, 5).map((span) => lineOf(text, span));
+  return new Error(
+    `old_string occurs ${spans.length} times in ${name}, at lines ${lines.join(', ')}${spans.length > 5 ? ', …' : ''}. ` +
+      'Add surrounding text to pick one, or set replace_all.',
+  );
+}

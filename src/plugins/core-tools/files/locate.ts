@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ifPresent, namesIn } from '../../../sdk/files/disk.ts';
+import type { ToolContext } from '../../../sdk/index.ts';
+import { realPath, resolvePath } from '../../../sdk/paths.ts';
+import { isPlaceholder } from '../../../sdk/placeholder.ts';
+
+export interface Located {
+  /** The real path. */
+  file: string;
+  /** The path to show. */
+  name: string;
+  stats: fs.Stats | undefined;
+}
+
+export function locate(given: string, context: ToolContext): Located {
+  const file = realPath(resolvePath(given, context));
+  const stats = ifPresent(() => fs.statSync(file));
+  const isStandIn = stats?.isDirectory() && isPlaceholder(file);
+  return { file, name: pathFrom(file, context.cwd), stats: isStandIn ? undefined : stats };
+}
+
+/** A path as the model can give it back: relative inside `folder`, and absolute elsewhere. */
+export function pathFrom(file: string, folder: string): string {
+  if (file === folder) return '.';
+  return file.startsWith(folder + path.sep) ? file.slice(folder.length + 1) : file;
+}
+
+export function requireRegular(name: string, stats: fs.Stats): void {
+  if (stats.isDirectory()) throw new Error(`${name} is a folder. Name a file in it.`);
+  if (!stats.isFile()) throw new Error(`${name} is a pipe, socket or device, which the file tools do not open.`);
+}
+
+/** The error for a missing path, with the neighbour that was probably meant. */
+export async function notFound({ file, name }: Located, context: ToolContext): Promise<Error> {
+  const [{ nearest }, { coveredBy }] = await Promise.all([
+    import('../../../sdk/nearest.ts'),
+    import('../../../sdk/path-globs.ts'),
+  ]);
+  const isHidden = coveredBy(context.hiddenPaths);
+  const folder = path.dirname(file);
+  const neighbours = namesIn(folder).filter(
+    (other) => other !== path.basename(file) && !isHidden(path.join(folder, other)),
+  );
+  const meant = nearest(path.basename(file), neighbours);
+  const hint = meant ? `Did you mean ${path.join(path.dirname(name), meant)}?` : `Paths start from ${context.cwd}.`;
+  return new Error(`${name} does not exist. ${hint}`);
+}

@@ -1,0 +1,59 @@
+import { decode } from '../../../sdk/files/file-text.ts';
+
+export interface PageRequest {
+  offset?: number;
+  limit?: number;
+}
+
+const DEFAULT_LINES = 2000;
+const MAX_PAGE_CHARS = 60_000;
+const MAX_LINE_BYTES = 2000;
+const NEWLINE = 10;
+const NO_BOM = { name: 'utf-8', bom: Buffer.alloc(0) } as const;
+
+/** Numbered lines from a stream of UTF-8, and how to go on. It reads no further than it must, in constant memory. */
+export async function pageOf(chunks: Iterable<Buffer> | AsyncIterable<Buffer>, request: PageRequest): Promise<string> {
+  const { limit = DEFAULT_LINES } = request;
+  const first = request.offset || 1;
+  const lineBytes = limit === 1 ? MAX_PAGE_CHARS : MAX_LINE_BYTES;
+  const shown: string[] = [];
+  let [number, chars, length] = [1, 0, 0];
+  let head: Buffer[] = [];
+
+  const endLine = (): void => {
+    if (number >= first) {
+      const line = `${number}\t${lineText(Buffer.concat(head), length, limit)}`;
+      shown.push(line);
+      chars += line.length + 1;
+      head = [];
+    }
+    number++;
+    length = 0;
+  };
+
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length;) {
+      if (shown.length >= limit || chars >= MAX_PAGE_CHARS) {
+        return `${shown.join('\n')}\n[There is more. Go on with offset ${number}.]`;
+      }
+      const lineBreak = chunk.indexOf(NEWLINE, at);
+      const end = lineBreak === -1 ? chunk.length : lineBreak;
+      if (number >= first && length < lineBytes) {
+        head.push(Buffer.from(chunk.subarray(at, Math.min(end, at + lineBytes - length))));
+      }
+      length += end - at;
+      at = end + 1;
+      if (lineBreak !== -1) endLine();
+    }
+  }
+  if (length > 0) endLine();
+  if (shown.length > 0) return shown.join('\n');
+  return number === 1 ? '[The file is empty.]' : `[Offset ${first} is past the end. The last line is ${number - 1}.]`;
+}
+
+function lineText(head: Buffer, length: number, limit: number): string {
+  const text = decode(head, NO_BOM).toWellFormed();
+  if (length === head.length) return text.endsWith('\r') ? text.slice(0, -1) : text;
+  const hint = limit === 1 ? 'search it with grep_search' : 'read it alone with limit 1';
+  return `${text.replace(/\ufffd{1,3}$/, '')}… [This line has ${length} bytes: ${hint}.]`;
+}

@@ -1,0 +1,21 @@
+import { decode } from '../../../sdk/files/file-text.ts';
+import { plainText } from '../../../sdk/plain-text.ts';
+import { nameOf, parseNotebook, type Output } from './format.ts';
+
+const MAX_OUTPUT_CHARS = 2000;
+
+/** A notebook's cells and the text of their outputs, or undefined if it is not a valid notebook. */
+export function renderNotebook(bytes: Buffer): string | undefined {
+  const cells = parseNotebook(decode(bytes))?.cells.flatMap((cell, index) => [
+    `--- ${cell.cell_type} cell ${nameOf(cell, index)} ---`,
+    cell.source,
+    ...(cell.outputs ?? []).map((output) => `--- output ---\n${outputText(output)}`),
+  ]);
+  return cells && [`[A notebook. Change its cells with NotebookEdit.]`, ...cells].join('\n');
+}
+
+function outputText({ text, data, ename, evalue }: Output): string {
+  if (ename !== undefined) text = `${ename}: ${evalue ?? ''}`;
+  text ??= data?.['text/plain'] ?? `[${Object.keys(data ?? {}).join(', ')}]`;
+  return plainText(text.length > MAX_OUTPUT_CHARS ? `${text.slice(0, MAX_OUTPUT_CHARS)}…` : text).trimEnd();
+}

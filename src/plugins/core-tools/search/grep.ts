@@ -1,0 +1,109 @@
+import { messageOf, type ToolContext, type ToolOutput } from '../../../sdk/index.ts';
+import { pathFrom } from '../files/locate.ts';
+import type { GrepInput } from '../tools/grep-search.ts';
+import { matchingLines } from './lines.ts';
+import { pathsIn, ripgrep } from './ripgrep.ts';
+import { scopeOf, type Scope } from './scope.ts';
+
+const DEFAULT_LIMIT = 250;
+const MAX_LIMIT = 5000;
+const MAX_CHARS = 25_000;
+/** With more files in common, searching them again for each pattern would cost more than separate passes. */
+const MAX_SHARED_FILES = 500;
+
+/** `candidates` are files among which all matches are known to be. */
+export async function grep(input: GrepInput, context: ToolContext, candidates?: string[]): Promise<string> {
+  const scope = await grepScope(input, context);
+  if (scope.isFile) candidates = [scope.target].filter(scope.includes);
+  const args = ['--engine=auto', ...patternArgs([input])];
+  const offset = input.offset ?? 0;
+  const limit = input.head_limit === 0 ? MAX_LIMIT : Math.min(input.head_limit ?? DEFAULT_LIMIT, MAX_LIMIT);
+  if (candidates?.length === 0) return page([], offset, limit);
+
+  if (input.output_mode === 'count') {
+    const { stdout } = await ripgrep(['--count', '--with-filename', ...args, ...targets(scope, candidates)], context);
+    const rows = [...stdout.matchAll(/([^\0]*)\0(\d+)\r?\n/gy)]
+      .filter(([, file = '']) => scope.includes(file))
+      .map(([, file = '', count]) => `${pathFrom(file, context.cwd)}:${count}`);
+    return page(rows.sort(), offset, limit, ` of ${rows.length}`);
+  }
+  if (input.output_mode === 'content') {
+    const files = candidates ?? (await matchingFiles(args, scope, context));
+    return page(await matchingLines({ input, args, files, count: offset + limit + 1 }, context), offset, limit);
+  }
+  const files = await matchingFiles(args, scope, context, candidates);
+  return page(
+    files.map((file) => pathFrom(file, context.cwd)),
+    offset,
+    limit,
+    ` of ${files.length}`,
+  );
+}
+
+/** Searches of the same files share one pass over them. Each then looks only at the files that the pass found. */
+export function grepMany(inputs: GrepInput[], context: ToolContext): Promise<(string | ToolOutput)[]> {
+  const keyOf = (input: GrepInput): string =>
+    JSON.stringify([input.path, input.glob, input.type, !input['-i'], !input.multiline]);
+  const passes = new Map([...Map.groupBy(inputs, keyOf)].map(([key, group]) => [key, sharedPass(group, context)]));
+  return Promise.all(
+    inputs.map(async (input) =>
+      grep(input, context, await passes.get(keyOf(input))).catch((error: unknown) => ({
+        content: messageOf(error),
+        isError: true,
+      })),
+    ),
+  );
+}
+
+async function sharedPass(group: GrepInput[], context: ToolContext): Promise<string[] | undefined> {
+  const [first, second] = group;
+  if (!first || !second) return undefined;
+  try {
+    const scope = await grepScope(first, context);
+    const files = scope.isFile ? [] : await matchingFiles(patternArgs(group), scope, context);
+    return files.length <= MAX_SHARED_FILES ? files : undefined;
+  } catch {
+    // One pattern is bad, or needs the other regex engine. Each search now runs, and fails, by itself.
+    return undefined;
+  }
+}
+
+function grepScope({ path, glob = '', type }: GrepInput, context: ToolContext): Promise<Scope> {
+  // Several globs come apart at commas outside braces, and at spaces before a * or !.
+  const globs = glob.split(/,\s*(?![^{]*\})|\s+(?=[*!])/).filter(Boolean);
+  return scopeOf({ path, globs, type }, context);
+}
+
+function patternArgs(group: GrepInput[]): string[] {
+  return [
+    '--crlf',
+    ...(group[0]?.['-i'] ? ['--ignore-case'] : []),
+    ...(group[0]?.multiline ? ['--multiline', '--multiline-dotall'] : []),
+    ...group.flatMap(({ pattern }) => ['--regexp', pattern.replaceAll('\0', String.raw`\x00`)]),
+  ];
+}
+
+function targets(scope: Scope, candidates?: string[]): string[] {
+  return candidates ? ['--', ...candidates] : [...scope.args, '--', scope.target];
+}
+
+async function matchingFiles(
+  args: string[],
+  scope: Scope,
+  context: ToolContext,
+  candidates?: string[],
+): Promise<string[]> {
+  const output = await ripgrep(['--files-with-matches', ...args, ...targets(scope, candidates)], context);
+  if (output.truncated) throw new Error('Too many files match to list. Narrow the pattern or path.');
+  return pathsIn(output).filter(scope.includes).sort();
+}
+
+function page(rows: string[], offset: number, limit: number, total = ''): string {
+  if (rows.length === 0) return 'No matches. Ignored and binary files are left out, unless path names them.';
+  if (offset >= rows.length) return `Offset ${offset} is past the end. There are ${rows.length} results.`;
+  let chars = 0;
+  const shown = rows.slice(offset, offset + limit).filter((row) => (chars += row.length + 1) <= MAX_CHARS);
+  const next = offset + shown.length;
+  if (next < rows.length) shown.push(`[Results ${offset + 1} to ${next}${total}. For more, use offset ${next}.]`);
+  return shown.join('\n').toWellFormed();
+}

@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import { openToRead } from '../../../sdk/files/disk.ts';
+import { encodingOf } from '../../../sdk/files/file-text.ts';
+import type { ToolContext } from '../../../sdk/index.ts';
+import { pathFrom } from '../files/locate.ts';
+import type { GrepInput } from '../tools/grep-search.ts';
+import { ripgrep } from './ripgrep.ts';
+
+interface LineSearch {
+  input: GrepInput;
+  /** The pattern and its flags. */
+  args: string[];
+  files: string[];
+  /** The search stops once it has this many rows. */
+  count: number;
+}
+
+const FILES_PER_RUN = 500;
+const MAX_COLUMNS = 500;
+const WINDOW_LEAD = 150;
+/** A match is `path␀line:column:offset:text`, and a line of context is `path␀line-offset-text`. */
+const ROW = /(?<file>[^\0]*)\0(?<line>\d+)(?::(?<column>\d+):(?<offset>\d+):|-\d+-)(?<text>[^\n]*)\n/gy;
+const BINARY_NOTICE = /^([^\0\n]*): (?:WARNING: stopped searching )?binary file .*\n/gm;
+const CUT_NOTICE = / \[\.\.\. (?:\d+ more match(?:es)?|omitted end of long line)\]$/;
+
+/** The matching lines of some files, in order, as rows like grep's. */
+export async function matchingLines(
+  { input, args, files, count }: LineSearch,
+  context: ToolContext,
+): Promise<string[]> {
+  const [before, after] = [input['-B'] ?? input['-C'] ?? 0, input['-A'] ?? input['-C'] ?? 0];
+  const format = ['--with-filename', '--line-number', '--column', '--byte-offset', '--no-context-separator'];
+  const bounds = ['--threads=1', `--max-count=${count}`, `--max-columns=${MAX_COLUMNS}`, '--max-columns-preview'];
+  const around = [`--before-context=${before}`, `--after-context=${after}`];
+  const rows: string[] = [];
+  let last = { file: '', line: 0 };
+
+  for (let from = 0; from < files.length && rows.length < count; from += FILES_PER_RUN) {
+    const batch = files.slice(from, from + FILES_PER_RUN);
+    // Room for `count` rows of any length. Past it, ripgrep is stopped.
+    const maxBytes = Math.min(count * 8192, 64 * 2 ** 20);
+    const { stdout, truncated } = await ripgrep(
+      [...format, ...bounds, ...around, ...args, '--', ...batch],
+      context,
+      maxBytes,
+    );
+    for (const { groups = {} } of stdout.replaceAll(BINARY_NOTICE, '').matchAll(ROW)) {
+      if (rows.length >= count) break;
+      const { file = '', line, column, offset } = groups;
+      const isApart = file !== last.file || Number(line) !== last.line + 1;
+      if (before + after > 0 && isApart && rows.length > 0) rows.push('--');
+      last = { file, line: Number(line) };
+      const text = lineText(file, groups.text ?? '', Number(offset), Number(column) - 1);
+      const fields = [pathFrom(file, context.cwd), ...(input['-n'] === false ? [] : [line]), text];
+      rows.push(fields.join(column === undefined ? '-' : ':'));
+    }
+    for (const [, file = ''] of stdout.matchAll(BINARY_NOTICE))
+      rows.push(`${pathFrom(file, context.cwd)}: binary file matches`);
+    if (truncated && rows.length < count) throw new Error('The offset is too deep. Narrow the pattern or path.');
+  }
+  return rows;
+}
+
+/** ripgrep shows the start of a long line. When the match lies further on, the text around it is read from the file. */
+function lineText(file: string, printed: string, lineOffset: number, column: number): string {
+  const text = printed.replace(/\r$/, '');
+  if (!CUT_NOTICE.test(text)) return text;
+  if (!(column > MAX_COLUMNS - WINDOW_LEAD)) return text.replace(CUT_NOTICE, '…');
+  const fd = openToRead(file);
+  try {
+    const bytesAt = (position: number, length: number): Buffer => {
+      const buffer = Buffer.alloc(length);
+      return buffer.subarray(0, fs.readSync(fd, buffer, 0, length, position));
+    };
+    const { name, bom } = encodingOf(bytesAt(0, 3));
+    // The offsets are those of the text as UTF-8.
+    if (name !== 'utf-8') return text.replace(CUT_NOTICE, `… [the match is near column ${column + 1}]`);
+    const [window = ''] = bytesAt(bom.length + lineOffset + column - WINDOW_LEAD, MAX_COLUMNS)
+      .toString()
+      .split(/\r?\n/, 1);
+    return `…${window.replaceAll(/^\ufffd+|\ufffd+$/g, '')}…`;
+  } finally {
+    fs.closeSync(fd);
+  }
+}

@@ -1,0 +1,34 @@
+import { rgPath } from '@vscode/ripgrep';
+import type { ToolContext } from '../../../sdk/index.ts';
+
+const MAX_BYTES = 64 * 2 ** 20;
+
+export interface RipgrepOutput {
+  stdout: string;
+  /** Whether it was stopped for saying too much. */
+  truncated: boolean;
+}
+
+/** Runs the bundled ripgrep. A NUL follows each path in its output. */
+export async function ripgrep(args: string[], context: ToolContext, maxBytes = MAX_BYTES): Promise<RipgrepOutput> {
+  // Without --no-messages it would name the files that it cannot read, hidden ones too.
+  const fixed = ['--no-config', '--no-messages', '--no-ignore-messages', '--null'];
+  const result = await context.exec(rgPath, [...fixed, ...args], { maxBytes, signal: context.signal });
+  const { stdout, stderr, exitCode, truncated } = result;
+  if (exitCode === null && !truncated)
+    throw new Error(`The search did not finish: ${result.failure ?? 'it was stopped'}`);
+  if (exitCode === 2 && stderr !== '') throw new Error(explain(stderr));
+  return { stdout, truncated };
+}
+
+/** The paths in a list. One that was cut short has no NUL after it. */
+export function pathsIn({ stdout }: RipgrepOutput): string[] {
+  return stdout.split('\0').slice(0, -1);
+}
+
+function explain(stderr: string): string {
+  if (stderr.includes('--multiline')) return 'The pattern holds a line break. Set multiline to match across lines.';
+  const message = stderr.replace(/^rg: /, '').replaceAll(/^~+\n/gm, '').trim().slice(0, 2000);
+  const hint = '\nTo match a character such as ( [ { . * + ? literally, put a backslash before it.';
+  return message.includes('regex') ? `${message.split('PCRE2 regex engine error')[0]?.trim()}${hint}` : message;
+}

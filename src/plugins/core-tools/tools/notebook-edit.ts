@@ -1,0 +1,21 @@
+import * as z from 'zod';
+import { defineTool } from '../../../sdk/index.ts';
+import { changing } from '../files/changing.ts';
+
+export default defineTool({
+  name: 'NotebookEdit',
+  description:
+    'Replace, insert or delete one cell of a Jupyter notebook (.ipynb) that you have read. ' +
+    'insert adds a cell after cell_id, or first when there is no cell_id.',
+  inputSchema: z.object({
+    notebook_path: z.string().min(1),
+    cell_id: z.string().optional().describe('As read_file shows it. cell-0 is the first cell'),
+    new_source: z.string().optional(),
+    cell_type: z.enum(['code', 'markdown', 'raw']).optional(),
+    edit_mode: z.enum(['replace', 'insert', 'delete']).optional().describe('replace by default'),
+  }),
+  requiredPermission: 'workspace-write',
+  deferred: true,
+  access: { writes: ['notebook_path'] },
+  ...changing(async () => (await import('../notebook/edit.ts')).planCellEdit),
+});

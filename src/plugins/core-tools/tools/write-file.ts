@@ -1,0 +1,13 @@
+import * as z from 'zod';
+import { defineTool } from '../../../sdk/index.ts';
+import { changing } from '../files/changing.ts';
+
+export default defineTool({
+  name: 'write_file',
+  aliases: ['Write'],
+  description: 'Create a file and its folders, or replace a file you have read. For a partial change use edit_file.',
+  inputSchema: z.object({ path: z.string().min(1), content: z.string() }),
+  requiredPermission: 'workspace-write',
+  access: { writes: ['path'] },
+  ...changing(async () => (await import('../files/write.ts')).planWrite),
+});

@@ -1,0 +1,63 @@
+import { structuredPatch, type StructuredPatchHunk } from 'diff';
+import type { View } from '../views.ts';
+
+const CONTEXT = 3;
+const MAX_LINES = 2000;
+const MAX_LINE_CHARS = 1000;
+const MAX_MS = 100;
+const BLOCK = 4096;
+
+/** A diff for the person. Its time and size are bounded, however large the texts are. */
+export function diffView(path: string, before: string, after: string): View {
+  const { start, tail } = changedRegion(before, after);
+  const [from, to] = [before.slice(start, before.length - tail), after.slice(start, after.length - tail)];
+  const skipped = countLines(before, start);
+  const hunks = structuredPatch('', '', from, to, '', '', { context: CONTEXT, timeout: MAX_MS })?.hunks;
+  const lines = (hunks ?? [wholeHunk(from, to)]).flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${range(skipped + oldStart, oldLines)} +${range(skipped + newStart, newLines)} @@`,
+    ...lines,
+  ]);
+  const shown = lines.slice(0, MAX_LINES).map((line) => {
+    return line.length > MAX_LINE_CHARS ? `${line.slice(0, MAX_LINE_CHARS)}…` : line.replace(/\r$/, '');
+  });
+  if (lines.length > MAX_LINES) shown.push(`\\ ${lines.length - MAX_LINES} more lines are not shown`);
+  return { type: 'diff', path, patch: [`--- ${path}`, `+++ ${path}`, ...shown, ''].join('\n').toWellFormed() };
+}
+
+/** The number of line breaks before `end`. */
+export function countLines(text: string, end: number): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at !== -1 && at < end; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
+function range(start: number, length: number): string {
+  return `${length === 0 ? start - 1 : start},${length}`;
+}
+
+/** The lengths of the whole lines that both texts start and end with, less the context. */
+function changedRegion(a: string, b: string): { start: number; tail: number } {
+  const shortest = Math.min(a.length, b.length);
+  let start = 0;
+  while (start + BLOCK <= shortest && a.slice(start, start + BLOCK) === b.slice(start, start + BLOCK)) start += BLOCK;
+  while (start < shortest && a[start] === b[start]) start++;
+  let tail = 0;
+  const endBlock = (text: string): string => text.slice(text.length - tail - BLOCK, text.length - tail);
+  while (start + tail + BLOCK <= shortest && endBlock(a) === endBlock(b)) tail += BLOCK;
+  while (start + tail < shortest && a.at(-tail - 1) === b.at(-tail - 1)) tail++;
+
+  let end = a.length - tail;
+  start++;
+  for (let line = 0; line <= CONTEXT; line++) {
+    start = start < 2 ? 0 : a.lastIndexOf('\n', start - 2) + 1;
+    end = a.indexOf('\n', end) + 1 || a.length;
+  }
+  return { start, tail: a.length - end };
+}
+
+function wholeHunk(from: string, to: string): StructuredPatchHunk {
+  const marked = (text: string, mark: string): string[] =>
+    text.match(/[^\n]*\n|[^\n]+/g)?.map((line) => mark + line.replace('\n', '')) ?? [];
+  const [removed, added] = [marked(from, '-'), marked(to, '+')];
+  return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: removed.concat(added) };
+}

@@ -1,0 +1,30 @@
+import fs from 'node:fs';
+import { codeOf } from '../errors.ts';
+
+/** The result of `read`, or undefined if what it reads is not there. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export function namesIn(folder: string): string[] {
+  return ifPresent(() => fs.readdirSync(folder)) ?? [];
+}
+
+/** Opens a file for reading. It never waits, even if a pipe has taken the file's place. */
+export function openToRead(file: string): number {
+  return fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+}
+
+export function readBytes(file: string): Buffer {
+  const fd = openToRead(file);
+  try {
+    return fs.readFileSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
