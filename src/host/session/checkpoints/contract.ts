@@ -2,9 +2,9 @@ import type { CheckpointsApi, JsonObject, ToolManifest } from '../../../sdk/inde
 
 export interface Checkpoints {
   api: CheckpointsApi;
-  /** A prompt's first request is on its way. Work started here runs beside it. */
-  promptStarted(promptId: string): void;
-  /** Wraps each call of a tool that is not read-only. A subagent's calls may overlap. */
+  /** A prompt's first request is on its way. The text names its changes in an undo. */
+  promptStarted(promptId: string, text: string): void;
+  /** Wraps each call. Read-only ones only hold background work back. A subagent's calls may overlap. */
   track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>): Promise<T>;
   promptEnded(): Promise<void>;
   close(): Promise<void>;

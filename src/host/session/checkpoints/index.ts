@@ -1,0 +1,84 @@
+import type { Host, Workspace } from '../../../sdk/index.ts';
+import type { Checkpoints } from './contract.ts';
+import type { Recorder } from './recorder.ts';
+import type { StepHeader } from './step.ts';
+
+export interface CheckpointOptions {
+  workspace: Workspace;
+  conversationId: () => string;
+  notify: Host['notify'];
+}
+
+/** A model that takes this long leaves time to look at the workspace. */
+const IDLE_MS = 150;
+
+/** Until a call may change something or the model keeps claw waiting, nothing is loaded and nothing is read. */
+export function createCheckpoints(options: CheckpointOptions): Checkpoints {
+  let loaded: Promise<Recorder> | undefined;
+  let prompt: StepHeader | undefined;
+  let idleTimer: NodeJS.Timeout | undefined;
+  let calls = 0;
+
+  const recorder = (): Promise<Recorder> =>
+    (loaded ??= import('./recorder.ts').then(({ Recorder }) => new Recorder(options, () => calls > 0)));
+
+  function awaitIdleness(): void {
+    clearTimeout(idleTimer);
+    if (!prompt || calls > 0) return;
+    idleTimer = setTimeout(() => void recorder().then((it) => prompt && it.catchUp(prompt)), IDLE_MS).unref();
+  }
+
+  async function counted<T>(run: () => Promise<T>): Promise<T> {
+    calls++;
+    clearTimeout(idleTimer);
+    try {
+      return await run();
+    } finally {
+      calls--;
+      awaitIdleness();
+    }
+  }
+
+  async function planner(): Promise<typeof import('./restore.ts')> {
+    await (await recorder()).recoverKilledRuns();
+    return import('./restore.ts');
+  }
+
+  async function promptEnded(): Promise<void> {
+    prompt = undefined;
+    clearTimeout(idleTimer);
+    await (await loaded)?.finish();
+  }
+
+  return {
+    api: {
+      capture(run) {
+        const current = prompt;
+        return current ? counted(async () => (await recorder()).trackCommand(current, run)) : run();
+      },
+      planUndo: async (steps) => (await planner()).planUndo(options, steps),
+      planRewind: async (promptIds, first) => (await planner()).planRewind(options, promptIds, first),
+    },
+    promptStarted(promptId, text) {
+      prompt = {
+        kind: 'prompt',
+        at: Date.now(),
+        conversationId: options.conversationId(),
+        promptId,
+        label: text.slice(0, 200),
+      };
+      awaitIdleness();
+    },
+    track(tool, input, run) {
+      const current = prompt;
+      if (!current) return run();
+      if (tool.requiredPermission === 'read-only') return counted(run);
+      return counted(async () => (await recorder()).track(current, tool, input, run));
+    },
+    promptEnded,
+    async close() {
+      await promptEnded();
+      await (await loaded)?.close();
+    },
+  };
+}

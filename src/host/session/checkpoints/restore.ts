@@ -1,0 +1,161 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { diffView } from '../../../sdk/files/diff-view.ts';
+import { decode, isBinary } from '../../../sdk/files/file-text.ts';
+import { replaceFile } from '../../../sdk/files/replace-file.ts';
+import type { Restoration, View, Workspace } from '../../../sdk/index.ts';
+import { shortPath } from '../../../sdk/paths.ts';
+import { isPlaceholder } from '../../../sdk/placeholder.ts';
+import type { CheckpointOptions } from './index.ts';
+import { pacer } from './pacing.ts';
+import { obstacleAbove, reverse, type Move } from './reverse.ts';
+import { isSame, snapshotOf } from './snapshot.ts';
+import type { Step, StepHeader } from './step.ts';
+import { Store } from './store.ts';
+
+const MAX_DIFFS = 50;
+const MAX_LABEL = 60;
+
+export async function planUndo(
+  { workspace, conversationId }: CheckpointOptions,
+  count: number,
+): Promise<Restoration | undefined> {
+  const store = new Store(workspace);
+  const id = conversationId();
+  const own = lastSteps(
+    store.newestSteps().filter((step) => step.conversationId === id),
+    count,
+  );
+  const steps = own.length > 0 ? own : lastSteps(store.newestSteps(), count);
+  const oldest = steps.find(isChanging) ?? steps.at(-1);
+  if (!oldest) return undefined;
+  const changing = steps.filter(isChanging).length;
+  const subject = changing > 1 ? `${changing} steps, starting with ${describe(oldest)}` : describe(oldest);
+  // The new step belongs with the one that it takes back, wherever the undo was run.
+  const plan = await restoration(workspace, steps, {
+    kind: 'undo',
+    conversationId: oldest.conversationId,
+    label: oldest.label,
+  });
+  return { ...plan, subject, position: own.find((step) => step.position !== undefined)?.position };
+}
+
+export async function planRewind(
+  { workspace, conversationId }: CheckpointOptions,
+  promptIds: string[],
+  first: { text: string; at: number },
+): Promise<Restoration> {
+  const store = new Store(workspace);
+  const id = conversationId();
+  // A fork shares its earlier prompts with another conversation.
+  const isWanted = (step: Step): boolean =>
+    promptIds.includes(step.promptId ?? '') || (step.conversationId === id && step.at > first.at);
+  const steps = promptIds.length === 0 ? [] : store.newestSteps().filter(isWanted).toArray().reverse();
+  const plan = await restoration(workspace, steps, { kind: 'rewind', conversationId: id, label: first.text });
+  if (promptIds.length > 0 && store.prunedUntil() >= first.at)
+    plan.uncaptured.push('The oldest changes, whose checkpoints have been removed');
+  return { ...plan, subject: `everything since ${quoted(first.text)}` };
+}
+
+function isChanging({ changes, position }: Step): boolean {
+  return changes.length > 0 || position !== undefined;
+}
+
+/** Oldest first. Steps in which nothing was captured come along, to be reported, but do not count. */
+function lastSteps(newestFirst: Iterable<Step>, count: number): Step[] {
+  const steps: Step[] = [];
+  for (const step of newestFirst) {
+    if (isChanging(step) || step.missed.size > 0) steps.unshift(step);
+    if (isChanging(step) && --count === 0) break;
+  }
+  return steps;
+}
+
+function describe({ kind, label }: StepHeader): string {
+  return `${{ prompt: 'the prompt', undo: 'the last undo of', rewind: 'the rewind to' }[kind]} ${quoted(label)}`;
+}
+
+function quoted(text: string): string {
+  const line = text.trim().replaceAll(/\s+/g, ' ');
+  return `"${line.length > MAX_LABEL ? `${line.slice(0, MAX_LABEL)}…` : line}"`.toWellFormed();
+}
+
+async function restoration(
+  workspace: Workspace,
+  steps: Step[],
+  header: Omit<StepHeader, 'at'>,
+): Promise<Omit<Restoration, 'subject'>> {
+  const { moves, conflicts } = await reverse(steps);
+  const nameOf = (file: string): string => shortPath(file, workspace);
+  const parents = new Set(moves.map(({ file }) => path.dirname(file)));
+  const shown = moves.filter(({ file }) => !parents.has(file));
+  const diffs = shown.slice(0, MAX_DIFFS).map((move) => viewOf(nameOf(move.file), move));
+  if (shown.length > MAX_DIFFS) diffs.push({ type: 'text', text: `…and ${shown.length - MAX_DIFFS} more files.` });
+  return {
+    paths: shown.map(({ file }) => nameOf(file)),
+    conflicts: conflicts.map(nameOf),
+    uncaptured: [...new Map(steps.flatMap(({ missed }) => [...missed]))].map(
+      ([file, why]) => `${nameOf(file)} (${why})`,
+    ),
+    diffs,
+    async apply(position) {
+      const stale = moves.find(hasMovedOn);
+      if (stale) throw new Error(`${nameOf(stale.file)} has just changed, so nothing was taken back. Try again.`);
+      const store = new Store(workspace);
+      const step = store.writer({ ...header, label: header.label.slice(0, 200), at: store.nextTime(), position });
+      try {
+        // All is saved before anything is touched.
+        if (position !== undefined) step.open();
+        for (const { file, from, to } of moves) step.record(file, from, to);
+      } finally {
+        step.close();
+      }
+      await perform(moves, workspace.stateDir);
+      store.prune();
+    },
+  };
+}
+
+function hasMovedOn({ file, from }: Move): boolean {
+  return obstacleAbove(file) !== undefined || isPlaceholder(file)
+    ? from.kind !== 'absent'
+    : !isSame(snapshotOf(file), from);
+}
+
+async function perform(moves: Move[], stateDir: string): Promise<void> {
+  const breathe = pacer();
+  for (const { file, from, to } of moves.toReversed()) {
+    if (from.kind === 'absent' || (from.kind === to.kind && to.kind !== 'link')) continue;
+    requireClearWay(file);
+    if (from.kind === 'folder') fs.rmdirSync(file);
+    else fs.unlinkSync(file);
+    await breathe();
+  }
+  for (const { file, to } of moves) {
+    if (to.kind === 'absent') continue;
+    requireClearWay(file);
+    fs.mkdirSync(to.kind === 'folder' ? file : path.dirname(file), { recursive: true });
+    if (to.kind === 'link') fs.symlinkSync(to.bytes, file);
+    if (to.kind === 'file') replaceFile(file, to.bytes, stateDir, to.mode);
+    await breathe();
+  }
+  // Last, since a folder's mode may forbid writing in it.
+  for (const { file, to } of moves) if (to.kind === 'folder') fs.chmodSync(file, to.mode);
+}
+
+function requireClearWay(file: string): void {
+  const obstacle = obstacleAbove(file);
+  if (obstacle !== undefined) throw new Error(`${obstacle} is no longer a folder, so ${file} was not restored.`);
+}
+
+function viewOf(name: string, { from, to }: Move): View {
+  const isText = [from, to].every(({ kind, bytes }) => kind === 'absent' || (kind === 'file' && !isBinary(bytes)));
+  if (isText && from.hash !== to.hash) return diffView(name, decode(from.bytes), decode(to.bytes));
+  if (from.kind === to.kind && from.hash === to.hash) {
+    return { type: 'text', text: `${name}: mode ${from.mode.toString(8)} goes back to ${to.mode.toString(8)}` };
+  }
+  return {
+    type: 'text',
+    text: `${name}: the ${to.kind === 'absent' ? `${from.kind} is removed` : `${to.kind} is restored`}`,
+  };
+}

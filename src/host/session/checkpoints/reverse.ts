@@ -1,0 +1,114 @@
+// Works out what each file would be without some steps' changes, keeping what anyone else did to it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { applyPatch, structuredPatch } from 'diff';
+import { ifPresent } from '../../../sdk/files/disk.ts';
+import { isPlaceholder } from '../../../sdk/placeholder.ts';
+import { Archive } from './archive.ts';
+import { pacer } from './pacing.ts';
+import { ABSENT, hasSameContent, isSame, snapshot, snapshotOf, type Snapshot, type Version } from './snapshot.ts';
+import type { Change, Step } from './step.ts';
+
+export interface Move {
+  file: string;
+  from: Snapshot;
+  to: Snapshot;
+}
+
+export interface Reversal {
+  /** Each folder comes before what is in it. */
+  moves: Move[];
+  conflicts: string[];
+}
+
+type Load = (version: Version) => Snapshot | undefined;
+
+const MAX_MERGE_MS = 1000;
+
+/** `steps` are in the order in which they happened. */
+export async function reverse(steps: Step[]): Promise<Reversal> {
+  const archives = steps.map(({ folder, places }) => ({ archive: new Archive(folder), places }));
+  const load: Load = (version) => {
+    if (version.kind === 'special') return undefined;
+    if (version.kind === 'absent' || version.kind === 'folder') return snapshot(version.kind, version.mode);
+    for (const { archive, places } of archives) {
+      const place = places.get(version.hash);
+      const bytes = place && archive.get(place);
+      if (bytes) return { ...version, bytes };
+    }
+    return undefined;
+  };
+  const moves = new Map<string, Move>();
+  const conflicts: string[] = [];
+  const breathe = pacer();
+  try {
+    const byFile = Map.groupBy(
+      steps.flatMap(({ changes }) => changes),
+      ({ file }) => file,
+    );
+    for (const file of [...byFile.keys()].sort()) {
+      // Never through a link that has taken a folder's place: it could lead anywhere.
+      const obstacle = obstacleAbove(file);
+      const from = obstacle !== undefined || isPlaceholder(file) ? ABSENT : snapshotOf(file);
+      const to = joined(byFile.get(file) ?? []).reduceRight<Snapshot | undefined>(
+        (now, change) => now && without(change, now, load),
+        from,
+      );
+      const isBlocked = obstacle !== undefined && moves.get(obstacle)?.to.kind !== 'folder';
+      if (!to || (isBlocked && to.kind !== 'absent')) conflicts.push(file);
+      else if (!isSame(from, to)) moves.set(file, { file, from, to });
+      await breathe();
+    }
+  } finally {
+    for (const { archive } of archives) archive.close();
+  }
+  // A folder stays for as long as anything in it does.
+  for (const { file, from, to } of [...moves.values()].reverse()) {
+    if (from.kind !== 'folder' || to.kind === 'folder') continue;
+    if (fs.readdirSync(file).every((name) => moves.get(path.join(file, name))?.to.kind === 'absent')) continue;
+    moves.delete(file);
+    if (to.kind !== 'absent') conflicts.push(file);
+  }
+  return { moves: [...moves.values()], conflicts };
+}
+
+/** The outermost thing above `file` that is not a folder. */
+export function obstacleAbove(file: string): string | undefined {
+  const parent = path.dirname(file);
+  if (parent === file) return undefined;
+  return obstacleAbove(parent) ?? (ifPresent(() => fs.lstatSync(parent))?.isDirectory() === false ? parent : undefined);
+}
+
+/** Changes that follow each other with nobody's edit between them become one. */
+function joined(changes: Change[]): Change[] {
+  const runs: Change[] = [];
+  for (const change of changes) {
+    const last = runs.at(-1);
+    if (last && isSame(last.after, change.before)) last.after = change.after;
+    else runs.push({ ...change });
+  }
+  return runs;
+}
+
+/** Undefined for a conflict. */
+function without({ before, after }: Change, now: Snapshot, load: Load): Snapshot | undefined {
+  if (isSame(before, after)) return now;
+  const mode =
+    before.kind === now.kind && (before.mode === after.mode || now.mode !== after.mode) ? now.mode : before.mode;
+  if (hasSameContent(now, before)) return { ...now, mode };
+  const old = load(before);
+  if (!old || hasSameContent(now, after)) return old && { ...old, mode };
+  const made = load(after);
+  if (!made || [old, made, now].some(({ kind, bytes }) => kind !== 'file' || bytes.includes(0))) return undefined;
+  const merged = merge(made.bytes, old.bytes, now.bytes);
+  return merged && snapshot('file', mode, merged);
+}
+
+/** Carries the step from `made` to `old` over to `now`, if the lines around each part of it are untouched. */
+function merge(made: Buffer, old: Buffer, now: Buffer): Buffer | undefined {
+  // Latin-1 has a character for every byte.
+  const text = (bytes: Buffer): string => bytes.toString('latin1');
+  const patch = structuredPatch('', '', text(made), text(old), '', '', { context: 3, timeout: MAX_MERGE_MS });
+  const merged = patch && applyPatch(text(now), patch, { autoConvertLineEndings: false });
+  return typeof merged === 'string' ? Buffer.from(merged, 'latin1') : undefined;
+}

@@ -1,0 +1,189 @@
+// Finds out what commands change, by scanning the workspace between them as often as its size allows.
+import path from 'node:path';
+import type { Workspace } from '../../../sdk/index.ts';
+import { statsOf } from './archive.ts';
+import { attribute, noteChangesOutOfSight, type Commands } from './attribute.ts';
+import type { Period } from './command-times.ts';
+import { Mirror, type Entry } from './mirror.ts';
+import type { Breathe } from './pacing.ts';
+import { Scan } from './scan.ts';
+import type { StepWriter } from './step.ts';
+import { remove, type Store } from './store.ts';
+
+/** Up to this many paths, a scan is so quick that one runs just before and just after every command. */
+const SMALL = 150;
+/** In a larger workspace, a command waits for a scan once ten times the cost of one has passed since the last. */
+const BLIND_MS_PER_ENTRY = 0.05;
+const HEARTBEAT_MS = 100;
+
+/** Its methods must not overlap. */
+export class Watch {
+  readonly #workspace: Workspace;
+  readonly #store: Store;
+  #mirror: Mirror | undefined;
+  #step: StepWriter | undefined;
+  /** The commands since the last scan, and all of this prompt's. */
+  #pending: Period[] = [];
+  #periods: Period[] = [];
+  /** What file tools have written since the last scan. */
+  readonly #written = new Set<string>();
+  #scannedAt = 0;
+  #heartbeat: NodeJS.Timeout | undefined;
+
+  constructor(workspace: Workspace, store: Store) {
+    this.#workspace = workspace;
+    this.#store = store;
+  }
+
+  get hasPending(): boolean {
+    return this.#pending.length > 0;
+  }
+
+  get hasCommands(): boolean {
+    return this.#periods.length > 0;
+  }
+
+  /** Does ahead of time what the next command would have to wait for. */
+  async catchUp(breathe: Breathe): Promise<void> {
+    if (this.#scannedAt === 0 || this.hasPending || this.#written.size > 0) await this.#scan(breathe);
+  }
+
+  async commandStarts(step: StepWriter, breathe: Breathe): Promise<Period> {
+    const size = this.#mirror?.entries.size ?? 0;
+    const isBlind = size <= SMALL || Date.now() - this.#scannedAt > size * BLIND_MS_PER_ENTRY;
+    if (isBlind || !(await this.#rescan([...this.#written], false, breathe))) await this.#scan(breathe);
+    this.#written.clear();
+    this.#step = step;
+    const period: Period = { start: Date.now(), end: null };
+    this.#pending.push(period);
+    this.#periods.push(period);
+    this.#savePending();
+    this.#heartbeat ??= setInterval(() => {
+      if (this.#pending.some(({ end }) => end === null)) this.#mirror?.archive.touch();
+    }, HEARTBEAT_MS).unref();
+    return period;
+  }
+
+  async commandEnded(breathe: Breathe): Promise<void> {
+    if (this.#mirror && this.#mirror.entries.size <= SMALL) await this.#scan(breathe, true);
+  }
+
+  /** Accounts for what commands did to some files, before a file tool covers the traces. */
+  async fileToolStarts(files: string[], breathe: Breathe): Promise<void> {
+    await this.#rescan([...this.#written], false, breathe);
+    if (!(await this.#rescan(files, true, breathe))) await this.#scan(breathe);
+  }
+
+  fileToolEnded(files: string[], period: Period): void {
+    for (const file of files) this.#written.add(file);
+    // A deletion is dated by its folder, whose time a write in that folder moves on.
+    if (this.hasPending) this.#pending.push(period);
+  }
+
+  async finish(breathe: Breathe): Promise<void> {
+    // A call that was cancelled may not have returned yet.
+    for (const period of this.#pending) period.end ??= Date.now();
+    if (this.hasPending) await this.#scan(breathe);
+    if (this.#mirror && this.#step) noteChangesOutOfSight(this.#mirror, { step: this.#step, periods: this.#periods });
+    if (this.#mirror?.isWornOut()) this.discard();
+    this.#forgetPrompt();
+  }
+
+  /** Completes the steps of processes that were killed during a command. */
+  async recoverKilledRuns(breathe: Breathe): Promise<void> {
+    for (const folder of this.#store.claimAbandonedMirrors()) {
+      const diedBy = statsOf(folder).writtenAt + 3 * HEARTBEAT_MS;
+      const mirror = new Mirror(this.#workspace.root, folder);
+      try {
+        const pending = await mirror.load(breathe);
+        if (pending) {
+          const periods = pending.periods.map(({ start, end }) => ({ start, end: end ?? diedBy }));
+          const step = this.#store.writer(pending.step);
+          await this.#update(mirror, mirror.entries.values(), { step, periods }, breathe).finally(() => step.close());
+          mirror.savePending(null);
+        }
+      } finally {
+        mirror.archive.close();
+      }
+      this.#store.releaseMirror(folder);
+    }
+  }
+
+  /** Throws the mirror away. The next scan starts from nothing. */
+  discard(): void {
+    const mirror = this.#mirror;
+    this.#mirror = undefined;
+    this.#forgetPrompt();
+    mirror?.archive.close();
+    if (mirror) remove(mirror.archive.folder);
+  }
+
+  close(): void {
+    this.#mirror?.archive.close();
+    if (this.#mirror) this.#store.releaseMirror(this.#mirror.archive.folder);
+    this.#mirror = undefined;
+  }
+
+  #forgetPrompt(): void {
+    clearInterval(this.#heartbeat);
+    [this.#pending, this.#periods, this.#step, this.#heartbeat, this.#scannedAt] = [[], [], undefined, undefined, 0];
+    this.#written.clear();
+  }
+
+  #savePending(): void {
+    this.#mirror?.savePending(
+      this.#step && this.hasPending ? { step: this.#step.header, periods: this.#pending } : null,
+    );
+  }
+
+  #commands(isExact = false): Commands | undefined {
+    return this.#step && this.hasPending ? { step: this.#step, periods: [...this.#pending], isExact } : undefined;
+  }
+
+  async #scan(breathe: Breathe, isExact = false): Promise<void> {
+    if (!this.#mirror) {
+      await this.recoverKilledRuns(() => undefined);
+      this.#mirror = new Mirror(this.#workspace.root, this.#store.claimMirror());
+      await this.#mirror.load(breathe);
+    }
+    const commands = this.#commands(isExact);
+    const ended = new Set(this.#pending.filter(({ end }) => end !== null));
+    await this.#rescan([...this.#written], false, breathe);
+    this.#written.clear();
+    await this.#update(this.#mirror, this.#mirror.entries.values(), commands, breathe);
+    this.#scannedAt = Date.now();
+    this.#pending = this.#pending.filter((period) => !ended.has(period));
+    if (commands) this.#savePending();
+  }
+
+  /** Looks at just these files. It resolves to false if the mirror does not know them all. */
+  async #rescan(files: string[], isByCommands: boolean, breathe: Breathe): Promise<boolean> {
+    const mirror = this.#mirror;
+    if (!mirror || files.length === 0) return true;
+    const known = files.flatMap((file) => mirror.entries.get(path.relative(mirror.root, file)) ?? []);
+    await this.#update(mirror, known, isByCommands ? this.#commands() : undefined, breathe);
+    return known.length === files.length;
+  }
+
+  async #update(
+    mirror: Mirror,
+    entries: Iterable<Entry>,
+    commands: Commands | undefined,
+    breathe: Breathe,
+  ): Promise<void> {
+    const scan = new Scan(mirror, this.#workspace.stateDir);
+    for (const entry of entries) {
+      scan.examine(entry);
+      const rest = breathe();
+      if (!rest) continue;
+      // With nothing to attribute, progress is saved as it is made, in case the session ends first.
+      if (!commands) mirror.saveEntries(scan.updated.splice(0));
+      await rest;
+    }
+    if (commands) await attribute(mirror, scan.differences, commands, breathe);
+    mirror.saveEntries(scan.updated);
+    const isFirstScan = scan.differences[0]?.before.name === '.' && scan.differences[0].before.kind === 'absent';
+    mirror.isOutdated ||=
+      !isFirstScan && scan.differences.some(({ after }) => path.basename(after.name) === '.gitignore');
+  }
+}
