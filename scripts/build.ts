@@ -1,4 +1,5 @@
 // Bundles the source into dist/. Each `<name>.entry.ts` becomes `dist/<name>.cjs`, which loads through the code cache.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build, type Plugin } from 'rolldown';
@@ -61,3 +62,7 @@ for (const chunk of output) {
   const load = `loadEntry(${JSON.stringify(chunk.name)}, ${JSON.stringify(chunk.fileName)})`;
   fs.writeFileSync(`dist/${chunk.name}.cjs`, `module.exports = require('../bin/code-cache.js').${load};\n`);
 }
+
+// In a process of its own with no home, so that the build leaves no code cache behind.
+const describe = `require('./dist/built-ins.cjs').describeBuiltIns().then((all) => console.log(JSON.stringify(all)))`;
+fs.writeFileSync('dist/built-ins.json', execFileSync(process.execPath, ['--eval', describe], { env: {} }));

@@ -9,8 +9,15 @@ export interface CommandDeclaration {
   name: string;
   aliases?: string[];
   description: string;
+  /** Shown after the name in help and completion, in place of the fields' names. */
+  argumentHint?: string;
+  /** Another plugin's command of the same name replaces this one, with no error. */
+  overridable?: boolean;
   /** The command is refused in a mode that cannot grant this level. */
   requiredPermission: PermissionLevel;
+  /** The domains that a third-party command may reach, and the environment variables that it may read. */
+  domains?: string[];
+  env?: string[];
 }
 
 export interface CommandOutput {

@@ -2,7 +2,7 @@ import type { Command } from './command.ts';
 import type { Hooks } from './hooks.ts';
 import type { Host } from './host/index.ts';
 import type { Schema } from './schema.ts';
-import type { Tool } from './tool.ts';
+import type { Tool, ToolDeclaration } from './tool.ts';
 
 export const API_VERSION = 1;
 
@@ -13,6 +13,9 @@ export interface PromptSection {
   text: string;
 }
 
+/** What some of a third-party plugin's code declares. Each distinct one gets a process and a sandbox of its own. */
+export type Access = Pick<ToolDeclaration, 'requiredPermission' | 'domains' | 'env'>;
+
 export interface Plugin {
   name: string;
   apiVersion?: number;
@@ -21,6 +24,8 @@ export interface Plugin {
   tools?: Tool[];
   commands?: Command[];
   hooks?: Hooks;
+  /** What a third-party plugin's hooks may touch. By default they can only read files. */
+  hookAccess?: Access;
   /**
    * Runs as a session opens, which waits for it: slow work belongs in the background. It may return a clean-up.
    * For code in claw's own process only, as is `sections`.

@@ -27,14 +27,16 @@ type Run = (job: Job, context: Omit<JobContext, 'options'>) => Promise<JobResult
 
 export function bindPlugin(loaded: LoadedPlugin, usage: Usage = { calls: 0, totalMs: 0, crashes: 0 }): BoundPlugin {
   const { name: plugin, tools, commands, hooks } = loaded.description;
+  const { prepare } = loaded;
+  function blame(error: unknown): never {
+    if (!(error instanceof CrashError)) throw error;
+    usage.crashes++;
+    throw new Error(`The plugin ${plugin} ${error.message}.`, { cause: error });
+  }
   const run: Run = async (job, context) => {
     const startedAt = performance.now();
     try {
-      return await loaded.run(job, context);
-    } catch (error) {
-      if (!(error instanceof CrashError)) throw error;
-      usage.crashes++;
-      throw new Error(`The plugin ${plugin} ${error.message}.`, { cause: error });
+      return await loaded.run(job, context).catch(blame);
     } finally {
       usage.calls += 'inputs' in job ? job.inputs.length : 1;
       usage.totalMs += performance.now() - startedAt;
@@ -47,7 +49,10 @@ export function bindPlugin(loaded: LoadedPlugin, usage: Usage = { calls: 0, tota
   return {
     loaded,
     usage,
-    tools: tools.map((tool) => bindTool(tool, loaded, run)),
+    tools: tools.map((tool) => ({
+      ...bindTool(tool, loaded, run),
+      prepare: prepare && ((signal) => prepare(tool.manifest.name, signal).catch(blame)),
+    })),
     commands: commands.map((command) => bindCommand(command, run)),
     hooks: new Map(hooks.map((event) => [event, bindHook(event)])),
   };

@@ -1,19 +1,26 @@
-import type { Tool } from '../../sdk/index.ts';
-import { partNamed, type Job } from '../../sdk/runner/job.ts';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Tool, Workspace } from '../../sdk/index.ts';
+import { partNamed, runJob, type Job } from '../../sdk/runner/job.ts';
 import { validate } from '../../sdk/runner/validate.ts';
+import { PACKAGE_ROOT } from '../installation.ts';
 import { loadBuiltIn } from '../workers/built-in-modules.ts';
 import type { PoolLease } from '../workers/host-pool.ts';
-import type { BuiltInDescription } from './describe-built-ins.ts';
+import type { BuiltInDescription } from './built-ins.entry.ts';
 import type { LoadedPlugin } from './loaded-plugin.ts';
-import { runOnMainThread } from './main-thread.ts';
 
-export async function loadBuiltIns(pool: PoolLease): Promise<LoadedPlugin[]> {
-  const descriptions = await (await import('./describe-built-ins.ts')).describeBuiltIns();
-  return Promise.all(descriptions.map((description) => builtInPlugin(description, pool)));
+export async function loadBuiltIns(workspace: Workspace, pool: PoolLease): Promise<LoadedPlugin[]> {
+  const json = fs.readFileSync(path.join(PACKAGE_ROOT, 'dist/built-ins.json'), 'utf8');
+  const descriptions = JSON.parse(json) as BuiltInDescription[];
+  return Promise.all(descriptions.map((description) => builtInPlugin(description, workspace, pool)));
 }
 
 /** A tool's or command's code loads when it is first called. Safe tools run in the pool, and the rest on this thread. */
-async function builtInPlugin(description: BuiltInDescription, pool: PoolLease): Promise<LoadedPlugin> {
+async function builtInPlugin(
+  description: BuiltInDescription,
+  workspace: Workspace,
+  pool: PoolLease,
+): Promise<LoadedPlugin> {
   const toolModule = (name: string): string => description.toolModules[name] ?? description.module;
   const loadTool = async (name: string): Promise<Tool> => partNamed((await loadBuiltIn(toolModule(name))).tools, name);
   function moduleFor(job: Job): string {
@@ -36,13 +43,14 @@ async function builtInPlugin(description: BuiltInDescription, pool: PoolLease): 
     sections: plugin?.sections?.bind(plugin),
     availability: new Map(tools.map((tool) => [tool.name, tool])),
     validate: async (tool, input) => validate((await loadTool(tool)).inputSchema, input),
-    async run(job, context) {
+    async run(job, callContext) {
+      const [builtIn, context] = [moduleFor(job), { ...callContext, options: {} }];
       const tool = job.kind === 'run' ? partNamed(manifests, job.tool) : undefined;
-      if (!tool?.concurrencySafe || tool.inHost)
-        return runOnMainThread(await loadBuiltIn(moduleFor(job)), job, context);
-      const call = { module: { builtIn: moduleFor(job) }, job, context: { ...context, options: {} } };
+      if (!tool?.concurrencySafe || tool.inHost) return runJob(await loadBuiltIn(builtIn), job, context);
       const threads = await pool.get();
-      return tool.requiredPermission === 'read-only' ? threads.runShared(call) : threads.runAlone(call);
+      if (tool.requiredPermission === 'read-only' && !tool.env) return threads.runShared({ builtIn, job, context });
+      const env = Object.fromEntries((tool.env ?? []).map((name) => [name, workspace.env[name]]));
+      return threads.runAlone({ builtIn, env, job, context });
     },
   };
 }

@@ -8,11 +8,13 @@ import { nameTable, type NameTable } from './name-table.ts';
 /** The plugins of one session. Its lists, and the objects in them, stay the same until something changes. */
 export class Catalog {
   readonly #plugins = new Map<string, BoundPlugin>();
+  #ordered: BoundPlugin[] | undefined;
   #tools: NameTable<RegisteredTool> | undefined;
   #commands: NameTable<RegisteredCommand> | undefined;
 
+  /** In the order of their claim on names. */
   get plugins(): BoundPlugin[] {
-    return [...this.#plugins.values()];
+    return (this.#ordered ??= [...this.#plugins.values()].toSorted((a, b) => rankOf(a) - rankOf(b)));
   }
 
   get tools(): NameTable<RegisteredTool> {
@@ -37,11 +39,11 @@ export class Catalog {
   put(loaded: LoadedPlugin): void {
     const { name } = loaded.description;
     this.#plugins.set(name, bindPlugin(loaded, this.find(name)?.usage));
-    this.#tools = this.#commands = undefined;
+    this.#ordered = this.#tools = this.#commands = undefined;
   }
 
   remove(name: string): void {
-    if (this.#plugins.delete(name)) this.#tools = this.#commands = undefined;
+    if (this.#plugins.delete(name)) this.#ordered = this.#tools = this.#commands = undefined;
   }
 
   /** A line for each of a plugin's parts that was left out. */
@@ -62,6 +64,11 @@ export class Catalog {
       });
     }
   }
+}
+
+function rankOf({ loaded }: BoundPlugin): number {
+  if (loaded.source === 'built-in') return 0;
+  return loaded.isolation === undefined ? 1 : 2;
 }
 
 function reasonAgainst(plugin: LoadedPlugin, tool: string, host: Host): string | undefined {

@@ -13,8 +13,19 @@ import type {
   ToolManifest,
   ToolOutput,
   View,
+  Workspace,
 } from '../../sdk/index.ts';
 import type { Validation } from '../../sdk/runner/validate.ts';
+import type { Config } from '../config/contract.ts';
+import type { Permissions } from '../permissions/contract.ts';
+import type { Processes } from '../processes/contract.ts';
+
+export interface RegistryServices {
+  workspace: Workspace;
+  config: Config;
+  permissions: Permissions;
+  processes: Processes;
+}
 
 /** The registry adds the plugin's options to a context. */
 export type CallContext<C extends Context = Context> = Omit<C, 'options'>;
@@ -25,6 +36,8 @@ export type { Validation };
 export interface RegisteredTool {
   manifest: ToolManifest;
   validate(input: JsonObject): Validation | Promise<Validation>;
+  /** Starts the tool's process, which is no part of the tool's own time. It rejects with a message for the model. */
+  prepare?(signal: AbortSignal): Promise<void>;
   run(input: JsonObject, context: CallContext<ToolContext>): Promise<ToolOutput>;
   runMany?(inputs: JsonObject[], context: CallContext<ToolContext>): Promise<ToolOutput[]>;
   preview?(input: JsonObject, context: CallContext<ToolContext>): Promise<View[]>;

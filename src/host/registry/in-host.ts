@@ -1,9 +1,8 @@
 import type { Plugin } from '../../sdk/index.ts';
 import { describePlugin } from '../../sdk/runner/describe.ts';
-import { partNamed } from '../../sdk/runner/job.ts';
+import { partNamed, runJob } from '../../sdk/runner/job.ts';
 import { validate } from '../../sdk/runner/validate.ts';
 import type { LoadedPlugin } from './loaded-plugin.ts';
-import { runOnMainThread } from './main-thread.ts';
 
 /** A plugin that was given to `register`. It runs on the host's main thread. */
 export function inHostPlugin(plugin: Plugin): LoadedPlugin {
@@ -12,7 +11,7 @@ export function inHostPlugin(plugin: Plugin): LoadedPlugin {
     description,
     source: 'session',
     validate: (tool, input) => validate(partNamed(plugin.tools, tool).inputSchema, input),
-    run: (job, context) => runOnMainThread(plugin, job, context),
+    run: (job, context) => runJob(plugin, job, { ...context, options: {} }),
     start: plugin.start?.bind(plugin),
     sections: plugin.sections?.bind(plugin),
     availability: new Map(

@@ -1,27 +1,26 @@
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../sdk/errors.ts';
-import type { Host, Plugin, Workspace } from '../../sdk/index.ts';
-import type { Config } from '../config/contract.ts';
-import type { Permissions } from '../permissions/contract.ts';
-import type { Processes } from '../processes/contract.ts';
+import type { Host, Plugin, PluginStatus } from '../../sdk/index.ts';
 import { leaseHostPool } from '../workers/host-pool.ts';
 import { loadBuiltIns } from './built-in.ts';
 import { Catalog } from './catalog.ts';
-import type { Registry } from './contract.ts';
+import type { ConfiguredPlugins } from './configured.ts';
+import type { Registry, RegistryServices } from './contract.ts';
 import { inHostPlugin } from './in-host.ts';
 import { createLifecycle, type Lifecycle } from './lifecycle.ts';
 import type { LoadedPlugin } from './loaded-plugin.ts';
+import { loadedStatuses } from './status.ts';
 
-export interface RegistryServices {
-  workspace: Workspace;
-  config: Config;
-  permissions: Permissions;
-  processes: Processes;
-}
-
-export function createRegistry({ workspace }: RegistryServices): Registry {
+export function createRegistry(services: RegistryServices): Registry {
+  const { workspace, config } = services;
   const catalog = new Catalog();
   const pool = leaseHostPool(workspace.stateDir);
-  let session: { host: Host; lifecycle: Lifecycle } | undefined;
+  /** The problems that someone has been told of. */
+  const reported = new Set<string>();
+  let session: { host: Host; lifecycle: Lifecycle; stopWatching(): void } | undefined;
+  let configured: ConfiguredPlugins | undefined;
+  let syncing = Promise.resolve();
+  let syncedEntries: unknown;
 
   function register(plugin: Plugin): string[] {
     let loaded: LoadedPlugin;
@@ -35,7 +34,9 @@ export function createRegistry({ workspace }: RegistryServices): Registry {
       void session.lifecycle.start(loaded);
       catalog.checkAvailability(session.host);
     }
-    return catalog.problemsOf(plugin.name);
+    const problems = catalog.problemsOf(plugin.name);
+    for (const problem of problems) reported.add(problem);
+    return problems;
   }
 
   function unregister(name: string): void {
@@ -43,46 +44,66 @@ export function createRegistry({ workspace }: RegistryServices): Registry {
     void session?.lifecycle.stop(name);
   }
 
-  async function start(host: Host): Promise<void> {
-    const builtIns = await loadBuiltIns(pool);
-    // Built-in plugins have the first claim on names, even over those that were registered earlier.
-    const early = catalog.plugins.map(({ loaded }) => ({ loaded, known: catalog.problemsOf(loaded.description.name) }));
-    for (const { loaded } of early) catalog.remove(loaded.description.name);
-    for (const loaded of [...builtIns, ...early.map((entry) => entry.loaded)]) catalog.put(loaded);
-    const reported = new Set(early.flatMap(({ known }) => known));
-    for (const { loaded } of catalog.plugins) {
-      const problems = catalog.problemsOf(loaded.description.name).filter((problem) => !reported.has(problem));
-      for (const problem of problems) host.notify('warning', problem);
-    }
+  function list(): PluginStatus[] {
+    const loaded = loadedStatuses(catalog);
+    return configured?.completeStatuses(loaded) ?? loaded;
+  }
 
+  function reload(): Promise<void> {
+    const entries = (syncedEntries = config.get().plugins);
+    return (syncing = syncing.then(async () => {
+      if (entries?.length) configured ??= new (await import('./configured.ts')).ConfiguredPlugins(services, catalog);
+      await configured?.sync();
+    }));
+  }
+
+  function reportProblems(host: Host): void {
+    for (const problem of list().flatMap(({ problems }) => problems)) {
+      if (!reported.has(problem)) host.notify('warning', problem);
+      reported.add(problem);
+    }
+  }
+
+  /** A changed file takes its plugin out of the settings until it is trusted. What is running was trusted, and stays. */
+  function followSettings(host: Host): void {
+    if (!config.trust().trusted || isDeepStrictEqual(config.get().plugins, syncedEntries)) return;
+    void reload().then(() => reportProblems(host));
+  }
+
+  async function start(host: Host): Promise<void> {
+    for (const builtIn of await loadBuiltIns(workspace, pool)) catalog.put(builtIn);
     const lifecycle = createLifecycle(host);
-    session = { host, lifecycle };
-    await Promise.all(catalog.plugins.map(({ loaded }) => lifecycle.start(loaded)));
+    session = { host, lifecycle, stopWatching: config.onChange(() => followSettings(host)) };
+    await Promise.all([...catalog.plugins.map(({ loaded }) => lifecycle.start(loaded)), reload()]);
     catalog.checkAvailability(host);
+    reportProblems(host);
   }
 
   return {
-    api: { register, unregister },
+    api: { register, unregister, list, reload },
     start,
     tools: () => catalog.tools.list,
     findTool: (name) => catalog.tools.byName.get(name),
     commands: () => catalog.commands.list,
     findCommand: (name) => catalog.commands.byName.get(name),
-    hooks: (event) => catalog.plugins.flatMap(({ hooks }) => hooks.get(event) ?? []),
+    // Third-party hooks go first, so that the person's own guards see any input that they rewrite.
+    hooks: (event) =>
+      catalog.plugins
+        .filter(({ hooks }) => hooks.has(event))
+        .toSorted((a, b) => Number(!a.loaded.isolation) - Number(!b.loaded.isolation))
+        .map(({ hooks }) => hooks.get(event)!),
     async sections() {
       if (session === undefined) return [];
-      const sections = await Promise.all(catalog.plugins.map(({ loaded }) => session!.lifecycle.sections(loaded)));
-      catalog.checkAvailability(session.host);
+      const { host, lifecycle } = session;
+      await syncing;
+      const sections = await Promise.all(catalog.plugins.map(({ loaded }) => lifecycle.sections(loaded)));
+      catalog.checkAvailability(host);
       return sections.flat();
     },
-    // A pool that cannot start says so at the first call.
-    warm: () =>
-      void pool
-        .get()
-        .then((threads) => threads.warm())
-        .catch(() => {}),
+    warm: pool.warm,
     async close() {
-      await Promise.all([session?.lifecycle.stopAll(), pool.release()]);
+      session?.stopWatching();
+      await Promise.all([session?.lifecycle.stopAll(), pool.release(), configured?.close(), syncing]);
     },
   };
 }

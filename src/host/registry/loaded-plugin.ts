@@ -9,7 +9,10 @@ export interface LoadedPlugin extends Pick<Plugin, 'start' | 'sections'> {
   /** `built-in`, `session`, or the source in the config. */
   source: string;
   validate(tool: string, input: JsonObject): Promise<Validation>;
+  prepare?(tool: string, signal: AbortSignal): Promise<void>;
   run(job: Job, context: Omit<JobContext, 'options'>): Promise<JobResult>;
+  /** Set for a third-party plugin. */
+  isolation?: { revision: string; version?: string; memoryBytes(): number };
   /** The tools that are not offered everywhere, by name. */
   availability?: Map<string, Pick<Tool, 'unavailable'>>;
 }

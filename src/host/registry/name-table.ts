@@ -1,5 +1,5 @@
 interface Named {
-  manifest: { name: string; aliases?: string[]; plugin: string };
+  manifest: { name: string; aliases?: string[]; plugin: string; overridable?: boolean };
 }
 
 export interface NameTable<Part> {
@@ -12,7 +12,9 @@ export interface NameTable<Part> {
 /** The first part to claim a name keeps it. A later one is left out, with a problem that names both plugins. */
 export function nameTable<Part extends Named>(kind: 'tool' | 'command', parts: Part[]): NameTable<Part> {
   const table: NameTable<Part> = { list: [], byName: new Map(), clashes: [] };
+  const lastByName = new Map(parts.map((part) => [part.manifest.name, part]));
   for (const part of parts) {
+    if (part.manifest.overridable && lastByName.get(part.manifest.name) !== part) continue;
     const { name, aliases = [], plugin } = part.manifest;
     const taken = [name, ...aliases].find((candidate) => table.byName.has(candidate));
     if (taken === undefined) {

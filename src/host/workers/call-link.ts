@@ -5,7 +5,10 @@ import type { JobContext } from '../../sdk/runner/job.ts';
 export type CallerContext = Omit<JobContext, 'host'>;
 
 /** The part of a context that is plain data. */
-export type CallFacts = Pick<JobContext, 'cwd' | 'root' | 'options' | 'callId' | 'confinement' | 'hiddenPaths'>;
+export type CallFacts = Pick<
+  JobContext,
+  'cwd' | 'root' | 'home' | 'options' | 'callId' | 'confinement' | 'hiddenPaths'
+>;
 
 /** What only the session can answer. */
 export interface SessionServices extends Pick<ToolContext, 'lastSeen' | 'authorize'> {
@@ -20,8 +23,8 @@ export interface ExecServices {
   stopExec(id: number): void;
 }
 
-export function factsOf({ cwd, root, options, callId, confinement, hiddenPaths }: CallerContext): CallFacts {
-  return { cwd, root, options, callId, confinement, hiddenPaths };
+export function factsOf({ cwd, root, home, options, callId, confinement, hiddenPaths }: CallerContext): CallFacts {
+  return { cwd, root, home, options, callId, confinement, hiddenPaths };
 }
 
 export function sessionServices(context: CallerContext): SessionServices {

@@ -7,6 +7,7 @@ let users = 0;
 
 export interface PoolLease {
   get(): Promise<Pool>;
+  warm(this: void): void;
   release(): Promise<void>;
 }
 
@@ -15,12 +16,18 @@ export function leaseHostPool(stateDir: string): PoolLease {
   let isReleased = false;
   users++;
   // Sessions differ in their environments, so the workers get none of it. They find the code cache by this variable.
-  const options = { env: { CLAW_CONFIG_HOME: stateDir }, heapMb: HEAP_MB, keepThreads: 0, keepOutput: false };
+  const options = { env: { CLAW_CONFIG_HOME: stateDir }, heapMb: HEAP_MB, keepThreads: 0 };
+  async function get(): Promise<Pool> {
+    if (isReleased) throw new Error('The session is closed.');
+    return (pool ??= import('./pool.ts').then(({ createPool }) => createPool(options)));
+  }
   return {
-    async get() {
-      if (isReleased) throw new Error('The session is closed.');
-      return (pool ??= import('./pool.ts').then(({ createPool }) => createPool(options)));
-    },
+    get,
+    // A pool that cannot start says so at the first call.
+    warm: () =>
+      void get()
+        .then((threads) => threads.warm())
+        .catch(() => {}),
     async release() {
       if (isReleased) return;
       isReleased = true;

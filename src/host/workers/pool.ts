@@ -1,19 +1,18 @@
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import { Piscina } from 'piscina';
 import { codeOf, messageOf } from '../../sdk/errors.ts';
-import type { Job, JobResult } from '../../sdk/runner/job.ts';
 import { entryPath } from '../installation.ts';
 import { execServices, factsOf, sessionServices, type CallerContext } from './call-link.ts';
-import { CrashError } from './crash-error.ts';
+import { CrashError, resultOf } from './crash-error.ts';
 import {
   connectPort,
   type CallerSide,
-  type PluginModule,
+  type Outcome,
+  type WorkerResult,
   type Task,
   type WorkerSetup,
   type WorkerSide,
 } from './task.ts';
-import type { Outcome } from './worker.entry.ts';
 
 /** After a cancel, a call has this long to stop its processes, and then this long to end. */
 const STOP_PROCESSES_MS = 100;
@@ -30,20 +29,18 @@ export interface PoolOptions extends WorkerSetup {
   keepThreads: number;
 }
 
-export interface PoolCall {
-  module: PluginModule;
-  job: Job;
+export interface PoolCall extends Pick<Task, 'builtIn' | 'env' | 'job'> {
   context: CallerContext;
 }
 
 export interface Pool {
   /** Runs a call on a thread of its own. It rejects with a CrashError if the thread dies or has to be stopped. */
-  runAlone(call: PoolCall): Promise<JobResult>;
+  runAlone(call: PoolCall): Promise<WorkerResult>;
   /**
    * Runs a call that is safe to repeat on the thread that all such calls share, which saves a thread's memory for each.
    * When that thread is stuck or dies there is no telling whose fault it was, so each of its calls runs again alone.
    */
-  runShared(call: PoolCall): Promise<JobResult>;
+  runShared(call: PoolCall): Promise<WorkerResult>;
   /** Starts the shared thread. */
   warm(): void;
   close(): Promise<void>;
@@ -51,7 +48,7 @@ export interface Pool {
 
 type Threads = Piscina<Task, Outcome>;
 
-export function createPool({ env, heapMb, keepThreads, keepOutput }: PoolOptions): Pool {
+export function createPool({ env, heapMb, keepThreads, plugin }: PoolOptions): Pool {
   let own: Threads | undefined;
   let shared: Threads | undefined;
   let sharedCalls = 0;
@@ -62,8 +59,8 @@ export function createPool({ env, heapMb, keepThreads, keepOutput }: PoolOptions
     const threads = new Piscina<Task, Outcome>({
       filename: entryPath('worker'),
       env: env as Record<string, string>,
-      execArgv: [],
-      workerData: { keepOutput } satisfies WorkerSetup,
+      execArgv: ['--disable-warning=ExperimentalWarning'],
+      workerData: { plugin } satisfies WorkerSetup,
       resourceLimits: { maxOldGenerationSizeMb: heapMb, maxYoungGenerationSizeMb: 8 },
       // Waiting on atomics would freeze an idle thread's timers and sockets.
       atomics: 'disabled',
@@ -72,19 +69,19 @@ export function createPool({ env, heapMb, keepThreads, keepOutput }: PoolOptions
       ...size,
     });
     // A thread died between calls. Piscina replaces it.
-    return threads.on('error', (error) => keepOutput && console.error(error));
+    return threads.on('error', (error) => plugin && console.error(error));
   }
 
   const sharedThread = (): Threads =>
     (shared ??= start({ minThreads: 1, maxThreads: 1, concurrentTasksPerWorker: 1000 }));
 
-  function runAlone(call: PoolCall): Promise<JobResult> {
+  function runAlone(call: PoolCall): Promise<WorkerResult> {
     own ??= start({ minThreads: keepThreads, maxThreads: MAX_THREADS });
     const kill = new AbortController();
     return dispatch(own, call, { signal: kill.signal, kill: () => kill.abort() });
   }
 
-  async function runShared(call: PoolCall): Promise<JobResult> {
+  async function runShared(call: PoolCall): Promise<WorkerResult> {
     const thread = sharedThread();
     function kill(): void {
       if (shared === thread) shared = undefined;
@@ -122,9 +119,9 @@ interface ThreadControl {
 /** Sends one call to a thread, serves its context, and turns a cancel into the staged stop. */
 async function dispatch(
   threads: Threads,
-  { module, job, context }: PoolCall,
+  { context, ...call }: PoolCall,
   control: ThreadControl,
-): Promise<JobResult> {
+): Promise<WorkerResult> {
   context.signal.throwIfAborted();
   const { port1, port2 } = new MessageChannel();
   const { stopAll: stopProcesses, ...processes } = execServices(context.exec);
@@ -136,7 +133,7 @@ async function dispatch(
   }
   context.signal.addEventListener('abort', stopInStages);
 
-  const task = { module, job, facts: factsOf(context), port: port2 };
+  const task = { ...call, facts: factsOf(context), port: port2 };
   const outcome = await threads
     .run(task, { transferList: [port2] as never, signal: control.signal })
     .catch((error: unknown) => {
@@ -150,8 +147,7 @@ async function dispatch(
       port1.close();
       stopProcesses();
     });
-  if ('thrown' in outcome) throw new Error(outcome.thrown);
-  return outcome.result;
+  return resultOf(outcome);
 }
 
 function watchForStall(worker: { ping(): Promise<void> }, onStuck: () => unknown): NodeJS.Timeout {

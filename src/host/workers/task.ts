@@ -1,23 +1,52 @@
 import type { MessagePort } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
-import type { Job } from '../../sdk/runner/job.ts';
+import type { PluginDescription } from '../../sdk/runner/describe.ts';
+import type { Job, JobResult } from '../../sdk/runner/job.ts';
 import type { CallFacts, ExecServices, SessionServices } from './call-link.ts';
+import type { ModuleSource } from './module-hooks.ts';
 
-/** A key of the table of built-in modules, or the absolute path of a third-party plugin. */
-export type PluginModule = { builtIn: string } | { file: string };
+/** `load` only imports a third-party plugin, and `read` also reports what it declares. */
+export type WorkerJob = Job | { kind: 'load' } | { kind: 'read' };
+
+export interface WorkerResult extends JobResult {
+  reading?: PluginReading;
+}
+
+/** What it takes to list a plugin without loading it, and to run it as it was even after its files change. */
+export interface PluginReading {
+  description: PluginDescription;
+  snapshot: Record<string, ModuleSource>;
+  /** The digest of each file that the description depends on, by path. */
+  digests: Record<string, string>;
+}
+
+/** A throw or a failed import comes back as data. That way, a rejected task always means that its thread died. */
+export interface Outcome {
+  result?: WorkerResult;
+  thrown?: string;
+  crash?: string;
+}
 
 /** What a worker is given. */
 export interface Task {
-  module: PluginModule;
-  job: Job;
+  /** A key of the table of built-in modules. In a plugin's process there is only that plugin. */
+  builtIn?: string;
+  /** Variables to set for the call. */
+  env?: Record<string, string | undefined>;
+  job: WorkerJob;
   facts: CallFacts;
   /** The call's own line to the thread that started it. */
   port: MessagePort;
 }
 
+export interface PluginCode {
+  file: string;
+  snapshot: Record<string, ModuleSource>;
+}
+
 export interface WorkerSetup {
-  /** Whether what a tool prints goes to this process's stderr. Otherwise it is dropped. */
-  keepOutput: boolean;
+  /** Set in a plugin's process. */
+  plugin?: PluginCode;
 }
 
 export type CallerSide = SessionServices & ExecServices;

@@ -1,4 +1,28 @@
+import type { CommandManifest, ToolManifest } from '../manifest.ts';
 import type { Plugin } from '../plugin.ts';
+
+export interface PluginStatus {
+  name: string;
+  /** `built-in`, `session` for one that was registered, or the source in the config. */
+  source: string;
+  state: 'loaded' | 'disabled' | 'failed';
+  /** True for a third-party plugin, which runs in processes of its own. */
+  isolated: boolean;
+  /** An installed package's. */
+  version?: string;
+  /** It differs whenever a third-party plugin's code does. */
+  revision?: string;
+  tools: ToolManifest[];
+  commands: CommandManifest[];
+  /** What did not load, and why, a line each. */
+  problems: string[];
+  /** These three count its tools, commands and hooks in this session. */
+  calls: number;
+  totalMs: number;
+  crashes: number;
+  /** Of a third-party plugin's running processes, as of their last call. */
+  memoryBytes?: number;
+}
 
 export interface PluginsApi {
   /**
@@ -7,4 +31,7 @@ export interface PluginsApi {
    */
   register(plugin: Plugin): string[];
   unregister(name: string): void;
+  list(): PluginStatus[];
+  /** Loads the third-party plugins again from the present settings. One whose new version fails stays as it was. */
+  reload(): Promise<void>;
 }

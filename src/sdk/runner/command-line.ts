@@ -22,5 +22,5 @@ export function splitArguments(command: CommandManifest, line: string): JsonObje
 /** As in `/export <format> [file]`. */
 export function usageOf(command: CommandManifest): string {
   const fields = fieldsOf(command.argsSchema).map(({ name, required }) => (required ? `<${name}>` : `[${name}]`));
-  return [`/${command.name}`, ...fields].join(' ');
+  return [`/${command.name}`, ...(command.argumentHint ? [command.argumentHint] : fields)].join(' ');
 }

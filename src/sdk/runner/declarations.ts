@@ -33,11 +33,17 @@ export const hookEvent = z.enum({
   Notification: 'Notification',
 } satisfies { [Event in HookEvent]: Event });
 
+export const access = z.object({
+  requiredPermission: level,
+  domains: z.array(domain).optional(),
+  env: z.array(variable).optional(),
+});
+
 export const toolDeclaration = z.object({
   name: toolName,
   aliases: z.array(toolName).optional(),
   description: z.string(),
-  requiredPermission: level,
+  ...access.shape,
   concurrencySafe: z.boolean().optional(),
   timeoutMs: z.int().min(0).max(MAX_TIMEOUT_MS).optional(),
   access: z
@@ -52,8 +58,6 @@ export const toolDeclaration = z.object({
     })
     .partial()
     .optional(),
-  domains: z.array(domain).optional(),
-  env: z.array(variable).optional(),
   deferred: z.boolean().optional(),
   cancelsSiblings: z.boolean().optional(),
   inHost: z.boolean().optional(),
@@ -63,6 +67,8 @@ export const toolDeclaration = z.object({
 export const commandDeclaration = z.object({
   name: commandName,
   aliases: z.array(commandName).optional(),
+  argumentHint: z.string().optional(),
+  overridable: z.boolean().optional(),
   description: z.string(),
-  requiredPermission: level,
+  ...access.shape,
 } satisfies Record<keyof CommandDeclaration, z.ZodType>);

@@ -2,11 +2,12 @@ import * as z from 'zod';
 import type { Command } from '../command.ts';
 import { messageOf } from '../errors.ts';
 import type { HookEvent } from '../hooks.ts';
+import type { JsonObject } from '../json.ts';
 import type { CommandManifest, ToolManifest } from '../manifest.ts';
-import { API_VERSION, type Plugin } from '../plugin.ts';
+import { API_VERSION, type Access, type Plugin } from '../plugin.ts';
 import type { Schema } from '../schema.ts';
 import type { Tool } from '../tool.ts';
-import { commandDeclaration, hookEvent, pluginName, toolDeclaration } from './declarations.ts';
+import { access, commandDeclaration, hookEvent, pluginName, toolDeclaration } from './declarations.ts';
 import { toJsonSchema } from './json-schema.ts';
 import { describeIssue } from './validate.ts';
 
@@ -22,6 +23,8 @@ export interface PluginDescription {
   tools: ToolDescription[];
   commands: CommandManifest[];
   hooks: HookEvent[];
+  hookAccess?: Access;
+  optionsSchema?: JsonObject;
   /** A line for each part that was left out, with its name and the cause. */
   problems: string[];
 }
@@ -37,6 +40,8 @@ const pluginShape = z.object(
     tools: z.array(z.unknown()).optional(),
     commands: z.array(z.unknown()).optional(),
     hooks: z.partialRecord(hookEvent, callable.optional()).optional(),
+    hookAccess: access.optional(),
+    optionsSchema: schemaLike.optional(),
   },
   'the default export must be a plugin, as in { name, tools }',
 );
@@ -52,7 +57,7 @@ export function describePlugin(plugin: Plugin): PluginDescription {
       `it has apiVersion ${JSON.stringify(apiVersion)}, and this claw has ${API_VERSION}. Update ${update}.`,
     );
   }
-  const { name } = parse(pluginShape, plugin);
+  const { name, hookAccess, optionsSchema } = parse(pluginShape, plugin);
   const problems: string[] = [];
   const describeEach = <Part extends Tool | Command, T>(
     kind: string,
@@ -74,6 +79,8 @@ export function describePlugin(plugin: Plugin): PluginDescription {
     tools: describeEach('tool', plugin.tools ?? [], (tool) => describeTool(name, tool)),
     commands: describeEach('command', plugin.commands ?? [], (command) => describeCommand(name, command)),
     hooks: hookEvent.options.filter((event) => plugin.hooks?.[event] !== undefined),
+    hookAccess,
+    optionsSchema: optionsSchema && schemaNamed('optionsSchema', optionsSchema),
     problems,
   };
 }
@@ -91,7 +98,7 @@ function describeCommand(plugin: string, command: Command): CommandManifest {
   return { ...declaration, plugin, argsSchema: schemaNamed('argsSchema', argsSchema) };
 }
 
-function schemaNamed(field: string, schema: Schema): ToolManifest['inputSchema'] {
+function schemaNamed(field: string, schema: Schema): JsonObject {
   try {
     return toJsonSchema(schema);
   } catch (error) {

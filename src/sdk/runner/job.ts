@@ -55,7 +55,7 @@ export function partNamed<Part extends { name: string }>(parts: Part[] | undefin
   return part;
 }
 
-async function parsed(schema: Schema, input: JsonObject, lead: string): Promise<JsonObject> {
+export async function parsed(schema: Schema, input: JsonObject, lead: string): Promise<JsonObject> {
   const result = await validate(schema, input);
   if (!result.ok) throw new Error(`${lead} ${result.problem}`);
   return result.input;

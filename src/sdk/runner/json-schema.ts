@@ -28,7 +28,8 @@ const keywords = z
   .partial();
 const notAtTop = z.never('not allowed at the top level').optional();
 const fieldName = z.string().regex(/^[\w.-]{1,64}$/);
-const apiSchema = keywords.extend({
+/** What the API takes as a tool's input schema. */
+export const apiSchema = keywords.extend({
   type: z.literal('object', 'the top level must be an object'),
   properties: z
     .record(fieldName, subschema, {

@@ -1,3 +1,4 @@
+// The build runs this and saves the result as dist/built-ins.json, so that a session starts without any tool's code.
 import { describePlugin, type PluginDescription } from '../../sdk/runner/describe.ts';
 import { commandModules, pluginModules, toolModules } from '../workers/built-in-modules.ts';
 

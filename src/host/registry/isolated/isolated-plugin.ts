@@ -1,0 +1,96 @@
+import type { Access, Host, JsonObject, ToolManifest } from '../../../sdk/index.ts';
+import type { PluginDescription } from '../../../sdk/runner/describe.ts';
+import { partNamed, type Job } from '../../../sdk/runner/job.ts';
+import { validate } from '../../../sdk/runner/validate.ts';
+import type { PluginCode } from '../../workers/task.ts';
+import type { RegistryServices } from '../contract.ts';
+import type { LoadedPlugin } from '../loaded-plugin.ts';
+import { logFileOf } from '../store/locations.ts';
+import type { ProcessSet } from './process-set.ts';
+
+const READ_ONLY: Access = { requiredPermission: 'read-only' };
+/** For hooks and previews, which have no timeout of their own. */
+const QUICK_JOB_SECONDS = 30;
+
+export interface ThirdPartyPlugin {
+  description: PluginDescription;
+  code: PluginCode;
+  /** It differs whenever the code does. */
+  revision: string;
+  /** An installed package's. */
+  version?: string;
+}
+
+export interface IsolatedPlugin extends LoadedPlugin {
+  close(options: { finishCalls: boolean }): Promise<void>;
+}
+
+/** A third-party plugin. Nothing of it loads or starts until its first call. */
+export function isolatedPlugin(
+  services: RegistryServices,
+  { description, code, revision, version }: ThirdPartyPlugin,
+  { source, options }: { source: string; options: JsonObject },
+): IsolatedPlugin {
+  const { name } = description;
+  const toolNamed = (tool: string): ToolManifest =>
+    partNamed(
+      description.tools.map(({ manifest }) => manifest),
+      tool,
+    );
+  let started: ProcessSet | undefined;
+  let isClosed = false;
+  let hasWarned = false;
+
+  async function processes(): Promise<ProcessSet> {
+    const { ProcessSet } = await import('./process-set.ts');
+    if (isClosed) throw new Error(`The plugin ${name} was unloaded or replaced. Try again.`);
+    return (started ??= new ProcessSet(services, { name, code, logFile: logFileOf(services.workspace, name) }));
+  }
+
+  function accessFor(job: Job): Access {
+    if (job.kind === 'hook') return description.hookAccess ?? READ_ONLY;
+    if (job.kind === 'command') return partNamed(description.commands, job.command);
+    return job.kind === 'run' ? toolNamed(job.tool) : READ_ONLY;
+  }
+
+  /** With no sandbox, all of the plugin's code has full access. A tool's call has been approved as such by now. */
+  async function checkSandbox({ kind }: Job, host: Host): Promise<void> {
+    const sandbox = await services.processes.shell.sandbox();
+    if (sandbox.available) return;
+    const notice = `With no sandbox, the plugin ${name} has full access. ${sandbox.reason} ${sandbox.fix}`;
+    if (kind === 'preview') throw new Error(notice);
+    if (host.permissions.mode() === 'read-only') throw new Error(`${notice} It cannot run in read-only mode.`);
+    if (!hasWarned) host.notify('warning', notice);
+    hasWarned = true;
+  }
+
+  return {
+    description,
+    source,
+    validate: (tool, input) => validate(toolNamed(tool).inputSchema, input),
+    async prepare(tool, signal) {
+      await (await processes()).ready(toolNamed(tool), signal);
+    },
+    async run(job, context) {
+      const access = accessFor(job);
+      if (access.requiredPermission !== 'danger-full-access') await checkSandbox(job, context.host);
+      const isQuick = job.kind === 'hook' || job.kind === 'preview';
+      const timeout = isQuick ? AbortSignal.timeout(QUICK_JOB_SECONDS * 1000) : undefined;
+      const signal = timeout ? AbortSignal.any([context.signal, timeout]) : context.signal;
+      const call = {
+        access,
+        job,
+        context: { ...context, signal, options, confinement: access.requiredPermission },
+        isSerial: job.kind === 'run' && !toolNamed(job.tool).concurrencySafe,
+      };
+      return (await processes()).run(call).catch((error: unknown) => {
+        throw timeout?.aborted ? new Error(`The plugin ${name} took over ${QUICK_JOB_SECONDS} s.`) : error;
+      });
+    },
+    isolation: { revision, version, memoryBytes: () => started?.memoryBytes ?? 0 },
+    async close(how) {
+      isClosed = true;
+      await started?.close(how);
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import path from 'node:path';
+import { messageOf } from '../../../sdk/errors.ts';
+import { CrashError } from '../../workers/crash-error.ts';
+import type { PluginReading } from '../../workers/task.ts';
+import type { RegistryServices } from '../contract.ts';
+import { logFileOf } from '../store/locations.ts';
+import { launch } from './launch.ts';
+import { restrict } from './restrict.ts';
+
+/** Imports a plugin in a process that can only read, and reports what it declares. */
+export async function readPlugin(
+  services: RegistryServices,
+  file: string,
+  signal: AbortSignal,
+): Promise<PluginReading> {
+  const name = path.parse(file).name;
+  const plugin = { name, code: { file, snapshot: {} }, logFile: logFileOf(services.workspace, name) };
+  try {
+    const { process, result } = await launch(
+      services,
+      plugin,
+      { requiredPermission: 'read-only' },
+      { kind: 'read', signal },
+    );
+    process.retire();
+    await process.ended;
+    if (result.reading === undefined) throw new Error('it did not describe itself');
+    return { ...result.reading, description: restrict(result.reading.description) };
+  } catch (error) {
+    throw error instanceof CrashError ? new Error(`it ${messageOf(error)}`, { cause: error }) : error;
+  }
+}

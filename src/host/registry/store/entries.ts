@@ -1,0 +1,84 @@
+import path from 'node:path';
+import type { JsonObject, SettingsScope } from '../../../sdk/index.ts';
+import type { RegistryServices } from '../contract.ts';
+import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
+import { installedPlugin } from './installed-plugins.ts';
+import { lockFileOf } from './locations.ts';
+import { readPins, type Pin, type Pins } from './lock-file.ts';
+
+/** An item of `plugins` in the config, in its long form. */
+export interface Entry {
+  /** An absolute path for a local plugin. Anything else is installed. */
+  source: string;
+  options: JsonObject;
+  enabled: boolean;
+}
+
+export type EntryInput = string | (Pick<Entry, 'source'> & Partial<Entry>);
+
+export function longForm(input: EntryInput): Exclude<EntryInput, string> {
+  return typeof input === 'string' ? { source: input } : input;
+}
+
+/** Items of the same source are one entry, in which the later item's fields win. */
+function merged(inputs: EntryInput[]): Entry[] {
+  const entries = new Map<string, Entry>();
+  for (const input of inputs.map(longForm)) {
+    entries.set(input.source, { options: {}, enabled: true, ...entries.get(input.source), ...input });
+  }
+  return [...entries.values()];
+}
+
+export function isLocal({ source }: Pick<Entry, 'source'>): boolean {
+  return path.isAbsolute(source);
+}
+
+/** Finds the plugins that the config names, as things stand now. */
+export class Entries {
+  readonly all: Entry[];
+  readonly #services: RegistryServices;
+  readonly #pins = new Map<SettingsScope, Pins>();
+  #origins: Map<string, string> | undefined;
+
+  constructor(services: RegistryServices) {
+    this.#services = services;
+    this.all = merged(services.config.get().plugins ?? []);
+  }
+
+  /** The file that first names an entry. */
+  originOf({ source }: Entry): string {
+    this.#origins ??= new Map(
+      this.#services.config
+        .explain()
+        .filter(({ key }) => key === 'plugins')
+        .map((origin) => [longForm(origin.value as EntryInput).source, origin.source] as const)
+        .toReversed(),
+    );
+    return this.#origins.get(source) ?? '';
+  }
+
+  isUsers(entry: Entry): boolean {
+    return this.originOf(entry) === path.join(this.#services.workspace.stateDir, 'settings.json');
+  }
+
+  /** A project's lock file needs no trust, so it has no say in the user's own entries. */
+  pinOf(entry: Entry): { scope: SettingsScope; pin: Pin } | undefined {
+    for (const scope of this.isUsers(entry) ? (['user'] as const) : (['project', 'user'] as const)) {
+      if (!this.#pins.has(scope)) this.#pins.set(scope, readPins(lockFileOf(this.#services.workspace, scope)));
+      const pins = this.#pins.get(scope) ?? {};
+      if (Object.hasOwn(pins, entry.source)) return { scope, pin: pins[entry.source]! };
+    }
+    return undefined;
+  }
+
+  /** It rejects with the cause and the next step. */
+  async resolve(entry: Entry, signal: AbortSignal): Promise<ThirdPartyPlugin> {
+    if (isLocal(entry)) return (await import('./local-plugins.ts')).localPlugin(this.#services, entry.source, signal);
+    const pin = this.pinOf(entry)?.pin;
+    const plugin = pin && installedPlugin(this.#services.workspace, pin);
+    if (plugin !== undefined) return plugin;
+    if (/^[^:@]*\.[cm]?[jt]s$/.test(entry.source))
+      throw new Error(`a local file's path starts with ./, as in ./${entry.source}.`);
+    throw new Error(`${pin ? `version ${pin.version}` : 'it'} is not installed. Run "claw plugins install".`);
+  }
+}

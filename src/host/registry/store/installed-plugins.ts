@@ -1,0 +1,33 @@
+import path from 'node:path';
+import type { Workspace } from '../../../sdk/index.ts';
+import type { PluginDescription } from '../../../sdk/runner/describe.ts';
+import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
+import { slug, storeDir } from './locations.ts';
+import type { Pin } from './lock-file.ts';
+import { readSealed, writeSealed } from './sealed-file.ts';
+
+const RECORD = 'consent';
+
+/** What the person agreed to. The plugin is held to it, whatever its code declares later. */
+interface Consent {
+  description: PluginDescription;
+  /** Relative to the folder. */
+  entry: string;
+}
+
+export function installDir(workspace: Workspace, pin: Pin): string {
+  return path.join(storeDir(workspace), `${slug(pin.package)}-${pin.digest}`);
+}
+
+export function recordConsent(folder: string, consent: Consent): void {
+  writeSealed(path.join(folder, RECORD), consent);
+}
+
+/** Undefined unless exactly these versions are installed. */
+export function installedPlugin(workspace: Workspace, pin: Pin): ThirdPartyPlugin | undefined {
+  const folder = installDir(workspace, pin);
+  const consent = readSealed(path.join(folder, RECORD)) as Consent | undefined;
+  if (consent === undefined) return undefined;
+  const code = { file: path.join(folder, consent.entry), snapshot: {} };
+  return { description: consent.description, code, revision: pin.digest, version: pin.version };
+}

@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import * as z from 'zod';
+import { messageOf } from '../../../sdk/errors.ts';
+import type { SettingsScope, Workspace } from '../../../sdk/index.ts';
+import { statOf } from '../../../sdk/paths.ts';
+import { replaceFile } from '../../config/write-file.ts';
+import { lockFileOf } from './locations.ts';
+
+const pin = z.object({
+  /** What `update` asks npm for. */
+  spec: z.string(),
+  package: z.string(),
+  version: z.string(),
+  /** A hash of the tarball, or for git the commit. */
+  integrity: z.string(),
+  /** Of `packages`. It names the folder in the store. */
+  digest: z.string().regex(/^[\da-f]+$/),
+  /** As in npm's package-lock.json: the package and all that it depends on. */
+  packages: z.record(z.string(), z.unknown()),
+});
+const lock = z.object({ version: z.literal(1), plugins: z.record(z.string(), pin) });
+
+export type Pin = z.infer<typeof pin>;
+
+/** By the source in the config. */
+export type Pins = Record<string, Pin>;
+
+export function readPins(file: string): Pins {
+  if (!statOf(file)?.isFile()) return {};
+  try {
+    return lock.parse(JSON.parse(new TextDecoder().decode(fs.readFileSync(file)))).plugins;
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new Error(`${file} cannot be read: ${cause}\nRestore it, or delete it and run "claw plugins install".`, {
+      cause: error,
+    });
+  }
+}
+
+export function writePins(workspace: Workspace, scope: SettingsScope, plugins: Pins): void {
+  const file = lockFileOf(workspace, scope);
+  if (Object.keys(plugins).length === 0) return fs.rmSync(file, { force: true });
+  const sorted = Object.fromEntries(Object.entries(plugins).toSorted(([a], [b]) => (a < b ? -1 : 1)));
+  replaceFile(file, `${JSON.stringify({ version: 1, plugins: sorted }, null, 2)}\n`, scope === 'user' ? 0o600 : 0o644);
+}
