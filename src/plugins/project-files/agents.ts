@@ -1,0 +1,43 @@
+import path from 'node:path';
+import type { AgentType } from '../../sdk/index.ts';
+import { FrontMatter } from './front-matter.ts';
+import { projectConfigPlaces, userPlaces } from './places.ts';
+import type { Skill } from './prompts/skills.ts';
+import type { Reader } from './reader.ts';
+
+/** The agent types in `agents/` folders. Of two with one name the later wins, which is the project's. */
+export async function findAgents(reader: Reader, skills: Skill[]): Promise<AgentType[]> {
+  const agents: AgentType[] = [];
+  for (const place of [...userPlaces(reader.workspace), ...projectConfigPlaces(reader.workspace)]) {
+    for (const file of reader.markdownFiles(path.join(place.folder, 'agents'))) {
+      const read = /^readme\.md$/i.test(path.basename(file)) ? undefined : await reader.read(file, place);
+      const agent = read && (await parseAgent(file, read.text, skills).catch((error) => reader.skip(file, error)));
+      if (agent) agents.push(agent);
+    }
+  }
+  return agents;
+}
+
+async function parseAgent(file: string, text: string, skills: Skill[]): Promise<AgentType> {
+  const fields = new FrontMatter(text);
+  const description = await fields.text('description');
+  if (description === undefined) throw new Error('an agent needs a "description" in its front matter.');
+  const preloaded = skills.filter(({ name }) => fields.list('skills')?.includes(name));
+  const model = fields.word('model');
+  const tools = fields.list('tools') ?? fields.list('allowed-tools');
+  return {
+    name: fields.word('name') ?? path.parse(file).name,
+    description,
+    instructions: [fields.body, ...preloaded.map(({ name, body }) => `# Skill: ${name}\n\n${body}`)].join('\n\n'),
+    tools: tools?.includes('*') ? undefined : toolNames(tools),
+    disallowedTools: toolNames(fields.list('disallowedTools')),
+    model: model?.toLowerCase() === 'inherit' ? undefined : model,
+    // A file may narrow an agent's mode, and never widen it.
+    readOnly: ['plan', 'read-only'].includes(fields.word('permissionMode')?.toLowerCase() ?? ''),
+  };
+}
+
+/** An agent has a tool or lacks it, so `Bash(git *)` names `Bash`. The permission rules judge each call. */
+function toolNames(rules: string[] | undefined): string[] | undefined {
+  return rules && [...new Set(rules.map((rule) => rule.replace(/\(.*/, '')))];
+}

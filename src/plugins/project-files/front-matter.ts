@@ -1,0 +1,99 @@
+import * as z from 'zod';
+
+const OPENING = /^\s*---[ \t]*\n/;
+const CLOSING = /^(?:---+|\.\.\.)[ \t]*$/m;
+const FIELD = /^["']?([a-z][\w-]*)["']?[ \t]*:(.*)$/i;
+/** A quoted item, or a run without spaces and commas, except inside `Bash(git add *)` or `*.{ts,tsx}`. */
+const LIST_ITEM = /#.*|"[^"\n]*"|'[^'\n]*'|(?:\([^()\n]*\)|\{[^{}\n]*\}|[^\s,])+/g;
+const FLAGS = z.stringbool();
+
+/**
+ * The fields at the top of a Markdown file. They are meant to be YAML, but people write `description: Use when: x`
+ * and `argument-hint: [a] [b]`. So each field is read by itself, as the kind of value that its reader expects.
+ */
+export class FrontMatter {
+  readonly body: string;
+  readonly #fields = new Map<string, string[]>();
+
+  constructor(text: string) {
+    const opening = OPENING.exec(text);
+    const rest = text.slice(opening?.[0].length);
+    const closing = opening && CLOSING.exec(rest);
+    const lines = opening ? rest.slice(0, closing?.index).split('\n') : [];
+    const first = lines.find((line) => !/^\s*(#|$)/.test(line));
+    // Without a field after it, the opening line is only a horizontal rule.
+    const isPresent = first === undefined ? closing !== null : FIELD.test(first.trim());
+    if (isPresent && !closing) throw new Error('its front matter never ends. Add a line of "---" after the fields.');
+    this.body = (isPresent && closing ? rest.slice(closing.index + closing[0].length) : text).trim();
+    if (isPresent) this.#collect(lines, first?.search(/\S/) ?? 0);
+  }
+
+  async text(key: string): Promise<string | undefined> {
+    const raw = this.#raw(key);
+    if (raw === undefined) return undefined;
+    const needsYaml = /^[|>]/.test(raw) || (/^["']/.test(raw) && !/^("[^"\\]*"|'[^']*')$/.test(raw));
+    const parsed = needsYaml ? await parseYamlString(raw) : undefined;
+    return (parsed ?? unquote(raw)).replaceAll(/\s+/g, ' ').trim() || undefined;
+  }
+
+  /** A value such as a name, which a comment may follow. */
+  word(key: string): string | undefined {
+    return (
+      unquote(
+        this.#raw(key)
+          ?.replace(/(^|\s)#.*/s, '')
+          .trim() ?? '',
+      ) || undefined
+    );
+  }
+
+  flag(key: string): boolean | undefined {
+    const word = this.word(key);
+    const flag = FLAGS.optional().safeParse(word);
+    if (!flag.success) throw new Error(`"${key}" is "${word}". Write true or false.`);
+    return flag.data;
+  }
+
+  /** Takes a YAML list of either style, or items apart by commas or spaces. */
+  list(key: string): string[] | undefined {
+    const raw = this.#raw(key)?.replace(/^[|>][+-]?\s/, '');
+    if (raw === undefined) return undefined;
+    const inBrackets = /^\[(.*)\]\s*(#.*)?$/s.exec(raw)?.[1];
+    const items = (inBrackets ?? unquote(raw)).match(LIST_ITEM) ?? [];
+    return items.filter((item) => item !== '-' && !item.startsWith('#')).map(unquote);
+  }
+
+  #collect(lines: string[], indent: number): void {
+    let values: string[] = [];
+    for (const line of lines) {
+      const [, key, value = ''] = (line.search(/\S/) <= indent && FIELD.exec(line.trim())) || [];
+      if (key !== undefined) {
+        values = [...(this.#fields.get(normalKey(key)) ?? []).slice(-1), value];
+        this.#fields.set(normalKey(key), values);
+      } else if (!line.startsWith('#')) {
+        values.push(`${values.pop() ?? ''}\n${line}`);
+      }
+    }
+  }
+
+  #raw(key: string): string | undefined {
+    const [value, again] = this.#fields.get(normalKey(key))?.map((text) => text.trim()) ?? [];
+    if (again !== undefined && again !== value) throw new Error(`"${key}" is given twice. Keep one.`);
+    return value || undefined;
+  }
+}
+
+/** `allowed-tools`, `allowed_tools` and `allowedTools` are the same key. */
+function normalKey(key: string): string {
+  return key.toLowerCase().replaceAll(/[-_]/g, '');
+}
+
+function unquote(text: string): string {
+  return /^("[^"]*"|'[^']*'|“[^”]*”)$/.test(text) ? text.slice(1, -1) : text;
+}
+
+async function parseYamlString(raw: string): Promise<string | undefined> {
+  const { parseDocument, isScalar } = await import('yaml');
+  const { errors, contents } = parseDocument(raw, { schema: 'failsafe' });
+  return errors.length === 0 && isScalar(contents) ? String(contents.value) : undefined;
+}

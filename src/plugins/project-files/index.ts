@@ -1,0 +1,30 @@
+import { definePlugin, type Host } from '../../sdk/index.ts';
+import { findAgents } from './agents.ts';
+import { memoryPlugin } from './memory/plugin.ts';
+import { SKILLS_PLUGIN, skillsPlugin } from './prompts/plugin.ts';
+import { findSkills, mayPreapprove } from './prompts/skills.ts';
+import { Reader } from './reader.ts';
+
+/** The person's Markdown files: memory and rules, commands and skills, and agents. */
+export default definePlugin({
+  name: 'project-files',
+  async start(host) {
+    const reader = new Reader(host);
+    host.plugins.register(await memoryPlugin(reader));
+    await offerSkillsAndAgents(host, reader);
+  },
+});
+
+async function offerSkillsAndAgents(host: Host, reader: Reader): Promise<void> {
+  const skills = await findSkills(reader);
+  // Asking now puts their allowed-tools into the trust question that opens a session.
+  for (const skill of skills) await mayPreapprove(skill, reader);
+  host.plugins.unregister(SKILLS_PLUGIN);
+  if (skills.length > 0) {
+    const taken = host.tools
+      .commands()
+      .flatMap(({ name, aliases = [], overridable }) => (overridable ? [] : [name, ...aliases]));
+    for (const problem of host.plugins.register(skillsPlugin(skills, taken, reader))) host.notify('warning', problem);
+  }
+  for (const agent of await findAgents(reader, skills)) host.agents.define(agent);
+}

@@ -1,0 +1,117 @@
+import path from 'node:path';
+import { resolvePath, statOf } from '../../../sdk/paths.ts';
+import { FrontMatter } from '../front-matter.ts';
+import { mentionsIn, withoutComments } from '../markdown.ts';
+import { configPlacesIn, foldersDownTo, projectPlace, userPlaces, type Place } from '../places.ts';
+import type { Reader, TextFile } from '../reader.ts';
+
+/** From the general to the personal. */
+const MEMORY_NAMES = ['AGENTS.md', 'CLAUDE.md', 'CLAUDE.local.md'];
+const MAX_IMPORT_DEPTH = 5;
+const MAX_TOTAL_CHARS = 1_000_000;
+
+export interface MemoryFile extends TextFile {
+  place: Place;
+  /** The real path of the file that imports this one. */
+  importer?: string;
+  /** The file applies only once a path that matches is touched. The globs start at `base`. */
+  condition?: { base: string; globs: string[] };
+}
+
+/** The person's own files, then those of each folder from the outermost down to the working directory. */
+export async function startingMemory(reader: Reader): Promise<MemoryFile[]> {
+  const { workspace } = reader;
+  const gatherer = new Gatherer(reader);
+  for (const place of userPlaces(workspace)) await gatherer.addConfigFolder(place, workspace.root);
+  for (const folder of foldersDownTo(workspace.cwd)) await gatherer.addFolder(folder);
+  return gatherer.files;
+}
+
+export async function folderMemory(reader: Reader, folder: string): Promise<MemoryFile[]> {
+  const gatherer = new Gatherer(reader);
+  await gatherer.addFolder(folder);
+  return gatherer.files;
+}
+
+/** Gathers memory files and rules with their imports, each once. */
+class Gatherer {
+  readonly files: MemoryFile[] = [];
+  readonly #reader: Reader;
+  readonly #seen = new Set<string>();
+  #chars = 0;
+
+  constructor(reader: Reader) {
+    this.#reader = reader;
+  }
+
+  async addFolder(folder: string): Promise<void> {
+    const { workspace } = this.#reader;
+    const place = projectPlace(folder, workspace);
+    for (const config of configPlacesIn(place)) {
+      const isUsers = userPlaces(workspace).some((user) => user.folder === config.folder);
+      if (!isUsers) await this.addConfigFolder(config, folder);
+    }
+    // Further down, a file such as docs/agents.md is a page about agents.
+    if (folder === workspace.root) return this.#addInAnyCase(place, this.#reader.names(folder));
+    for (const name of MEMORY_NAMES) await this.#add(path.join(folder, name), place);
+  }
+
+  async addConfigFolder(place: Place, base: string): Promise<void> {
+    const names = this.#reader.names(place.folder);
+    await this.#addInAnyCase(place, names);
+    if (!names.includes('rules')) return;
+    for (const rule of this.#reader.markdownFiles(path.join(place.folder, 'rules')))
+      await this.#addRule(rule, place, base);
+  }
+
+  async #addInAnyCase(place: Place, names: string[]): Promise<void> {
+    for (const wanted of MEMORY_NAMES) {
+      const matching = names.filter((name) => name.toLowerCase() === wanted.toLowerCase());
+      for (const name of matching) await this.#add(path.join(place.folder, name), place);
+    }
+  }
+
+  async #add(file: string, place: Place): Promise<void> {
+    const read = await this.#reader.read(file, place);
+    if (read) await this.#include({ ...read, place }, 0);
+  }
+
+  async #addRule(file: string, place: Place, base: string): Promise<void> {
+    const read = await this.#reader.read(file, place);
+    if (!read) return;
+    try {
+      const fields = new FrontMatter(read.text);
+      const globs = fields.list('paths') ?? fields.list('globs') ?? [];
+      const condition = globs.length > 0 ? { base, globs } : undefined;
+      await this.#include({ real: read.real, text: fields.body, place, condition }, 0);
+    } catch (error) {
+      this.#reader.skip(file, error);
+    }
+  }
+
+  async #include(file: MemoryFile, depth: number): Promise<void> {
+    const text = withoutComments(file.text).trim();
+    // AGENTS.md is often a link to CLAUDE.md, or a copy of it.
+    const identity = JSON.stringify([path.dirname(file.real), file.condition, text]);
+    if (text === '' || this.#seen.has(identity)) return;
+    if (this.#chars + text.length > MAX_TOTAL_CHARS) {
+      return this.#reader.skip(file.real, 'the instructions would pass a million characters in all. Shorten them.');
+    }
+    this.#seen.add(identity);
+    this.#chars += text.length;
+    this.files.push({ ...file, text });
+    for (const name of mentionsIn(text)) await this.#import(name, file, depth + 1);
+  }
+
+  async #import(name: string, { real: importer, place, condition }: MemoryFile, depth: number): Promise<void> {
+    const file = resolvePath(name, { cwd: path.dirname(importer), home: this.#reader.workspace.home });
+    if (!statOf(file)?.isFile()) {
+      // A shared file may import one from home that only some people have.
+      if (/^[^~].*\.md$/i.test(name)) this.#reader.warn(importer, `imports ${name}, which does not exist.`);
+      return;
+    }
+    if (depth > MAX_IMPORT_DEPTH) return this.#reader.skip(file, `imports nest only ${MAX_IMPORT_DEPTH} deep.`);
+    const read = await this.#reader.read(file, place, importer);
+    if (read) await this.#include({ ...read, place, importer, condition }, depth);
+  }
+}

@@ -1,0 +1,97 @@
+import path from 'node:path';
+import * as z from 'zod';
+import type { Context, HookedCall, Plugin, PromptSection } from '../../../sdk/index.ts';
+import { isInside, resolvePath } from '../../../sdk/paths.ts';
+import { foldersDownTo } from '../places.ts';
+import type { Reader } from '../reader.ts';
+import { folderMemory, startingMemory, type MemoryFile } from './files.ts';
+
+/** The state key for the files that reached the model on a first touch. */
+const DELIVERED = 'delivered';
+const strings = z.array(z.string()).catch([]);
+
+/** Gives the model the standing instructions with each prompt, and the others when it first touches their files. */
+export async function memoryPlugin(reader: Reader): Promise<Plugin> {
+  const { root, cwd, home } = reader.workspace;
+  // Reading them now puts what needs trust into the question that opens a session.
+  let starting = await startingMemory(reader);
+  const byFolder = new Map<string, Promise<MemoryFile[]>>();
+  let delivery: Promise<unknown> = Promise.resolve();
+
+  /** The files that may have been waiting for a touch of this path. */
+  async function waitingFor(touched: string): Promise<MemoryFile[]> {
+    if (!isInside(touched, root)) return [];
+    const files = starting.filter((file) => file.condition);
+    for (const folder of foldersDownTo(path.dirname(touched))) {
+      if (isInside(cwd, folder)) continue;
+      if (path.basename(folder) === 'node_modules') break;
+      if (!byFolder.has(folder)) byFolder.set(folder, folderMemory(reader, folder));
+      files.push(...((await byFolder.get(folder)) ?? []));
+    }
+    return files;
+  }
+
+  async function deliver(candidates: [MemoryFile, string][], { state }: Context): Promise<string | undefined> {
+    const delivered = strings.parse(await state.get(DELIVERED));
+    const known = new Set([...delivered, ...starting.filter((file) => !file.condition).map((file) => file.real)]);
+    const fresh: MemoryFile[] = [];
+    for (const [file, touched] of candidates) {
+      if (known.has(file.real) || !(await appliesTo(file, touched))) continue;
+      known.add(file.real);
+      fresh.push(file);
+    }
+    if (fresh.length === 0) return undefined;
+    await state.set(DELIVERED, [...delivered, ...fresh.map((file) => file.real)]);
+    return fresh.map((file) => sectionOf(file, reader).text).join('\n\n');
+  }
+
+  return {
+    name: 'memory-files',
+    async sections() {
+      starting = await startingMemory(reader);
+      byFolder.clear();
+      return starting.filter((file) => !file.condition).map((file) => sectionOf(file, reader));
+    },
+    hooks: {
+      async PostToolUse(call, context) {
+        const candidates: [MemoryFile, string][] = [];
+        for (const name of pathsOf(call)) {
+          const touched = resolvePath(name, { cwd: context.cwd, home });
+          for (const file of await waitingFor(touched)) candidates.push([file, touched]);
+        }
+        if (candidates.length === 0) return undefined;
+        // One at a time, so that calls which end together do not each bring the same file.
+        const text = delivery.then(() => deliver(candidates, context));
+        delivery = text.catch(() => undefined);
+        return { context: await text };
+      },
+      async SessionStart({ source }, { state }) {
+        // A summary drops their text, so they arrive again.
+        if (source === 'compact' && (await state.get(DELIVERED))) await state.set(DELIVERED, []);
+      },
+    },
+  };
+}
+
+function pathsOf({ access, input }: HookedCall): string[] {
+  return [...(access.reads ?? []), ...(access.writes ?? [])]
+    .flatMap((field) => input[field])
+    .filter((value) => typeof value === 'string');
+}
+
+async function appliesTo({ condition }: MemoryFile, touched: string): Promise<boolean> {
+  if (!condition) return true;
+  if (touched === condition.base || !isInside(touched, condition.base)) return false;
+  const { matchesGlobs } = await import('./globs.ts');
+  return matchesGlobs(path.relative(condition.base, touched), condition.globs);
+}
+
+function sectionOf({ real, text, place, importer, condition }: MemoryFile, reader: Reader): PromptSection {
+  const key = reader.label(real);
+  const notes = [
+    place.scope === 'user' && "the user's own, for every project",
+    importer && `imported by ${reader.label(importer)}`,
+    condition && `for ${condition.globs.join(', ')}`,
+  ].filter(Boolean);
+  return { key, text: `Instructions from ${key}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}:\n\n${text}` };
+}

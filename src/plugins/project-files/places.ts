@@ -1,0 +1,41 @@
+import path from 'node:path';
+import type { Workspace } from '../../sdk/index.ts';
+import { isInside } from '../../sdk/paths.ts';
+
+/** Later wins. */
+const CONFIG_FOLDER_NAMES = ['.claude', '.claw'];
+
+/** A folder that may hold the person's Markdown files. */
+export interface Place {
+  folder: string;
+  scope: 'user' | 'project';
+  /** A link or an import that leaves this folder needs trust. */
+  boundary: string;
+}
+
+export function userPlaces({ home, stateDir, root }: Workspace): Place[] {
+  return [path.join(home, '.claude'), stateDir].map((folder) => ({ folder, scope: 'user', boundary: root }));
+}
+
+export function projectPlace(folder: string, { root }: Workspace): Place {
+  return { folder, scope: 'project', boundary: isInside(root, folder) ? folder : root };
+}
+
+export function configPlacesIn(place: Place): Place[] {
+  return CONFIG_FOLDER_NAMES.map((name) => ({ ...place, folder: path.join(place.folder, name) }));
+}
+
+/** The `.claude` and `.claw` folders from the project's root down to the working directory. */
+export function projectConfigPlaces(workspace: Workspace): Place[] {
+  const ofUser = userPlaces(workspace).map(({ folder }) => folder);
+  return foldersDownTo(workspace.cwd)
+    .filter((folder) => isInside(folder, workspace.root))
+    .flatMap((folder) => configPlacesIn(projectPlace(folder, workspace)))
+    .filter(({ folder }) => !ofUser.includes(folder));
+}
+
+/** A folder and its ancestors, outermost first. */
+export function foldersDownTo(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [...foldersDownTo(parent), folder];
+}

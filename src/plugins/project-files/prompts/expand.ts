@@ -1,0 +1,83 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf, textOf, type Context } from '../../../sdk/index.ts';
+import { resolvePath, statOf } from '../../../sdk/paths.ts';
+import { mentionsIn } from '../markdown.ts';
+import type { Reader } from '../reader.ts';
+import { Arguments } from './arguments.ts';
+import { loadSkill, mayPreapprove, type Skill } from './skills.ts';
+
+/** !`command`, or a fenced block that opens with an exclamation mark. Splitting on it puts commands at odd places. */
+const SHELL_PART = /((?<=^|\s)!`[^`\n]+`|^```!\n[^]*?\n```$)/m;
+const MAX_ATTACHMENTS = 50;
+
+/** The prompt that a skill stands for now: its file as it is, with arguments, command output and named files. */
+export async function expandSkill(listed: Skill, line: string, reader: Reader, context: Context): Promise<string> {
+  const skill = await loadSkill(listed, reader);
+  if (!skill) throw new Error(`${reader.label(listed.file)} can no longer be read.`);
+  await preapprove(skill, reader, context);
+
+  const folder = path.dirname(skill.file);
+  const args = new Arguments(line, skill.argumentNames, {
+    CLAUDE_SKILL_DIR: folder,
+    CLAUDE_PROJECT_DIR: context.root,
+    CLAUDE_SESSION_ID: context.host.conversation.id(),
+  });
+  const parts = skill.body.split(SHELL_PART);
+  let text = '';
+  for (const [index, part] of parts.entries()) {
+    const isCommand = index % 2 === 1;
+    text += isCommand
+      ? await run(args.fillCommand(part.replaceAll(/^(```!\n|!`)|\n?`+$/g, '')), context)
+      : args.fillText(part);
+  }
+  // Only the file's own mentions count: command output may hold any text.
+  const mentions = mentionsIn(parts.filter((_, index) => index % 2 === 0).join(' ')).map((name) => args.fillText(name));
+  return [
+    skill.kind === 'skill' && `This skill's own files are in ${folder}`,
+    text,
+    !args.used && line !== '' && `ARGUMENTS: ${line}`,
+    ...(await attach(mentions, skill, reader, context)),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+async function preapprove(skill: Skill, reader: Reader, { host }: Context): Promise<void> {
+  if (!(await mayPreapprove(skill, reader))) {
+    return reader.warn(skill.file, 'has allowed-tools, which count only after "claw trust".');
+  }
+  for (const rule of skill.allowedTools) {
+    try {
+      host.permissions.allowForTurn([rule]);
+    } catch (error) {
+      reader.warn(skill.file, `has a rule in allowed-tools that was left out: ${messageOf(error)}`);
+    }
+  }
+}
+
+/** A failure is told in place, since the output of a failing test is often what the prompt is about. */
+async function run(command: string, { host, signal }: Context): Promise<string> {
+  const result = await host.tools.call('bash', { command }, signal);
+  signal.throwIfAborted();
+  const output = textOf(result.content).trimEnd();
+  if (!result.isError) return output;
+  host.notify('warning', `"${command}" did not succeed: ${output.split('\n').at(-1)}`);
+  return `["${command}" did not succeed]\n${output}`;
+}
+
+async function attach(names: string[], skill: Skill, reader: Reader, context: Context): Promise<string[]> {
+  const folders = skill.kind === 'skill' ? [path.dirname(skill.file), context.cwd] : [context.cwd, context.root];
+  const files = names.flatMap((name) => {
+    const candidates = folders.map((folder) => resolvePath(name, { cwd: folder, home: reader.workspace.home }));
+    return candidates.find((file) => statOf(file)?.isFile()) ?? [];
+  });
+  if (files.length > MAX_ATTACHMENTS) reader.warn(skill.file, `names too many files: ${MAX_ATTACHMENTS} are attached.`);
+  const attached: string[] = [];
+  for (const file of files.slice(0, MAX_ATTACHMENTS)) {
+    if (!(await reader.mayRead(file, fs.realpathSync(file), skill.place, fs.realpathSync(skill.file)))) continue;
+    const { content } = await context.host.tools.call('read_file', { path: file }, context.signal);
+    attached.push(`Contents of ${reader.label(file)}:\n${textOf(content) || '(not text: open it with read_file)'}`);
+  }
+  return attached;
+}

@@ -1,0 +1,93 @@
+import path from 'node:path';
+import { FrontMatter } from '../front-matter.ts';
+import { projectConfigPlaces, userPlaces, type Place } from '../places.ts';
+import type { Reader } from '../reader.ts';
+
+const SKILL_FILE = /^skill\.md$/i;
+
+/** A stored prompt: `skills/<name>/SKILL.md` or `commands/<name>.md`. The two differ only in where they lie. */
+export interface Skill extends SkillSource {
+  description: string;
+  body: string;
+  argumentHint?: string;
+  argumentNames: string[];
+  /** Permission rules that hold for the turn in which it runs. */
+  allowedTools: string[];
+  model?: string;
+  forUser: boolean;
+  forModel: boolean;
+}
+
+interface SkillSource {
+  name: string;
+  kind: 'skill' | 'command';
+  file: string;
+  place: Place;
+}
+
+/** Of two with one name, a skill beats a command, and the person's own beats the project's. */
+export async function findSkills(reader: Reader): Promise<Skill[]> {
+  const places = [...projectConfigPlaces(reader.workspace), ...userPlaces(reader.workspace)];
+  const sources = [
+    ...places.flatMap((place) => commandsIn(place, reader)),
+    ...places.flatMap((place) => skillsIn(place, reader)),
+  ];
+  const byName = new Map<string, Skill>();
+  for (const source of sources) {
+    const skill = await loadSkill(source, reader);
+    if (skill) byName.set(skill.name, skill);
+  }
+  return [...byName.values()];
+}
+
+export async function loadSkill(source: SkillSource, reader: Reader): Promise<Skill | undefined> {
+  const read = await reader.read(source.file, source.place);
+  return read && parseSkill(source, read.text).catch((error) => reader.skip(source.file, error));
+}
+
+/** Whether its `allowed-tools` are in force. Those of a project widen permissions, so they need trust. */
+export async function mayPreapprove({ name, file, place, allowedTools }: Skill, reader: Reader): Promise<boolean> {
+  if (allowedTools.length === 0 || place.scope === 'user') return true;
+  return reader.isTrusted(file, `/${name} may use without asking: ${allowedTools.join(', ')}`);
+}
+
+function commandsIn(place: Place, reader: Reader): SkillSource[] {
+  const folder = path.join(place.folder, 'commands');
+  return reader.markdownFiles(folder).map((file) => {
+    const name = path.relative(folder, file).slice(0, -'.md'.length).replaceAll(path.sep, ':');
+    return { name, kind: 'command', file, place };
+  });
+}
+
+function skillsIn(place: Place, reader: Reader): SkillSource[] {
+  const folder = path.join(place.folder, 'skills');
+  return reader
+    .markdownFiles(folder, (names) => names.some((name) => SKILL_FILE.test(name)))
+    .filter((file) => SKILL_FILE.test(path.basename(file)))
+    .map((file) => ({ name: path.basename(path.dirname(file)), kind: 'skill', file, place }));
+}
+
+async function parseSkill(source: SkillSource, text: string): Promise<Skill> {
+  const fields = new FrontMatter(text);
+  if (fields.body === '') throw new Error('it holds no prompt.');
+  const stated = [await fields.text('description'), await fields.text('when_to_use')].filter(Boolean).join(' ');
+  const model = fields.word('model');
+  return {
+    ...source,
+    name: typeable((source.kind === 'skill' && fields.word('name')) || source.name),
+    description: stated || fields.body.replace(/\n.*/s, '').replace(/^#+\s*/, ''),
+    body: fields.body,
+    argumentHint: await fields.text('argument-hint'),
+    argumentNames: fields.list('arguments')?.filter((name) => /^[a-z_]\w*$/i.test(name)) ?? [],
+    allowedTools: fields.list('allowed-tools') ?? [],
+    model: model?.toLowerCase() === 'inherit' ? undefined : model,
+    forUser: fields.flag('user-invocable') ?? true,
+    // A command that does not describe itself was written for a person to start.
+    forModel: !fields.flag('disable-model-invocation') && (source.kind === 'skill' || stated !== ''),
+  };
+}
+
+/** A name as it can be typed after a slash. macOS stores file names decomposed, and keyboards send them composed. */
+function typeable(name: string): string {
+  return name.normalize('NFC').toLowerCase().replaceAll(/\s+/g, '-');
+}
