@@ -1,0 +1,12 @@
+import { defineCommand } from '../../../sdk/index.ts';
+
+export default defineCommand({
+  name: 'clear',
+  aliases: ['new'],
+  description: 'Start a new conversation. /resume brings back the old one',
+  requiredPermission: 'read-only',
+  async run(_args, { host }) {
+    await host.conversation.clear();
+    return 'Started a new conversation.';
+  },
+});

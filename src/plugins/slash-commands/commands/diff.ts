@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import { defineCommand, type View } from '../../../sdk/index.ts';
+import { unquote } from '../format.ts';
+import { changesIn, lastCommit, repositoryRoot, untrackedFiles } from '../git.ts';
+
+const MAX_UNTRACKED = 100;
+
+export default defineCommand({
+  name: 'diff',
+  description: 'Show the uncommitted changes, staged or not',
+  requiredPermission: 'read-only',
+  argsSchema: z.object({ path: z.string().optional() }),
+  async run({ path }, { host }) {
+    await repositoryRoot(host);
+    const pathspec = path && unquote(path);
+    const [{ files, patch }, untracked] = await Promise.all([
+      lastCommit(host).then((commit) => changesIn(host, [commit], pathspec)),
+      untrackedFiles(host, pathspec),
+    ]);
+    if (files.length + untracked.length === 0) return 'There are no uncommitted changes.';
+    const views = patch.split(/^(?=diff --git )/m).filter(Boolean).map(diffView);
+    if (files.length > 0 && patch === '') views.push({ type: 'list', title: 'Changed, and hidden by a rule', items: files });
+    if (untracked.length > 0) {
+      const more = untracked.length > MAX_UNTRACKED ? [`and ${untracked.length - MAX_UNTRACKED} more`] : [];
+      views.push({ type: 'list', title: 'Untracked', items: [...untracked.slice(0, MAX_UNTRACKED), ...more] });
+    }
+    return { views };
+  },
+});
+
+function diffView(patch: string): View {
+  return { type: 'diff', path: /^diff --git .* "?b\/(.*?)"?$/m.exec(patch)?.[1] ?? '', patch };
+}

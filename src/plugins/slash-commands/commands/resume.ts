@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import { defineCommand } from '../../../sdk/index.ts';
+import { timeAgo, unquote } from '../format.ts';
+import { pick } from '../pick.ts';
+
+const MAX_LISTED = 50;
+
+export default defineCommand({
+  name: 'resume',
+  aliases: ['continue'],
+  description: 'Go back to an earlier conversation, by its id or file',
+  requiredPermission: 'read-only',
+  argsSchema: z.object({ session: z.string().optional() }),
+  async run({ session }, context) {
+    const { conversation } = context.host;
+    const onPick = async (reference: string): Promise<string> => {
+      await conversation.resume(reference);
+      return `Resumed ${conversation.id()}.`;
+    };
+    if (session !== undefined) return onPick(unquote(session));
+    const others = (await conversation.list(MAX_LISTED)).filter(({ id }) => id !== conversation.id());
+    if (others.length === 0) return 'This project has no other conversation.';
+    const choices = others.map(({ id, title, updatedAt }) => ({
+      value: id,
+      label: title,
+      description: `${timeAgo(updatedAt)} · ${id.slice(0, 8)}`,
+    }));
+    return pick({ question: 'Which conversation?', choices, usage: '/resume <id>', onPick }, context);
+  },
+});

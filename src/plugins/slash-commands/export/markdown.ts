@@ -1,0 +1,34 @@
+import type { Entry, Transcript } from './transcript.ts';
+
+export function toMarkdown({ title, subtitle, entries }: Transcript): string {
+  return `${[`# ${inlineCode(title)}`, subtitle, ...entries.map(entryMarkdown)].join('\n\n')}\n`;
+}
+
+function entryMarkdown(entry: Entry): string {
+  switch (entry.kind) {
+    case 'message':
+      // As a quotation, a message cannot leave a fence open or pass for another speaker's heading.
+      return `## ${entry.speaker}\n\n${entry.text.replaceAll(/^/gm, '> ').replaceAll(/^> $/gm, '>')}`;
+    case 'note':
+      return `_${entry.text}_`;
+    case 'call': {
+      const heading = `### ${inlineCode(entry.title)}${entry.isError ? ' (failed)' : ''}`;
+      return [heading, fenced(entry.input, 'json'), fenced(entry.output, 'text')].join('\n\n');
+    }
+  }
+}
+
+function inlineCode(text: string): string {
+  const ticks = backticksAround(text, 1);
+  return text.includes('`') ? `${ticks} ${text} ${ticks}` : `${ticks}${text}${ticks}`;
+}
+
+function fenced(text: string, language: string): string {
+  const fence = backticksAround(text, 3);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+/** A run of backticks that nothing in the text can close. */
+function backticksAround(text: string, least: number): string {
+  return '`'.repeat(text.matchAll(/`+/g).reduce((longest, [run]) => Math.max(longest, run.length + 1), least));
+}

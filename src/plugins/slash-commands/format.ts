@@ -1,0 +1,33 @@
+import type { Status, Usage } from '../../sdk/index.ts';
+
+export function count(value: number): string {
+  return Math.round(value).toLocaleString('en-US');
+}
+
+export function percent(part: number, whole: number): string {
+  return `${whole > 0 ? Math.round((part / whole) * 100) : 0}%`;
+}
+
+export function dollars(costUsd: number | null): string {
+  return costUsd === null ? 'unknown (no price for this model)' : `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
+}
+
+export function inputTokens(usage: Usage): number {
+  return usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+}
+
+export function contextUse({ contextTokens, contextWindow }: Status): string {
+  return `${count(contextTokens)} of ${count(contextWindow)} tokens (${percent(contextTokens, contextWindow)})`;
+}
+
+export function timeAgo(time: number): string {
+  const minutes = Math.floor((Date.now() - time) / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} days ago`;
+}
+
+/** A command's last argument comes as typed, and people put quotes around a path that has spaces. */
+export function unquote(argument: string): string {
+  return argument.replace(/^(["'])(.*)\1$/s, '$2');
+}
