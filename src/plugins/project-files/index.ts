@@ -1,4 +1,4 @@
-import { definePlugin, type Host } from '../../sdk/index.ts';
+import { definePlugin, messageOf, type Host } from '../../sdk/index.ts';
 import { findAgents } from './agents.ts';
 import { memoryPlugin } from './memory/plugin.ts';
 import { SKILLS_PLUGIN, skillsPlugin } from './prompts/plugin.ts';
@@ -11,7 +11,19 @@ export default definePlugin({
   async start(host) {
     const reader = new Reader(host);
     host.plugins.register(await memoryPlugin(reader));
-    await offerSkillsAndAgents(host, reader);
+    let scan = offerSkillsAndAgents(host, reader);
+    await scan;
+
+    // The settings change on /reload and on a grant of trust.
+    const stopListening = host.settings.onChange(() => {
+      scan = scan
+        .then(() => offerSkillsAndAgents(host, reader))
+        .catch((error) => host.notify('warning', `Commands, skills and agents did not reload: ${messageOf(error)}`));
+    });
+    return async () => {
+      stopListening();
+      await scan;
+    };
   },
 });
 

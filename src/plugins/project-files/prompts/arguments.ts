@@ -1,3 +1,5 @@
+import { shellQuote } from '../../../sdk/shell-quote.ts';
+
 const PLACEHOLDER = /(\\?)\$(?:ARGUMENTS\[(\d+)\]|(\d+)(?!\w)|\{(\w+)\}|([A-Za-z_]\w*))/g;
 /** Text that means only itself to a shell, in or out of quotes. */
 const INERT = /^[\p{L}\p{N}_./:@%+=,-]+$/u;
@@ -40,7 +42,7 @@ export class Arguments {
       if (quote === undefined) {
         throw new Error(`${text} cannot be passed safely to "${template}". Use only letters, digits and ./:@%+=,-_`);
       }
-      return quote === '' ? words.map(singleQuoted).join(' ') : `${quote}${singleQuoted(text)}${quote}`;
+      return quote === '' ? shellQuote(...words) : `${quote}${shellQuote(text)}${quote}`;
     });
   }
 
@@ -70,10 +72,6 @@ export class Arguments {
 
 function single(text: string | undefined): Value | undefined {
   return text === undefined ? undefined : { text, words: text === '' ? [] : [text] };
-}
-
-function singleQuoted(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 /** The quote that is open at the end of some shell text: '' for none, or undefined where that cannot be told. */
