@@ -5,6 +5,8 @@ const CLOSING = /^(?:---+|\.\.\.)[ \t]*$/m;
 const FIELD = /^["']?([a-z][\w-]*)["']?[ \t]*:(.*)$/i;
 /** A quoted item, or a run without spaces and commas, except inside `Bash(git add *)` or `*.{ts,tsx}`. */
 const LIST_ITEM = /#.*|"[^"\n]*"|'[^'\n]*'|(?:\([^()\n]*\)|\{[^{}\n]*\}|[^\s,])+/g;
+/** The same, but a glob may hold spaces. */
+const GLOB_ITEM = /#.*|-(?= )|"[^"\n]*"|'[^'\n]*'|(?! )(?:\{[^{}\n]*\}|[^\s,]| (?=[^\s#,]))+/g;
 const FLAGS = z.stringbool();
 
 /**
@@ -56,10 +58,18 @@ export class FrontMatter {
 
   /** Takes a YAML list of either style, or items apart by commas or spaces. */
   list(key: string): string[] | undefined {
+    return this.#items(key, LIST_ITEM);
+  }
+
+  globs(key: string): string[] | undefined {
+    return this.#items(key, GLOB_ITEM);
+  }
+
+  #items(key: string, pattern: RegExp): string[] | undefined {
     const raw = this.#raw(key)?.replace(/^[|>][+-]?\s/, '');
     if (raw === undefined) return undefined;
     const inBrackets = /^\[(.*)\]\s*(#.*)?$/s.exec(raw)?.[1];
-    const items = (inBrackets ?? unquote(raw)).match(LIST_ITEM) ?? [];
+    const items = (inBrackets ?? unquote(raw)).match(pattern) ?? [];
     return items.filter((item) => item !== '-' && !item.startsWith('#')).map(unquote);
   }
 

@@ -33,7 +33,7 @@ test('an argument reaches the command as text, inside any quotes', () => {
     fc.property(fc.array(piece, { minLength: 1 }), (pieces) => {
       const text = pieces.join('');
       const command = new Arguments('', [], { V: text }).fillCommand(`printf '%s|' $V "<$V>" '<$V>' "it's" \${V}`);
-      const output = execFileSync('/bin/bash', ['-c', command], { cwd, env: {}, encoding: 'utf8' });
+      const output = execFileSync('/bin/bash', ['--norc', '-c', command], { cwd, env: {}, encoding: 'utf8' });
       expect(output).toBe(`${text}|<${text}>|<${text}>|it's|${text}|`);
     }),
     { seed: 1, numRuns: 60 },

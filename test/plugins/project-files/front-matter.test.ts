@@ -35,9 +35,10 @@ test.each([
 });
 
 test('keeps globs whole, and tells an empty list from none', () => {
-  expect(fieldsOf('paths: **/*.{ts,tsx}, lib/**').list('paths')).toEqual(['**/*.{ts,tsx}', 'lib/**']);
-  expect(fieldsOf('paths: "my docs/**"').list('paths')).toEqual(['my docs/**']);
-  expect(fieldsOf('paths: [abc]*.ts').list('paths')).toEqual(['[abc]*.ts']);
+  expect(fieldsOf('paths: **/*.{ts,tsx}, lib/**').globs('paths')).toEqual(['**/*.{ts,tsx}', 'lib/**']);
+  expect(fieldsOf('paths: "my docs/**"').globs('paths')).toEqual(['my docs/**']);
+  expect(fieldsOf('paths: [abc]*.ts').globs('paths')).toEqual(['[abc]*.ts']);
+  expect(fieldsOf('paths:\n  - my docs/** # why\n  - "*.md"').globs('paths')).toEqual(['my docs/**', '*.md']);
   expect(fieldsOf('tools: []').list('tools')).toEqual([]);
   expect(fieldsOf('tools:').list('tools')).toBeUndefined();
 });

@@ -81,7 +81,7 @@ class Gatherer {
     if (!read) return;
     try {
       const fields = new FrontMatter(read.text);
-      const globs = fields.list('paths') ?? fields.list('globs') ?? [];
+      const globs = fields.globs('paths') ?? fields.globs('globs') ?? [];
       const condition = globs.length > 0 ? { base, globs } : undefined;
       await this.#include({ real: read.real, text: fields.body, place, condition }, 0);
     } catch (error) {
