@@ -9,7 +9,10 @@ export interface Picker {
 }
 
 /** Lets the person choose. With nobody to ask, it lists the choices. */
-export async function pick({ question, choices, usage, onPick }: Picker, context: Context): Promise<CommandOutput | string> {
+export async function pick(
+  { question, choices, usage, onPick }: Picker,
+  context: Context,
+): Promise<CommandOutput | string> {
   const [value] = (await context.ask({ text: question, choices })) ?? [];
   if (value !== undefined) return onPick(value);
   if (context.host.interactive) return {};

@@ -44,7 +44,12 @@ test('keeps globs whole, and tells an empty list from none', () => {
 });
 
 test('reads flags as people write them', () => {
-  expect(['True', 'yes', '"true"', 'off # later'].map((value) => fieldsOf(`a: ${value}`).flag('a'))).toEqual([true, true, true, false]);
+  expect(['True', 'yes', '"true"', 'off # later'].map((value) => fieldsOf(`a: ${value}`).flag('a'))).toEqual([
+    true,
+    true,
+    true,
+    false,
+  ]);
 });
 
 test('takes an opening rule for part of the body', () => {

@@ -4,7 +4,8 @@ import { mentionsIn, withoutComments } from '../../../src/plugins/project-files/
 import { matchesGlobs } from '../../../src/plugins/project-files/memory/globs.ts';
 
 test('finds mentions in prose and not in code or addresses', () => {
-  const text = 'See @a.md, (@b.md#top) and **@my\\ c.md**.\nme@x.md `@d.md`\n````\n```\n@e.md\n````\n- @a.md @f.md\n~~~\n@g.md';
+  const text =
+    'See @a.md, (@b.md#top) and **@my\\ c.md**.\nme@x.md `@d.md`\n````\n```\n@e.md\n````\n- @a.md @f.md\n~~~\n@g.md';
   expect(mentionsIn(text)).toEqual(['a.md', 'b.md', 'my c.md', 'f.md']);
 });
 
@@ -16,7 +17,9 @@ test('nothing in a fence is a mention, whatever comes before it on other lines',
   const line = fc.stringMatching(/^[a-z@ .`#-]{0,20}$/).filter((text) => !text.includes('```'));
   fc.assert(
     fc.property(line, line, (before, inside) => {
-      expect(mentionsIn(`${before}\n\`\`\`\n${inside} @SECRET\n\`\`\`\n@after`)).toEqual([...new Set([...mentionsIn(before), 'after'])]);
+      expect(mentionsIn(`${before}\n\`\`\`\n${inside} @SECRET\n\`\`\`\n@after`)).toEqual([
+        ...new Set([...mentionsIn(before), 'after']),
+      ]);
     }),
     { seed: 1 },
   );

@@ -24,7 +24,8 @@ export default defineCommand({
   async run({ hint }, context) {
     const { host } = context;
     await repositoryRoot(host);
-    if (await git(host, 'ls-files', '--unmerged', '--', ':/')) throw new Error('There are merge conflicts. Resolve them first.');
+    if (await git(host, 'ls-files', '--unmerged', '--', ':/'))
+      throw new Error('There are merge conflicts. Resolve them first.');
     const scope = await chooseScope(context);
     const changes = await changesOf(scope, context);
     const { stage, question } = SCOPES[scope];
@@ -42,7 +43,9 @@ export default defineCommand({
         views: [{ type: 'list', title: 'Files', items: changes.files }],
         async act(draft) {
           if (!isDeepStrictEqual(await changesOf(scope, context), changes)) {
-            throw new Error('The changes are no longer those that you saw, so nothing was committed. Run /commit again.');
+            throw new Error(
+              'The changes are no longer those that you saw, so nothing was committed. Run /commit again.',
+            );
           }
           if (stage) await perform(context, 'git', ['add', stage, '--', ':/']);
           return perform(context, 'git', ['commit', '--file=-'], messageFrom(draft));

@@ -7,13 +7,19 @@ export default defineCommand({
   name: 'debug-tool-call',
   description: 'Show the exact input and result of the last tool call, or of one further back (2, 3…)',
   requiredPermission: 'read-only',
-  argsSchema: z.object({ back: z.string().regex(/^[1-9]\d*$/, 'must be a number from 1 up').optional() }),
+  argsSchema: z.object({
+    back: z
+      .string()
+      .regex(/^[1-9]\d*$/, 'must be a number from 1 up')
+      .optional(),
+  }),
   async run({ back = '1' }, { host }) {
     const ends = Iterator.from<SessionEvent>(host.conversation.replay())
       .filter((event) => event.type === 'tool_end')
       .toArray();
     const end = ends.at(-Number(back));
-    if (end === undefined) throw new Error(`This conversation has ${ends.length === 0 ? 'no' : `only ${ends.length}`} tool calls.`);
+    if (end === undefined)
+      throw new Error(`This conversation has ${ends.length === 0 ? 'no' : `only ${ends.length}`} tool calls.`);
 
     const { call, result } = end;
     const tool = host.tools.list().find(({ name, aliases }) => name === call.name || aliases?.includes(call.name));

@@ -18,8 +18,12 @@ export default defineCommand({
       untrackedFiles(host, pathspec),
     ]);
     if (files.length + untracked.length === 0) return 'There are no uncommitted changes.';
-    const views = patch.split(/^(?=diff --git )/m).filter(Boolean).map(diffView);
-    if (files.length > 0 && patch === '') views.push({ type: 'list', title: 'Changed, and hidden by a rule', items: files });
+    const views = patch
+      .split(/^(?=diff --git )/m)
+      .filter(Boolean)
+      .map(diffView);
+    if (files.length > 0 && patch === '')
+      views.push({ type: 'list', title: 'Changed, and hidden by a rule', items: files });
     if (untracked.length > 0) {
       const more = untracked.length > MAX_UNTRACKED ? [`and ${untracked.length - MAX_UNTRACKED} more`] : [];
       views.push({ type: 'list', title: 'Untracked', items: [...untracked.slice(0, MAX_UNTRACKED), ...more] });

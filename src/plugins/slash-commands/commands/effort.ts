@@ -18,7 +18,11 @@ export default defineCommand({
     };
     if (level !== undefined) return onPick(level);
     const current = host.conversation.status().effort ?? 'default';
-    const choices = LEVELS.map((value) => ({ value, label: value, description: value === current ? 'current' : undefined }));
+    const choices = LEVELS.map((value) => ({
+      value,
+      label: value,
+      description: value === current ? 'current' : undefined,
+    }));
     return pick({ question: 'How much effort?', choices, usage: '/effort <level>', onPick }, context);
   },
 });

@@ -13,7 +13,8 @@ export default defineCommand({
   argsSchema: z.object({ file: z.string().optional() }),
   async run({ file = '.' }, { host, ask }) {
     const transcript = transcriptOf(host);
-    if (transcript.entries.length === 0) throw new Error('This conversation is empty. To export an earlier one, resume it first.');
+    if (transcript.entries.length === 0)
+      throw new Error('This conversation is empty. To export an earlier one, resume it first.');
     const named = resolvePath(unquote(file), host.workspace);
     const isFolder = file.endsWith('/') || statOf(named)?.isDirectory();
     const target = isFolder ? path.join(named, `claw-${host.conversation.id().slice(0, 8)}.md`) : named;

@@ -22,8 +22,13 @@ export default defineCommand({
 function explain(name: string, commands: CommandManifest[]): View {
   const command = commands.find((each) => each.name === name || each.aliases?.includes(name));
   if (command === undefined) {
-    const guess = nearest(name, commands.map((each) => each.name));
-    throw new Error(`There is no /${name}. ${guess === undefined ? 'Run /help for the list.' : `Did you mean /${guess}?`}`);
+    const guess = nearest(
+      name,
+      commands.map((each) => each.name),
+    );
+    throw new Error(
+      `There is no /${name}. ${guess === undefined ? 'Run /help for the list.' : `Did you mean /${guess}?`}`,
+    );
   }
   const rows = [
     ['Does', command.description],

@@ -20,7 +20,8 @@ export default defineCommand({
         task: TASK,
         material: { Conversation: conversation, Topic: topic },
         question: "File this issue in the project's GitHub repository?",
-        act: ({ title, body }) => perform(context, 'gh', ['issue', 'create', `--title=${title}`, '--body-file=-'], body),
+        act: ({ title, body }) =>
+          perform(context, 'gh', ['issue', 'create', `--title=${title}`, '--body-file=-'], body),
       },
       context,
     );

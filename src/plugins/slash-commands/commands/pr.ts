@@ -20,9 +20,11 @@ export default defineCommand({
     const branch = await tryGit(host, 'branch', '--show-current');
     const remotes = (await git(host, 'remote')).split('\n').filter(Boolean);
     const remote = remotes.includes('origin') ? 'origin' : remotes[0];
-    if (remote === undefined) throw new Error('This repository has no remote. Add one with "git remote add origin <url>".');
+    if (remote === undefined)
+      throw new Error('This repository has no remote. Add one with "git remote add origin <url>".');
     const { base, ref } = await defaultBranch(remote, host);
-    if (!branch || branch === base) throw new Error(`A pull request needs a branch other than ${base}. Run "git switch -c <name>".`);
+    if (!branch || branch === base)
+      throw new Error(`A pull request needs a branch other than ${base}. Run "git switch -c <name>".`);
     const commits = (await git(host, 'log', '--format=%h %s', `${ref}..HEAD`)).split('\n').filter(Boolean);
     if (commits.length === 0) throw new Error(`${branch} has no commits that ${base} lacks. Run /commit first.`);
 
@@ -44,7 +46,13 @@ export default defineCommand({
         async act({ title, body }) {
           // Without gh, the push would be half of what was agreed.
           await perform(context, 'gh', ['--version']);
-          await perform(context, 'git', ['push', '--set-upstream', '--', remote, `refs/heads/${branch}:refs/heads/${branch}`]);
+          await perform(context, 'git', [
+            'push',
+            '--set-upstream',
+            '--',
+            remote,
+            `refs/heads/${branch}:refs/heads/${branch}`,
+          ]);
           return perform(context, 'gh', ['pr', 'create', `--base=${base}`, `--title=${title}`, '--body-file=-'], body);
         },
       },

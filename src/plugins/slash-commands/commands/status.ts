@@ -15,7 +15,10 @@ export default defineCommand({
       ['Mode', status.mode],
       ['Folder', host.workspace.cwd],
       ['Branch', branch === undefined ? 'not a git repository' : branch || 'detached HEAD'],
-      ['Trust', host.settings.trust().pending.length > 0 ? 'parts are skipped: run "claw trust"' : 'nothing is skipped'],
+      [
+        'Trust',
+        host.settings.trust().pending.length > 0 ? 'parts are skipped: run "claw trust"' : 'nothing is skipped',
+      ],
       ['Sandbox', sandbox.available ? sandbox.kind : `none: ${sandbox.reason}`],
       ['Session', status.sessionId],
       ['Context', contextUse(status)],

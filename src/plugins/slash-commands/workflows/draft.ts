@@ -67,7 +67,10 @@ export function recentConversation({ host }: Context): string {
   let text = '';
   for (const event of host.conversation.replay()) {
     if (event.type === 'prompt') text += `Programmer: ${event.text}\n`;
-    if (event.type === 'reply') text += textOf(event.reply.content).replace(/^(?=.)/s, 'Assistant: ').concat('\n');
+    if (event.type === 'reply')
+      text += textOf(event.reply.content)
+        .replace(/^(?=.)/s, 'Assistant: ')
+        .concat('\n');
     text = text.slice(-CONVERSATION_CHARS);
   }
   return text.toWellFormed().trim();
