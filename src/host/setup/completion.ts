@@ -1,5 +1,5 @@
 import { shellQuote } from '../../sdk/shell-quote.ts';
-import { commandLoaders } from '../cli/command-table.ts';
+import { commandLoaders, type CommandClass } from '../cli/command-table.ts';
 
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 
@@ -79,7 +79,7 @@ async function gatherOffers(): Promise<Offers> {
   offer('', ['help']);
   offer(' -', ['--print', '--bg', '--version']);
   for (const [id, load] of commandLoaders) {
-    const { flags = {}, args = {} } = await load();
+    const { flags = {}, args = {} }: Partial<CommandClass> = await load();
     const words = id.split(':');
     const shown = Object.entries(flags).filter(([, flag]) => !flag.hidden);
     const flagNames = ['--help', ...shown.map(([name]) => `--${name}`)];

@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { openStage, type Stage } from '../support/stage.ts';
+
+const systemOf = (stage: Stage) => JSON.stringify(stage.model.requests.at(-1)?.body.system);
+const messagesOf = (stage: Stage) => JSON.stringify(stage.model.requests.at(-1)?.body.messages);
+const read = (path: string) => ({ tool: 'read_file', input: { path } });
+
+test('memory comes from home down to the working directory, with imports and rules, each once', async () => {
+  const stage = await openStage();
+  stage.write(`${stage.home}/.claude/CLAUDE.md`, 'M1 @~/mine.md');
+  stage.write(`${stage.home}/mine.md`, 'M2');
+  stage.write(`${stage.home}/.claw/AGENTS.md`, 'M3');
+  stage.write('../CLAUDE.md', 'M4');
+  stage.write('.claw/rules/deep/style.MD', 'M5');
+  stage.write('claude.md', '\uFEFFM6 @docs/a.md @alice\r\n<!-- M0 -->\r\n`@docs/no.md`');
+  fs.symlinkSync('claude.md', stage.file('AGENTS.md'));
+  stage.write('docs/a.md', 'M7 @../claude.md');
+  stage.write('docs/no.md', 'M0');
+  stage.write('app/CLAUDE.local.md', 'M8');
+  stage.write('other/CLAUDE.md', 'M0');
+
+  const { stderr } = await stage.claw(['-p', 'hi'], { cwd: stage.file('app') });
+  expect(systemOf(stage).match(/\bM\d\b/g)).toEqual(['M1', 'M2', 'M3', 'M4', 'M5', 'M6', 'M7', 'M8']);
+  expect(stderr).toBe('');
+  expect((await stage.claw(['-p', '/memory'])).stdout).toMatch(/docs\/a\.md +imported by claude\.md/);
+});
+
+test('an import or a link that leaves the project waits for trust, and a denied file is never read', async () => {
+  const stage = await openStage();
+  stage.write('CLAUDE.md', '@../imported.md @.env');
+  stage.write('../imported.md', 'IMPORTED');
+  fs.symlinkSync(stage.write('../linked.md', 'LINKED'), stage.file('AGENTS.md'));
+  stage.write('.env', 'DENIED');
+  stage.write('.claw/settings.json', { permissions: { deny: ['Read(./.env)'] } });
+
+  expect((await stage.claw(['-p', 'hi'])).stderr).toContain('claw trust');
+  expect(systemOf(stage)).not.toMatch(/IMPORTED|LINKED|DENIED/);
+
+  await stage.claw(['trust', '--yes']);
+  stage.write('../later.md', 'LATER');
+  stage.write('CLAUDE.md', '@../imported.md @.env @../later.md');
+  const { stderr } = await stage.claw(['-p', 'hi']);
+  expect(systemOf(stage).match(/IMPORTED|LINKED|DENIED|LATER/g)).toEqual(['LINKED', 'IMPORTED']);
+  expect(stderr).toContain('.env was left out');
+});
+
+test("a subfolder's memory and a scoped rule arrive once, on the first touch", async () => {
+  const stage = await openStage();
+  stage.write('api/CLAUDE.md', 'SUBFOLDER');
+  stage.write('.claude/rules/tests.md', '---\npaths: **/*.test.{ts,js}\n---\nSCOPED');
+  for (const name of ['top.ts', 'api/v1/a.ts', 'api/b.test.ts']) stage.write(name, 'code');
+  stage.model.play([read('top.ts')], [read('api/v1/a.ts'), read('api/b.test.ts')]);
+  await stage.claw(['-p', 'hi']);
+  expect(JSON.stringify(stage.model.requests[1]?.body)).not.toMatch(/SUBFOLDER|SCOPED/);
+
+  stage.model.play([read('api/b.test.ts')]);
+  await stage.claw(['-p', 'again', '--continue']);
+  expect(
+    messagesOf(stage)
+      .match(/SUBFOLDER|SCOPED/g)
+      ?.toSorted(),
+  ).toEqual(['SCOPED', 'SUBFOLDER']);
+});
+
+test('a changed memory file is appended, and the prefix stays', async () => {
+  const stage = await openStage();
+  stage.write('CLAUDE.md', 'OLD');
+  await stage.claw(['-p', 'one']);
+  const system = systemOf(stage);
+  stage.write('CLAUDE.md', 'NEWER');
+  await stage.claw(['-p', 'two', '--continue']);
+  expect(systemOf(stage)).toBe(system);
+  expect(messagesOf(stage)).toContain('NEWER');
+});
+
+test('each broken file is named with its cause, and the rest load', async () => {
+  const stage = await openStage();
+  stage.write('CLAUDE.md', 'FINE @gone.md @0.md');
+  for (let depth = 0; depth < 7; depth++) stage.write(`${depth}.md`, `depth${depth} @${depth + 1}.md`);
+  stage.write('AGENTS.md', Buffer.from('\uFEFFwide', 'utf16le'));
+  stage.write('.claude/rules/huge.md', 'x'.repeat(600_000));
+  stage.write('.claude/rules/open.md', '---\npaths: src\nrule');
+  fs.symlinkSync('.', stage.file('.claude/rules/loop'));
+
+  const { stderr, exitCode } = await stage.claw(['-p', 'hi']);
+  expect(exitCode).toBe(0);
+  expect(systemOf(stage)).toMatch(/FINE.*depth4/);
+  for (const problem of [
+    /gone\.md, which does not/,
+    /5\.md.*5 deep/,
+    /AGENTS\.md.*UTF-8/,
+    /huge\.md.*512 KB/,
+    /open\.md.*never ends/,
+  ]) {
+    expect(stderr).toMatch(problem);
+  }
+});
