@@ -14,6 +14,8 @@ export interface Context {
   cwd: string;
   /** The project's root, which is the workspace. */
   root: string;
+  /** What `~` stands for. */
+  home: string;
   signal: AbortSignal;
   /** The options from the plugin's entry in the config. */
   options: JsonObject;

@@ -1,6 +1,6 @@
 import type { Status, Todo } from './host/conversation.ts';
 import type { Json, JsonObject } from './json.ts';
-import type { ContentBlock, Reply, StopReason, Usage } from './messages.ts';
+import type { ContentBlock, Reply, Spending, StopReason } from './messages.ts';
 import type { View } from './views.ts';
 
 export interface ToolCall {
@@ -18,7 +18,8 @@ export interface ToolResult {
 
 export type TurnEndReason = 'done' | 'interrupted' | 'max_turns' | 'max_budget' | 'error';
 
-export interface TurnEnd {
+/** Its counts include subagents and summaries. */
+export interface TurnEnd extends Spending {
   type: 'turn_end';
   reason: TurnEndReason;
   /** The last reply's text. */
@@ -26,10 +27,7 @@ export interface TurnEnd {
   /** The cause and the next step, unless the turn is done or interrupted. */
   error?: string;
   stopReason?: StopReason;
-  /** The counts below include subagents and summaries. */
-  requests: number;
-  usage: Usage;
-  costUsd: number | null;
+  byModel: Record<string, Spending>;
   durationMs: number;
   apiDurationMs: number;
   denials: ToolCall[];

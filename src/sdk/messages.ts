@@ -67,6 +67,13 @@ export interface Usage {
   cache_read_input_tokens: number;
 }
 
+export interface Spending {
+  requests: number;
+  usage: Usage;
+  /** Null once a request had no known price. */
+  costUsd: number | null;
+}
+
 /** One complete answer of the model. */
 export interface Reply {
   id: string;

@@ -1,5 +1,5 @@
-import type { Reply, ToolCall } from '../../sdk/index.ts';
-import { addRequest, NO_SPENDING, type Spending } from '../session/spending.ts';
+import type { Reply, Spending, ToolCall } from '../../sdk/index.ts';
+import { addRequest, NO_SPENDING } from '../session/spending.ts';
 import type { ModelClient, ModelRequest } from './ports.ts';
 
 const DEFAULT_MAX_REQUESTS = 10_000;
@@ -16,6 +16,7 @@ export class LimitError extends Error {
 /** Counts all that one prompt spends, with its subagents and summaries, and enforces its limits. */
 export class Meter {
   spending: Spending = NO_SPENDING;
+  readonly byModel: Record<string, Spending> = {};
   apiDurationMs = 0;
   readonly denials: ToolCall[] = [];
   subagents = 0;
@@ -37,7 +38,7 @@ export class Meter {
     this.#begun++;
     try {
       for await (const event of client.stream(request, signal)) {
-        if (event.type === 'reply') this.spending = addRequest(this.spending, (reply = event.reply));
+        if (event.type === 'reply') this.#count((reply = event.reply));
         yield event;
       }
     } finally {
@@ -52,6 +53,11 @@ export class Meter {
     for await (const event of this.stream(client, request, signal)) if (event.type === 'reply') reply = event.reply;
     if (reply === undefined) throw new Error('The model gave no reply.');
     return reply;
+  }
+
+  #count(reply: Reply): void {
+    this.spending = addRequest(this.spending, reply);
+    this.byModel[reply.model] = addRequest(this.byModel[reply.model] ?? NO_SPENDING, reply);
   }
 
   #checkLimits(client: ModelClient, model: string): void {

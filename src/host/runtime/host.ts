@@ -1,4 +1,13 @@
-import type { AgentsApi, Host, ModelApi, PermissionsApi, Reply, SideRequest, ToolsApi } from '../../sdk/index.ts';
+import type {
+  AgentsApi,
+  Host,
+  ModelApi,
+  PermissionsApi,
+  Reply,
+  SideRequest,
+  ToolManifest,
+  ToolsApi,
+} from '../../sdk/index.ts';
 import type { Message } from '../../sdk/messages.ts';
 import { toSpec } from '../agent/tool-list.ts';
 import { VERSION } from '../installation.ts';
@@ -38,6 +47,13 @@ export function createHost(runtime: Runtime): Host {
 function permissionsApi(runtime: Runtime): PermissionsApi {
   const { services, scope } = runtime;
   const { choices, state, registry, permissions } = services;
+
+  function manifestOf(name: string): ToolManifest {
+    const tool = registry.findTool(name);
+    if (tool === undefined) throw new Error(`There is no tool named ${name}. Run "claw manifest" to list them.`);
+    return tool.manifest;
+  }
+
   return {
     mode: () => modeOf(services, scope),
     setMode(mode) {
@@ -49,11 +65,9 @@ function permissionsApi(runtime: Runtime): PermissionsApi {
       if (state.turn !== undefined) state.turn.readOnly = false;
       reportStatus(runtime);
     },
-    async check(name, input) {
-      const tool = registry.findTool(name);
-      if (tool === undefined) throw new Error(`There is no tool named ${name}. Run "claw manifest" to list them.`);
-      return decide(services, scope, tool.manifest, input);
-    },
+    allowForTurn: permissions.allowForTurn,
+    check: async (name, input) => decide(services, scope, manifestOf(name), input),
+    matches: async (rule, name, input) => permissions.matches(rule, manifestOf(name), input),
     isHidden: permissions.isHidden,
   };
 }

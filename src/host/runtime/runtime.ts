@@ -46,6 +46,7 @@ export class Runtime {
     return {
       cwd: workspace.cwd,
       root: workspace.root,
+      home: workspace.home,
       signal,
       exec: (file, args, options) => processes.exec(file, args, { signal, ...options }),
       state: {
@@ -128,7 +129,7 @@ export class Runtime {
     return {
       findTool: (name) => registry.findTool(name),
       resolveTool: (name, signal) => this.#resolveTool(name, signal),
-      decide: (tool, input) => decide(services, scope, tool, input),
+      decide: (tool, input, mustAsk) => decide(services, scope, tool, input, mustAsk),
       approve: person.isPresent ? approve : undefined,
       fireHooks: this.fireHooks,
       hasGuards: () => registry.hooks('PreToolUse').length > 0,

@@ -64,10 +64,11 @@ export async function decide(
   scope: Scope,
   tool: ToolManifest,
   input: JsonObject,
+  mustAsk?: string,
 ): Promise<Decision> {
-  const usual = await permissions.decide(tool, input, choices.mode);
+  const usual = await permissions.decide(tool, input, choices.mode, mustAsk);
   if (usual.behavior === 'deny' || !scope.isReadOnly()) return usual;
-  const reading = await permissions.decide(tool, input, 'read-only');
+  const reading = await permissions.decide(tool, input, 'read-only', mustAsk);
   if (reading.behavior === 'deny') return reading;
   const confinement = PERMISSION_LEVELS.find((level) => level === usual.confinement || level === reading.confinement);
   return { ...(usual.behavior === 'ask' ? usual : reading), confinement: confinement ?? 'read-only' };

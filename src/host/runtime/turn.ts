@@ -51,7 +51,7 @@ export class Turns {
   }
 
   async #drive(work: TurnWork, meter: Meter, channel: Channel<SessionEvent>, signal: AbortSignal): Promise<void> {
-    const { state, outbox } = this.#services;
+    const { state, outbox, permissions } = this.#services;
     const startedAt = performance.now();
     state.turn = { meter, signal };
     outbox.turn = channel;
@@ -65,6 +65,7 @@ export class Turns {
       const reason = error instanceof LimitError ? error.reason : 'error';
       ending = signal.aborted ? { reason: 'interrupted', text: '' } : { reason, text: '', error: messageOf(error) };
     }
+    permissions.endTurn();
     state.turn = outbox.turn = this.#running = undefined;
     channel.push(turnEnd(ending, meter, startedAt));
     channel.close();
@@ -76,6 +77,7 @@ function turnEnd(ending: Ending, meter: Meter, startedAt: number): TurnEnd {
     type: 'turn_end',
     ...ending,
     ...meter.spending,
+    byModel: meter.byModel,
     durationMs: Math.round(performance.now() - startedAt),
     apiDurationMs: Math.round(meter.apiDurationMs),
     denials: meter.denials,

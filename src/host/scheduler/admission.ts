@@ -26,13 +26,14 @@ export async function check(
   call: ToolCall,
   deps: SchedulerDependencies,
   signal: AbortSignal,
+  mustAsk?: string,
 ): Promise<Checked | Refused> {
   const tool = await deps.resolveTool(call.name, signal);
   if (typeof tool === 'string') return { refusal: tool };
   const validation = await tool.validate(call.input);
   if (!validation.ok) return { refusal: `Invalid input for ${call.name}: ${validation.problem}` };
   const { input } = validation;
-  const decision = await deps.decide(tool.manifest, input);
+  const decision = await deps.decide(tool.manifest, input, mustAsk);
   if (decision.behavior === 'deny') return { refusal: `Permission denied. ${decision.reason}`, denied: true };
   return { call, tool, input, confinement: decision.confinement, decision };
 }
@@ -65,8 +66,8 @@ export async function authorize(
   deps: SchedulerDependencies,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const checked = await check(call, deps, signal);
-  return !('refusal' in checked) && (await askIfNeeded(checked, mustAsk, deps, signal)) === undefined;
+  const checked = await check(call, deps, signal, mustAsk);
+  return !('refusal' in checked) && (await askIfNeeded(checked, undefined, deps, signal)) === undefined;
 }
 
 export function hookedCall({ call, tool, input }: Admitted): HookedCall {

@@ -8,7 +8,7 @@ export interface SchedulerDependencies {
   findTool(name: string): RegisteredTool | undefined;
   /** Also waits for a tool that is on its way. A string says why there is none. */
   resolveTool(name: string, signal: AbortSignal): Promise<RegisteredTool | string>;
-  decide(tool: ToolManifest, input: JsonObject): Promise<Decision>;
+  decide(tool: ToolManifest, input: JsonObject, mustAsk?: string): Promise<Decision>;
   /** Absent when there is nobody to ask. */
   approve: ((request: ApprovalRequest, signal: AbortSignal) => Promise<Approval>) | undefined;
   fireHooks: FireHooks;

@@ -1,8 +1,9 @@
+import type { Spending } from '../../sdk/index.ts';
 import type { Entry, Fact, Header } from './entries.ts';
 import { History } from './history.ts';
 import { activeBranch, readLog } from './log-reader.ts';
 import { LogWriter } from './log-writer.ts';
-import { addRequest, NO_SPENDING, type Spending } from './spending.ts';
+import { addRequest, NO_SPENDING } from './spending.ts';
 
 const TITLE_LENGTH = 120;
 

@@ -1,11 +1,4 @@
-import type { Usage } from '../../sdk/index.ts';
-
-export interface Spending {
-  requests: number;
-  usage: Usage;
-  /** Null once a request had no known price. */
-  costUsd: number | null;
-}
+import type { Spending, Usage } from '../../sdk/index.ts';
 
 export const NO_SPENDING: Spending = {
   requests: 0,

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../events.ts';
-import type { Usage } from '../messages.ts';
+import type { Spending } from '../messages.ts';
 import type { PermissionMode } from '../permissions.ts';
 import type { Effort } from '../settings/model.ts';
 
@@ -9,18 +9,14 @@ export interface Todo {
   status: 'pending' | 'in_progress' | 'completed';
 }
 
-export interface Status {
+/** Its counts are the whole conversation's, with subagents and summaries. */
+export interface Status extends Spending {
   sessionId: string;
   model: string;
   effort: Effort | undefined;
   mode: PermissionMode;
   contextTokens: number;
   contextWindow: number;
-  /** The whole conversation's, with subagents and summaries. */
-  usage: Usage;
-  /** Null when a price is unknown. */
-  costUsd: number | null;
-  requests: number;
 }
 
 export interface SessionSummary {

@@ -30,8 +30,8 @@ export async function runHeadless(
     stoppedBy ??= cause;
     controller.abort();
   };
-  // A second signal finds no listener, and ends claw at once.
-  for (const name of STOP_SIGNALS) process.once(name, stop);
+  // One signal may come twice, from the terminal and through the launcher. Winding up takes a few seconds at most.
+  for (const name of STOP_SIGNALS) process.on(name, stop);
   process.stdout.on('error', () => stop('SIGPIPE'));
   process.stderr.on('error', () => {});
   session.subscribe((event) => diagnose(event, false));
@@ -42,7 +42,6 @@ export async function runHeadless(
     exitCode = EXIT_CODES[reason] || exitCode;
     if (controller.signal.aborted) break;
   }
-  for (const name of STOP_SIGNALS) process.off(name, stop);
   return stoppedBy === undefined ? exitCode : 128 + constants.signals[stoppedBy];
 }
 

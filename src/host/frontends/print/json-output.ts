@@ -1,4 +1,4 @@
-import type { Host, SessionEvent, TurnEnd } from '../../../sdk/index.ts';
+import type { Host, SessionEvent, Spending, TurnEnd } from '../../../sdk/index.ts';
 
 const SUBTYPES = {
   done: 'success',
@@ -42,6 +42,7 @@ export function resultLine(end: TurnEnd, text: string, sessionId: string | null)
     session_id: sessionId,
     total_cost_usd: end.costUsd,
     usage: end.usage,
+    modelUsage: Object.fromEntries(Object.entries(end.byModel).map(([model, spent]) => [model, modelUsage(spent)])),
     permission_denials: end.denials.map(({ id, name, input }) => ({
       tool_name: name,
       tool_use_id: id,
@@ -53,6 +54,16 @@ export function resultLine(end: TurnEnd, text: string, sessionId: string | null)
   };
 }
 
+function modelUsage({ usage, costUsd }: Spending): object {
+  return {
+    inputTokens: usage.input_tokens,
+    outputTokens: usage.output_tokens,
+    cacheReadInputTokens: usage.cache_read_input_tokens,
+    cacheCreationInputTokens: usage.cache_creation_input_tokens,
+    costUSD: costUsd,
+  };
+}
+
 /** The lines for an event within a turn. */
 export function streamLines(event: SessionEvent, sessionId: string): object[] {
   return bodiesOf(event).map((body) => ({
@@ -60,6 +71,7 @@ export function streamLines(event: SessionEvent, sessionId: string): object[] {
     parent_tool_use_id: event.parentCallId ?? null,
     session_id: sessionId,
     uuid: crypto.randomUUID(),
+    timestamp: new Date().toISOString(),
   }));
 }
 
@@ -72,12 +84,12 @@ function bodiesOf(event: SessionEvent): object[] {
         type: 'message',
         role: 'assistant',
         model,
-        content,
         stop_reason: stopReason,
         stop_sequence: null,
         usage,
       };
-      return [{ type: 'assistant', message }];
+      // Readers expect a line for each block.
+      return content.map((block) => ({ type: 'assistant', message: { ...message, content: [block] } }));
     }
     case 'tool_end': {
       const { content, isError } = event.result;

@@ -1,0 +1,91 @@
+import type { Interfaces } from '@oclif/core';
+import * as Flags from '@oclif/core/flags';
+import type { Session, SessionOptions } from '../contract.ts';
+import { createSession } from '../index.ts';
+import { MODE_NAMES } from '../../sdk/modes.ts';
+import { EFFORTS } from '../../sdk/settings/model.ts';
+import { UsageError } from './usage-error.ts';
+
+/** A list flag takes one value each time, so that a prompt after it is not swallowed. */
+const list = { multiple: true, multipleNonGreedy: true } as const;
+
+const dollars = Flags.custom<number>({
+  async parse(text) {
+    if (!(Number(text) > 0)) throw new UsageError(`expected an amount above 0, such as 2.50, but got "${text}"`);
+    return Number(text);
+  },
+});
+
+/** The flags of every command that opens a session. */
+export const sessionFlags = {
+  model: Flags.string({ char: 'm', summary: 'A model, or opus, sonnet or haiku' }),
+  'fallback-model': Flags.string({ summary: 'The model to use while the first is overloaded' }),
+  effort: Flags.option({ options: EFFORTS, summary: 'How hard the model thinks' })(),
+  'permission-mode': Flags.option({
+    options: MODE_NAMES,
+    summary: 'What runs without a question',
+  })(),
+  'dangerously-skip-permissions': Flags.boolean({
+    summary: 'The same as --permission-mode allow',
+    exclusive: ['permission-mode'],
+  }),
+  allowedTools: Flags.string({
+    ...list,
+    aliases: ['allowed-tools'],
+    summary: 'Rules for calls that need no approval, such as "Bash(npm test),Edit"',
+  }),
+  disallowedTools: Flags.string({ ...list, aliases: ['disallowed-tools'], summary: 'Rules for calls to refuse' }),
+  tools: Flags.string({ ...list, summary: 'Offer only these tools, or with "" none' }),
+  'add-dir': Flags.string({ ...list, summary: 'Another folder that counts as the workspace' }),
+  trust: Flags.boolean({ summary: "Trust the project's config for this run" }),
+  continue: Flags.boolean({
+    char: 'c',
+    summary: "Go on with the project's latest conversation",
+    exclusive: ['resume'],
+  }),
+  resume: Flags.string({ char: 'r', summary: 'Go on with a conversation: its id, the start of it, or a file' }),
+  'fork-session': Flags.boolean({ summary: 'Go on in a copy of the resumed conversation' }),
+  'system-prompt': Flags.string({ summary: "Replace claw's own system prompt" }),
+  'append-system-prompt': Flags.string({ summary: 'Add to the system prompt' }),
+  'max-turns': Flags.integer({ min: 1, summary: 'Stop after this many model requests' }),
+  'max-budget-usd': dollars({ summary: 'Stop once this much is spent' }),
+  'mcp-config': Flags.string({ ...list, summary: 'More MCP servers, as a file or JSON' }),
+  'strict-mcp-config': Flags.boolean({ summary: 'Use only the servers in --mcp-config' }),
+  worktree: Flags.string({ char: 'w', summary: 'Work in a git worktree of its own, with an optional name' }),
+  verbose: Flags.boolean({ summary: 'Show each tool call' }),
+};
+
+export type SessionFlags = Partial<Interfaces.InferredFlags<typeof sessionFlags>>;
+
+/** `--resume` with no id gives no `resume`: the front end lets the person pick. */
+export async function sessionOptions(flags: SessionFlags): Promise<SessionOptions> {
+  const onlyTools = flags.tools?.flatMap((names) => names.split(/[\s,]+/)).filter((name) => name !== '');
+  return {
+    settings: {
+      model: flags.model,
+      fallbackModel: flags['fallback-model'],
+      effort: flags.effort,
+      permissionMode: flags['dangerously-skip-permissions'] ? 'allow' : flags['permission-mode'],
+      permissions: { allow: flags.allowedTools, deny: flags.disallowedTools, additionalDirectories: flags['add-dir'] },
+    },
+    trust: flags.trust,
+    resume: flags.continue || flags.resume || undefined,
+    fork: flags['fork-session'],
+    onlyTools: onlyTools?.includes('default') ? undefined : onlyTools,
+    systemPrompt: flags['system-prompt'],
+    appendSystemPrompt: flags['append-system-prompt'],
+    maxTurns: flags['max-turns'],
+    maxBudgetUsd: flags['max-budget-usd'],
+    mcpConfigs: flags['mcp-config'],
+    strictMcpConfig: flags['strict-mcp-config'],
+  };
+}
+
+export async function withSession<T>(options: SessionOptions, use: (session: Session) => T | Promise<T>): Promise<T> {
+  const session = await createSession(options);
+  try {
+    return await use(session);
+  } finally {
+    await session.close();
+  }
+}

@@ -1,0 +1,93 @@
+import type { SessionSummary, Workspace } from '../sdk/index.ts';
+import { BUILT_IN_AGENTS } from './agent/agent-types.ts';
+import { StructuredOutput } from './agent/structured-output.ts';
+import type { Config } from './config/contract.ts';
+import { loadConfig } from './config/index.ts';
+import { findWorkspace } from './config/workspace.ts';
+import type { Session, SessionOptions } from './contract.ts';
+import { createModelClient } from './model/index.ts';
+import { createPermissions } from './permissions/index.ts';
+import { createProcesses } from './processes/index.ts';
+import { createRegistry } from './registry/index.ts';
+import { Choices } from './runtime/choices.ts';
+import { createDomainGate } from './runtime/domain-gate.ts';
+import { ExpectedTools } from './runtime/expected-tools.ts';
+import { Outbox } from './runtime/outbox.ts';
+import { Person } from './runtime/person.ts';
+import type { Services, SessionState } from './runtime/services.ts';
+import { startSession } from './runtime/session.ts';
+import { createCheckpoints } from './session/checkpoints/index.ts';
+import { ConversationStore } from './session/store.ts';
+
+/** Opens a session. This is the one place where the implementations are wired together. */
+export async function createSession(options: SessionOptions = {}): Promise<Session> {
+  const { workspace, config } = await openProject(options);
+  const outbox = new Outbox();
+  const { notify, warn } = outbox;
+  const store = new ConversationStore(workspace, warn);
+  const state: SessionState = {
+    conversation: options.resume === undefined ? store.create() : await store.open(options.resume, options.fork),
+    pendingStart: options.resume === undefined ? 'startup' : 'resume',
+    turn: undefined,
+    agentTypes: [...BUILT_IN_AGENTS],
+    learnedWindows: new Map(),
+  };
+  const permissions = createPermissions({
+    workspace,
+    config,
+    shellCwd: () => processes.shell.cwd(),
+    isSandboxed: async () => (await processes.shell.sandbox()).available,
+  });
+  const allowDomain = createDomainGate(() => services);
+  const processes = createProcesses({
+    workspace,
+    settings: config,
+    boundary: permissions.boundary,
+    allowDomain,
+    notify,
+  });
+  const services: Services = {
+    options,
+    workspace,
+    config,
+    permissions,
+    processes,
+    registry: createRegistry({ workspace, config, permissions, processes }),
+    client: createModelClient({ workspace, settings: config }),
+    checkpoints: createCheckpoints({
+      workspace,
+      conversationId: () => state.conversation.header.id,
+      notify,
+    }),
+    store,
+    outbox,
+    person: new Person(options, config, warn),
+    choices: new Choices(config),
+    expectedTools: new ExpectedTools(),
+    structuredOutput: new StructuredOutput(options.outputSchema),
+    state,
+  };
+  return startSession(services);
+}
+
+/** What the project would need trust for, to ask about before a session runs any of it. */
+export async function readTrust(options: SessionOptions): Promise<{ pending: string[]; grant(): Promise<void> }> {
+  const { config } = await openProject(options);
+  return { pending: config.trust().pending, grant: () => config.grantTrust() };
+}
+
+/** A project's conversations, newest first. It opens no session, so it runs nothing of the project's. */
+export function listConversations(options: Pick<SessionOptions, 'cwd' | 'env'>, limit?: number): SessionSummary[] {
+  return new ConversationStore(workspaceOf(options), () => {}).list(limit);
+}
+
+function workspaceOf({ cwd = process.cwd(), env = { ...process.env } }: SessionOptions): Workspace {
+  return findWorkspace(cwd, env);
+}
+
+async function openProject(options: SessionOptions): Promise<{ workspace: Workspace; config: Config }> {
+  const { settings: overrides, trust: trustOnce, interactive, mcpConfigs, strictMcpConfig } = options;
+  const workspace = workspaceOf(options);
+  const config = await loadConfig({ workspace, overrides, trustOnce, interactive, mcpConfigs, strictMcpConfig });
+  return { workspace: { ...workspace, env: { ...workspace.env, ...config.get().env } }, config };
+}

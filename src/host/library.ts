@@ -1,0 +1,3 @@
+export * from '../sdk/index.ts';
+export type { PermissionPrompter, Prompt, Session, SessionOptions } from './contract.ts';
+export { createSession, listConversations } from './index.ts';
