@@ -13,7 +13,8 @@ export function fetchOver(http: HttpClient): (url: string | URL | Request, init?
     });
     const isEmpty = [204, 205, 304].includes(response.status);
     if (isEmpty) response.body.resume();
-    const body = isEmpty ? null : ReadableStream.from(chunksOf(response.body));
+    // Node's `Response` takes any async iterable.
+    const body = isEmpty ? null : (chunksOf(response.body) as unknown as ReadableStream);
     return new Response(body, { status: response.status, headers: headerList(response) });
   };
 }

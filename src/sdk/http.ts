@@ -1,6 +1,7 @@
 import type * as Http from 'node:http';
 import type { LookupFunction } from 'node:net';
-import type { Readable } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
+import { unlessAborted } from './abort.ts';
 import { codeOf } from './errors.ts';
 
 type Env = Readonly<Record<string, string | undefined>>;
@@ -31,12 +32,26 @@ export interface HttpClient {
 /** Proxies and extra certificates come from `env`. */
 export function createHttpClient(env: Env): HttpClient {
   const agents = new Map<string, Http.Agent>();
+  /** Kept here because an agent neither lists nor aborts a socket that is still waiting for a proxy's tunnel. */
+  const sockets = new Set<Duplex>();
+
+  let isClosed = false;
+
+  function createAgent(Agent: typeof Http.Agent, url: URL): Http.Agent {
+    const agent = new Agent(agentOptions(url, env));
+    agent.createConnection = (...args) => {
+      const socket = Agent.prototype.createConnection.apply(agent, args);
+      if (socket) sockets.add(socket.once('close', () => sockets.delete(socket)));
+      return socket;
+    };
+    agents.set(url.protocol, agent);
+    return agent;
+  }
 
   async function request(url: URL, options: HttpRequest): Promise<HttpResponse> {
     const { method, body = [], signal, lookup } = options;
     const http = url.protocol === 'https:' ? process.getBuiltinModule('https') : process.getBuiltinModule('http');
-    const agent = agents.get(url.protocol) ?? new http.Agent(agentOptions(url, env));
-    agents.set(url.protocol, agent);
+    const agent = agents.get(url.protocol) ?? createAgent(http.Agent, url);
     const length = body.reduce((sum, part) => sum + part.byteLength, 0);
     const headers = {
       'accept-encoding': 'gzip, deflate, br',
@@ -45,20 +60,26 @@ export function createHttpClient(env: Env): HttpClient {
     };
     const outgoing = http.request(url, { method, headers, agent, signal, lookup });
     try {
-      const incoming = await new Promise<Http.IncomingMessage>((resolve, reject) => {
+      const answered = new Promise<Http.IncomingMessage>((resolve, reject) => {
         outgoing.on('response', resolve).on('error', reject);
         for (const part of body) outgoing.write(part);
         outgoing.end();
       });
+      const incoming = await unlessAborted(answered, signal);
       return { status: incoming.statusCode ?? 0, headers: incoming.headers, body: decompressed(incoming) };
     } catch (error) {
       // A server may close an idle connection just as it is taken again.
-      if (outgoing.reusedSocket && codeOf(error) === 'ECONNRESET') return request(url, options);
+      if (outgoing.reusedSocket && codeOf(error) === 'ECONNRESET' && !isClosed) return request(url, options);
       throw error;
     }
   }
 
-  return { request, close: () => agents.forEach((agent) => agent.destroy()) };
+  function close(): void {
+    isClosed = true;
+    for (const socket of sockets) socket.destroy();
+  }
+
+  return { request, close };
 }
 
 /** The proxy that `env` names for a URL's scheme, before `NO_PROXY` is applied. */

@@ -59,6 +59,8 @@ export interface ModelClient {
   /** Takes a name or an alias. */
   describe(model: string): ModelInfo;
   known(): ModelInfo[];
+  /** Loads what a request needs, for a caller that is waiting on something else. It sends nothing. */
+  warm?(): void;
   /** Retries by itself. It ends with exactly one `reply`, or throws an error that names the cause and the next step. */
   stream(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent, void>;
   close(): void;

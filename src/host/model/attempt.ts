@@ -1,3 +1,4 @@
+import { unlessAborted } from '../../sdk/abort.ts';
 import type { ModelInfo } from '../../sdk/index.ts';
 import type { ModelEvent, ModelRequest } from '../agent/ports.ts';
 import { BrokenStreamError, StalledStreamError } from './failures.ts';
@@ -29,7 +30,9 @@ export async function* attempt(options: Attempt): AsyncGenerator<ModelEvent, voi
   }, idleMs);
 
   try {
-    const { contentType, chunks } = await connection.post(encodeRequest(request, model), model, controller.signal);
+    const posted = connection.post(encodeRequest(request, model), model, controller.signal);
+    // Looking for credentials, or refreshing them, does not heed the signal.
+    const { contentType, chunks } = await unlessAborted(posted, controller.signal);
     watchdog.refresh();
     for await (const chunk of chunks) {
       isWaiting = false;

@@ -24,10 +24,7 @@ export function chooseEndpoint(env: Env, settings: Settings): Endpoint {
   const cloud = CLOUDS.find((name) => isSwitchedOn(env, `CLAUDE_CODE_USE_${name.toUpperCase()}`));
   if (cloud !== undefined) return { provider: cloud };
   // Servers often publish their address with the `/v1` that the request adds.
-  const baseUrl = (settings.baseUrl ?? variable(env, 'ANTHROPIC_BASE_URL') ?? ANTHROPIC_URL).replace(
-    /(\/v1(\/messages)?)?\/*$/,
-    '',
-  );
+  const baseUrl = (settings.baseUrl ?? ANTHROPIC_URL).replace(/(\/v1(\/messages)?)?\/*$/, '');
   return { provider: baseUrl === ANTHROPIC_URL ? 'anthropic' : 'gateway', baseUrl };
 }
 

@@ -1,7 +1,7 @@
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk/error';
 import { codeOf, messageOf } from '../../sdk/errors.ts';
 import type { ModelInfo } from '../../sdk/index.ts';
-import { ContextOverflowError } from '../agent/ports.ts';
+import { ContextOverflowError, StaleThinkingError } from '../agent/ports.ts';
 import type { Connection } from './providers/connection.ts';
 
 /** A stream that ended early or made no sense. */
@@ -12,9 +12,9 @@ export class StalledStreamError extends BrokenStreamError {}
 export interface Failure {
   /**
    * What may help: trying again (`busy` is the model's trouble and `network` the way's, while `unreachable` is most
-   * likely a wrong address), another `model`, new `credentials`, leaving out the history's `thinking`, or nothing.
+   * likely a wrong address), another `model`, new `credentials`, or nothing.
    */
-  kind: 'busy' | 'network' | 'unreachable' | 'model' | 'credentials' | 'thinking' | 'fatal';
+  kind: 'busy' | 'network' | 'unreachable' | 'model' | 'credentials' | 'fatal';
   cause: string;
   nextStep?: string;
   retryAfterMs?: number;
@@ -38,7 +38,7 @@ const STATUS_OF_TYPE: Record<string, number> = {
   rate_limit_error: 429,
 };
 
-/** Says what went wrong with one attempt. It throws for a prompt that is too long, which is the caller's to mend. */
+/** Says what went wrong with one attempt. It throws when the cause is the history, which only the caller can mend. */
 export function diagnose(error: unknown, model: ModelInfo, connection: Connection): Failure {
   if (error instanceof BrokenStreamError) return { kind: 'network', cause: error.message };
   if (error instanceof APIError && !(error instanceof APIConnectionError)) return refusal(error, model, connection);
@@ -74,7 +74,7 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
     const nextStep = 'Try again later, or name a second model with --fallback-model.';
     return { kind: 'busy', cause, nextStep, retryAfterMs: retryAfterMs(error.headers) };
   }
-  if (status === 400 && UNBOUND_THINKING.test(message)) return { kind: 'thinking', cause };
+  if (status === 400 && UNBOUND_THINKING.test(message)) throw new StaleThinkingError(cause);
   if (status === 401) return { kind: 'credentials', cause, nextStep: connection.credentialsAdvice };
   if (status === 404 || /data.retention|\bmodel\b.{0,60}(invalid|not |n't )|access to the model/i.test(message)) {
     const address = status === 404 && model.provider === 'gateway' ? 'Check the base URL, or choose' : 'Choose';
@@ -88,7 +88,8 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
 
 /** The server's own words on one line. A proxy's error page can be long. */
 function serverMessage(error: APIError): string {
-  const text = typeof error.apiMessage === 'string' ? error.apiMessage : error.message.replace(/^\d{3} /, '');
+  const text =
+    typeof error.apiMessage === 'string' ? error.apiMessage : error.message.replaceAll(/^\d{3} | \(path: \S+\)$/g, '');
   const line = text.slice(0, MAX_MESSAGE_CHARS).replaceAll(/\s+/g, ' ').trim();
   return error.requestID && error.apiMessage ? `${line} (request ${error.requestID})` : line;
 }

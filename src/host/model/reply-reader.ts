@@ -114,9 +114,8 @@ export class ReplyReader {
     if (block === undefined || (block.type !== 'tool_use' && !json)) return;
     const call = block as ToolUseBlock;
     // A call with no deltas has its input in its first event.
-    const input = parseObject(json || JSON.stringify(call.input ?? {}));
-    call.input = input ?? {};
-    if (block.type === 'tool_use' && input !== undefined) this.#events.push({ type: 'tool_use', block });
+    call.input = parseObject(json || JSON.stringify(call.input ?? {})) ?? {};
+    if (block.type === 'tool_use') this.#events.push({ type: 'tool_use', block });
   }
 
   /** Counts are running totals, and a null leaves the earlier one. */

@@ -29,9 +29,13 @@ export function retryDelayMs(failure: Failure, state: RetryState): number | unde
   return Math.round(backoff * (1 - Math.random() / 4));
 }
 
+export function sentence(text: string): string {
+  return /[.!?]$/.test(text) ? text : `${text}.`;
+}
+
 export function finalMessage({ cause, nextStep, retryAfterMs = 0 }: Failure, failures: number): string {
   return [
-    cause.replace(/[.\s]*$/, '.'),
+    sentence(cause),
     failures > 1 && `Gave up after ${failures} attempts.`,
     retryAfterMs > MAX_RETRY_AFTER_MS && `The server asks for a wait of ${Math.ceil(retryAfterMs / 60_000)} minutes.`,
     nextStep,

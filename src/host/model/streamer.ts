@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { unlessAborted } from '../../sdk/abort.ts';
 import { createHttpClient } from '../../sdk/http.ts';
 import type { SettingsApi, Workspace } from '../../sdk/index.ts';
 import type { ModelClient, ModelEvent, ModelRequest } from '../agent/ports.ts';
@@ -7,8 +8,7 @@ import { describeModel } from './describe.ts';
 import { chooseEndpoint } from './endpoint.ts';
 import { diagnose, StalledStreamError } from './failures.ts';
 import { createConnector } from './providers/index.ts';
-import { allowedRetries, DEFAULT_MAX_RETRIES, finalMessage, retryDelayMs } from './retry-policy.ts';
-import { StaleThinking } from './stale-thinking.ts';
+import { allowedRetries, DEFAULT_MAX_RETRIES, finalMessage, retryDelayMs, sentence } from './retry-policy.ts';
 
 /** Doubled after each stall, since a slow local model is silent while it reads the prompt. */
 const DEFAULT_IDLE_MS = 90_000;
@@ -20,22 +20,20 @@ export type Streamer = Pick<ModelClient, 'stream' | 'close'>;
 export function createStreamer(workspace: Workspace, settingsApi: SettingsApi): Streamer {
   const http = createHttpClient(workspace.env);
   const connect = createConnector(workspace, http);
-  const staleThinking = new StaleThinking();
 
   async function* stream(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent, void> {
     const settings = settingsApi.get();
     const { fallbackModel, maxRetries = DEFAULT_MAX_RETRIES } = settings;
-    const connection = await connect(chooseEndpoint(workspace.env, settings));
+    const connection = await unlessAborted(connect(chooseEndpoint(workspace.env, settings)), signal);
     const fallback = fallbackModel === undefined ? undefined : describeModel(fallbackModel, workspace.env, settings);
     let model = describeModel(request.model, workspace.env, settings);
     let idleMs = settings.streamIdleTimeoutMs ?? DEFAULT_IDLE_MS;
     let failures = 0;
-    let mayRenew = true;
+    let renew = connection.renewCredentials;
 
     for (;;) {
       try {
-        const messages = staleThinking.removeFrom(request.messages);
-        return yield* attempt({ connection, request: { ...request, messages }, model, idleMs, signal });
+        return yield* attempt({ connection, request, model, idleMs, signal });
       } catch (error) {
         signal.throwIfAborted();
         const failure = diagnose(error, model, connection);
@@ -46,16 +44,14 @@ export function createStreamer(workspace: Workspace, settingsApi: SettingsApi): 
         if (error instanceof StalledStreamError) idleMs = Math.max(idleMs, Math.min(idleMs * 2, MAX_IDLE_MS));
 
         if (delayMs !== undefined) {
-          yield { ...retry, reason: failure.cause };
+          yield { ...retry, reason: sentence(failure.cause) };
           await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
         } else if (fallback && state.hasFallback && (failure.kind === 'busy' || failure.kind === 'model')) {
-          yield { ...retry, reason: `${failure.cause}; switching to ${fallback.id}` };
+          yield { ...retry, reason: `${sentence(failure.cause)} Switching to ${fallback.id}.` };
           model = fallback;
           failures = 0;
-        } else if (failure.kind === 'thinking' && staleThinking.discard(request.messages)) {
-          yield { ...retry, reason: 'The server refused the earlier thinking, which is now left out' };
-        } else if (failure.kind === 'credentials' && mayRenew && (await connection.renewCredentials?.())) {
-          mayRenew = false;
+        } else if (failure.kind === 'credentials' && renew !== undefined && (await unlessAborted(renew(), signal))) {
+          renew = undefined;
         } else {
           throw new Error(finalMessage(failure, failures), { cause: error });
         }

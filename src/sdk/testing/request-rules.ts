@@ -17,7 +17,7 @@ export const requestBody = z.looseObject({
   max_tokens: z.number(),
   system: blocks.default([]),
   tools: z.array(z.looseObject({ name: z.string(), defer_loading: z.boolean().optional() })).default([]),
-  messages: z.array(z.object({ role: z.enum(['user', 'assistant']), content: blocks })).min(1),
+  messages: z.array(z.object({ role: z.enum(['user', 'assistant', 'system']), content: blocks })).min(1),
 });
 export type RequestBody = z.output<typeof requestBody>;
 
@@ -30,8 +30,14 @@ export function boundPrefix({ system, tools, messages }: RequestBody, count: num
   );
 }
 
+/** The messages without the system's own, which may come anywhere among them. */
+export function turnsOf({ messages }: RequestBody): RequestBody['messages'] {
+  return messages.filter(({ role }) => role !== 'system');
+}
+
 /** Why the Messages API would refuse this history, if it would. */
-export function historyProblem({ messages }: RequestBody): string | undefined {
+export function historyProblem(body: RequestBody): string | undefined {
+  const messages = turnsOf(body);
   const used = new Set<string | undefined>();
   let awaited: (string | undefined)[] = [];
   for (const { content } of messages) {

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
-import { boundPrefix, historyProblem, requestBody, type RequestBody } from './request-rules.ts';
+import { boundPrefix, historyProblem, requestBody, turnsOf, type RequestBody } from './request-rules.ts';
 import { blockEvents, type ScriptedFailure, type ScriptedMessage, type ScriptedReply } from './scripted-reply.ts';
 
 export interface ReceivedRequest {
@@ -98,8 +98,11 @@ function signatureProblem(body: RequestBody): string | undefined {
 
 const resultContent = z.union([z.string(), z.array(z.object({ type: z.string(), text: z.string().optional() }))]);
 
-function resultsIn({ messages }: RequestBody): ReceivedRequest['results'] {
-  const results = messages.at(-1)?.content.filter((block) => block.type === 'tool_result') ?? [];
+function resultsIn(body: RequestBody): ReceivedRequest['results'] {
+  const results =
+    turnsOf(body)
+      .at(-1)
+      ?.content.filter((block) => block.type === 'tool_result') ?? [];
   return results.map((block) => {
     const content = resultContent.parse(block.content ?? '');
     const text =

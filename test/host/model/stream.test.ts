@@ -38,7 +38,7 @@ describe('a reply', () => {
     const { events, reply } = await ask();
     expect(reply.content[0].input).toEqual({});
     expect(reply.stopReason).toBe('max_tokens');
-    expect(events).toHaveLength(1);
+    expect(events[0]).toEqual({ type: 'tool_use', block: reply.content[0] });
   });
 
   it('takes 1 MB of tool input', async () => {
@@ -68,7 +68,7 @@ describe('a reply', () => {
     expect(events.filter(({ type }) => type === 'raw').map(({ event }) => event)).toEqual(replyEvents('hi'));
   });
 
-  it('is the same however its bytes are cut and its lines end', () => {
+  it('is the same however its bytes are cut and its lines end', async () => {
     const cases = [fc.string({ unit: 'grapheme' }), fc.integer({ min: 1, max: 40 }), fc.constantFrom('\n', '\r\n')];
     const property = fc.property(...cases, (text, size, newline) => {
       const bytes = Buffer.from(sse(replyEvents(text)).replaceAll('\n', newline).trimEnd());
@@ -77,7 +77,7 @@ describe('a reply', () => {
       for (let at = 0; at < bytes.length; at += size) events.push(...reader.read(bytes.subarray(at, at + size)));
       expect([...events, ...reader.end()].at(-1).reply.content).toEqual([{ type: 'text', text }]);
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 
   it('joins the deltas of one chunk', () => {

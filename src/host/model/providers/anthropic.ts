@@ -64,7 +64,8 @@ export function connectDirectly(
     async post(body, _model, signal) {
       credentials = findCredentials(workspace);
       if (credentials === undefined && provider === 'anthropic') throw new Error(NO_CREDENTIALS);
-      if (credentials?.isExpiring) await renew();
+      // The old token may still be good. If not, the refusal leads to another try, which reports its failure.
+      if (credentials?.isExpiring) await renew().catch(() => {});
       const headers = { ...common, ...authHeaders(credentials, provider), ...custom };
       const response = await client.post('/v1/messages', { body, headers, signal }).asResponse();
       return { contentType: response.headers.get('content-type') ?? '', chunks: response.body! };

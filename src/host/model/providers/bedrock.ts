@@ -16,14 +16,14 @@ export function connectToBedrock(workspace: Workspace, http: HttpClient): Connec
   const region = awsRegion(env);
   let provider: Promise<CredentialProvider> | undefined;
   const client = new AnthropicBedrock({
-    ...cloudOptions(env, http),
+    ...cloudOptions(http),
     awsRegion: region,
     baseURL: variable(env, 'ANTHROPIC_BEDROCK_BASE_URL') ?? `https://bedrock-runtime.${region}.amazonaws.com`,
     apiKey: variable(env, 'AWS_BEARER_TOKEN_BEDROCK') ?? null,
     skipAuth: isSwitchedOn(env, 'CLAUDE_CODE_SKIP_BEDROCK_AUTH'),
     providerChainResolver: () => (provider ??= credentialProvider(workspace)),
   });
-  return cloudConnection(client, ADVICE, versionHeader);
+  return cloudConnection(client, env, ADVICE, versionHeader);
 }
 
 /** Bedrock serves the SDK's version of the API only for Claude 4.7 and later, and an ARN may stand for any model. */
@@ -38,9 +38,12 @@ async function credentialProvider({ env, home }: Workspace): Promise<CredentialP
   if (accessKeyId !== undefined && secretAccessKey !== undefined) {
     return async () => ({ accessKeyId, secretAccessKey, sessionToken: variable(env, 'AWS_SESSION_TOKEN') });
   }
-  const { fromNodeProviderChain } = await import('@aws-sdk/credential-providers');
-  return fromNodeProviderChain({
-    profile: variable(env, 'AWS_PROFILE'),
+  const { fromIni, fromNodeProviderChain } = await import('@aws-sdk/credential-providers');
+  const profile = variable(env, 'AWS_PROFILE');
+  // A profile that is named and fails must not give way to the machine's own role.
+  return (profile === undefined ? fromNodeProviderChain : fromIni)({
+    profile,
+    ignoreCache: true,
     filepath: variable(env, 'AWS_SHARED_CREDENTIALS_FILE') ?? path.join(home, '.aws/credentials'),
     configFilepath: variable(env, 'AWS_CONFIG_FILE') ?? path.join(home, '.aws/config'),
     clientConfig: { region: awsRegion(env) },

@@ -18,6 +18,6 @@ export function connectToFoundry({ env }: Workspace, http: HttpClient): Connecti
   if (token === undefined && apiKey === undefined) throw new Error(`Foundry needs credentials. ${ADVICE}`);
   // Given no key at all, the SDK would take one from `process.env`.
   const credentials = token === undefined ? { apiKey } : { apiKey: '', azureADTokenProvider: async () => token };
-  const client = new AnthropicFoundry({ ...cloudOptions(env, http), baseURL, resource, ...credentials });
-  return cloudConnection(client, ADVICE);
+  const client = new AnthropicFoundry({ ...cloudOptions(http), baseURL, resource, ...credentials });
+  return cloudConnection(client, env, ADVICE);
 }

@@ -19,13 +19,13 @@ export async function connectToVertex(workspace: Workspace, http: HttpClient): P
     throw new Error(`Google's credentials could not be loaded: ${messageOf(error)} ${ADVICE}`, { cause: error });
   });
   const client = new AnthropicVertex({
-    ...cloudOptions(env, http),
+    ...cloudOptions(http),
     baseURL: variable(env, 'ANTHROPIC_VERTEX_BASE_URL') ?? null,
     region: variable(env, 'CLOUD_ML_REGION') ?? 'global',
     projectId,
     authClient,
   });
-  return cloudConnection(client, ADVICE);
+  return cloudConnection(client, env, ADVICE);
 }
 
 async function googleClient({ env, home }: Workspace, projectId: string): Promise<AuthClient> {

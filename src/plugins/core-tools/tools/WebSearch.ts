@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { defineTool } from '../../../sdk/index.ts';
+
+const domains = z.array(z.string().min(1)).optional();
+
+export default defineTool({
+  name: 'WebSearch',
+  description:
+    'Search the web for current information. It returns a summary with its sources, which WebFetch can read.',
+  inputSchema: z.object({
+    query: z.string().min(1).max(2000),
+    allowed_domains: domains.describe('Search only these, as in "nodejs.org".'),
+    blocked_domains: domains,
+  }),
+  requiredPermission: 'read-only',
+  concurrencySafe: true,
+  inHost: true,
+  deferred: true,
+  timeoutMs: 300_000,
+  unavailable({ model }) {
+    const { webSearchTool, provider, id } = model.current();
+    return webSearchTool === undefined ? `There is no web search for ${id} on this provider (${provider}).` : undefined;
+  },
+  run: async (input, { host, signal }) => (await import('../web/search.ts')).search(input, host.model, signal),
+});
