@@ -45,7 +45,7 @@ export class App {
 
   /** Resolves to the exit code. */
   async run(options: ChatOptions): Promise<number> {
-    if (options.firstPrompt) this.#early.push(options.firstPrompt);
+    this.#early.push(...(options.firstPrompts ?? []));
     this.#screen.print(bannerRows(this.#screen.width));
     this.#terminal.open();
     const stopListening = onExitSignals(this.#exit.resolve, () => this.#terminal.isLent);

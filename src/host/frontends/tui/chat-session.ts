@@ -28,7 +28,8 @@ export interface ChatSession extends Pick<
 export interface ChatOptions {
   /** Called once keys are accepted. It may already ask questions. */
   open(prompter: Required<PermissionPrompter>): Promise<ChatSession>;
-  firstPrompt?: string;
+  /** Each runs when the one before it has ended. */
+  firstPrompts?: string[];
 }
 
 const FILE_LIST_LIMITS = { maxBytes: 128 * 2 ** 20, timeoutMs: 10_000 };

@@ -48,8 +48,8 @@ export class Connection {
   }
 
   start(prompts: string[]): void {
-    this.conversation.start();
-    for (const text of prompts) this.submit(text);
+    for (const text of prompts) this.#history.add(text);
+    this.conversation.start(prompts);
     this.#surface.screen.draw();
   }
 

@@ -50,12 +50,14 @@ export class Conversation {
     return [...this.#steering, ...this.#queued];
   }
 
-  start(): void {
+  start([first, ...rest]: string[]): void {
     showHistory(this.#session.replay(), this.#transcript);
     this.#session.subscribe((event) => this.#handle(event));
     const controller = new AbortController();
     const running = this.#session.running?.(controller.signal);
     if (running) this.#follow(running, controller, false);
+    if (first !== undefined) this.submit(first);
+    this.#queued.push(...rest);
   }
 
   submit(text: string): void {

@@ -32,7 +32,7 @@ export class LineMode {
     input.on('line', (line) => this.#read(line.trim())).on('close', () => this.#exit.resolve(0));
     const stopListening = onExitSignals(this.#exit.resolve, () => this.#cancel());
     void this.#exit.promise.then(() => this.#takeAnswer?.(undefined));
-    if (options.firstPrompt) this.#early.push(options.firstPrompt);
+    this.#early.push(...(options.firstPrompts ?? []));
     try {
       const prompter = createPrompter(
         (question, signal) => this.#ask(question, signal),
@@ -44,9 +44,8 @@ export class LineMode {
         draft: (text) => this.#transcript.notice('info', `Not sent: ${text}`),
         exit: () => this.#exit.resolve(0),
       });
-      conversation.start();
+      conversation.start(this.#early);
       this.#conversation = conversation;
-      for (const text of this.#early) conversation.submit(text);
       this.#promptIfIdle();
       const code = await this.#exit.promise;
       this.#conversation = undefined;

@@ -1,0 +1,154 @@
+import { expect, test } from 'vitest';
+import { lastSent, openChat } from '../support/chat.ts';
+import { openStage } from '../support/stage.ts';
+import { KEYS } from '../support/virtual-terminal.ts';
+
+test('Korean and Chinese are edited by character, with the real cursor at the caret', async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  chat.type('안녕하세요 世界');
+  await chat.sees('世界');
+  expect(chat.cursor()).toEqual({ column: 17, line: '❯ 안녕하세요 世界' });
+  chat.type(KEYS.left.repeat(3) + KEYS.backspace);
+  await chat.sees('안녕하세 世界');
+  expect(chat.cursor().column).toBe(10);
+  chat.type(`${KEYS.ctrl('e')}👩‍💻👍🏽${KEYS.backspace}${KEYS.enter}`);
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain('안녕하세 世界👩‍💻"');
+});
+
+test.each([
+  ['marked', KEYS.paste],
+  ['unmarked', (text: string) => text],
+])('a %s paste is one block that does not submit itself, and keeps its tabs', async (_kind, paste) => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  chat.type(paste('all:\r\tmake 한글\r/exit\r'));
+  await chat.sees('  /exit');
+  expect(stage.model.requests).toEqual([]);
+  chat.send('thanks');
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain(JSON.stringify('all:\n\tmake 한글\n/exit\nthanks'));
+});
+
+test('a long paste is folded in the editor and sent whole', async () => {
+  const stage = await openStage();
+  const text = Array.from({ length: 3000 }, (_, index) => `line ${index}`).join('\n');
+  const chat = await openChat(stage);
+  chat.type(KEYS.paste(text));
+  await chat.sees('+3000 lines');
+  chat.type(KEYS.enter);
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain(JSON.stringify(text));
+});
+
+test('Esc interrupts, keeps what was written and gives back the steering', async () => {
+  const stage = await openStage();
+  stage.model.play({ blocks: [{ text: 'Half of a thought' }], fault: 'stall' });
+  const chat = await openChat(stage);
+  chat.send('think');
+  await chat.sees('Half of a thought');
+  chat.send('be brief');
+  await chat.sees('↳ be brief');
+  chat.type(KEYS.escape);
+  await chat.sees('❯ be brief');
+  expect(chat.text()).toContain('Half of a thought\n\n! Interrupted.');
+  chat.type(KEYS.enter);
+  await chat.settles('Done.');
+  expect(stage.model.requests).toHaveLength(2);
+});
+
+test('typing during a turn steers its next step, and a command waits for its end', async () => {
+  const stage = await openStage();
+  const gate = Promise.withResolvers<void>();
+  stage.write('a.txt', 'a');
+  stage.model.play(async () => gate.promise.then(() => [{ tool: 'read_file', input: { path: 'a.txt' } }]));
+  const chat = await openChat(stage);
+  chat.send('look');
+  await expect.poll(() => stage.model.requests.length, { timeout: 20_000 }).toBe(1);
+  chat.send('use French');
+  await chat.sees('↳ use French');
+  chat.send('/version');
+  await chat.sees('↳ /version');
+  gate.resolve();
+  await chat.settles('❯ /version');
+  expect(lastSent(stage)).toMatch(/tool_result.*use French/);
+  expect(chat.text()).toMatch(/❯ use French\n\nDone\.\n\n❯ /);
+});
+
+test('history lasts across sessions and can be searched', async () => {
+  const stage = await openStage();
+  const first = await openChat(stage);
+  for (const [index, prompt] of ['fix the parser', 'write the docs'].entries()) {
+    first.send(prompt);
+    await first.until(() => first.count('Done.') > index && first.screen().includes('Ask anything'));
+  }
+  await first.kill('SIGTERM');
+  const chat = await openChat(stage);
+  chat.type(KEYS.up);
+  await chat.sees('❯ write the docs');
+  chat.type(`${KEYS.ctrl('r')}pars`);
+  await chat.sees('1 of 2');
+  chat.type(KEYS.enter);
+  await chat.until(() => chat.cursor().line === '❯ fix the parser');
+  expect(stage.model.requests).toHaveLength(2);
+});
+
+test('commands and files complete, and a mention attaches the file', async () => {
+  const stage = await openStage();
+  stage.write('src/shopping cart.ts', 'const inTheCart = 1;');
+  stage.write('build/shopping-cart.js', '');
+  stage.write('.gitignore', 'build\n');
+  stage.write('shopping-card.pem', '');
+  stage.write('../home/.claw/settings.json', { permissions: { deny: ['Read(**/*.pem)'] } });
+  const chat = await openChat(stage);
+  chat.type('/vers');
+  await chat.sees('/version');
+  chat.type(KEYS.enter);
+  await chat.settles('❯ /version');
+  chat.type('explain @shpcar');
+  await chat.sees('src/shopping cart.ts');
+  expect(chat.screen()).not.toMatch(/build\/|\.pem/);
+  chat.type(KEYS.tab);
+  await chat.sees('@"src/shopping cart.ts"');
+  chat.type(KEYS.enter);
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain('const inTheCart = 1;');
+});
+
+test('!command runs without the model and shows all of its output', async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  chat.send('!seq 101 140');
+  await chat.settles('│ 140');
+  expect(chat.text()).toContain('│ 101');
+  expect(stage.model.requests).toEqual([]);
+});
+
+test('Ctrl-G edits the prompt in $EDITOR', async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage, { env: { EDITOR: 'sed -i s/rough/polished/' } });
+  chat.type(`a rough draft${KEYS.ctrl('g')}`);
+  await chat.sees('❯ a polished draft');
+  expect(chat.count('draft')).toBe(1);
+});
+
+test('Shift-Tab cycles the modes, and never into full access', async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  for (const mode of ['prompt', 'read-only', 'workspace-write']) {
+    chat.type(KEYS.shiftTab);
+    await chat.sees(`· ${mode} ·`);
+  }
+  expect(chat.output()).not.toContain('danger');
+});
+
+test('one Ctrl-C clears the editor and does not exit', async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  chat.type(`never mind${KEYS.ctrl('c')}`);
+  await chat.sees('again to exit');
+  chat.send('hello');
+  await chat.settles('Done.');
+  expect(lastSent(stage)).not.toContain('never mind');
+});
