@@ -7,7 +7,9 @@ import { findWorkspace } from './config/workspace.ts';
 import type { Session, SessionOptions } from './contract.ts';
 import { createModelClient } from './model/index.ts';
 import { createPermissions } from './permissions/index.ts';
+import type { ProcessesOptions } from './processes/contract.ts';
 import { createProcesses } from './processes/index.ts';
+import type { RegistryServices } from './registry/contract.ts';
 import { createRegistry } from './registry/index.ts';
 import { Choices } from './runtime/choices.ts';
 import { createDomainGate } from './runtime/domain-gate.ts';
@@ -32,20 +34,8 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
     agentTypes: [...BUILT_IN_AGENTS],
     learnedWindows: new Map(),
   };
-  const permissions = createPermissions({
-    workspace,
-    config,
-    shellCwd: () => processes.shell.cwd(),
-    isSandboxed: async () => (await processes.shell.sandbox()).available,
-  });
   const allowDomain = createDomainGate(() => services);
-  const processes = createProcesses({
-    workspace,
-    settings: config,
-    boundary: permissions.boundary,
-    allowDomain,
-    notify,
-  });
+  const { permissions, processes } = createConfinement(workspace, config, { allowDomain, notify });
   const services: Services = {
     options,
     workspace,
@@ -70,6 +60,20 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
   return startSession(services);
 }
 
+/** Lends what managing plugins needs. It opens no session, so no hook or MCP server starts. */
+export async function withPluginServices<T>(
+  options: SessionOptions,
+  use: (services: RegistryServices) => Promise<T>,
+): Promise<T> {
+  const { workspace, config } = await openProject(options);
+  const confinement = createConfinement(workspace, config, { allowDomain: async () => false, notify: () => {} });
+  try {
+    return await use({ workspace, config, ...confinement });
+  } finally {
+    await confinement.processes.close();
+  }
+}
+
 /** What the project would need trust for, to ask about before a session runs any of it. */
 export async function readTrust(options: SessionOptions): Promise<{ pending: string[]; grant(): Promise<void> }> {
   const { config } = await openProject(options);
@@ -90,4 +94,20 @@ async function openProject(options: SessionOptions): Promise<{ workspace: Worksp
   const workspace = workspaceOf(options);
   const config = await loadConfig({ workspace, overrides, trustOnce, interactive, mcpConfigs, strictMcpConfig });
   return { workspace: { ...workspace, env: { ...workspace.env, ...config.get().env } }, config };
+}
+
+/** Each needs the other: the sandbox is built from the rules, and the rules depend on whether there is one. */
+function createConfinement(
+  workspace: Workspace,
+  config: Config,
+  person: Pick<ProcessesOptions, 'allowDomain' | 'notify'>,
+): Pick<Services, 'permissions' | 'processes'> {
+  const permissions = createPermissions({
+    workspace,
+    config,
+    shellCwd: () => processes.shell.cwd(),
+    isSandboxed: async () => (await processes.shell.sandbox()).available,
+  });
+  const processes = createProcesses({ workspace, settings: config, boundary: permissions.boundary, ...person });
+  return { permissions, processes };
 }

@@ -1,5 +1,5 @@
 import type { Reply, Spending, ToolCall } from '../../sdk/index.ts';
-import { addRequest, NO_SPENDING } from '../session/spending.ts';
+import { addRequest, NO_SPENDING } from '../../sdk/spending.ts';
 import type { ModelClient, ModelRequest } from './ports.ts';
 
 const DEFAULT_MAX_REQUESTS = 10_000;

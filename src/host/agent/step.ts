@@ -1,6 +1,6 @@
 import type { Reply, SessionEvent, StopReason, ToolCall, ToolUseBlock } from '../../sdk/index.ts';
 import type { Conversation } from '../session/conversation.ts';
-import { NO_SPENDING } from '../session/spending.ts';
+import { NO_SPENDING } from '../../sdk/spending.ts';
 import { nextRequest, type Agent } from './agent.ts';
 import type { CallOutcome, CallRecorder, ToolRound } from './ports.ts';
 

@@ -4,7 +4,7 @@ import * as Flags from '@oclif/core/flags';
 import { promptFrom, readSchema } from '../cli/prompt-input.ts';
 import { sessionFlags, sessionOptions, withSession } from '../cli/session-flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
-import { OUTPUT_FORMATS, runHeadless } from '../frontends/print/index.ts';
+import { OUTPUT_FORMATS, reportFailure, runHeadless } from '../frontends/print/index.ts';
 
 export default class PromptCommand extends Command {
   static override summary = 'Run one task and print the answer (also: claw -p)';
@@ -50,8 +50,9 @@ export default class PromptCommand extends Command {
     const prompts =
       single === undefined ? (await import('../frontends/print/json-input.ts')).readJsonPrompts : () => [single];
     const options = { ...(await sessionOptions(flags)), outputSchema, rawEvents: flags['include-partial-messages'] };
+    const format = flags['output-format'];
     process.exitCode = await withSession(options, (session) =>
-      runHeadless(session, prompts, { format: flags['output-format'], verbose: flags.verbose }),
-    );
+      runHeadless(session, prompts, { format, verbose: flags.verbose }),
+    ).catch((error: unknown) => reportFailure(error, format));
   }
 }

@@ -1,4 +1,5 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { unlessAborted } from '../../sdk/abort.ts';
 import { messageOf } from '../../sdk/errors.ts';
 import type { Approval, ApprovalRequest, Question, SettingsApi } from '../../sdk/index.ts';
 import type { PermissionPrompter } from '../agent/ports.ts';
@@ -20,7 +21,7 @@ export class Person {
   }
 
   async approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval> {
-    const approval = (await unlessAborted(() => this.#prompter.approve?.(request, signal), signal)) ?? {
+    const approval = (await answerTo(() => this.#prompter.approve?.(request, signal), signal)) ?? {
       decision: 'deny',
     };
     if (approval.decision !== 'always') return approval;
@@ -33,20 +34,17 @@ export class Person {
   }
 
   ask(question: Question, signal: AbortSignal): Promise<string[] | undefined> {
-    return unlessAborted(() => this.#prompter.ask?.(question, signal), signal);
+    return answerTo(() => this.#prompter.ask?.(question, signal), signal);
   }
 }
 
-async function unlessAborted<T>(put: () => Promise<T> | undefined, signal: AbortSignal): Promise<T | undefined> {
+async function answerTo<T>(put: () => Promise<T> | undefined, signal: AbortSignal): Promise<T | undefined> {
   // The events that lead up to a question reach the front end before it does.
   await nextTick();
-  if (signal.aborted) return undefined;
-  const { promise: aborted, resolve } = Promise.withResolvers<undefined>();
-  const giveUp = (): void => resolve(undefined);
-  signal.addEventListener('abort', giveUp);
   try {
-    return await Promise.race([aborted, put()]);
-  } finally {
-    signal.removeEventListener('abort', giveUp);
+    return signal.aborted ? undefined : await unlessAborted(Promise.resolve(put()), signal);
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    throw error;
   }
 }

@@ -9,6 +9,9 @@ import type { Runtime } from './runtime.ts';
 import { runSlashCommand } from './slash-command.ts';
 import type { Ending } from './turn.ts';
 
+/** By then the request is on its way, and the wait for the model is free time in which to start the workers and the shell. */
+const WARM_AFTER_MS = 300;
+
 /** Takes what the person typed to a slash command, the shell or the model. */
 export class Prompting {
   /** What was typed during the turn, and no step has taken yet. */
@@ -78,20 +81,30 @@ export class Prompting {
       },
     });
     await this.start(signal);
-    await agent.brief();
+    const briefed = agent.brief();
+    services.client.warm?.();
+    await briefed;
     const id = await this.#submit(typed, text, false, signal);
     yield { type: 'prompt', id, text: typed.text };
     structuredOutput.reset();
     checkpoints.promptStarted(id, typed.text);
+    const warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
     try {
       return { reason: 'done', ...(yield* runLoop(agent, signal)), structuredOutput: structuredOutput.value };
     } catch (error) {
       if (signal.aborted) agent.conversation.note('The user interrupted you here.');
       throw error;
     } finally {
+      clearTimeout(warming);
       await checkpoints.promptEnded();
       reportStatus(this.#runtime);
     }
+  }
+
+  #warmTools(): void {
+    const { registry, processes, choices } = this.#runtime.services;
+    registry.warm();
+    processes.warm(choices.mode);
   }
 
   /** Puts a prompt into the log, unless a hook refuses it. `text` differs from what was typed when a command made it. */

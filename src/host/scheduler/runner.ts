@@ -49,9 +49,9 @@ export class Runner {
     const { tool, input } = admitted;
     await tool.prepare?.(this.#signal);
     // A shared run has one context, so it is only for calls that need no confinement of their own.
-    if (tool.runMany !== undefined && tool.manifest.requiredPermission === 'read-only')
-      return this.#together(admitted, tool.runMany);
-    return this.#within(admitted, (context) => tool.run(input, context));
+    const runMany = tool.manifest.requiredPermission === 'read-only' ? tool.runMany : undefined;
+    if (runMany !== undefined) return this.#together(admitted, runMany);
+    return this.#within(admitted, async (context) => explainStop(await tool.run(input, context), context.signal));
   }
 
   /** Calls of one tool that become ready in the same tick share a run. */
@@ -94,4 +94,11 @@ export class Runner {
       deadline.race(Promise.resolve(context).then(work), isHarmless ? 0 : GRACE_MS),
     );
   }
+}
+
+/** A tool that fails because it was stopped may not know why it was. */
+function explainStop(output: ToolOutput, signal: AbortSignal): ToolOutput {
+  if (!signal.aborted || !output.isError || typeof output.content !== 'string') return output;
+  const reason = messageOf(signal.reason);
+  return output.content.includes(reason) ? output : { ...output, content: `${output.content}\n${reason}` };
 }

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { messageOf } from '../../sdk/errors.ts';
 import type { AssistantBlock, JsonObject } from '../../sdk/index.ts';
 import type { Fact } from './entries.ts';
-import { NO_SPENDING } from './spending.ts';
+import { NO_SPENDING } from '../../sdk/spending.ts';
 
 const block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),

@@ -3,7 +3,7 @@ import type { Entry, Fact, Header } from './entries.ts';
 import { History } from './history.ts';
 import { activeBranch, readLog } from './log-reader.ts';
 import { LogWriter } from './log-writer.ts';
-import { addRequest, NO_SPENDING } from './spending.ts';
+import { addRequest, NO_SPENDING } from '../../sdk/spending.ts';
 
 const TITLE_LENGTH = 120;
 
@@ -28,7 +28,10 @@ export class Conversation {
     this.header = header;
     this.#writer = new LogWriter(file);
     if (stored === undefined) this.#unwritten = [];
-    else this.#load(stored);
+    else {
+      this.#writer.claim();
+      this.#load(stored);
+    }
   }
 
   get position(): string {

@@ -6,6 +6,7 @@ import { codeOf, messageOf } from '../../sdk/errors.ts';
 export class LogWriter {
   readonly #file: string;
   #descriptor: number | undefined;
+  #isClaimed = false;
   /** A crash or a full disk may have left half a line, which the next one must not join. */
   #mayBeTorn = false;
 
@@ -28,18 +29,28 @@ export class LogWriter {
     }
   }
 
+  /** Marks the log as in use, until `close`. */
+  claim(): void {
+    try {
+      fs.writeFileSync(lockOf(this.#file), String(process.pid), { mode: 0o600 });
+      this.#isClaimed = true;
+    } catch {
+      // Where this fails, the log can still be read, and the first append says what is wrong.
+    }
+  }
+
   #open(): number {
     fs.mkdirSync(path.dirname(this.#file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(lockOf(this.#file), String(process.pid), { mode: 0o600 });
+    this.claim();
     this.#mayBeTorn = true;
     return fs.openSync(this.#file, 'a+', 0o600);
   }
 
   close(): void {
-    if (this.#descriptor === undefined) return;
-    fs.closeSync(this.#descriptor);
+    if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
+    if (this.#isClaimed) fs.rmSync(lockOf(this.#file), { force: true });
     this.#descriptor = undefined;
-    fs.rmSync(lockOf(this.#file), { force: true });
+    this.#isClaimed = false;
   }
 }
 

@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
+import { messageOf } from '../../../sdk/errors.ts';
 import type { TurnEnd } from '../../../sdk/index.ts';
 import { plainText } from '../../../sdk/plain-text.ts';
 import type { Prompt, Session } from '../../contract.ts';
 import { EXIT_CODES } from '../exit-codes.ts';
 import { viewText } from '../view-text.ts';
 import { diagnose, tell } from './diagnostics.ts';
-import { initLine, resultLine, streamLines } from './json-output.ts';
+import { failureLine, initLine, resultLine, streamLines } from './json-output.ts';
 
 export const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -43,6 +44,12 @@ export async function runHeadless(
     if (controller.signal.aborted) break;
   }
   return stoppedBy === undefined ? exitCode : 128 + constants.signals[stoppedBy];
+}
+
+/** A script that asked for JSON gets a result even when no turn could run. */
+export async function reportFailure(error: unknown, format: PrintOptions['format']): Promise<never> {
+  if (format !== 'text') await writeJson(failureLine(messageOf(error)));
+  throw error;
 }
 
 async function printTurn(

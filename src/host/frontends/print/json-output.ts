@@ -1,4 +1,5 @@
 import type { Host, SessionEvent, Spending, TurnEnd } from '../../../sdk/index.ts';
+import { NO_SPENDING } from '../../../sdk/spending.ts';
 
 const SUBTYPES = {
   done: 'success',
@@ -52,6 +53,11 @@ export function resultLine(end: TurnEnd, text: string, sessionId: string | null)
     errors: error === undefined ? undefined : [error],
     uuid: crypto.randomUUID(),
   };
+}
+
+export function failureLine(error: string): object {
+  const nothing = { ...NO_SPENDING, byModel: {}, denials: [], durationMs: 0, apiDurationMs: 0 };
+  return resultLine({ type: 'turn_end', reason: 'error', text: '', error, ...nothing }, '', null);
 }
 
 function modelUsage({ usage, costUsd }: Spending): object {

@@ -1,4 +1,4 @@
-import type { Spending, Usage } from '../../sdk/index.ts';
+import type { Spending, Usage } from './messages.ts';
 
 export const NO_SPENDING: Spending = {
   requests: 0,
