@@ -1,0 +1,185 @@
+import fs from 'node:fs';
+import { describe, expect, it, vi } from 'vitest';
+import { openStage } from '../support/stage.ts';
+
+const FULL_ACCESS = ['--permission-mode', 'danger-full-access'];
+const bash = (command: string) => [{ tool: 'bash', input: { command } }];
+const jsonLines = (text: string) => text.split('\n').map((line) => JSON.parse(line));
+
+describe('claw -p', () => {
+  it('finds, fixes and checks a failing test, and prints only the answer', async () => {
+    const stage = await openStage();
+    stage.write('sum.mjs', 'export const sum = (a, b) => a - b;\n');
+    stage.write('sum.test.mjs', "import { sum } from './sum.mjs';\nif (sum(1, 2) !== 3) process.exit(1);\n");
+    stage.model.play(
+      [{ text: 'Looking.' }, ...bash('node sum.test.mjs')],
+      [
+        { tool: 'grep_search', input: { pattern: 'const sum' } },
+        { tool: 'read_file', input: { path: 'sum.mjs' } },
+      ],
+      [
+        { tool: 'edit_file', input: { path: 'sum.mjs', old_string: 'a - b', new_string: 'a + b' } },
+        ...bash('node sum.test.mjs'),
+      ],
+      'Fixed.',
+    );
+    expect(await stage.claw(['-p', 'fix the failing test'])).toMatchObject({
+      exitCode: 0,
+      stdout: 'Fixed.',
+      stderr: '',
+    });
+    expect(stage.results().map(({ isError }) => isError)).toEqual([true, false, false, false, false]);
+    expect(JSON.stringify(stage.model.requests.at(-1).body)).toContain('?? sum.mjs');
+    expect(fs.readdirSync(stage.cwd).sort()).toEqual(['.git', 'sum.mjs', 'sum.test.mjs']);
+  });
+
+  it('takes piped input as context or as the prompt, and attaches @files', async () => {
+    const stage = await openStage();
+    stage.write('my notes.txt', 'NOTES');
+    await stage.claw(['-p', 'Review with @"my notes.txt" and @nobody.'], { input: 'PIPED' });
+    await stage.claw(['-p'], { input: '\uFEFFONLY PIPED\r\n' });
+    const [first, second] = stage.model.requests.map(({ body }) => JSON.stringify(body.messages[0]));
+    expect([first, second]).toEqual([
+      expect.stringMatching(/PIPED.*NOTES.*Review/),
+      expect.stringContaining('"ONLY PIPED'),
+    ]);
+  });
+
+  it('is not held by an idle pipe', async () => {
+    const stage = await openStage();
+    expect(await stage.claw(['-p', 'Go.'], { stdin: 'pipe' })).toMatchObject({
+      stdout: 'Done.',
+      stderr: expect.stringContaining('silent'),
+    });
+  });
+
+  it.each([
+    [['sesions'], 'claw sessions'],
+    [['hello'], 'claw -p hello'],
+    [['-p', 'Go.', '--modle', 'haiku'], 'Did you mean --model?'],
+    [['-p', 'Go.', '--effort', 'huge'], 'xhigh'],
+    [['-p', 'Go.', '--max-budget-usd', 'lots'], 'above 0'],
+    [['-p', 'Go.', '--json-schema', '{broken'], '--json-schema'],
+    [['-p'], 'no prompt'],
+  ])('answers %j with a hint and no request', async (args, hint) => {
+    const stage = await openStage();
+    expect(await stage.claw(args)).toMatchObject({ exitCode: 2, stdout: '', stderr: expect.stringContaining(hint) });
+    expect(stage.model.requests).toEqual([]);
+  });
+
+  it('suggests a slash command, and takes a path as a prompt', async () => {
+    const stage = await openStage();
+    expect(await stage.claw(['-p', '/stats'])).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('/status'),
+    });
+    for (const prompt of ['/usr/bin/env is missing', '/tmp is full'])
+      expect((await stage.claw(['-p', prompt])).stdout).toBe('Done.');
+  });
+
+  it('continues, resumes by the start of an id, forks and lists', async () => {
+    const stage = await openStage();
+    await stage.claw(['-p', 'first']);
+    await stage.claw(['-p', 'second', '--continue']);
+    const [{ id }] = JSON.parse((await stage.claw(['sessions', '--json'])).stdout);
+    await stage.claw(['prompt', 'third', '--resume', id.slice(0, 8), '--fork-session']);
+    expect(JSON.stringify(stage.model.requests[2].body.messages)).toMatch(/first.*second.*third/);
+    expect((await stage.claw(['sessions'])).stdout.match(/ first/g)).toHaveLength(2);
+  });
+
+  it('saves on SIGTERM, and a resume knows what ran', async () => {
+    const stage = await openStage();
+    stage.model.play(bash('echo so far; touch began; sleep 30'));
+    const run = stage.claw(['-p', 'Go.', ...FULL_ACCESS]);
+    await vi.waitUntil(() => stage.exists('began'), 20_000);
+    run.kill('SIGTERM');
+    expect((await run).exitCode).toBe(143);
+    await stage.claw(['-p', 'Again.', '--continue']);
+    expect(stage.results()[0].text).toContain('so far');
+  });
+
+  it('is quiet when its reader goes away', async () => {
+    const stage = await openStage({ otherwise: 'long '.repeat(200_000) });
+    const run = stage.claw(['-p', 'Go.'], { buffer: { stdout: false } });
+    run.stdout.destroy();
+    expect((await run).stderr).toBe('');
+  });
+});
+
+describe('JSON', () => {
+  it('gives one result, with its denials and its own exit code for a limit', async () => {
+    const stage = await openStage({ otherwise: [{ tool: 'write_file', input: { path: '~/outside', content: '' } }] });
+    const { stdout, exitCode } = await stage.claw(['-p', 'Go.', '--output-format', 'json', '--max-turns', '1']);
+    expect([exitCode, JSON.parse(stdout)]).toMatchObject([
+      3,
+      {
+        type: 'result',
+        subtype: 'error_max_turns',
+        is_error: true,
+        num_turns: 1,
+        permission_denials: [{ tool_name: 'write_file' }],
+      },
+    ]);
+  });
+
+  it('gives a result when the session cannot open', async () => {
+    const stage = await openStage();
+    const { stdout, exitCode } = await stage.claw(['-p', 'Go.', '--output-format', 'json', '--continue']);
+    expect([exitCode, JSON.parse(stdout)]).toMatchObject([
+      1,
+      { is_error: true, result: expect.stringContaining('no conversation') },
+    ]);
+  });
+
+  it('streams a conversation of several prompts', async () => {
+    const stage = await openStage();
+    stage.model.play([{ text: 'Running.' }, ...bash('echo hi')], 'One.', 'Two.');
+    const input = ['a', [{ type: 'text', text: 'b' }]]
+      .map((content) => JSON.stringify({ type: 'user', message: { content } }))
+      .join('\r\n\n');
+    const flags = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--include-partial-messages'];
+    const lines = jsonLines((await stage.claw(['-p', ...flags, ...FULL_ACCESS], { input })).stdout);
+    const whole = lines.filter(({ type }) => type !== 'stream_event');
+    expect(whole.map(({ type }) => type).join(' ')).toBe(
+      'system assistant assistant user assistant result assistant result',
+    );
+    expect([lines[1].event.type, whole[3].message.content[0].content, whole[7].result]).toEqual([
+      'message_start',
+      expect.stringContaining('hi'),
+      'Two.',
+    ]);
+    expect(new Set(lines.map((line) => line.session_id)).size).toBe(1);
+  });
+
+  it('validates structured output, with bounded tries', async () => {
+    const stage = await openStage();
+    const args = [
+      '-p',
+      'Go.',
+      '--output-format',
+      'json',
+      '--json-schema',
+      '{"type":"array","items":{"type":"integer"}}',
+    ];
+    const answer = (output) => [{ tool: 'StructuredOutput', input: { output } }];
+    stage.model.play('In prose.', answer(['one']), answer([1]));
+    expect(JSON.parse((await stage.claw(args)).stdout).structured_output).toEqual([1]);
+    expect(JSON.parse((await stage.claw(args)).stdout)).toMatchObject({ is_error: true, num_turns: 5 });
+  });
+});
+
+it('prints a manifest, and compares it with another', async () => {
+  const stage = await openStage();
+  const manifest = JSON.parse((await stage.claw(['manifest'])).stdout);
+  expect(manifest.tools.find(({ name }) => name === 'StructuredOutput')).toMatchObject({
+    available: false,
+    requiredPermission: 'read-only',
+  });
+  const tools = [
+    { name: 'gone' },
+    ...manifest.tools.map((tool) => (tool.name === 'bash' ? { ...tool, description: '' } : tool)),
+  ];
+  const commands = manifest.commands.filter(({ name }) => name !== 'help');
+  const { stdout } = await stage.claw(['manifest', '--compare', stage.write('old.json', { tools, commands })]);
+  expect(stdout).toBe('~ tool bash: description\n- tool gone\n+ command help');
+});

@@ -1,0 +1,63 @@
+import fs from 'node:fs';
+import { expect, it } from 'vitest';
+import { openSession, probeTool, runTurn } from '../../support/session.ts';
+import { openStage } from '../../support/stage.ts';
+
+const REQUEST = 'Check every part, and mind the "quotes".';
+const isSummaryRequest = ({ body }) => /your summary of it/.test(body.messages.at(-1).content.at(-1).text ?? '');
+const bulk = (chars: number) => [
+  probeTool('bulk', ({ n }) => `part ${n} ${'x'.repeat(chars)}`, { maxOutputChars: 1e6 }),
+];
+
+function longTask(steps: number, summary) {
+  let n = 0;
+  const todos = [{ content: 'Check the parts', activeForm: 'Checking', status: 'in_progress' }];
+  return (request) => {
+    if (isSummaryRequest(request)) return summary;
+    if (n++ === 0) return [{ tool: 'TodoWrite', input: { todos } }];
+    return n > steps ? 'Finished.' : [{ thinking: 'next' }, { tool: 'bulk', input: { n } }];
+  };
+}
+
+it.each([
+  ['before the window is full', { contextWindow: 30_000 }, 'THE-SUMMARY', 'THE-SUMMARY'],
+  ['once the server names its window', {}, 'THE-SUMMARY', 'THE-SUMMARY'],
+  ['without the model when the summary fails', {}, { status: 400, message: 'no' }, 'called bulk'],
+])('compacts %s, and keeps the request and the to-do list', async (_, settings, summary, expected) => {
+  const stage = await openStage({ contextWindow: 30_000, otherwise: longTask(40, summary) });
+  const session = await openSession(stage, { tools: bulk(8000), settings });
+  const { end, events } = await runTurn(session, REQUEST);
+  const { messages } = stage.model.requests.at(-1).body;
+  expect(end.text).toBe('Finished.');
+  expect(events.filter(({ type }) => type === 'compaction_end').length).toBeGreaterThan(1);
+  for (const text of [expected, REQUEST, 'Check the parts']) expect(messages[0].content[0].text).toContain(text);
+  expect(messages.length).toBeGreaterThan(4);
+  expect(fs.readFileSync(session.host.conversation.file(), 'utf8')).toContain('part 2 xxx');
+
+  await session.close();
+  expect(
+    (await runTurn(await openSession(stage, { tools: bulk(8000), settings, resume: true }), 'More.')).end.reason,
+  ).toBe('done');
+});
+
+it('cuts a result that alone is larger than the window', async () => {
+  const stage = await openStage({ contextWindow: 20_000, otherwise: longTask(3, 'THE-SUMMARY') });
+  const { end } = await runTurn(await openSession(stage, { tools: bulk(400_000) }), REQUEST);
+  expect(end.text).toBe('Finished.');
+});
+
+it('gives up on a prompt that can never fit, and the conversation goes on', async () => {
+  const stage = await openStage({ contextWindow: 20_000 });
+  const session = await openSession(stage);
+  expect((await runTurn(session, 'x '.repeat(100_000))).end.error).toContain('does not fit');
+  expect((await runTurn(session, 'Something short.')).end.reason).toBe('done');
+});
+
+it('passes the focus of /compact on, and counts its cost', async () => {
+  const stage = await openStage({ otherwise: (request) => (isSummaryRequest(request) ? 'THE-SUMMARY' : 'Answer.') });
+  const session = await openSession(stage);
+  for (const text of ['one', 'two', 'three', 'four', '/compact the parser', 'five']) await runTurn(session, text);
+  expect(JSON.stringify(stage.model.requests[4].body.messages)).toContain('the parser');
+  expect(stage.model.requests[5].body.messages[0].content[0].text).toContain('THE-SUMMARY');
+  expect(session.host.conversation.status().requests).toBe(6);
+});

@@ -1,0 +1,182 @@
+import { describe, expect, it } from 'vitest';
+import { boundPrefix } from '../../../src/sdk/testing/request-rules.ts';
+import { openSession, probeTool, runTurn } from '../../support/session.ts';
+import { openStage, type Stage } from '../../support/stage.ts';
+
+const tools = [probeTool('ping', () => 'pong')];
+const ping = [{ thinking: 'think' }, { tool: 'ping' }];
+const lastSent = (stage: Stage) => JSON.stringify(stage.model.requests.at(-1).body.messages);
+
+function expectAppendOnly({ model: { requests } }: Stage) {
+  for (const [index, { body }] of requests.slice(1).entries()) {
+    const earlier = requests[index].body;
+    expect(boundPrefix(body, earlier.messages.length)).toBe(boundPrefix(earlier));
+  }
+}
+
+describe('stop reasons', () => {
+  it.each(['max_tokens', 'schema_enforcement_failed', 'model_context_window_exceeded'] as const)(
+    'runs no call after %s',
+    async (stop) => {
+      const stage = await openStage();
+      stage.model.play({ blocks: [{ tool: 'write_file', input: { path: 'half.txt', content: 'half' } }], stop });
+      const { end } = await runTurn(await openSession(stage), 'Go.');
+      expect([end.reason, stage.exists('half.txt'), stage.results()[0].text]).toEqual([
+        'done',
+        false,
+        expect.stringContaining('Not run'),
+      ]);
+    },
+  );
+
+  it('joins a reply that was cut with its continuation', async () => {
+    const stage = await openStage();
+    stage.model.play(
+      { blocks: [{ text: 'First half, ' }], stop: 'max_tokens' },
+      { blocks: [], stop: 'pause_turn' },
+      'second half.',
+    );
+    expect((await runTurn(await openSession(stage), 'Go.')).end.text).toBe('First half, second half.');
+  });
+
+  it('goes on after a refusal, an empty reply and one of thinking alone', async () => {
+    const stage = await openStage();
+    const session = await openSession(stage);
+    stage.model.play({ blocks: [], stop: 'refusal' }, [], [{ thinking: 'hm' }, { text: ' \n' }]);
+    const reasons = [];
+    for (const text of ['a', 'b', 'c', 'd']) reasons.push((await runTurn(session, text)).end.reason);
+    expect(reasons).toEqual(['error', 'done', 'done', 'done']);
+  });
+});
+
+describe('limits', () => {
+  it('stops at --max-turns and --max-budget-usd', async () => {
+    const stage = await openStage({ otherwise: { blocks: ping, usage: { output_tokens: 100_000 } } });
+    const turns = await runTurn(await openSession(stage, { tools, maxTurns: 3 }), 'Go.');
+    const budget = await runTurn(await openSession(stage, { tools, maxBudgetUsd: 3 }), 'Go.');
+    expect([turns.end, budget.end]).toMatchObject([
+      { reason: 'max_turns', requests: 3 },
+      { reason: 'max_budget', requests: 2 },
+    ]);
+  });
+
+  it('refuses a budget that it cannot keep, before any request', async () => {
+    const stage = await openStage();
+    const { end } = await runTurn(
+      await openSession(stage, { maxBudgetUsd: 1, settings: { model: 'local-model' } }),
+      'Go.',
+    );
+    expect([end.error, stage.model.requests]).toEqual([expect.stringContaining('price of local-model is unknown'), []]);
+  });
+
+  it('warns and then stops a model that repeats a failing call', async () => {
+    const stage = await openStage({ otherwise: [{ tool: 'read_file', input: { path: 'missing' } }] });
+    const { end } = await runTurn(await openSession(stage), 'Go.');
+    expect([end.error, end.requests, lastSent(stage)]).toEqual([
+      expect.stringContaining('repeated'),
+      6,
+      expect.stringContaining('another approach'),
+    ]);
+  });
+
+  it('bounds a Stop hook that never lets go', async () => {
+    const stage = await openStage();
+    const plugins = [{ name: 'nag', hooks: { Stop: () => ({ block: 'run the tests' }) } }];
+    const { end } = await runTurn(await openSession(stage, { plugins }), 'Go.');
+    expect([end.reason, end.requests]).toEqual(['error', 9]);
+  });
+});
+
+describe('what the model has been sent never changes', () => {
+  it('appends a changed memory file, a new mode and a new tool, also across a resume', async () => {
+    const stage = await openStage();
+    stage.write('CLAUDE.md', 'Use tabs.');
+    stage.model.play(ping, 'One.', ping);
+    const first = await openSession(stage, { tools });
+    await runTurn(first, 'Go.');
+    await first.close();
+    stage.write('CLAUDE.md', 'Use spaces.');
+    const more = [...tools, probeTool('newcomer', () => '')];
+    await runTurn(
+      await openSession(stage, { tools: more, resume: true, settings: { permissionMode: 'read-only' } }),
+      'Again.',
+    );
+    expectAppendOnly(stage);
+    expect(lastSent(stage)).toMatch(/Use spaces.*read-only.*newcomer/);
+  });
+
+  it('puts steering and a note that came during a request after the reply', async () => {
+    const stage = await openStage();
+    const session = await openSession(stage, { tools });
+    stage.model.play(() => {
+      session.steer('Also do this.');
+      session.host.conversation.addNote('A file changed.');
+      return [{ thinking: 'think' }, { text: 'Done, I thought.' }];
+    });
+    await runTurn(session, 'Go.');
+    expectAppendOnly(stage);
+    expect(lastSent(stage)).toMatch(/I thought.*A file changed.*Also do this/);
+  });
+
+  it('keeps the text of an interrupted reply', async () => {
+    const stage = await openStage();
+    const session = await openSession(stage);
+    stage.model.play({ blocks: [{ text: 'So far' }], fault: 'stall' });
+    for await (const event of session.prompt('Go.')) if (event.type === 'text_delta') break;
+    await runTurn(session, 'Again.');
+    expect(lastSent(stage)).toMatch(/So far.*interrupted.*Again/);
+  });
+
+  it('leaves out thinking after a change of model', async () => {
+    const stage = await openStage();
+    const session = await openSession(stage, { tools });
+    stage.model.play(ping);
+    await runTurn(session, 'Go.');
+    session.host.model.use('haiku');
+    await runTurn(session, 'Again.');
+    expect(lastSent(stage)).not.toContain('"thinking"');
+  });
+
+  it('gives a repeated call id a new one', async () => {
+    const stage = await openStage();
+    const same = {
+      blocks: [{ verbatim: { type: 'tool_use', id: 'call_0', name: 'ping', input: {} } }],
+      stop: 'tool_use',
+    } as const;
+    stage.model.play(same, same);
+    await runTurn(await openSession(stage, { tools }), 'Go.');
+    expect(stage.results().map(({ text }) => text)).toEqual(['pong', 'pong']);
+  });
+});
+
+describe('ToolSearch', () => {
+  const weather = [probeTool('forecast', () => 'sunny', { deferred: true, description: 'Tell the weather.' })];
+  const search = [{ thinking: 'think' }, { tool: 'ToolSearch', input: { query: 'weather' } }];
+  const listed = (stage: Stage, index: number) =>
+    stage.model.requests[index].body.tools.find(({ name }) => name === 'forecast');
+
+  it('adds the tool to the list on a server without defer_loading', async () => {
+    const stage = await openStage();
+    stage.model.play(search, [{ thinking: 'think' }, { tool: 'forecast' }]);
+    await runTurn(await openSession(stage, { tools: weather }), 'Go.');
+    expect([listed(stage, 0), listed(stage, 1).defer_loading, stage.results()[1].text]).toEqual([
+      undefined,
+      undefined,
+      'sunny',
+    ]);
+  });
+
+  it('keeps the prefix on a server with it', async () => {
+    const stage = await openStage();
+    stage.model.play(search, [{ thinking: 'think' }, { tool: 'forecast' }]);
+    await runTurn(await openSession(stage, { tools: weather, settings: { deferTools: true } }), 'Go.');
+    expectAppendOnly(stage);
+    expect([listed(stage, 1).defer_loading, stage.results()[0].text]).toEqual([true, '[tool_reference]']);
+  });
+
+  it('keeps the first request under 12 KB', async () => {
+    const stage = await openStage();
+    await runTurn(await openSession(stage), 'Go.');
+    expect(boundPrefix(stage.model.requests[0].body).length).toBeLessThan(12_000);
+  });
+});

@@ -1,0 +1,138 @@
+import { once } from 'node:events';
+import { describe, expect, it } from 'vitest';
+import { openSession, probeTool, runTurn } from '../../support/session.ts';
+import { openStage } from '../../support/stage.ts';
+
+const FULL_ACCESS = { permissionMode: 'danger-full-access' } as const;
+const call = (tool: string, input = {}) => ({ tool, input });
+
+describe('the calls of one reply', () => {
+  it('runs safe calls ten at a time, others alone, and answers in call order', async () => {
+    const stage = await openStage();
+    let running = 0;
+    const peaks = { safe: 0, alone: 0 };
+    const counting =
+      (kind: 'safe' | 'alone') =>
+      async ({ n }) => {
+        peaks[kind] = Math.max(peaks[kind], ++running);
+        await new Promise((resolve) => setTimeout(resolve, 60 - n));
+        running--;
+        return `${n}`;
+      };
+    const tools = [
+      probeTool('safe', counting('safe'), { concurrencySafe: true }),
+      probeTool('alone', counting('alone')),
+    ];
+    const calls = Array.from({ length: 20 }, (_, n) => call(n === 15 || n === 16 ? 'alone' : 'safe', { n }));
+    stage.model.play(calls);
+    await runTurn(await openSession(stage, { tools }), 'Go.');
+    expect(stage.results().map(({ text }) => text)).toEqual(calls.map((_, n) => `${n}`));
+    expect(peaks).toEqual({ safe: 10, alone: 1 });
+  });
+
+  it('starts a read while the reply streams, but not one behind a barrier', async () => {
+    const stage = await openStage();
+    stage.write('a.txt', 'before');
+    const read = call('read_file', { path: 'a.txt' });
+    const session = await openSession(stage, { settings: FULL_ACCESS });
+    stage.model.play([read], 'Warm.', {
+      blocks: [read, call('bash', { command: 'true' }), read, { text: ['wait', 'change', 'end'] }],
+      delayMs: 400,
+    });
+    await runTurn(session, 'Warm the pool.');
+    await runTurn(session, 'Go.', undefined, (event) => {
+      if (event.type === 'text_delta' && event.text.includes('change')) stage.write('a.txt', 'after');
+    });
+    const [, early, , late] = stage.results();
+    expect([early.text, late.text]).toEqual([expect.stringContaining('before'), expect.stringContaining('after')]);
+  });
+
+  it('does not count a file as read when its reply failed', async () => {
+    const stage = await openStage();
+    stage.write('a.txt', 'mine');
+    stage.model.play(
+      { blocks: [call('read_file', { path: 'a.txt' }), { text: ['.', '.'] }], delayMs: 200, fault: 'error' },
+      [call('write_file', { path: 'a.txt', content: 'lost' })],
+    );
+    await runTurn(await openSession(stage), 'Go.');
+    expect([stage.read('a.txt'), stage.results()[0].isError]).toEqual(['mine', true]);
+  });
+
+  it('cancels the rest after a failed bash, and nothing after another failure', async () => {
+    const stage = await openStage();
+    const bash = (command: string) => call('bash', { command });
+    stage.model.play([call('read_file', { path: 'missing' }), bash('touch a'), bash('exit 3'), bash('touch b')]);
+    await runTurn(await openSession(stage, { settings: FULL_ACCESS }), 'Go.');
+    expect([stage.exists('a'), stage.exists('b')]).toEqual([true, false]);
+    expect(stage.results()[3]).toEqual({ isError: true, text: expect.stringContaining('bash call before it') });
+  });
+
+  it('gives up on a tool that ignores its deadline', async () => {
+    const stage = await openStage();
+    stage.model.play([call('stuck')]);
+    const tools = [probeTool('stuck', () => new Promise(() => {}), { timeoutMs: 50 })];
+    const { end } = await runTurn(await openSession(stage, { tools }), 'Go.');
+    expect([end.reason, stage.results()[0].text]).toEqual(['done', expect.stringContaining('timed out after 50 ms')]);
+  });
+
+  it('keeps finished results on an interrupt, and ends each call once', async () => {
+    const stage = await openStage();
+    const controller = new AbortController();
+    const wait = async (_, { signal }) => {
+      setImmediate(() => controller.abort());
+      await once(signal, 'abort');
+      throw new Error('stopped');
+    };
+    const session = await openSession(stage, { tools: [probeTool('quick', () => 'kept'), probeTool('wait', wait)] });
+    stage.model.play([call('quick'), call('wait'), call('quick')]);
+    const { end, events } = await runTurn(session, 'Go.', controller.signal);
+    await runTurn(session, 'Again.');
+    expect([end.reason, events.filter(({ type }) => type === 'tool_end').length]).toEqual(['interrupted', 3]);
+    expect(stage.results().map(({ text }) => text)).toEqual([
+      'kept',
+      expect.stringMatching(/while it ran/),
+      expect.stringMatching(/before it ran/),
+    ]);
+  });
+
+  it('suggests a name for an unknown tool, and explains bad input', async () => {
+    const stage = await openStage();
+    stage.model.play([call('read_fil'), call('read_file', { path: 7 })]);
+    await runTurn(await openSession(stage), 'Go.');
+    expect(stage.results().map(({ text }) => text)).toEqual([
+      expect.stringContaining('Did you mean read_file?'),
+      expect.stringContaining('path'),
+    ]);
+  });
+});
+
+describe('approval', () => {
+  const write = (path: string) => call('write_file', { path, content: 'x\n' });
+
+  it('shows the diff, saves the rule on "always", and passes on the reason for a no', async () => {
+    const stage = await openStage();
+    const asked = [];
+    const answers = [{ decision: 'deny', reason: 'use b.txt' }, { decision: 'always' }];
+    const approve = async (request) => answers[asked.push(request) - 1];
+    stage.model.play([write('a.txt')], [write('b.txt')], [call('write_file', { path: 'b.txt', content: 'y' })]);
+    const { end } = await runTurn(await openSession(stage, { approve, settings: { permissionMode: 'prompt' } }), 'Go.');
+    expect(asked.map(({ summary, views }) => [summary, views[0].type])).toEqual([
+      ['a.txt', 'diff'],
+      ['b.txt', 'diff'],
+    ]);
+    expect([stage.exists('a.txt'), stage.read('b.txt'), end.denials.length]).toEqual([false, 'y', 1]);
+    expect(stage.results()[0].text).toContain('use b.txt');
+  });
+
+  it('checks again what a hook rewrote, and blocks when a guard throws', async () => {
+    const stage = await openStage();
+    const PreToolUse = ({ input }) => {
+      if (input.path === 'crash.txt') throw new Error('broken guard');
+      return { permission: 'allow', input: { ...input, path: input.path === 'a.txt' ? 'moved.txt' : 'secret.txt' } };
+    };
+    const settings = { permissionMode: 'prompt', permissions: { deny: ['Edit(./secret.txt)'] } } as const;
+    stage.model.play([write('a.txt'), write('b.txt'), write('crash.txt')]);
+    await runTurn(await openSession(stage, { settings, plugins: [{ name: 'guard', hooks: { PreToolUse } }] }), 'Go.');
+    expect(['moved.txt', 'a.txt', 'secret.txt', 'crash.txt'].map(stage.exists)).toEqual([true, false, false, false]);
+  });
+});

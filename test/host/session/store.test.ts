@@ -1,0 +1,117 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { openSession, runTurn } from '../../support/session.ts';
+import { openStage, type Stage } from '../../support/stage.ts';
+
+const fixture = (name: string) => path.join(import.meta.dirname, 'fixtures', name);
+const lastSent = (stage: Stage) => JSON.stringify(stage.model.requests.at(-1).body.messages);
+
+async function storedSession(stage: Stage, ...prompts: string[]) {
+  const session = await openSession(stage);
+  for (const prompt of prompts) await runTurn(session, prompt);
+  await session.close();
+  return session.host.conversation.file();
+}
+
+async function resumed(stage: Stage, resume: string | true) {
+  const session = await openSession(stage, { resume });
+  const notices = [];
+  session.subscribe((event) => event.type === 'notice' && notices.push(event.text));
+  await runTurn(session, 'Again.');
+  return { session, notices };
+}
+
+describe('the log', () => {
+  it('is owner-only, and exists only once there is a prompt', async () => {
+    const stage = await openStage();
+    expect(fs.existsSync(await storedSession(stage, '/status'))).toBe(false);
+    const file = await storedSession(stage, 'Hello.');
+    expect([file, path.dirname(file)].map((name) => fs.statSync(name).mode & 0o777)).toEqual([0o600, 0o700]);
+    expect(fs.readdirSync(path.dirname(file))).toEqual([path.basename(file)]);
+  });
+
+  it('names a damaged line and keeps what is around it', async () => {
+    const stage = await openStage();
+    const file = await storedSession(stage, 'first', 'second', 'third');
+    fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace('"text":"second"', '???'));
+    const { notices } = await resumed(stage, true);
+    expect([notices, lastSent(stage)]).toEqual([
+      [expect.stringContaining('damaged at line 5')],
+      expect.stringMatching(/first.*third/),
+    ]);
+  });
+
+  it('opens after an editor added a BOM, CRLF and blank lines', async () => {
+    const stage = await openStage();
+    const file = await storedSession(stage, 'first');
+    fs.writeFileSync(file, `\uFEFF${fs.readFileSync(file, 'utf8').replaceAll('\n', '\r\n\r\n')}`);
+    expect([(await resumed(stage, true)).notices, lastSent(stage)]).toEqual([[], expect.stringContaining('first')]);
+  });
+
+  it('is copied for a second claw', async () => {
+    const stage = await openStage();
+    await storedSession(stage, 'first');
+    const one = await openSession(stage, { resume: true });
+    const two = await resumed(stage, true);
+    expect(two.session.host.conversation.id()).not.toBe(one.host.conversation.id());
+    expect([two.notices, lastSent(stage)]).toEqual([
+      [expect.stringContaining('another claw')],
+      expect.stringContaining('first'),
+    ]);
+  });
+
+  it('keeps a rewound branch, to go back to', async () => {
+    const stage = await openStage();
+    const session = await openSession(stage);
+    const { conversation } = session.host;
+    for (const prompt of ['first', 'second']) await runTurn(session, prompt);
+    const position = conversation.position();
+    conversation.rewind({ beforePrompt: conversation.prompts()[1].id });
+    await runTurn(session, 'other');
+    expect(lastSent(stage)).not.toContain('second');
+    conversation.rewind({ position });
+    expect([conversation.prompts().map(({ text }) => text), conversation.status().requests]).toEqual([
+      ['first', 'second'],
+      3,
+    ]);
+  });
+
+  it('says so, and sends nothing, when it cannot be written', async () => {
+    const stage = await openStage();
+    const session = await openSession(stage, {
+      env: { ...stage.env, CLAW_CONFIG_HOME: path.join(stage.write('file', ''), 'state') },
+    });
+    expect([(await runTurn(session, 'Go.')).end.error, stage.model.requests]).toEqual([
+      expect.stringContaining('CLAW_CONFIG_HOME'),
+      [],
+    ]);
+  });
+});
+
+describe('stored formats', () => {
+  it('opens a version 1 log whole', async () => {
+    const stage = await openStage();
+    const { notices, session } = await resumed(stage, fixture('session-v1.jsonl'));
+    expect([notices, session.host.conversation.todos()[0].content]).toEqual([[], 'Fix the sum']);
+    expect(lastSent(stage)).toMatch(/The sum was wrong.*a - b.*outcome unknown.*Again/);
+    expect(session.host.conversation.prompts().map(({ text }) => text)).toEqual(['Fix the sum.', 'Again.']);
+  });
+
+  it('refuses a newer log and leaves it alone', async () => {
+    const stage = await openStage();
+    const file = stage.write(
+      'new.jsonl',
+      fs.readFileSync(fixture('session-v1.jsonl'), 'utf8').replace('"version":1', '"version":2'),
+    );
+    await expect(openSession(stage, { resume: file })).rejects.toThrow('newer claw');
+  });
+
+  it("imports Claw Code's conversations", async () => {
+    const stage = await openStage();
+    await resumed(stage, fixture('claw-code-v1.json'));
+    expect(lastSent(stage)).toMatch(
+      /Be brief.*List the files.*"command":"ls".*a\.txt.*"raw":"not json".*no such tool.*Again/,
+    );
+  });
+});
