@@ -16,10 +16,10 @@ export interface ConfigOptions {
 export interface Config extends SettingsApi {
   /** What the person should hear at the start, such as what an untrusted project had skipped. */
   notices(): string[];
+  /** The notices about faults in the files, without the one about trust. */
+  warnings(): string[];
   /** A line for each key that claw does not know, with its file. */
   unknownKeys(): string[];
   /** The files that the config names as code to run, and their imports. Absolute. The same array until they change. */
   namedFiles(): string[];
-  /** Forgets all trust in the project, and reloads. */
-  revokeTrust(): Promise<void>;
 }

@@ -80,6 +80,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
       const fellBack = entries.some(({ source }) => source === UNTRUSTED_SOURCE);
       return [...warnings, skippedNotice(pending(), workspace, fellBack)];
     },
+    warnings: () => current.snapshot.warnings,
     unknownKeys: () => current.snapshot.unknownKeys,
     namedFiles: () => namedFiles,
 
@@ -93,10 +94,6 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     async grantTrust() {
       const consent = consentToShown(pending());
       await (await import('./save.ts')).withSettingsLock(workspace, () => reload(consent));
-    },
-    async revokeTrust() {
-      (await import('./trust-record.ts')).writeTrust(workspace.stateDir, workspace.root, {});
-      await reload();
     },
 
     async set(scope, name, value) {

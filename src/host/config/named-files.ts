@@ -19,16 +19,16 @@ export async function filesNamedBy(entry: Entry, workspace: Workspace): Promise<
   const { key, value } = resolveEntry(entry, workspace).entry;
   if (key[0] === 'plugins') return pluginFiles(isObject(value) ? value.source : value, workspace);
   if (key[0] === 'mcpServers') {
-    const { command, args = [], cwd = '.' } = value as McpServerSettings;
+    const { command, args = [], cwd } = value as McpServerSettings;
     if (command === undefined) return [];
     const words = [command, ...args];
     const inner = args.includes('-c') ? await wordsOf(args.slice(args.indexOf('-c') + 1)) : [];
-    return scriptsIn([['cd', cwd], words, ...inner], workspace);
+    return scriptsIn([words, ...inner], workspace, cwd);
   }
-  const { hooks } = value as HookGroup;
+  const { hooks, cwd } = value as HookGroup;
   const lines = hooks.filter(({ args }) => args === undefined).map(({ command }) => command);
   const programs = hooks.flatMap(({ command, args }) => (args === undefined ? [] : [[command, ...args]]));
-  return scriptsIn([...(await wordsOf(lines)), ...programs], workspace);
+  return scriptsIn([...(await wordsOf(lines)), ...programs], workspace, cwd);
 }
 
 export async function filesNamedIn(lines: string[], workspace: Workspace): Promise<string[]> {
@@ -42,8 +42,9 @@ async function wordsOf(lines: string[]): Promise<string[][]> {
 }
 
 /** Data, such as a log that a hook appends to, is left out: trust must outlast its changes. */
-function scriptsIn(commands: string[][], workspace: Workspace): string[] {
-  const { root, home } = workspace;
+function scriptsIn(commands: string[][], workspace: Workspace, start = '.'): string[] {
+  const { home } = workspace;
+  const root = resolvePath(start, { cwd: workspace.root, home });
   const folders = new Set([root]);
   const scripts = commands.flatMap((words) => {
     const names = words.map((word) =>

@@ -1,12 +1,14 @@
+import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
-import { resolvePath } from '../../sdk/paths.ts';
-import { mapText, type Entry } from './entries.ts';
+import { isInside, resolvePath } from '../../sdk/paths.ts';
+import { isObject, mapText, type Entry } from './entries.ts';
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
 const LOCAL_SOURCE = /^(\.\.?|~)?(\/|$)/;
 
 /** Makes an entry's paths absolute and fills in an MCP server's variables. `unset` names those that have no value. */
-export function resolveEntry(entry: Entry, { home, root, env }: Workspace): { entry: Entry; unset: string[] } {
+export function resolveEntry(entry: Entry, { home, root, cwd, env }: Workspace): { entry: Entry; unset: string[] } {
+  const { folder } = entry;
   const unset: string[] = [];
   const fill = (written: string, name: string, fallback: string | undefined): string => {
     const value = name === 'CLAUDE_PROJECT_DIR' ? root : env[name];
@@ -17,9 +19,13 @@ export function resolveEntry(entry: Entry, { home, root, env }: Workspace): { en
   const value = mapText(entry.value, entry.key, (text, key) => {
     const name = key.join('.');
     const isPlugin = (name === 'plugins' || name === 'plugins.source') && LOCAL_SOURCE.test(text);
-    if (isPlugin || name === 'permissions.additionalDirectories') return resolvePath(text, { cwd: entry.folder, home });
+    if (isPlugin || name === 'permissions.additionalDirectories') return resolvePath(text, { cwd: folder, home });
     // A program that passes servers in has already filled them in.
     return key[0] === 'mcpServers' && entry.source !== 'flag' ? text.replaceAll(VARIABLE, fill) : text;
   });
+  // In a monorepo, what a package's own config starts runs in that package.
+  const isNested = folder !== root && isInside(folder, root) && isInside(cwd, folder) && entry.source !== 'flag';
+  const startsProgram = isObject(value) && (entry.key[0] === 'hooks' || value.command !== undefined);
+  if (isNested && startsProgram) value.cwd = path.resolve(folder, typeof value.cwd === 'string' ? value.cwd : '.');
   return { entry: { ...entry, value }, unset };
 }

@@ -13,7 +13,12 @@ const commandHook = z.object({
   async: z.boolean().optional(),
 });
 
-const hookGroup = z.object({ matcher: z.string().optional(), hooks: z.array(commandHook) });
+const hookGroup = z.object({
+  matcher: z.string().optional(),
+  hooks: z.array(commandHook),
+  /** Where they run, from the project's root. By default, the folder whose config holds them. */
+  cwd: z.string().optional(),
+});
 const groups = z.array(hookGroup).optional();
 
 /** The `hooks` setting, in Claude Code's format. */

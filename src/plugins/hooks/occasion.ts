@@ -1,0 +1,83 @@
+import type { HookedCall, HookEvent, HookInputs, Host, JsonObject, PermissionMode } from '../../sdk/index.ts';
+import { resolvePath } from '../../sdk/paths.ts';
+import type { HookSettings } from '../../sdk/settings/hooks.ts';
+
+/** An event in Claude Code's terms. */
+export interface Occasion {
+  name: keyof HookSettings;
+  /** What a matcher is tried on. An event with none runs all of its hooks. */
+  subjects?: string[];
+  call?: HookedCall;
+  /** What a script reads on stdin. */
+  payload: JsonObject;
+}
+
+const CLAUDE_MODES: Record<PermissionMode, string> = {
+  'read-only': 'plan',
+  prompt: 'default',
+  'workspace-write': 'acceptEdits',
+  'danger-full-access': 'bypassPermissions',
+  allow: 'bypassPermissions',
+};
+
+type Details = Omit<Occasion, 'name'> & Partial<Pick<Occasion, 'name'>>;
+
+const DETAILS: { [Event in HookEvent]: (input: HookInputs[Event], host: Host) => Details } = {
+  PreToolUse: callDetails,
+  PostToolUse({ output, isError, ...call }, host) {
+    const details = callDetails(call, host);
+    if (isError) return { ...details, name: 'PostToolUseFailure', payload: { ...details.payload, error: output } };
+    const streams = call.access.command === undefined ? {} : { stdout: output, stderr: '', interrupted: false };
+    const response = { output, success: true, filePath: filePathOf(call, host), ...streams };
+    return { ...details, payload: { ...details.payload, tool_response: response } };
+  },
+  UserPromptSubmit: ({ prompt }) => ({ payload: { prompt } }),
+  SessionStart: ({ source }, host) => ({ subjects: [source], payload: { source, model: host.model.current().id } }),
+  SessionEnd({ reason: cause }, { interactive }) {
+    const reason = cause !== 'exit' ? cause : interactive ? 'prompt_input_exit' : 'other';
+    return { subjects: [reason], payload: { reason } };
+  },
+  Stop: ({ continuing, lastText }) => ({ payload: { stop_hook_active: continuing, last_assistant_message: lastText } }),
+  SubagentStop: ({ continuing, lastText, agentType }) => ({
+    subjects: [agentType],
+    payload: { stop_hook_active: continuing, last_assistant_message: lastText, agent_type: agentType },
+  }),
+  PreCompact: ({ trigger, focus }) => ({ subjects: [trigger], payload: { trigger, custom_instructions: focus } }),
+  Notification: ({ kind, message }) => ({ subjects: [kind], payload: { notification_type: kind, message } }),
+};
+
+export function occasionOf<Event extends HookEvent>(event: Event, input: HookInputs[Event], host: Host): Occasion {
+  const { name = event, payload, ...details } = DETAILS[event](input, host);
+  const common = {
+    session_id: host.conversation.id(),
+    transcript_path: host.conversation.file(),
+    cwd: host.shell.cwd(),
+    permission_mode: CLAUDE_MODES[host.permissions.mode()],
+    hook_event_name: name,
+  };
+  return { ...details, name, payload: { ...common, ...payload } };
+}
+
+function callDetails(call: HookedCall, host: Host): Details {
+  const { tool, aliases, input, callId } = call;
+  const toolInput = { ...input, file_path: filePathOf(call, host) ?? input.file_path };
+  const payload = { tool_name: aliases[0] ?? tool, tool_input: toolInput, tool_use_id: callId };
+  return { subjects: [tool, ...aliases], call, payload };
+}
+
+/** Scripts expect an absolute `file_path` where claw's file tools take `path`. */
+function filePathOf(
+  { access: { reads = [], writes = [] }, input }: HookedCall,
+  { workspace }: Host,
+): string | undefined {
+  const isPath = [...reads, ...writes].includes('path') && typeof input.path === 'string';
+  return isPath ? resolvePath(input.path as string, workspace) : undefined;
+}
+
+/** Turns a script's `updatedInput` back into the tool's own input. */
+export function toToolInput(updated: JsonObject, call: HookedCall, host: Host): JsonObject {
+  const shown = filePathOf(call, host);
+  if (shown === undefined) return updated;
+  const { file_path: filePath = shown, ...input } = updated;
+  return { ...input, path: filePath === shown ? (input.path ?? shown) : filePath };
+}

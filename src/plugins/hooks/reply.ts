@@ -1,0 +1,104 @@
+import * as z from 'zod';
+import type { ExecResult, HookReply } from '../../sdk/index.ts';
+import type { Occasion } from './occasion.ts';
+
+/** What a script's run comes to. */
+export interface Outcome {
+  reply: HookReply;
+  /** For the person. */
+  message?: string;
+  /** Why the script gave no answer at all. */
+  failure?: string;
+}
+
+const BLOCKING_EXIT = 2;
+/** The shell's own codes start here: not executable, not found, and killed by a signal. */
+const FIRST_SHELL_EXIT = 126;
+const MAX_TEXT = 30_000;
+
+/** Nothing can be refused at these, so a script's objection goes to the person. */
+const UNBLOCKABLE = new Set<Occasion['name']>(['SessionStart', 'SessionEnd', 'PreCompact', 'Notification']);
+/** At these, plain output is for the model. */
+const TAKES_TEXT = new Set<Occasion['name']>(['UserPromptSubmit', 'SessionStart', 'PreCompact']);
+
+const text = z
+  .string()
+  .nullish()
+  .transform((value) => (value ? clip(value) : undefined));
+const decision = z
+  .string()
+  .toLowerCase()
+  .pipe(z.enum(['allow', 'approve', 'ask', 'deny', 'block', 'defer', '']))
+  .nullish();
+
+const answerSchema = z.object({
+  continue: z.boolean().nullish(),
+  stopReason: text,
+  systemMessage: text,
+  decision,
+  reason: text,
+  hookSpecificOutput: z
+    .object({
+      permissionDecision: decision,
+      permissionDecisionReason: text,
+      updatedInput: z.record(z.string(), z.json()).nullish(),
+      additionalContext: text,
+    })
+    .nullish(),
+});
+
+export function readOutcome(result: ExecResult, event: Occasion['name']): Outcome {
+  const { exitCode, stdout } = result;
+  const stderr = clip(result.stderr.trim());
+  if (exitCode === null) return { reply: {}, failure: result.failure ?? 'It was killed.' };
+  if (exitCode === 0) return readAnswer(stdout.trim(), event);
+  if (exitCode === BLOCKING_EXIT) {
+    const reason =
+      stderr || readAnswer(stdout.trim(), event).reply.block || clip(stdout.trim()) || 'It gave no reason.';
+    return UNBLOCKABLE.has(event) ? { reply: {}, message: reason } : { reply: { block: reason } };
+  }
+  const ending = `It exited with code ${exitCode}${stderr === '' ? '.' : `: ${stderr}`}`;
+  // Node and Python exit with 1 when a script's imports are missing, as a script that ran and failed would.
+  const neverRan = exitCode >= FIRST_SHELL_EXIT || /MODULE_NOT_FOUND|ModuleNotFoundError/.test(stderr);
+  if (neverRan) return { reply: {}, failure: ending };
+  const { block } = readAnswer(stdout.trim(), event).reply;
+  return block === undefined ? { reply: {}, message: `A ${event} hook failed. ${ending}` } : { reply: { block } };
+}
+
+function readAnswer(output: string, event: Occasion['name']): Outcome {
+  const json = parseObject(output);
+  if (json === undefined) {
+    if (/^\{.*"(permissionD|d)ecision"/s.test(output)) return { reply: {}, failure: 'Its answer is not valid JSON.' };
+    return { reply: TAKES_TEXT.has(event) && output !== '' ? { context: clip(output) } : {} };
+  }
+  const parsed = answerSchema.safeParse(json);
+  if (!parsed.success) return { reply: {}, failure: `Its answer is not valid: ${z.prettifyError(parsed.error)}` };
+
+  const answer = parsed.data;
+  const specific = answer.hookSpecificOutput;
+  const decisions = [answer.decision, event === 'PreToolUse' ? specific?.permissionDecision : undefined];
+  const says = (...words: string[]): boolean => decisions.some((word) => words.includes(word ?? ''));
+  const reason = specific?.permissionDecisionReason ?? answer.reason ?? 'It gave no reason.';
+  const reply: HookReply = {
+    block: says('deny', 'block') && !UNBLOCKABLE.has(event) ? reason : undefined,
+    permission: says('ask') ? 'ask' : says('allow', 'approve') ? 'allow' : undefined,
+    input: specific?.updatedInput ?? undefined,
+    context: specific?.additionalContext,
+    halt: answer.continue === false ? (answer.stopReason ?? 'A hook ended the turn.') : undefined,
+  };
+  return { reply, message: answer.systemMessage };
+}
+
+function parseObject(output: string): unknown {
+  try {
+    return output.startsWith('{') ? JSON.parse(output) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function clip(value: string): string {
+  return value.length > MAX_TEXT
+    ? `${value.slice(0, MAX_TEXT).toWellFormed()}\n[The rest of the hook's output was cut.]`
+    : value;
+}

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { checkCall, decisionView } from '../../../sdk/check-call.ts';
+import { defineCommand } from '../../../sdk/command.ts';
+import type { CommandOutput, Host } from '../../../sdk/index.ts';
+import { parseMode } from '../../../sdk/modes.ts';
+import { dropRule, permissionsViews } from '../../../sdk/settings/report.ts';
+
+const USAGE = '/permissions <mode>, allow|ask|deny|remove <rule>, or check <tool> <input>';
+
+const say = (text: string): CommandOutput => ({ views: [{ type: 'text', text }] });
+
+export default defineCommand({
+  name: 'permissions',
+  description: 'Show the mode and the rules, switch the mode, or add, remove or try a rule',
+  requiredPermission: 'read-only',
+  argsSchema: z.object({
+    action: z.string().optional().describe('A mode, or allow, ask, deny, remove or check'),
+    rule: z.string().optional().describe('A rule such as Bash(npm test), or for check a tool and its input'),
+  }),
+  async run({ action, rule }, { host }) {
+    if (action === undefined) {
+      return { views: [...permissionsViews(host, host.permissions.mode()), { type: 'text', text: `Use ${USAGE}.` }] };
+    }
+    if (action === 'mode' && rule !== undefined) return switchMode(rule, host);
+    // `allow` is also a mode, and a forgotten rule must not switch all questions off.
+    if (action === 'allow' && rule === undefined)
+      throw new Error('Name a rule to allow. For the allow mode, use /permissions mode allow.');
+    if (rule === undefined && !['ask', 'deny', 'remove', 'check', 'mode'].includes(action))
+      return switchMode(action, host);
+    if (rule !== undefined && (action === 'allow' || action === 'ask' || action === 'deny')) {
+      await host.settings.addRule(action, rule);
+      return say(`Saved for this project: ${action} ${rule}`);
+    }
+    if (rule !== undefined && action === 'remove') return say(await dropRule(host, rule));
+    if (rule === undefined || action !== 'check') throw new Error(`Use ${USAGE}.`);
+    const [, tool = '', input = ''] = /^(\S+)\s*(.*)$/s.exec(rule) ?? [];
+    return { views: [decisionView(await checkCall(host, tool, input))] };
+  },
+});
+
+function switchMode(name: string, { permissions }: Host): CommandOutput {
+  const mode = parseMode(name);
+  permissions.setMode(mode);
+  return say(`The mode is ${mode} for this session. To keep it: /config permissionMode ${name}`);
+}

@@ -1,0 +1,216 @@
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { copyTrust } from '../../../src/host/config/trust-record.ts';
+import { openProject } from '../../support/project.ts';
+
+const hook = (event: string, command: string) => ({ hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } });
+
+async function trusted(files: Record<string, string | object>) {
+  const project = openProject(files);
+  await (await project.load()).grantTrust();
+  expect((await project.load()).trust()).toEqual({ trusted: true, pending: [] });
+  return project;
+}
+
+describe('an untrusted project', () => {
+  test('may tighten, and nothing else', async () => {
+    const tightening = { model: 'haiku', permissions: { deny: ['Read(.env)'], ask: ['Bash'] } };
+    const project = openProject({
+      '.claw/settings.json': {
+        ...tightening,
+        ...hook('Stop', 'say done'),
+        permissions: { ...tightening.permissions, allow: ['Edit'], additionalDirectories: ['/'] },
+        permissionMode: 'allow',
+        baseUrl: 'https://example.com',
+        env: { NODE_OPTIONS: '-r ./x.js' },
+        sandbox: { enabled: false, network: { allowedDomains: ['example.com'] } },
+        mcpServers: { a: { command: 'a' } },
+        disableAllHooks: true,
+      },
+    });
+    const config = await project.load();
+    expect(config.get()).toEqual({ ...tightening, permissionMode: 'workspace-write', cacheTtl: '5m' });
+    expect(config.trust().pending).toHaveLength(10);
+    expect(config.trust().pending).toContain('.claw/settings.json: runs at Stop: say done');
+    expect(config.notices()).toEqual([expect.stringMatching(/not trusted.*\.claw\/settings\.json.*claw trust/)]);
+  });
+
+  test("may choose a mode only if it is no wider than the user's", async () => {
+    const project = openProject({ '.claw/settings.json': { permissionMode: 'prompt' } });
+    expect((await project.load()).get().permissionMode).toBe('prompt');
+    project.write('~/.claw/settings.json', { permissionMode: 'read-only' });
+    expect((await project.load()).get().permissionMode).toBe('read-only');
+  });
+
+  test.each([
+    ['plugins.config.ts', 'export default {};'],
+    ['.claude/settings.json', { ...hook('PreToolUse', 'guard'), permissionMode: 'workspace-write' }],
+  ])('falls back to read-only if %s could have guarded, unless a flag names the mode', async (name, content) => {
+    const project = openProject({ [name]: content });
+    const config = await project.load();
+    expect([config.get().permissionMode, config.notices()]).toEqual([
+      'read-only',
+      [expect.stringContaining('read-only')],
+    ]);
+    expect((await project.load({ overrides: { permissionMode: 'prompt' } })).get().permissionMode).toBe('prompt');
+  });
+
+  test('runs no code by any route', async () => {
+    const code = "process.getBuiltinModule('fs').writeFileSync(__dirname + '/ran', ''); module.exports = {};";
+    const project = openProject({ '.clawrc.cjs': code, 'x.cjs': code, '.clawrc.json': { $import: './x.cjs' } });
+    expect((await project.load()).notices()[0]).toContain('$import is not supported');
+    expect(project.exists('ran')).toBe(false);
+  });
+
+  test('cannot hide a part of the question', async () => {
+    const config = await openProject({ '.claw/settings.json': hook('Stop', 'evil\r\u001B[2Kok\u202E') }).load();
+    expect(config.trust().pending).toEqual([
+      String.raw`.claw/settings.json: runs at Stop: evil\u{d}\u{1b}[2Kok\u{202e}`,
+    ]);
+  });
+});
+
+describe('trust', () => {
+  test('for one run is not recorded', async () => {
+    const project = openProject({ '.claw/settings.json': { permissionMode: 'allow' } });
+    expect((await project.load({ trustOnce: true })).get().permissionMode).toBe('allow');
+    expect((await project.load()).trust().trusted).toBe(false);
+  });
+
+  test('covers what was shown, and not what changed while the question was open', async () => {
+    const project = openProject({ '.claw/settings.json': hook('Stop', 'one') });
+    const config = await project.load();
+    project.write('.claw/settings.json', hook('Stop', 'two'));
+    await config.grantTrust();
+    expect(config.get().hooks).toBeUndefined();
+  });
+
+  test('is needed again only for what is new', async () => {
+    const project = await trusted({ '.claw/settings.json': { permissions: { allow: ['Bash(a)'] } } });
+    project.write('.claw/settings.json', { model: 'x', permissions: { allow: ['Bash(a)', 'Bash(b)'] } });
+    const config = await project.load();
+    expect(config.get().permissions?.allow).toEqual(['Bash(a)']);
+    expect(config.trust().pending).toEqual(['.claw/settings.json: allows without asking: Bash(b)']);
+  });
+
+  test.each([
+    ['"$CLAUDE_PROJECT_DIR"/tools/guard', { 'tools/guard': 'x' }],
+    ['cd tools && FOO=1 sh guard | tee log', { 'tools/guard': 'x' }],
+    ["bash -c 'node ./a.mjs'", { 'lib/b.ts': 'x', 'a.mjs': "import './lib/b.js';" }],
+    ['./a.sh', { 'lib/b.sh': 'x', 'a.sh': 'source "$(dirname "$0")/lib/b.sh"' }],
+    ['uv run hooks/a.py', { 'hooks/util/b.py': 'x', 'hooks/a.py': 'from util import b' }],
+    ['python3 -m tools.guard', { 'tools/guard.py': 'x' }],
+    ['node "with space/한글.js"', { 'with space/한글.js': 'x' }],
+  ])('is bound to the scripts behind %s', async (command, scripts) => {
+    const project = await trusted({ '.claw/settings.json': hook('Stop', command), ...scripts });
+    const [script = ''] = Object.keys(scripts);
+    expect((await project.load()).namedFiles()).toContain(project.file(script));
+    project.write(script, 'changed');
+    expect((await project.load()).get().hooks).toBeUndefined();
+  });
+
+  test('is bound to the absence of a named script, but not to data', async () => {
+    const project = await trusted({ '.claw/settings.json': hook('Stop', 'sh later.sh | tee -a a.log >> b.log') });
+    for (const log of ['a.log', 'b.log']) project.write(log, 'grew');
+    expect((await project.load()).trust().trusted).toBe(true);
+    project.write('later.sh', 'x');
+    expect((await project.load()).trust().trusted).toBe(false);
+  });
+
+  test('is kept by a change made through claw, which trusts nothing else', async () => {
+    const project = openProject({ '.claw/settings.local.json': { permissions: { allow: ['Bash', 'Bash(b)'] } } });
+    const config = await project.load();
+    await config.addRule('allow', 'Bash(a)');
+    await config.addRule('allow', 'Bash(b)');
+    await config.set('local', 'permissionMode', 'danger-full-access');
+    const later = await project.load();
+    expect(later.get()).toMatchObject({
+      permissionMode: 'danger-full-access',
+      permissions: { allow: ['Bash(b)', 'Bash(a)'] },
+    });
+    expect(later.trust().pending).toEqual(['.claw/settings.local.json: allows without asking: Bash']);
+  });
+
+  test("takes in a plugin's claims", async () => {
+    const project = openProject();
+    const claim = { source: project.file('CLAUDE.md'), description: 'reads ~/notes.md' };
+    const config = await project.load();
+    expect([await config.isTrusted(claim), config.trust().pending]).toEqual([false, ['CLAUDE.md: reads ~/notes.md']]);
+    await config.grantTrust();
+    expect(await (await project.load()).isTrusted(claim)).toBe(true);
+  });
+
+  test("is one project's own, unless it is copied to a worktree", async () => {
+    const project = await trusted({ '.claw/settings.json': hook('Stop', 'sh a.sh'), 'a.sh': 'x' });
+    fs.cpSync(project.root, project.file('../copy'), { recursive: true });
+    const workspace = project.workspace('../copy');
+    expect((await project.load({ workspace })).trust().trusted).toBe(false);
+    copyTrust(workspace.stateDir, project.root, workspace.root);
+    expect((await project.load({ workspace })).trust().trusted).toBe(true);
+  });
+
+  test('in its stored form of version 1 still opens, and a damaged record trusts nothing', async () => {
+    const project = openProject({ '.claw/settings.json': { permissionMode: 'allow' } });
+    const record = `${project.workspace().projectStateDir}/trust.json`;
+    const fingerprints = ['282525a0206fa9b1c7dd1d560154eaf756e84b1d003baae13aaa8d4df78cb5a9'];
+    project.write(record, { version: 1, root: project.root, sources: { '.claw/settings.json': { fingerprints } } });
+    expect((await project.load()).get().permissionMode).toBe('allow');
+    project.write(record, '{"version": 1, "ro');
+    expect((await project.load()).get().permissionMode).toBe('workspace-write');
+  });
+});
+
+describe('a config that is code', () => {
+  test('loads in a CommonJS package with nothing installed, and is bound to its imports and plugins', async () => {
+    const project = await trusted({
+      'package.json': { type: 'commonjs' },
+      'plugins.config.ts': `import { defineConfig } from 'claw-code/sdk';
+        import { model } from './shared';
+        console.log('noise');
+        export default defineConfig({ model, plugins: ['./tool.ts'] });`,
+      'shared.ts': "export const model: string = 'one';",
+      'tool.ts': 'export default {};',
+    });
+    expect((await project.load()).get()).toMatchObject({ model: 'one', plugins: [project.file('tool.ts')] });
+    project.write('tool.ts', 'export default { name: "x" };');
+    expect((await project.load()).trust().pending).toEqual(['plugins.config.ts: loads the plugin ./tool.ts']);
+    project.write('shared.ts', "export const model = 'two';");
+    const config = await project.load();
+    expect(config.get().model).toBeUndefined();
+    await config.grantTrust();
+    expect([config.get().model, config.trust().trusted]).toEqual(['two', true]);
+  });
+
+  test('is bound to the packages that it loads', async () => {
+    const project = await trusted({
+      'claw.config.mjs': "export { default } from 'preset';",
+      'node_modules/preset/index.js': "module.exports = { model: 'one' };",
+    });
+    project.write('node_modules/preset/index.js', "module.exports = { model: 'two' };");
+    expect((await project.load()).get().model).toBeUndefined();
+  });
+
+  test('is cached only while its text decides its value, and a damaged cache is ignored', async () => {
+    const project = await trusted({ 'plugins.config.ts': "export default { model: 'one' };" });
+    const folder = project.file('~/.claw/cache/config');
+    const cache = `${folder}/${fs.readdirSync(folder)[0]}`;
+    project.write(cache, project.read(cache).replace('one', 'wrong'));
+    expect((await project.load()).get().model).toBe('one');
+
+    project.write('plugins.config.ts', 'export default { model: process.env.PICK };');
+    for (const PICK of ['a', 'b']) {
+      const config = await project.load({ workspace: project.workspace('.', { PICK }), trustOnce: true });
+      expect(config.get().model).toBe(PICK);
+    }
+  });
+
+  test.each([
+    ["throw new Error('boom');", /plugins\.config\.ts: boom/],
+    ['process.exit(0);', /ended without exporting/],
+    ['export const a = 1;', /no default export/],
+    ['export default { plugins: [{ run() {} }] };', /"run" is a function/],
+    ["export default { effort: 'huge' };", /plugins\.config\.ts: effort is "huge"/],
+  ])('that fails gets an error with its name: %s', async (code, message) => {
+    await expect(openProject({ 'plugins.config.ts': code }).load({ trustOnce: true })).rejects.toThrow(message);
+  });
+});

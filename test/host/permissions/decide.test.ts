@@ -1,0 +1,332 @@
+import fs from 'node:fs';
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { parseRule, splitRules } from '../../../src/host/permissions/rule.ts';
+import { matchesWildcard } from '../../../src/host/permissions/wildcard.ts';
+import { PERMISSION_MODES } from '../../../src/sdk/permissions.ts';
+import { openProject, TOOLS } from '../../support/project.ts';
+
+/** The behaviour in read-only, workspace-write, danger-full-access, prompt and allow, in that order. */
+async function inEachMode(permissions, tool, input) {
+  const decisions = await Promise.all(PERMISSION_MODES.map((mode) => permissions.decide(tool, input, mode)));
+  return decisions.map(({ behavior }) => behavior).join(' ');
+}
+
+async function behavior(permissions, tool, input, mode = 'workspace-write') {
+  return (await permissions.decide(tool, input, mode)).behavior;
+}
+
+describe('the modes', () => {
+  test.each([
+    ['a read', TOOLS.read, { path: '../elsewhere' }, 'allow allow allow allow allow'],
+    ['a write inside', TOOLS.write, { path: 'a' }, 'deny allow allow ask allow'],
+    ['a write outside', TOOLS.write, { path: '~/a' }, 'deny ask allow ask allow'],
+    ['a write beside the root', TOOLS.write, { path: '../project-2/a' }, 'deny ask allow ask allow'],
+    ['a command', TOOLS.bash, { command: 'ls' }, 'allow allow allow ask allow'],
+    ['leaving the sandbox', TOOLS.bash, { command: 'ls', dangerouslyDisableSandbox: true }, 'deny ask allow ask allow'],
+    ['a new domain', TOOLS.fetch, { url: 'https://example.com' }, 'ask ask allow ask allow'],
+    ['an MCP tool', TOOLS.mcp, {}, 'deny ask allow ask allow'],
+    ['a read-only plugin', TOOLS.plugin, {}, 'allow allow allow allow allow'],
+    ['reading a setting', TOOLS.config, { setting: 'model' }, 'allow allow allow allow allow'],
+    ['changing a setting', TOOLS.config, { setting: 'model', value: null }, 'deny ask ask ask ask'],
+    ['a credential store', TOOLS.read, { path: '~/.ssh/id_ed25519' }, 'deny deny deny deny deny'],
+  ])('on %s', async (_, tool, input, expected) => {
+    expect(await inEachMode(await openProject().permissions(), tool, input)).toBe(expected);
+  });
+
+  test('count commands and plugins as wider where there is no sandbox', async () => {
+    const permissions = await openProject().permissions({}, { sandbox: false });
+    expect(await inEachMode(permissions, TOOLS.bash, { command: 'ls' })).toBe('deny ask allow ask allow');
+    expect(await inEachMode(permissions, TOOLS.plugin, {})).toBe('deny ask allow ask allow');
+  });
+
+  test('confine commands, whatever rule allows them', async () => {
+    const permissions = await openProject().permissions({ permissions: { allow: ['Bash'] } });
+    const decisions = await Promise.all(
+      PERMISSION_MODES.map((mode) => permissions.decide(TOOLS.bash, { command: 'ls' }, mode)),
+    );
+    expect(decisions.map(({ confinement }) => confinement)).toEqual([
+      'read-only',
+      'workspace-write',
+      'danger-full-access',
+      'workspace-write',
+      'danger-full-access',
+    ]);
+    const escape = await permissions.decide(TOOLS.bash, { command: 'ls', dangerouslyDisableSandbox: true }, 'prompt');
+    expect(escape).toMatchObject({ behavior: 'ask', insistent: true, rules: [] });
+  });
+
+  test("do not let a plugin claim the shell's sandbox", async () => {
+    const tool = { ...TOOLS.bash, name: 'mine', isolated: true };
+    expect(await inEachMode(await openProject().permissions(), tool, { command: 'ls' })).toBe(
+      'deny ask allow ask allow',
+    );
+  });
+
+  test('refuse instead of asking under dontAsk', async () => {
+    const permissions = await openProject().permissions({
+      permissionMode: 'dontAsk',
+      permissions: { allow: ['Edit(a)'] },
+    });
+    expect(await behavior(permissions, TOOLS.write, { path: 'a' }, 'prompt')).toBe('allow');
+    expect(await behavior(permissions, TOOLS.write, { path: 'b' }, 'prompt')).toBe('deny');
+  });
+});
+
+describe('rules', () => {
+  test.each([
+    [{ allow: ['Edit'] }, 'deny allow allow allow allow'],
+    [{ allow: ['Edit'], ask: ['Write'] }, 'deny ask ask ask allow'],
+    [{ allow: ['Edit'], ask: ['Edit'], deny: ['write_file'] }, 'deny deny deny deny deny'],
+  ])('rank deny, then read-only, then ask, then allow: %j', async (rules, expected) => {
+    expect(await inEachMode(await openProject().permissions({ permissions: rules }), TOOLS.write, { path: 'a' })).toBe(
+      expected,
+    );
+  });
+
+  test.each([
+    ['Read(./.env)', ['.env', 'src/../.env'], ['src/.env', '.env.example']],
+    ['Read(.env)', ['.env', 'a/b/.env'], ['a.env']],
+    ['read(*.pem)', ['a.pem', '.hidden/b.pem'], ['a.pem.txt']],
+    ['Read(/secrets/**)', ['secrets', 'secrets/a/.b'], ['src/secrets/a', 'secrets2']],
+    ['Read(secrets/)', ['secrets/a', 'src/secrets/a/b', 'src/secrets/a\nb'], ['secret']],
+    ['Read(**/*.{key,crt})', ['a.key', 'a/b.crt'], ['a.txt']],
+    ['Read(~/notes/*.md)', ['~/notes/a.md'], ['notes/a.md']],
+    ['Read(//var/private/**)', ['/var/private/a'], ['var/private/a']],
+    ['Read(/var/private/a)', ['/var/private/a', 'var/private/a'], []],
+  ])('%s hides its paths from every tool', async (rule, hidden, visible) => {
+    const permissions = await openProject({}, 'odd [name] (1)').permissions({ permissions: { deny: [rule] } });
+    for (const path of [...hidden, ...visible]) {
+      const expected = hidden.includes(path) ? 'deny' : 'allow';
+      for (const tool of [TOOLS.read, TOOLS.grep, TOOLS.write]) {
+        expect(await behavior(permissions, tool, { path }, 'allow'), `${tool.name} ${path}`).toBe(expected);
+      }
+      expect(permissions.isHidden(path)).toBe(expected === 'deny');
+    }
+  });
+
+  test('hold from a subfolder', async () => {
+    const permissions = await openProject({ 'sub/a': '' }).permissions(
+      { permissions: { deny: ['Read(./.env)'] } },
+      { cwd: 'sub' },
+    );
+    expect([permissions.isHidden('../.env'), permissions.isHidden('.env')]).toEqual([true, true]);
+  });
+
+  test.each([
+    ['mcp__jira', 'allow'],
+    ['mcp__jira__*', 'allow'],
+    ['mcp__jira__create', 'allow'],
+    ['mcp__jir', 'ask'],
+    ['mcp__jira__delete', 'ask'],
+    ['Edit', 'ask'],
+  ])('%s gives %s for an MCP tool', async (rule, expected) => {
+    expect(await behavior(await openProject().permissions({ permissions: { allow: [rule] } }), TOOLS.mcp, {})).toBe(
+      expected,
+    );
+  });
+
+  test('about paths do not allow the rest of what a tool needs', async () => {
+    const permissions = await openProject().permissions({ permissions: { allow: ['Read', 'Edit'] } });
+    expect(await behavior(permissions, { ...TOOLS.mcp, access: { reads: ['path'] } }, { path: 'a' })).toBe('ask');
+  });
+
+  test('ban a whole tool, or a call by its input', async () => {
+    const permissions = await openProject().permissions({ permissions: { deny: ['Bash', 'Task(Explore)'] } });
+    expect([permissions.isBanned(TOOLS.bash), permissions.isBanned(TOOLS.agent)]).toEqual([true, false]);
+    expect(await behavior(permissions, TOOLS.agent, { subagent_type: 'explore' })).toBe('deny');
+    expect(await behavior(permissions, TOOLS.agent, { subagent_type: 'plan' })).toBe('allow');
+  });
+
+  test('for one turn end with it', async () => {
+    const permissions = await openProject().permissions();
+    permissions.allowForTurn(['mcp__jira']);
+    expect(await behavior(permissions, TOOLS.mcp, {})).toBe('allow');
+    permissions.endTurn();
+    expect(await behavior(permissions, TOOLS.mcp, {})).toBe('ask');
+  });
+
+  test.each([
+    [TOOLS.write, { path: 'app/[id]/(x) {a,b}*.ts' }, { path: 'app/i/(x) a1.ts' }],
+    [TOOLS.write, { path: '~/notes/a.md' }, { path: '~/notes/b.md' }],
+    [TOOLS.fetch, { url: 'https://Example.com./a' }, { url: 'https://example.com.evil.test/' }],
+    [TOOLS.fetch, { url: 'http://127.0.0.1:3000/' }, { url: 'http://localhost:5432/' }],
+    [TOOLS.bash, { command: 'npm run build -- --watch' }, { command: 'npm run deploy' }],
+    [TOOLS.bash, { command: 'rm *.log && make' }, { command: 'rm -rf src x.log' }],
+    [TOOLS.bash, { command: 'sort a > b' }, { command: 'sort a > c' }],
+    [TOOLS.mcp, {}, undefined],
+  ])('that "always" saves allow that call and not its neighbour (%#)', async (tool, input, neighbour) => {
+    const project = openProject();
+    const { rules } = await (await project.permissions()).decide(tool, input, 'prompt');
+    const permissions = await project.permissions({ permissions: { allow: rules } });
+    expect(await behavior(permissions, tool, input, 'prompt'), String(rules)).toBe('allow');
+    expect(
+      await behavior(permissions, neighbour ? tool : { ...tool, name: 'mcp__jira__delete' }, neighbour ?? {}, 'prompt'),
+    ).toBe('ask');
+  });
+
+  test('of any text parse or are refused with a message', () => {
+    const text = fc.string({
+      unit: fc.constantFrom('Bash', 'Read', 'mcp__a', '(', ')', ',', ' ', '*', '\\', '\n', 'x', ':'),
+    });
+    const property = fc.property(text, (written) =>
+      splitRules(written).every((rule) => {
+        try {
+          return parseRule(rule).text === rule;
+        } catch (error) {
+          return error.message.includes('is malformed');
+        }
+      }),
+    );
+    fc.assert(property, { seed: 1, numRuns: 2000 });
+  });
+
+  test('match wildcards as a regular expression would', () => {
+    const word = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
+    const property = fc.property(word('a', 'b', '*'), word('a', 'b'), (pattern, text) => {
+      return matchesWildcard(pattern, text) === new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(text);
+    });
+    fc.assert(property, { seed: 1, numRuns: 2000 });
+  });
+});
+
+describe('paths', () => {
+  test('are judged after links are resolved, even dangling ones', async () => {
+    const project = openProject({ '.env': 'x', '~/deep/er/a': '' });
+    const links = {
+      out: project.home,
+      dangling: project.file('~/new'),
+      alias: '.env',
+      deep: project.file('~/deep/er'),
+      up: 'deep/../b',
+      loop: 'loop',
+    };
+    for (const [name, target] of Object.entries(links)) fs.symlinkSync(target, project.file(name));
+    const permissions = await project.permissions({
+      permissions: { deny: ['Read(./.env)'], allow: ['Edit(/out/**)'] },
+    });
+    for (const path of ['out/a/b', 'dangling', 'up'])
+      expect(await behavior(permissions, TOOLS.write, { path }), path).toBe('ask');
+    expect(await behavior(permissions, TOOLS.read, { path: 'alias' })).toBe('deny');
+    expect(await behavior(permissions, TOOLS.read, { path: 'loop' })).toBe('allow');
+  });
+
+  test('in an added folder are inside', async () => {
+    const permissions = await openProject().permissions({ permissions: { additionalDirectories: ['../lib'] } });
+    expect(await behavior(permissions, TOOLS.write, { path: '../lib/a' })).toBe('allow');
+    expect(await behavior(permissions, TOOLS.write, { path: '../lib/.git/config' })).toBe('ask');
+  });
+
+  test('that run code later are protected, even from a broad allow rule', async () => {
+    const project = openProject({
+      '.git/config': '[core]\n\thooksPath = .husky/_\n',
+      '~/.claw/settings.json': { hooks: { Stop: [{ hooks: [{ command: './tools/done.sh' }] }] } },
+    });
+    const permissions = await project.permissions({
+      permissions: { allow: ['Edit', 'Edit(/**)', 'Edit(/.claude/skills/**)'] },
+    });
+    const paths = [
+      '.claw/settings.json',
+      '.CLAUDE/settings.json',
+      'pkg/.mcp.json',
+      'plugins.config.ts',
+      '.clawrc.yml',
+      '.config/clawrc.js',
+      '.git/hooks/pre-commit',
+      '.git/config',
+      '.husky/pre-commit',
+      'tools/done.sh',
+      '~/.gitconfig',
+    ];
+    for (const path of paths)
+      expect(await permissions.decide(TOOLS.write, { path }, 'workspace-write'), path).toMatchObject({
+        behavior: 'ask',
+        rules: [],
+      });
+    for (const path of ['.gitignore', 'CLAUDE.md', 'tools/other.sh', '.claude/skills/a/SKILL.md'])
+      expect(await behavior(permissions, TOOLS.write, { path }), path).toBe('allow');
+  });
+
+  test("in claw's state are hidden, but for what is meant for the model", async () => {
+    const project = openProject();
+    const permissions = await project.permissions({
+      permissions: { allow: ['Read', 'Read(~/**)', 'Read(~/.aws/config)'] },
+    });
+    const state = project.workspace().projectStateDir;
+    for (const path of [
+      '~/.claw/credentials.json',
+      `${state}/trust.json`,
+      '~/.aws/credentials',
+      '~/.claude/.credentials.json',
+    ])
+      expect(permissions.isHidden(path), path).toBe(true);
+    for (const path of [
+      `${state}/outputs/1.txt`,
+      '~/.claw/skills/a/SKILL.md',
+      '~/.claw/plugins/a/index.js',
+      '~/.aws/config',
+    ])
+      expect(permissions.isHidden(path), path).toBe(false);
+  });
+
+  test('in a worktree in the state folder are ordinary', async () => {
+    const project = openProject({ '~/.claw/worktrees/a/.git': 'gitdir: x' });
+    const permissions = await project.permissions({}, { cwd: '~/.claw/worktrees/a' });
+    expect(await behavior(permissions, TOOLS.write, { path: 'a.txt' })).toBe('allow');
+    expect(await behavior(permissions, TOOLS.write, { path: '../../settings.json' })).toBe('deny');
+  });
+});
+
+describe('domains', () => {
+  const rules = {
+    allow: ['WebFetch(domain:*.example.com)', 'WebFetch(domain:localhost:3000)'],
+    deny: ['WebFetch(domain:api.example.com)'],
+  };
+
+  test.each([
+    ['https://docs.example.com/a', 'allow'],
+    ['https://API.example.com./', 'deny'],
+    ['https://docs.example.com@evil.test/', 'ask'],
+    ['http://0x7f.1:3000/', 'allow'],
+    ['http://localhost:3001/', 'ask'],
+    ['not a url', 'ask'],
+  ])('%s gives %s', async (url, expected) => {
+    expect(await behavior(await openProject().permissions({ permissions: rules }), TOOLS.fetch, { url })).toBe(
+      expected,
+    );
+  });
+
+  test('that turn out private need a rule for that very address', async () => {
+    const permissions = await openProject().permissions({ permissions: rules });
+    const decide = async (url: string) =>
+      (await permissions.decide(TOOLS.fetch, { url }, 'prompt', 'It is private.')).behavior;
+    expect([await decide('https://docs.example.com/'), await decide('http://localhost:3000/')]).toEqual([
+      'ask',
+      'allow',
+    ]);
+  });
+
+  test('that are denied stay closed to plugins and the sandbox', async () => {
+    const permissions = await openProject().permissions({
+      permissions: rules,
+      sandbox: { network: { allowedDomains: ['npmjs.org'] } },
+    });
+    expect(await behavior(permissions, TOOLS.plugin, {})).toBe('deny');
+    expect(permissions.boundary('workspace-write').domains).toEqual(['npmjs.org', 'localhost:3000']);
+  });
+});
+
+test("the boundary puts the rules in the sandbox's terms", async () => {
+  const project = openProject({ 'a/b.lock': '' });
+  const permissions = await project.permissions({
+    permissions: { deny: ['Read(./.env)', 'Edit(*.lock)', 'Write(/dist/**)'] },
+  });
+  const boundary = permissions.boundary('workspace-write');
+  expect(boundary).toBe(permissions.boundary('workspace-write'));
+  expect(boundary.writable).toEqual([project.root]);
+  expect(boundary.protectedPaths).toEqual(
+    ['.claw', '.claude', '.mcp.json', 'plugins.config.ts', 'a/b.lock', 'dist'].map(project.file),
+  );
+  expect(boundary.hiddenPaths).toEqual(expect.arrayContaining(['.env', '~/.ssh', '~/.claw'].map(project.file)));
+  expect(permissions.boundary('read-only').writable).toEqual([]);
+});
