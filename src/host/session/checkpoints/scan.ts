@@ -48,7 +48,7 @@ export class Scan {
     const { entries } = this.#mirror;
     const isCutOff = this.#moved.size > 0 && name !== '.' && entries.get(path.dirname(name))?.kind !== 'folder';
     const stats = isCutOff ? undefined : lookAt(this.#mirror.pathOf(name));
-    if (stats === 'unreadable' || (stats && before.isSettled && hasStamp(before, stats))) return;
+    if (stats === 'unreadable' || isCurrent(before, stats)) return;
 
     const after = stats ? this.#capture(before, stats) : absentEntry(name);
     if (stats) entries.set(name, after);
@@ -109,7 +109,7 @@ export class Scan {
   }
 }
 
-function lookAt(file: string): fs.Stats | 'unreadable' | undefined {
+export function lookAt(file: string): fs.Stats | 'unreadable' | undefined {
   try {
     return fs.lstatSync(file, { throwIfNoEntry: false });
   } catch (error) {
@@ -117,7 +117,12 @@ function lookAt(file: string): fs.Stats | 'unreadable' | undefined {
   }
 }
 
-function hasStamp({ changedAt, size, inode, mode }: Entry, stats: fs.Stats): boolean {
+/** Whether an entry is known to describe what is there now. */
+export function isCurrent(
+  { isSettled, changedAt, size, inode, mode }: Entry,
+  stats: ReturnType<typeof lookAt>,
+): boolean {
+  if (!isSettled || typeof stats !== 'object') return false;
   return changedAt === stats.ctimeMs && size === stats.size && inode === stats.ino && mode === stats.mode;
 }
 

@@ -6,7 +6,7 @@ import { attribute, noteChangesOutOfSight, type Commands } from './attribute.ts'
 import type { Period } from './command-times.ts';
 import { Mirror, type Entry } from './mirror.ts';
 import type { Breathe } from './pacing.ts';
-import { Scan } from './scan.ts';
+import { isCurrent, lookAt, Scan } from './scan.ts';
 import type { StepWriter } from './step.ts';
 import { remove, type Store } from './store.ts';
 
@@ -51,8 +51,7 @@ export class Watch {
   async commandStarts(step: StepWriter, breathe: Breathe): Promise<Period> {
     const size = this.#mirror?.entries.size ?? 0;
     const isBlind = size <= SMALL || Date.now() - this.#scannedAt > size * BLIND_MS_PER_ENTRY;
-    if (isBlind || !(await this.#rescan([...this.#written], false, breathe))) await this.#scan(breathe);
-    this.#written.clear();
+    if (isBlind || !(await this.#adoptWritten(breathe))) await this.#scan(breathe);
     this.#step = step;
     const period: Period = { start: Date.now(), end: null };
     this.#pending.push(period);
@@ -70,8 +69,12 @@ export class Watch {
 
   /** Accounts for what commands did to some files, before a file tool covers the traces. */
   async fileToolStarts(files: string[], breathe: Breathe): Promise<void> {
-    await this.#rescan([...this.#written], false, breathe);
-    if (!(await this.#rescan(files, true, breathe))) await this.#scan(breathe);
+    await this.#adoptWritten(breathe);
+    const isUntouched = (file: string): boolean => {
+      const entry = this.#entryOf(file);
+      return entry !== undefined && isCurrent(entry, lookAt(file));
+    };
+    if (!files.every(isUntouched)) await this.#scan(breathe);
   }
 
   fileToolEnded(files: string[], period: Period): void {
@@ -136,8 +139,8 @@ export class Watch {
     );
   }
 
-  #commands(isExact = false): Commands | undefined {
-    return this.#step && this.hasPending ? { step: this.#step, periods: [...this.#pending], isExact } : undefined;
+  #entryOf(file: string): Entry | undefined {
+    return this.#mirror?.entries.get(path.relative(this.#workspace.root, file));
   }
 
   async #scan(breathe: Breathe, isExact = false): Promise<void> {
@@ -146,23 +149,23 @@ export class Watch {
       this.#mirror = new Mirror(this.#workspace.root, this.#store.claimMirror());
       await this.#mirror.load(breathe);
     }
-    const commands = this.#commands(isExact);
+    const commands =
+      this.#step && this.hasPending ? { step: this.#step, periods: [...this.#pending], isExact } : undefined;
     const ended = new Set(this.#pending.filter(({ end }) => end !== null));
-    await this.#rescan([...this.#written], false, breathe);
-    this.#written.clear();
+    await this.#adoptWritten(breathe);
     await this.#update(this.#mirror, this.#mirror.entries.values(), commands, breathe);
     this.#scannedAt = Date.now();
     this.#pending = this.#pending.filter((period) => !ended.has(period));
     if (commands) this.#savePending();
   }
 
-  /** Looks at just these files. It resolves to false if the mirror does not know them all. */
-  async #rescan(files: string[], isByCommands: boolean, breathe: Breathe): Promise<boolean> {
-    const mirror = this.#mirror;
-    if (!mirror || files.length === 0) return true;
-    const known = files.flatMap((file) => mirror.entries.get(path.relative(mirror.root, file)) ?? []);
-    await this.#update(mirror, known, isByCommands ? this.#commands() : undefined, breathe);
-    return known.length === files.length;
+  /** Takes in what file tools wrote, as no command's work. It resolves to false if some need a full scan. */
+  async #adoptWritten(breathe: Breathe): Promise<boolean> {
+    const known = [...this.#written].flatMap((file) => this.#entryOf(file) ?? []);
+    const isComplete = known.length === this.#written.size;
+    this.#written.clear();
+    if (this.#mirror && known.length > 0) await this.#update(this.#mirror, known, undefined, breathe);
+    return isComplete;
   }
 
   async #update(

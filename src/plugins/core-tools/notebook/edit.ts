@@ -1,7 +1,14 @@
 // Edits go into the JSON text itself, so that every byte of the other cells stays: large numbers, escapes and layout.
 import { randomBytes } from 'node:crypto';
-import { applyEdits, modify, type FormattingOptions, type JSONPath } from 'jsonc-parser';
-import type { Json, JsonObject, ToolContext } from '../../../sdk/index.ts';
+// The package's main file cannot be bundled.
+import {
+  applyEdits,
+  findNodeAtLocation,
+  modify,
+  parseTree,
+  type FormattingOptions,
+} from 'jsonc-parser/lib/esm/main.js';
+import type { JsonObject, ToolContext } from '../../../sdk/index.ts';
 import { changeTo, openTarget, type Change } from '../files/change.ts';
 import { notFound } from '../files/locate.ts';
 import { nameOf, parseNotebook, type Cell, type Notebook } from './format.ts';
@@ -14,50 +21,51 @@ interface CellEdit {
   edit_mode?: 'replace' | 'insert' | 'delete';
 }
 
-/** Sets a value, or removes it when it is undefined. */
-interface Step {
-  at: JSONPath;
-  value: Json | undefined;
-  isArrayInsertion?: boolean;
-}
-
 export async function planCellEdit(input: CellEdit, context: ToolContext): Promise<Change> {
   const target = await openTarget(input.notebook_path, context);
   if (!target.stats) throw await notFound(target, context);
   const notebook = parseNotebook(target.text);
   if (!notebook) throw new Error(`${target.name} is not a valid notebook in nbformat 4. Repair it with edit_file.`);
-  const { steps, done } = stepsFor(input, notebook);
-  const formattingOptions = layoutOf(target.text);
-  const text = steps.reduce(
-    (json, { at, value, isArrayInsertion }) =>
-      applyEdits(json, modify(json, at, value, { formattingOptions, isArrayInsertion })),
-    target.text,
-  );
+  const { text, done } = edited(target.text, notebook, input);
+  if (!parseNotebook(text)) throw new Error(`That change would leave ${target.name} invalid, so it was not made.`);
   return changeTo(target, text, `${done} in ${target.name}.`, context);
 }
 
-function stepsFor(input: CellEdit, { cells, nbformat_minor }: Notebook): { steps: Step[]; done: string } {
+function edited(text: string, { cells, nbformat_minor }: Notebook, input: CellEdit): { text: string; done: string } {
   const { cell_id: name, edit_mode: mode = 'replace' } = input;
-  if (mode === 'delete') {
-    return { steps: [{ at: ['cells', indexOf(cells, name)], value: undefined }], done: `Deleted cell ${name}` };
-  }
+  if (mode === 'delete') return { text: withoutCell(text, indexOf(cells, name)), done: `Deleted cell ${name}` };
   if (input.new_source === undefined) throw new Error(`new_source is needed to ${mode} a cell.`);
   const source = input.new_source.toWellFormed().match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const formattingOptions = layoutOf(text);
+
   if (mode === 'insert') {
     const index = name ? indexOf(cells, name) + 1 : 0;
     const type = input.cell_type ?? 'code';
     const id = nbformat_minor >= 5 ? randomBytes(4).toString('hex') : undefined;
     const { execution_count, outputs } = resultFields(type);
-    const value = { cell_type: type, execution_count, id, metadata: {}, outputs, source };
-    return {
-      steps: [{ at: ['cells', index], value, isArrayInsertion: true }],
-      done: `Inserted cell ${id ?? `cell-${index}`}`,
-    };
+    const cell = { cell_type: type, execution_count, id, metadata: {}, outputs, source };
+    const edits = modify(text, ['cells', index], cell, { formattingOptions, isArrayInsertion: true });
+    return { text: applyEdits(text, edits), done: `Inserted cell ${id ?? `cell-${index}`}` };
   }
   const index = indexOf(cells, name);
   const type = input.cell_type ?? cells[index]?.cell_type;
-  const fields = Object.entries({ cell_type: type, ...resultFields(type), source });
-  return { steps: fields.map(([key, value]) => ({ at: ['cells', index, key], value })), done: `Replaced cell ${name}` };
+  // A field whose value is undefined is removed.
+  for (const [key, value] of Object.entries({ cell_type: type, ...resultFields(type), source })) {
+    text = applyEdits(text, modify(text, ['cells', index, key], value, { formattingOptions }));
+  }
+  return { text, done: `Replaced cell ${name}` };
+}
+
+/** jsonc-parser's own removal breaks the JSON when the last item touches its closing bracket. */
+function withoutCell(text: string, index: number): string {
+  const root = parseTree(text);
+  const nodes = (root && findNodeAtLocation(root, ['cells'])?.children) ?? [];
+  const [previous, cell, next] = [nodes[index - 1], nodes[index], nodes[index + 1]];
+  if (!cell) return text;
+  if (next) return text.slice(0, cell.offset) + text.slice(next.offset);
+  return (
+    text.slice(0, previous ? previous.offset + previous.length : cell.offset) + text.slice(cell.offset + cell.length)
+  );
 }
 
 /** Only a code cell has results, which new source makes stale. Only the other kinds have attachments. */

@@ -15,7 +15,7 @@ const MAX_SHARED_FILES = 500;
 export async function grep(input: GrepInput, context: ToolContext, candidates?: string[]): Promise<string> {
   const scope = await grepScope(input, context);
   if (scope.isFile) candidates = [scope.target].filter(scope.includes);
-  const args = ['--engine=auto', ...patternArgs([input])];
+  const args = patternArgs([input]);
   const offset = input.offset ?? 0;
   const limit = input.head_limit === 0 ? MAX_LIMIT : Math.min(input.head_limit ?? DEFAULT_LIMIT, MAX_LIMIT);
   if (candidates?.length === 0) return page([], offset, limit);
@@ -60,7 +60,8 @@ async function sharedPass(group: GrepInput[], context: ToolContext): Promise<str
   if (!first || !second) return undefined;
   try {
     const scope = await grepScope(first, context);
-    const files = scope.isFile ? [] : await matchingFiles(patternArgs(group), scope, context);
+    // Joined patterns would number their back-references wrongly, so only the default engine may take them.
+    const files = scope.isFile ? [] : await matchingFiles(['--engine=default', ...patternArgs(group)], scope, context);
     return files.length <= MAX_SHARED_FILES ? files : undefined;
   } catch {
     // One pattern is bad, or needs the other regex engine. Each search now runs, and fails, by itself.
@@ -79,8 +80,17 @@ function patternArgs(group: GrepInput[]): string[] {
     '--crlf',
     ...(group[0]?.['-i'] ? ['--ignore-case'] : []),
     ...(group[0]?.multiline ? ['--multiline', '--multiline-dotall'] : []),
-    ...group.flatMap(({ pattern }) => ['--regexp', pattern.replaceAll('\0', String.raw`\x00`)]),
+    ...group.flatMap((input) => ['--regexp', regexOf(input)]),
   ];
+}
+
+/** A line break in a pattern also matches CRLF, and a NUL is spelled out, since no argument can hold one. */
+function regexOf({ pattern, multiline }: GrepInput): string {
+  const spelled = pattern.replaceAll('\0', String.raw`\x00`);
+  if (!multiline) return spelled;
+  return spelled.replaceAll(/\\.|\[(?:\\.|[^\\\]])*\]|\n/gs, (token) =>
+    token === '\n' || token === '\\n' ? String.raw`(?:\r?\n)` : token,
+  );
 }
 
 function targets(scope: Scope, candidates?: string[]): string[] {

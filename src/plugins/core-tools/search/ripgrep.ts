@@ -17,6 +17,10 @@ export async function ripgrep(args: string[], context: ToolContext, maxBytes = M
   const { stdout, stderr, exitCode, truncated } = result;
   if (exitCode === null && !truncated)
     throw new Error(`The search did not finish: ${result.failure ?? 'it was stopped'}`);
+  // Look-around and back-references need the slower engine.
+  if (exitCode === 2 && stderr.includes('--pcre2') && !args.some((arg) => arg.startsWith('--engine='))) {
+    return ripgrep(['--engine=pcre2', ...args], context, maxBytes);
+  }
   if (exitCode === 2 && stderr !== '') throw new Error(explain(stderr));
   return { stdout, truncated };
 }
@@ -28,7 +32,7 @@ export function pathsIn({ stdout }: RipgrepOutput): string[] {
 
 function explain(stderr: string): string {
   if (stderr.includes('--multiline')) return 'The pattern holds a line break. Set multiline to match across lines.';
-  const message = stderr.replace(/^rg: /, '').replaceAll(/^~+\n/gm, '').trim().slice(0, 2000);
+  const message = stderr.replace(/^rg: /, '').trim().slice(0, 2000);
   const hint = '\nTo match a character such as ( [ { . * + ? literally, put a backslash before it.';
-  return message.includes('regex') ? `${message.split('PCRE2 regex engine error')[0]?.trim()}${hint}` : message;
+  return message.includes('regex') ? message + hint : message;
 }

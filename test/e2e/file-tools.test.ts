@@ -1,0 +1,41 @@
+import { PhotonImage } from '@silvia-odwyer/photon-node';
+import { expect, test } from 'vitest';
+import { pdfOf } from '../support/file-tools.ts';
+import { openStage } from '../support/stage.ts';
+
+test('the built claw searches, reads and changes every kind of file', async () => {
+  const stage = await openStage();
+  stage.write('src/a.ts', 'one\r\ntwo\r\n');
+  stage.write('n.ipynb', { nbformat: 4, cells: [{ cell_type: 'markdown', metadata: {}, source: 'old' }] });
+  stage.write('p.png', new PhotonImage(new Uint8Array(4 * 3000), 3000, 1).get_bytes());
+  stage.write('d.pdf', pdfOf(['hello']));
+  stage.write('.env', 'two');
+  const call = (tool, input) => ({ tool, input });
+  const grep = (pattern) => call('grep_search', { pattern, output_mode: 'content' });
+  stage.model.play(
+    [call('glob_search', { pattern: '~/../project/src/*.ts' }), grep('one'), grep('two')],
+    ['src/a.ts', 'p.png', 'd.pdf', 'n.ipynb'].map((path) => call('read_file', { path })),
+    [
+      call('edit_file', { path: 'src/a.ts', old_string: 'one', new_string: '1' }),
+      call('edit_file', { path: 'src/a.ts', old_string: 'two', new_string: '2\n3' }),
+      call('NotebookEdit', { notebook_path: 'n.ipynb', cell_id: 'cell-0', new_source: 'new' }),
+      call('read_file', { path: 'd.pdf', offset: 2 }),
+    ],
+  );
+  const { exitCode, stderr } = await stage.claw(['-p', 'Work', '--disallowedTools', 'Read(./.env)']);
+  const texts = stage.results().map(({ text }) => text);
+  expect([exitCode, stderr]).toEqual([0, '']);
+  expect(texts.slice(0, 6)).toEqual([
+    'src/a.ts',
+    'src/a.ts:1:one',
+    'src/a.ts:2:two',
+    '1\tone\n2\ttwo',
+    '[image]',
+    '[document]',
+  ]);
+  expect(texts.at(-1)).toContain('2\thello');
+  expect([stage.read('src/a.ts'), JSON.parse(stage.read('n.ipynb')).cells[0].source]).toEqual([
+    '1\r\n2\r\n3\r\n',
+    ['new'],
+  ]);
+});
