@@ -2,19 +2,22 @@ import path from 'node:path';
 import { messageOf } from '../../sdk/errors.ts';
 import type { Exec, Workspace } from '../../sdk/index.ts';
 import { withoutCredentials } from './environment.ts';
+import { lazy, type Lazy } from './lazy.ts';
 import { notStarted, runToEnd } from './run-to-end.ts';
 import type { Supervisor } from './supervisor.ts';
 
 /** Loads execa on first use. */
-export function lazySupervisor(): () => Promise<Supervisor> {
-  let supervisor: Promise<Supervisor> | undefined;
-  return () => (supervisor ??= import('./supervisor.ts').then((module) => new module.Supervisor()));
+export function lazySupervisor(): Lazy<Supervisor> {
+  return lazy(async () => new (await import('./supervisor.ts')).Supervisor());
 }
 
 const threadSupervisor = lazySupervisor();
 
 /** Without a supervisor of the caller's, the processes end with the thread that started them. */
-export function createExec({ cwd, env }: Pick<Workspace, 'cwd' | 'env'>, supervisor = threadSupervisor): Exec {
+export function createExec(
+  { cwd, env }: Pick<Workspace, 'cwd' | 'env'>,
+  supervisor: () => Promise<Supervisor> = threadSupervisor,
+): Exec {
   return async (file, args, options = {}) => {
     if (options.signal?.aborted) return notStarted('Cancelled.');
     try {

@@ -1,41 +1,77 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ShellApi } from '../../sdk/index.ts';
+import type { PermissionLevel, SandboxStatus, ShellApi } from '../../sdk/index.ts';
 import type { Processes, ProcessesOptions } from './contract.ts';
 import { withoutCredentials } from './environment.ts';
 import { createExec, lazySupervisor } from './exec.ts';
+import { lazy } from './lazy.ts';
 import { findProgram } from './programs.ts';
-import type { Runner } from './shell/runner.ts';
+import type { Confinement } from './sandbox/index.ts';
+import type { CommandStarter } from './shell/contract.ts';
 
-export function createProcesses({ workspace }: ProcessesOptions): Processes {
-  const load = lazySupervisor();
-  let used = false;
-  const supervisor: typeof load = () => ((used = true), load());
-  let plain: Promise<() => Promise<Runner>> | undefined;
-  const runner = async (): Promise<Runner> =>
-    (
-      await (plain ??= import('./shell/plain-shell.ts').then(async (m) => m.plainRunner(workspace, await supervisor())))
-    )();
+const SWITCHED_OFF: SandboxStatus = {
+  available: false,
+  reason: 'The sandbox is switched off.',
+  fix: 'Remove sandbox.enabled from the settings.',
+};
+
+/** Nothing is loaded or started until it is first needed. */
+export function createProcesses(options: ProcessesOptions): Processes {
+  const { workspace, settings, boundary } = options;
+  const supervisor = lazySupervisor();
+  const probe = lazy(async () => (await import('./sandbox/probe.ts')).probeSandbox(workspace, await supervisor()));
+  const plainShell = lazy(async () =>
+    (await import('./shell/plain-shell.ts')).createPlainShell(workspace, await supervisor()),
+  );
+  const confinement = lazy(async () =>
+    (await import('./sandbox/index.ts')).createConfinement(options, await supervisor()),
+  );
+  const sandbox = async (): Promise<SandboxStatus> =>
+    settings.get().sandbox?.enabled === false ? SWITCHED_OFF : probe();
   let cwd = workspace.cwd;
-  const noSandbox = (): Error => new Error('No sandbox is available.');
+
+  async function requireSandbox(): Promise<Confinement> {
+    const status = await sandbox();
+    if (!status.available) throw new Error(`This must run in the sandbox. ${status.reason} ${status.fix}`);
+    return confinement();
+  }
+
+  async function shellFor(level: PermissionLevel): Promise<CommandStarter> {
+    return level === 'danger-full-access' ? plainShell() : (await requireSandbox()).shells[level];
+  }
 
   const shell: ShellApi = {
-    sandbox: async () => ({ available: false, reason: 'This build has no sandbox.', fix: 'Update claw.' }),
+    sandbox,
     cwd: () => (fs.existsSync(cwd) ? cwd : workspace.cwd),
     which: (program) => findProgram(program, workspace),
-    async start(command, { confinement, background, onOutput }) {
-      if (confinement !== 'danger-full-access') throw noSandbox();
-      const job = await (await runner()).start({ command, cwd, fallbackCwd: workspace.cwd, onOutput });
-      const finished = job.finished.then(({ cwd: ended, ...exit }) => {
-        if (!background && ended !== undefined) cwd = ended || workspace.cwd;
+
+    async start(command, { confinement: level, ...job }) {
+      // An unconfined command may be meant to create the very file that a placeholder stands for.
+      if (level === 'danger-full-access') await (await confinement.ifMade())?.shells['workspace-write'].retireIdle();
+      const started = await (await shellFor(level)).start({ ...job, command, cwd, fallbackCwd: workspace.cwd });
+      const notes: string[] = [];
+      const finished = started.finished.then(({ cwd: endedIn = cwd, ...exit }) => {
+        if (job.background || endedIn === cwd) return exit;
+        cwd = endedIn || workspace.cwd;
+        notes.push(`The working directory is now ${cwd}.`);
         return exit;
       });
-      return { finished, stop: job.stop, takeNotes: () => [] };
+      return { finished, stop: started.stop, takeNotes: () => [...(started.takeNotes?.() ?? []), ...notes.splice(0)] };
     },
-    async spawn(file, args, options = {}) {
-      if ((options.confinement ?? 'danger-full-access') !== 'danger-full-access') throw noSandbox();
-      const env = { ...withoutCredentials(workspace.env), ...options.env };
-      return (await supervisor()).start({ file, args, cwd: path.resolve(workspace.cwd, options.cwd ?? '.'), env });
+
+    async spawn(file, args, { confinement: level = 'danger-full-access', cwd: folder = '.', env } = {}) {
+      const launch = {
+        file,
+        args,
+        cwd: path.resolve(workspace.cwd, folder),
+        env: { ...withoutCredentials(workspace.env), ...env },
+      };
+      if (level === 'danger-full-access') return (await supervisor()).start(launch);
+      const child = await (
+        await requireSandbox()
+      ).sandboxes.start(launch, { boundary: () => boundary(level), occupant: 'commands' });
+      await child.sandbox.refresh();
+      return child;
     },
   };
 
@@ -43,13 +79,30 @@ export function createProcesses({ workspace }: ProcessesOptions): Processes {
     shell,
     exec: createExec(workspace, supervisor),
     readGit: async (args) => (await import('./read-git.ts')).readGit(workspace, args),
-    async spawnConfined(file, args, { cwd: folder, env, boundary }) {
-      if (boundary) throw noSandbox();
-      return (await supervisor()).start({ file, args, cwd: folder, env });
+
+    async spawnConfined(file, args, { boundary: own, readable = [], ...rest }) {
+      if (!own) return (await supervisor()).start({ file, args, ...rest });
+      const widened = { ...own, readable: [...(own.readable ?? []), ...readable] };
+      return (await requireSandbox()).sandboxes.start(
+        { file, args, ...rest },
+        { boundary: () => widened, occupant: 'plugin' },
+      );
     },
-    warm: () => void runner().catch(() => {}),
+
+    // A sandbox itself is not started on a mere hint, since it puts placeholders in the project.
+    warm(mode) {
+      const warming =
+        mode === 'danger-full-access' || mode === 'allow'
+          ? plainShell().then((plain) => plain.warm())
+          : requireSandbox();
+      warming.catch(() => {});
+    },
+
     async close() {
-      if (used) await (await load()).close();
+      const started = await supervisor.ifMade();
+      await started?.stopAll();
+      await (await confinement.ifMade())?.sandboxes.close();
+      started?.keeper.close();
     },
   };
 }

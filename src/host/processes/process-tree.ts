@@ -31,10 +31,11 @@ tree_members() (
 
 stop_tree() (
   PATH=${SYSTEM_PATH}
-  first=$(tree_members "$1" "$2")
+  # The group is named too, for where processes cannot be listed.
+  first=$(tree_members "$1" "$2"; [ -z "$2" ] || echo "-$2")
   [ -n "$first" ] || exit 0
   # A moment to remove lock files.
-  kill -s TERM $first
+  kill -s TERM -- $first
   for pause in 0.005 0.02 0.075 0.2; do
     sleep $pause
     left=$(tree_members "$1" "$2")
@@ -42,7 +43,7 @@ stop_tree() (
   done
   # Those whose parent has just ended may no longer be found, and the others may still be forking.
   for round in 1 2 3 4 5; do
-    kill -s KILL $first $left
+    kill -s KILL -- $first $left
     left=$(tree_members "$1" "$2")
     [ -n "$left" ] || break
   done

@@ -1,13 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
+import { isInside } from '../../sdk/paths.ts';
 
 /** Where claw's own scripts find their utilities, whatever the user's PATH holds. The last is for NixOS. */
 export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin';
-
-export function isWithin(folder: string, file: string): boolean {
-  return file === folder || file.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
-}
 
 function isExecutable(file: string): boolean {
   try {
@@ -22,7 +19,7 @@ function isExecutable(file: string): boolean {
 export function findProgram(name: string, { env, root }: Pick<Workspace, 'env' | 'root'>): string | undefined {
   return (env.PATH ?? SYSTEM_PATH)
     .split(':')
-    .filter((folder) => path.isAbsolute(folder) && (root === '/' || !isWithin(root, folder)))
+    .filter((folder) => path.isAbsolute(folder) && (root === '/' || !isInside(folder, root)))
     .map((folder) => path.join(folder, name))
     .find(isExecutable);
 }

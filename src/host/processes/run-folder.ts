@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { codeOf } from '../../sdk/errors.ts';
 import type { Workspace } from '../../sdk/index.ts';
+import { statOf } from '../../sdk/paths.ts';
 import { shellQuote } from '../../sdk/shell-quote.ts';
 import type { Keeper } from './keeper.ts';
 
@@ -21,4 +23,20 @@ export function ownFolder(parent: string, keeper: Keeper): OwnedFolder {
   const quoted = shellQuote(folder);
   // Some package managers leave read-only folders.
   return { path: folder, remove: keeper.defer(`rm -rf ${quoted} || { chmod -R u+rwx ${quoted}; rm -rf ${quoted}; }`) };
+}
+
+/** Removes the folders of claws that went down together with their keepers, as in a power cut. */
+export function removeAbandonedFolders(parent: string): void {
+  for (const name of statOf(parent) ? fs.readdirSync(parent) : []) {
+    const pid = /^claw-(\d+)-/.exec(name)?.[1];
+    if (pid && !isAlive(Number(pid))) fs.rmSync(path.join(parent, name), { recursive: true, force: true });
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) !== 'ESRCH';
+  }
 }

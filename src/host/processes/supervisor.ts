@@ -59,10 +59,10 @@ export class Supervisor {
     return child;
   }
 
-  async close(): Promise<void> {
+  /** Nothing can be started afterwards. */
+  async stopAll(): Promise<void> {
     this.#closed = true;
     await Promise.all([...this.#running].map((child) => child.stop()));
-    this.keeper.close();
   }
 }
 

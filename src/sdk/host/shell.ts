@@ -27,8 +27,17 @@ export interface Child {
   exited: Promise<Exit>;
   /** Stops the whole tree. */
   stop(): Promise<void>;
-  /** What the sandbox has blocked since this was last called, a sentence each. */
-  takeNotes?(): string[];
+  /** Present if it is confined. */
+  sandbox?: ChildSandbox;
+}
+
+export interface ChildSandbox {
+  /** Catches up with the host. False if the rules or the files they guard have changed, so that it needs replacing. */
+  refresh(): Promise<boolean>;
+  /** Call it before a piece of work, and what it returns afterwards: that undoes what no mount could prevent. */
+  watch(): () => Promise<void>;
+  /** What was blocked or undone since this was last called, a sentence each. */
+  takeNotes(): string[];
 }
 
 export interface CommandOptions {

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { shellQuote } from '../../../src/sdk/shell-quote.ts';
 import { openProcesses, PATIENCE, sleeper } from './support.ts';
 
-describe.each(['danger-full-access'])('a command with %s', (level) => {
+describe.each(['danger-full-access', 'workspace-write'])('a command with %s', (level) => {
   test('gives both streams in order, and its exit code', async () => {
     const { run } = openProcesses();
     const result = await run('cat; echo a; echo b >&2; echo c > /dev/stdout\nnope; exit 3', level);

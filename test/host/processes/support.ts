@@ -12,7 +12,7 @@ export function openProcesses({ env: extraEnv = {}, dir = scratchDir(), project 
   for (const folder of [home, root]) fs.mkdirSync(folder, { recursive: true });
   const env = {
     HOME: home,
-    PATH: `${path.dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
+    PATH: `${path.dirname(process.execPath)}:${process.env.PATH}`,
     GIT_AUTHOR_NAME: 'test',
     GIT_AUTHOR_EMAIL: 'test@example.com',
     GIT_COMMITTER_NAME: 'test',

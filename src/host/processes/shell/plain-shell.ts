@@ -3,6 +3,7 @@ import { UNATTENDED, withoutCredentials } from '../environment.ts';
 import { findProgram } from '../programs.ts';
 import { ownFolder, runRoot } from '../run-folder.ts';
 import type { Launch, Supervisor } from '../supervisor.ts';
+import type { CommandStarter } from './contract.ts';
 import { Runner } from './runner.ts';
 
 /** How a runner starts, in the sandbox or outside it. */
@@ -12,8 +13,11 @@ export function runnerLaunch(workspace: Workspace): Launch {
   return { file, args: ['--norc', '-s'], cwd: '/', env: { ...withoutCredentials(workspace.env), ...UNATTENDED } };
 }
 
-/** The runner for unconfined commands. It starts on first use, and again if a command has killed it. */
-export function plainRunner(workspace: Workspace, supervisor: Supervisor): () => Promise<Runner> {
+/** Runs unconfined commands. Its runner starts on first use, and again if a command has killed it. */
+export function createPlainShell(
+  workspace: Workspace,
+  supervisor: Supervisor,
+): CommandStarter & { warm(): Promise<unknown> } {
   let current: Promise<Runner | undefined> = Promise.resolve(undefined);
 
   async function open(): Promise<Runner> {
@@ -22,9 +26,14 @@ export function plainRunner(workspace: Workspace, supervisor: Supervisor): () =>
     return new Runner(child, folder.path, supervisor.keeper);
   }
 
-  return () => {
+  function usableRunner(): Promise<Runner> {
     const next = current.then((runner) => (runner?.isUsable ? runner : open()));
     current = next.catch(() => undefined);
     return next;
+  }
+
+  return {
+    start: async (job) => (await usableRunner()).start(job),
+    warm: usableRunner,
   };
 }

@@ -6,29 +6,19 @@ import type { Keeper } from '../keeper.ts';
 import { stopTreeScript } from '../process-tree.ts';
 import { RemoteShell } from '../remote-shell.ts';
 import type { SupervisedChild } from '../supervisor.ts';
+import type { Job, StartedJob } from './contract.ts';
 import { OutputPipe } from './output-pipe.ts';
 import { jobFile, RUNNER_SCRIPT } from './runner-script.ts';
 
 const PIPES_AT_A_TIME = 4;
-
-export interface Job {
-  command: string;
-  cwd: string;
-  /** Where the command runs if `cwd` is gone. */
-  fallbackCwd: string;
-  onOutput(chunk: Uint8Array): void;
-}
-
-export interface StartedJob {
-  /** `cwd` is where the command ended: empty if that folder is gone, and absent if it did not say. */
-  finished: Promise<Exit & { cwd?: string }>;
-  stop(): Promise<void>;
-}
+const STOP_PATIENCE_MS = 5000;
 
 interface CommandShell {
   id: number;
   pipe: string;
   pid?: number;
+  /** Settles once the pid is known, or the shell is gone. */
+  announced: PromiseWithResolvers<void>;
   cwd?: string;
   onExit?(exit: Exit): void;
 }
@@ -77,17 +67,13 @@ export class Runner {
       fs.rmSync(`${shell.pipe}.job`, { force: true });
       resolve({ ...exit, cwd: shell.cwd });
     };
-    const stop = async (): Promise<void> => {
-      const leader = this.#shells.has(shell.id) ? shell.pid : undefined;
-      await this.#shell.run(stopTreeScript(`${this.#child.marker}${shell.id}.`, leader));
-      this.#end(shell, { exitCode: null, failure: 'Stopped.' });
-    };
-    return { finished, stop };
+    return { finished, stop: () => this.#stopCommand(shell) };
   }
 
   /** Whether a command, or anything that one left behind, is running. */
   async isBusy(): Promise<boolean> {
     if ([...this.#shells.values()].some((shell) => shell.onExit)) return true;
+    await this.#spare?.announced.promise;
     // Only the commands' markers go on after the runner's own.
     const started = `grep -lsa -e '${this.#child.marker}[0-9]' /proc/[0-9]*/environ`;
     return this.#shell.run(`[ ! -d /proc/self ] || ${started} | grep -v /${this.#spare?.pid}/`);
@@ -95,6 +81,16 @@ export class Runner {
 
   stop(): Promise<void> {
     return this.#child.stop();
+  }
+
+  async #stopCommand(shell: CommandShell): Promise<void> {
+    // A command can suspend the runner, which then has to go with it.
+    const lastResort = setTimeout(() => void this.stop(), STOP_PATIENCE_MS);
+    await shell.announced.promise;
+    const leader = this.#shells.has(shell.id) ? shell.pid : undefined;
+    await this.#shell.run(stopTreeScript(`${this.#child.marker}${shell.id}.`, leader));
+    clearTimeout(lastResort);
+    this.#end(shell, { exitCode: null, failure: 'Stopped.' });
   }
 
   async #makePipes(): Promise<void> {
@@ -108,7 +104,7 @@ export class Runner {
   #prepare(): CommandShell | undefined {
     const pipe = this.#alive ? this.#freePipes.shift() : undefined;
     if (pipe === undefined) return undefined;
-    const shell = { id: ++this.#count, pipe };
+    const shell = { id: ++this.#count, pipe, announced: Promise.withResolvers<void>() };
     this.#shells.set(shell.id, shell);
     this.#shell.send(`prepare ${shell.id} ${shellQuote(pipe)}`);
     return shell;
@@ -118,11 +114,13 @@ export class Runner {
     const shell = this.#shells.get(id);
     if (!shell) return;
     if (kind === 'pid') shell.pid ??= Number(value);
+    shell.announced.resolve();
     if (kind === 'cwd') shell.cwd = value;
     if (kind === 'exit') this.#end(shell, { exitCode: Number(value) });
   }
 
   #end(shell: CommandShell, exit: Exit): void {
+    shell.announced.resolve();
     if (shell === this.#spare) this.#spare = undefined;
     if (this.#shells.delete(shell.id)) shell.onExit?.(exit);
   }
@@ -130,6 +128,7 @@ export class Runner {
   #onDeath(): void {
     this.#alive = false;
     this.#shell.end();
+    void this.stop();
     for (const shell of this.#shells.values()) this.#end(shell, { exitCode: null, failure: 'The shell was killed.' });
   }
 }

@@ -1,0 +1,45 @@
+import { isInside, statOf } from '../../../sdk/paths.ts';
+import type { Mount } from './mounts.ts';
+
+const ISOLATION = [
+  ...['user', 'pid', 'net', 'ipc', 'uts', 'cgroup-try'].map((namespace) => `--unshare-${namespace}`),
+  '--die-with-parent',
+  // Without this, root could undo the mounts.
+  '--cap-drop',
+  'ALL',
+];
+
+/** The arguments of bwrap, up to the program. `placeholderContent` is the folder that shows in a placeholder's place. */
+export function bubblewrapArgs(mounts: readonly Mount[], cwd: string, placeholderContent: string): string[] {
+  const emptied: string[] = mounts.some(({ access }) => access === 'writable') ? [] : ['/dev'];
+
+  function emptyFolder(path: string, mode: string): string[] {
+    emptied.push(path);
+    return ['--perms', mode, '--tmpfs', path];
+  }
+
+  function argsOf({ path, access, source = path }: Mount): string[] {
+    if (access === 'writable') return ['--bind', source, path];
+    if (access === 'read-only') return ['--ro-bind', source, path];
+    if (access === 'placeholder') return ['--ro-bind', placeholderContent, path];
+    if (access === 'screened') return emptyFolder(path, '0755');
+    // These refuse to be read rather than look empty, which git would commit.
+    if (!statOf(path)?.isDirectory()) return ['--ro-bind', '/dev/null', path];
+    return emptyFolder(
+      path,
+      mounts.some((other) => other.path !== path && isInside(other.path, path)) ? '0111' : '0000',
+    );
+  }
+
+  const [top = { path: '/', access: 'read-only' }] = mounts.filter(({ path }) => path === '/');
+  return [
+    ISOLATION,
+    argsOf(top),
+    ['--dev', '/dev', '--proc', '/proc'],
+    // The kernel lets root write its settings without any capability.
+    ['--ro-bind', '/proc/sys', '/proc/sys'],
+    mounts.filter((mount) => mount !== top).flatMap(argsOf),
+    emptied.flatMap((path) => ['--remount-ro', path]),
+    ['--chdir', cwd, '--'],
+  ].flat();
+}

@@ -1,0 +1,53 @@
+import { entryPath } from '../../installation.ts';
+import { openGate } from '../network/gate.ts';
+import { PROXY_PORT } from '../network/protocol.ts';
+import { bubblewrapArgs } from './bubblewrap.ts';
+import type { Enclosure, EnclosureRequest } from './contract.ts';
+import { proxyVariables } from './environment.ts';
+import { identityOf, planMounts, type Mount } from './mounts.ts';
+import { holdPlaceholders, makePlaceholderContent } from './placeholders.ts';
+
+/** Starts the bridge beside the program, with none of the user's Node options. */
+const WITH_BRIDGE = '(/usr/bin/env -i "$1" "$2" "$3" "$4" </dev/null >/dev/null &); shift 4; exec "$@"';
+
+export async function encloseWithBubblewrap(bwrap: string, request: EnclosureRequest): Promise<Enclosure> {
+  const { launch, folders, network, onEnd } = request;
+  const plan = (): Mount[] => planMounts(request.rules.linuxRules(request.boundary(), folders));
+  const mounts = plan();
+  const placeholders = mounts.filter(({ access }) => access === 'placeholder').map(({ path }) => path);
+  onEnd(holdPlaceholders(placeholders, folders.run, request.keeper));
+  const identity = identityOf(mounts);
+
+  const gate = network && (await openGate(folders.run, network));
+  if (gate) onEnd(gate.close);
+  const bridge = gate
+    ? [
+        '/bin/sh',
+        '-c',
+        WITH_BRIDGE,
+        'sh',
+        process.execPath,
+        entryPath('sandbox-bridge'),
+        folders.run,
+        String(network.sharesLoopback),
+      ]
+    : [];
+  return {
+    launch: {
+      file: bwrap,
+      args: [
+        ...bubblewrapArgs(mounts, launch.cwd, makePlaceholderContent(folders.run)),
+        ...bridge,
+        launch.file,
+        ...launch.args,
+      ],
+      cwd: '/',
+      env: { ...launch.env, ...(network && proxyVariables(PROXY_PORT, network.sharesLoopback)) },
+    },
+    connected: gate?.connected ?? Promise.resolve(),
+    async refresh() {
+      const networkIsUp = gate?.refresh() ?? true;
+      return identityOf(plan()) === identity && (await networkIsUp);
+    },
+  };
+}

@@ -1,0 +1,135 @@
+import os from 'node:os';
+import { text } from 'node:stream/consumers';
+import type { ChildSandbox, Workspace } from '../../../sdk/index.ts';
+import { statOf } from '../../../sdk/paths.ts';
+import type { Boundary } from '../../permissions/contract.ts';
+import type { ProcessesOptions } from '../contract.ts';
+import { NetworkAccess, type SharedNetwork } from '../network/access.ts';
+import { findProgram } from '../programs.ts';
+import { ownFolder, removeAbandonedFolders, runRoot, type OwnedFolder } from '../run-folder.ts';
+import type { Launch, SupervisedChild, Supervisor } from '../supervisor.ts';
+import type { Enclosure, EnclosureRequest } from './contract.ts';
+import { tempVariables } from './environment.ts';
+import { RuleMaker, type OwnFolders } from './file-rules.ts';
+import { encloseWithBubblewrap } from './linux.ts';
+import { patrolGitRedirects, watchWork } from './watch.ts';
+
+const START_TIMEOUT_MS = 30_000;
+const MAX_NOTES = 20;
+
+export interface Policy {
+  /** Read again for each connection and each command. */
+  boundary(): Boundary;
+  /**
+   * The model's commands share one /tmp, may ask for domains, and their servers can be reached from outside.
+   * A plugin gets what it declared and no more.
+   */
+  occupant: 'commands' | 'plugin';
+}
+
+export interface ConfinedChild extends SupervisedChild {
+  sandbox: ChildSandbox;
+  /** A folder that it can read and claw can write. */
+  runFolder: string;
+}
+
+/** Starts a session's confined processes, each in a sandbox of its own. */
+export class Sandboxes {
+  readonly #workspace: Workspace;
+  readonly #supervisor: Supervisor;
+  readonly #rules: RuleMaker;
+  readonly #network: SharedNetwork;
+  readonly #endings = new Set<Promise<void>>();
+  #commandsTemp: OwnedFolder | undefined;
+
+  constructor({ workspace, allowDomain, notify }: ProcessesOptions, supervisor: Supervisor) {
+    this.#workspace = workspace;
+    this.#supervisor = supervisor;
+    this.#rules = new RuleMaker(workspace, notify);
+    this.#network = { env: workspace.env, allowDomain, questions: new Map(), published: new Map() };
+    removeAbandonedFolders(runRoot(workspace));
+  }
+
+  async start(launch: Launch, policy: Policy): Promise<ConfinedChild> {
+    const releases: Parameters<EnclosureRequest['onEnd']>[0][] = [];
+    const onEnd: EnclosureRequest['onEnd'] = (release) => releases.push(release);
+    const releaseAll = async (): Promise<void> => {
+      for (const release of releases.toReversed()) await release();
+    };
+    const notes = new Set<string>();
+    const note = (sentence: string): void => {
+      if (notes.size < MAX_NOTES) notes.add(sentence);
+    };
+    const { boundary } = policy;
+
+    try {
+      const folders = this.#makeFolders(policy, onEnd);
+      onEnd(patrolGitRedirects(boundary(), this.#rules.gitPaths(boundary()), note));
+      const enclosure = await this.#enclose({
+        launch: { ...launch, env: { ...launch.env, ...tempVariables(folders.temp) } },
+        network: this.#networkFor(policy, note),
+        rules: this.#rules,
+        keeper: this.#supervisor.keeper,
+        boundary,
+        folders,
+        onEnd,
+      });
+      const child = await this.#supervisor.start(enclosure.launch);
+      await whenConnected(child, enclosure);
+      const ended = child.exited.then(releaseAll).finally(() => this.#endings.delete(ended));
+      this.#endings.add(ended);
+      const sandbox: ChildSandbox = {
+        refresh: enclosure.refresh,
+        watch: () => watchWork(this.#workspace, boundary(), this.#rules.gitPaths(boundary()), note),
+        takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
+      };
+      return { ...child, sandbox, runFolder: folders.run, stop: () => child.stop().then(() => ended) };
+    } catch (error) {
+      await releaseAll();
+      throw error;
+    }
+  }
+
+  /** Call it once the processes have been stopped. */
+  async close(): Promise<void> {
+    await Promise.all(this.#endings);
+    await this.#commandsTemp?.remove();
+  }
+
+  #makeFolders({ boundary, occupant }: Policy, onEnd: EnclosureRequest['onEnd']): OwnFolders {
+    const { keeper } = this.#supervisor;
+    const makeTemp = (): OwnedFolder => ownFolder(this.#workspace.env.TMPDIR || os.tmpdir(), keeper);
+    const run = ownFolder(runRoot(this.#workspace), keeper);
+    onEnd(run.remove);
+    if (boundary().writable.length === 0) return { run: run.path, temp: undefined, tempIsTmp: false };
+    if (occupant === 'commands') {
+      if (!this.#commandsTemp || !statOf(this.#commandsTemp.path)) this.#commandsTemp = makeTemp();
+      return { run: run.path, temp: this.#commandsTemp.path, tempIsTmp: true };
+    }
+    const temp = makeTemp();
+    onEnd(temp.remove);
+    return { run: run.path, temp: temp.path, tempIsTmp: false };
+  }
+
+  #networkFor({ boundary, occupant }: Policy, note: (sentence: string) => void): NetworkAccess | undefined {
+    const asks = occupant === 'commands';
+    if (!asks && boundary().domains.length === 0) return undefined;
+    return new NetworkAccess(this.#network, { domains: () => boundary().domains, asks, note });
+  }
+
+  async #enclose(request: EnclosureRequest): Promise<Enclosure> {
+    if (process.platform === 'darwin') return (await import('./macos.ts')).encloseWithSeatbelt(request);
+    const bwrap = findProgram('bwrap', this.#workspace);
+    if (!bwrap) throw new Error('bubblewrap is no longer installed.');
+    return encloseWithBubblewrap(bwrap, request);
+  }
+}
+
+/** Throws, with what the sandbox printed, if it ends or stalls before its network is there. */
+async function whenConnected(child: SupervisedChild, { connected }: Enclosure): Promise<void> {
+  const timer = setTimeout(() => void child.stop(), START_TIMEOUT_MS);
+  const failed = await Promise.race([connected.then(() => false), child.exited.then(() => true)]);
+  clearTimeout(timer);
+  if (failed)
+    throw new Error(`The sandbox could not start: ${(await text(child.stderr)).trim() || 'it ended at once.'}`);
+}

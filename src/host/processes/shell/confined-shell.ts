@@ -1,0 +1,97 @@
+import type { Workspace } from '../../../sdk/index.ts';
+import type { Boundary } from '../../permissions/contract.ts';
+import type { Keeper } from '../keeper.ts';
+import type { ConfinedChild, Sandboxes } from '../sandbox/sandboxes.ts';
+import type { CommandStarter, Job, StartedJob } from './contract.ts';
+import { runnerLaunch } from './plain-shell.ts';
+import { Runner } from './runner.ts';
+
+/** An unused sandbox ends after this long, and takes its placeholders out of the project. */
+const IDLE_MS = 20_000;
+const MAX_ATTEMPTS = 3;
+
+interface Box {
+  child: ConfinedChild;
+  runner: Runner;
+}
+
+/**
+ * Runs commands in one sandbox for as long as it matches the boundary and the disk. Then a new one takes over,
+ * and the old one stays until what runs in it has ended.
+ */
+export class ConfinedShell implements CommandStarter {
+  readonly #workspace: Workspace;
+  readonly #sandboxes: Sandboxes;
+  readonly #keeper: Keeper;
+  readonly #boundary: () => Boundary;
+  readonly #boxes = new Set<Box>();
+  #current: Box | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(workspace: Workspace, sandboxes: Sandboxes, keeper: Keeper, boundary: () => Boundary) {
+    this.#workspace = workspace;
+    this.#sandboxes = sandboxes;
+    this.#keeper = keeper;
+    this.#boundary = boundary;
+  }
+
+  start(job: Job): Promise<StartedJob> {
+    return this.#inTurn(async () => {
+      const { child, runner } = await this.#upToDate();
+      // What appears while a long job runs is as likely the user's.
+      const undoStrays = job.background ? undefined : child.sandbox.watch();
+      const started = await runner.start(job);
+      const finished = started.finished.then(async (exit) => {
+        await undoStrays?.();
+        this.#retireLater();
+        return exit;
+      });
+      return { finished, stop: started.stop, takeNotes: child.sandbox.takeNotes };
+    });
+  }
+
+  /** Ends the sandboxes in which nothing runs. */
+  retireIdle(): Promise<void> {
+    return this.#inTurn(() => this.#retire([...this.#boxes]));
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async #upToDate(): Promise<Box> {
+    // A new sandbox is checked too: the disk may have changed while it was starting.
+    for (let attempt = 0; attempt <= MAX_ATTEMPTS; attempt++) {
+      const box = this.#current;
+      if (box?.runner.isUsable && (await box.child.sandbox.refresh())) return box;
+      if (attempt === MAX_ATTEMPTS) break;
+      this.#current = await this.#open();
+      if (box) await this.#retire([box]);
+    }
+    throw new Error('The protected or denied files kept changing while the sandbox was starting. Try again.');
+  }
+
+  async #open(): Promise<Box> {
+    const policy = { boundary: this.#boundary, occupant: 'commands' } as const;
+    const child = await this.#sandboxes.start(runnerLaunch(this.#workspace), policy);
+    const box = { child, runner: new Runner(child, child.runFolder, this.#keeper) };
+    this.#boxes.add(box);
+    void child.exited.then(() => this.#boxes.delete(box));
+    return box;
+  }
+
+  async #retire(boxes: readonly Box[]): Promise<void> {
+    for (const { runner } of boxes) {
+      if (await runner.isBusy()) this.#retireLater();
+      else await runner.stop();
+    }
+  }
+
+  #retireLater(): void {
+    clearTimeout(this.#idleTimer);
+    this.#idleTimer = setTimeout(() => void this.retireIdle(), IDLE_MS).unref();
+  }
+}

@@ -1,0 +1,59 @@
+import type { ShellApi, ToolContext, ToolOutput } from '../../../sdk/index.ts';
+import { timeLimit, within } from '../shell/limits.ts';
+import { liveOutput } from '../shell/live-output.ts';
+import { describeExit, report, sandboxHints } from '../shell/report.ts';
+import type { Language } from './drivers.ts';
+import { Interpreter } from './interpreter.ts';
+
+const STATE_LOST = 'The next call starts with no state.';
+
+const interpretersByShell = new WeakMap<ShellApi, Map<Language, Interpreter>>();
+
+function languageNamed(name: string): Language {
+  if (/^py(thon3?)?$/i.test(name.trim())) return 'python';
+  if (/^(javascript|js|node(\.?js)?)$/i.test(name.trim())) return 'javascript';
+  throw new Error(`REPL runs python or javascript, not ${name}. Use bash for other languages.`);
+}
+
+export async function runCode(
+  input: { code: string; language: string; timeout_ms?: number },
+  context: ToolContext,
+): Promise<ToolOutput> {
+  const { confinement, signal } = context;
+  const { shell } = context.host;
+  const language = languageNamed(input.language);
+  const interpreters = interpretersByShell.get(shell) ?? new Map<Language, Interpreter>();
+  interpretersByShell.set(shell, interpreters);
+
+  const notes = [];
+  let interpreter = interpreters.get(language);
+  if (interpreter && !(await interpreter.suits(confinement))) {
+    await interpreter.child.stop();
+    interpreter = undefined;
+    notes.push(
+      'The interpreter had ended or its sandbox had changed, so this ran in a new one, with no earlier state.',
+    );
+  }
+  interpreter ??= await Interpreter.start(shell, language, confinement);
+  interpreters.set(language, interpreter);
+
+  const { child } = interpreter;
+  const output = liveOutput(context);
+  const limit = timeLimit(input.timeout_ms);
+  const undoStrays = child.sandbox?.watch();
+  const outcome = await within(interpreter.evaluate(input.code, output.write), limit, signal);
+  const survived = typeof outcome === 'object' && 'threw' in outcome;
+  if (!survived) {
+    interpreters.delete(language);
+    await child.stop();
+    if (outcome === 'timeout') notes.push(`Timed out after ${limit} ms. ${STATE_LOST}`);
+    else if (outcome === 'cancelled') notes.push(`Cancelled. ${STATE_LOST}`);
+    else notes.push(`The interpreter ended. ${describeExit(outcome)} ${STATE_LOST}`);
+  }
+  await undoStrays?.();
+
+  const text = output.finish();
+  const isError = !survived || outcome.threw;
+  notes.push(...(child.sandbox?.takeNotes() ?? []), ...sandboxHints(text, confinement, isError));
+  return { content: report(text, notes), isError };
+}

@@ -1,0 +1,129 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { openProcesses, PATIENCE } from './support.ts';
+
+async function serve(
+  handler = (_request, response) => response.end('from the host'),
+  where = { port: 0, host: '127.0.0.1' },
+) {
+  const seen = [];
+  const server = http.createServer((request, response) => (seen.push(request.url), handler(request, response)));
+  await once(server.listen(where), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const { port } = server.address();
+  return { port, seen, url: `http://127.0.0.1:${port}` };
+}
+
+test("a service on the host's loopback is reached only once the user allows it", async () => {
+  const { confined, person } = openProcesses();
+  await confined('true');
+  const { url, port, seen } = await serve();
+  for (const line of [`curl -fsS ${url}`, `curl -fsS --noproxy '' ${url}`]) {
+    const refused = await confined(line);
+    expect(refused.exitCode).not.toBe(0);
+    expect(refused.notes).toContain(`blocked a connection to localhost:${port}`);
+  }
+  expect(seen).toEqual([]);
+  person.allows = true;
+  expect((await confined(`curl -fsS ${url}`)).output).toBe('from the host');
+  expect(new Set(person.asked)).toEqual(new Set([`localhost:${port}`]));
+});
+
+test("domains are judged by name, and allowed ones go through the user's own proxy", async () => {
+  const upstream = await serve();
+  const { confined, policy, person } = openProcesses({ env: { HTTP_PROXY: upstream.url } });
+  policy.domains.push('*.allowed.test', 'one-port.test:8080');
+  const urls = ['a.allowed.test', 'ONE-PORT.test:8080', 'one-port.test', 'notallowed.test', 'allowed.test.other.test'];
+  const { output } = await confined(
+    `for u in ${urls.join(' ')}; do curl -so /dev/null -w '%{http_code} ' http://$u/; done`,
+  );
+  expect(output).toBe('200 200 403 403 403 ');
+  expect(person.asked).toEqual(urls.slice(2));
+  expect(upstream.seen).toHaveLength(2);
+});
+
+test('a dev server is reached by a later command, by a later sandbox and from the host', async () => {
+  const { confined, start, read, exists, policy, file, person, write } = openProcesses();
+  write(
+    'server.cjs',
+    `const server = require('http').createServer((request, response) => request.pipe(response));
+     server.listen(0, 'localhost', () => require('fs').writeFileSync('port', String(server.address().port)));`,
+  );
+  const server = await start('node server.cjs', 'workspace-write');
+  await expect.poll(() => exists('port') && read('port'), PATIENCE).toBeTruthy();
+  const url = `http://localhost:${read('port')}`;
+  const body = 'x'.repeat(3_000_000);
+  const visit = () =>
+    fetch(url, { method: 'POST', body })
+      .then((response) => response.text())
+      .then(
+        (echo) => echo === body,
+        () => false,
+      );
+
+  expect((await confined(`curl -sd hello ${url}`)).output).toBe('hello');
+  await expect.poll(visit, PATIENCE).toBe(true);
+  policy.protectedPaths.push(file('another'));
+  expect((await confined(`curl -sd again ${url}`)).output).toBe('again');
+  expect(person.asked).toEqual([]);
+  await server.stop();
+  await expect.poll(visit, PATIENCE).toBe(false);
+});
+
+test("the host's Unix sockets are out of reach, and a command's own work", async () => {
+  const { confined, home, file } = openProcesses();
+  await confined('true');
+  for (const path of [`${home}/agent.sock`, file('dev.sock')]) {
+    const { seen } = await serve(undefined, { path });
+    expect((await confined(`curl -s --noproxy '*' --unix-socket ${path} http://localhost/`)).exitCode).toBe(7);
+    expect(seen).toEqual([]);
+  }
+  const own = `net.createServer((s) => s.end('own')).unref().listen('/tmp/s', () => net.connect('/tmp/s').pipe(process.stdout))`;
+  expect((await confined(`node -e "${own}"`)).output).toBe('own');
+});
+
+test('npm installs from an allowed registry', async () => {
+  const { confined, policy, write, outside, file } = openProcesses();
+  write('source/package/package.json', '{"name":"greeting","version":"1.0.0"}');
+  write('source/package/index.js', 'module.exports = "installed";');
+  outside('tar -czf greeting.tgz -C source package');
+  const registry = await serve((request, response) => {
+    if (request.url.endsWith('.tgz')) return response.end(fs.readFileSync(file('greeting.tgz')));
+    const version = { name: 'greeting', version: '1.0.0', dist: { tarball: `${registry.url}/greeting.tgz` } };
+    response.end(
+      JSON.stringify({ name: 'greeting', 'dist-tags': { latest: '1.0.0' }, versions: { '1.0.0': version } }),
+    );
+  });
+  policy.domains.push(`localhost:${registry.port}`);
+  write('package.json', '{}');
+  const result = await confined(
+    `npm install --silent --no-audit --registry ${registry.url} greeting && node -p 'require("greeting")'`,
+  );
+  expect(result).toMatchObject({ exitCode: 0, output: 'installed\n' });
+});
+
+test('a plugin reaches what it declared, and nobody is asked about the rest', async () => {
+  const { processes, root, env, person } = openProcesses();
+  const [declared, other] = [await serve(), await serve()];
+  async function get(url, domains) {
+    const boundary = { writable: [], protectedPaths: [], hiddenPaths: [], domains };
+    const code = `fetch('${url}').then((response) => response.text()).then(console.log, () => console.log('failed'))`;
+    return text((await processes.spawnConfined('node', ['-e', code], { cwd: root, env, boundary })).stdout);
+  }
+  const domains = [`127.0.0.1:${declared.port}`];
+  expect(await get(declared.url, domains)).toBe('from the host\n');
+  await get(other.url, domains);
+  await get(other.url, []);
+  expect([other.seen, person.asked]).toEqual([[], []]);
+});
+
+test('the network comes back after a command kills the bridge', async () => {
+  const { confined, policy } = openProcesses();
+  const { url } = await serve();
+  policy.domains.push('localhost');
+  expect((await confined('kill $(ps -o pid= -C claw-bridge)')).exitCode).toBe(0);
+  await expect.poll(async () => (await confined(`curl -s ${url}`)).output, PATIENCE).toBe('from the host');
+});
