@@ -40,12 +40,27 @@ const nativeImports: Plugin = {
   },
 };
 
+/**
+ * Gives the direct connection a copy of the Anthropic SDK that is tree-shaken by itself. The cloud SDKs use all of
+ * it, so a shared copy would make every start load 400 KB more. The error classes stay shared, for `instanceof`.
+ */
+const leanSdk: Plugin = {
+  name: 'lean-sdk',
+  async resolveId(source, importer) {
+    if (!importer?.endsWith('?lean') && !importer?.endsWith('/model/providers/anthropic.ts')) return null;
+    const { id = '' } = (await this.resolve(source, importer.replace('?lean', ''))) ?? {};
+    const isCopied = /@anthropic-ai\/sdk\/(?!core\/error\.mjs)/.test(id);
+    return isCopied ? { id: `${id}?lean`, moduleSideEffects: false } : null;
+  },
+  load: { filter: { id: /\?lean$/ }, handler: (id) => fs.readFileSync(id.replace('?lean', ''), 'utf8') },
+};
+
 fs.rmSync('dist', { recursive: true, force: true });
 const { output } = await build({
   input: { ...cachedEntries, ...exportedEntries },
   platform: 'node',
   external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
-  plugins: [viteImportGlobPlugin({ root }), nativeImports],
+  plugins: [viteImportGlobPlugin({ root }), nativeImports, leanSdk],
   checks: { pluginTimings: false },
   output: {
     dir: 'dist/bundle',

@@ -9,10 +9,13 @@ import type { PoolLease } from '../workers/host-pool.ts';
 import type { BuiltInDescription } from './built-ins.entry.ts';
 import type { LoadedPlugin } from './loaded-plugin.ts';
 
+/** As the build wrote them. */
+export function builtInDescriptions(): BuiltInDescription[] {
+  return JSON.parse(fs.readFileSync(path.join(PACKAGE_ROOT, 'dist/built-ins.json'), 'utf8')) as BuiltInDescription[];
+}
+
 export async function loadBuiltIns(workspace: Workspace, pool: PoolLease): Promise<LoadedPlugin[]> {
-  const json = fs.readFileSync(path.join(PACKAGE_ROOT, 'dist/built-ins.json'), 'utf8');
-  const descriptions = JSON.parse(json) as BuiltInDescription[];
-  return Promise.all(descriptions.map((description) => builtInPlugin(description, workspace, pool)));
+  return Promise.all(builtInDescriptions().map((description) => builtInPlugin(description, workspace, pool)));
 }
 
 /** A tool's or command's code loads when it is first called. Safe tools run in the pool, and the rest on this thread. */

@@ -67,7 +67,7 @@ export class ConfiguredPlugins {
     const { optionsSchema } = found.description;
     const checked = optionsSchema && (await validate(optionsSchema, entry.options));
     if (checked?.ok === false)
-      throw new Error(`its "options" in ${entries.originOf(entry)} are invalid: ${checked.problem}`);
+      throw new Error(`its "options" in ${entries.originsOf(entry).at(-1)} are invalid: ${checked.problem}`);
     return found;
   }
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { JsonObject, SettingsScope } from '../../../sdk/index.ts';
+import type { JsonObject, SettingOrigin, SettingsScope } from '../../../sdk/index.ts';
 import type { RegistryServices } from '../contract.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import { installedPlugin } from './installed-plugins.ts';
@@ -38,31 +38,30 @@ export class Entries {
   readonly all: Entry[];
   readonly #services: RegistryServices;
   readonly #pins = new Map<SettingsScope, Pins>();
-  #origins: Map<string, string> | undefined;
+  #origins: Map<string, SettingOrigin[]> | undefined;
 
   constructor(services: RegistryServices) {
     this.#services = services;
     this.all = merged(services.config.get().plugins ?? []);
   }
 
-  /** The file that first names an entry. */
-  originOf({ source }: Entry): string {
-    this.#origins ??= new Map(
-      this.#services.config
-        .explain()
-        .filter(({ key }) => key === 'plugins')
-        .map((origin) => [longForm(origin.value as EntryInput).source, origin.source] as const)
-        .toReversed(),
+  /** The files that name an entry, in the order of the layers. */
+  originsOf({ source }: Entry): string[] {
+    this.#origins ??= Map.groupBy(
+      this.#services.config.explain().filter(({ key }) => key === 'plugins'),
+      ({ value }) => longForm(value as EntryInput).source,
     );
-    return this.#origins.get(source) ?? '';
+    return this.#origins.get(source)?.map((origin) => origin.source) ?? [];
   }
 
+  /** Whether the user's own settings are the only ones to name an entry. */
   isUsers(entry: Entry): boolean {
-    return this.originOf(entry) === path.join(this.#services.workspace.stateDir, 'settings.json');
+    const userFile = path.join(this.#services.workspace.stateDir, 'settings.json');
+    return this.originsOf(entry).every((origin) => origin === userFile);
   }
 
   /** A project's lock file needs no trust, so it has no say in the user's own entries. */
-  pinOf(entry: Entry): { scope: SettingsScope; pin: Pin } | undefined {
+  pinOf(entry: Entry): { scope: 'user' | 'project'; pin: Pin } | undefined {
     for (const scope of this.isUsers(entry) ? (['user'] as const) : (['project', 'user'] as const)) {
       if (!this.#pins.has(scope)) this.#pins.set(scope, readPins(lockFileOf(this.#services.workspace, scope)));
       const pins = this.#pins.get(scope) ?? {};

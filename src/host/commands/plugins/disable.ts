@@ -1,0 +1,16 @@
+import { Command } from '@oclif/core/command';
+import { pluginArg, printViews } from '../../cli/plugin-dialogue.ts';
+import { withPluginServices } from '../../index.ts';
+import { setEnabled } from '../../registry/manage/configure.ts';
+
+export default class Disable extends Command {
+  static override summary = 'Switch a plugin off, and keep its options and files';
+  static override examples = ['claw plugins disable jira'];
+  static override args = { plugin: pluginArg };
+
+  async run(): Promise<void> {
+    const { args } = await this.parse(Disable);
+    const text = await withPluginServices({}, (services) => setEnabled(services, args.plugin, false));
+    printViews([{ type: 'text', text }]);
+  }
+}

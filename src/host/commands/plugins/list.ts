@@ -1,0 +1,20 @@
+import { Command } from '@oclif/core/command';
+import { jsonFlag, printViews } from '../../cli/plugin-dialogue.ts';
+import { withPluginServices } from '../../index.ts';
+import { listViews, toJson } from '../../registry/manage/reports.ts';
+import { survey } from '../../registry/manage/survey.ts';
+
+export default class List extends Command {
+  static override summary = 'List the third-party plugins';
+  static override examples = ['claw plugins list', 'claw plugins list --json'];
+  static override flags = { json: jsonFlag };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(List);
+    await withPluginServices({}, async (services) => {
+      const plugins = await survey(services);
+      if (flags.json) console.log(JSON.stringify(plugins.map(toJson), null, 2));
+      else printViews(listViews(plugins, services.workspace));
+    });
+  }
+}

@@ -1,0 +1,66 @@
+// Changes to the store and its lock files. A folder stays for as long as some lock file pins it.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { SettingsScope, Workspace } from '../../../sdk/index.ts';
+import { withSettingsLock } from '../../config/save.ts';
+import { installDir, installedPlugin } from '../store/installed-plugins.ts';
+import { lockFileOf } from '../store/locations.ts';
+import { readPins, writePins, type Pin } from '../store/lock-file.ts';
+import { readSealed, writeSealed } from '../store/sealed-file.ts';
+
+/** Lists the lock files that have pinned a folder. */
+const USERS = 'used-by';
+
+/** Moves a finished download into the store, unless the same is there already, and pins it. */
+export function addToStore(
+  workspace: Workspace,
+  scope: SettingsScope,
+  source: string,
+  pin: Pin,
+  download: string,
+): Promise<void> {
+  return withSettingsLock(workspace, async () => {
+    const folder = installDir(workspace, pin);
+    if (installedPlugin(workspace, pin) === undefined) {
+      fs.rmSync(folder, { recursive: true, force: true });
+      fs.renameSync(download, folder);
+    }
+    writeSealed(path.join(folder, USERS), [...new Set([...usersOf(folder), lockFileOf(workspace, scope)])]);
+    try {
+      repin(workspace, scope, source, pin);
+    } finally {
+      removeIfUnused(workspace, pin);
+    }
+  });
+}
+
+export function removeFromStore(workspace: Workspace, scope: SettingsScope, source: string): Promise<void> {
+  return withSettingsLock(workspace, async () => repin(workspace, scope, source, undefined));
+}
+
+function repin(workspace: Workspace, scope: SettingsScope, source: string, pin: Pin | undefined): void {
+  const pins = new Map(Object.entries(readPins(lockFileOf(workspace, scope))));
+  const old = pins.get(source);
+  if (JSON.stringify(old) === JSON.stringify(pin)) return;
+  if (pin === undefined) pins.delete(source);
+  else pins.set(source, pin);
+  writePins(workspace, scope, Object.fromEntries(pins));
+  if (old !== undefined) removeIfUnused(workspace, old);
+}
+
+function usersOf(folder: string): string[] {
+  return (readSealed(path.join(folder, USERS)) as string[] | undefined) ?? [];
+}
+
+function removeIfUnused(workspace: Workspace, pin: Pin): void {
+  const folder = installDir(workspace, pin);
+  function stillPins(lockFile: string): boolean {
+    try {
+      return Object.values(readPins(lockFile)).some(({ digest }) => digest === pin.digest);
+    } catch {
+      // It may be in the middle of a merge.
+      return true;
+    }
+  }
+  if (!usersOf(folder).some(stillPins)) fs.rmSync(folder, { recursive: true, force: true });
+}
