@@ -21,7 +21,7 @@ test('memory comes from home down to the working directory, with imports and rul
   stage.write('other/CLAUDE.md', 'M0');
 
   const { stderr } = await stage.claw(['-p', 'hi'], { cwd: stage.file('app') });
-  expect(systemOf(stage).match(/\bM\d\b/g)).toEqual(['M1', 'M2', 'M3', 'M4', 'M5', 'M6', 'M7', 'M8']);
+  expect(systemOf(stage).match(/(?<=\\n)M\d\b|M0/g)).toEqual(['M1', 'M2', 'M3', 'M4', 'M5', 'M6', 'M7', 'M8']);
   expect(stderr).toBe('');
   expect((await stage.claw(['-p', '/memory'])).stdout).toMatch(/docs\/a\.md +imported by claude\.md/);
 });

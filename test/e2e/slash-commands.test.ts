@@ -43,7 +43,10 @@ test('a mistake fails with its cause', async () => {
 test('commands see a resumed conversation', async () => {
   const stage = await openStage();
   stage.write('a.txt', 'alpha\n');
-  stage.model.play({ blocks: [{ tool: 'read_file', input: { path: 'a.txt' } }], usage: { cache_read_input_tokens: 4321 } });
+  stage.model.play({
+    blocks: [{ tool: 'read_file', input: { path: 'a.txt' } }],
+    usage: { cache_read_input_tokens: 4321 },
+  });
   await stage.claw(['-p', 'first task']);
   const resumed = async (command: string) => (await stage.claw(['-p', command, '--continue'])).stdout;
 
@@ -56,7 +59,9 @@ test('commands see a resumed conversation', async () => {
 test('/compact passes its focus to the summary request', async () => {
   const stage = await openStage();
   stage.write('a.txt', 'a line of text\n'.repeat(500));
-  stage.model.play(...Array.from({ length: 6 }, (_, at) => [{ tool: 'read_file', input: { path: 'a.txt', offset: at + 1 } }]));
+  stage.model.play(
+    ...Array.from({ length: 6 }, (_, at) => [{ tool: 'read_file', input: { path: 'a.txt', offset: at + 1 } }]),
+  );
   await stage.claw(['-p', 'read']);
   const { stdout } = await stage.claw(['-p', '/compact the schema', '--continue']);
   expect(JSON.stringify(stage.model.requests.at(-1)?.body.messages)).toContain('the schema');
@@ -65,7 +70,10 @@ test('/compact passes its focus to the summary request', async () => {
 
 test('/export keeps text inert, masks credentials and replaces nothing unasked', async () => {
   const stage = await openStage();
-  stage.write('page.txt', `</pre><script>a()</script>\n\`\`\`\n${API_KEY} https://me:hunter2@example.com ghp_${'a'.repeat(36)}`);
+  stage.write(
+    'page.txt',
+    `</pre><script>a()</script>\n\`\`\`\n${API_KEY} https://me:hunter2@example.com ghp_${'a'.repeat(36)}`,
+  );
   stage.model.play(
     [{ tool: 'read_file', input: { path: 'page.txt' } }],
     '**Done** <img src=x onerror=a()> [b](javascript:a()) ![c](https://example.com/c)\n\n<script>\na()\n</script>',
@@ -93,7 +101,9 @@ test('/diff shows staged, unstaged and new files, also before the first commit',
   stage.git('commit', '-qm', 'Start');
   stage.write('한 글.txt', 'two\n');
   stage.write('sub/new.txt', '');
-  expect((await stage.claw(['-p', '/diff'], { cwd: stage.file('sub') })).stdout).toMatch(/-one\n\+two[^]*sub\/new\.txt/);
+  expect((await stage.claw(['-p', '/diff'], { cwd: stage.file('sub') })).stdout).toMatch(
+    /-one\n\+two[^]*sub\/new\.txt/,
+  );
 });
 
 test('/teleport finds a definition, a file, a line and a mention', async () => {

@@ -8,7 +8,7 @@ export async function tryGit(host: Host, ...args: string[]): Promise<string | un
 }
 
 export async function git(host: Host, ...args: string[]): Promise<string> {
-  const { exitCode, stdout, stderr, failure, truncated } = await host.readGit(args);
+  const { exitCode, stdout, stderr, failure, truncated } = await host.readGit(['-c', 'core.quotePath=false', ...args]);
   if (truncated) return `${stdout}\n[The rest is too long to show.]`;
   if (exitCode !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim() || failure}`);
   return stdout;

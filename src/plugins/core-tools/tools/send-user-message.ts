@@ -1,7 +1,6 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import * as z from 'zod';
 import { defineTool, type View } from '../../../sdk/index.ts';
+import { resolvePath, statOf } from '../../../sdk/paths.ts';
 
 export default defineTool({
   name: 'SendUserMessage',
@@ -15,9 +14,9 @@ export default defineTool({
   access: { reads: ['attachments'] },
   inHost: true,
   deferred: true,
-  run({ message, attachments = [] }, { cwd, host }) {
+  run({ message, attachments = [] }, { host }) {
     const views: View[] = [{ type: 'markdown', text: message }];
-    const items = attachments.map((name) => describeFile(path.resolve(cwd, name)));
+    const items = attachments.map((name) => describeFile(resolvePath(name, host.workspace)));
     if (items.length > 0) views.push({ type: 'list', title: 'Attachments', items });
     host.show(views);
     return 'The message was shown.';
@@ -25,7 +24,7 @@ export default defineTool({
 });
 
 function describeFile(file: string): string {
-  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  const stats = statOf(file);
   if (!stats?.isFile()) throw new Error(`Nothing was sent: the attachment ${file} is not a file.`);
   return `${file} (${stats.size.toLocaleString('en-US')} bytes)`;
 }
