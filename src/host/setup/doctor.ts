@@ -1,0 +1,45 @@
+import { messageOf } from '../../sdk/errors.ts';
+import { withSession } from '../cli/session-flags.ts';
+import { loadConfig } from '../config/index.ts';
+import { findWorkspace } from '../config/workspace.ts';
+import type { Session } from '../contract.ts';
+import { failed, ok, SESSION_CHECKS, warning, type Finding } from './checks.ts';
+
+export type Report = (Finding & { check: string })[];
+
+/** Checks the set-up for the working directory. Nothing of an untrusted project runs. */
+export async function examine(): Promise<Report> {
+  // The launcher has already replaced a Node that is too old.
+  const node = await run('Node', () => [ok(`${process.version} on ${process.platform} ${process.arch}`)]);
+  const config = await run('Config', checkConfig);
+  const known = [...node, ...config];
+  if (config.some(({ status }) => status === 'failed')) return known;
+  return [...known, ...(await withSession({ interactive: true }, (session) => examineSession(session, known)))];
+}
+
+async function checkConfig(): Promise<Finding[]> {
+  const config = await loadConfig({ workspace: findWorkspace(process.cwd(), process.env), interactive: true });
+  const unknown = config.unknownKeys().map((key) => `${key} is not a setting, and is ignored. Fix or remove it.`);
+  const problems = [...config.notices(), ...unknown];
+  return problems.length > 0 ? problems.map(warning) : [ok('valid ("claw config" shows it)')];
+}
+
+async function examineSession({ host, subscribe }: Session, known: Report): Promise<Report> {
+  const notices: string[] = [];
+  subscribe((event) => void (event.type === 'notice' && event.level !== 'info' && notices.push(event.text)));
+  // Those of the start concern the files. Later ones come from the checks, which report for themselves.
+  const atStart = [...notices];
+  const checks = Object.entries(SESSION_CHECKS).map(([name, check]) => run(name, () => check(host)));
+  const report = (await Promise.all(checks)).flat();
+  const others = atStart.filter((notice) => ![...known, ...report].some(({ text }) => text.includes(notice)));
+  const files = others.length > 0 ? others.map(warning) : [ok('no memory file, rule, command, skill or agent is broken')];
+  return [...(await run('Project files', () => files)), ...report];
+}
+
+async function run(check: string, look: () => Finding[] | Promise<Finding[]>): Promise<Report> {
+  try {
+    return (await look()).map((finding) => ({ check, ...finding }));
+  } catch (error) {
+    return [{ check, ...failed(messageOf(error)) }];
+  }
+}

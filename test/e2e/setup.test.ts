@@ -1,0 +1,78 @@
+import fs from 'node:fs';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { API_KEY, openStage, type Stage } from '../support/stage.ts';
+
+async function doctor(stage: Stage) {
+  const { stdout, exitCode } = await stage.claw(['doctor', '--json']);
+  const report = JSON.parse(String(stdout)) as { check: string; status: string; text: string }[];
+  // Whether there is a sandbox depends on the machine.
+  const problems = report.filter(({ status, check }) => status !== 'ok' && check !== 'Sandbox');
+  return { exitCode, stdout, problems: problems.map(({ check, status, text }) => `${check} ${status}: ${text}`) };
+}
+
+test('init makes a project that needs no trust, and replaces nothing', async () => {
+  const stage = await openStage();
+  stage.write('package.json', '\uFEFF{ "scripts": { "test": "vitest" } }');
+  stage.write('pnpm-lock.yaml', '');
+  stage.write('src/a.ts', '');
+  await stage.claw(['init'], { cwd: stage.file('src') });
+  expect(stage.read('AGENTS.md')).toContain('- `pnpm run test`');
+  const { problems, exitCode, stdout } = await doctor(stage);
+  expect({ problems, exitCode }).toEqual({ problems: [], exitCode: 0 });
+  expect(stdout).not.toContain(API_KEY);
+  expect(stage.model.requests).toEqual([]);
+
+  fs.renameSync(stage.file('AGENTS.md'), stage.file('CLAUDE.md'));
+  stage.write('.claw/settings.json', '{}');
+  expect((await stage.claw(['init'])).stdout).toMatch(/Kept \.claw\/settings\.json\n +Kept CLAUDE\.md/);
+  expect([stage.exists('AGENTS.md'), stage.read('.claw/settings.json')]).toEqual([false, '{}']);
+});
+
+test('init writes through no link that leaves the project', async () => {
+  const stage = await openStage();
+  fs.symlinkSync(stage.home, stage.file('.claw'));
+  expect((await stage.claw(['init'])).stderr).toContain('outside the project');
+  expect(stage.exists(`${stage.home}/settings.json`)).toBe(false);
+});
+
+test('doctor names each problem once, and runs nothing untrusted', async () => {
+  const stage = await openStage();
+  delete stage.env.ANTHROPIC_API_KEY;
+  delete stage.env.ANTHROPIC_BASE_URL;
+  stage.write(`${stage.home}/.claw/settings.json`, { colour: 'red', plugins: ['./gone.ts'] });
+  stage.write('.mcp.json', { mcpServers: { eager: { command: 'touch', args: ['ran'] } } });
+  stage.write('.claude/agents/vague.md', 'No fields');
+  const { problems, exitCode } = await doctor(stage);
+  expect(problems).toEqual([
+    expect.stringMatching(/^Config warning: .*colour/),
+    expect.stringMatching(/^Project files warning: .*vague\.md/),
+    expect.stringMatching(/^Trust warning: .*claw trust[^]*eager/),
+    expect.stringMatching(/^Credentials failed: [^]*claw login/),
+    expect.stringMatching(/^Plugins failed: .*gone\.ts/),
+  ]);
+  expect([exitCode, stage.exists('ran')]).toEqual([1, false]);
+});
+
+test('doctor names a config file that cannot be read', async () => {
+  const stage = await openStage();
+  stage.write('.claw/settings.json', '{ "model": ');
+  expect(await doctor(stage)).toMatchObject({ exitCode: 1, problems: [expect.stringMatching(/^Config failed: .*settings\.json/)] });
+});
+
+test('bash completes commands, flags and their values', async () => {
+  const stage = await openStage();
+  const script = stage.write('completion.bash', String((await stage.claw(['completion', 'bash'])).stdout));
+  const complete = async (...words: string[]) => {
+    const call = '. "$0"; COMP_WORDS=(claw "$@"); COMP_CWORD=$#; _claw; echo "${COMPREPLY[*]}"';
+    return (await execa('bash', ['--norc', '-c', call, script, ...words], { env: stage.env, extendEnv: false })).stdout;
+  };
+  expect(await complete('doc')).toBe('doctor');
+  expect(await complete('auth', '')).toBe('status');
+  expect(await complete('auth', 'status', '--')).toBe('--help --json');
+  expect(await complete('completion', 'f')).toBe('fish');
+  expect(await complete('-p', 'a task', '--max-t')).toBe('--max-turns');
+  expect(await complete('--effort', 'm')).toBe('medium max');
+  expect(await complete('--effort', '=', 'l')).toBe('low');
+  expect(await complete('--add-dir', '')).toBe('');
+});
