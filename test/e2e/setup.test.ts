@@ -57,7 +57,10 @@ test('doctor names each problem once, and runs nothing untrusted', async () => {
 test('doctor names a config file that cannot be read', async () => {
   const stage = await openStage();
   stage.write('.claw/settings.json', '{ "model": ');
-  expect(await doctor(stage)).toMatchObject({ exitCode: 1, problems: [expect.stringMatching(/^Config failed: .*settings\.json/)] });
+  expect(await doctor(stage)).toMatchObject({
+    exitCode: 1,
+    problems: [expect.stringMatching(/^Config failed: .*settings\.json/)],
+  });
 });
 
 test('bash completes commands, flags and their values', async () => {

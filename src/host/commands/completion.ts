@@ -9,7 +9,7 @@ export default class Completion extends Command {
     { description: 'In ~/.zshrc:', command: 'eval "$(claw completion zsh)"' },
     { description: 'Once, for fish:', command: 'claw completion fish > ~/.config/fish/completions/claw.fish' },
   ];
-  static override args = { shell: Args.option({ options: SHELLS, required: true })() };
+  static override args = { shell: Args.option({ options: SHELLS })({ required: true }) };
 
   async run(): Promise<void> {
     const { args } = await this.parse(Completion);

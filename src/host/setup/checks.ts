@@ -40,12 +40,16 @@ export const SESSION_CHECKS: Record<string, (host: Host) => Finding[] | Promise<
 
   async Sandbox({ shell }) {
     const sandbox = await shell.sandbox();
-    return [sandbox.available ? ok(sandbox.kind) : warning(`${sandbox.reason}\nEvery command will ask. ${sandbox.fix}`)];
+    return [
+      sandbox.available ? ok(sandbox.kind) : warning(`${sandbox.reason}\nEvery command will ask. ${sandbox.fix}`),
+    ];
   },
 
   async Git(host) {
     const { exitCode, stdout } = await host.readGit(['version']);
-    return [exitCode === 0 ? ok(stdout.trim()) : warning('git does not run. Install it for /diff, /commit and worktrees.')];
+    return [
+      exitCode === 0 ? ok(stdout.trim()) : warning('git does not run. Install it for /diff, /commit and worktrees.'),
+    ];
   },
 
   async Search({ exec }) {
@@ -56,7 +60,8 @@ export const SESSION_CHECKS: Record<string, (host: Host) => Finding[] | Promise<
 
   Plugins({ plugins }) {
     const findings = plugins.list().flatMap(({ name, isolated, state, problems }) => {
-      if (problems.length > 0) return problems.map((problem) => failed(`${problem}\nFix it, or remove its entry from the config.`));
+      if (problems.length > 0)
+        return problems.map((problem) => failed(`${problem}\nFix it, or remove its entry from the config.`));
       return isolated ? [ok(`${name} is ${state}`)] : [];
     });
     return findings.length > 0 ? findings : [ok('only the built-in ones')];

@@ -66,7 +66,7 @@ _claw_offer() {
   if [[ $word == -* ]]; then
     _claw_words "\${1-} \${2-} -" || _claw_words "\${1-} -" || _claw_words ' -'
   else
-    _claw_words "$*" || _claw_words "after $previous"
+    _claw_words "after $previous" || _claw_words "$*"
   fi
 }`;
 }

@@ -24,15 +24,18 @@ async function checkConfig(): Promise<Finding[]> {
   return problems.length > 0 ? problems.map(warning) : [ok('valid ("claw config" shows it)')];
 }
 
-async function examineSession({ host, subscribe }: Session, known: Report): Promise<Report> {
+async function examineSession(session: Session, known: Report): Promise<Report> {
   const notices: string[] = [];
-  subscribe((event) => void (event.type === 'notice' && event.level !== 'info' && notices.push(event.text)));
-  // Those of the start concern the files. Later ones come from the checks, which report for themselves.
-  const atStart = [...notices];
-  const checks = Object.entries(SESSION_CHECKS).map(([name, check]) => run(name, () => check(host)));
+  // Subscribing hands over the notices of the start. Later ones come from the checks, which report for themselves.
+  const unsubscribe = session.subscribe((event) => {
+    if (event.type === 'notice' && event.level !== 'info') notices.push(event.text);
+  });
+  unsubscribe();
+  const checks = Object.entries(SESSION_CHECKS).map(([name, check]) => run(name, () => check(session.host)));
   const report = (await Promise.all(checks)).flat();
-  const others = atStart.filter((notice) => ![...known, ...report].some(({ text }) => text.includes(notice)));
-  const files = others.length > 0 ? others.map(warning) : [ok('no memory file, rule, command, skill or agent is broken')];
+  const others = notices.filter((notice) => ![...known, ...report].some(({ text }) => text.includes(notice)));
+  const files =
+    others.length > 0 ? others.map(warning) : [ok('no memory file, rule, command, skill or agent is broken')];
   return [...(await run('Project files', () => files)), ...report];
 }
 

@@ -38,7 +38,8 @@ export async function writeStarterFiles(root: string): Promise<string[]> {
 function create(root: string, name: string, text: string): string {
   const file = path.join(root, name);
   if (statOf(file)?.isFile()) return `Kept ${name}`;
-  if (!isInside(realPath(file), root)) throw new Error(`${name} leads outside the project through a link. Remove the link.`);
+  if (!isInside(realPath(file), root))
+    throw new Error(`${name} leads outside the project through a link. Remove the link.`);
   clearPlaceholder(file);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, text, { flag: 'wx' });

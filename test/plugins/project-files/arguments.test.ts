@@ -26,10 +26,10 @@ test('refuses other text where quoting cannot be trusted', () => {
   }
 });
 
-test('an argument reaches the command as text, inside any quotes', () => {
+test('an argument reaches the command as text, inside any quotes', async () => {
   const cwd = scratchDir();
   const piece = fc.constantFrom('a', ' ', "'", '"', '\\', '$(echo x)', '`echo x`', ';', '\n', '*', '$HOME', '#', '~');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { minLength: 1 }), (pieces) => {
       const text = pieces.join('');
       const command = new Arguments('', [], { V: text }).fillCommand(`printf '%s|' $V "<$V>" '<$V>' "it's" \${V}`);

@@ -13,9 +13,9 @@ test('drops comments, but not those in code', () => {
   expect(withoutComments('a\n<!-- x\ny -->\nb\n```html\n<!-- z -->\n```')).toBe('a\nb\n```html\n<!-- z -->\n```');
 });
 
-test('nothing in a fence is a mention, whatever comes before it on other lines', () => {
+test('nothing in a fence is a mention, whatever comes before it on other lines', async () => {
   const line = fc.stringMatching(/^[a-z@ .`#-]{0,20}$/).filter((text) => !text.includes('```'));
-  fc.assert(
+  await fc.assert(
     fc.property(line, line, (before, inside) => {
       expect(mentionsIn(`${before}\n\`\`\`\n${inside} @SECRET\n\`\`\`\n@after`)).toEqual([
         ...new Set([...mentionsIn(before), 'after']),

@@ -35,7 +35,7 @@ function choiceOf({ id, alias, contextWindow, price }: ModelInfo, isCurrent: boo
     isCurrent && 'current',
     alias,
     `${count(contextWindow)} tokens`,
-    price && `$${price.input} in, $${price.output} out per million`,
+    price && `$${price.input.toFixed(2)} in, $${price.output.toFixed(2)} out per million`,
   ];
   return { value: id, label: id, description: facts.filter(Boolean).join(' · ') };
 }

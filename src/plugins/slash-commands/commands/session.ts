@@ -8,6 +8,7 @@ export default defineCommand({
   name: 'session',
   description: "Show this conversation's id and log, list the project's (list), or go on in a copy (fork)",
   requiredPermission: 'read-only',
+  argumentHint: '[list|fork]',
   argsSchema: z.object({ action: z.enum(['list', 'fork']).optional() }),
   async run({ action }, { host }) {
     if (action === 'list') return { views: [await list(host)] };
