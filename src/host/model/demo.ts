@@ -20,7 +20,7 @@ import { test } from 'node:test';
 import { median } from './median.js';
 
 test('the median of numbers with different lengths', () => {
-  assert.equal(median([100, 9, 20]), 20);
+  assert.equal(median([100, 9, 10]), 10);
 });
 `,
 };
@@ -44,7 +44,7 @@ export function demoScript(onVerdict: (isFixed: boolean) => void): ScriptStep[] 
       const [result] = request.results;
       onVerdict(result?.isError === false);
       if (result?.isError !== false) return `[scripted] The test still fails. Run "claw doctor".\n\n${result?.text}`;
-      const change = `median.js sorted numbers as text, which puts 100 before 20:\n\n-${BUGGY_LINE}\n+${FIXED_LINE}`;
+      const change = `median.js sorted numbers as text, which puts 100 before 9:\n\n-${BUGGY_LINE}\n+${FIXED_LINE}`;
       return `[scripted] ${change}\n\nTests before: ${before}. After: ${testCounts(request)}.`;
     },
   ];

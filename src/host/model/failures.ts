@@ -7,14 +7,17 @@ import type { Connection } from './providers/connection.ts';
 /** A stream that ended early or made no sense. */
 export class BrokenStreamError extends Error {}
 /** A stream that fell silent. */
-export class StalledStreamError extends BrokenStreamError {}
+export class StalledStreamError extends Error {}
 
 export interface Failure {
-  /**
-   * What may help: trying again (`busy` is the model's trouble and `network` the way's, while `unreachable` is most
-   * likely a wrong address), another `model`, new `credentials`, or nothing.
-   */
-  kind: 'busy' | 'network' | 'unreachable' | 'model' | 'credentials' | 'fatal';
+  kind:
+    | 'busy' // The model's trouble: another try, or another model, may work.
+    | 'network' // The way's trouble: another try may work.
+    | 'unreachable' // Most likely a wrong address.
+    | 'stalled'
+    | 'model' // Only another model can work.
+    | 'credentials'
+    | 'fatal';
   cause: string;
   nextStep?: string;
   retryAfterMs?: number;
@@ -24,6 +27,9 @@ const MAX_MESSAGE_CHARS = 600;
 const OVERFLOW =
   /(prompt|input) is too long|exceeds? .{0,40}context (size|window|length|limit)|maximum (context|model) length|context.length.exceeded|too many (input )?tokens(?!,? (please wait|per))/i;
 const WINDOW_IN_MESSAGE = [/> (\d+)/, /(?:length|size|window) (?:is |of |\()(\d+)/i, /"n_ctx":(\d+)/];
+/** Limits on a whole request other than its tokens, which a shorter history meets too. */
+const TOO_MUCH =
+  /document_text_limit_exceeded|request_json_values_limit_exceeded|too much media|maximum of \d+ (PDF pages|images)/i;
 const UNBOUND_THINKING = /bound to a different conversation|thinking.{0,60}signature|signature.{0,60}thinking/i;
 
 /** An error event in a stream has no status, but its type stands for one. The others count as the server's fault. */
@@ -40,6 +46,9 @@ const STATUS_OF_TYPE: Record<string, number> = {
 
 /** Says what went wrong with one attempt. It throws when the cause is the history, which only the caller can mend. */
 export function diagnose(error: unknown, model: ModelInfo, connection: Connection): Failure {
+  if (error instanceof StalledStreamError) {
+    return { kind: 'stalled', cause: error.message, nextStep: 'For a slow server, raise "streamIdleTimeoutMs".' };
+  }
   if (error instanceof BrokenStreamError) return { kind: 'network', cause: error.message };
   if (error instanceof APIError && !(error instanceof APIConnectionError)) return refusal(error, model, connection);
   const root = rootCause(error);
@@ -64,10 +73,16 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
   const status = error.status ?? STATUS_OF_TYPE[error.type ?? ''] ?? 500;
   const message = serverMessage(error);
   const cause = `${connection.host} ${error.status ? `answered ${status}` : 'broke off'}: ${message}`;
-  if (status === 413 || (status !== 429 && OVERFLOW.test(message))) {
+  const code = error.errorCode ?? '';
+  if (status === 413 || TOO_MUCH.test(`${code} ${message}`)) throw new ContextOverflowError(cause);
+  if (status !== 429 && OVERFLOW.test(message)) {
     const details = `${message} ${JSON.stringify(error.error)}`;
     const window = WINDOW_IN_MESSAGE.map((pattern) => pattern.exec(details)?.[1]).find(Boolean);
-    throw new ContextOverflowError(cause, status === 413 || window === undefined ? undefined : Number(window));
+    throw new ContextOverflowError(cause, window === undefined ? undefined : Number(window));
+  }
+  if (code.endsWith('spend_limit_reached')) return { kind: 'fatal', cause };
+  if (/^(image|media)_/.test(code)) {
+    return { kind: 'fatal', cause, nextStep: 'Use /rewind to go back to before the file was read or attached.' };
   }
   const hint = error.headers?.get('x-should-retry');
   if (hint === 'true' || (hint !== 'false' && (status >= 500 || [408, 409, 429].includes(status)))) {

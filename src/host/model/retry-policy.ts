@@ -5,7 +5,7 @@ export const DEFAULT_MAX_RETRIES = 6;
 const MAX_RETRY_AFTER_MS = 60_000;
 const FIRST_DELAY_MS = 500;
 const MAX_DELAY_MS = 30_000;
-/** For an address where nothing listens, and for a busy model that has a fallback. */
+/** For an address where nothing listens, for a silent server, and for a busy model that has a fallback. */
 const FEW_RETRIES = 2;
 
 export interface RetryState {
@@ -16,7 +16,8 @@ export interface RetryState {
 }
 
 export function allowedRetries({ kind }: Failure, { maxRetries, hasFallback }: RetryState): number {
-  if (kind === 'unreachable' || (kind === 'busy' && hasFallback)) return Math.min(maxRetries, FEW_RETRIES);
+  const isUnpromising = kind === 'unreachable' || kind === 'stalled' || (kind === 'busy' && hasFallback);
+  if (isUnpromising) return Math.min(maxRetries, FEW_RETRIES);
   return kind === 'busy' || kind === 'network' ? maxRetries : 0;
 }
 

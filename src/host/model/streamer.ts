@@ -6,13 +6,12 @@ import type { ModelClient, ModelEvent, ModelRequest } from '../agent/ports.ts';
 import { attempt } from './attempt.ts';
 import { describeModel } from './describe.ts';
 import { chooseEndpoint } from './endpoint.ts';
-import { diagnose, StalledStreamError } from './failures.ts';
+import { diagnose } from './failures.ts';
 import { createConnector } from './providers/index.ts';
 import { allowedRetries, DEFAULT_MAX_RETRIES, finalMessage, retryDelayMs, sentence } from './retry-policy.ts';
 
 /** Doubled after each stall, since a slow local model is silent while it reads the prompt. */
 const DEFAULT_IDLE_MS = 90_000;
-const MAX_IDLE_MS = 600_000;
 
 export type Streamer = Pick<ModelClient, 'stream' | 'close'>;
 
@@ -41,7 +40,7 @@ export function createStreamer(workspace: Workspace, settingsApi: SettingsApi): 
         const delayMs = retryDelayMs(failure, state);
         const maxAttempts = Math.max(allowedRetries(failure, state), failures) + 1;
         const retry = { type: 'retry', attempt: failures, maxAttempts, delayMs: delayMs ?? 0 } as const;
-        if (error instanceof StalledStreamError) idleMs = Math.max(idleMs, Math.min(idleMs * 2, MAX_IDLE_MS));
+        if (failure.kind === 'stalled') idleMs *= 2;
 
         if (delayMs !== undefined) {
           yield { ...retry, reason: sentence(failure.cause) };

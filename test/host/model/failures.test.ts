@@ -91,6 +91,13 @@ describe('a failure that retrying cannot mend', () => {
     expect(model.requests).toHaveLength(1);
   });
 
+  it('includes a spend limit, although its status is 429', async () => {
+    const error = { message: 'Limit reached', details: { error_code: 'enforced_spend_limit_reached' } };
+    const { url, requests } = await serve((response) => response.writeHead(429).end(JSON.stringify({ error })));
+    await expect(clientWith({ settings: { baseUrl: url } }).ask()).rejects.toThrow('Limit reached');
+    expect(requests).toHaveLength(1);
+  });
+
   it('names an address where nothing listens', async () => {
     const { url, server } = await serve(() => {});
     server.close();
@@ -120,6 +127,7 @@ it.each([
   [400, { error: { message: 'request (9000 tokens) exceeds the available context size (4096 tokens)' } }, 4096],
   [400, { message: "This model's maximum context length is 32768 tokens." }, 32_768],
   [500, { error: 'the input length exceeds the context length' }, undefined],
+  [400, { error: { message: 'Less, please', details: { error_code: 'document_text_limit_exceeded' } } }, undefined],
   [413, { error: { message: 'Request is 40 > 32 MB' } }, undefined],
 ])('%i %j is an overflow', async (status, body, window) => {
   const { url } = await serve((response) => response.writeHead(status).end(JSON.stringify(body)));

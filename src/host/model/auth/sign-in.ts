@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { listenForRedirect, openBrowser, type RedirectListener } from '../../../sdk/browser-login.ts';
 import { codeOf } from '../../../sdk/errors.ts';
 import { createHttpClient } from '../../../sdk/http.ts';
@@ -26,7 +27,6 @@ export async function storeApiKey({ stateDir }: Workspace, person: Person): Prom
   await changeLogin(stateDir, async () => ({ type: 'api_key', key }));
 }
 
-/** The code comes from the browser's redirect to this machine or from the person, whichever is first. */
 export async function signInWithOAuth(
   { stateDir, env }: Workspace,
   settings: OAuthSettings & { manual: boolean },
@@ -35,32 +35,36 @@ export async function signInWithOAuth(
   const port = settings.callbackPort ?? DEFAULT_CALLBACK_PORT;
   const listener = settings.manual ? undefined : await listen(port, person);
   const http = createHttpClient(env);
-  const done = new AbortController();
-  const timeout = AbortSignal.timeout(SIGN_IN_TIMEOUT_MS);
   try {
     const callback = `http://localhost:${listener?.port ?? port}/callback`;
-    const { url, state, complete } = await authorize(
-      settings,
-      (!listener && settings.manualRedirectUrl) || callback,
-      http,
-    );
+    const redirectUri = listener === undefined ? (settings.manualRedirectUrl ?? callback) : callback;
+    const { url, state, complete } = await authorize(settings, redirectUri, http);
     person.tell(`Open this page to sign in:\n\n  ${url}\n`);
     if (!settings.manual) openBrowser(url, env);
-    const question = `${listener ? 'If the browser cannot reach this machine, paste' : 'Paste'} the code or the final address here (hidden): `;
-    const redirect = listener?.redirectWith(state);
-    const pasted = person.readSecret(question, AbortSignal.any([done.signal, timeout]));
-    const expired = new Promise<undefined>((resolve) => timeout.addEventListener('abort', () => resolve(undefined)));
-    const typed = pasted.then((text) => (text === undefined ? redirect : pastedParameters(text, state)));
-    const parameters = await Promise.race([typed, redirect ?? typed, expired]);
-    if (parameters === undefined) throw new Error('No code came. Run "claw login" again.');
-    done.abort();
-    const login = await complete(parameters);
+    const login = await complete(await awaitCode(state, listener, person));
     await changeLogin(stateDir, async () => login);
   } finally {
-    done.abort();
     listener?.close();
     http.close();
   }
+}
+
+/** The code comes from the browser's redirect to this machine or from the person, whichever is first. */
+async function awaitCode(
+  state: string,
+  listener: RedirectListener | undefined,
+  person: Person,
+): Promise<URLSearchParams> {
+  const done = new AbortController();
+  const redirect = listener?.redirectWith(state);
+  const request = redirect ? 'If the browser cannot reach this machine, paste' : 'Paste';
+  const pasted = person
+    .readSecret(`${request} the code or the final address here (hidden): `, done.signal)
+    .then((text) => (text === undefined ? redirect : pastedParameters(text, state)));
+  const timeout = sleep(SIGN_IN_TIMEOUT_MS, undefined, { signal: done.signal });
+  const parameters = await Promise.race([pasted, redirect ?? pasted, timeout]).finally(() => done.abort());
+  if (parameters === undefined) throw new Error('No code came. Run "claw login" again.');
+  return parameters;
 }
 
 async function listen(port: number, person: Person): Promise<RedirectListener | undefined> {

@@ -23,6 +23,8 @@ class DirectClient extends BaseAnthropic {
   constructor(baseURL: string, http: HttpClient) {
     super({ ...SDK_OPTIONS, baseURL, apiKey: null, authToken: null });
     this.#http = http;
+    // The SDK's own check would load Node's web streams.
+    Object.assign(this, { isStreamBody: () => false });
   }
 
   /** Credentials come from the session alone, and never from the SDK's profiles on disk. */

@@ -36,7 +36,7 @@ export async function download(address: string, caller: Caller, env: Workspace['
       if (privateAddress !== undefined && !privateHosts.has(url.host)) {
         await approve(url, previous, caller, `${url.host} is a private address (${privateAddress})`);
         privateHosts.add(url.host);
-      } else if (previous !== undefined && previous.hostname !== url.hostname) {
+      } else if (previous !== undefined && previous.host !== url.host) {
         await approve(url, previous, caller);
       }
       const answer = await get(http, url, lookup, caller.signal);
