@@ -20,7 +20,7 @@ test('Korean and Chinese are edited by character, with the real cursor at the ca
 test.each([
   ['marked', KEYS.paste],
   ['unmarked', (text: string) => text],
-])('a %s paste is one block that does not submit itself, and keeps its tabs', async (_kind, paste) => {
+])('a paste (%s) is one block that does not submit itself, and keeps its tabs', async (_kind, paste) => {
   const stage = await openStage();
   const chat = await openChat(stage);
   chat.type(paste('all:\r\tmake 한글\r/exit\r'));
@@ -114,6 +114,16 @@ test('commands and files complete, and a mention attaches the file', async () =>
   chat.type(KEYS.enter);
   await chat.settles('Done.');
   expect(lastSent(stage)).toContain('const inTheCart = 1;');
+});
+
+test('Enter never takes a completion that was made for other text', async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  chat.type('/');
+  await chat.sees('/help  ');
+  chat.send(`${KEYS.ctrl('u')}hello`);
+  await chat.settles('❯ hello\n\nDone.');
+  expect(lastSent(stage)).toContain('"hello"');
 });
 
 test('!command runs without the model and shows all of its output', async () => {

@@ -19,6 +19,7 @@ test('an approval shows all of a diff that is taller than the screen, and a yes 
   chat.type(KEYS.enter);
   await chat.settles('Done.');
   expect(stage.read('a.txt')).toBe(content);
+  expect(chat.count('+ row 0\n')).toBe(1);
 });
 
 test('an approval spells out what a command hides, and a no can carry a reason', async () => {

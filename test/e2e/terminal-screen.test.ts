@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { lastSent, openChat, startChat } from '../support/chat.ts';
 import { CLAW, openStage } from '../support/stage.ts';
@@ -47,10 +48,11 @@ test('a resize leaves one editor and all the finished output', async () => {
   chat.type('a draft');
   await chat.sees('❯ a draft');
   for (const columns of [40, 120, 61]) {
+    const rule = `── ${path.basename(stage.dir)}/project `.padEnd(columns, '─');
     const before = chat.output().length;
-    chat.resize(columns, 20);
-    await chat.until(() => chat.output().length > before && chat.screen().includes(`\n${'─'.repeat(columns)}\n❯`));
-    expect(chat.text()).toContain(`${paragraphs.join('\n\n')}\n\n${'─'.repeat(columns)}\n❯ a draft\n`);
+    chat.resize(columns, columns > 100 ? 20 : 24);
+    await chat.until(() => chat.output().length > before && chat.screen().includes(`\n${rule}\n❯`));
+    expect(chat.text().replaceAll(/\n+/g, '\n')).toContain([...paragraphs, rule, '❯ a draft'].join('\n'));
     expect([chat.count('a draft'), chat.count('workspace-write')]).toEqual([1, 1]);
   }
 });

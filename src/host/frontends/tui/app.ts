@@ -5,6 +5,7 @@ import type { ChatOptions } from './chat-session.ts';
 import type { Connection } from './connection.ts';
 import { Composer } from './input/composer.ts';
 import { bannerRows, KEY_HELP, liveRows } from './layout.ts';
+import type { Transcript } from './output/transcript.ts';
 import { Dialog, TYPING_PAUSE_MS, type DialogOptions } from './questions/dialog.ts';
 import type { PickerQuestion } from './questions/picker.ts';
 import { createPrompter } from './questions/prompter.ts';
@@ -29,6 +30,7 @@ export class App {
   readonly #early: string[] = [];
   /** The last one has the keys. */
   readonly #dialogs: Dialog[] = [];
+  #transcript: Promise<Transcript> | undefined;
   #connection: Connection | undefined;
   #exitWindow: NodeJS.Timeout | undefined;
   #typedAt = 0;
@@ -76,6 +78,7 @@ export class App {
     const connection = new Connection(session, {
       screen: this.#screen,
       composer: this.#composer,
+      transcript: await this.#loadTranscript(),
       pick: (question) => this.#show(question, { arrival: 'requested' }),
       exit: () => this.#exit.resolve(0),
     });
@@ -139,18 +142,25 @@ export class App {
         return editExternally(this.#composer.text);
       });
     } catch (error) {
-      this.#connection?.transcript.notice('error', messageOf(error));
+      (await this.#loadTranscript()).notice('error', messageOf(error));
     }
     this.#screen.draw();
   }
 
   async #present(question: Question, signal: AbortSignal): Promise<string[] | undefined> {
-    const { contextRows } = await import('./questions/context.ts');
-    const context = contextRows(question, this.#screen.width);
-    if (this.#connection) this.#connection.transcript.section(context);
-    else if (context.length > 0) this.#screen.print(['', ...context]);
+    const transcript = await this.#loadTranscript();
+    transcript.question(question);
     const isTyping = !this.#composer.isEmpty && Date.now() - this.#typedAt < TYPING_PAUSE_MS;
-    return this.#show(question, { arrival: isTyping ? 'interrupting' : 'unasked', signal });
+    const answer = await this.#show(question, { arrival: isTyping ? 'interrupting' : 'unasked', signal });
+    if (answer) transcript.answer(question, answer);
+    return answer;
+  }
+
+  /** It brings Markdown, which the first frame does without. */
+  #loadTranscript(): Promise<Transcript> {
+    return (this.#transcript ??= import('./output/transcript.ts').then(
+      ({ Transcript }) => new Transcript(this.#screen),
+    ));
   }
 
   async #show(question: PickerQuestion, options: Omit<DialogOptions, 'changed'>): Promise<string[] | undefined> {

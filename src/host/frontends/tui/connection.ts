@@ -6,15 +6,16 @@ import { PromptHistory } from './input/history.ts';
 import { SPINNER_STEP_MS } from './output/activity.ts';
 import { statusRows } from './output/status-line.ts';
 import { todoRows } from './output/todos.ts';
-import { Transcript } from './output/transcript.ts';
+import type { Transcript } from './output/transcript.ts';
 import { viewRows } from './output/views.ts';
 import type { PickerQuestion } from './questions/picker.ts';
 import type { Screen } from './terminal/screen.ts';
-import { indented } from './text.ts';
+import { indented, oneLine } from './text.ts';
 
 export interface Surface {
   screen: Screen;
   composer: Composer;
+  transcript: Transcript;
   pick(question: PickerQuestion): Promise<string[] | undefined>;
   exit(): void;
 }
@@ -23,20 +24,24 @@ const MAX_TODO_ROWS = 7;
 
 /** The parts of the UI that need an open session. They load after the first frame. */
 export class Connection {
-  readonly transcript: Transcript;
   readonly conversation: Conversation;
+  /** The end of the working directory's path. */
+  readonly folder: string;
   readonly #session: ChatSession;
   readonly #surface: Surface;
+  readonly #transcript: Transcript;
   readonly #history: PromptHistory;
   readonly #spinner = setTimeout(() => this.#surface.screen.drawSoon(), SPINNER_STEP_MS).unref();
 
   constructor(session: ChatSession, surface: Surface) {
     this.#session = session;
     this.#surface = surface;
+    this.folder = oneLine(session.workspace.cwd.split('/').slice(-2).join('/'));
     this.#history = new PromptHistory(session.workspace.projectStateDir);
-    this.transcript = new Transcript(surface.screen);
-    this.conversation = new Conversation(session, this.transcript, {
+    this.#transcript = surface.transcript;
+    this.conversation = new Conversation(session, this.#transcript, {
       changed: () => surface.screen.drawSoon(),
+      idle: () => surface.screen.draw(),
       draft: (text) => surface.composer.prepend(text),
       exit: surface.exit,
     });
@@ -66,7 +71,7 @@ export class Connection {
     if (activity === undefined) return list.length > 0 ? ['', ...list] : [];
     this.#spinner.refresh();
     const work = ['', ...activity.rows(todos, width, maxRows - list.length - 1), ...list];
-    return [...this.transcript.liveRows(Math.max(1, maxRows - work.length)), ...work];
+    return [...this.#transcript.liveRows(Math.max(1, maxRows - work.length)), ...work];
   }
 
   statusRows(width: number): string[] {
@@ -74,12 +79,12 @@ export class Connection {
   }
 
   showKeys(rows: string[][]): void {
-    this.transcript.section(indented(viewRows([{ type: 'table', rows }], this.#surface.screen.width - 2)));
+    this.#transcript.section(indented(viewRows([{ type: 'table', rows }], this.#surface.screen.width - 2)));
   }
 
   async searchHistory(): Promise<void> {
     const choices = this.#history.list().map((text) => ({ value: text, label: text }));
-    if (choices.length === 0) return this.transcript.notice('info', 'There are no earlier prompts in this project.');
+    if (choices.length === 0) return this.#transcript.notice('info', 'There are no earlier prompts in this project.');
     const [text] =
       (await this.#surface.pick({ text: 'Earlier prompts', choices: choices.reverse(), searchable: true })) ?? [];
     if (text === undefined) return;
@@ -88,12 +93,12 @@ export class Connection {
   }
 
   async expandCall(): Promise<void> {
-    const calls = this.transcript.calls.toReversed();
-    if (calls.length === 0) return this.transcript.notice('info', 'There is no tool call to expand yet.');
+    const calls = this.#transcript.calls.toReversed();
+    if (calls.length === 0) return this.#transcript.notice('info', 'There is no tool call to expand yet.');
     const choices = calls.map(({ call, summary }) => ({ value: call.id, label: `${call.name} ${summary}` }));
     const [id] = (await this.#surface.pick({ text: 'Expand a tool call', choices, searchable: true })) ?? [];
     const chosen = calls.find(({ call }) => call.id === id);
-    if (chosen) this.transcript.expand(chosen);
+    if (chosen) this.#transcript.expand(chosen);
   }
 
   /** Resolves to what is left to tell the person. */

@@ -7,7 +7,9 @@ import type { Transcript } from './output/transcript.ts';
 
 export interface ConversationListener {
   /** Something that is shown live is now different. */
-  changed(): void;
+  changed?(): void;
+  /** A turn has ended, and no other follows. */
+  idle(): void;
   /** Gives text back for the person to edit. */
   draft(text: string): void;
   exit(): void;
@@ -98,10 +100,10 @@ export class Conversation {
   }
 
   #follow(turn: Turn, controller: AbortController, isPromptShown: boolean): void {
-    this.activity = new Activity();
+    this.activity = new Activity(controller.signal);
     const ended = this.#drain(turn, isPromptShown).then((isDone) => this.#goOn(isDone && !controller.signal.aborted));
     this.#turn = { controller, ended };
-    this.#listener.changed();
+    this.#listener.changed?.();
   }
 
   /** Resolves to whether the turn ended well. */
@@ -136,14 +138,14 @@ export class Conversation {
     this.status = this.#session.status();
     if (waiting[0] !== undefined && shouldRun) return this.#run(waiting[0]);
     if (waiting.length > 0) this.#listener.draft(waiting.join('\n'));
-    this.#listener.changed();
+    this.#listener.idle();
   }
 
   #handle(event: SessionEvent): void {
     this.#transcript.show(event);
     this.activity?.track(event);
     if (event.parentCallId === undefined) this.#update(event);
-    this.#listener.changed();
+    this.#listener.changed?.();
   }
 
   #update(event: SessionEvent): void {

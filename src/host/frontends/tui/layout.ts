@@ -3,7 +3,7 @@ import type { Connection } from './connection.ts';
 import type { Composer } from './input/composer.ts';
 import type { Dialog } from './questions/dialog.ts';
 import { accent, bold, dim, yellow } from './style.ts';
-import { fit, flow, oneLine } from './text.ts';
+import { fit, flow, oneLine, rule } from './text.ts';
 
 export const KEY_HELP: string[][] = [
   ['enter', 'Send. During a turn, steer it at its next step.'],
@@ -39,15 +39,15 @@ export function liveRows(width: number, height: number, parts: LiveParts): strin
   const { composer, dialog, connection, waiting, alert } = parts;
   const status = alert ? [`  ${yellow(alert)}`] : (connection?.statusRows(width) ?? ['']);
   const placeholder = connection?.conversation.activity ? 'Type to steer' : 'Ask anything';
-  const editor = dialog === undefined || dialog.yieldsToEditor ? composer.rows(width, placeholder) : [];
+  const editor =
+    dialog === undefined || dialog.yieldsToEditor ? composer.rows(width, connection?.folder ?? '', placeholder) : [];
   const bottom = [...editor, ...(composer.isCompleting && editor.length > 0 ? [] : status)];
   if (dialog) {
-    const rule = dim('─'.repeat(width));
     const question = dialog.rows(width, height - bottom.length - 3);
-    return ['', rule, ...question, ...(editor.length > 0 ? [] : [rule]), ...bottom];
+    return ['', dim(rule('', width)), ...question, ...(editor.length > 0 ? [] : ['']), ...bottom];
   }
   const queue = waiting.slice(-MAX_WAITING_ROWS).map((text) => dim(fit(`↳ ${oneLine(text)}`, width)));
-  const room = Math.min(MAX_PROGRESS_ROWS, height - bottom.length - queue.length);
+  const room = Math.min(MAX_PROGRESS_ROWS, height - bottom.length - queue.length - 1);
   const progress = connection?.progressRows(width, room) ?? [];
-  return [...(progress.length > 0 ? progress : ['']), ...queue, ...bottom];
+  return [...progress, '', ...queue, ...bottom];
 }

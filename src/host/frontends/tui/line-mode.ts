@@ -5,7 +5,6 @@ import { Conversation } from './conversation.ts';
 import { statusRows } from './output/status-line.ts';
 import { todoRows } from './output/todos.ts';
 import { Transcript } from './output/transcript.ts';
-import { contextRows } from './questions/context.ts';
 import { createPrompter } from './questions/prompter.ts';
 import { onExitSignals } from './terminal/exit-signals.ts';
 import { revealed } from './text.ts';
@@ -40,7 +39,7 @@ export class LineMode {
       );
       const session = await options.open(prompter);
       const conversation = new Conversation(session, this.#transcript, {
-        changed: () => this.#promptIfIdle(),
+        idle: () => this.#promptIfIdle(),
         draft: (text) => this.#transcript.notice('info', `Not sent: ${text}`),
         exit: () => this.#exit.resolve(0),
       });
@@ -87,10 +86,8 @@ export class LineMode {
   async #ask(question: Question, signal: AbortSignal): Promise<string[] | undefined> {
     const { choices = [], multiple, allowText } = question;
     const list = choices.map(({ label, description = '' }, index) => `  ${index + 1}. ${label}  ${description}`);
-    this.#transcript.section([
-      ...contextRows(question, this.#printer.width),
-      ...[question.text, ...list].map(revealed),
-    ]);
+    this.#transcript.question(question);
+    this.#transcript.section([question.text, ...list].map(revealed));
     const wanted = choices.length === 0 ? 'Answer' : `Number${multiple ? 's' : ''}${allowText ? ' or text' : ''}`;
     for (;;) {
       process.stdout.write(`${wanted} (empty cancels)> `);

@@ -1,5 +1,5 @@
 import { plainText } from '../../../sdk/plain-text.ts';
-import { dim, IS_DUMB, unstyled, type Style } from './style.ts';
+import { dim, unstyled, type Style } from './style.ts';
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from './toolkit.ts';
 
 const TAB = '    ';
@@ -25,7 +25,8 @@ export function oneLine(text: string): string {
 export function fit(line: string, width: number): string {
   if (visibleWidth(line) <= width) return line;
   const cut = truncateToWidth(line, width, '…');
-  return IS_DUMB ? plainText(cut) : cut;
+  // The library resets all styles around the ellipsis, which would undo the caller's.
+  return line.includes('\x1b') ? cut : plainText(cut);
 }
 
 export function wrap(text: string, width: number): string[] {
@@ -47,6 +48,15 @@ export function flow(pieces: string[], width: number): string[] {
     else rows.push(fit(piece, width));
   }
   return rows;
+}
+
+export function rule(title: string, width: number): string {
+  const start = title === '' ? '' : `── ${fit(title, width - 6)} `;
+  return start + '─'.repeat(Math.max(0, width - visibleWidth(start)));
+}
+
+export function padded(text: string, width: number): string {
+  return text + ' '.repeat(Math.max(0, width - visibleWidth(text)));
 }
 
 export function indented(rows: string[], by = '  '): string[] {

@@ -28,11 +28,11 @@ test('the rows do not depend on how the text was cut into deltas, and hold no ou
 
 test('a list keeps its numbers, its depth and its code', () => {
   const text = '3. Three\n   - inner\n\n     more `of` it\n\n   ```sh\n   ls\n   ```\n4. Four';
-  expect(plain(text)).toBe('3. Three\n   - inner\n\n     more of it\n\n     sh\n     ls\n\n4. Four');
+  expect(plain(text)).toBe('3. Three\n   - inner\n\n     more of it\n\n     ls\n\n4. Four');
 });
 
 test('a string that spans lines keeps its colour', () => {
-  expect(documentRows('```js\nconst a = `one\nif two\n`;\n```', 40)[2]).toBe(`  ${green('if two')}`);
+  expect(documentRows('```js\nconst a = `one\nif two\n`;\n```', 40)[1]).toBe(`  ${green('if two')}`);
 });
 
 test('an endless paragraph is printed as it goes, and loses no word', () => {

@@ -63,7 +63,7 @@ function commandItems(source: Source, typed: string): AutocompleteItem[] {
   const query = typed.slice(1).toLowerCase();
   const rankOf = (names: string[]): number =>
     [
-      names.includes(query),
+      names.includes(query || 'help'),
       names[0]?.startsWith(query),
       names.some((name) => name.split(/[:_-]/).some((word) => word.startsWith(query))),
     ].indexOf(true);

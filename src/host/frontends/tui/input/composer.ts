@@ -2,7 +2,7 @@ import { plainText } from '../../../../sdk/plain-text.ts';
 import { accent, dim, yellow } from '../style.ts';
 import { asPaste, pastedText } from '../terminal/keyboard.ts';
 import type { Screen } from '../terminal/screen.ts';
-import { fit } from '../text.ts';
+import { indented, rule } from '../text.ts';
 import { CURSOR_MARKER, Editor, matchesKey, type AutocompleteProvider, type TUI } from '../toolkit.ts';
 
 /** The editor would turn a tab into spaces, which spoils a pasted Makefile, so it holds this sign instead. */
@@ -14,21 +14,22 @@ const THEME = {
   selectList: { selectedPrefix: accent, selectedText: accent, description: dim, scrollInfo: dim, noMatch: dim },
 };
 
-/** The library's editor, with borders that are left to the composer unless they have lines to count. */
+/** The library's editor, whose borders only count the lines that are out of sight. */
 class BareEditor extends Editor {
   protected override renderTopBorder(_width: number, hidden: number): string {
-    return `${BORDER}${hidden > 0 ? ` ↑ ${hidden} more ` : ''}`;
+    return hidden > 0 ? `↑ ${hidden} more` : '';
   }
 
   protected override renderBottomBorder(_width: number, hidden: number): string {
-    return `${BORDER}${hidden > 0 ? ` ↓ ${hidden} more ` : ''}`;
+    return hidden > 0 ? dim(`↓ ${hidden} more`) : '';
   }
 }
-const BORDER = '\0';
 
 /** Where the person writes a prompt. */
 export class Composer {
   readonly #editor: Editor;
+  /** The text that the list of completions was made for. */
+  #completedText = '';
 
   constructor(screen: Screen, submit: (text: string) => void) {
     // These two members are all that the editor uses of the library's own renderer.
@@ -70,26 +71,35 @@ export class Composer {
   }
 
   connect(completion: AutocompleteProvider, pastPrompts: string[]): void {
-    this.#editor.setAutocompleteProvider(completion);
+    this.#editor.setAutocompleteProvider({
+      ...completion,
+      getSuggestions: async (lines, ...rest) => {
+        const text = lines.join('\n');
+        const suggestions = await completion.getSuggestions(lines, ...rest);
+        this.#completedText = text;
+        return suggestions;
+      },
+    });
     for (const prompt of pastPrompts.slice(-RECALLED_PROMPTS)) this.#editor.addToHistory(toEditor(prompt));
   }
 
   handleKey(key: string): void {
     const paste = pastedText(key);
+    // Enter takes the selected completion, which must not be one for text that has changed since.
+    const isStale = this.isCompleting && this.#completedText !== this.#editor.getText();
+    if (isStale && matchesKey(key, 'enter')) this.#editor.handleInput('\x1b');
     if (paste !== undefined) this.#editor.handleInput(asPaste(toEditor(paste)));
     else if (matchesKey(key, 'ctrl+p')) this.#editor.handleInput('\x1b[A');
     else if (matchesKey(key, 'ctrl+n')) this.#editor.handleInput('\x1b[B');
     else if (!/[\u0080-\u009f]/.test(key)) this.#editor.handleInput(key);
   }
 
-  /** The text between two rules, and below them any completions. */
-  rows(width: number, placeholder: string): string[] {
-    const style = this.#editor.getLines()[0]?.startsWith('!') ? yellow : dim;
-    return this.#editor.render(Math.max(4, width - 2)).map((row, index) => {
-      if (row.startsWith(BORDER)) return style(`──${row.slice(BORDER.length)}`.padEnd(width, '─'));
-      if (index > 1) return `  ${row}`;
-      return accent('❯ ') + (this.isEmpty ? CURSOR_MARKER + dim(fit(placeholder, width - 2)) : row);
-    });
+  /** A rule, the text and any completions. There is no rule below: xterm.js loses the cursor when a row below it reflows. */
+  rows(width: number, title: string, placeholder: string): string[] {
+    const [top = '', first = '', ...rest] = this.#editor.render(Math.max(4, width - 2));
+    const ruleStyle = this.#editor.getLines()[0]?.startsWith('!') ? yellow : dim;
+    const firstRow = this.isEmpty ? CURSOR_MARKER + dim(placeholder) : first;
+    return [ruleStyle(rule(top || title, width)), accent('❯ ') + firstRow, ...indented(rest)];
   }
 }
 

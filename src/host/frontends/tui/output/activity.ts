@@ -20,8 +20,13 @@ interface RunningCall {
 export class Activity {
   readonly #startedAt = Date.now();
   readonly #calls = new Map<string, RunningCall>();
+  readonly #signal: AbortSignal;
   #phase: string | undefined;
   #retry: { at: number; count: string; reason: string } | undefined;
+
+  constructor(signal: AbortSignal) {
+    this.#signal = signal;
+  }
 
   track(event: SessionEvent): void {
     if (event.parentCallId !== undefined) return this.#trackSubagent(event.parentCallId, event);
@@ -60,10 +65,13 @@ export class Activity {
     const now = Date.now();
     const spinner = accent(SPINNER.charAt(Math.floor(now / SPINNER_STEP_MS) % SPINNER.length));
     const task = todos.find((todo) => todo.status === 'in_progress')?.activeForm;
-    const phase = this.#retryPhase(now) ?? this.#phase ?? oneLine(task ?? 'Working');
+    const phase = this.#signal.aborted
+      ? 'Stopping'
+      : (this.#retryPhase(now) ?? this.#phase ?? oneLine(task ?? 'Working'));
     const pieces = [`${spinner} ${phase}`, dim(shortDuration(now - this.#startedAt)), dim('esc interrupts')];
     const reason = this.#retry ? outputRows([oneLine(this.#retry.reason)], width) : [];
-    return [...this.#callRows(width, maxRows - 1), ...flow(pieces, width).slice(0, 1), ...reason];
+    const calls = this.#callRows(width, maxRows - 2);
+    return [...calls, ...(calls.length > 0 ? [''] : []), ...flow(pieces, width).slice(0, 1), ...reason];
   }
 
   #enter(phase: string | undefined): void {

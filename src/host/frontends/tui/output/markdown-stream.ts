@@ -1,4 +1,3 @@
-import { dim } from '../style.ts';
 import { clean, indented, wrap } from '../text.ts';
 import { Highlighter } from './highlight.ts';
 import { markdownRows } from './markdown.ts';
@@ -100,7 +99,6 @@ export class MarkdownStream {
       this.#leaveGap();
       if (opening === undefined) return;
       this.#fence = { marker, indent: indent.length, highlighter: new Highlighter(language) };
-      if (language) this.#emit([`${indent}  ${dim(language)}`]);
       return;
     }
     if (this.#startsBlock(line)) this.#closeBlock();

@@ -25,8 +25,11 @@ const OPTIONS = { preserveOrderedListMarkers: true, renderLatex: false };
 /** One block of Markdown, whose source is already free of escapes. */
 export function markdownRows(source: string, width: number): string[] {
   try {
-    const rows = new Markdown(source, 0, 0, THEME, undefined, OPTIONS).render(Math.max(2, width));
-    return rows.map((row) => row.trimEnd());
+    // The library would leave the hashes before a deeper heading.
+    const rows = new Markdown(source.replace(/^#{3,6} /, '## '), 0, 0, THEME, undefined, OPTIONS).render(
+      Math.max(2, width),
+    );
+    return rows.map((row) => (source.includes('|') ? row.replaceAll(/[─│┌┬┐├┼┤└┴┘]+/g, dim) : row).trimEnd());
   } catch {
     // Thousands of nested quotes overflow the parser's stack.
     return wrap(source, width);

@@ -1,7 +1,9 @@
-import type { Notice, Reply, SessionEvent, TurnEnd, View } from '../../../../sdk/index.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { Notice, Question, Reply, SessionEvent, TurnEnd, View } from '../../../../sdk/index.ts';
 import { accent, bold, dim, italic, red, yellow } from '../style.ts';
 import { clean, hang, indented, plural, shortCount } from '../text.ts';
 import { MarkdownStream } from './markdown-stream.ts';
+import { answerRows, contextRows } from './question.ts';
 import { compactCallRows, expandedCallRows, resultRows, type FinishedCall } from './tool-call.ts';
 import { viewRows } from './views.ts';
 
@@ -30,6 +32,7 @@ export class Transcript {
   #replyWasStreamed = false;
   #lastWasOneRowCall = false;
   #inShellLine = false;
+  #askedAbout: View[] = [];
 
   constructor(printer: Printer) {
     this.#printer = printer;
@@ -82,6 +85,16 @@ export class Transcript {
 
   notice(level: Notice['level'], text: string): void {
     this.section(hang(NOTICE_MARKS[level], clean(text), this.#printer.width, level === 'info' ? dim : undefined));
+  }
+
+  question(question: Question): void {
+    this.#endProse();
+    this.#askedAbout = question.views ?? [];
+    this.section(contextRows(question, this.#printer.width));
+  }
+
+  answer(question: Question, values: string[]): void {
+    this.section(answerRows(question, values, this.#printer.width));
   }
 
   expand(call: FinishedCall): void {
@@ -148,7 +161,12 @@ export class Transcript {
     this.#endProse();
     if (this.calls.push(call) > KEPT_CALLS) this.calls.shift();
     if (this.#inShellLine) return this.#printer.print(resultRows(call, this.#printer.width));
-    const rows = compactCallRows(call, this.#printer.width);
+    // A change that was just approved is already on the screen.
+    const isRepeat = isDeepStrictEqual(
+      call.result.views,
+      this.#askedAbout.filter((view) => view.type === 'diff'),
+    );
+    const rows = compactCallRows(call, this.#printer.width).slice(0, isRepeat && !call.result.isError ? 1 : undefined);
     if (this.#lastWasOneRowCall) this.#printer.print(rows);
     else this.section(rows);
     this.#lastWasOneRowCall = rows.length === 1;

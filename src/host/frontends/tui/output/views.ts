@@ -1,6 +1,6 @@
 import type { View } from '../../../../sdk/index.ts';
 import { accent, blue, bold, cyan, dim, green, red, yellow } from '../style.ts';
-import { clean, fit, hang, oneLine, revealed, shortCount, wrap } from '../text.ts';
+import { clean, fit, hang, oneLine, padded, revealed, shortCount, wrap } from '../text.ts';
 import { visibleWidth } from '../toolkit.ts';
 import { diffLines, diffRows, diffStat } from './diff.ts';
 import { documentRows } from './markdown-stream.ts';
@@ -92,8 +92,4 @@ function meterRows({ parts, total, unit }: ViewOf<'meter'>, width: number): stri
     }),
     dim(`of ${shortCount(total)} ${oneLine(unit)}`),
   ];
-}
-
-function padded(text: string, width: number): string {
-  return text + ' '.repeat(Math.max(0, width - visibleWidth(text)));
 }

@@ -1,7 +1,7 @@
 import type { Choice, Question } from '../../../../sdk/index.ts';
 import { accent, bold, dim } from '../style.ts';
 import { asPaste, pastedText, typedText } from '../terminal/keyboard.ts';
-import { clean, fit, flow, hang, indented, oneLine, revealed } from '../text.ts';
+import { clean, fit, flow, hang, indented, oneLine, padded, revealed } from '../text.ts';
 import { fuzzyFilter, Input, matchesKey, visibleWidth, type KeyId } from '../toolkit.ts';
 
 /** Up to this many choices are numbered. More are filtered by typing. */
@@ -31,6 +31,7 @@ export class Picker {
   readonly #checked = new Set<string>();
   readonly #filters: boolean;
   readonly #takesText: boolean;
+  readonly #widest = { label: 0, description: 0 };
   #matches: Choice[];
   #index = 0;
 
@@ -41,6 +42,10 @@ export class Picker {
     this.#filters = question.searchable === true || this.#choices.length > MAX_NUMBERED;
     this.#takesText = question.allowText === true || this.#choices.length === 0;
     this.#input.focused = true;
+    for (const { label, description = '' } of this.#choices) {
+      this.#widest.label = Math.max(this.#widest.label, visibleWidth(label.slice(0, 200)));
+      this.#widest.description = Math.max(this.#widest.description, visibleWidth(description));
+    }
   }
 
   /** Whether this key would settle the question. */
@@ -62,13 +67,14 @@ export class Picker {
   rows(width: number, maxRows: number, isArmed: boolean): string[] {
     const field = this.#filters || this.#takesText ? [accent('› ') + this.#input.render(width - 2).join('')] : [];
     const hints = indented(flow(this.#hints().map(dim), width - 2)).map((row) => (isArmed ? row : ''));
-    const title = this.titleRows(width).slice(0, Math.max(1, maxRows >> 1));
+    const title = this.#titleRows(width).slice(0, Math.max(1, maxRows >> 1));
     const list = this.#listRows(width, Math.max(1, maxRows - title.length - field.length - hints.length));
     return [...title, ...(this.#filters ? [...field, ...list] : [...list, ...field]), ...hints];
   }
 
-  titleRows(width: number): string[] {
-    return hang(accent('? '), revealed(this.#question.text), width, bold);
+  #titleRows(width: number): string[] {
+    const [first = '', ...rest] = revealed(this.#question.text).trim().split('\n');
+    return hang(accent('? '), [bold(first), ...rest].join('\n'), width);
   }
 
   get #typed(): string {
@@ -133,8 +139,9 @@ export class Picker {
     const { label, description = '' } = choice;
     if (isWhole) return hang(marker, `${style(revealed(label))}  ${dim(revealed(description))}`.trimEnd(), width);
     const room = width - visibleWidth(marker);
-    const note = fit(oneLine(description), room >> 1);
-    return [`${marker}${style(fit(oneLine(label), room - visibleWidth(note) - 2))}  ${dim(note)}`];
+    const column = Math.min(this.#widest.label, Math.max(room - this.#widest.description - 2, Math.ceil(room * 0.6)));
+    const note = fit(oneLine(description), room - column - 2);
+    return [`${marker}${padded(style(fit(oneLine(label), column)), column)}  ${dim(note)}`];
   }
 
   #hints(): string[] {

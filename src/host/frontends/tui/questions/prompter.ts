@@ -50,5 +50,5 @@ function approvalQuestion({ tool, input, summary, reason, views, rules }: Approv
     .filter(([, value]) => value !== summary)
     .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
   const fields: View[] = rest.length > 0 ? [{ type: 'list', items: rest }] : [];
-  return { text: `Allow ${tool}? ${reason}`, views: [...subject, ...fields, ...views], choices };
+  return { text: `Allow ${tool}?\n${reason}`, views: [...subject, ...fields, ...views], choices };
 }

@@ -45,7 +45,7 @@ export class Screen {
 
   /** A line may be of any width: the terminal wraps it. */
   print(lines: readonly string[]): void {
-    for (const line of lines) this.#unprinted.push(line);
+    for (const line of lines) this.#unprinted.push(closed(line));
     this.drawSoon();
   }
 
@@ -102,7 +102,7 @@ export class Screen {
     const caretRow = visible.findIndex((row) => row.includes(CURSOR_MARKER));
     const caretColumn = visibleWidth(visible[caretRow]?.split(CURSOR_MARKER)[0] ?? '');
     const cursor = { row: caretRow === -1 ? visible.length - 1 : caretRow, column: caretColumn };
-    const rows = visible.map((row, index) => (row === this.#drawn[index] ? row : fit(unmarked(row), this.width)));
+    const rows = visible.map((row) => closed(fit(unmarked(row), this.width)));
 
     const changes = this.#changesTo(rows);
     if (changes === '' && cursor.row === this.#cursor.row && cursor.column === this.#cursor.column) return;
@@ -132,6 +132,11 @@ export class Screen {
 
 function moveRows(count: number): string {
   return count === 0 ? '' : `\x1b[${Math.abs(count)}${count < 0 ? 'A' : 'B'}`;
+}
+
+/** A style that wrapping left open must not reach the next row that happens to be drawn. */
+function closed(row: string): string {
+  return row.includes('\x1b') ? `${row}\x1b[0m` : row;
 }
 
 /** The library's editors pad their rows and mark a cursor of their own, which the real one replaces. */

@@ -1,0 +1,119 @@
+// Measures the terminal UI beside its peers, on a real pty with a headless xterm, against a scripted model.
+// Usage: PEERS=<folder where the peers are installed> node bench/terminal.ts [--rounds 5] [--turns 1000] [--only claw]
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import type { ScriptedMessage } from '../src/sdk/testing/scripted-reply.ts';
+import { KEYS } from '../test/support/virtual-terminal.ts';
+import { claw, installedPeers, type Agent } from './terminal/agents.ts';
+import { echoDelays, msUntilTyping, prompt } from './terminal/probes.ts';
+import { cpuMs, isolateNetwork, openRig, quantile, timed, type Rig } from './terminal/rig.ts';
+
+const IDLE_MS = 5000;
+const { values: flags } = parseArgs({
+  options: {
+    rounds: { type: 'string', default: '5' },
+    turns: { type: 'string', default: '1000' },
+    only: { type: 'string' },
+  },
+});
+
+type Figures = Record<string, number>;
+
+/** Prose, lists and code, at 100 deltas of 12 characters a second. */
+function longReply(name: string, sections: number): ScriptedMessage {
+  const section = (index: number): string =>
+    `## ${name} ${index}\n\nThe **cart** adds up its lines, and \`total\` rounds once at the end, so that no cent is ` +
+    `lost on the way from one line to the next.\n\n- Read the lines\n- Add them up\n\n\`\`\`ts\n` +
+    `export function total${index}(lines: Line[]): number {\n  return lines.reduce((sum, line) => sum + line.cents, 0);\n}\n\`\`\`\n\n`;
+  const text = `${Array.from({ length: sections }, (_, index) => section(index)).join('')}${name} ends.\n`;
+  return { blocks: [{ text: text.match(/.{1,12}/gs) ?? [] }], delayMs: 10 };
+}
+
+async function freshSession(rig: Rig): Promise<Figures> {
+  const program = rig.launch();
+  try {
+    const start = await msUntilTyping(program);
+    rig.play(longReply('Watched', 30), longReply('Typed', 300));
+    const beforeStream = cpuMs(program.pid);
+    await prompt(program, 'Watched ends.');
+    const streaming = cpuMs(program.pid) - beforeStream;
+    await sleep(3000);
+    const beforeIdle = cpuMs(program.pid);
+    await sleep(IDLE_MS);
+    const idle = (cpuMs(program.pid) - beforeIdle) / (IDLE_MS / 1000);
+    await prompt(program, 'Typed 2');
+    const delays = await echoDelays(program);
+    program.type(KEYS.escape);
+    const escape = await timed(() => program.until(() => /Interrupted|aborted/.test(program.screen())));
+    return {
+      'ms until typing is accepted': start,
+      'ms to echo while streaming, median': quantile(delays, 0.5),
+      'ms to echo while streaming, 95%': quantile(delays, 0.95),
+      'CPU ms for a streamed reply': streaming,
+      'CPU ms a second when idle': idle,
+      'ms from Esc to the notice': escape,
+    };
+  } finally {
+    await program.kill('SIGTERM');
+  }
+}
+
+async function longSession(rig: Rig, agent: Agent): Promise<Figures> {
+  const program = rig.launch();
+  try {
+    await msUntilTyping(program);
+    for (let turn = 0; turn < Number(flags.turns); turn++) {
+      const file = path.join(rig.cwd, `${turn}.txt`);
+      fs.writeFileSync(file, `File ${turn}\n`);
+      // A small count of tokens keeps every agent from compacting.
+      rig.play({ blocks: [{ text: `Step ${turn} reads a file.` }, agent.read(file)], usage: { input_tokens: 1000 } });
+    }
+    rig.play('All steps are over.');
+    await prompt(program, 'All steps are over.', 1_800_000);
+    await sleep(3000);
+    const delays = await echoDelays(program);
+    return {
+      [`ms to echo after ${flags.turns} turns, median`]: quantile(delays, 0.5),
+      [`ms to echo after ${flags.turns} turns, 95%`]: quantile(delays, 0.95),
+    };
+  } finally {
+    await program.kill('SIGTERM');
+  }
+}
+
+isolateNetwork();
+const agents = [claw, ...installedPeers()].filter(({ name }) => flags.only?.split(',').includes(name) ?? true);
+const entrants = await Promise.all(
+  agents.map(async (agent) => ({ agent, rig: await openRig(agent), runs: [] as Figures[] })),
+);
+try {
+  // The first launch fills each agent's caches, and is not counted.
+  for (const { rig } of entrants) {
+    const program = rig.launch();
+    await msUntilTyping(program)
+      .then(() => prompt(program, 'Done.'))
+      .finally(() => program.kill('SIGTERM'));
+  }
+  for (let round = 0; round < Number(flags.rounds); round++) {
+    for (const { rig, runs } of entrants) runs.push(await freshSession(rig));
+  }
+  for (const { agent, rig, runs } of entrants) runs.push(await longSession(rig, agent));
+} finally {
+  for (const { rig } of entrants) rig.close();
+}
+
+const rows = [...new Set(entrants.flatMap(({ runs }) => runs.flatMap(Object.keys)))].map((row) => {
+  const medians = entrants.map(({ runs }) =>
+    quantile(
+      runs.flatMap((run) => run[row] ?? []),
+      0.5,
+    ),
+  );
+  const [own = Number.NaN, ...others] = medians;
+  const cells = agents.map(({ name }, index) => [name, Number(medians[index]?.toFixed(2))]);
+  const lead = others.length > 0 ? [['lead', Number((Math.min(...others) / own).toFixed(1))]] : [];
+  return [row, Object.fromEntries([...cells, ...lead])];
+});
+console.table(Object.fromEntries(rows));

@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KEYS, type RunningProgram } from '../../test/support/virtual-terminal.ts';
+import { timed } from './rig.ts';
+
+/** No agent prints this letter twice in a row. */
+const PROBE = 'q';
+
+/** Types every 5 ms from the launch, until the agent shows a key. It leaves the editor empty. */
+export async function msUntilTyping(program: RunningProgram): Promise<number> {
+  await program.sees('launching');
+  const typing = setInterval(() => program.type(PROBE), 5);
+  const ms = await timed(() => program.sees(PROBE.repeat(2))).finally(() => clearInterval(typing));
+  await sleep(1500);
+  await clearEditor(program);
+  return ms;
+}
+
+export async function clearEditor(program: RunningProgram): Promise<void> {
+  while (program.screen().includes(PROBE.repeat(2))) {
+    program.type(KEYS.ctrl('u'));
+    await sleep(200);
+  }
+}
+
+/** The delay of each key, typed at about the pace of a person. */
+export async function echoDelays(program: RunningProgram, keys = 40): Promise<number[]> {
+  const delays: number[] = [];
+  program.type(PROBE.repeat(2));
+  await program.sees(PROBE.repeat(2));
+  for (let count = 1; count <= keys; count++) {
+    // An uneven pace keeps the keys from falling in step with an agent's frames.
+    await sleep(60 + ((count * 17) % 40));
+    program.type(PROBE);
+    delays.push(await timed(() => program.sees(PROBE.repeat(count + 2))));
+  }
+  await clearEditor(program);
+  return delays;
+}
+
+/** Sends a prompt, and waits until the reply shows this text. */
+export async function prompt(program: RunningProgram, expected: string, timeoutMs = 60_000): Promise<void> {
+  program.type('Do the task');
+  await sleep(300);
+  program.type(KEYS.enter);
+  await program.until(() => program.screen().includes(expected), timeoutMs);
+}
