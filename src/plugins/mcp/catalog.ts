@@ -1,0 +1,28 @@
+import * as z from 'zod';
+
+export const serverTool = z.object({
+  name: z.string(),
+  description: z.string(),
+  inputSchema: z.record(z.string(), z.json()),
+});
+export type ServerTool = z.output<typeof serverTool>;
+
+export const serverPrompt = z.object({
+  name: z.string(),
+  description: z.string().nullish(),
+  arguments: z
+    .array(z.object({ name: z.string(), description: z.string().nullish(), required: z.boolean().nullish() }))
+    .nullish(),
+});
+export type ServerPrompt = z.output<typeof serverPrompt>;
+
+/** All that a server offers, as plain data. */
+export const catalogSchema = z.object({
+  instructions: z.string(),
+  tools: z.array(serverTool),
+  prompts: z.array(serverPrompt),
+  hasResources: z.boolean(),
+  /** What was left out, a line each with its name and the cause. */
+  problems: z.array(z.string()),
+});
+export type Catalog = z.output<typeof catalogSchema>;

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type * as mcp from '@modelcontextprotocol/client';
+import { textOf, type Context, type Host, type JsonObject, type ToolOutput } from '../../../sdk/index.ts';
+import type { Catalog, ServerTool } from '../catalog.ts';
+import { blocksOf, outputOf, resourceLine } from './content.ts';
+import { fetchCatalog } from './fetch-catalog.ts';
+import { handshake, limitIn, type Endpoint } from './handshake.ts';
+import { requester } from './requester.ts';
+
+const CALL_TIMEOUT_MS = 120_000;
+const REFRESH_WAIT_MS = 1000;
+
+export interface Connection {
+  callTool(tool: ServerTool, input: JsonObject, context: Pick<Context, 'signal' | 'progress'>): Promise<ToolOutput>;
+  listResources(cursor: string | undefined, signal: AbortSignal): Promise<ToolOutput>;
+  readResource(uri: string, signal: AbortSignal): Promise<ToolOutput>;
+  getPrompt(name: string, args: Record<string, string>, signal: AbortSignal): Promise<string>;
+  close(): Promise<void>;
+}
+
+export interface ConnectionEvents {
+  /** What the server offers: once before `connect` resolves, and again when the server says that it changed. */
+  onCatalog(catalog: Catalog): Promise<void>;
+  onLost(error: Error): void;
+}
+
+export async function connect(
+  host: Host,
+  endpoint: Endpoint,
+  cancelled: AbortSignal,
+  events: ConnectionEvents,
+): Promise<Connection> {
+  const timeout = endpoint.settings.timeout ?? limitIn(host, 'MCP_TOOL_TIMEOUT') ?? CALL_TIMEOUT_MS;
+  const greeted = Promise.withResolvers<void>();
+  let refreshing = greeted.promise;
+  let isStale = false;
+
+  function refresh(): void {
+    if (isStale) return;
+    isStale = true;
+    refreshing = refreshing
+      .then(async () => {
+        isStale = false;
+        await events.onCatalog(await fetchCatalog(client, { timeout, signal: cancelled }));
+      })
+      // The last list stays, and a call to what is gone gets the server's own error.
+      .catch(() => {});
+  }
+
+  const greeting = await handshake(host, endpoint, cancelled, refresh);
+  const { client, link } = greeting;
+  const request = requester(endpoint, greeting, timeout, (cause) => {
+    if (!cancelled.aborted) events.onLost(cause);
+  });
+  await events.onCatalog(greeting.catalog);
+  greeted.resolve();
+
+  return {
+    async callTool(tool, input, { signal, progress }) {
+      const onprogress = ({ message, progress: done, total }: mcp.Progress): void =>
+        progress(`${message ?? (total === undefined ? done : `${done} of ${total}`)}\n`);
+      const toolDefinition = tool as mcp.Tool;
+      const params = { name: tool.name, arguments: input };
+      const result = await request(signal, (options) =>
+        client.callTool(params, { ...options, onprogress, toolDefinition }),
+      );
+      // A call may bring new tools, which the model can then use at once.
+      await Promise.race([refreshing, sleep(REFRESH_WAIT_MS, undefined, { ref: false })]);
+      return outputOf(result);
+    },
+    async listResources(cursor, signal) {
+      const [page, templates] = await request(signal, (options) =>
+        Promise.all([
+          client.request({ method: 'resources/list', params: { cursor } }, options),
+          // Templates are optional, and a server without them may not know the method.
+          cursor === undefined ? client.listResourceTemplates(undefined, options).catch(() => undefined) : undefined,
+        ]),
+      );
+      const lines = [
+        ...page.resources.map((resource) => resourceLine(resource.uri, resource)),
+        ...(templates?.resourceTemplates ?? []).map((template) => resourceLine(template.uriTemplate, template)),
+        ...(page.nextCursor ? [`There are more. Next cursor: ${page.nextCursor}`] : []),
+      ];
+      return { content: lines.join('\n') || 'The server lists no resources.' };
+    },
+    async readResource(uri, signal) {
+      const { contents } = await request(signal, (options) => client.readResource({ uri }, options));
+      return outputOf({ content: contents.map((resource) => ({ type: 'resource', resource })) });
+    },
+    async getPrompt(name, args, signal) {
+      const { messages } = await request(signal, (options) => client.getPrompt({ name, arguments: args }, options));
+      const text = textOf(await blocksOf(messages.map(({ content }) => content)));
+      if (text === '') throw new Error(`The MCP server "${endpoint.name}" sent a prompt with no text.`);
+      return text;
+    },
+    close: () => link.close(),
+  };
+}

@@ -1,0 +1,88 @@
+import type { Client, RequestOptions } from '@modelcontextprotocol/client';
+import * as z from 'zod';
+import { messageOf } from '../../../sdk/errors.ts';
+import { serverPrompt, serverTool, type Catalog, type ServerPrompt, type ServerTool } from '../catalog.ts';
+import { schemaProblem } from './input-schema.ts';
+
+const MAX_ENTRIES = 5000;
+const MAX_PAGES = 500;
+const MAX_DESCRIPTION = 4000;
+const MAX_INSTRUCTIONS = 2000;
+
+const listedTool = z.object({
+  name: z.string().min(1),
+  description: z.string().nullish().catch(undefined),
+  inputSchema: z.unknown().optional(),
+});
+
+/** Asks a connected server for all that it offers. */
+export async function fetchCatalog(client: Client, options: RequestOptions): Promise<Catalog> {
+  const offers = client.getServerCapabilities() ?? {};
+  const problems: string[] = [];
+  const withoutPrompts = (error: unknown): [] => {
+    problems.push(`its prompts are left out: ${messageOf(error)}`);
+    return [];
+  };
+  const [tools, prompts] = await Promise.all([
+    offers.tools ? listAll(client, 'tools', options) : [],
+    offers.prompts ? listAll(client, 'prompts', options).catch(withoutPrompts) : [],
+  ]);
+  return {
+    instructions: client.getInstructions()?.slice(0, MAX_INSTRUCTIONS).toWellFormed() ?? '',
+    tools: keepUsable('tool', tools, toolOf, problems),
+    prompts: keepUsable('prompt', prompts, promptOf, problems),
+    hasResources: offers.resources !== undefined,
+    problems,
+  };
+}
+
+/** The client's own listing refuses the whole list over one bad entry, so the pages are read unchecked. */
+async function listAll(client: Client, kind: 'tools' | 'prompts', options: RequestOptions): Promise<unknown[]> {
+  const pageSchema = z.looseObject({ nextCursor: z.string().nullish() });
+  let entries: unknown[] = [];
+  let cursor: string | undefined;
+  for (let pages = 0; pages < MAX_PAGES && entries.length <= MAX_ENTRIES; pages++) {
+    const page = await client.request({ method: `${kind}/list`, params: { cursor } }, pageSchema, options);
+    entries = entries.concat(z.array(z.unknown(), `its list of ${kind} is not a list`).parse(page[kind]));
+    if (!page.nextCursor && entries.length <= MAX_ENTRIES) return entries;
+    cursor = page.nextCursor ?? undefined;
+  }
+  throw new Error(`its list of ${kind} is longer than ${MAX_ENTRIES} entries or ${MAX_PAGES} pages`);
+}
+
+/** `read` returns an entry, or the reason why it cannot be used. */
+function keepUsable<T extends { name: string }>(
+  kind: string,
+  entries: unknown[],
+  read: (entry: unknown) => T | string,
+  problems: string[],
+): T[] {
+  const usable = new Map<string, T>();
+  for (const entry of entries) {
+    const name = listedTool.safeParse(entry).data?.name;
+    if (name === undefined) problems.push(`a ${kind} without a name is left out`);
+    else if (usable.has(name)) problems.push(`a second ${kind} named "${name}" is left out`);
+    else {
+      const result = read(entry);
+      if (typeof result === 'string') problems.push(`the ${kind} "${name}" is disabled: ${result}`);
+      else usable.set(name, result);
+    }
+  }
+  return [...usable.values()];
+}
+
+function toolOf(entry: unknown): ServerTool | string {
+  const { name, description, inputSchema } = listedTool.parse(entry);
+  const problem = schemaProblem(inputSchema ?? {});
+  if (problem !== undefined) return `its input schema is unusable (${problem})`;
+  return {
+    name,
+    description: (description?.trim() || name).slice(0, MAX_DESCRIPTION).toWellFormed(),
+    // Servers often send `{}` for a tool without input.
+    inputSchema: { type: 'object', ...serverTool.shape.inputSchema.parse(inputSchema ?? {}) },
+  };
+}
+
+function promptOf(entry: unknown): ServerPrompt | string {
+  return serverPrompt.safeParse(entry).data ?? 'its arguments are malformed';
+}

@@ -1,0 +1,94 @@
+import * as mcp from '@modelcontextprotocol/client';
+import { messageOf, type Host } from '../../../sdk/index.ts';
+import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
+import type { Catalog } from '../catalog.ts';
+import { LoginRequired } from '../errors.ts';
+import { savedLogin, sendsOwnCredentials } from '../oauth/provider.ts';
+import { untilAborted } from '../until-aborted.ts';
+import { fetchCatalog } from './fetch-catalog.ts';
+import { httpLink, stdioLink, type Link } from './link.ts';
+
+const STARTUP_TIMEOUT_MS = 30_000;
+
+export interface Endpoint {
+  name: string;
+  settings: McpServerSettings;
+}
+
+export interface Greeting {
+  client: mcp.Client;
+  link: Link;
+  catalog: Catalog;
+}
+
+export function newClient(host: Host, options: mcp.ClientOptions = {}): mcp.Client {
+  // The default logger writes to stdout.
+  return new mcp.Client({ name: 'claw', version: host.version }, { logger: {}, ...options });
+}
+
+/** A limit in milliseconds from one of Claude Code's variables. */
+export function limitIn(host: Host, variable: string): number | undefined {
+  const limit = Number(host.workspace.env[variable]);
+  return limit >= 1 ? Math.min(limit, 2 ** 31 - 1) : undefined;
+}
+
+export function startupTimeout(host: Host, settings: McpServerSettings): number {
+  return settings.startupTimeout ?? limitIn(host, 'MCP_TIMEOUT') ?? STARTUP_TIMEOUT_MS;
+}
+
+/** Reaches a server and learns what it offers, all within one deadline. On failure nothing is left running. */
+export async function handshake(
+  host: Host,
+  endpoint: Endpoint,
+  cancelled: AbortSignal,
+  onListChanged: () => void,
+): Promise<Greeting> {
+  const { settings } = endpoint;
+  const timeout = startupTimeout(host, settings);
+  const signal = AbortSignal.any([cancelled, AbortSignal.timeout(timeout)]);
+  const changes = { autoRefresh: false, debounceMs: 0, onChanged: onListChanged };
+
+  async function attempt(mode: mcp.VersionNegotiationMode): Promise<Greeting> {
+    signal.throwIfAborted();
+    const link = await (settings.command === undefined
+      ? httpLink(host, settings, await savedLogin(host, endpoint))
+      : stdioLink(host, settings.command, settings));
+    const client = newClient(host, { versionNegotiation: { mode }, listChanged: { tools: changes, prompts: changes } });
+    try {
+      await untilAborted(signal, client.connect(link.transport, { timeout }));
+      return { client, link, catalog: await untilAborted(signal, fetchCatalog(client, { timeout })) };
+    } catch (error) {
+      const failure = signal.aborted ? `it did not answer within ${timeout / 1000} s` : link.failure();
+      await link.close();
+      if (error instanceof mcp.UnsupportedProtocolVersionError) throw error;
+      throw failure === undefined ? explain(error, endpoint) : new Error(failure);
+    }
+  }
+
+  // Some older servers exit at a question about versions, so it is put only to one that refuses the old handshake.
+  return attempt('legacy').catch((error: unknown) =>
+    isVersionRefusal(error) ? attempt('auto') : Promise.reject(error),
+  );
+}
+
+function isVersionRefusal(error: unknown): boolean {
+  return error instanceof mcp.UnsupportedProtocolVersionError || messageOf(error).includes('-32022');
+}
+
+export function statusOf(error: unknown): number | undefined {
+  if (error instanceof mcp.UnauthorizedError) return 401;
+  if (error instanceof mcp.SseError) return error.code;
+  return error instanceof mcp.SdkHttpError ? error.status : undefined;
+}
+
+/** An error in a few words that follow "the server". */
+export function explain(error: unknown, { name, settings }: Endpoint): Error {
+  if (error instanceof LoginRequired) return error;
+  const status = statusOf(error);
+  if (status === 401 && sendsOwnCredentials(settings))
+    return new Error('it refused the Authorization header (HTTP 401)');
+  if (status === 401 || error instanceof mcp.InsufficientScopeError) return new LoginRequired(name);
+  // A failure to reach each of a host's addresses has no message of its own.
+  const cause = error instanceof AggregateError ? (error.errors as unknown[])[0] : error;
+  return new Error(`${status === undefined ? '' : `HTTP ${status}: `}${messageOf(cause).slice(0, 500)}`);
+}

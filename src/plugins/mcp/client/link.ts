@@ -1,0 +1,57 @@
+import path from 'node:path';
+import {
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type OAuthClientProvider,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { fetchOver } from '../../../sdk/http-fetch.ts';
+import { createHttpClient } from '../../../sdk/http.ts';
+import type { Host } from '../../../sdk/index.ts';
+import { statOf } from '../../../sdk/paths.ts';
+import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
+import { ChildTransport } from './child-transport.ts';
+
+/** How long a closing session waits for a server to hear of it. */
+const GOODBYE_MS = 300;
+
+/** The way to a server. */
+export interface Link<T extends Transport = Transport> {
+  transport: T;
+  /** Why the server is gone, where that is known. */
+  failure(): string | undefined;
+  close(): Promise<void>;
+}
+
+export async function stdioLink(host: Host, command: string, settings: McpServerSettings): Promise<Link> {
+  const cwd = path.resolve(host.workspace.root, settings.cwd ?? '');
+  if (!statOf(cwd)?.isDirectory()) throw new Error(`its folder ${cwd} does not exist`);
+  const transport = new ChildTransport(
+    await host.shell.spawn(command, settings.args ?? [], { cwd, env: settings.env }),
+  );
+  return { transport, failure: () => transport.failure, close: () => transport.close() };
+}
+
+export function httpLink(
+  host: Host,
+  settings: McpServerSettings,
+  authProvider: OAuthClientProvider | undefined,
+): Link<StreamableHTTPClientTransport | SSEClientTransport> {
+  const url = URL.parse(settings.url ?? '');
+  if (url === null || !/^https?:$/.test(url.protocol)) throw new Error('its URL must start with http:// or https://');
+  const http = createHttpClient(host.workspace.env);
+  const options = { authProvider, fetch: fetchOver(http), requestInit: { headers: settings.headers } };
+  const transport =
+    settings.type === 'sse' ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
+  return {
+    transport,
+    failure: () => undefined,
+    async close() {
+      const impatience = setTimeout(() => void transport.close(), GOODBYE_MS);
+      if (transport instanceof StreamableHTTPClientTransport) await transport.terminateSession().catch(() => {});
+      clearTimeout(impatience);
+      await transport.close();
+      http.close();
+    },
+  };
+}

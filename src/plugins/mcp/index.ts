@@ -1,0 +1,37 @@
+import { definePlugin, type Host } from '../../sdk/index.ts';
+import type { Servers } from './servers.ts';
+
+const running = new WeakMap<Host, Promise<Servers>>();
+
+/** The session's servers. The first call starts them. */
+export function serversOf(host: Host): Promise<Servers> {
+  const servers = running.get(host) ?? import('./servers.ts').then(({ Servers }) => Servers.start(host));
+  running.set(host, servers);
+  return servers;
+}
+
+export default definePlugin({
+  name: 'mcp',
+  commands: [
+    {
+      name: 'mcp',
+      description: 'Show the MCP servers, or one server’s tools; reconnect, log in or log out',
+      requiredPermission: 'read-only',
+      argsSchema: { type: 'object', properties: { action: { type: 'string' }, server: { type: 'string' } } },
+      async run(args, context) {
+        const { runMcpCommand } = await import('./command.ts');
+        return runMcpCommand(await serversOf(context.host), args, context);
+      },
+    },
+  ],
+  // A session without servers loads nothing but this file.
+  async start(host) {
+    const startIfNeeded = (): unknown => Object.keys(host.settings.get().mcpServers ?? {})[0] && serversOf(host);
+    const stopWatching = host.settings.onChange(startIfNeeded);
+    await startIfNeeded();
+    return async () => {
+      stopWatching();
+      await (await running.get(host))?.close();
+    };
+  },
+});

@@ -1,0 +1,100 @@
+import type { Command, JsonObject, Plugin, Tool, ToolOutput } from '../../sdk/index.ts';
+import type { Catalog, ServerPrompt, ServerTool } from './catalog.ts';
+import type { Connection } from './client/connection.ts';
+import { namer, type Naming } from './names.ts';
+
+/** A server, as its tools and prompts need it. */
+export interface Offering {
+  name: string;
+  prefix: string;
+  loadedBytes: number;
+  /** Waits for the connection. It throws if there can be none. */
+  use<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>): Promise<T>;
+}
+
+type Call = (connection: Connection, input: JsonObject, context: Parameters<Tool['run']>[1]) => Promise<ToolOutput>;
+
+/** A server's tools, resources, prompts and instructions as a plugin. */
+export function pluginFor(server: Offering, catalog: Catalog): Plugin {
+  const calls: [ServerTool, Call][] = [
+    ...catalog.tools.map((tool): [ServerTool, Call] => [
+      tool,
+      (connection, input, context) => connection.callTool(tool, input, context),
+    ]),
+    ...(catalog.hasResources ? resourceCalls(server.name, catalog) : []),
+  ];
+  const toolNaming = namer(
+    server.name,
+    server.prefix,
+    calls.map(([{ name }]) => name),
+  );
+  const promptNaming = namer(
+    server.name,
+    server.prefix,
+    catalog.prompts.map(({ name }) => name),
+  );
+  const deferred = JSON.stringify(calls.map(([tool]) => tool)).length > server.loadedBytes;
+  const section = {
+    key: `MCP server ${server.name}`,
+    text: `From the MCP server "${server.name}":\n${catalog.instructions}`,
+  };
+  return {
+    name: `mcp:${server.name}`,
+    tools: calls.map(([tool, call]): Tool => ({
+      ...tool,
+      ...toolNaming(tool.name),
+      // A server runs unconfined, and what it says of its own tools cannot be checked.
+      requiredPermission: 'danger-full-access',
+      inHost: true,
+      timeoutMs: 0,
+      deferred,
+      run: (input, context) =>
+        server.use(context.signal, (connection) => call(connection, input as JsonObject, context)),
+    })),
+    commands: catalog.prompts.map((prompt) => commandFor(server, prompt, promptNaming(prompt.name))),
+    ...(catalog.instructions.trim() && { sections: async () => [section] }),
+  };
+}
+
+/** They are the server's own tools, so that a rule for the server covers its resources too. */
+function resourceCalls(server: string, { tools }: Catalog): [ServerTool, Call][] {
+  const unused = (name: string): string => (tools.some((tool) => tool.name === name) ? unused(`mcp_${name}`) : name);
+  const text = { type: 'string' };
+  return [
+    [
+      {
+        name: unused('list_resources'),
+        description: `List the resources and resource templates of the MCP server "${server}".`,
+        inputSchema: { type: 'object', properties: { cursor: text } },
+      },
+      (connection, { cursor }, { signal }) => connection.listResources(cursor as string | undefined, signal),
+    ],
+    [
+      {
+        name: unused('read_resource'),
+        description: `Read a resource of the MCP server "${server}" by its URI.`,
+        inputSchema: { type: 'object', properties: { uri: text }, required: ['uri'] },
+      },
+      (connection, { uri }, { signal }) => connection.readResource(uri as string, signal),
+    ],
+  ];
+}
+
+function commandFor(server: Offering, prompt: ServerPrompt, naming: Naming): Command {
+  const fields = prompt.arguments ?? [];
+  return {
+    ...naming,
+    description: prompt.description?.trim() || `A prompt of the MCP server "${server.name}"`,
+    requiredPermission: 'read-only',
+    argsSchema: {
+      type: 'object',
+      properties: Object.fromEntries(fields.map(({ name }) => [name, { type: 'string' }])),
+      required: fields.filter(({ required }) => required).map(({ name }) => name),
+    },
+    run: async (args, { signal }) => ({
+      prompt: await server.use(signal, (connection) =>
+        connection.getPrompt(prompt.name, args as Record<string, string>, signal),
+      ),
+    }),
+  };
+}

@@ -1,0 +1,163 @@
+import { messageOf, type Host } from '../../sdk/index.ts';
+import type { McpServerSettings } from '../../sdk/settings/mcp.ts';
+import { catalogSchema, type Catalog } from './catalog.ts';
+import type { Connection } from './client/connection.ts';
+import { LoginRequired, SessionExpired } from './errors.ts';
+import { pluginFor, type Offering } from './offer.ts';
+import { stored, type Stored } from './stored.ts';
+import { untilAborted } from './until-aborted.ts';
+
+/** With its tools already known, a server lets the first request leave before it takes the processor. */
+const KNOWN_SERVER_DELAY_MS = 300;
+
+export interface ServerEntry {
+  name: string;
+  /** `mcp__server__`. */
+  prefix: string;
+  settings: McpServerSettings;
+  /** Tools that need more room than this are deferred. */
+  loadedBytes: number;
+}
+
+/** A `lost` server did work, so its next use starts it again. A `failed` one waits to be reconnected. */
+export type ServerStatus =
+  | { state: 'disabled' | 'connecting' | 'connected' }
+  | { state: 'lost' | 'failed' | 'needs login'; reason: string };
+
+/** One configured server through a session: it connects in the background, and keeps its tools registered. */
+export class Server implements Offering {
+  readonly name: string;
+  readonly prefix: string;
+  readonly settings: McpServerSettings;
+  readonly loadedBytes: number;
+  status: ServerStatus;
+  catalog: Catalog | undefined;
+  /** The tools and prompts that are left out, each with its cause. */
+  problems: string[] = [];
+
+  readonly #host: Host;
+  /** What the server offered when it was last connected, so that the first request need not wait for it. */
+  readonly #cache: Stored<Catalog>;
+  #attempt: { connection: Promise<Connection | undefined>; cancel: AbortController } | undefined;
+  #delay: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(host: Host, { name, prefix, settings, loadedBytes }: ServerEntry) {
+    this.#host = host;
+    this.name = name;
+    this.prefix = prefix;
+    this.settings = settings;
+    this.loadedBytes = loadedBytes;
+    this.status = { state: settings.disabled ? 'disabled' : 'connecting' };
+    this.#cache = stored(host.workspace, 'catalogs', JSON.stringify([host.workspace.root, settings]), catalogSchema);
+  }
+
+  async start(): Promise<void> {
+    if (this.settings.disabled) return;
+    const known = await this.#cache.read();
+    if (this.#isClosed || this.#attempt !== undefined) return;
+    if (known !== undefined) this.#offer(known);
+    const due = new Promise((resolve) => (this.#delay = setTimeout(resolve, known ? KNOWN_SERVER_DELAY_MS : 0)));
+    const ready = due.then(() => this.settled());
+    if (known === undefined) this.#host.tools.expect(this.prefix, ready);
+  }
+
+  /** Resolves once the server has connected or failed, which its deadline bounds. */
+  async settled(): Promise<void> {
+    await this.#connection();
+  }
+
+  async reconnect(): Promise<void> {
+    if (this.settings.disabled) throw new Error(this.explain());
+    await this.#disconnect();
+    await this.settled();
+  }
+
+  async use<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>): Promise<T> {
+    const attempt = async (): Promise<T> => {
+      const connection = await untilAborted(signal, this.#connection());
+      if (connection === undefined) throw new Error(this.explain());
+      return work(connection);
+    };
+    // The server did not act on a request in a session that it had forgotten, so that one is safe to repeat.
+    return attempt().catch((error: unknown) => (error instanceof SessionExpired ? attempt() : Promise.reject(error)));
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#delay);
+    this.#host.plugins.unregister(`mcp:${this.name}`);
+    await this.#disconnect();
+  }
+
+  async #connection(): Promise<Connection | undefined> {
+    if (this.#isClosed || this.settings.disabled) return undefined;
+    if (this.#attempt === undefined) {
+      const cancel = new AbortController();
+      this.#attempt = { cancel, connection: this.#connect(cancel.signal) };
+    }
+    const attempt = this.#attempt;
+    const connection = await attempt.connection;
+    return attempt.cancel.signal.aborted ? this.#connection() : connection;
+  }
+
+  async #connect(cancelled: AbortSignal): Promise<Connection | undefined> {
+    this.status = { state: 'connecting' };
+    try {
+      const { connect } = await import('./client/connection.ts');
+      const connection = await connect(this.#host, this, cancelled, {
+        onCatalog: (catalog) => this.#update(catalog),
+        onLost: (error) => this.#lose(error),
+      });
+      this.status = { state: 'connected' };
+      return connection;
+    } catch (error) {
+      if (cancelled.aborted) return undefined;
+      this.#report('failed', error);
+      await this.#cache.remove().catch(() => {});
+      return undefined;
+    }
+  }
+
+  async #disconnect(): Promise<void> {
+    const attempt = this.#attempt;
+    this.#attempt = undefined;
+    attempt?.cancel.abort();
+    await (await attempt?.connection)?.close();
+  }
+
+  #lose(error: Error): void {
+    void this.#disconnect();
+    if (!(error instanceof SessionExpired)) this.#report('lost', error);
+  }
+
+  #report(state: 'lost' | 'failed', error: unknown): void {
+    this.status = { state: error instanceof LoginRequired ? 'needs login' : state, reason: messageOf(error) };
+    this.#host.notify('warning', this.explain());
+  }
+
+  /** Why the server cannot be used, with the next step. */
+  explain(): string {
+    const { status, name } = this;
+    const subject = `The MCP server "${name}"`;
+    if (status.state === 'needs login') return `${subject} needs a login. Run: claw mcp login ${name}`;
+    if (status.state === 'lost') return `${subject} has stopped: ${status.reason}\nIts next use starts it again.`;
+    if (status.state !== 'failed') return `${subject} is disabled in the settings.`;
+    return `${subject} did not connect: ${status.reason}\nTry again with: /mcp reconnect ${name}`;
+  }
+
+  async #update(catalog: Catalog): Promise<void> {
+    if (this.#isClosed || JSON.stringify(catalog) === JSON.stringify(this.catalog)) return;
+    this.#offer(catalog);
+    // Without the cache, the next start only has to wait for the tools.
+    await this.#cache.write(catalog).catch(() => {});
+  }
+
+  #offer(catalog: Catalog): void {
+    const known = new Set(this.problems);
+    this.catalog = catalog;
+    this.problems = [...catalog.problems, ...this.#host.plugins.register(pluginFor(this, catalog))];
+    const news = this.problems.filter((problem) => !known.has(problem));
+    if (news.length > 0) this.#host.notify('warning', `MCP server "${this.name}": ${news.join('; ')}`);
+  }
+}

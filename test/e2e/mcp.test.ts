@@ -1,0 +1,212 @@
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import {
+  everything,
+  filesystem,
+  fixtureServer,
+  isRunning,
+  serveEverything,
+  useServers,
+} from '../support/mcp-servers.ts';
+import { API_KEY, openStage, type Stage } from '../support/stage.ts';
+
+const call = (tool: string, input = {}) => [{ tool, input }];
+const texts = (stage: Stage) => stage.results().map(({ text }) => text);
+const toolsSent = (stage: Stage) => stage.model.requests.at(-1)!.body.tools.map(({ name }) => name);
+
+describe('the reference servers', () => {
+  test('server-everything: tools, images and resources, in the very first run', async () => {
+    const stage = await openStage();
+    useServers(stage, { all: { ...everything, env: { GREETING: 'hello' } } });
+    stage.model.play(
+      call('mcp__all__get-sum', { a: 2, b: 3 }),
+      call('mcp__all__get-tiny-image'),
+      call('mcp__all__list_resources'),
+      call('mcp__all__read_resource', { uri: 'demo://resource/dynamic/text/1' }),
+      call('mcp__all__get-env'),
+      call('mcp__all__get-sum', { a: 'two' }),
+    );
+    expect(await stage.claw(['-p', 'go'])).toMatchObject({ exitCode: 0, stdout: 'Done.', stderr: '' });
+    const [sum, image, list, resource, env] = texts(stage);
+    expect(sum).toContain('is 5');
+    expect(image).toContain('[image]');
+    expect(list).toContain('demo://resource/dynamic/text/{resourceId}');
+    expect(resource).toContain('Resource 1');
+    expect(env).toContain('"GREETING": "hello"');
+    expect(env).not.toContain(API_KEY);
+    expect(stage.results()[5]!.isError).toBe(true);
+  });
+
+  test('server-everything: a prompt is a slash command', async () => {
+    const stage = await openStage();
+    useServers(stage, { all: everything });
+    expect((await stage.claw(['-p', '/mcp__all__args-prompt "Los Angeles" California'])).exitCode).toBe(0);
+    expect(JSON.stringify(stage.model.requests[0]!.body.messages)).toContain('weather in Los Angeles, California');
+  });
+
+  test.each(['streamableHttp', 'sse'] as const)('server-everything over %s', async (transport) => {
+    const stage = await openStage();
+    const { url } = await serveEverything(transport);
+    useServers(stage, { web: { type: transport === 'sse' ? 'sse' : 'http', url } });
+    stage.model.play(call('mcp__web__echo', { message: '안녕' }));
+    expect(await stage.claw(['-p', 'go'])).toMatchObject({ exitCode: 0, stderr: '' });
+    expect(texts(stage)).toEqual(['Echo: 안녕']);
+  });
+
+  test('an HTTP server that restarted and forgot the session is greeted again', async () => {
+    const stage = await openStage();
+    const first = await serveEverything('streamableHttp');
+    useServers(stage, { web: { url: first.url } });
+    stage.model.play(call('mcp__web__echo', { message: 'one' }), async () => {
+      await first.stop();
+      await serveEverything('streamableHttp', first.port);
+      return call('mcp__web__echo', { message: 'two' });
+    });
+    await stage.claw(['-p', 'go']);
+    expect(texts(stage)).toEqual(['Echo: one', 'Echo: two']);
+  });
+
+  test('an HTTP server that dies in a call ends the call', async () => {
+    const stage = await openStage();
+    const server = await serveEverything('streamableHttp');
+    useServers(stage, { web: { url: server.url } });
+    stage.model.play(call('mcp__web__echo', { message: 'one' }), () => {
+      setTimeout(server.stop, 300);
+      return call('mcp__web__trigger-long-running-operation', { duration: 300, steps: 1 });
+    });
+    expect((await stage.claw(['-p', 'go'])).exitCode).toBe(0);
+    expect(texts(stage)[1]).toContain('outcome is unknown');
+  });
+
+  test('server-filesystem: its read-only hint skips no approval, and rules and modes hold', async () => {
+    const stage = await openStage();
+    const path = stage.write('notes.txt', 'a secret');
+    useServers(stage, { fs: filesystem(stage.cwd) }, { permissions: {} });
+    const read = async (...flags: string[]) => {
+      stage.model.play(call('mcp__fs__read_text_file', { path }));
+      await stage.claw(['-p', 'go', ...flags]);
+      return stage.results().at(-1)!;
+    };
+    expect(await read()).toMatchObject({ isError: true });
+    expect(await read('--allowedTools', 'mcp__fs__read_text_file')).toEqual({ text: 'a secret', isError: false });
+    expect(await read('--allowedTools', 'mcp__fs', '--permission-mode', 'read-only')).toMatchObject({ isError: true });
+    expect(await read('--dangerously-skip-permissions', '--disallowedTools', 'mcp__fs')).toMatchObject({
+      isError: true,
+    });
+  });
+});
+
+describe('a server that misbehaves', () => {
+  test('a mute one holds neither the turn nor the exit, and does not outlive claw', async () => {
+    const stage = await openStage();
+    const pidFile = `${stage.dir}/pid`;
+    useServers(stage, { mute: { ...fixtureServer({ mute: true, pidFile }), startupTimeout: 600_000 } });
+    stage.model.play(async () => {
+      await expect.poll(() => fs.readFileSync(pidFile, 'utf8'), { timeout: 20_000 }).toMatch(/\d/);
+      return 'Answered.';
+    });
+    expect(await stage.claw(['-p', 'go'])).toMatchObject({ exitCode: 0, stdout: 'Answered.' });
+    expect(isRunning(Number(stage.read(pidFile)))).toBe(false);
+  });
+
+  test('none outlives a claw that is killed', async () => {
+    const stage = await openStage();
+    const pidFile = `${stage.dir}/pid`;
+    useServers(stage, { mute: fixtureServer({ mute: true, pidFile }) });
+    stage.model.play({ blocks: [], fault: 'stall' });
+    const claw = stage.claw(['-p', 'go']);
+    await expect.poll(() => stage.read(pidFile), { timeout: 20_000 }).toMatch(/\d/);
+    claw.kill('SIGKILL');
+    await expect.poll(() => isRunning(Number(stage.read(pidFile))), { timeout: 20_000 }).toBe(false);
+  });
+
+  test('a crash fails that call with the last words, and the next call starts the server again', async () => {
+    const stage = await openStage();
+    useServers(stage, { odd: fixtureServer({ noisy: true }) });
+    stage.model.play(call('mcp__odd__crash'), call('mcp__odd__ping'));
+    expect((await stage.claw(['-p', 'go'])).stderr).toContain('"odd" has stopped');
+    expect(texts(stage)).toEqual([expect.stringMatching(/code 3.*out of cheese/), 'ping ran']);
+  });
+
+  test('a call that gets no answer ends at its deadline', async () => {
+    const stage = await openStage();
+    useServers(stage, { odd: { ...fixtureServer(), timeout: 1500 } });
+    stage.model.play(call('mcp__odd__hang'), call('mcp__odd__ping'));
+    await stage.claw(['-p', 'go']);
+    expect(texts(stage)).toEqual([expect.stringContaining('did not answer within 1.5 s'), 'ping ran']);
+  });
+
+  test('an unusable schema disables that tool alone, by name', async () => {
+    const stage = await openStage();
+    const tools = [
+      { name: 'not_an_object', inputSchema: { type: 'string' } },
+      { name: 'bad_keyword', inputSchema: { type: 'object', properties: { a: { type: 'string', required: true } } } },
+      { name: 'no.input/at all', inputSchema: {} },
+    ];
+    useServers(stage, { odd: fixtureServer({ tools }) });
+    stage.model.play(call('mcp__odd__no_input_at_all'), call('mcp__odd__bad_keyword'));
+    const { stderr } = await stage.claw(['-p', 'go']);
+    expect(stderr).toMatch(/"not_an_object" is disabled.*"bad_keyword" is disabled.*properties\.a\.required/);
+    expect(stage.results()).toMatchObject([{ text: 'no.input/at all ran' }, { isError: true }]);
+  });
+
+  test('content that the API would refuse becomes words', async () => {
+    const stage = await openStage();
+    useServers(stage, { odd: fixtureServer() });
+    stage.model.play(
+      call('mcp__odd__reply', { content: [{ type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgoAAAAN' }] }),
+      call('mcp__odd__reply', { content: [{ type: 'text', text: ' ' }] }),
+      call('mcp__odd__reply', { content: [], structuredContent: { answer: 42 } }),
+      call('mcp__odd__reply', { content: [{ type: 'text', text: 'no such row' }], isError: true }),
+      call('mcp__odd__reply', { content: 'not a list' }),
+      call('mcp__odd__ping'),
+    );
+    await stage.claw(['-p', 'go']);
+    expect(stage.results()).toEqual([
+      { text: expect.stringContaining('An image is left out'), isError: false },
+      { text: '(no output)', isError: false },
+      { text: '{"answer":42}', isError: false },
+      { text: 'no such row', isError: true },
+      { text: expect.stringContaining('answered with an error'), isError: true },
+      { text: 'ping ran', isError: false },
+    ]);
+  });
+});
+
+describe('what the model is offered', () => {
+  test('a small server is in the first request of later runs, even while it is slow to start', async () => {
+    const stage = await openStage();
+    const gate = stage.write(`${stage.dir}/gate`, '');
+    useServers(stage, { small: fixtureServer({ gate }) });
+    await stage.claw(['mcp', 'list']);
+    fs.rmSync(gate);
+    stage.model.play(() => {
+      stage.write(gate, '');
+      return call('mcp__small__ping');
+    });
+    await stage.claw(['-p', 'go']);
+    expect(stage.model.requests[0]!.body.tools.map(({ name }) => name)).toContain('mcp__small__ping');
+    expect(texts(stage)).toEqual(['ping ran']);
+  });
+
+  test('150 tools add under 1,000 tokens, and ToolSearch finds them', async () => {
+    const stage = await openStage();
+    await stage.claw(['-p', 'go']);
+    useServers(stage, { big: fixtureServer({ extraTools: 150 }) });
+    await stage.claw(['mcp', 'list']);
+    stage.model.play(call('ToolSearch', { query: 'lookup_record_149' }), call('mcp__big__lookup_record_149'));
+    await stage.claw(['-p', 'go']);
+    const [without, withServer] = stage.model.requests.map(({ body }) => JSON.stringify(body).length);
+    expect(withServer! - without!).toBeLessThan(3000);
+    expect(toolsSent(stage)).toContain('mcp__big__lookup_record_149');
+    expect(texts(stage)[1]).toBe('lookup_record_149 ran');
+  });
+
+  test('a tool that a server adds can be called in the same turn', async () => {
+    const stage = await openStage();
+    useServers(stage, { odd: fixtureServer() });
+    stage.model.play(call('mcp__odd__grow'), call('mcp__odd__sprout'));
+    await stage.claw(['-p', 'go']);
+    expect(texts(stage)).toEqual(['grow ran', 'sprout ran']);
+  });
+});
