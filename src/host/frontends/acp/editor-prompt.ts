@@ -1,0 +1,35 @@
+import { fileURLToPath } from 'node:url';
+import type * as acp from '@agentclientprotocol/sdk';
+import { imageOrNote } from '../../../sdk/image-or-note.ts';
+import type { ContentBlock } from '../../../sdk/index.ts';
+import type { Prompt } from '../../contract.ts';
+
+/** What an editor sent, as a prompt: mentions stay in their place in the text, and what they hold goes before it. */
+export async function promptOf(parts: acp.ContentBlock[]): Promise<Prompt> {
+  return { text: parts.map(wordsOf).join(''), blocks: (await Promise.all(parts.map(attachmentOf))).flat() };
+}
+
+function wordsOf(part: acp.ContentBlock): string {
+  if (part.type === 'text') return part.text;
+  if (part.type === 'resource') return ` ${placeOf(part.resource.uri)} `;
+  return part.type === 'resource_link' ? ` ${placeOf(part.uri)} ` : '';
+}
+
+async function attachmentOf(part: acp.ContentBlock): Promise<ContentBlock[]> {
+  if (part.type === 'image') return [await imageOrNote(part.data)];
+  if (part.type === 'audio') return [{ type: 'text', text: '[Audio was attached, which the model cannot take.]' }];
+  if (part.type !== 'resource') return [];
+  const { resource } = part;
+  if ('blob' in resource) return [await imageOrNote(resource.blob, resource.uri)];
+  const source = JSON.stringify(placeOf(resource.uri));
+  return [{ type: 'text', text: `<context source=${source}>\n${resource.text}\n</context>` }];
+}
+
+/** A local file's URI as its path, which the tools take, with any range of lines kept. */
+function placeOf(uri: string): string {
+  try {
+    return fileURLToPath(uri) + new URL(uri).hash;
+  } catch {
+    return uri;
+  }
+}

@@ -1,0 +1,43 @@
+import type * as acp from '@agentclientprotocol/sdk';
+import { editorPrompter, type Editor } from './editor-prompter.ts';
+import { EditorUpdates } from './editor-updates.ts';
+import { outbox } from './event-queue.ts';
+import type { SharedSession } from './shared-session.ts';
+
+/** One client's view of one session. */
+export interface SessionView {
+  shared: SharedSession;
+  /** Resolves once the client has been sent all that has happened. */
+  caughtUp(): Promise<void>;
+  leave(): void;
+}
+
+interface ViewOptions {
+  /** Starts with all that has happened so far. */
+  replays: boolean;
+  /** Nothing is sent until this resolves. */
+  known?: Promise<void>;
+}
+
+/** Shows a session to an editor, in the protocol's own terms. */
+export function showToEditor(shared: SharedSession, editor: Editor, { replays, known }: ViewOptions): SessionView {
+  const { host } = shared.session;
+  const { sessionId, connection } = editor;
+  const updates = new EditorUpdates(host, editor.capabilities);
+  const { history, turn = [] } = replays ? shared.backlog() : { history: [] };
+  const past = new WeakSet([...history, ...turn.filter((event) => event.type === 'prompt')]);
+  const send = (update: acp.SessionUpdate): Promise<void> =>
+    connection.client.notify('session/update', { sessionId, update });
+
+  const { post, drained } = outbox(async (event) => {
+    await known;
+    for (const update of past.has(event) ? updates.ofPast(event) : updates.of(event)) await send(update);
+  });
+  for (const event of [...history, ...turn]) post(event);
+  const todos = host.conversation.todos();
+  if (todos.length > 0) post({ type: 'todos', todos });
+  post({ type: 'status', status: host.conversation.status() });
+
+  const leave = shared.join({ show: post, prompter: editorPrompter(host, editor, drained) });
+  return { shared, caughtUp: drained, leave };
+}

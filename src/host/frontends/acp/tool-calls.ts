@@ -1,0 +1,90 @@
+import path from 'node:path';
+import type * as acp from '@agentclientprotocol/sdk';
+import { parsePatch } from 'diff';
+import { textOf, type Host, type ToolCall, type ToolResult, type View } from '../../../sdk/index.ts';
+import { viewText } from '../view-text.ts';
+
+/** The tools whose kind does not follow from what they declare. */
+const KINDS: Record<string, acp.ToolKind> = {
+  glob_search: 'search',
+  grep_search: 'search',
+  ToolSearch: 'search',
+  WebSearch: 'fetch',
+  REPL: 'execute',
+  PowerShell: 'execute',
+  Agent: 'think',
+  TodoWrite: 'think',
+  ExitPlanMode: 'switch_mode',
+};
+
+/** A call as an editor lists it. */
+export function describeCall(host: Host, { id, name, input }: ToolCall, summary: string): acp.ToolCall {
+  const tool = host.tools.list().find((manifest) => manifest.name === name);
+  const { reads = [], writes = [], command, url } = tool?.access ?? {};
+  const declared = command ? 'execute' : url ? 'fetch' : writes[0] ? 'edit' : reads[0] ? 'read' : 'other';
+  const paths = [...writes, ...reads].flatMap((field) => input[field]).filter((value) => typeof value === 'string');
+  return {
+    toolCallId: id,
+    name,
+    title: command && summary ? summary : `${tool?.aliases?.[0] ?? name} ${summary}`.trim(),
+    kind: (Object.hasOwn(KINDS, name) && KINDS[name]) || declared,
+    locations: paths.map((file) => ({ path: path.resolve(host.workspace.cwd, file) })),
+    rawInput: input,
+  };
+}
+
+export function markdownContent(text: string): acp.ToolCallContent {
+  return { type: 'content', content: { type: 'text', text } };
+}
+
+/** Editors render text as Markdown. In a fence longer than any inside it, it stays as it is. */
+export function fenced(text: string, language = ''): string {
+  const longest = text.matchAll(/`+/g).reduce((most, [run]) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+export function viewMarkdown(view: View): string {
+  if (view.type === 'markdown') return view.text;
+  return view.type === 'diff' ? fenced(view.patch, 'diff') : fenced(viewText(view));
+}
+
+export function viewContent(view: View, cwd: string): acp.ToolCallContent[] {
+  const diffs = view.type === 'diff' ? hunkDiffs(path.resolve(cwd, view.path), view.patch) : [];
+  return diffs.length > 0 ? diffs : [markdownContent(viewMarkdown(view))];
+}
+
+export function resultContent({ content, views }: ToolResult, cwd: string): acp.ToolCallContent[] {
+  if (views.length > 0) return views.flatMap((view) => viewContent(view, cwd));
+  const text = textOf(content);
+  const images = content.flatMap((block): acp.ToolCallContent[] =>
+    block.type === 'image'
+      ? [{ type: 'content', content: { type: 'image', mimeType: block.source.media_type, data: block.source.data } }]
+      : [],
+  );
+  return text.trim() === '' ? images : [markdownContent(fenced(text)), ...images];
+}
+
+/** The protocol takes the text before and after, which a patch holds for each of its hunks. */
+function hunkDiffs(file: string, patch: string): acp.ToolCallContent[] {
+  try {
+    return parsePatch(patch).flatMap(({ hunks }) =>
+      hunks.map(({ lines, oldLines }) => ({
+        type: 'diff' as const,
+        path: file,
+        oldText: oldLines === 0 ? null : sideOf(lines, '-'),
+        newText: sideOf(lines, '+'),
+      })),
+    );
+  } catch {
+    // A plugin's patch may be malformed, and is then shown as text.
+    return [];
+  }
+}
+
+function sideOf(lines: string[], mark: '-' | '+'): string {
+  const ending = (index: number): string => (lines[index + 1]?.startsWith('\\') ? '' : '\n');
+  return lines
+    .map((line, index) => (line[0] === mark || line[0] === ' ' ? line.slice(1) + ending(index) : ''))
+    .join('');
+}

@@ -1,0 +1,21 @@
+import { attachOver } from '../acp/remote-chat.ts';
+import type { Prompter } from '../acp/shared-session.ts';
+import type { ChatSession } from '../tui/chat-session.ts';
+import { reviveTask } from './launch.ts';
+import { connect } from './socket.ts';
+import type { Task, TaskStore } from './tasks.ts';
+
+/** A task as the terminal UI drives it. One that has ended is revived, so that what follows also outlives the terminal. */
+export async function attachTask(store: TaskStore, task: Task, prompter: Prompter): Promise<ChatSession> {
+  async function attach(): Promise<ChatSession | undefined> {
+    const socket = await connect(store.socketOf(task.id));
+    return socket && attachOver(socket, prompter);
+  }
+  let chat = await attach();
+  if (chat === undefined) {
+    await reviveTask(store, (await store.get(task.id)) ?? task);
+    chat = await attach();
+  }
+  if (chat === undefined) throw new Error(`The task ended at once. See why with: claw logs ${task.id}`);
+  return { ...chat, farewell: () => `Detached. Come back with: claw attach ${task.id}` };
+}

@@ -1,0 +1,67 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import * as z from 'zod';
+import type { Prompt, SessionOptions } from '../../contract.ts';
+import { entryPath } from '../../installation.ts';
+import type { Task, TaskStore } from './tasks.ts';
+
+const TITLE_CHARS = 200;
+
+/** What a task's process is sent. With no prompt it waits for a terminal to attach. */
+export interface Order {
+  stateDir: string;
+  task: Task;
+  options: SessionOptions;
+  prompt?: Prompt;
+}
+
+const startReport = z.union([z.object({ notices: z.array(z.string()) }), z.object({ error: z.string() })]);
+export type StartReport = z.output<typeof startReport>;
+
+/** Starts a task that outlives this terminal. Resolves once it is at work, with what it had to say as it opened. */
+export async function startTask(
+  store: TaskStore,
+  prompt: Prompt,
+  options: SessionOptions,
+): Promise<{ task: Task; notices: string[] }> {
+  await store.prune();
+  const cwd = options.cwd ?? process.cwd();
+  // These hold for one run, and the environment is never written down.
+  const lasting = { ...options, trust: undefined, resume: undefined, fork: undefined, env: undefined };
+  const task = store.create(prompt.text.slice(0, TITLE_CHARS).toWellFormed(), cwd, lasting);
+  try {
+    return { task, notices: await launch(store, { task, options, prompt }) };
+  } catch (error) {
+    store.remove(task.id);
+    throw error;
+  }
+}
+
+/** Brings back a task that has ended, with its conversation, for a terminal to attach to. */
+export async function reviveTask(store: TaskStore, task: Task): Promise<string[]> {
+  if (!fs.existsSync(task.cwd)) throw new Error(`The task's folder is gone: ${task.cwd}`);
+  return launch(store, { task, options: { ...task.options, resume: task.sessionId } });
+}
+
+async function launch(store: TaskStore, order: Omit<Order, 'stateDir'>): Promise<string[]> {
+  const logFile = store.logOf(order.task.id);
+  const log = fs.openSync(logFile, 'a', 0o600);
+  const child = spawn(process.execPath, [entryPath('task')], {
+    cwd: order.task.cwd,
+    detached: true,
+    stdio: ['ignore', log, log, 'ipc'],
+  });
+  fs.closeSync(log);
+  const message = await new Promise<unknown>((resolve, reject) => {
+    child.once('message', resolve).once('error', reject);
+    child.once('close', () => {
+      resolve({ error: `The task ended as it started. ${fs.readFileSync(logFile, 'utf8').slice(-2000)}` });
+    });
+    child.send({ ...order, stateDir: store.stateDir } satisfies Order);
+  });
+  child.removeAllListeners('close').unref();
+  if (child.connected) child.disconnect();
+  const report = startReport.parse(message);
+  if ('error' in report) throw new Error(report.error);
+  return report.notices;
+}

@@ -1,0 +1,124 @@
+import fs from 'node:fs';
+import type { Socket } from 'node:net';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, type SessionEvent, type TurnEnd } from '../../../sdk/index.ts';
+import type { Prompt } from '../../contract.ts';
+import { TaskServer } from '../acp/serve-task.ts';
+import { SharedSession } from '../acp/shared-session.ts';
+import type { Order } from './launch.ts';
+import { listen } from './socket.ts';
+import { isActive, TaskStore, type Task } from './tasks.ts';
+import { TaskLog } from './task-log.ts';
+
+/** How long a revived task waits for the terminal that revived it. */
+const ATTACH_WAIT_MS = 30_000;
+const GOODBYE_WAIT_MS = 1000;
+
+type Outcome = Pick<Task, 'state' | 'detail'>;
+
+function outcomeOf({ reason, error }: TurnEnd): Outcome {
+  if (reason === 'done') return { state: 'done', detail: undefined };
+  return { state: reason === 'interrupted' ? 'stopped' : 'failed', detail: error };
+}
+
+/** The life of a background task: it lasts for as long as there is a turn to run or somebody watching. */
+export class TaskRun {
+  /** What the session had to say as it opened. */
+  readonly notices: string[] = [];
+  readonly #ended = Promise.withResolvers<void>();
+  readonly #store: TaskStore;
+  readonly #task: Task;
+  readonly #shared: SharedSession;
+  readonly #server: TaskServer;
+  readonly #log = new TaskLog();
+  #outcome: Outcome;
+  #isEnding = false;
+
+  static async start({ stateDir, task, options, prompt }: Order): Promise<TaskRun> {
+    const store = new TaskStore(stateDir);
+    // The socket is taken first, so that of two processes for one task only one opens its conversation.
+    const opened = Promise.withResolvers<TaskRun>();
+    await listen(store.socketOf(task.id), (socket) => void opened.promise.then((run) => run.#accept(socket)));
+    const run = new TaskRun(store, task, await SharedSession.open({ ...options, cwd: task.cwd }));
+    if (prompt === undefined) setTimeout(() => run.#update(), ATTACH_WAIT_MS);
+    else run.#prompt(prompt);
+    run.#record(run.#state());
+    opened.resolve(run);
+    await nextTurn();
+    return run;
+  }
+
+  private constructor(store: TaskStore, task: Task, shared: SharedSession) {
+    this.#store = store;
+    this.#task = task;
+    this.#shared = shared;
+    this.#outcome = isActive(task) ? { state: 'stopped' } : { state: task.state, detail: task.detail };
+    this.#server = new TaskServer(shared, { stop: () => this.stop(), onLeave: () => this.#update() });
+    shared.onActivity = () => this.#update();
+    shared.join({ show: (event) => this.#note(event) });
+  }
+
+  get ended(): Promise<void> {
+    return this.#ended.promise;
+  }
+
+  /** Ends the running turn, if there is one, and saves the conversation. */
+  async stop(): Promise<void> {
+    if (this.#isEnding) return this.ended;
+    this.#isEnding = true;
+    const goodbye = this.#server.dismissTerminal('The task was stopped.');
+    await this.#shared.close().catch((error: unknown) => this.#log.line(`error: ${messageOf(error)}`));
+    this.#record(this.#outcome);
+    await Promise.race([goodbye, sleep(GOODBYE_WAIT_MS)]);
+    fs.rmSync(this.#store.socketOf(this.#task.id), { force: true });
+    this.#ended.resolve();
+  }
+
+  /** One that comes too late is left waiting until the process ends, and can then revive the task. */
+  #accept(socket: Socket): void {
+    if (!this.#isEnding) this.#server.accept(socket);
+  }
+
+  #prompt(prompt: Prompt): void {
+    void this.#shared.run((signal) => this.#shared.session.prompt(prompt, signal));
+  }
+
+  #note(event: SessionEvent): void {
+    this.#log.show(event);
+    if (event.type === 'notice' && this.#task.pid !== process.pid) this.notices.push(event.text);
+    if (event.type === 'turn_end' && event.parentCallId === undefined) this.#outcome = outcomeOf(event);
+  }
+
+  #state(): Outcome {
+    const activity = this.#shared.activity();
+    if (activity.state === 'idle') return this.#outcome;
+    return { state: activity.state, detail: activity.state === 'waiting' ? activity.subject : undefined };
+  }
+
+  #update(): void {
+    if (this.#isEnding) return;
+    if (this.#shared.activity().state === 'idle' && !this.#server.isWatched) {
+      // Words typed just before a terminal detached are still to be answered.
+      const unanswered = this.#shared.session.takeSteering();
+      for (const prompt of unanswered) this.#prompt(prompt);
+      if (unanswered.length === 0) return void this.stop();
+    }
+    const now = this.#state();
+    if (now.state === 'waiting' && now.detail !== this.#task.detail) {
+      this.#log.line(`Waiting for an answer: ${now.detail}\nGive it with: claw attach ${this.#task.id}`);
+    }
+    this.#record(now);
+  }
+
+  #record(outcome: Outcome): void {
+    const { conversation } = this.#shared.session.host;
+    // A conversation has no log until its first prompt, and cannot be resumed before that.
+    const isSaved = isActive({ ...this.#task, ...outcome }) || fs.existsSync(conversation.file());
+    Object.assign(this.#task, outcome, { pid: process.pid, sessionId: isSaved ? conversation.id() : undefined });
+    try {
+      this.#store.save(this.#task);
+    } catch (error) {
+      this.#log.line(`warning: "claw ps" will be out of date: ${messageOf(error)}`);
+    }
+  }
+}
