@@ -16,6 +16,7 @@ export function isolateNetwork(): void {
 }
 
 export interface Rig {
+  home: string;
   cwd: string;
   /** Queues the replies to the agent's own loop. Side requests, as for a title, get none of them. */
   play(...steps: ScriptStep[]): void;
@@ -43,6 +44,7 @@ export async function openRig(agent: Agent): Promise<Rig> {
   // With the terminal's own echo off, a key shows only when the agent has drawn it.
   const quietly = ['-c', 'stty -echo; echo launching; exec "$@"', 'sh', agent.bin, ...agent.args];
   return {
+    home,
     cwd,
     play: (...more) => void steps.push(...more),
     launch: (args = []) => runInTerminal('sh', [...quietly, ...args], { cwd, env, columns: 100, rows: 40 }),

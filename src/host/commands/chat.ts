@@ -1,8 +1,8 @@
 import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
 import { sessionFlags, sessionOptions } from '../cli/session-flags.ts';
-import type { PermissionPrompter, SessionOptions } from '../contract.ts';
-import { askTrust, chatSessionOf, runChat, type ChatSession } from '../frontends/tui/index.ts';
+import type { PermissionPrompter, Session, SessionOptions } from '../contract.ts';
+import { askTrust, chatSessionOf, runChat } from '../frontends/tui/index.ts';
 
 export default class ChatCommand extends Command {
   static override summary = 'Talk to claw in this folder (also: claw)';
@@ -16,21 +16,24 @@ export default class ChatCommand extends Command {
     const { args, flags } = await this.parse(ChatCommand);
     const options = await sessionOptions(flags);
     process.exitCode = await runChat({
-      open: (prompter) => open({ ...options, interactive: true }, prompter),
+      open: async (prompter) => chatSessionOf(await open({ ...options, interactive: true }, prompter)),
       firstPrompts: [flags.resume === '' ? '/resume' : '', args.prompt?.join(' ').trim() ?? ''].filter(Boolean),
     });
   }
 }
 
-async function open(options: SessionOptions, prompter: Required<PermissionPrompter>): Promise<ChatSession> {
-  const { createSession, readTrust } = await import('../index.ts');
-  const trust = await readTrust(options);
-  const isDeclined = trust.pending.length > 0 && !(await askTrust(prompter, trust.pending));
-  if (trust.pending.length > 0 && !isDeclined) await trust.grant();
+async function open(options: SessionOptions, prompter: Required<PermissionPrompter>): Promise<Session> {
+  const { createSession } = await import('../index.ts');
   const session = await createSession({ ...options, ...prompter });
-  if (isDeclined) {
-    const mode = session.host.permissions.mode();
+  const { settings, permissions } = session.host;
+  const { pending } = settings.trust();
+  if (pending.length === 0) return session;
+  if (!(await askTrust(prompter, pending))) {
+    const mode = permissions.mode();
     session.host.notify('warning', `Those settings are off, and the mode is ${mode}. To turn them on, run: claw trust`);
+    return session;
   }
-  return chatSessionOf(session);
+  await settings.grantTrust().finally(() => session.close());
+  // A session reads its environment once, and the project's settings may now add to it.
+  return createSession({ ...options, ...prompter });
 }
