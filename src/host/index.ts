@@ -74,12 +74,6 @@ export async function withPluginServices<T>(
   }
 }
 
-/** What the project would need trust for, to ask about before a session runs any of it. */
-export async function readTrust(options: SessionOptions): Promise<{ pending: string[]; grant(): Promise<void> }> {
-  const { config } = await openProject(options);
-  return { pending: config.trust().pending, grant: () => config.grantTrust() };
-}
-
 /** A project's conversations, newest first. It opens no session, so it runs nothing of the project's. */
 export function listConversations(options: Pick<SessionOptions, 'cwd' | 'env'>, limit?: number): SessionSummary[] {
   return new ConversationStore(workspaceOf(options), () => {}).list(limit);

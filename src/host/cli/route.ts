@@ -10,7 +10,13 @@ const FLAG_COMMANDS: [flag: string, id: string][] = [
   ['--print', 'prompt'],
 ];
 
-const OPTIONAL_VALUES = ['--resume', '-r', '--worktree', '-w'];
+/** The flags whose value is optional, each with what cannot be its value: a flag, or for a name also a sentence. */
+const NOT_A_VALUE = new Map([
+  ['--resume', /^-/],
+  ['-r', /^-/],
+  ['--worktree', /^-|\s/],
+  ['-w', /^-|\s/],
+]);
 
 /** Chooses the command for a command line. A lone word is a command or a typo, and never a paid prompt. */
 export function route(typed: string[], ids: string[]): Route {
@@ -39,8 +45,9 @@ export function route(typed: string[], ids: string[]): Route {
 /** oclif has no flags whose value is optional, so a bare one is given an empty value. */
 function fillOptionalValues(argv: string[]): string[] {
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  const isBare = (index: number): boolean => index < end && (argv[index + 1]?.startsWith('-') ?? true);
-  return argv.flatMap((word, index) => (OPTIONAL_VALUES.includes(word) && isBare(index) ? [word, ''] : word));
+  return argv.flatMap((word, index) =>
+    index < end && NOT_A_VALUE.get(word)?.test(argv[index + 1] ?? '-') ? [word, ''] : word,
+  );
 }
 
 function isWord(text: string): boolean {

@@ -1,7 +1,9 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type { Interfaces } from '@oclif/core';
 import * as Flags from '@oclif/core/flags';
 import type { Session, SessionOptions } from '../contract.ts';
-import { createSession } from '../index.ts';
+import { tell } from '../frontends/print/diagnostics.ts';
 import { MODE_NAMES } from '../../sdk/modes.ts';
 import { EFFORTS } from '../../sdk/settings/model.ts';
 import { UsageError } from './usage-error.ts';
@@ -60,28 +62,43 @@ export type SessionFlags = Partial<Interfaces.InferredFlags<typeof sessionFlags>
 /** `--resume` with no id gives no `resume`: the front end lets the person pick. */
 export async function sessionOptions(flags: SessionFlags): Promise<SessionOptions> {
   const onlyTools = flags.tools?.flatMap((names) => names.split(/[\s,]+/)).filter((name) => name !== '');
+  const cwd = flags.worktree === undefined ? undefined : await worktreeNamed(flags.worktree);
+  // A path was typed for this folder, not for the worktree.
+  const anchored = (value: string): string => (cwd !== undefined && fs.existsSync(value) ? path.resolve(value) : value);
   return {
+    cwd,
     settings: {
       model: flags.model,
       fallbackModel: flags['fallback-model'],
       effort: flags.effort,
       permissionMode: flags['dangerously-skip-permissions'] ? 'allow' : flags['permission-mode'],
-      permissions: { allow: flags.allowedTools, deny: flags.disallowedTools, additionalDirectories: flags['add-dir'] },
+      permissions: {
+        allow: flags.allowedTools,
+        deny: flags.disallowedTools,
+        additionalDirectories: flags['add-dir']?.map(anchored),
+      },
     },
     trust: flags.trust,
-    resume: flags.continue || flags.resume || undefined,
+    resume: flags.continue || anchored(flags.resume ?? '') || undefined,
     fork: flags['fork-session'],
     onlyTools: onlyTools?.includes('default') ? undefined : onlyTools,
     systemPrompt: flags['system-prompt'],
     appendSystemPrompt: flags['append-system-prompt'],
     maxTurns: flags['max-turns'],
     maxBudgetUsd: flags['max-budget-usd'],
-    mcpConfigs: flags['mcp-config'],
+    mcpConfigs: flags['mcp-config']?.map(anchored),
     strictMcpConfig: flags['strict-mcp-config'],
   };
 }
 
+async function worktreeNamed(name: string): Promise<string> {
+  const { enterWorktree } = await import('../worktrees/enter.ts');
+  return enterWorktree({ cwd: process.cwd(), env: process.env, name, tell });
+}
+
 export async function withSession<T>(options: SessionOptions, use: (session: Session) => T | Promise<T>): Promise<T> {
+  // The terminal UI shares this file, and draws its first frame before the rest has loaded.
+  const { createSession } = await import('../index.ts');
   const session = await createSession(options);
   try {
     return await use(session);

@@ -22,5 +22,6 @@ export async function callTool(
   const [outcome] = await new Round(deps, signal).settle([call], { starting() {}, ended() {} });
   if (outcome === undefined) throw new Error(`${name} gave no result.`);
   for (const [file, fingerprint] of Object.entries(outcome.seen ?? {})) seen.set(file, fingerprint);
+  if (outcome.context !== undefined) runtime.scope.conversation().note(outcome.context);
   return outcome;
 }

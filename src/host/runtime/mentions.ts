@@ -25,13 +25,12 @@ export async function attachMentions(runtime: Runtime, text: string, signal: Abo
 
   const attachments: Attachments = { blocks: [], seen: {} };
   for (const path of paths.values().take(MAX_ATTACHMENTS)) {
-    const { result, seen, context } = await callTool(runtime, 'read_file', { path }, signal);
+    const { result, seen } = await callTool(runtime, 'read_file', { path }, signal);
     if (result.isError) {
       outbox.warn(`@${path} was not attached. ${textOf(result.content)}`);
       continue;
     }
     attachments.blocks.push({ type: 'text', text: `The user attached ${path}:` }, ...result.content);
-    if (context !== undefined) runtime.scope.conversation().note(context);
     Object.assign(attachments.seen, seen);
   }
   return attachments;

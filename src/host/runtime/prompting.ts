@@ -1,7 +1,7 @@
 import { textOf, type CommandOutput, type SessionEvent } from '../../sdk/index.ts';
 import { runLoop } from '../agent/loop.ts';
 import type { Prompt } from '../contract.ts';
-import { joinTexts } from '../scheduler/hooks.ts';
+import { joinTexts } from '../../sdk/hook-replies.ts';
 import { reportStatus } from './conversation-api.ts';
 import { callTool } from './direct-call.ts';
 import { attachMentions } from './mentions.ts';

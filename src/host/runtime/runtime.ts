@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { joinTexts } from '../../sdk/hook-replies.ts';
 import type { Host } from '../../sdk/index.ts';
 import { nearest } from '../../sdk/nearest.ts';
 import type { Agent, ContextWindow } from '../agent/agent.ts';
@@ -10,7 +11,7 @@ import type { FireHooks, ToolExecutor } from '../agent/ports.ts';
 import { environmentSection, modeSection } from '../agent/system-prompt.ts';
 import type { CallContext, RegisteredTool } from '../registry/contract.ts';
 import type { SchedulerDependencies } from '../scheduler/dependencies.ts';
-import { createHookRunner, joinTexts } from '../scheduler/hooks.ts';
+import { createHookRunner } from '../scheduler/hooks.ts';
 import { Round } from '../scheduler/round.ts';
 import { decide, modeOf, offeredTools, type Scope } from './scope.ts';
 import type { Services } from './services.ts';

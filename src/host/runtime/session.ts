@@ -44,7 +44,8 @@ export async function startSession(services: Services): Promise<Session> {
   if (options.interactive) {
     const missing = missingCredentials(services.workspace, services.config);
     if (missing !== undefined) outbox.warn(missing);
-    void prompting.start(lifetime.signal);
+    // With a trust question still to come, the hooks wait for the first prompt.
+    if (services.config.trust().pending.length === 0) void prompting.start(lifetime.signal);
   }
 
   return {

@@ -1,4 +1,5 @@
 import { messageOf } from '../../sdk/errors.ts';
+import { mergeReplies } from '../../sdk/hook-replies.ts';
 import type { HookEvent, HookInputs, HookReply } from '../../sdk/index.ts';
 import type { FireHooks } from '../agent/ports.ts';
 import type { CallContext, Registry } from '../registry/contract.ts';
@@ -14,7 +15,7 @@ export function createHookRunner(
     for (const hook of registry.hooks(event)) {
       try {
         const current = merged.input === undefined ? input : { ...input, input: merged.input };
-        merged = merge(merged, (await hook.run(current, contextFor(hook.plugin, signal))) ?? {});
+        merged = mergeReplies(merged, (await hook.run(current, contextFor(hook.plugin, signal))) ?? {});
       } catch (error) {
         const failure = `The ${event} hook of ${hook.plugin} failed: ${messageOf(error)}`;
         // A guard that gave no answer has not said yes.
@@ -24,20 +25,5 @@ export function createHookRunner(
       if (event === 'PreToolUse' && merged.block !== undefined) break;
     }
     return merged;
-  };
-}
-
-export function joinTexts(...texts: (string | undefined)[]): string | undefined {
-  const present = texts.filter((text) => text !== undefined);
-  return present.length === 0 ? undefined : present.join('\n\n');
-}
-
-function merge(earlier: HookReply, later: HookReply): HookReply {
-  return {
-    block: joinTexts(earlier.block, later.block),
-    context: joinTexts(earlier.context, later.context),
-    halt: earlier.halt ?? later.halt,
-    input: later.input ?? earlier.input,
-    permission: earlier.permission === 'ask' ? 'ask' : (later.permission ?? earlier.permission),
   };
 }

@@ -2,7 +2,7 @@ import { textOf, type ContentBlock, type ToolCall } from '../../sdk/index.ts';
 import type { CallOutcome } from '../agent/ports.ts';
 import { hookedCall, type Admitted, type Refused } from './admission.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
-import { joinTexts } from './hooks.ts';
+import { joinTexts } from '../../sdk/hook-replies.ts';
 import { boundText } from './output.ts';
 import type { Ran } from './runner.ts';
 
