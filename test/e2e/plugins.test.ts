@@ -87,7 +87,6 @@ test("a teammate's bare install gets the pinned versions, dependencies included"
   await succeed('install', '--yes');
   expect(await runDemo()).toBe('1.0.0 word 1.0.0');
 
-  publish('1.0.0-x');
   registry.publish({ name: NAME, version: '1.0.0' }, demo("'swapped'"));
   stage.env.HOME = scratchDir();
   await stage.claw(['trust', '--yes']);
@@ -116,11 +115,11 @@ test('a failed or refused install changes nothing', async () => {
   registry.publish({ name: 'broken', version: '1.0.0' }, "throw new Error('no luck');");
   registry.publish({ name: 'fine', version: '1.0.0' }, demo("'fine'"));
 
-  for (const [args, cause] of [
-    [['missing', '--yes'], '404'],
-    [['broken', '--yes'], 'no luck'],
-    [['fine'], '--yes'],
-    [['./nowhere.tgz'], 'does not exist'],
+  for (const [cause, ...args] of [
+    ['404', 'missing', '--yes'],
+    ['no luck', 'broken', '--yes'],
+    ['--yes', 'fine'],
+    ['does not exist', './nowhere.tgz'],
   ]) {
     expect(await plugins('install', '--project', ...args)).toMatchObject({
       exitCode: 1,

@@ -8,7 +8,7 @@ import { onTestFinished } from 'vitest';
 import { scratchDir } from './stage.ts';
 
 /** A package's folder, with an index.js. */
-export function writePackage(manifest: object, source: string) {
+export function writePackage(manifest: object, source: string, executables: Record<string, string> = {}) {
   const folder = path.join(scratchDir(), 'package');
   fs.mkdirSync(folder);
   fs.writeFileSync(
@@ -16,6 +16,10 @@ export function writePackage(manifest: object, source: string) {
     JSON.stringify({ type: 'module', main: 'index.js', ...manifest }),
   );
   fs.writeFileSync(path.join(folder, 'index.js'), source);
+  for (const [name, text] of Object.entries(executables)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), text, { mode: 0o755 });
+  }
   return folder;
 }
 
@@ -38,9 +42,9 @@ export async function startRegistry() {
   return {
     /** For npm. */
     env: { npm_config_registry: url, npm_config_fetch_retries: '0' },
-    publish(manifest: { name: string; version: string }, source: string) {
+    publish(manifest: { name: string; version: string }, source: string, executables = {}) {
       const { name, version } = manifest;
-      const bytes = fs.readFileSync(tarballOf(writePackage(manifest, source)));
+      const bytes = fs.readFileSync(tarballOf(writePackage(manifest, source, executables)));
       const route = `/${name}/-/${path.basename(name)}-${version}.tgz`;
       const dist = { tarball: url + route, integrity: `sha512-${createHash('sha512').update(bytes).digest('base64')}` };
       const versions = { ...packuments.get(name)?.versions, [version]: { ...manifest, dist } };

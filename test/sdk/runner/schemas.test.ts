@@ -49,11 +49,11 @@ test.for([
   expect(result).toEqual({ ok: false, problem: expect.stringContaining('could not check') });
 });
 
-test('a quoted word fills its field, and the last field gets the rest as typed', () => {
+test('a quoted word fills its field, and the last field gets the rest as typed', async () => {
   const command = { name: 'x', argsSchema: { properties: { first: {}, rest: {} } } };
   const word = fc.string().filter((text) => !text.includes('"'));
   const rest = fc.string({ minLength: 1 }).filter((text) => text === text.trim());
-  fc.assert(
+  await fc.assert(
     fc.property(word, rest, (first, last) => {
       expect(splitArguments(command, ` "${first}"  ${last}\n`)).toEqual({ first, rest: last });
     }),

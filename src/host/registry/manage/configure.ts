@@ -1,6 +1,7 @@
 // The commands that only change which plugins the config names.
 import { messageOf } from '../../../sdk/errors.ts';
 import { resolvePath } from '../../../sdk/paths.ts';
+import { scopeFile } from '../../config/places.ts';
 import type { RegistryServices } from '../contract.ts';
 import { Entries, isLocal } from '../store/entries.ts';
 import { entryFileOf } from '../store/entry-file.ts';
@@ -25,7 +26,8 @@ export async function link(services: RegistryServices, typed: string, scope: Sco
 
 export async function remove(services: RegistryServices, typed: string): Promise<string> {
   const { name, entry, origins } = await findPlugin(services, typed);
-  const byHand = origins.find((origin) => !/\/settings(\.local)?\.json$/.test(origin) || origin.includes('/.claude/'));
+  const editable = (['user', 'project', 'local'] as const).map((scope) => scopeFile(scope, services.workspace).path);
+  const byHand = origins.find((origin) => !editable.includes(origin));
   if (byHand !== undefined) {
     throw new Error(
       `${name} is named in ${byHand}, which claw does not edit. Take it out there, or run "claw plugins disable ${name}".`,

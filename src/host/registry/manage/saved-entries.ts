@@ -1,41 +1,33 @@
 import path from 'node:path';
 import type { Json, SettingsScope } from '../../../sdk/index.ts';
-import { resolvePath } from '../../../sdk/paths.ts';
-import { LOCAL_SOURCE } from '../../../sdk/settings/plugins.ts';
+import { scopeFile } from '../../config/places.ts';
 import type { RegistryServices } from '../contract.ts';
-import { longForm, type EntryInput } from '../store/entries.ts';
+import { longForm, sourceIn, type EntryInput } from '../store/entries.ts';
 
 type Saved = Exclude<EntryInput, string>;
 
 /**
  * Changes the item for one source in one scope's settings file. `change` is given the item if there is one, and
- * returns the item to save or undefined to remove it. The result is whether there was one.
+ * returns the item to save or undefined to remove it.
  */
 export async function editEntry(
   { config, workspace }: RegistryServices,
   scope: SettingsScope,
   source: string,
   change: (saved: Saved | undefined) => Saved | undefined,
-): Promise<boolean> {
-  const from = { cwd: scope === 'user' ? workspace.stateDir : workspace.root, home: workspace.home };
-  const isMatch = (item: EntryInput): boolean => {
-    const written = longForm(item).source;
-    return (LOCAL_SOURCE.test(written) ? resolvePath(written, from) : written) === source;
-  };
-  let wasSaved = false;
+): Promise<void> {
+  const isMatch = (item: EntryInput): boolean => sourceIn(scopeFile(scope, workspace).path, item, workspace) === source;
   await config.set(scope, 'plugins', (saved) => {
     const items = (saved ?? []) as EntryInput[];
     const old = items.find(isMatch);
-    wasSaved = old !== undefined;
     const next = change(old === undefined ? undefined : longForm(old));
     const added = next === undefined ? [] : [shortForm(next)];
     const list =
       old === undefined
         ? [...items, ...added]
         : items.flatMap((item) => (item === old ? added : isMatch(item) ? [] : [item]));
-    return list.length === 0 && (wasSaved || saved === undefined) ? undefined : (list as Json[]);
+    return list.length === 0 ? undefined : (list as Json[]);
   });
-  return wasSaved;
 }
 
 /** A local plugin's path as a scope's file holds it. A project's is relative, so that it holds for a teammate. */

@@ -1,5 +1,7 @@
 import path from 'node:path';
-import type { JsonObject, SettingOrigin, SettingsScope } from '../../../sdk/index.ts';
+import type { JsonObject, SettingOrigin, SettingsScope, Workspace } from '../../../sdk/index.ts';
+import { resolvePath } from '../../../sdk/paths.ts';
+import { LOCAL_SOURCE } from '../../../sdk/settings/plugins.ts';
 import type { RegistryServices } from '../contract.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import { installedPlugin } from './installed-plugins.ts';
@@ -18,6 +20,14 @@ export type EntryInput = string | (Pick<Entry, 'source'> & Partial<Entry>);
 
 export function longForm(input: EntryInput): Exclude<EntryInput, string> {
   return typeof input === 'string' ? { source: input } : input;
+}
+
+/** An item's source as the merged settings have it, given the config file in which it is written. */
+export function sourceIn(file: string, item: EntryInput, { stateDir, home }: Workspace): string {
+  const { source } = longForm(item);
+  const folder = path.dirname(file);
+  const cwd = folder === stateDir ? folder : folder.replace(/\/\.(claw|claude|config)$/, '');
+  return LOCAL_SOURCE.test(source) ? resolvePath(source, { cwd, home }) : source;
 }
 
 /** Items of the same source are one entry, in which the later item's fields win. */
@@ -49,7 +59,7 @@ export class Entries {
   originsOf({ source }: Entry): string[] {
     this.#origins ??= Map.groupBy(
       this.#services.config.explain().filter(({ key }) => key === 'plugins'),
-      ({ value }) => longForm(value as EntryInput).source,
+      ({ value, source: file }) => sourceIn(file, value as EntryInput, this.#services.workspace),
     );
     return this.#origins.get(source)?.map((origin) => origin.source) ?? [];
   }
