@@ -1,27 +1,40 @@
 import { structuredPatch, type StructuredPatchHunk } from 'diff';
 import type { View } from '../views.ts';
+import { linesOf } from './hunks.ts';
 
 const CONTEXT = 3;
-const MAX_LINES = 2000;
+const MAX_COMPARED_LINES = 20_000;
+/** Past this many changed lines, the old lines and the new are shown as two blocks. */
+const MAX_EDITS = 600;
+const MAX_SHOWN_LINES = 2000;
 const MAX_LINE_CHARS = 1000;
-const MAX_MS = 100;
 const BLOCK = 4096;
 
 /** A diff for the person. Its time and size are bounded, however large the texts are. */
 export function diffView(path: string, before: string, after: string): View {
   const { start, tail } = changedRegion(before, after);
   const [from, to] = [before.slice(start, before.length - tail), after.slice(start, after.length - tail)];
+  const [fromHead, toHead] = [firstLines(from), firstLines(to)];
   const skipped = countLines(before, start);
-  const hunks = structuredPatch('', '', from, to, '', '', { context: CONTEXT, timeout: MAX_MS })?.hunks;
-  const lines = (hunks ?? [wholeHunk(from, to)]).flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+  const patch = structuredPatch('', '', fromHead, toHead, '', '', { context: CONTEXT, maxEditLength: MAX_EDITS });
+  const hunks = patch?.hunks ?? [wholeHunk(fromHead, toHead)];
+  const isCut = fromHead.length < from.length || toHead.length < to.length;
+  // The last hunk may show only that the two texts were cut at different places.
+  if (isCut && hunks.length > 1) hunks.pop();
+  const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${range(skipped + oldStart, oldLines)} +${range(skipped + newStart, newLines)} @@`,
     ...lines,
   ]);
-  const shown = lines.slice(0, MAX_LINES).map((line) => {
-    return line.length > MAX_LINE_CHARS ? `${line.slice(0, MAX_LINE_CHARS)}…` : line.replace(/\r$/, '');
-  });
-  if (lines.length > MAX_LINES) shown.push(`\\ ${lines.length - MAX_LINES} more lines are not shown`);
+  const shown = lines
+    .slice(0, MAX_SHOWN_LINES)
+    .map((line) => (line.length > MAX_LINE_CHARS ? `${line.slice(0, MAX_LINE_CHARS)}…` : line.replace(/\r$/, '')));
+  if (isCut || lines.length > MAX_SHOWN_LINES) shown.push('\\ Further changes are not shown');
   return { type: 'diff', path, patch: [`--- ${path}`, `+++ ${path}`, ...shown, ''].join('\n').toWellFormed() };
+}
+
+function firstLines(text: string): string {
+  const lines = text.split('\n', MAX_COMPARED_LINES + 1);
+  return lines.length > MAX_COMPARED_LINES ? lines.with(-1, '').join('\n') : text;
 }
 
 /** The number of line breaks before `end`. */
@@ -56,8 +69,7 @@ function changedRegion(a: string, b: string): { start: number; tail: number } {
 }
 
 function wholeHunk(from: string, to: string): StructuredPatchHunk {
-  const marked = (text: string, mark: string): string[] =>
-    text.match(/[^\n]*\n|[^\n]+/g)?.map((line) => mark + line.replace('\n', '')) ?? [];
+  const marked = (text: string, mark: string): string[] => linesOf(text).map((line) => mark + line.replace('\n', ''));
   const [removed, added] = [marked(from, '-'), marked(to, '+')];
   return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: removed.concat(added) };
 }

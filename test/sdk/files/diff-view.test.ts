@@ -3,15 +3,15 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { diffView } from '../../../src/sdk/files/diff-view.ts';
 
-test('the patch leads from one text to the other', () => {
+test('the patch leads from one text to the other', async () => {
   const text = fc
     .array(fc.constantFrom('a', 'b\n', '\n', 'c\n'), { maxLength: 30, size: 'max' })
     .map((parts) => parts.join(''));
-  const property = fc.property(text, text, text, text, (head, from, to, tail) => {
+  const property = fc.asyncProperty(text, text, text, text, async (head, from, to, tail) => {
     const [before, after] = [head + from + tail, head + to + tail];
     expect(applyPatch(before, diffView('a', before, after).patch)).toBe(after);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test('a change deep in a large file has its line numbers and context', () => {

@@ -7,6 +7,7 @@ import { isDuring, lagOf, type Period } from './command-times.ts';
 import type { Entry, Mirror } from './mirror.ts';
 import type { Breathe } from './pacing.ts';
 import type { Difference } from './scan.ts';
+import { ABSENT } from './snapshot.ts';
 import type { StepWriter } from './step.ts';
 
 const MAX_LOOK_MS = 25;
@@ -28,9 +29,9 @@ export async function attribute(
   const saved = new Set(differences.filter(({ before }) => before.place).map(({ before }) => before.inode));
   const firstStart = periods[0]?.start ?? 0;
   for (const { before, after, at, bornAt } of differences) {
-    if (!(isExact || isDuring(periods, at)) || isPlaceholderChange(before, after)) continue;
+    if (!(isExact || isDuring(periods, at))) continue;
     const file = mirror.pathOf(after.name);
-    const [from, to] = [mirror.snapshotOf(before), mirror.snapshotOf(after)];
+    const [from, to] = [before, after].map((entry) => (isPlaceholder(entry) ? ABSENT : mirror.snapshotOf(entry)));
     const isOlder = bornAt > 0 && bornAt + lagOf(bornAt) < firstStart;
     if (!from || !to) step.miss(file, before.skipped ?? after.skipped ?? 'its copy is damaged');
     // To remove such a file would be to remove the only copy.
@@ -41,10 +42,8 @@ export async function attribute(
   }
 }
 
-function isPlaceholderChange(...sides: Entry[]): boolean {
-  return sides.every(
-    ({ kind, mode }) => kind === 'absent' || (kind === 'folder' && (mode & 0o1777) === PLACEHOLDER_MODE),
-  );
+function isPlaceholder({ kind, mode }: Entry): boolean {
+  return kind === 'folder' && (mode & 0o1777) === PLACEHOLDER_MODE;
 }
 
 /** Notes what the commands changed in git's data and deep in skipped folders, as far as a short look shows. */

@@ -5,7 +5,7 @@ export interface Checkpoints {
   /** A prompt's first request is on its way. The text names its changes in an undo. */
   promptStarted(promptId: string, text: string): void;
   /** Wraps each call. Read-only ones only hold background work back. A subagent's calls may overlap. */
-  track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>): Promise<T>;
+  track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>, signal?: AbortSignal): Promise<T>;
   promptEnded(): Promise<void>;
   close(): Promise<void>;
 }

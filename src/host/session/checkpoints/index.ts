@@ -39,11 +39,6 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
     }
   }
 
-  async function planner(): Promise<typeof import('./restore.ts')> {
-    await (await recorder()).recoverKilledRuns();
-    return import('./restore.ts');
-  }
-
   async function promptEnded(): Promise<void> {
     prompt = undefined;
     clearTimeout(idleTimer);
@@ -56,8 +51,8 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
         const current = prompt;
         return current ? counted(async () => (await recorder()).trackCommand(current, run)) : run();
       },
-      planUndo: async (steps) => (await planner()).planUndo(options, steps),
-      planRewind: async (promptIds, first) => (await planner()).planRewind(options, promptIds, first),
+      planUndo: async (steps) => (await import('./restore.ts')).planUndo(options, steps),
+      planRewind: async (promptIds, first) => (await import('./restore.ts')).planRewind(options, promptIds, first),
     },
     promptStarted(promptId, text) {
       prompt = {
@@ -69,11 +64,11 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
       };
       awaitIdleness();
     },
-    track(tool, input, run) {
+    track(tool, input, run, signal) {
       const current = prompt;
       if (!current) return run();
       if (tool.requiredPermission === 'read-only') return counted(run);
-      return counted(async () => (await recorder()).track(current, tool, input, run));
+      return counted(async () => (await recorder()).track(current, tool, input, run, signal));
     },
     promptEnded,
     async close() {

@@ -2,8 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import type { Workspace } from '../../../sdk/index.ts';
 import { Archive, placeSchema, recordsIn } from './archive.ts';
 import { periodSchema } from './command-times.ts';
+import type { Breathe } from './pacing.ts';
 import { kindSchema, snapshot, type Snapshot } from './snapshot.ts';
 import { headerSchema } from './step.ts';
 
@@ -38,7 +40,7 @@ export function absentEntry(name: string): Entry {
 }
 
 export class Mirror {
-  readonly root: string;
+  readonly workspace: Workspace;
   readonly archive: Archive;
   /** Each folder comes before what is in it. */
   readonly entries = new Map<string, Entry>([['.', absentEntry('.')]]);
@@ -46,13 +48,13 @@ export class Mirror {
   isOutdated = false;
   #records = 0;
 
-  constructor(root: string, folder: string) {
-    this.root = root;
+  constructor(workspace: Workspace, folder: string) {
+    this.workspace = workspace;
     this.archive = new Archive(folder);
   }
 
   /** Reads what an earlier process saved, and resolves to the commands that it left unaccounted for. */
-  async load(breathe: () => Promise<void> | undefined): Promise<Pending | undefined> {
+  async load(breathe: Breathe): Promise<Pending | undefined> {
     let pending: Pending | null | undefined;
     // A damaged record only leaves older entries in place, and a scan finds that those differ from the disk.
     for (const record of recordsIn(this.archive.folder, recordSchema)) {
@@ -81,7 +83,7 @@ export class Mirror {
   }
 
   pathOf(name: string): string {
-    return name === '.' ? this.root : this.root + path.sep + name;
+    return name === '.' ? this.workspace.root : this.workspace.root + path.sep + name;
   }
 
   /** Undefined if the content was skipped or is lost. */

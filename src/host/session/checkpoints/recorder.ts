@@ -1,6 +1,7 @@
 // Puts what each call changes into its prompt's step. A failure here is reported, and never fails the call.
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { unlessAborted } from '../../../sdk/abort.ts';
 import { messageOf, type JsonObject, type ToolManifest } from '../../../sdk/index.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../../sdk/paths.ts';
 import { isPlaceholder } from '../../../sdk/placeholder.ts';
@@ -39,7 +40,13 @@ export class Recorder {
     void this.#enqueue((breathe) => this.#watch.catchUp(breathe));
   }
 
-  track<T>(prompt: StepHeader, tool: ToolManifest, input: JsonObject, run: () => Promise<T>): Promise<T> {
+  track<T>(
+    prompt: StepHeader,
+    tool: ToolManifest,
+    input: JsonObject,
+    run: () => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
     const files = (tool.access?.writes ?? [])
       .flatMap((field) => input[field] ?? [])
       .filter((written) => typeof written === 'string')
@@ -47,12 +54,17 @@ export class Recorder {
     const withFiles = files.length > 0 ? () => this.#trackFiles(prompt, files, run) : run;
     // A plugin's process may write more than it names, and so may a tool that is given a folder.
     const isFileTool = files.length > 0 && !tool.isolated && !files.some((file) => statOf(file)?.isDirectory());
-    return isFileTool ? withFiles() : this.trackCommand(prompt, withFiles);
+    return isFileTool ? withFiles() : this.trackCommand(prompt, withFiles, signal);
   }
 
-  async trackCommand<T>(prompt: StepHeader, run: () => Promise<T>): Promise<T> {
+  async trackCommand<T>(prompt: StepHeader, run: () => Promise<T>, signal?: AbortSignal): Promise<T> {
     const step = this.#stepFor(prompt);
-    const period = await this.#await((breathe) => this.#watch.commandStarts(step, breathe));
+    const starting = this.#await(async (breathe) => {
+      await this.#watch.prepareForCommand(breathe);
+      return signal?.aborted ? undefined : this.#watch.commandStarts(step);
+    });
+    // The first copy of a large workspace takes seconds, and an interrupt must not wait for it.
+    const period = await unlessAborted(starting, signal);
     try {
       return await run();
     } finally {
@@ -64,10 +76,6 @@ export class Recorder {
       if (reason !== undefined && step === this.#step)
         this.#attempt(() => step.miss(this.#options.workspace.root, reason));
     }
-  }
-
-  async recoverKilledRuns(): Promise<void> {
-    await this.#watch.recoverKilledRuns(pacer());
   }
 
   async finish(): Promise<void> {

@@ -7,6 +7,7 @@ import type { Restoration, View, Workspace } from '../../../sdk/index.ts';
 import { shortPath } from '../../../sdk/paths.ts';
 import { isPlaceholder } from '../../../sdk/placeholder.ts';
 import type { CheckpointOptions } from './index.ts';
+import { recoverKilledRuns } from './killed-runs.ts';
 import { pacer } from './pacing.ts';
 import { obstacleAbove, reverse, type Move } from './reverse.ts';
 import { isSame, snapshotOf } from './snapshot.ts';
@@ -20,7 +21,7 @@ export async function planUndo(
   { workspace, conversationId }: CheckpointOptions,
   count: number,
 ): Promise<Restoration | undefined> {
-  const store = new Store(workspace);
+  const store = await openStore(workspace);
   const id = conversationId();
   const own = lastSteps(
     store.newestSteps().filter((step) => step.conversationId === id),
@@ -45,7 +46,7 @@ export async function planRewind(
   promptIds: string[],
   first: { text: string; at: number },
 ): Promise<Restoration> {
-  const store = new Store(workspace);
+  const store = await openStore(workspace);
   const id = conversationId();
   // A fork shares its earlier prompts with another conversation.
   const isWanted = (step: Step): boolean =>
@@ -55,6 +56,12 @@ export async function planRewind(
   if (promptIds.length > 0 && store.prunedUntil() >= first.at)
     plan.uncaptured.push('The oldest changes, whose checkpoints have been removed');
   return { ...plan, subject: `everything since ${quoted(first.text)}` };
+}
+
+async function openStore(workspace: Workspace): Promise<Store> {
+  const store = new Store(workspace);
+  await recoverKilledRuns(workspace, store);
+  return store;
 }
 
 function isChanging({ changes, position }: Step): boolean {

@@ -1,10 +1,10 @@
 // Works out what each file would be without some steps' changes, keeping what anyone else did to it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { applyPatch, structuredPatch } from 'diff';
 import { ifPresent } from '../../../sdk/files/disk.ts';
 import { isPlaceholder } from '../../../sdk/placeholder.ts';
 import { Archive } from './archive.ts';
+import { merge } from './merge.ts';
 import { pacer } from './pacing.ts';
 import { ABSENT, hasSameContent, isSame, snapshot, snapshotOf, type Snapshot, type Version } from './snapshot.ts';
 import type { Change, Step } from './step.ts';
@@ -22,8 +22,6 @@ export interface Reversal {
 }
 
 type Load = (version: Version) => Snapshot | undefined;
-
-const MAX_MERGE_MS = 1000;
 
 /** `steps` are in the order in which they happened. */
 export async function reverse(steps: Step[]): Promise<Reversal> {
@@ -50,10 +48,7 @@ export async function reverse(steps: Step[]): Promise<Reversal> {
       // Never through a link that has taken a folder's place: it could lead anywhere.
       const obstacle = obstacleAbove(file);
       const from = obstacle !== undefined || isPlaceholder(file) ? ABSENT : snapshotOf(file);
-      const to = joined(byFile.get(file) ?? []).reduceRight<Snapshot | undefined>(
-        (now, change) => now && without(change, now, load),
-        from,
-      );
+      const to = withoutAll(joined(byFile.get(file) ?? []), from, load);
       const isBlocked = obstacle !== undefined && moves.get(obstacle)?.to.kind !== 'folder';
       if (!to || (isBlocked && to.kind !== 'absent')) conflicts.push(file);
       else if (!isSame(from, to)) moves.set(file, { file, from, to });
@@ -91,6 +86,10 @@ function joined(changes: Change[]): Change[] {
 }
 
 /** Undefined for a conflict. */
+function withoutAll(changes: Change[], now: Snapshot, load: Load): Snapshot | undefined {
+  return changes.reduceRight<Snapshot | undefined>((state, change) => state && without(change, state, load), now);
+}
+
 function without({ before, after }: Change, now: Snapshot, load: Load): Snapshot | undefined {
   if (isSame(before, after)) return now;
   const mode =
@@ -100,15 +99,6 @@ function without({ before, after }: Change, now: Snapshot, load: Load): Snapshot
   if (!old || hasSameContent(now, after)) return old && { ...old, mode };
   const made = load(after);
   if (!made || [old, made, now].some(({ kind, bytes }) => kind !== 'file' || bytes.includes(0))) return undefined;
-  const merged = merge(made.bytes, old.bytes, now.bytes);
+  const merged = merge(made.bytes, [old.bytes, now.bytes]);
   return merged && snapshot('file', mode, merged);
-}
-
-/** Carries the step from `made` to `old` over to `now`, if the lines around each part of it are untouched. */
-function merge(made: Buffer, old: Buffer, now: Buffer): Buffer | undefined {
-  // Latin-1 has a character for every byte.
-  const text = (bytes: Buffer): string => bytes.toString('latin1');
-  const patch = structuredPatch('', '', text(made), text(old), '', '', { context: 3, timeout: MAX_MERGE_MS });
-  const merged = patch && applyPatch(text(now), patch, { autoConvertLineEndings: false });
-  return typeof merged === 'string' ? Buffer.from(merged, 'latin1') : undefined;
 }

@@ -29,16 +29,16 @@ export class Scan {
   /** The entries that the mirror has yet to save. */
   readonly updated: Entry[] = [];
   readonly #mirror: Mirror;
-  readonly #stateDir: string;
+
   readonly #isIgnored: (name: string, isFolder: boolean) => boolean;
   readonly #maxBytes: number;
   /** The folders that appeared or went, with the time. All that is in them came or went then too. */
   readonly #moved = new Map<string, number>();
 
-  constructor(mirror: Mirror, stateDir: string) {
+  constructor(mirror: Mirror) {
     this.#mirror = mirror;
-    this.#stateDir = stateDir;
-    this.#isIgnored = ignoreRules(mirror.root);
+
+    this.#isIgnored = ignoreRules(mirror.workspace.root);
     this.#maxBytes = Math.min(MAX_ARCHIVE_BYTES, mirror.archive.size + MAX_COPIED_BYTES);
   }
 
@@ -53,12 +53,13 @@ export class Scan {
     const after = stats ? this.#capture(before, stats) : absentEntry(name);
     if (stats) entries.set(name, after);
     else entries.delete(name);
-    this.updated.push(after);
+    const isDifferent = differ(before, after);
+    if (isDifferent || after.isSettled || before.changedAt !== after.changedAt) this.updated.push(after);
     const parent = path.dirname(name);
     const at = Math.max(this.#moved.get(parent) ?? 0, stats?.ctimeMs ?? entries.get(parent)?.changedAt ?? 0);
     const isFolder = before.kind === 'folder' || after.kind === 'folder';
     if (isFolder && (before.kind !== after.kind || before.inode !== after.inode)) this.#moved.set(name, at);
-    if (differ(before, after)) this.differences.push({ before, after, at, bornAt: stats?.birthtimeMs ?? 0 });
+    if (isDifferent) this.differences.push({ before, after, at, bornAt: stats?.birthtimeMs ?? 0 });
   }
 
   #capture(before: Entry, stats: fs.Stats): Entry {
@@ -100,10 +101,10 @@ export class Scan {
   }
 
   #list(folder: string): void {
-    const { entries } = this.#mirror;
+    const { entries, workspace } = this.#mirror;
     for (const child of fs.readdirSync(this.#mirror.pathOf(folder))) {
       const name = folder === '.' ? child : folder + path.sep + child;
-      if (entries.has(name) || VERSION_CONTROL.has(child) || this.#mirror.pathOf(name) === this.#stateDir) continue;
+      if (entries.has(name) || VERSION_CONTROL.has(child) || this.#mirror.pathOf(name) === workspace.stateDir) continue;
       entries.set(name, absentEntry(name));
     }
   }

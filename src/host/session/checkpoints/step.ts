@@ -55,9 +55,9 @@ export class StepWriter {
   #archive: Archive | undefined;
   readonly #stored = new Set<string>();
   readonly #missed = new Set<string>();
-  /** What each file was last changed to. */
-  readonly #latest = new Map<string, Version>();
-  /** The bytes of those versions, until no further change can follow. */
+  /** The versions that each file has gone through. */
+  readonly #versions = new Map<string, Version[]>();
+  /** The bytes of the last ones, until no further change can follow. */
   readonly #held = new Map<string, Snapshot>();
   #heldBytes = 0;
 
@@ -71,12 +71,12 @@ export class StepWriter {
   }
 
   has(file: string): boolean {
-    return this.#latest.has(file);
+    return this.#versions.has(file);
   }
 
   /** Saves the bytes that a change is about to replace, unless this step made them itself. */
   keep(file: string, before: Snapshot): void {
-    const latest = this.#latest.get(file);
+    const latest = this.#versions.get(file)?.at(-1);
     if (latest && isSame(latest, before)) return;
     const held = this.#held.get(file);
     if (held) this.#store(held);
@@ -84,12 +84,15 @@ export class StepWriter {
   }
 
   record(file: string, before: Snapshot, after: Snapshot): void {
-    const latest = this.#latest.get(file);
+    const versions = this.#versions.get(file) ?? [];
+    const latest = versions.at(-1);
     // A file tool and a command that run at once both report the same change.
-    if (isSame(before, after) || (latest && isSame(latest, after))) return;
+    const isKnown = latest && isSame(latest, after) && versions.some((version) => isSame(version, before));
+    if (isKnown || isSame(before, after)) return;
     this.keep(file, before);
     this.open().append({ file, before: versionOf(before), after: versionOf(after) });
-    this.#latest.set(file, versionOf(after));
+    versions.push(versionOf(before), versionOf(after));
+    this.#versions.set(file, versions);
     this.#heldBytes += after.bytes.length - (this.#held.get(file)?.bytes.length ?? 0);
     this.#held.set(file, after);
     if (this.#heldBytes > MAX_HELD_BYTES) this.#storeHeld();

@@ -1,20 +1,20 @@
 // Finds out what commands change, by scanning the workspace between them as often as its size allows.
 import path from 'node:path';
 import type { Workspace } from '../../../sdk/index.ts';
-import { statsOf } from './archive.ts';
-import { attribute, noteChangesOutOfSight, type Commands } from './attribute.ts';
+import { noteChangesOutOfSight } from './attribute.ts';
 import type { Period } from './command-times.ts';
+import { HEARTBEAT_MS, recoverKilledRuns } from './killed-runs.ts';
 import { Mirror, type Entry } from './mirror.ts';
 import type { Breathe } from './pacing.ts';
-import { isCurrent, lookAt, Scan } from './scan.ts';
+import { isCurrent, lookAt } from './scan.ts';
 import type { StepWriter } from './step.ts';
 import { remove, type Store } from './store.ts';
+import { updateMirror } from './update-mirror.ts';
 
 /** Up to this many paths, a scan is so quick that one runs just before and just after every command. */
 const SMALL = 150;
 /** In a larger workspace, a command waits for a scan once ten times the cost of one has passed since the last. */
 const BLIND_MS_PER_ENTRY = 0.05;
-const HEARTBEAT_MS = 100;
 
 /** Its methods must not overlap. */
 export class Watch {
@@ -48,10 +48,13 @@ export class Watch {
     if (this.#scannedAt === 0 || this.hasPending || this.#written.size > 0) await this.#scan(breathe);
   }
 
-  async commandStarts(step: StepWriter, breathe: Breathe): Promise<Period> {
+  async prepareForCommand(breathe: Breathe): Promise<void> {
     const size = this.#mirror?.entries.size ?? 0;
     const isBlind = size <= SMALL || Date.now() - this.#scannedAt > size * BLIND_MS_PER_ENTRY;
     if (isBlind || !(await this.#adoptWritten(breathe))) await this.#scan(breathe);
+  }
+
+  commandStarts(step: StepWriter): Period {
     this.#step = step;
     const period: Period = { start: Date.now(), end: null };
     this.#pending.push(period);
@@ -92,26 +95,6 @@ export class Watch {
     this.#forgetPrompt();
   }
 
-  /** Completes the steps of processes that were killed during a command. */
-  async recoverKilledRuns(breathe: Breathe): Promise<void> {
-    for (const folder of this.#store.claimAbandonedMirrors()) {
-      const diedBy = statsOf(folder).writtenAt + 3 * HEARTBEAT_MS;
-      const mirror = new Mirror(this.#workspace.root, folder);
-      try {
-        const pending = await mirror.load(breathe);
-        if (pending) {
-          const periods = pending.periods.map(({ start, end }) => ({ start, end: end ?? diedBy }));
-          const step = this.#store.writer(pending.step);
-          await this.#update(mirror, mirror.entries.values(), { step, periods }, breathe).finally(() => step.close());
-          mirror.savePending(null);
-        }
-      } finally {
-        mirror.archive.close();
-      }
-      this.#store.releaseMirror(folder);
-    }
-  }
-
   /** Throws the mirror away. The next scan starts from nothing. */
   discard(): void {
     const mirror = this.#mirror;
@@ -122,6 +105,7 @@ export class Watch {
   }
 
   close(): void {
+    if (this.#mirror?.isWornOut()) this.discard();
     this.#mirror?.archive.close();
     if (this.#mirror) this.#store.releaseMirror(this.#mirror.archive.folder);
     this.#mirror = undefined;
@@ -129,7 +113,11 @@ export class Watch {
 
   #forgetPrompt(): void {
     clearInterval(this.#heartbeat);
-    [this.#pending, this.#periods, this.#step, this.#heartbeat, this.#scannedAt] = [[], [], undefined, undefined, 0];
+    this.#heartbeat = undefined;
+    this.#step = undefined;
+    this.#pending = [];
+    this.#periods = [];
+    this.#scannedAt = 0;
     this.#written.clear();
   }
 
@@ -145,15 +133,15 @@ export class Watch {
 
   async #scan(breathe: Breathe, isExact = false): Promise<void> {
     if (!this.#mirror) {
-      await this.recoverKilledRuns(() => undefined);
-      this.#mirror = new Mirror(this.#workspace.root, this.#store.claimMirror());
+      await recoverKilledRuns(this.#workspace, this.#store);
+      this.#mirror = new Mirror(this.#workspace, this.#store.claimMirror());
       await this.#mirror.load(breathe);
     }
     const commands =
       this.#step && this.hasPending ? { step: this.#step, periods: [...this.#pending], isExact } : undefined;
     const ended = new Set(this.#pending.filter(({ end }) => end !== null));
     await this.#adoptWritten(breathe);
-    await this.#update(this.#mirror, this.#mirror.entries.values(), commands, breathe);
+    await updateMirror(this.#mirror, breathe, { commands });
     this.#scannedAt = Date.now();
     this.#pending = this.#pending.filter((period) => !ended.has(period));
     if (commands) this.#savePending();
@@ -164,29 +152,7 @@ export class Watch {
     const known = [...this.#written].flatMap((file) => this.#entryOf(file) ?? []);
     const isComplete = known.length === this.#written.size;
     this.#written.clear();
-    if (this.#mirror && known.length > 0) await this.#update(this.#mirror, known, undefined, breathe);
+    if (this.#mirror && known.length > 0) await updateMirror(this.#mirror, breathe, { only: known });
     return isComplete;
-  }
-
-  async #update(
-    mirror: Mirror,
-    entries: Iterable<Entry>,
-    commands: Commands | undefined,
-    breathe: Breathe,
-  ): Promise<void> {
-    const scan = new Scan(mirror, this.#workspace.stateDir);
-    for (const entry of entries) {
-      scan.examine(entry);
-      const rest = breathe();
-      if (!rest) continue;
-      // With nothing to attribute, progress is saved as it is made, in case the session ends first.
-      if (!commands) mirror.saveEntries(scan.updated.splice(0));
-      await rest;
-    }
-    if (commands) await attribute(mirror, scan.differences, commands, breathe);
-    mirror.saveEntries(scan.updated);
-    const isFirstScan = scan.differences[0]?.before.name === '.' && scan.differences[0].before.kind === 'absent';
-    mirror.isOutdated ||=
-      !isFirstScan && scan.differences.some(({ after }) => path.basename(after.name) === '.gitignore');
   }
 }

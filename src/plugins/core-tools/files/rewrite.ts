@@ -1,4 +1,4 @@
-import { diffArrays } from 'diff';
+import { hunksBetween } from '../../../sdk/files/hunks.ts';
 import { QUOTES } from './match.ts';
 import { reindenter } from './reindent.ts';
 
@@ -12,7 +12,6 @@ export interface Rewrite {
   lineEnding: string;
 }
 
-const MAX_DIFF_MS = 200;
 const UNREADABLE = /[\ufffd\ud800-\udfff]/gu;
 
 /**
@@ -41,27 +40,6 @@ export function rewrite({ found, from, to, lineEnding }: Rewrite): string {
     }
   }
   return output.slice(0, -1).join('');
-}
-
-/** A run of old lines, with the lines that replace it unless it stays. */
-interface Hunk {
-  start: number;
-  end: number;
-  lines?: string[];
-}
-
-function hunksBetween(from: string[], to: string[]): Hunk[] {
-  const parts = diffArrays(from, to, { timeout: MAX_DIFF_MS });
-  if (!parts) return [{ start: 0, end: from.length, lines: to }];
-  const hunks: Hunk[] = [];
-  for (const { added, removed, value } of parts) {
-    const last = hunks.at(-1);
-    const start = last?.end ?? 0;
-    if (added && last?.lines) last.lines = value;
-    else if (added) hunks.push({ start, end: start, lines: value });
-    else hunks.push({ start, end: start + value.length, lines: removed ? [] : undefined });
-  }
-  return hunks;
 }
 
 /** If `text` has the same `marks` as `seen`, gives it the ones that are really in the file. */

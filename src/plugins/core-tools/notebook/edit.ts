@@ -8,6 +8,7 @@ import {
   parseTree,
   type FormattingOptions,
 } from 'jsonc-parser/lib/esm/main.js';
+import { linesOf } from '../../../sdk/files/hunks.ts';
 import type { JsonObject, ToolContext } from '../../../sdk/index.ts';
 import { changeTo, openTarget, type Change } from '../files/change.ts';
 import { notFound } from '../files/locate.ts';
@@ -35,7 +36,7 @@ function edited(text: string, { cells, nbformat_minor }: Notebook, input: CellEd
   const { cell_id: name, edit_mode: mode = 'replace' } = input;
   if (mode === 'delete') return { text: withoutCell(text, indexOf(cells, name)), done: `Deleted cell ${name}` };
   if (input.new_source === undefined) throw new Error(`new_source is needed to ${mode} a cell.`);
-  const source = input.new_source.toWellFormed().match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const source = linesOf(input.new_source.toWellFormed());
   const formattingOptions = layoutOf(text);
 
   if (mode === 'insert') {

@@ -156,6 +156,17 @@ test('a later edit elsewhere in the file stays, and one on the same lines is a c
   expect([project.read('far'), project.read('made')]).toEqual([`${numbers(20)}mine\n`, 'mine']);
 });
 
+test("a person's edit that a repeated command overwrote is a conflict", async () => {
+  const project = openProject({ a: 'old' });
+  const regenerate = project.bash('printf made > a');
+  await project.prompt(
+    regenerate,
+    project.byHand(() => project.put('a', 'mine')),
+    regenerate,
+  );
+  expect((await project.plan()).conflicts).toEqual(['a']);
+});
+
 test('file tools are covered in ignored folders and outside the project, and commands there are reported', async () => {
   const project = openProject({
     '.gitignore': 'out/\n.env\n',
