@@ -39,7 +39,8 @@ export function toolSections(
     .values()
     .map(nameTools)
     .toArray();
-  names.push(...expected.map((prefix) => `${prefix}* (still connecting)`));
+  const awaited = expected.filter((prefix) => !offered.some(({ name }) => name.startsWith(prefix)));
+  names.push(...awaited.map((prefix) => `${prefix}* (still connecting)`));
   if (names.length === 0 || !byName.has(SEARCH_TOOL)) return sections;
   return [...sections, { key: 'more tools', text: `More tools, to load with ${SEARCH_TOOL}: ${names.join(', ')}` }];
 }
