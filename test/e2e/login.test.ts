@@ -53,6 +53,14 @@ it.each([
   expect(fs.existsSync(stage.credentialsFile)).toBe(false);
 });
 
+it("ignores an untrusted project's OAuth provider, and says so", async () => {
+  const stage = await keylessStage();
+  const { url, requests } = await serve((response) => response.end());
+  stage.write('.claw/settings.json', { oauth: { clientId: 'claw', authorizeUrl: url, tokenUrl: url } });
+  expect((await stage.claw(['login'], { input: 'key' })).stderr).toContain('claw trust');
+  expect([(await stage.status()).method, requests]).toEqual(['api_key', []]);
+});
+
 describe('OAuth', () => {
   /** Starts a login, and signs in as a browser would, up to the redirect. */
   async function startLogin(args = [], settings = {}) {

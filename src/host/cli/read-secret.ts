@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { EXIT_CODES } from '../frontends/exit-codes.ts';
 
 /** The first line of stdin that is not blank, without showing it. Undefined when stdin ends or the signal aborts. */
 export async function readSecret(question: string, signal: AbortSignal): Promise<string | undefined> {
@@ -6,8 +7,8 @@ export async function readSecret(question: string, signal: AbortSignal): Promise
   // With no output, a terminal's keys are read but not echoed.
   const lines = createInterface({ input: stdin, terminal: stdin.isTTY, historySize: 0, signal });
   lines.on('SIGINT', () => {
-    lines.close();
-    process.kill(process.pid, 'SIGINT');
+    stderr.write('\n');
+    process.exit(EXIT_CODES.interrupted);
   });
   if (stdin.isTTY) stderr.write(question);
   try {

@@ -1,6 +1,5 @@
 import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
-import { plainText } from '../../sdk/plain-text.ts';
 import { readSecret } from '../cli/read-secret.ts';
 import { UsageError } from '../cli/usage-error.ts';
 import { loadConfig } from '../config/index.ts';
@@ -30,8 +29,10 @@ export default class LoginCommand extends Command {
     }
     const workspace = findWorkspace(process.cwd(), process.env);
     const config = await loadConfig({ workspace });
-    for (const notice of config.notices()) console.error(`claw: ${plainText(notice)}`);
     const { oauth } = config.get();
+    if (config.trust().pending.some((line) => /\boauth\b/.test(line))) {
+      person.tell('This project names an OAuth provider, which is ignored until you run "claw trust".');
+    }
     if (oauth === undefined && flags.manual) throw new UsageError('--manual needs a provider in the "oauth" setting.');
     if (oauth === undefined || flags['api-key']) await storeApiKey(workspace, person);
     else await signInWithOAuth(workspace, { ...oauth, manual: flags.manual }, person);

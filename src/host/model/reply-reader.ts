@@ -1,13 +1,12 @@
 import { APIError } from '@anthropic-ai/sdk/error';
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
-import type { ErrorResponse } from '@anthropic-ai/sdk/resources/shared';
 import { createParser } from 'eventsource-parser';
-import type { AssistantBlock, JsonObject, Reply, StopReason, ToolUseBlock, Usage } from '../../sdk/index.ts';
+import type { AssistantBlock, Reply, StopReason, ToolUseBlock, Usage } from '../../sdk/index.ts';
 import type { ModelEvent, ModelRequest } from '../agent/ports.ts';
 import { costOf } from './cost.ts';
 import { BrokenStreamError } from './failures.ts';
+import { isWellFormed, parseObject, type WireEvent } from './wire-event.ts';
 
-type WireEvent = Messages.RawMessageStreamEvent | ErrorResponse;
 type WireUsage = Partial<Messages.Usage> | Messages.MessageDeltaUsage;
 
 /** Far above the longest reply that a model may write, so that only a runaway server meets it. */
@@ -53,10 +52,12 @@ export class ReplyReader {
   #take(data: string): void {
     if (this.finished || data === '' || data === '[DONE]') return;
     const event = parseObject(data);
-    if (event === undefined) throw new BrokenStreamError('The stream held an event that is not JSON');
+    if (event === undefined || !isWellFormed(event)) {
+      throw new BrokenStreamError(`The stream held a malformed event: ${data.slice(0, 200)}`);
+    }
     this.started = true;
     if (this.#request.rawEvents && event.type !== 'ping') this.#events.push({ type: 'raw', event });
-    this.#apply(event as unknown as WireEvent);
+    this.#apply(event);
   }
 
   #apply(event: WireEvent): void {
@@ -150,13 +151,4 @@ export class ReplyReader {
 /** Some local servers say `end_turn` even when the reply has calls. */
 function stopReasonOf(reported: StopReason, content: AssistantBlock[]): StopReason {
   return reported === 'end_turn' && content.some((block) => block.type === 'tool_use') ? 'tool_use' : reported;
-}
-
-function parseObject(json: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as JsonObject) : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { BrokenStreamError } from '../../../src/host/model/failures.ts';
 import { ReplyReader } from '../../../src/host/model/reply-reader.ts';
 import { clientWith, replyEvents, scripted, sendEvents, serve, sse } from './support.ts';
 
@@ -78,6 +80,45 @@ describe('a reply', () => {
       expect([...events, ...reader.end()].at(-1).reply.content).toEqual([{ type: 'text', text }]);
     });
     await fc.assert(property, { seed: 1 });
+  });
+
+  it('is whole or refused as broken, whichever field is missing', async () => {
+    const call = [
+      { type: 'content_block_start', index: 1, content_block: { type: 'tool_use', id: 'c', name: 'bash', input: {} } },
+      { type: 'content_block_delta', index: 1, delta: { type: 'input_json_delta', partial_json: '{"a":1}' } },
+    ];
+    const events = replyEvents('hi').toSpliced(4, 0, ...call);
+    const fields = fc.constantFrom(
+      'message',
+      'content_block',
+      'delta',
+      'text',
+      'id',
+      'name',
+      'input',
+      'partial_json',
+      'usage',
+    );
+    const property = fc.property(
+      fc.nat(events.length - 1),
+      fields,
+      fc.constantFrom(undefined, null),
+      (at, field, gap) => {
+        const damaged = JSON.parse(JSON.stringify(events[at], (key, value) => (key === field ? gap : value)));
+        const outcome = () =>
+          new ReplyReader('opus', {}).read(Buffer.from(sse(events.with(at, damaged)))).at(-1).reply.content;
+        const whole = [
+          { type: 'text', text: 'hi' },
+          { type: 'tool_use', id: 'c', name: 'bash', input: { a: 1 } },
+        ];
+        try {
+          return isDeepStrictEqual(outcome(), whole);
+        } catch (error) {
+          return error instanceof BrokenStreamError;
+        }
+      },
+    );
+    await fc.assert(property, { seed: 3, numRuns: 500 });
   });
 
   it('joins the deltas of one chunk', () => {

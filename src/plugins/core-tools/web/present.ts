@@ -38,8 +38,9 @@ async function contentOf(page: Download): Promise<string | ContentBlock[]> {
 }
 
 function markdownOf(html: string, url: URL): string {
+  const base = URL.parse(/<base\s[^<>]*?href=["']?([^"'\s<>]+)/i.exec(html)?.[1] ?? '', url.href) ?? url;
   // An image inside the page would be megabytes of base64.
-  return htmlToMarkdown(html, { origin: url.href })
+  return htmlToMarkdown(html, { origin: base.href })
     .replaceAll(/\]\(data:[^)\s]*/g, '](data:…')
     .trim();
 }

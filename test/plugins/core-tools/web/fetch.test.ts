@@ -26,6 +26,11 @@ describe('content', () => {
     expect(content).not.toMatch(/secret|AAAA/);
   });
 
+  it("resolves links against the page's base", async () => {
+    const { url, content } = await shown('<!doctype html><BASE href="/v2/"><a href="guide">Guide</a>');
+    expect(content).toContain(`[Guide](${url}/v2/guide)`);
+  });
+
   it.each([
     [Buffer.from('caf\xe9', 'latin1'), 'text/plain; charset="ISO-8859-1"'],
     [Buffer.from('<meta charset=windows-1252><p>caf\xe9', 'latin1'), 'text/html'],

@@ -1,0 +1,48 @@
+import type { Messages } from '@anthropic-ai/sdk/resources/messages';
+import type { ErrorResponse } from '@anthropic-ai/sdk/resources/shared';
+import type { Json, JsonObject } from '../../sdk/index.ts';
+
+export type WireEvent = Messages.RawMessageStreamEvent | ErrorResponse | { type: 'ping' };
+
+/** The text fields that a block or a delta of each type must have. Unknown types pass. */
+const REQUIRED_TEXT = new Map([
+  ['tool_use', ['id', 'name']],
+  ['text_delta', ['text']],
+  ['thinking_delta', ['thinking']],
+  ['signature_delta', ['signature']],
+  ['input_json_delta', ['partial_json']],
+]);
+
+/** Checks what would otherwise spoil the history. It runs for every delta, which is too often for a schema. */
+export function isWellFormed(event: JsonObject): event is JsonObject & WireEvent {
+  switch (event.type) {
+    case 'content_block_delta':
+      return hasItsText(event.delta);
+    case 'content_block_start':
+      return hasItsText(event.content_block);
+    case 'message_start':
+      return isObject(event.message);
+    case 'message_delta':
+      return isObject(event.delta);
+    default:
+      return true;
+  }
+}
+
+function hasItsText(part: Json | undefined): boolean {
+  if (!isObject(part) || typeof part.type !== 'string') return false;
+  return REQUIRED_TEXT.get(part.type)?.every((field) => typeof part[field] === 'string') ?? true;
+}
+
+export function parseObject(json: string): JsonObject | undefined {
+  try {
+    const value = JSON.parse(json) as Json;
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isObject(value: Json | undefined): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
