@@ -19,7 +19,12 @@ const SWITCHED_OFF: SandboxStatus = {
 export function createProcesses(options: ProcessesOptions): Processes {
   const { workspace, settings, boundary } = options;
   const supervisor = lazySupervisor();
-  const probe = lazy(async () => (await import('./sandbox/probe.ts')).probeSandbox(workspace, await supervisor()));
+  const probe = lazy(async () => {
+    const status = await (await import('./sandbox/probe.ts')).probeSandbox(workspace, await supervisor());
+    if (!status.available)
+      options.notify('warning', `No sandbox, so commands need approval: ${status.reason} ${status.fix}`);
+    return status;
+  });
   const plainShell = lazy(async () =>
     (await import('./shell/plain-shell.ts')).createPlainShell(workspace, await supervisor()),
   );

@@ -9,6 +9,7 @@ import { RemoteShell } from './remote-shell.ts';
  */
 export class Keeper {
   readonly #duties = new Set<{ script: string }>();
+  #firstDuty = ':';
   #live: { child: ChildProcess; shell: RemoteShell } | undefined;
 
   /** Resolves to whether the script succeeded. */
@@ -18,6 +19,12 @@ export class Keeper {
     const succeeded = await shell.run(script);
     if (shell.isIdle) child.unref();
     return succeeded;
+  }
+
+  /** Sets what is done first when claw ends. */
+  setFirstDuty(script: string): void {
+    this.#firstDuty = script;
+    this.#sendDuties(this.#start().shell);
   }
 
   /** Has a script run once: when the returned function is called, or else when claw ends. The oldest runs first. */
@@ -43,7 +50,8 @@ export class Keeper {
   }
 
   #sendDuties(shell: RemoteShell): void {
-    shell.send(`trap ${shellQuote([...this.#duties].map(({ script }) => `(${script}\n)`).join('\n'))} EXIT`);
+    const scripts = [this.#firstDuty, ...[...this.#duties].map(({ script }) => script)];
+    shell.send(`trap ${shellQuote(scripts.map((script) => `(${script}\n)`).join('\n'))} EXIT`);
   }
 
   #start(): { child: ChildProcess; shell: RemoteShell } {

@@ -5,7 +5,7 @@ import { SYSTEM_PATH } from './programs.ts';
 export const TREE_VARIABLE = 'CLAW_PROCESS_TREE';
 
 /**
- * Shell functions that take a tree's marker and, if it is known, its leader's pid. They are not TypeScript because they
+ * Shell functions that take a tree's marker and the pids of its groups' leaders. They are not TypeScript because they
  * must run where claw cannot: after it was killed, and inside the sandbox.
  */
 export const TREE_FUNCTIONS: string = String.raw`
@@ -17,9 +17,10 @@ tree_members() (
   else
     ps -AEww -o pid=,command= | MARKER=$1 awk 'index($0, ENVIRON["MARKER"]) { print $1 }'
     ps -A -o pid=,state=,ppid=,pgid=
-  fi 2>/dev/null | awk -v leader="$2" '
+  fi 2>/dev/null | awk -v leaders="$2" '
+    BEGIN { for (count = split(leaders, list); count > 0; count--) leader[list[count]] = 1 }
     NF == 1 { member[$1] = 1 }
-    NF > 1 && $2 !~ /^Z/ { parent[$1] = $3; if (leader != "" && ($4 == leader || $5 == leader)) member[$1] = 1 }
+    NF > 1 && $2 !~ /^Z/ { parent[$1] = $3; if ($4 in leader || $5 in leader) member[$1] = 1 }
     END {
       do {
         grew = 0
@@ -31,8 +32,8 @@ tree_members() (
 
 stop_tree() (
   PATH=${SYSTEM_PATH}
-  # The group is named too, for where processes cannot be listed.
-  first=$(tree_members "$1" "$2"; [ -z "$2" ] || echo "-$2")
+  # The groups are named too, for where processes cannot be listed.
+  first=$(tree_members "$1" "$2"; for leader in $2; do echo "-$leader"; done)
   [ -n "$first" ] || exit 0
   # A moment to remove lock files.
   kill -s TERM -- $first
@@ -50,6 +51,6 @@ stop_tree() (
 ) 2>/dev/null
 `;
 
-export function stopTreeScript(marker: string, leader?: number): string {
-  return `stop_tree ${shellQuote(marker, String(leader ?? ''))}`;
+export function stopTreeScript(marker: string, leaders: readonly number[]): string {
+  return `stop_tree ${shellQuote(marker, leaders.join(' '))}`;
 }

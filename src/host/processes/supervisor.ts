@@ -23,16 +23,16 @@ export interface SupervisedChild extends Child {
 /** Starts processes, and sees to it that none of them, nor anything that they start, outlives it. */
 export class Supervisor {
   readonly keeper: Keeper = new Keeper();
-  readonly id: string = `${process.pid}-${Math.random().toString(36).slice(2, 10)}`;
-  readonly #running = new Set<Child>();
+  readonly #id: string = `${process.pid}-${Math.random().toString(36).slice(2, 10)}`;
+  readonly #running = new Map<number, Child>();
   #started = 0;
   #closed = false;
 
   /** Throws if the program cannot start. */
   async start({ file, args, cwd, env }: Launch): Promise<SupervisedChild> {
     if (this.#closed) throw new Error('The session has ended.');
-    if (this.#started === 0) this.keeper.defer(stopTreeScript(`${this.id}.`));
-    const marker = `${this.id}.${++this.#started}.`;
+    if (this.#started === 0) this.#tellKeeper();
+    const marker = `${this.#id}.${++this.#started}.`;
     const subprocess = execa(file, args, {
       cwd,
       // An outer claw's marker is kept, so that it finds these processes too.
@@ -49,20 +49,29 @@ export class Supervisor {
     const exited = exitOf(subprocess.nodeChildProcess);
     let stopped: Promise<void> | undefined;
     const stop = async (): Promise<void> => {
-      await this.keeper.run(stopTreeScript(marker, this.#running.has(child) ? pid : undefined));
+      await this.keeper.run(stopTreeScript(marker, this.#running.get(pid) === child ? [pid] : []));
       subprocess.kill('SIGKILL');
       await exited;
     };
     const child = { pid, marker, stdin, stdout, stderr, exited, stop: () => (stopped ??= stop()) };
-    this.#running.add(child);
-    void exited.then(() => this.#running.delete(child));
+    this.#running.set(pid, child);
+    this.#tellKeeper();
+    void exited.then(() => {
+      this.#running.delete(pid);
+      this.#tellKeeper();
+    });
     return child;
   }
 
   /** Nothing can be started afterwards. */
   async stopAll(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#running].map((child) => child.stop()));
+    await Promise.all([...this.#running.values()].map((child) => child.stop()));
+  }
+
+  /** Only live pids are named, since the system gives the others out again. */
+  #tellKeeper(): void {
+    this.keeper.setFirstDuty(stopTreeScript(`${this.#id}.`, [...this.#running.keys()]));
   }
 }
 

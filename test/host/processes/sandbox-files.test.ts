@@ -22,7 +22,7 @@ describe('writes', () => {
   test('reach nothing in read-only mode', async () => {
     const { run, write } = openProcesses();
     write('a', 'seen');
-    const { output } = await run('cat a; for d in . /tmp /dev/shm /run ~; do [ -w $d ] && echo $d; done', 'read-only');
+    const { output } = await run('cat a; for d in . /tmp /var/tmp /run ~; do [ -w $d ] && echo $d; done', 'read-only');
     expect(output).toBe('seen');
   });
 
@@ -163,7 +163,7 @@ test('each plugin process has a boundary of its own', async () => {
   const { processes, root, env, exists } = openProcesses();
   const touch = async (name, writable) => {
     const boundary = { writable, protectedPaths: [], hiddenPaths: [], domains: [] };
-    const child = await processes.spawnConfined('sh', ['-c', `touch ${name} "\${TMPDIR:-/tmp}/$$"`], {
+    const child = await processes.spawnConfined('sh', ['-c', `touch ${name} /dev/shm/a "\${TMPDIR:-/tmp}/$$"`], {
       cwd: root,
       env,
       boundary,
@@ -171,7 +171,7 @@ test('each plugin process has a boundary of its own', async () => {
     return text(child.stderr);
   };
   const [reader, writer] = await Promise.all([touch('a', []), touch('b', [root])]);
-  expect([reader.match(/Read-only/g)?.length, writer, exists('a'), exists('b')]).toEqual([2, '', false, true]);
+  expect([reader.match(/Read-only/g)?.length, writer, exists('a'), exists('b')]).toEqual([3, '', false, true]);
 });
 
 test('a sandbox that a new one replaced keeps running what it holds', async () => {

@@ -53,6 +53,7 @@ export function openProcesses({ env: extraEnv = {}, dir = scratchDir(), project 
 
   return {
     dir,
+    workspace,
     home,
     root,
     env,

@@ -1,4 +1,6 @@
+import { isIPv6 } from 'node:net';
 import type { Workspace } from '../../../sdk/index.ts';
+import { addressOf, consentDomain, matchesDomain } from '../../permissions/domains.ts';
 import type { PortListeners } from './loopback.ts';
 
 /** What a session's sandboxes have in common. */
@@ -18,22 +20,6 @@ interface NetworkPolicy {
   note(text: string): void;
 }
 
-const LOOPBACK = /^(.*\.)?localhost$|^127(\.\d+){3}$|^0\.0\.0\.0$|^\[?::1?\]?$/;
-
-function canonical(host: string): string {
-  const name = host.toLowerCase().replace(/\.$/, '');
-  return LOOPBACK.test(name) ? 'localhost' : name.replace(/^\[(.*)\]$/, '$1');
-}
-
-/** A domain is `host`, `*.host` or `*`, each with or without `:port`. */
-function covers(domain: string, host: string, port: number): boolean {
-  const [, name = domain, onlyPort] = /^(\[.*\]|[^:]*):(\d+)$/.exec(domain) ?? [];
-  if (onlyPort !== undefined && Number(onlyPort) !== port) return false;
-  const pattern = canonical(name);
-  if (pattern === '*') return host !== 'localhost';
-  return pattern.startsWith('*.') ? host.endsWith(pattern.slice(1)) : host === pattern;
-}
-
 /** Decides where one sandbox may connect. */
 export class NetworkAccess {
   readonly shared: SharedNetwork;
@@ -49,11 +35,12 @@ export class NetworkAccess {
     return this.#policy.asks;
   }
 
-  async permits(written: string, port: number): Promise<boolean> {
-    const host = canonical(written);
-    if (this.#policy.domains().some((domain) => covers(domain, host, port))) return true;
-    const subject = host === 'localhost' ? `localhost:${port}` : host;
-    if (this.#policy.asks && (this.#isOwnServer(host, port) || (await this.#ask(subject)))) return true;
+  async permits(host: string, port: number): Promise<boolean> {
+    const address = addressOf(`http://${isIPv6(host) ? `[${host}]` : host}:${port}`);
+    if (!address) return false;
+    if (this.#policy.domains().some((domain) => matchesDomain(domain, address))) return true;
+    const subject = consentDomain(address);
+    if (this.#policy.asks && (this.#isOwnServer(address.host, port) || (await this.#ask(subject)))) return true;
     this.#policy.note(
       `The sandbox blocked a connection to ${subject}, which the user has not allowed. They can add it to sandbox.network.allowedDomains.`,
     );

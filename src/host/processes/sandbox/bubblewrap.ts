@@ -9,9 +9,17 @@ const ISOLATION = [
   'ALL',
 ];
 
-/** The arguments of bwrap, up to the program. `placeholderContent` is the folder that shows in a placeholder's place. */
-export function bubblewrapArgs(mounts: readonly Mount[], cwd: string, placeholderContent: string): string[] {
-  const emptied: string[] = mounts.some(({ access }) => access === 'writable') ? [] : ['/dev'];
+interface Setup {
+  cwd: string;
+  /** The folder that shows in a placeholder's place. */
+  placeholderContent: string;
+  /** Whether the sandbox's own /dev/shm, which is only memory, can be written. */
+  sharedMemory: boolean;
+}
+
+/** The arguments of bwrap, up to the program. */
+export function bubblewrapArgs(mounts: readonly Mount[], { cwd, placeholderContent, sharedMemory }: Setup): string[] {
+  const emptied = sharedMemory ? [] : ['/dev'];
 
   function emptyFolder(path: string, mode: string): string[] {
     emptied.push(path);

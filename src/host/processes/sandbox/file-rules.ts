@@ -13,8 +13,8 @@ export interface OwnFolders {
   /** Holds its pipes and sockets. */
   run: string;
   temp: string | undefined;
-  /** Whether `temp` also shows as /tmp. */
-  tempIsTmp: boolean;
+  /** For the model's commands, `temp` also shows as /tmp. */
+  forCommands: boolean;
 }
 
 /** Completes a boundary with what depends on the machine: its repositories, its sockets and what the globs match. */
@@ -61,7 +61,7 @@ export class RuleMaker {
 
   linuxRules(boundary: Boundary, own: OwnFolders): FileRules {
     const fixed = this.fixedRules(boundary, own);
-    const ownsTmp = own.tempIsTmp && !boundary.writable.some((folder) => isInside('/tmp', folder));
+    const ownsTmp = own.forCommands && !boundary.writable.some((folder) => isInside('/tmp', folder));
     const inUse = [...boundary.writable, ...fixed.readable];
     return {
       ...fixed,

@@ -32,15 +32,15 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
         String(network.sharesLoopback),
       ]
     : [];
+  const setup = {
+    cwd: launch.cwd,
+    placeholderContent: makePlaceholderContent(folders.run),
+    sharedMemory: folders.forCommands || folders.temp !== undefined,
+  };
   return {
     launch: {
       file: bwrap,
-      args: [
-        ...bubblewrapArgs(mounts, launch.cwd, makePlaceholderContent(folders.run)),
-        ...bridge,
-        launch.file,
-        ...launch.args,
-      ],
+      args: [...bubblewrapArgs(mounts, setup), ...bridge, launch.file, ...launch.args],
       cwd: '/',
       env: { ...launch.env, ...(network && proxyVariables(PROXY_PORT, network.sharesLoopback)) },
     },

@@ -38,5 +38,6 @@ export async function probeSandbox(workspace: Workspace, supervisor: Supervisor)
   }
   const fix =
     'It needs bubblewrap 0.5 or later and user namespaces: on Ubuntu give bwrap an AppArmor profile, and in a container allow them.';
-  return attempt('bubblewrap', bwrap, bubblewrapArgs([{ path: '/dev/shm', access: 'screened' }], '/', '/'), fix);
+  const setup = { cwd: '/', placeholderContent: '/', sharedMemory: true };
+  return attempt('bubblewrap', bwrap, bubblewrapArgs([{ path: '/dev/shm', access: 'screened' }], setup), fix);
 }

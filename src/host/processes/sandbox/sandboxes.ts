@@ -101,14 +101,15 @@ export class Sandboxes {
     const makeTemp = (): OwnedFolder => ownFolder(this.#workspace.env.TMPDIR || os.tmpdir(), keeper);
     const run = ownFolder(runRoot(this.#workspace), keeper);
     onEnd(run.remove);
-    if (boundary().writable.length === 0) return { run: run.path, temp: undefined, tempIsTmp: false };
-    if (occupant === 'commands') {
+    const folders = { run: run.path, temp: undefined, forCommands: occupant === 'commands' };
+    if (boundary().writable.length === 0) return folders;
+    if (folders.forCommands) {
       if (!this.#commandsTemp || !statOf(this.#commandsTemp.path)) this.#commandsTemp = makeTemp();
-      return { run: run.path, temp: this.#commandsTemp.path, tempIsTmp: true };
+      return { ...folders, temp: this.#commandsTemp.path };
     }
     const temp = makeTemp();
     onEnd(temp.remove);
-    return { run: run.path, temp: temp.path, tempIsTmp: false };
+    return { ...folders, temp: temp.path };
   }
 
   #networkFor({ boundary, occupant }: Policy, note: (sentence: string) => void): NetworkAccess | undefined {

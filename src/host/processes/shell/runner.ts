@@ -87,8 +87,8 @@ export class Runner {
     // A command can suspend the runner, which then has to go with it.
     const lastResort = setTimeout(() => void this.stop(), STOP_PATIENCE_MS);
     await shell.announced.promise;
-    const leader = this.#shells.has(shell.id) ? shell.pid : undefined;
-    await this.#shell.run(stopTreeScript(`${this.#child.marker}${shell.id}.`, leader));
+    const leaders = shell.pid && this.#shells.has(shell.id) ? [shell.pid] : [];
+    await this.#shell.run(stopTreeScript(`${this.#child.marker}${shell.id}.`, leaders));
     clearTimeout(lastResort);
     this.#end(shell, { exitCode: null, failure: 'Stopped.' });
   }

@@ -1,8 +1,8 @@
-// Each driver reads `{ code, end }` lines from descriptor 3, runs the code, and prints `end` and then 0 or 1.
+// Each driver reads lines of `{ code, end }` in Base64 from descriptor 3, runs the code, and prints `end` and then 0 or 1.
 
 const PYTHON = String.raw`
 def serve():
-    import ast, asyncio, inspect, json, linecache, os, sys, traceback
+    import ast, asyncio, base64, inspect, json, linecache, os, sys, traceback
     os.set_inheritable(3, False)
     scope = sys.modules['__main__'].__dict__
     del scope['serve']
@@ -18,7 +18,7 @@ def serve():
         return loop.run_until_complete(value)
 
     for number, line in enumerate(os.fdopen(3, 'rb'), 1):
-        request = json.loads(line)
+        request = json.loads(base64.b64decode(line))
         source, name, status = request['code'], f'<call {number}>', '0'
         linecache.cache[name] = (len(source), None, source.splitlines(True), name)
         try:
@@ -44,11 +44,16 @@ const JAVASCRIPT = String.raw`
   const show = (value) => console.log(inspect(value, { depth: 4 }).replace(/\n\s+at .*(node:|\[eval\]).*/g, ''));
   process.on('uncaughtException', show);
   globalThis[Symbol.for('claw.show')] = show;
+  // The inspector's code has no module loader, so it borrows this one. An import( is code if a typo there would matter.
+  globalThis.$import = (name, options) => import(name, options);
+  const parses = (code) => { try { return new (async () => {}).constructor(code); } catch {} };
+  const withLoader = (code) =>
+    code.replace(/(?<![.\w$])import(?=\s*\()/g, (word, at) => (parses(code.slice(0, at) + '@' + code.slice(at)) ? word : '$import'));
   const { result: global } = await session.post('Runtime.evaluate', { expression: 'globalThis' });
   const input = new (require('node:net').Socket)({ fd: 3 });
   for await (const line of require('node:readline').createInterface({ input })) {
-    const { code, end } = JSON.parse(line);
-    const call = { expression: code, replMode: true, awaitPromise: true, objectGroup: 'call' };
+    const { code, end } = JSON.parse(Buffer.from(line, 'base64'));
+    const call = { expression: withLoader(code), replMode: true, awaitPromise: true, objectGroup: 'call' };
     const { result, exceptionDetails } = await session.post('Runtime.evaluate', call);
     const { type, objectId, value, unserializableValue } = exceptionDetails?.exception ?? result;
     if (type !== 'undefined') {

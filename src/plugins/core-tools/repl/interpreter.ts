@@ -62,7 +62,7 @@ export class Interpreter {
     }
 
     stdout.on('data', onData).resume();
-    stdin.write(`${JSON.stringify({ code, end })}\n`);
+    stdin.write(`${Buffer.from(JSON.stringify({ code, end })).toString('base64')}\n`);
     const evaluation = await Promise.race([done.promise, this.#ended]);
     stdout.off('data', onData);
     return evaluation;

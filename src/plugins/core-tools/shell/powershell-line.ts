@@ -14,6 +14,12 @@ export function powerShellLine(pwsh: string, command: string): string {
   ].join('\n');
   return `
     export POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off NO_COLOR=1
+    # pwsh does not start unless it has these folders, and a sandbox keeps it from making them at home.
+    if [ -w "$TMPDIR" ]; then scratch=$TMPDIR; else scratch=/dev/shm; fi
+    for place in XDG_CACHE_HOME=.cache XDG_CONFIG_HOME=.config XDG_DATA_HOME=.local/share; do
+      name=\${place%=*}
+      mkdir -p "\${!name:-$HOME/\${place#*=}}/powershell" 2>/dev/null || export "$name=$scratch/.$name"
+    done
     exec 4>&1
     { IFS= read -r folder; read -r status; } < <(
       CLAW_POWERSHELL=${shellQuote(command)} ${shellQuote(pwsh, '-NoLogo', '-NoProfile', '-NonInteractive', '-Command', script)} 3>&1 >&4

@@ -5,7 +5,7 @@ export default defineTool({
   name: 'REPL',
   description:
     'Run Python or JavaScript (Node) in an interpreter that keeps its variables between calls. It shows what the code ' +
-    'prints and the value of its last expression. Top-level await works. It is sandboxed as bash is.',
+    'prints and the value of its last expression. Top-level await works, and so do require() and import(). It is sandboxed as bash is.',
   inputSchema: z.object({
     code: z.string(),
     language: z.string().describe('python or javascript'),

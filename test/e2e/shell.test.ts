@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { PATIENCE, sleeper } from '../host/processes/support.ts';
+import { API_KEY, openStage } from '../support/stage.ts';
+
+const bash = (command, more = {}) => [{ tool: 'bash', input: { command, ...more } }];
+
+describe.each(['danger-full-access', 'workspace-write'])('in %s mode', (mode) => {
+  const args = ['-p', 'Go.', '--permission-mode', mode];
+
+  test('bash reports output, failures and timeouts, and has no key, pager or editor', async () => {
+    const stage = await openStage();
+    const { command, count } = sleeper();
+    stage.model.play(
+      bash(String.raw`mkdir sub; cd sub; printf '\033[31mred\033[0m\n'; exit 3`),
+      bash(`pwd; ${command}`, { timeout: 1500 }),
+      bash('env; git commit --allow-empty'),
+      bash('seq 500000'),
+    );
+    await stage.claw(args);
+    const [failed, timedOut, env, long] = stage.results();
+    expect(failed).toEqual({
+      isError: true,
+      text: `red\n[Exit code 3.]\n[The working directory is now ${stage.file('sub')}.]`,
+    });
+    expect(timedOut.text).toContain(`${stage.file('sub')}\n[Timed out after 1500 ms`);
+    expect(count()).toBe(0);
+    expect(env.text).toContain('empty commit message');
+    expect(env.text).not.toContain(API_KEY);
+    expect(long.text).toMatch(/^1\n2\n[^]{1000,40000}\n500000$/);
+  });
+
+  test('a background job can be read, waited for and stopped', async () => {
+    const stage = await openStage();
+    stage.model.play(
+      bash('echo first; touch began; until [ -e go ]; do sleep 0.02; done; echo second; exit 2', {
+        run_in_background: true,
+      }),
+      bash('sleep 100', { run_in_background: true }),
+      bash('until [ -e began ]; do sleep 0.02; done'),
+      [{ tool: 'BashOutput', input: { id: '1' } }],
+      bash('touch go'),
+      [{ tool: 'BashOutput', input: { id: 1, wait_ms: 30_000 } }],
+      [{ tool: 'KillShell', input: { id: '2' } }],
+      [{ tool: 'BashOutput', input: { id: '3' } }],
+    );
+    await stage.claw(args);
+    const texts = stage.results().map(({ text }) => text);
+    expect([texts[3], texts[5], texts[6]]).toEqual(['first\n[Running.]', 'second\n[Exit code 2.]', '[Stopped.]']);
+    expect(texts[7]).toContain('2: sleep 100 [Stopped.]');
+  });
+
+  test.each(['process', 'group'])("nothing is left when claw's %s is killed", async (target) => {
+    const stage = await openStage();
+    const { command, count } = sleeper();
+    const temp = path.join(stage.dir, 'temp');
+    fs.mkdirSync(temp);
+    stage.model.play(bash(`(setsid ${command} &); (env -i ${command} &)`), bash(`trap '' TERM; ${command}`));
+    const claw = stage.claw(args, { detached: true, env: { TMPDIR: temp } });
+    await expect.poll(count, PATIENCE).toBe(3);
+    process.kill(target === 'group' ? -claw.pid : claw.pid, 'SIGKILL');
+    await claw;
+    const leftovers = () => [
+      count(),
+      ...[stage.cwd, temp, path.join(stage.home, '.claw/run')].flatMap((dir) => fs.readdirSync(dir)),
+    ];
+    await expect.poll(leftovers, PATIENCE).toEqual([0, '.git']);
+  });
+});
+
+test('a blocked command is told why, and leaving the sandbox asks', async () => {
+  const stage = await openStage();
+  stage.write('.claw/settings.json', { permissions: { deny: ['Read(./.env)'] } });
+  stage.write('.env', 'SECRET');
+  stage.model.play(
+    bash(`node -e "fs.writeFileSync(os.homedir() + '/a', '')"`),
+    bash('touch ~/a', { dangerouslyDisableSandbox: true }),
+    bash(`node -p "fs.readFileSync('.e' + 'nv', 'utf8')"`),
+  );
+  await stage.claw(['-p', 'Go.']);
+  const [blocked, escape, denied] = stage.results();
+  expect(blocked.text).toContain('This ran in the sandbox');
+  expect([escape.isError, denied.isError, fs.existsSync(path.join(stage.home, 'a'))]).toEqual([true, true, false]);
+  expect(denied.text).not.toContain('SECRET');
+  expect(fs.readdirSync(stage.cwd)).toEqual(['.claw', '.env', '.git']);
+});
+
+test('where the sandbox cannot start, bash asks and claw says what to do', async () => {
+  const stage = await openStage();
+  stage.write('../bin/bwrap', '#!/bin/sh\necho "no user namespaces" >&2; exit 1', 0o755);
+  stage.model.play(bash('touch a'));
+  const { stderr } = await stage.claw(['-p', 'Go.'], { env: { PATH: `${stage.file('../bin')}:${stage.env.PATH}` } });
+  expect([stage.results()[0].isError, stage.exists('a')]).toEqual([true, false]);
+  expect(stderr).toMatch(/no user namespaces.*AppArmor/);
+});
