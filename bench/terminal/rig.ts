@@ -42,7 +42,7 @@ export async function openRig(agent: Agent): Promise<Rig> {
   const own = agent.prepare({ home, cwd, url: model.url });
   const env = { ...base, ...own, SHELL: '/bin/bash', ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: model.url };
   // With the terminal's own echo off, a key shows only when the agent has drawn it.
-  const quietly = ['-c', 'stty -echo; echo launching; exec "$@"', 'sh', agent.bin, ...agent.args];
+  const quietly = ['-c', 'stty -echo; printf "launching\\r"; exec "$@"', 'sh', agent.bin, ...agent.args];
   return {
     home,
     cwd,

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { expect, test } from 'vitest';
 import { lastSent, openChat, startChat } from '../support/chat.ts';
 import { CLAW, openStage } from '../support/stage.ts';
@@ -48,7 +47,7 @@ test('a resize leaves one editor and all the finished output', async () => {
   chat.type('a draft');
   await chat.sees('❯ a draft');
   for (const columns of [40, 120, 61]) {
-    const rule = `── ${path.basename(stage.dir)}/project `.padEnd(columns, '─');
+    const rule = '── project '.padEnd(columns, '─');
     const before = chat.output().length;
     chat.resize(columns, columns > 100 ? 20 : 24);
     await chat.until(() => chat.output().length > before && chat.screen().includes(`\n${rule}\n❯`));

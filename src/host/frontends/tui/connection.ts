@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { ChatSession } from './chat-session.ts';
 import { Conversation } from './conversation.ts';
 import { createCompletion } from './input/completion.ts';
@@ -25,7 +26,7 @@ const MAX_TODO_ROWS = 7;
 /** The parts of the UI that need an open session. They load after the first frame. */
 export class Connection {
   readonly conversation: Conversation;
-  /** The end of the working directory's path. */
+  /** The working directory's name. */
   readonly folder: string;
   readonly #session: ChatSession;
   readonly #surface: Surface;
@@ -36,7 +37,7 @@ export class Connection {
   constructor(session: ChatSession, surface: Surface) {
     this.#session = session;
     this.#surface = surface;
-    this.folder = oneLine(session.workspace.cwd.split('/').slice(-2).join('/'));
+    this.folder = oneLine(path.basename(session.workspace.cwd));
     this.#history = new PromptHistory(session.workspace.projectStateDir);
     this.#transcript = surface.transcript;
     this.conversation = new Conversation(session, this.#transcript, {

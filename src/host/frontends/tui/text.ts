@@ -9,10 +9,10 @@ export function clean(text: string): string {
   return plainText(text).replaceAll('\t', TAB);
 }
 
-/** Outside text with nothing dropped, for what a person must judge: controls and direction marks are spelled out. */
+/** Outside text with nothing dropped, for what a person must judge: controls and invisible marks are spelled out. */
 export function revealed(text: string): string {
-  return text.replaceAll('\t', TAB).replaceAll(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, (character) => {
-    const code = character.charCodeAt(0);
+  return text.replaceAll('\t', TAB).replaceAll(/[^\P{Cc}\n]|[^\P{Cf}\p{Join_Control}]/gu, (character) => {
+    const code = character.codePointAt(0) ?? 0;
     return code < 0x20 ? `^${String.fromCharCode(code + 0x40)}` : `<U+${code.toString(16).toUpperCase()}>`;
   });
 }
@@ -35,8 +35,20 @@ export function wrap(text: string, width: number): string[] {
 
 /** Wraps text beside a marker, with the later rows indented to match. */
 export function hang(marker: string, text: string, width: number, style: Style = unstyled): string[] {
+  return marked(marker, wrap(text, width - visibleWidth(marker)).map(style));
+}
+
+export function marked(marker: string, rows: string[]): string[] {
   const indent = ' '.repeat(visibleWidth(marker));
-  return wrap(text, width - indent.length).map((row, index) => (index === 0 ? marker : indent) + style(row));
+  return rows.map((row, index) => (index === 0 ? marker : indent) + row);
+}
+
+/** Wraps unstyled text so that each line's later rows keep its indent. */
+export function wrapIndented(text: string, width: number): string[] {
+  return text.split('\n').flatMap((line) => {
+    const indent = /^ *(- )?/.exec(line)?.[0] ?? '';
+    return indent.length < width / 2 ? hang(indent, line.slice(indent.length), width) : wrap(line, width);
+  });
 }
 
 /** Joins pieces with dots, in as few rows as hold them. */

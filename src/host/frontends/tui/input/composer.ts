@@ -87,11 +87,16 @@ export class Composer {
     const paste = pastedText(key);
     // Enter takes the selected completion, which must not be one for text that has changed since.
     const isStale = this.isCompleting && this.#completedText !== this.#editor.getText();
-    if (isStale && matchesKey(key, 'enter')) this.#editor.handleInput('\x1b');
+    if (isStale && matchesKey(key, 'enter')) this.#closeCompletions();
     if (paste !== undefined) this.#editor.handleInput(asPaste(toEditor(paste)));
     else if (matchesKey(key, 'ctrl+p')) this.#editor.handleInput('\x1b[A');
     else if (matchesKey(key, 'ctrl+n')) this.#editor.handleInput('\x1b[B');
     else if (!/[\u0080-\u009f]/.test(key)) this.#editor.handleInput(key);
+    if (this.isCompleting && this.isEmpty) this.#closeCompletions();
+  }
+
+  #closeCompletions(): void {
+    this.#editor.handleInput('\x1b');
   }
 
   /** A rule, the text and any completions. There is no rule below: xterm.js loses the cursor when a row below it reflows. */

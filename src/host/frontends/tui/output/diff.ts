@@ -1,5 +1,5 @@
 import { dim, green, red, unstyled, type Style } from '../style.ts';
-import { revealed, wrap } from '../text.ts';
+import { revealed, wrapIndented } from '../text.ts';
 
 const HUNK_HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)/;
 const STYLES: Record<string, Style> = { '+': green, '-': red, ' ': unstyled };
@@ -37,7 +37,7 @@ export function diffRows(lines: DiffLine[], width: number): string[] {
   const digits = String(lines.reduce((most, line) => Math.max(most, line.number), 0)).length;
   return lines.flatMap(({ sign, number, text }) => {
     const style = STYLES[sign] ?? dim;
-    return wrap(revealed(text), width - digits - 3).map((row, index) => {
+    return wrapIndented(revealed(text), width - digits - 3).map((row, index) => {
       const label = index === 0 && sign !== '' ? String(number) : '';
       return `${dim(label.padStart(digits))} ${style(`${sign.padEnd(1)} ${row}`)}`;
     });

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Notice, Question, Reply, SessionEvent, TurnEnd, View } from '../../../../sdk/index.ts';
 import { accent, bold, dim, italic, red, yellow } from '../style.ts';
-import { clean, hang, indented, plural, shortCount } from '../text.ts';
+import { clean, hang, indented, marked, plural, shortCount, wrapIndented } from '../text.ts';
 import { MarkdownStream } from './markdown-stream.ts';
 import { answerRows, contextRows } from './question.ts';
 import { compactCallRows, expandedCallRows, resultRows, type FinishedCall } from './tool-call.ts';
@@ -84,7 +84,8 @@ export class Transcript {
   }
 
   notice(level: Notice['level'], text: string): void {
-    this.section(hang(NOTICE_MARKS[level], clean(text), this.#printer.width, level === 'info' ? dim : undefined));
+    const rows = wrapIndented(clean(text), this.#printer.width - 2);
+    this.section(marked(NOTICE_MARKS[level], level === 'info' ? rows.map(dim) : rows));
   }
 
   question(question: Question): void {
@@ -174,7 +175,7 @@ export class Transcript {
 
   #output(views: View[], isError = false): void {
     const rows = viewRows(views, this.#printer.width - 2);
-    this.section(rows.map((row, index) => (isError && index === 0 ? NOTICE_MARKS.error : '  ') + row));
+    this.section(marked(isError ? NOTICE_MARKS.error : '  ', rows));
   }
 
   #endTurn({ reason, error }: TurnEnd): void {

@@ -1,6 +1,6 @@
 import type { View } from '../../../../sdk/index.ts';
 import { accent, blue, bold, cyan, dim, green, red, yellow } from '../style.ts';
-import { clean, fit, hang, oneLine, padded, revealed, shortCount, wrap } from '../text.ts';
+import { clean, fit, hang, oneLine, padded, revealed, shortCount, wrap, wrapIndented } from '../text.ts';
 import { visibleWidth } from '../toolkit.ts';
 import { diffLines, diffRows, diffStat } from './diff.ts';
 import { documentRows } from './markdown-stream.ts';
@@ -26,7 +26,7 @@ export function viewRows(views: View[], width: number, sanitize: (text: string) 
 function bodyRows(view: View, width: number, sanitize: (text: string) => string): string[] {
   switch (view.type) {
     case 'text':
-      return wrap(sanitize(view.text).trimEnd(), width);
+      return wrapIndented(sanitize(view.text).trimEnd(), width);
     case 'markdown':
       return documentRows(sanitize(view.text), width);
     case 'list':

@@ -1,0 +1,62 @@
+// Takes the README's picture: the built claw on a pty, fixing a real test with a scripted model. It needs Chromium.
+// Usage: node scripts/screenshot.ts [file.png] [dark|light] [columns]
+import fs from 'node:fs';
+import path from 'node:path';
+import { claw } from '../bench/terminal/agents.ts';
+import { isolateNetwork, openRig } from '../bench/terminal/rig.ts';
+import type { ScriptedBlock, ScriptedMessage } from '../src/sdk/testing/scripted-reply.ts';
+import { PALETTES, savePicture } from './terminal-picture.ts';
+
+const [file = 'docs/images/terminal.png', palette = 'dark', columns = '96'] = process.argv.slice(2);
+const BEFORE = '  return lines.reduce((sum, line) => sum + round(line.price * line.count), 0);';
+const AFTER = '  return round(lines.reduce((sum, line) => sum + line.price * line.count, 0));';
+const FILES = {
+  'cart.mjs': `import { round } from './money.mjs';\n\nexport function total(lines) {\n${BEFORE}\n}\n`,
+  'money.mjs': 'export const round = (amount) => Math.round(amount * 100) / 100;\n',
+  'cart.test.mjs': `import assert from 'node:assert';
+import { total } from './cart.mjs';
+assert.equal(total(Array(3).fill({ price: 0.336, count: 1 })), 1.01);
+`,
+};
+const SUMMARY = `The test passes. \`total\` rounded **each line**, so the errors added up. It now rounds once:
+
+\`\`\`js
+total(Array(3).fill({ price: 0.336, count: 1 })); // 1.01
+\`\`\`
+
+| Cart | Before | After |
+|---|---|---|
+| 3 lines of $0.336 | $1.02 | $1.01 |`;
+
+function reply(...blocks: ScriptedBlock[]): ScriptedMessage {
+  return { blocks, usage: { input_tokens: 900, cache_read_input_tokens: 14_000, output_tokens: 120 } };
+}
+
+isolateNetwork();
+const rig = await openRig(claw);
+for (const [name, text] of Object.entries(FILES)) fs.writeFileSync(path.join(rig.cwd, name), text);
+rig.play(
+  reply(
+    { thinking: 'One cent too much points at rounding, so start where the lines are added up.' },
+    { tool: 'grep_search', input: { pattern: 'round' } },
+    claw.read('cart.mjs'),
+  ),
+  reply(
+    { tool: 'edit_file', input: { path: 'cart.mjs', old_string: BEFORE, new_string: AFTER } },
+    { tool: 'bash', input: { command: 'node --test' } },
+  ),
+  reply({ text: SUMMARY }),
+);
+const program = rig.launch(['--allowedTools', 'Bash(node --test)']);
+try {
+  program.resize(Number(columns), 33);
+  await program.sees('context ');
+  program.type('The cart total is a cent too high. Find out why, and fix it.\r');
+  await program.until(() => program.screen().includes('$1.02') && program.screen().includes('Ask anything'));
+  program.type('좋아요, now commit it');
+  await program.sees('commit it');
+  savePicture(program.terminal, path.resolve(file), palette === 'light' ? PALETTES.light : PALETTES.dark);
+} finally {
+  await program.kill('SIGTERM');
+  rig.close();
+}
