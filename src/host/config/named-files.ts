@@ -1,9 +1,9 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Json, Workspace } from '../../sdk/index.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
 import type { HookGroup } from '../../sdk/settings/hooks.ts';
 import type { McpServerSettings } from '../../sdk/settings/mcp.ts';
+import { entryFileOf } from '../registry/store/entry-file.ts';
 import { isObject, namesCode, type Entry } from './entries.ts';
 import { SCRIPT_ENDING, withImports } from './imports.ts';
 import { resolveEntry } from './resolve.ts';
@@ -77,12 +77,13 @@ function isScript(file: string, isRun: boolean): boolean {
 function pluginFiles(source: Json | undefined, workspace: Workspace): string[] {
   if (typeof source !== 'string' || !path.isAbsolute(source)) return [];
   if (!statOf(source)?.isDirectory()) return ownFiles([source], workspace);
-  const manifest = path.join(source, 'package.json');
-  const text = statOf(manifest)?.isFile() ? fs.readFileSync(manifest, 'utf8') : '';
-  const declared = [...text.matchAll(/"([^"\s]+\.[cm]?[jt]s)"/g)].map(([, name = '']) => name);
-  const entries = ['package.json', ...declared, ...['ts', 'js', 'mts', 'mjs', 'cjs'].map((end) => `index.${end}`)];
-  const present = entries.map((name) => path.join(source, name)).filter((file) => statOf(file)?.isFile());
-  return ownFiles(present, workspace);
+  const files = [path.join(source, 'package.json')].filter(statOf);
+  try {
+    files.push(entryFileOf(source));
+  } catch {
+    // The registry says what is wrong with the folder. Once that is put right, its entry needs trust.
+  }
+  return ownFiles(files, workspace);
 }
 
 /** What lies outside the workspace is the user's own, and no change to the project can touch it. */

@@ -167,7 +167,7 @@ describe('a file', () => {
     ]);
   });
 
-  test('of any content is accepted or refused with a message, and never crashes the check', () => {
+  test('of any content is accepted or refused with a message, and never crashes the check', async () => {
     const keys = [
       ...Object.keys(settingsSchema.shape),
       'allow',
@@ -196,7 +196,7 @@ describe('a file', () => {
         }
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 2000 });
+    await fc.assert(property, { seed: 1, numRuns: 2000 });
   });
 });
 

@@ -165,7 +165,7 @@ describe('rules', () => {
     ).toBe('ask');
   });
 
-  test('of any text parse or are refused with a message', () => {
+  test('of any text parse or are refused with a message', async () => {
     const text = fc.string({
       unit: fc.constantFrom('Bash', 'Read', 'mcp__a', '(', ')', ',', ' ', '*', '\\', '\n', 'x', ':'),
     });
@@ -178,15 +178,15 @@ describe('rules', () => {
         }
       }),
     );
-    fc.assert(property, { seed: 1, numRuns: 2000 });
+    await fc.assert(property, { seed: 1, numRuns: 2000 });
   });
 
-  test('match wildcards as a regular expression would', () => {
+  test('match wildcards as a regular expression would', async () => {
     const word = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
     const property = fc.property(word('a', 'b', '*'), word('a', 'b'), (pattern, text) => {
       return matchesWildcard(pattern, text) === new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(text);
     });
-    fc.assert(property, { seed: 1, numRuns: 2000 });
+    await fc.assert(property, { seed: 1, numRuns: 2000 });
   });
 });
 

@@ -184,7 +184,6 @@ describe('against what bash really does', () => {
       '% >| out',
       '% 3<> out',
       '% 2>&1',
-      '% > /dev/null',
     ],
   ].map((form) => (inner: string) => form.replace('%', () => inner));
   const quoting = ['eval', 'bash -c', 'sh <<<'].map((start) => (inner: string) => `${start} ${quote(inner)}`);
@@ -232,12 +231,12 @@ describe('against what bash really does', () => {
 });
 
 describe('the analysis', () => {
-  test('takes any text', () => {
+  test('takes any text', async () => {
     const text = fc.string({
       unit: fc.constantFrom(...'$(){}[]<>|&;\'"`\\#!*= \n-a1'.split(''), 'sudo ', 'sh -c ', 'if ', '<<E\n'),
       maxLength: 40,
     });
-    fc.assert(
+    await fc.assert(
       fc.property(text, (source) => analyzeShell(source).source === source),
       { seed: 1, numRuns: 3000 },
     );

@@ -75,7 +75,12 @@ export function analyzeShell(source: string): ShellLine {
     if (!isDescriptor && !isPipe) line.redirects.push({ target: toWord(target), writes: operator.includes('>') });
   }
 
-  readScript(source, 0);
+  try {
+    readScript(source, 0);
+  } catch {
+    // The line is nested deeper than the stack.
+    line.opaque = true;
+  }
   return line;
 }
 
