@@ -6,7 +6,7 @@ import type { Json, Workspace } from '../../sdk/index.ts';
 import { isInside, statOf } from '../../sdk/paths.ts';
 import { entryPath, VERSION } from '../installation.ts';
 import { fingerprint } from './fingerprint.ts';
-import { replaceFile } from './write-file.ts';
+import { writeStateFile } from './state-file.ts';
 
 const TIMEOUT_SECONDS = 10;
 
@@ -37,7 +37,7 @@ export async function evaluateConfig(file: string, workspace: Workspace): Promis
   const files = loaded.filter((other) => isInside(other, workspace.root) || !other.includes('/node_modules/'));
   if (files.every((other) => (statOf(other)?.ctimeMs ?? Infinity) < startedAt && isPure(other))) {
     try {
-      replaceFile(cacheFile, JSON.stringify({ key: keyOf(value, files), value, files }));
+      writeStateFile(workspace.stateDir, cacheFile, { key: keyOf(value, files), value, files });
     } catch {
       // A read-only or full disk costs only speed.
     }

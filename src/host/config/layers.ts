@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { messageOf } from '../../sdk/errors.ts';
 import type { Json, JsonObject, Workspace } from '../../sdk/index.ts';
-import { resolvePath, shortPath } from '../../sdk/paths.ts';
+import { claudeDir, resolvePath, shortPath } from '../../sdk/paths.ts';
 import { asSettingsData, parseJson, readDataFile } from './data-file.ts';
 import { isObject, toEntries, type Entry } from './entries.ts';
-import { claudeDir, type ConfigFile } from './places.ts';
+import type { ConfigFile } from './places.ts';
 import { validate } from './validate.ts';
 
 /** One source of settings, checked. Its warnings and unknown keys start with its name. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { SettingsScope, Workspace } from '../../sdk/index.ts';
-import { realPath, statOf } from '../../sdk/paths.ts';
+import { claudeDir, realPath, statOf } from '../../sdk/paths.ts';
 
 /** A file that holds a layer of the settings. */
 export interface ConfigFile {
@@ -39,11 +39,6 @@ const PROJECT_FILES = [
 
 export function isCode(file: string): boolean {
   return /\.[cm]?[jt]s$/.test(file);
-}
-
-/** Where Claude Code keeps the user's own settings. */
-export function claudeDir({ env, home }: Workspace): string {
-  return path.resolve(home, env.CLAUDE_CONFIG_DIR || '.claude');
 }
 
 export function scopeFile(scope: SettingsScope, { root, stateDir }: Workspace): ConfigFile {

@@ -2,15 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { lock } from 'proper-lockfile';
+import { replaceFile } from '../../sdk/files/replace-file.ts';
 import type { Json, SettingKey, SettingsScope, Workspace } from '../../sdk/index.ts';
 import { isInside, realPath, statOf } from '../../sdk/paths.ts';
-import { clearPlaceholder } from '../../sdk/placeholder.ts';
 import { readText } from './data-file.ts';
 import { valueAt, type Entry } from './entries.ts';
 import { editJson, parseTypedJson } from './json-text.ts';
 import { readLayer } from './layers.ts';
 import { scopeFile, type ConfigFile } from './places.ts';
-import { replaceFile } from './write-file.ts';
 
 export interface Change {
   file: ConfigFile;
@@ -79,15 +78,16 @@ export async function saveChange(change: Change, workspace: Workspace): Promise<
     throw new Error(`${file.path} is a link that leaves the project, so claw will not write to it. Edit it yourself.`);
   }
 
-  clearPlaceholder(target);
   const isLocal = path.basename(file.path) === 'settings.local.json';
-  replaceFile(target, text, stats?.isFile() ? stats.mode & 0o777 : file.inProject && !isLocal ? 0o644 : 0o600);
-  if (isLocal) keepOutOfGit(target);
+  const isPrivate = !stats?.isFile() && (isLocal || !file.inProject);
+  replaceFile(target, Buffer.from(text), workspace.stateDir, isPrivate ? 0o600 : undefined);
+  if (isLocal && path.basename(path.dirname(target)) === '.claw') keepOutOfGit(target);
   const held = new Set(before.entries.map((entry) => JSON.stringify([entry.key, entry.value])));
   return after.entries.filter((entry) => isChosen(entry) || !held.has(JSON.stringify([entry.key, entry.value])));
 }
 
 function keepOutOfGit(file: string): void {
   const ignoreFile = path.join(path.dirname(file), '.gitignore');
-  if (statOf(ignoreFile) === undefined) replaceFile(ignoreFile, `/${path.basename(file)}\n/.gitignore\n`, 0o644);
+  const isTaken = fs.lstatSync(ignoreFile, { throwIfNoEntry: false }) !== undefined;
+  if (!isTaken) fs.writeFileSync(ignoreFile, `/${path.basename(file)}\n/.gitignore\n`);
 }

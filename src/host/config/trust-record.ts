@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { projectStateDir } from './workspace.ts';
-import { replaceFile } from './write-file.ts';
+import { writeStateFile } from './state-file.ts';
 
 const recordSchema = z.object({
   version: z.literal(1),
@@ -33,7 +33,7 @@ export function readTrust(stateDir: string, root: string): TrustedSources {
 }
 
 export function writeTrust(stateDir: string, root: string, sources: TrustedSources): void {
-  replaceFile(recordFile(stateDir, root), `${JSON.stringify({ version: 1, root, sources }, null, 2)}\n`);
+  writeStateFile(stateDir, recordFile(stateDir, root), { version: 1, root, sources });
 }
 
 /** Gives a new worktree its checkout's trust, which holds there only for content that is the same. */

@@ -1,12 +1,12 @@
 import type * as z from 'zod';
 import { messageOf } from '../../sdk/errors.ts';
-import type { Json, JsonObject, Settings } from '../../sdk/index.ts';
-import { nearest } from '../../sdk/nearest.ts';
-import { compileMatcher, hookSettings } from '../../sdk/settings/hooks.ts';
+import type { JsonObject, Settings } from '../../sdk/index.ts';
+import { compileMatcher } from '../../sdk/settings/hooks.ts';
 import { settingsSchema } from '../../sdk/settings/index.ts';
 import { parseRule, splitRules } from '../permissions/rule.ts';
 import { translateClaudeKeys } from './claude-keys.ts';
 import { valueAt } from './entries.ts';
+import { hintFor, keysLeftOut } from './unknown-keys.ts';
 
 export interface Validated {
   settings: Settings;
@@ -41,11 +41,10 @@ export function validate(written: JsonObject, foreign = false): Validated {
   }
 
   const settings = result.data;
-  const unknown = keysLeftOut(data, settings as JsonObject, []);
+  const unknown = keysLeftOut(data, settings as JsonObject);
   for (const key of unknown) {
-    const meant = nearest(key.at(-1) ?? '', keysBeside(key));
-    if (meant !== undefined) warn(`${key.join('.')} is not a setting, and is ignored. Did you mean ${meant}?`);
-    else if (key[0] === '$import') warn('$import is not supported, and is ignored. Import in plugins.config.ts.');
+    const hint = hintFor(key);
+    if (hint !== undefined) warn(`${key.join('.')} is not a setting, and is ignored. ${hint}`);
   }
   checkRules(settings, warn);
   checkHooks(settings);
@@ -61,23 +60,6 @@ function describeIssue(issue: z.core.$ZodIssue, data: JsonObject): string {
   // Any other text might be a secret.
   const given = issue.code === 'invalid_value' && typeof value === 'string' ? ` is "${value.slice(0, 60)}"` : '';
   return `${issue.path.join('.')}${given}: ${issue.message.replace(/^Invalid \w+: /, '').replace(/\.$/, '')}.`;
-}
-
-/** The keys that parsing dropped, since the schema does not know them. */
-function keysLeftOut(written: Json | undefined, parsed: Json | undefined, key: string[]): string[][] {
-  if (typeof written !== 'object' || written === null || typeof parsed !== 'object') return [];
-  return Object.entries(written).flatMap(([name, value]) => {
-    const kept = valueAt(parsed, [name]);
-    return kept === undefined && value !== undefined ? [[...key, name]] : keysLeftOut(value, kept, [...key, name]);
-  });
-}
-
-/** The known keys at the level of an unknown one, where a slip would quietly drop a rule or a guard. */
-function keysBeside(key: string[]): string[] {
-  const parent = key.slice(0, -1).join('.');
-  if (parent === '') return Object.keys(settingsSchema.shape).filter((name) => name.length > 3);
-  if (parent === 'hooks') return Object.keys(hookSettings.shape);
-  return parent === 'permissions' ? Object.keys(settingsSchema.shape.permissions.unwrap().shape) : [];
 }
 
 /** A bad allow rule is dropped with a warning, which is safe. A bad ask or deny rule stops claw. */

@@ -25,6 +25,7 @@ export function boundaryOf(policy: Policy, level: 'read-only' | 'workspace-write
         .filter((glob) => inWritable(splitGlob(glob).base))
         .flatMap(expand),
     ].filter(inWritable),
+    protectedGlobs: denied('write').filter((glob) => splitGlob(glob).pattern !== ''),
     unusualPaths: unusual.filter(inWritable),
     hiddenPaths: [...closed.map(escapeGlob), ...denied('read')],
     readable: open.filter((file) => !isDenied(file)),

@@ -5,6 +5,8 @@ export interface Boundary {
   writable: string[];
   /** Files and folders that stay unwritable inside the writable ones. Some do not exist yet. */
   protectedPaths: string[];
+  /** Globs of further paths to protect, from deny rules such as `Edit(*.lock)`. Each has a wildcard. */
+  protectedGlobs?: string[];
   /** Protected too, but absent, rarely used and too many for a placeholder each, such as `.clawrc.yml`. */
   unusualPaths?: string[];
   /** Globs of what cannot be read, along with all below it. See sdk/path-globs.ts. */

@@ -23,7 +23,10 @@ export function globsOf(specifier: string, { root, cwd, home }: Workspace, restr
   if (specifier.startsWith('//')) return under('/', specifier);
   if (specifier === '~' || specifier.startsWith('~/')) return under(home, specifier.slice(1));
   if (specifier.startsWith('/'))
-    return meanings(under(root, specifier), () => asAbsolute(specifier).flatMap((glob) => under('/', glob)));
+    return meanings(under(root, specifier), () => [
+      ...under(cwd, specifier),
+      ...asAbsolute(specifier).flatMap((glob) => under('/', glob)),
+    ]);
   // As in .gitignore, a bare name matches at any depth.
   const isName = !/\/./.test(specifier) && !/^\.\.?\/?$/.test(specifier);
   if (isName) return meanings(under(root, `**/${specifier}`), () => under(root, specifier));

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
-import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
-import { claudeDir, CONFIG_FORMS, projectFolders } from '../config/places.ts';
+import { claudeDir, isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
+import { CONFIG_FORMS, projectFolders } from '../config/places.ts';
 
 /** From the home folder. */
 const CREDENTIAL_STORES = [

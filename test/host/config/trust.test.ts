@@ -58,7 +58,7 @@ describe('an untrusted project', () => {
   test('runs no code by any route', async () => {
     const code = "process.getBuiltinModule('fs').writeFileSync(__dirname + '/ran', ''); module.exports = {};";
     const project = openProject({ '.clawrc.cjs': code, 'x.cjs': code, '.clawrc.json': { $import: './x.cjs' } });
-    expect((await project.load()).notices()[0]).toContain('$import is not supported');
+    expect((await project.load()).notices()[0]).toContain('$import is not a setting');
     expect(project.exists('ran')).toBe(false);
   });
 

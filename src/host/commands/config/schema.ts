@@ -1,6 +1,5 @@
 import { Command } from '@oclif/core/command';
-import * as z from 'zod';
-import { settingsSchema } from '../../../sdk/settings/index.ts';
+import { settingsJsonSchema } from '../../config/json-schema.ts';
 
 export default class ConfigSchema extends Command {
   static override summary = 'Print the JSON Schema of the settings, for an editor';
@@ -8,7 +7,6 @@ export default class ConfigSchema extends Command {
 
   async run(): Promise<void> {
     await this.parse(ConfigSchema);
-    const schema = z.toJSONSchema(settingsSchema, { io: 'input', target: 'draft-7' });
-    console.log(JSON.stringify({ title: 'claw settings', ...schema }, undefined, 2));
+    process.stdout.write(settingsJsonSchema());
   }
 }

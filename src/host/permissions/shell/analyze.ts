@@ -17,7 +17,8 @@ export interface ShellLine {
   evaluatesValues: boolean;
 }
 
-const MAX_LENGTH = 1_000_000;
+/** In characters. Text that is nested or launched is read again, and counts again. */
+const MAX_WORK = 2_000_000;
 const MAX_COMMANDS = 10_000;
 const MAX_LAUNCH_DEPTH = 8;
 
@@ -33,13 +34,21 @@ const LOADED_SUBSCRIPT = /\w\[[^\]]{0,200}(\$\(|`)/;
 export function analyzeShell(source: string): ShellLine {
   const line: ShellLine = { source, commands: [], reached: [], redirects: [], opaque: false, evaluatesValues: false };
 
+  let work = 0;
+
+  function spend(characters: number): void {
+    work += characters;
+    if (work > MAX_WORK || line.reached.length > MAX_COMMANDS) throw new RangeError('The command is too large.');
+  }
+
   function readScript(text: string, depth: number): void {
-    if (text.length > MAX_LENGTH || text.includes('\0')) line.opaque = true;
-    else visit(parse(text), depth);
+    spend(text.length);
+    if (text.includes('\0')) line.opaque = true;
+    visit(parse(text), depth);
   }
 
   function visit(node: SyntaxNode, depth: number): void {
-    if (line.reached.length > MAX_COMMANDS) return void (line.opaque = true);
+    if (node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution') spend(node.text.length);
     if (isOpaque(node)) line.opaque = true;
     if (evaluatesValue(node)) line.evaluatesValues = true;
     if (node.type === 'Command') addCommand(node, depth);
@@ -60,7 +69,8 @@ export function analyzeShell(source: string): ShellLine {
 
   function reach(words: ShellWord[], depth: number): void {
     line.reached.push(words);
-    if (depth > MAX_LAUNCH_DEPTH || line.reached.length > MAX_COMMANDS) return void (line.opaque = true);
+    spend(words.length * 2);
+    if (depth > MAX_LAUNCH_DEPTH) return void (line.opaque = true);
     const { commands, scripts, hidden } = launchOf(words);
     if (hidden || scripts.some((script) => script.dynamic)) line.opaque = true;
     if (takesName(words)) line.evaluatesValues = true;
@@ -78,7 +88,7 @@ export function analyzeShell(source: string): ShellLine {
   try {
     readScript(source, 0);
   } catch {
-    // The line is nested deeper than the stack.
+    // The line is past a limit, or nested deeper than the stack.
     line.opaque = true;
   }
   return line;

@@ -5,6 +5,7 @@ import { plainWord, type ShellWord } from './words.ts';
 
 /** How many of a program's own options may stand before its subcommand. */
 const MAX_LEADING_OPTIONS = 8;
+const QUOTED_FOLDER = /^"[^"@]*(\/[\w.-]+"|"(\/[\w.-]+)+)$/;
 
 /** A specifier as plain wildcards. `npm:*` means `npm *`, and that also covers `npm` alone. */
 function patternsOf(specifier: string): string[] {
@@ -40,9 +41,11 @@ export function couldRun(line: ShellLine, specifier: string): 'yes' | 'maybe' | 
 /** `/bin/git -C dir push` is also `git -C dir push` and `git push`. */
 function spellingsOf(words: ShellWord[]): ShellWord[][] {
   const [first, ...args] = words;
-  if (first === undefined || first.dynamic) return [words];
+  if (first === undefined) return [];
+  // In `"$venv/bin/python"` the folder is unknown, but the program is not.
+  if (first.dynamic && !QUOTED_FOLDER.test(first.text)) return [words];
   const program = plainWord(programOf(first));
-  const spellings = [words, [program, ...args]];
+  const spellings = [...(first.dynamic ? [] : [words]), [program, ...args]];
   const isOption = (at: number): boolean => args[at]?.value.startsWith('-') === true;
   for (let at = 0; at < MAX_LEADING_OPTIONS && (isOption(at) || isOption(at - 1)); at++) {
     if (at + 1 < args.length && !isOption(at + 1) && !args[at + 1]?.dynamic)
