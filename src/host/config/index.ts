@@ -1,94 +1,84 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Json, TrustClaim } from '../../sdk/index.ts';
-import { parseRule, splitRules } from '../permissions/rule.ts';
+import type { TrustClaim } from '../../sdk/index.ts';
+import { consentToEdit, consentToShown } from './consent.ts';
 import type { Config, ConfigOptions } from './contract.ts';
-import type { Entry } from './entries.ts';
-import { findConfigFiles, scopeFile } from './places.ts';
+import { addingRule, removingRule, setting, type Edit } from './edits.ts';
 import type { Project } from './project.ts';
-import type { Change } from './save.ts';
 import { maskSecrets } from './secrets.ts';
 import { takeSnapshot, UNTRUSTED_SOURCE, type Snapshot } from './snapshot.ts';
 import { pendingLines, skippedNotice } from './trust-notice.ts';
 import type { CheckedPart, Consent } from './trust.ts';
 
 /** One reading of the files. `project` is opened on first need, so that a project with no config loads no more code. */
-interface Reading {
-  snapshot: Snapshot;
+interface Reading extends Snapshot {
   project?: Project;
   openProject(): Promise<Project>;
 }
 
+async function read(options: ConfigOptions, claims: Iterable<TrustClaim>, consent?: Consent): Promise<Reading> {
+  const reading: Omit<Reading, keyof Snapshot> = {
+    async openProject() {
+      const { openProject } = await import('./project.ts');
+      return (reading.project ??= openProject(options.workspace, options.trustOnce === true, consent));
+    },
+  };
+  const snapshot = await takeSnapshot(options, reading.openProject);
+  for (const claim of claims) await (await reading.openProject()).allows(claim);
+  reading.project?.saveTrust();
+  return Object.assign(reading, snapshot);
+}
+
 export async function loadConfig(options: ConfigOptions): Promise<Config> {
-  const { workspace, trustOnce = false, interactive = false } = options;
+  const { workspace, interactive } = options;
   const listeners = new Set<() => void>();
   const claims = new Map<string, TrustClaim>();
-  let namedFiles: string[] = [];
-  let current = await read();
-  updateNamedFiles();
+  let current = await read(options, []);
+  let namedFiles = listNamedFiles([]);
+  const pending = (): CheckedPart[] => current.project?.pending() ?? [];
 
-  function updateNamedFiles(): void {
-    const files = [...new Set([...current.snapshot.namedFiles, ...(current.project?.namedFiles() ?? [])])];
-    if (!isDeepStrictEqual(files, namedFiles)) namedFiles = files;
+  function listNamedFiles(earlier: string[]): string[] {
+    return unlessChanged(earlier, [...new Set([...current.namedFiles, ...(current.project?.namedFiles() ?? [])])]);
   }
 
-  async function read(consent?: Consent, changedSource?: string): Promise<Reading> {
-    const reading: Omit<Reading, 'snapshot'> = {
-      async openProject() {
-        const { openProject } = await import('./project.ts');
-        return (reading.project ??= openProject(workspace, trustOnce, consent));
-      },
-    };
-    const snapshot = await takeSnapshot(options, reading.openProject);
-    for (const claim of claims.values()) await (await reading.openProject()).allows(claim);
-    reading.project?.saveTrust(changedSource);
-    return Object.assign(reading, { snapshot });
-  }
-
-  async function reload(consent?: Consent, changedSource?: string): Promise<void> {
-    const next = await read(consent, changedSource);
-    if (isDeepStrictEqual(next.snapshot.settings, current.snapshot.settings)) {
-      next.snapshot.settings = current.snapshot.settings;
-    }
+  async function reload(consent?: Consent): Promise<void> {
+    const next = await read(options, claims.values(), consent);
+    next.settings = unlessChanged(current.settings, next.settings);
     current = next;
-    updateNamedFiles();
+    namedFiles = listNamedFiles(namedFiles);
     for (const listener of listeners) listener();
   }
 
-  async function save(changes: Change[]): Promise<void> {
-    const { saveChange, withSettingsLock } = await import('./save.ts');
-    await withSettingsLock(workspace, async () => {
-      for (const change of changes) {
-        const added = await saveChange(change, workspace);
-        await reload(consentTo(added), change.file.inProject ? change.file.path : undefined);
-      }
+  /** Resolves to whether any file changed. */
+  async function save(edits: Edit[]): Promise<boolean> {
+    const { saveEdit, withSettingsLock } = await import('./save.ts');
+    return withSettingsLock(workspace, async () => {
+      const results = [];
+      for (const edit of edits) results.push(await saveEdit(edit, workspace));
+      const sources = edits.filter(({ file }) => file.inProject).map(({ file }) => file.path);
+      const asked = results.flatMap((result) => result.asked);
+      await reload(consentToEdit(sources, asked));
+      return results.some(({ changed }) => changed);
     });
   }
 
-  const pending = (): CheckedPart[] => current.project?.pending() ?? [];
-
   return {
-    get: () => current.snapshot.settings,
+    get: () => current.settings,
     explain: () =>
-      current.snapshot.entries.map(({ key, value, source }) => ({
-        key: key.join('.'),
-        value: maskSecrets(value, key),
-        source,
-      })),
+      current.entries.map(({ key, value, source }) => ({ key: key.join('.'), value: maskSecrets(value, key), source })),
     notices() {
-      const { warnings, entries } = current.snapshot;
-      if (interactive || pending().length === 0) return warnings;
-      const fellBack = entries.some(({ source }) => source === UNTRUSTED_SOURCE);
-      return [...warnings, skippedNotice(pending(), workspace, fellBack)];
+      if (interactive || pending().length === 0) return current.warnings;
+      const fellBack = current.entries.some(({ source }) => source === UNTRUSTED_SOURCE);
+      return [...current.warnings, skippedNotice(pending(), workspace, fellBack)];
     },
-    warnings: () => current.snapshot.warnings,
-    unknownKeys: () => current.snapshot.unknownKeys,
+    warnings: () => current.warnings,
+    unknownKeys: () => current.unknownKeys,
     namedFiles: () => namedFiles,
 
     trust: () => ({ trusted: pending().length === 0, pending: pendingLines(pending(), workspace) }),
     async isTrusted(claim) {
       claims.set(JSON.stringify(claim), claim);
       const trusted = await (await current.openProject()).allows(claim);
-      updateNamedFiles();
+      namedFiles = listNamedFiles(namedFiles);
       return trusted;
     },
     async grantTrust() {
@@ -96,38 +86,13 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
       await (await import('./save.ts')).withSettingsLock(workspace, () => reload(consent));
     },
 
-    async set(scope, name, value) {
-      const { filesFor, keyParts } = await import('./save.ts');
-      const key = keyParts(name);
-      const files = filesFor(scope, key, workspace).slice(0, value === undefined ? undefined : 1);
-      const edit = typeof value === 'function' ? { update: value } : { update: () => value, chosen: value };
-      await save(files.map((file) => ({ file, key, ...edit })));
+    async set(scope, key, value) {
+      await save(setting(workspace, scope, key, value));
     },
-    async addRule(list, text, scope = 'local') {
-      const file = scopeFile(scope, workspace);
-      const rules = splitRules(text).map((rule) => parseRule(rule).text);
-      const adding = (rule: string): Change => ({
-        file,
-        key: ['permissions', list],
-        update: (saved) => [...new Set([...listOf(saved), rule])],
-        chosen: rule,
-      });
-      await save(rules.map(adding));
+    async addRule(list, rule, scope = 'local') {
+      await save(addingRule(workspace, list, rule, scope));
     },
-    async removeRule(text) {
-      const rule = text.trim();
-      let found = false;
-      const update = (saved: Json | undefined): Json | undefined => {
-        if (!listOf(saved).includes(rule)) return saved;
-        found = true;
-        return listOf(saved).filter((other) => other !== rule);
-      };
-      const files = findConfigFiles(workspace).filter((file) => /\/settings(\.local)?\.json$/.test(file.path));
-      await save(
-        files.flatMap((file) => ['allow', 'ask', 'deny'].map((list) => ({ file, key: ['permissions', list], update }))),
-      );
-      return found;
-    },
+    removeRule: (rule) => save(removingRule(workspace, rule)),
     reload() {
       claims.clear();
       return reload();
@@ -139,21 +104,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   };
 }
 
-function listOf(saved: Json | undefined): Json[] {
-  return Array.isArray(saved) ? saved : [];
-}
-
-/** A change made through claw trusts what it added, and nothing else that the file holds. */
-function consentTo(added: Entry[]): Consent {
-  return (part) =>
-    added.some(({ source, key, value }) => source === part.source && isDeepStrictEqual(part.content, [key, value]));
-}
-
-/** A yes covers what was shown, and not what has changed since. A config that is code brings its settings with it. */
-function consentToShown(shown: CheckedPart[]): Consent {
-  return (part) =>
-    shown.some(
-      ({ source, kind, fingerprint }) =>
-        source === part.source && (fingerprint === part.fingerprint || (kind === 'code' && part.kind === 'setting')),
-    );
+/** Others cache by identity, so a value that is equal stays the same object. */
+function unlessChanged<T>(earlier: T, later: T): T {
+  return isDeepStrictEqual(earlier, later) ? earlier : later;
 }

@@ -47,6 +47,13 @@ export function scopeFile(scope: SettingsScope, { root, stateDir }: Workspace): 
   return { path: path.join(root, '.claw', name), folder: root, inProject: true };
 }
 
+/** The files that hold a key in a scope. A new value goes in the first, and a removal reaches them all. */
+export function filesFor(scope: SettingsScope, key: string[], workspace: Workspace): ConfigFile[] {
+  const file = scopeFile(scope, workspace);
+  if (scope !== 'project' || key[0] !== 'mcpServers') return [file];
+  return [{ ...file, path: path.join(workspace.root, '.mcp.json') }, file];
+}
+
 /** The folders whose config applies: the root, and each one from there down to the working directory. */
 export function projectFolders({ root, cwd }: Workspace): string[] {
   const steps = path.relative(root, cwd).split(path.sep).filter(Boolean);

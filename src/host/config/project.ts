@@ -17,7 +17,7 @@ export interface Project {
   pending(): CheckedPart[];
   /** The code that has been named so far, trusted or not. */
   namedFiles(): string[];
-  saveTrust(changedSource?: string): void;
+  saveTrust(): void;
 }
 
 export function openProject(workspace: Workspace, trustOnce: boolean, consent?: Consent): Project {
@@ -27,7 +27,7 @@ export function openProject(workspace: Workspace, trustOnce: boolean, consent?: 
 
   function allows(part: Part): boolean {
     for (const file of part.files) named.add(file);
-    return trustOnce || trust.allows(part);
+    return trust.allows(part) || trustOnce;
   }
 
   async function codeLayer(file: ConfigFile): Promise<Layer> {
@@ -47,7 +47,7 @@ export function openProject(workspace: Workspace, trustOnce: boolean, consent?: 
     if (!allows(part)) return { entries: [], warnings: [], unknownKeys: [] };
     return readLayer(file, workspace, async () => {
       const { value, files } = await evaluateConfig(file.path, workspace);
-      if (!trustOnce) trust.bindLoaded(part, files);
+      trust.bindLoaded(part, files);
       return value;
     });
   }
@@ -74,7 +74,7 @@ export function openProject(workspace: Workspace, trustOnce: boolean, consent?: 
       const content = [description, commands];
       return allows({ source, kind: 'claim', content, files, lines: [description], couldGuard: false });
     },
-    pending: trust.pending,
+    pending: () => (trustOnce ? [] : trust.pending()),
     namedFiles: () => [...named],
     saveTrust: trust.save,
   };

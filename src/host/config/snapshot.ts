@@ -70,11 +70,13 @@ function isMode({ key }: Entry): boolean {
 function inForce(entries: Entry[]): Entry[] {
   const kept = winners(entries);
   const { disableAllHooks, disabledMcpjsonServers = [] } = toSettings(kept);
-  // `dontAsk` belongs to the mode that it came with, so a mode chosen by a flag ends it.
-  const modeIsFlag = kept.find(isMode)?.source === 'flag';
+  // `dontAsk` belongs to the mode that it came with, so a later layer's mode ends it.
+  const modeSource = kept.find(isMode)?.source;
+  const modeLayerStart = entries.findIndex(({ source }) => source === modeSource);
+  const dontAskHolds = entries.findLastIndex(({ key }) => key[0] === 'dontAsk') >= modeLayerStart;
   return kept.filter(({ key: [name, part = ''], source }) => {
     if (name === 'hooks') return !disableAllHooks;
     if (name === 'mcpServers') return !(source.endsWith('.mcp.json') && disabledMcpjsonServers.includes(part));
-    return name !== 'dontAsk' || !modeIsFlag || source === 'flag';
+    return name !== 'dontAsk' || dontAskHolds;
   });
 }

@@ -19,8 +19,12 @@ export interface Part {
 
 export type CheckedPart = Part & { fingerprint: string; trusted: boolean };
 
-/** Says which parts the person is trusting just now, by a yes or by a change made through claw. */
-export type Consent = (part: Part & { fingerprint: string }) => boolean;
+/** What the person is trusting just now, by a yes or by a change made through claw. */
+export interface Consent {
+  /** The files that it is about. What they no longer hold is forgotten. */
+  sources: string[];
+  covers(part: Part & { fingerprint: string }): boolean;
+}
 
 export interface Trust {
   allows(part: Part): boolean;
@@ -29,50 +33,48 @@ export interface Trust {
   loadedBy(source: string): string[];
   /** Extends a trusted part to the files that it turned out to load, such as installed packages. */
   bindLoaded(part: Part, files: string[]): void;
-  /** Records what has newly been trusted, and forgets what those files, and `changedSource`, no longer hold. */
-  save(changedSource?: string): void;
+  /** Records the consent and the newly bound files, if there are any. */
+  save(): void;
 }
 
 /** The trust in one reading of a project. */
 export function openTrust({ root, stateDir }: Workspace, consent?: Consent): Trust {
   const recorded = readTrust(stateDir, root);
   const checked = new Map<string, CheckedPart>();
-  const changes = new Map<string, string[] | undefined>();
-  const recordOf = (source: string): TrustedSources[string] | undefined => recorded[path.relative(root, source)];
-  const printOf = (part: Part): string => fingerprint([part.kind, part.content], part.files, root);
-  const remember = (part: CheckedPart): void => void checked.set(JSON.stringify([part.source, part.content]), part);
+  const newlyLoaded = new Map<string, string[]>();
+  const relative = (file: string): string => path.relative(root, file);
+  const recordOf = (source: string): TrustedSources[string] | undefined => recorded[relative(source)];
+  const slotOf = ({ source, content }: Part): string => JSON.stringify([source, content]);
+  const withFingerprint = (part: Part): Part & { fingerprint: string } => ({
+    ...part,
+    fingerprint: fingerprint([part.kind, part.content], part.files, root),
+  });
 
   return {
     allows(unchecked) {
-      const part = { ...unchecked, fingerprint: printOf(unchecked) };
-      const wasTrusted = recordOf(part.source)?.fingerprints.includes(part.fingerprint) === true;
-      const trusted = wasTrusted || consent?.(part) === true;
-      if (trusted && !wasTrusted && !changes.has(part.source)) changes.set(part.source, undefined);
-      remember({ ...part, trusted });
+      const part = withFingerprint(unchecked);
+      const trusted = recordOf(part.source)?.fingerprints.includes(part.fingerprint) || consent?.covers(part) || false;
+      checked.set(slotOf(part), { ...part, trusted });
       return trusted;
     },
     pending: () => [...checked.values()].filter(({ trusted }) => !trusted),
     loadedBy: (source) => (recordOf(source)?.loaded ?? []).map((file) => path.resolve(root, file)),
     bindLoaded(part, loaded) {
-      if (loaded.every((file) => part.files.includes(file))) return;
-      const extended = { ...part, files: [...new Set([...part.files, ...loaded])] };
-      remember({ ...extended, fingerprint: printOf(extended), trusted: true });
-      changes.set(
-        part.source,
-        extended.files.map((file) => path.relative(root, file)),
-      );
+      if (!checked.get(slotOf(part))?.trusted || loaded.every((file) => part.files.includes(file))) return;
+      const files = [...new Set([...part.files, ...loaded])];
+      checked.set(slotOf(part), { ...withFingerprint({ ...part, files }), trusted: true });
+      newlyLoaded.set(part.source, files.map(relative));
     },
-    save(changedSource) {
-      if (changedSource !== undefined && !changes.has(changedSource)) changes.set(changedSource, undefined);
-      if (changes.size === 0) return;
+    save() {
+      const changed = [...(consent?.sources ?? []), ...newlyLoaded.keys()];
+      if (changed.length === 0) return;
       const sources = readTrust(stateDir, root);
-      for (const [source, loaded] of changes) {
+      for (const source of changed) {
         const parts = [...checked.values()].filter((part) => part.source === source && part.trusted);
-        const fingerprints = parts.map((part) => part.fingerprint);
-        sources[path.relative(root, source)] = { fingerprints, loaded: loaded ?? recordOf(source)?.loaded };
+        const loaded = newlyLoaded.get(source) ?? recordOf(source)?.loaded;
+        sources[relative(source)] = { fingerprints: parts.map((part) => part.fingerprint), loaded };
       }
       writeTrust(stateDir, root, sources);
-      changes.clear();
     },
   };
 }

@@ -50,18 +50,13 @@ export async function decide(
 
   if (escapes) return ask(`${tool.name} asks to run outside the sandbox.`, [], true);
   if (alwaysAsks) return ask(`${tool.name} always asks before it makes a change.`, [], true);
-  if (denial)
-    return ask(
-      `claw cannot tell all that this command would run, and the rule ${denial.rule.text} denies some.`,
-      [],
-      true,
-    );
-  const question = mode === 'allow' ? undefined : await findRestriction(policy.rules.ask, call, policy, false);
-  if (question)
-    return ask(
-      `The rule ${question.rule.text} asks about ${question.certain ? 'this call' : 'what this command may run'}.`,
-      [],
-    );
+  const question =
+    denial ?? (mode === 'allow' ? undefined : await findRestriction(policy.rules.ask, call, policy, false));
+  if (question?.certain) return ask(`The rule ${question.rule.text} asks about this call.`, []);
+  if (question !== undefined) {
+    const reason = `claw cannot tell all that this command would run, and the rule ${question.rule.text} may cover it.`;
+    return ask(reason, [], question === denial);
+  }
 
   const covers = await Promise.all(needs.map(async (need) => ({ ...need, ...(await need.cover()) })));
   const open = covers.filter(({ covered }) => !covered);

@@ -77,6 +77,13 @@ describe('trust', () => {
     expect((await project.load()).trust().trusted).toBe(false);
   });
 
+  test('for one run neither loses nor adds to what is recorded when a rule is saved', async () => {
+    const project = await trusted({ '.claw/settings.local.json': { permissions: { allow: ['Bash(old)'] } } });
+    project.write('.claw/settings.local.json', { permissions: { allow: ['Bash(old)', 'Bash(pulled)'] } });
+    await (await project.load({ trustOnce: true })).addRule('allow', 'Bash(saved)');
+    expect((await project.load()).get().permissions?.allow).toEqual(['Bash(old)', 'Bash(saved)']);
+  });
+
   test('covers what was shown, and not what changed while the question was open', async () => {
     const project = openProject({ '.claw/settings.json': hook('Stop', 'one') });
     const config = await project.load();

@@ -11,11 +11,19 @@ async function judge(rules: object, mode: string, files = {}) {
 }
 
 describe('allow rules', () => {
-  const allow = ['Bash(git status)', 'Bash(npm run *)', 'Bash(echo:*)', 'Bash(cd *)', 'Edit(/out/**)'];
+  const allow = [
+    'Bash(git status)',
+    'Bash(npm run *)',
+    'Bash(echo:*)',
+    'Bash(make test:*)',
+    'Bash(cd *)',
+    'Edit(/out/**)',
+  ];
 
   test.each([
     'git  "status"',
     'npm run',
+    'make test:unit',
     'CI=1 npm run test -- --watch 2>&1',
     'git status && echo "$(git status)" | echo > /dev/null',
     'for f in a b; do echo "$f"; done',
@@ -30,6 +38,7 @@ describe('allow rules', () => {
     'git status --short',
     'npm runx',
     'echoes',
+    'make tester',
     'git status; rm x',
     'git status\nrm x',
     'echo `rm x`',

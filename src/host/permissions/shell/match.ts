@@ -7,12 +7,10 @@ import { plainWord, type ShellWord } from './words.ts';
 const MAX_LEADING_OPTIONS = 8;
 const QUOTED_FOLDER = /^"[^"@]*(\/[\w.-]+"|"(\/[\w.-]+)+)$/;
 
-/** A specifier as plain wildcards. `npm:*` means `npm *`, and that also covers `npm` alone. */
+/** A specifier as plain wildcards. `npm test:*` covers `npm test:unit`, `npm test *` and `npm test` alone. */
 function patternsOf(specifier: string): string[] {
-  const pattern = specifier.replace(/:\*$/, ' *');
-  const spaced = pattern.replaceAll(/[ \t]+/g, ' ');
-  const forms = spaced === pattern ? [pattern] : [pattern, spaced];
-  return forms.flatMap((form) => (form.endsWith(' *') ? [form, form.slice(0, -2)] : [form]));
+  const spaced = specifier.replace(/:\*$/, ' *').replaceAll(/[ \t]+/g, ' ');
+  return [...new Set([specifier, spaced, spaced.replace(/ \*$/, '')])];
 }
 
 export const typedText = (words: ShellWord[]): string => words.map(({ text }) => text).join(' ');
@@ -34,7 +32,7 @@ export function couldRun(line: ShellLine, specifier: string): 'yes' | 'maybe' | 
   if ([...line.commands, ...readings].some((words) => matches(typedText(words)) || matches(valueText(words))))
     return 'yes';
   // A rule such as `curl * | sh` is about a whole line, and no single command could match it.
-  if (/[|;&<>]/.test(specifier) && matches(line.source.trim())) return 'yes';
+  if (/[|;&<>]/.test(specifier)) return matches(line.source.trim()) ? 'yes' : 'no';
   return line.opaque || readings.some((words) => mayMatch(patterns, words)) ? 'maybe' : 'no';
 }
 
