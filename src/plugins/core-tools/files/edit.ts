@@ -76,6 +76,11 @@ function lineOf(text: string, { start }: Span): number {
 }
 
 function miss({ name, text }: Target, wanted: string): Error {
+  if (wanted.includes('\n') && text.includes('\r') && !text.includes('\n')) {
+    return new Error(
+      `The lines of ${name} end in a carriage return alone. Write each line break as one, or edit within a line.`,
+    );
+  }
   const near = nearestLines(text, wanted);
   const hint = near ? `The nearest lines are:\n${near}` : 'Read the file again and copy the text exactly.';
   return new Error(`old_string is not in ${name}. ${hint}`);

@@ -33,38 +33,36 @@ export async function scopeOf({ path: given, globs, type }: ScopeInput, context:
   const args = ['--hidden', '--glob=!.{git,hg,svn,jj}', ...(type ? [`--type=${type}`] : nameFilter(globs))];
   // In a repository this flag would also apply the .gitignore files above its root.
   if (!isInRepository(target)) args.push('--no-require-git');
-  const matches = globMatcher(globs, target.startsWith(context.cwd + path.sep) ? [target, context.cwd] : [target]);
+  const matches = globMatcher(globs, target, name);
   return { target, isFile: false, args, includes: (file) => matches(file) && isVisible(file) };
 }
 
-/** Globs are matched here, because ripgrep's --glob overrides .gitignore. They may start from any of `folders`. */
-function globMatcher(globs: string[], folders: string[]): (file: string) => boolean {
-  const anyOf = (patterns: string[]): ((file: string) => boolean) => {
-    if (patterns.length === 0) return () => false;
+const isExclusion = (glob: string): boolean => /^!(?!\()/.test(glob);
+
+/** Globs are matched here, because ripgrep's --glob overrides .gitignore. */
+function globMatcher(globs: string[], folder: string, folderName: string): (file: string) => boolean {
+  const spellings = (glob: string): string[] => {
+    // A glob may repeat the folder that is searched, as `src/*.ts` does in `src`.
+    const repeated = [folder, folderName].map((start) => `${start}/`).find((start) => glob.startsWith(start));
+    const anchored = [glob.includes('/') ? glob : `**/${glob}`, ...(repeated ? [glob.slice(repeated.length)] : [])];
     // Brackets and parentheses are also plain characters in the folder names of web frameworks.
-    const spellings = patterns.flatMap((glob) => [glob, glob.replaceAll(/(?<!\\)[()[\]]/g, '\\$&')]);
-    const anchored = [...new Set(spellings)].map((glob) => (glob.includes('/') ? glob : `**/${glob}`));
-    const isRelativeMatch = picomatch(
-      anchored.filter((glob) => !path.isAbsolute(glob)),
-      { dot: true },
-    );
-    const isAbsoluteMatch = picomatch(
-      anchored.filter((glob) => path.isAbsolute(glob)),
-      { dot: true },
-    );
-    return (file) => isAbsoluteMatch(file) || folders.some((folder) => isRelativeMatch(pathFrom(file, folder)));
+    return anchored.flatMap((each) => [each, each.replaceAll(/(?<!\\)[()[\]]/g, '\\$&')]);
   };
-  const wanted = globs.filter((glob) => !glob.startsWith('!'));
-  const isWanted = wanted.length === 0 ? () => true : anyOf(wanted);
-  const unwanted = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1).replace(/\/$/, ''));
-  const isUnwanted = anyOf(unwanted.flatMap((glob) => [glob, `${glob.includes('/') ? '' : '**/'}${glob}/**`]));
-  return (file) => isWanted(file) && !isUnwanted(file);
+  const anyOf = (patterns: string[]): picomatch.Matcher =>
+    picomatch([...new Set(patterns)].filter(Boolean), { dot: true });
+  const wanted = globs.filter((glob) => !isExclusion(glob)).flatMap(spellings);
+  const unwanted = globs.filter(isExclusion).flatMap((glob) => spellings(glob.slice(1).replace(/\/$/, '')));
+  const [isWanted, isUnwanted] = [anyOf(wanted), anyOf(unwanted.flatMap((glob) => [glob, `${glob}/**`]))];
+  return (file) => {
+    const name = pathFrom(file, folder);
+    return (wanted.length === 0 || isWanted(name)) && !isUnwanted(name);
+  };
 }
 
 /** Spares ripgrep the files whose names cannot match. A file type, unlike a glob, yields to .gitignore. */
 function nameFilter(globs: string[]): string[] {
-  const names = globs.filter((glob) => !glob.startsWith('!')).map((glob) => path.posix.basename(glob));
-  const arePlain = names.every((name) => /^(?:[\w.?-]|\*(?!\*)|\{[\w.-]+(?:,[\w.-]+)+\})+$/.test(name));
+  const names = globs.filter((glob) => !isExclusion(glob)).map((glob) => path.posix.basename(glob));
+  const arePlain = names.every((name) => /^(?:[\w.-]|\*(?!\*)|\{[\w.-]+(?:,[\w.-]+)+\})+$/.test(name));
   return names.length > 0 && arePlain ? [...names.map((name) => `--type-add=wanted:${name}`), '--type=wanted'] : [];
 }
 

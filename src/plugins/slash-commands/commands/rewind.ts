@@ -27,7 +27,9 @@ export default defineCommand({
     const number = words[0] ?? (await pick('Go back to just before which prompt?', choices.toReversed()));
     if (number === undefined) {
       if (context.host.interactive) return message('Nothing was changed.');
-      return { views: [{ type: 'list', title: USAGE, items: choices.map(({ label }) => label) }] };
+      return {
+        views: [{ type: 'list', title: USAGE, items: choices.map(({ value, label }) => `${value}. ${label}`) }],
+      };
     }
     const target = prompts[Number(number) - 1];
     if (!target) throw new Error(`There is no prompt ${number}: choose from 1 to ${prompts.length}. ${USAGE}`);
@@ -54,6 +56,7 @@ export default defineCommand({
 function choiceOf({ text }: PastPrompt, index: number): Choice {
   return {
     value: `${index + 1}`,
-    label: `${index + 1}. ${text.trim().replaceAll(/\s+/g, ' ').slice(0, 70).toWellFormed()}`,
+    label: text.trim().replaceAll(/\s+/g, ' ').slice(0, 70).toWellFormed(),
+    description: `prompt ${index + 1}`,
   };
 }

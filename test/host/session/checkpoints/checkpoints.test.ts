@@ -234,6 +234,25 @@ test('a prompt that changes nothing stores nothing, and old steps make room', as
   expect(fs.readdirSync(`${project.workspace.stateDir}/checkpoints/p/steps`)).toHaveLength(200);
 });
 
+test('a step in the first stored format can be undone', async () => {
+  const project = openProject({ a: 'new\n' });
+  const step = `${project.workspace.stateDir}/checkpoints/p/steps/1-fixture`;
+  fs.cpSync(path.join(import.meta.dirname, 'fixtures/step-v1'), step, { recursive: true });
+  project.put(`${step}/records-v1`, project.read(`${step}/records-v1`).replaceAll('/project', project.workspace.root));
+  await project.undo();
+  expect(project.read('a')).toBe('old\n');
+});
+
+test('a damaged mirror gives no wrong bytes', async () => {
+  const project = openProject({ a: 'old' });
+  await sleep(50);
+  await project.prompt(project.bash('true'));
+  await project.restart();
+  project.put(`${project.workspace.stateDir}/checkpoints/p/mirrors/spare/data-v1`, 'bad');
+  await project.prompt(project.bash('printf new > a'));
+  expect(await project.plan()).toMatchObject({ paths: [], uncaptured: ['a (its copy is damaged)'] });
+});
+
 test('tools still run when no checkpoint can be saved', async () => {
   const project = openProject({ '../.claw/checkpoints': 'a file in the way' });
   await project.prompt(project.write('a', 'x'), project.bash('printf y > b'));

@@ -56,6 +56,7 @@ describe('edit_file', () => {
     ['no change', 'a', 'a', 'a', /the same/],
     ['a loose match of half a word', 'foobar\n', 'foo ', 'x', /not in a/],
     ['another nesting', 'if a:\n  b\nc\n', 'if a:\n    b\n    c', 'if a:\n    b\n    d', /nested differently/],
+    ['LF for CR endings', 'a\rb\r', 'a\nb', 'x', /carriage return alone/],
     ['a binary file', 'a\0b', 'a', 'b', /binary/],
     ['an unclear stray byte', latin1('\xe9 \xe8\n'), '\ufffd \ufffd', '\ufffd', /not UTF-8/],
   ])('refuses %s', async (_name, before, from, to, message) => {

@@ -87,6 +87,8 @@ describe('glob_search', () => {
     ['{src,.github}/*.{ts,yml}', '.github/ci.yml src/a.ts'],
     ['~/project/src/*.ts', 'src/a.ts'],
     ['dist/**', 'dist/out.ts'],
+    ['src/*/**/*.ts*', 'src/app/[id]/(x)/page.tsx'],
+    ['!(top).ts', 'src/a.ts'],
   ])('finds %s', async (pattern, expected) => {
     expect((await project(TREE).glob(pattern)).split('\n').sort().join(' ')).toBe(expected);
   });
