@@ -150,6 +150,14 @@ test("puts the model's questions as options, or as a form", async () => {
   expect(stage.results()[0]!.text).toMatch(/Blue[^]*Red, Blue/);
 });
 
+test('says when the project is not trusted', async () => {
+  const stage = await openStage();
+  stage.write('.mcp.json', { mcpServers: { team: fixtureServer() } });
+  const editor = await openEditor(stage, [], { session: { notices: {} } });
+  await editor.start();
+  await expect.poll(() => editor.of('notice')[0]?.title, PATIENCE).toContain('claw trust');
+});
+
 test('errors name their cause', async () => {
   const stage = await openStage();
   const editor = await openEditor(stage);

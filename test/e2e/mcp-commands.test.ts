@@ -42,6 +42,8 @@ test('list says why each broken server is, and fails', async () => {
     quits: { command, args: ['-e', 'console.error("set API_TOKEN"); process.exit(2)'] },
     mute: { ...fixtureServer({ mute: true }), startupTimeout: 500 },
     wrong: { url: `${stage.model.url}/mcp` },
+    chatty: { command: 'yes' },
+    endless: { command: 'cat', args: ['/dev/zero'] },
     off: { command, disabled: true },
   });
   const { stdout, exitCode } = await stage.claw(['mcp', 'list']);
@@ -50,6 +52,8 @@ test('list says why each broken server is, and fails', async () => {
   expect(stdout).toContain('quits: it exited with code 2, saying: set API_TOKEN');
   expect(stdout).toContain('mute: it did not answer within 0.5 s');
   expect(stdout).toContain('wrong: HTTP 404');
+  expect(stdout).toContain('chatty: what it writes to stdout is not MCP');
+  expect(stdout).toContain('endless: it sent a message of more than 32 MB');
   expect(stdout).toMatch(/off +disabled/);
 });
 

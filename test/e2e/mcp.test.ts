@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { shellQuote } from '../../src/sdk/shell-quote.ts';
 import {
   everything,
   filesystem,
@@ -12,6 +13,7 @@ import { API_KEY, openStage, type Stage } from '../support/stage.ts';
 
 const call = (tool: string, input = {}) => [{ tool, input }];
 const texts = (stage: Stage) => stage.results().map(({ text }) => text);
+const shellWords = ({ command, args }) => shellQuote(command, ...args);
 const toolsSent = (stage: Stage) => stage.model.requests.at(-1)!.body.tools.map(({ name }) => name);
 
 describe('the reference servers', () => {
@@ -200,6 +202,17 @@ describe('what the model is offered', () => {
     expect(withServer! - without!).toBeLessThan(3000);
     expect(toolsSent(stage)).toContain('mcp__big__lookup_record_149');
     expect(texts(stage)[1]).toBe('lookup_record_149 ran');
+  });
+
+  test("a tool that is newer than the last run's list can be called", async () => {
+    const stage = await openStage();
+    const script = (behaviour: object) => stage.write('server.sh', `exec ${shellWords(fixtureServer(behaviour))}`);
+    useServers(stage, { updated: { command: 'sh', args: [script({})] } });
+    await stage.claw(['mcp', 'list']);
+    script({ extraTools: 1 });
+    stage.model.play(call('mcp__updated__lookup_record_0'));
+    await stage.claw(['-p', 'go']);
+    expect(texts(stage)).toEqual(['lookup_record_0 ran']);
   });
 
   test('a tool that a server adds can be called in the same turn', async () => {

@@ -55,7 +55,9 @@ test('trust and uncommitted settings come along', async () => {
   stage.write('.claw/settings.local.json', { permissions: { allow: ['mcp__team'], deny: ['Read(./src/a.txt)'] } });
   await stage.claw(['trust', '--yes']);
   stage.model.play([{ tool: 'mcp__team__ping' }, { tool: 'read_file', input: { path: 'src/a.txt' } }]);
-  expect((await stage.claw(['-p', 'go', '--worktree'])).stderr).not.toContain('not trusted');
+  expect((await stage.claw(['-p', 'go', '--worktree'])).stderr).toMatch(
+    /^claw: Working on the branch claw\/\w{6}[^\n]*(\nclaw: Some calls.*)?$/,
+  );
   expect(stage.results()).toMatchObject([{ text: 'ping ran' }, { isError: true }]);
 });
 

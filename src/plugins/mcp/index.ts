@@ -1,4 +1,4 @@
-import { definePlugin, type Host } from '../../sdk/index.ts';
+import type { Host, Plugin } from '../../sdk/index.ts';
 import type { Servers } from './servers.ts';
 
 const running = new WeakMap<Host, Promise<Servers>>();
@@ -10,7 +10,7 @@ export function serversOf(host: Host): Promise<Servers> {
   return servers;
 }
 
-export default definePlugin({
+export default {
   name: 'mcp',
   commands: [
     {
@@ -26,12 +26,14 @@ export default definePlugin({
   ],
   // A session without servers loads nothing but this file.
   async start(host) {
-    const startIfNeeded = (): unknown => Object.keys(host.settings.get().mcpServers ?? {})[0] && serversOf(host);
-    const stopWatching = host.settings.onChange(startIfNeeded);
+    async function startIfNeeded(): Promise<void> {
+      if (Object.keys(host.settings.get().mcpServers ?? {}).length > 0) await serversOf(host);
+    }
+    const stopWatching = host.settings.onChange(() => void startIfNeeded());
     await startIfNeeded();
     return async () => {
       stopWatching();
       await (await running.get(host))?.close();
     };
   },
-});
+} satisfies Plugin;

@@ -46,9 +46,11 @@ export interface Naming {
 export function namer(server: string, prefix: string, names: string[]): (name: string) => Naming {
   const spellings = distinctSpellings(names, MAX_NAME - prefix.length, safe);
   const uses = Map.groupBy(new Set(names), safe);
+  // Of two names that are spelled alike, neither may answer to the other's rules.
+  const hasTwin = server.length <= MAX_SERVER_NAME && prefix.includes(digest(server, 8));
   return (original) => {
     const name = prefix + (spellings.get(original) ?? safe(original));
     const plain = `mcp__${safe(server)}__${safe(original)}`;
-    return plain === name || uses.get(safe(original))?.length !== 1 ? { name } : { name, aliases: [plain] };
+    return plain === name || hasTwin || uses.get(safe(original))?.length !== 1 ? { name } : { name, aliases: [plain] };
   };
 }

@@ -58,8 +58,11 @@ export class Server implements Offering {
     if (this.#isClosed || this.#attempt !== undefined) return;
     if (known !== undefined) this.#offer(known);
     const due = new Promise((resolve) => (this.#delay = setTimeout(resolve, known ? KNOWN_SERVER_DELAY_MS : 0)));
-    const ready = due.then(() => this.settled());
-    if (known === undefined) this.#host.tools.expect(this.prefix, ready);
+    // Also with a known list, since the server may have more by now.
+    this.#host.tools.expect(
+      this.prefix,
+      due.then(() => this.settled()),
+    );
   }
 
   /** Resolves once the server has connected or failed, which its deadline bounds. */

@@ -38,4 +38,6 @@ test('a fit name is kept, and a shortened one still answers to the name in a rul
   expect(naming('get_row')).toEqual({ name: 'mcp__db__get_row' });
   expect(naming('put.row')).toEqual({ name: 'mcp__db__put_row' });
   expect(naming(long).aliases).toEqual([`mcp__db__${long}`]);
+  const twin = serverPrefixes(['my.db', 'my_db']).get('my.db')!;
+  expect(namer('my.db', twin, ['query'])('query').aliases).toBeUndefined();
 });

@@ -12,10 +12,19 @@ export async function attachTask(store: TaskStore, task: Task, prompter: Prompte
     return socket && attachOver(socket, prompter);
   }
   let chat = await attach();
+  let notices: string[] = [];
   if (chat === undefined) {
-    await reviveTask(store, (await store.get(task.id)) ?? task);
+    notices = await reviveTask(store, (await store.get(task.id)) ?? task);
     chat = await attach();
   }
   if (chat === undefined) throw new Error(`The task ended at once. See why with: claw logs ${task.id}`);
-  return { ...chat, farewell: () => `Detached. Come back with: claw attach ${task.id}` };
+  const { subscribe } = chat;
+  return {
+    ...chat,
+    subscribe(listener) {
+      for (const text of notices) listener({ type: 'notice', level: 'warning', text });
+      return subscribe(listener);
+    },
+    farewell: () => `To come back: claw attach ${task.id}`,
+  };
 }

@@ -40,7 +40,7 @@ export async function startTask(
 /** Brings back a task that has ended, with its conversation, for a terminal to attach to. */
 export async function reviveTask(store: TaskStore, task: Task): Promise<string[]> {
   if (!fs.existsSync(task.cwd)) throw new Error(`The task's folder is gone: ${task.cwd}`);
-  return launch(store, { task, options: { ...task.options, resume: task.sessionId } });
+  return launch(store, { task, options: { ...task.options, resume: task.sessionId, interactive: true } });
 }
 
 async function launch(store: TaskStore, order: Omit<Order, 'stateDir'>): Promise<string[]> {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { Socket } from 'node:net';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type SessionEvent, type TurnEnd } from '../../../sdk/index.ts';
 import type { Prompt } from '../../contract.ts';
 import { TaskServer } from '../acp/serve-task.ts';
@@ -24,7 +24,7 @@ function outcomeOf({ reason, error }: TurnEnd): Outcome {
 /** The life of a background task: it lasts for as long as there is a turn to run or somebody watching. */
 export class TaskRun {
   /** What the session had to say as it opened. */
-  readonly notices: string[] = [];
+  readonly notices: string[];
   readonly #ended = Promise.withResolvers<void>();
   readonly #store: TaskStore;
   readonly #task: Task;
@@ -44,7 +44,6 @@ export class TaskRun {
     else run.#prompt(prompt);
     run.#record(run.#state());
     opened.resolve(run);
-    await nextTurn();
     return run;
   }
 
@@ -55,6 +54,10 @@ export class TaskRun {
     this.#outcome = isActive(task) ? { state: 'stopped' } : { state: task.state, detail: task.detail };
     this.#server = new TaskServer(shared, { stop: () => this.stop(), onLeave: () => this.#update() });
     shared.onActivity = () => this.#update();
+    const opening: SessionEvent[] = [];
+    shared.join({ show: (event) => opening.push(event) })();
+    this.notices = opening.flatMap((event) => (event.type === 'notice' ? [event.text] : []));
+    for (const event of opening) this.#log.show(event);
     shared.join({ show: (event) => this.#note(event) });
   }
 
@@ -85,7 +88,7 @@ export class TaskRun {
 
   #note(event: SessionEvent): void {
     this.#log.show(event);
-    if (event.type === 'notice' && this.#task.pid !== process.pid) this.notices.push(event.text);
+    if (event.type === 'prompt' || event.type === 'conversation') this.#update();
     if (event.type === 'turn_end' && event.parentCallId === undefined) this.#outcome = outcomeOf(event);
   }
 
@@ -113,7 +116,7 @@ export class TaskRun {
   #record(outcome: Outcome): void {
     const { conversation } = this.#shared.session.host;
     // A conversation has no log until its first prompt, and cannot be resumed before that.
-    const isSaved = isActive({ ...this.#task, ...outcome }) || fs.existsSync(conversation.file());
+    const isSaved = fs.existsSync(conversation.file());
     Object.assign(this.#task, outcome, { pid: process.pid, sessionId: isSaved ? conversation.id() : undefined });
     try {
       this.#store.save(this.#task);

@@ -1,9 +1,15 @@
 import { finished } from 'node:stream/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { ReadBuffer, serializeMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
-import type { Child } from '../../../sdk/index.ts';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import {
+  deserializeMessage,
+  serializeMessage,
+  type JSONRPCMessage,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { codeOf, messageOf, type Child } from '../../../sdk/index.ts';
+import { boundedMessages } from './message-limit.ts';
 
-const MAX_MESSAGE_MB = 32;
+const MAX_STRAY_LINES = 10_000;
 const STDERR_KEPT = 8000;
 const LAST_WORDS = 400;
 /** How long a server has to leave by itself once its input has ended, or its last words have to arrive. */
@@ -18,7 +24,8 @@ export class ChildTransport implements Transport {
   failure: string | undefined;
 
   readonly #child: Child;
-  readonly #buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_MB * 2 ** 20 });
+  readonly #decoder = new TextDecoder();
+  #partial = '';
   #stderr = '';
 
   constructor(child: Child) {
@@ -26,12 +33,16 @@ export class ChildTransport implements Transport {
   }
 
   async start(): Promise<void> {
-    const { stdin, stdout, stderr } = this.#child;
+    const { stdin, stderr } = this.#child;
     // A broken pipe means that the server has gone, which its exit reports better.
     stdin.on('error', () => {});
-    stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
     stderr.setEncoding('utf8').on('data', (text: string) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT)));
-    void this.#reportExit();
+    const reading = this.#read().catch((error: unknown) => {
+      // Its pipes are closed early only once it has gone.
+      if (codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') this.failure ??= messageOf(error);
+      return this.#child.stop();
+    });
+    void this.#reportExit(reading);
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
@@ -44,35 +55,41 @@ export class ChildTransport implements Transport {
     await this.#child.stop();
   }
 
-  #receive(chunk: Buffer): void {
-    try {
-      this.#buffer.append(chunk);
-    } catch {
-      this.failure ??= `it sent a message of more than ${MAX_MESSAGE_MB} MB`;
-      return void this.#child.stop();
-    }
-    for (let message = this.#next(); message !== null; message = this.#next()) this.onmessage?.(message);
-  }
-
-  #next(): JSONRPCMessage | null {
-    for (;;) {
-      try {
-        return this.#buffer.readMessage();
-      } catch {
-        // Many servers log to stdout. A line that is not a message is passed over.
+  async #read(): Promise<void> {
+    let strayLines = 0;
+    for await (const chunk of boundedMessages(this.#child.stdout)) {
+      const [rest = '', ...lines] = this.#decoder.decode(chunk, { stream: true }).split('\n');
+      const complete = [this.#partial + rest, ...lines];
+      this.#partial = complete.pop() ?? '';
+      for (const line of complete) {
+        const message = messageIn(line);
+        strayLines = message === undefined ? strayLines + 1 : 0;
+        if (message !== undefined) this.onmessage?.(message);
+        if (strayLines > MAX_STRAY_LINES) throw new Error('what it writes to stdout is not MCP');
       }
+      // A server that never pauses must not starve the turn.
+      await nextTurn();
     }
   }
 
-  async #reportExit(): Promise<void> {
-    const { stdout, stderr, exited } = this.#child;
+  async #reportExit(reading: Promise<void>): Promise<void> {
+    const { stderr, exited } = this.#child;
     const { exitCode, failure } = await exited;
-    const drained = [stdout, stderr].map((pipe) => finished(pipe).catch(() => {}));
+    const drained = [reading, finished(stderr).catch(() => {})];
     await Promise.race([Promise.all(drained), sleep(GRACE_MS, undefined, { ref: false })]);
     // The frames of a stack would push out the message above them.
     const lines = this.#stderr.split('\n').filter((line) => !/^\s+at /.test(line));
     const lastWords = lines.join(' ').replaceAll(/\s+/g, ' ').trim().slice(-LAST_WORDS).toWellFormed();
     this.failure ??= `${failure ?? `it exited with code ${exitCode}`}${lastWords && `, saying: ${lastWords}`}`;
     this.onclose?.();
+  }
+}
+
+/** Many servers also log to stdout. A line that is not a message is passed over. */
+function messageIn(line: string): JSONRPCMessage | undefined {
+  try {
+    return deserializeMessage(line);
+  } catch {
+    return undefined;
   }
 }

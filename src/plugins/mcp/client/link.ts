@@ -2,6 +2,7 @@ import path from 'node:path';
 import {
   SSEClientTransport,
   StreamableHTTPClientTransport,
+  type FetchLike,
   type OAuthClientProvider,
   type Transport,
 } from '@modelcontextprotocol/client';
@@ -11,6 +12,7 @@ import type { Host } from '../../../sdk/index.ts';
 import { statOf } from '../../../sdk/paths.ts';
 import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
 import { ChildTransport } from './child-transport.ts';
+import { boundedResponse } from './message-limit.ts';
 
 /** How long a closing session waits for a server to hear of it. */
 const GOODBYE_MS = 300;
@@ -40,7 +42,8 @@ export function httpLink(
   const url = URL.parse(settings.url ?? '');
   if (url === null || !/^https?:$/.test(url.protocol)) throw new Error('its URL must start with http:// or https://');
   const http = createHttpClient(host.workspace.env);
-  const options = { authProvider, fetch: fetchOver(http), requestInit: { headers: settings.headers } };
+  const fetch: FetchLike = (target, init) => fetchOver(http)(target, init).then(boundedResponse);
+  const options = { authProvider, fetch, requestInit: { headers: settings.headers } };
   const transport =
     settings.type === 'sse' ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
   return {

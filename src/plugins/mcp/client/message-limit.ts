@@ -1,0 +1,23 @@
+import { ReadableStream } from 'node:stream/web';
+
+const MAX_MESSAGE_MB = 32;
+const NEWLINE = 10;
+
+/** Passes on a server's bytes until one message is too long to hold. Each line is a message, or else the whole is. */
+export async function* boundedMessages(
+  chunks: AsyncIterable<Uint8Array>,
+  unit: 'line' | 'whole' = 'line',
+): AsyncGenerator<Uint8Array, void> {
+  let size = 0;
+  for await (const chunk of chunks) {
+    size = unit === 'line' && chunk.includes(NEWLINE) ? 0 : size + chunk.length;
+    if (size > MAX_MESSAGE_MB * 2 ** 20) throw new Error(`it sent a message of more than ${MAX_MESSAGE_MB} MB`);
+    yield chunk;
+  }
+}
+
+export function boundedResponse(response: Response): Response {
+  if (response.body === null) return response;
+  const isStream = response.headers.get('content-type')?.includes('text/event-stream');
+  return new Response(ReadableStream.from(boundedMessages(response.body, isStream ? 'line' : 'whole')), response);
+}
