@@ -2,17 +2,20 @@ import * as z from 'zod';
 
 /** People write a port or a switch without quotes, and mean its text. */
 const text = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]);
-const milliseconds = z.int().min(1).max(86_400_000);
+const milliseconds = z.preprocess(
+  (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+  z.int().min(1).max(86_400_000),
+);
 
-/** The spellings of each transport that other agents' files use, in lower case. */
-const TRANSPORTS: Record<string, string> = {
-  'streamable-http': 'http',
-  streamable_http: 'http',
-  streamablehttp: 'http',
-};
-
+/** Other agents' files spell `http` as `streamable-http`, in several ways. */
 const transport = z.preprocess(
-  (name) => (typeof name === 'string' ? (TRANSPORTS[name.toLowerCase()] ?? name.toLowerCase()) : name),
+  (name) =>
+    typeof name === 'string'
+      ? name
+          .trim()
+          .toLowerCase()
+          .replace(/^streamable[-_]?/, '')
+      : name,
   z.enum(['stdio', 'http', 'sse']),
 );
 

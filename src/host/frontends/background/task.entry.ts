@@ -1,5 +1,6 @@
 // The process of a background task. Its stdout and stderr are the task's log.
 import { messageOf } from '../../../sdk/errors.ts';
+import { stopSignal } from '../stop-signal.ts';
 import type { Order, StartReport } from './launch.ts';
 import { TaskRun } from './task-run.ts';
 
@@ -16,7 +17,7 @@ async function main(order: Order): Promise<void> {
     await report({ error: messageOf(error) });
     process.exit(1);
   }
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => void run.stop());
+  stopSignal().addEventListener('abort', () => void run.stop());
   await report({ notices: run.notices });
   await run.ended;
   // Clients learn that the task is over when their connections close, which this does.

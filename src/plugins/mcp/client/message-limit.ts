@@ -1,5 +1,3 @@
-import { ReadableStream } from 'node:stream/web';
-
 const MAX_MESSAGE_MB = 32;
 const NEWLINE = 10;
 
@@ -19,5 +17,7 @@ export async function* boundedMessages(
 export function boundedResponse(response: Response): Response {
   if (response.body === null) return response;
   const isStream = response.headers.get('content-type')?.includes('text/event-stream');
-  return new Response(ReadableStream.from(boundedMessages(response.body, isStream ? 'line' : 'whole')), response);
+  const body = boundedMessages(response.body, isStream ? 'line' : 'whole');
+  // Node takes any async iterable as a body, which the DOM's types do not say.
+  return new Response(body as unknown as ReadableStream, response);
 }
