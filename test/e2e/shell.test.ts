@@ -59,7 +59,7 @@ describe.each(['danger-full-access', 'workspace-write'])('in %s mode', (mode) =>
     stage.model.play(bash(`(setsid ${command} &); (env -i ${command} &)`), bash(`trap '' TERM; ${command}`));
     const claw = stage.claw(args, { detached: true, env: { TMPDIR: temp } });
     await expect.poll(count, PATIENCE).toBe(3);
-    process.kill(target === 'group' ? -claw.pid : claw.pid, 'SIGKILL');
+    process.kill(claw.pid * (target === 'group' ? -1 : 1), 'SIGKILL');
     await claw;
     const leftovers = () => [
       count(),
@@ -84,6 +84,16 @@ test('a blocked command is told why, and leaving the sandbox asks', async () => 
   expect([escape.isError, denied.isError, fs.existsSync(path.join(stage.home, 'a'))]).toEqual([true, true, false]);
   expect(denied.text).not.toContain('SECRET');
   expect(fs.readdirSync(stage.cwd)).toEqual(['.claw', '.env', '.git']);
+});
+
+test('git commits in a worktree in the default mode', async () => {
+  const stage = await openStage();
+  stage.git('commit', '--allow-empty', '-m', 'first');
+  stage.git('worktree', 'add', '../tree');
+  stage.model.play(bash('touch a && git add -A && git commit -qm second && git status --short'));
+  await stage.claw(['-p', 'Go.'], { cwd: stage.file('../tree') });
+  expect(stage.results()).toEqual([{ isError: false, text: '(no output)' }]);
+  expect(stage.git('ls-tree', '--name-only', 'tree')).toBe('a');
 });
 
 test('where the sandbox cannot start, bash asks and claw says what to do', async () => {

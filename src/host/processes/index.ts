@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { PermissionLevel, SandboxStatus, ShellApi } from '../../sdk/index.ts';
+import type { Child, PermissionLevel, SandboxStatus, ShellApi } from '../../sdk/index.ts';
 import type { Processes, ProcessesOptions } from './contract.ts';
 import { withoutCredentials } from './environment.ts';
 import { createExec, lazySupervisor } from './exec.ts';
@@ -8,6 +8,7 @@ import { lazy } from './lazy.ts';
 import { findProgram } from './programs.ts';
 import type { Confinement } from './sandbox/index.ts';
 import type { CommandStarter } from './shell/contract.ts';
+import type { Launch } from './supervisor.ts';
 
 const SWITCHED_OFF: SandboxStatus = {
   available: false,
@@ -41,6 +42,11 @@ export function createProcesses(options: ProcessesOptions): Processes {
     return confinement();
   }
 
+  async function startUnconfined(launch: Launch): Promise<Child> {
+    const { withHeldOutput } = await import('./held-output.ts');
+    return withHeldOutput(await (await supervisor()).start(launch));
+  }
+
   async function shellFor(level: PermissionLevel): Promise<CommandStarter> {
     return level === 'danger-full-access' ? plainShell() : (await requireSandbox()).shells[level];
   }
@@ -71,12 +77,9 @@ export function createProcesses(options: ProcessesOptions): Processes {
         cwd: path.resolve(workspace.cwd, folder),
         env: { ...withoutCredentials(workspace.env), ...env },
       };
-      if (level === 'danger-full-access') return (await supervisor()).start(launch);
-      const child = await (
-        await requireSandbox()
-      ).sandboxes.start(launch, { boundary: () => boundary(level), occupant: 'commands' });
-      await child.sandbox.refresh();
-      return child;
+      if (level === 'danger-full-access') return startUnconfined(launch);
+      const { sandboxes } = await requireSandbox();
+      return sandboxes.start(launch, { boundary: () => boundary(level), occupant: 'commands' });
     },
   };
 
@@ -86,12 +89,10 @@ export function createProcesses(options: ProcessesOptions): Processes {
     readGit: async (args) => (await import('./read-git.ts')).readGit(workspace, args),
 
     async spawnConfined(file, args, { boundary: own, readable = [], ...rest }) {
-      if (!own) return (await supervisor()).start({ file, args, ...rest });
+      if (!own) return startUnconfined({ file, args, ...rest });
       const widened = { ...own, readable: [...(own.readable ?? []), ...readable] };
-      return (await requireSandbox()).sandboxes.start(
-        { file, args, ...rest },
-        { boundary: () => widened, occupant: 'plugin' },
-      );
+      const { sandboxes } = await requireSandbox();
+      return sandboxes.start({ file, args, ...rest }, { boundary: () => widened, occupant: 'plugin' });
     },
 
     // A sandbox itself is not started on a mere hint, since it puts placeholders in the project.

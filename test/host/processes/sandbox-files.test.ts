@@ -3,6 +3,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { escapeGlob } from '../../../src/sdk/path-globs.ts';
+import { scratchDir } from '../../support/stage.ts';
 import { openProcesses, PATIENCE } from './support.ts';
 
 describe('writes', () => {
@@ -181,6 +182,18 @@ test('a sandbox that a new one replaced keeps running what it holds', async () =
   expect((await confined('echo x > new.sh')).exitCode).toBe(1);
   write('go', '');
   await expect.poll(() => exists('done'), PATIENCE).toBe(true);
+});
+
+test('a sandbox that fails to start is tried again, and then says why', async () => {
+  const dir = scratchDir();
+  const { confined, write, processes } = openProcesses({ dir, env: { PATH: `${dir}/bin:${process.env.PATH}` } });
+  const failing = (condition) =>
+    `#!/bin/sh\nif ${condition}; then echo no luck >&2; exit 1; fi\nPATH=\${PATH#*:} exec bwrap "$@"`;
+  await processes.shell.sandbox();
+  write('../bin/bwrap', failing('true'), 0o755);
+  await expect(confined('true')).rejects.toThrow('no luck');
+  write('../bin/bwrap', failing(`mkdir ${dir}/once`));
+  expect((await confined('echo fine')).output).toBe('fine\n');
 });
 
 test('without a sandbox, nothing that must be confined runs', async () => {

@@ -11,7 +11,7 @@ import { GATE_SOCKET, isPort, PROXY_SOCKET } from './protocol.ts';
 const MAX_CONNECTIONS = 1024;
 
 export interface Gate {
-  /** Settles once the bridge has called. */
+  /** Settles once the bridge has called, and has mirrored the host's ports. */
   connected: Promise<void>;
   /** Mirrors the host's ports as they are now. False if the bridge is gone. */
   refresh(): Promise<boolean>;
@@ -38,6 +38,7 @@ export async function openGate(folder: string, access: NetworkAccess): Promise<G
   async function admit(socket: net.Socket, verb: string, number: number): Promise<void> {
     if (verb === 'control' && !link) {
       link = new LoopbackLink(socket, access);
+      await link.refresh();
       connected.resolve();
     } else if (verb === 'guest' && link) link.answer(number, socket);
     else if (verb === 'host' && isPort(number) && (await access.permits('localhost', number)) && !socket.destroyed) {

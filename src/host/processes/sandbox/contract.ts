@@ -23,5 +23,7 @@ export interface Enclosure {
   launch: Launch;
   /** Settles once the network is there. */
   connected: Promise<void>;
+  /** Whether what it guards is still what was there when it was planned. */
+  isIntact(): boolean;
   refresh: ChildSandbox['refresh'];
 }

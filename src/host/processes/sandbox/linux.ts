@@ -4,7 +4,7 @@ import { PROXY_PORT } from '../network/protocol.ts';
 import { bubblewrapArgs } from './bubblewrap.ts';
 import type { Enclosure, EnclosureRequest } from './contract.ts';
 import { proxyVariables } from './environment.ts';
-import { identityOf, planMounts, type Mount } from './mounts.ts';
+import { planMounts, rememberMounts, type Mount } from './mounts.ts';
 import { holdPlaceholders, makePlaceholderContent } from './placeholders.ts';
 
 /** Starts the bridge beside the program, with none of the user's Node options. */
@@ -16,7 +16,7 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
   const mounts = plan();
   const placeholders = mounts.filter(({ access }) => access === 'placeholder').map(({ path }) => path);
   onEnd(holdPlaceholders(placeholders, folders.run, request.keeper));
-  const identity = identityOf(mounts);
+  const fulfils = rememberMounts(mounts);
 
   const gate = network && (await openGate(folders.run, network));
   if (gate) onEnd(gate.close);
@@ -45,9 +45,10 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
       env: { ...launch.env, ...(network && proxyVariables(PROXY_PORT, network.sharesLoopback)) },
     },
     connected: gate?.connected ?? Promise.resolve(),
+    isIntact: () => fulfils(mounts),
     async refresh() {
       const networkIsUp = gate?.refresh() ?? true;
-      return identityOf(plan()) === identity && (await networkIsUp);
+      return fulfils(plan()) && (await networkIsUp);
     },
   };
 }

@@ -59,6 +59,7 @@ export async function encloseWithSeatbelt(request: EnclosureRequest): Promise<En
   return {
     launch: { ...launch, file: '/bin/sh', args: ['-c', `exec /usr/bin/${wrapped}`] },
     connected: Promise.resolve(),
+    isIntact: () => true,
     refresh: async () => JSON.stringify(fileConfig()) === JSON.stringify(files),
   };
 }

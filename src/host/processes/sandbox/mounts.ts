@@ -103,10 +103,18 @@ export function planMounts(rules: FileRules): Mount[] {
 }
 
 /** Changes when a mounted path is replaced on the host, as by an editor's save, which takes its mount away. */
-export function identityOf(mounts: readonly Mount[]): string {
-  const identify = ({ path: file, access }: Mount): string => {
-    const stats = statOf(file);
-    return `${access} ${file} ${stats?.ino} ${stats?.birthtimeMs}`;
+function identify({ path: file, access }: Mount): string | undefined {
+  const stats = statOf(file);
+  // A hidden path that has vanished needs no mount.
+  return stats || access !== 'hidden' ? `${access} ${stats?.ino} ${stats?.birthtimeMs} ${file}` : undefined;
+}
+
+/** Remembers mounts as they are now. The returned function says whether they still do all that a plan asks, and no more. */
+export function rememberMounts(mounts: readonly Mount[]): (plan: readonly Mount[]) => boolean {
+  const remembered = new Set(mounts.map(identify));
+  return (plan) => {
+    const planned = new Set(plan.map((mount) => mount.path));
+    const isMounted = (identity: string | undefined): boolean => identity === undefined || remembered.has(identity);
+    return plan.map(identify).every(isMounted) && mounts.every((mount) => planned.has(mount.path) || !identify(mount));
   };
-  return mounts.map(identify).join('\0');
 }

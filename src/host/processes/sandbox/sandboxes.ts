@@ -1,9 +1,9 @@
 import os from 'node:os';
-import { text } from 'node:stream/consumers';
 import type { ChildSandbox, Workspace } from '../../../sdk/index.ts';
 import { statOf } from '../../../sdk/paths.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import type { ProcessesOptions } from '../contract.ts';
+import { withHeldOutput } from '../held-output.ts';
 import { NetworkAccess, type SharedNetwork } from '../network/access.ts';
 import { findProgram } from '../programs.ts';
 import { ownFolder, removeAbandonedFolders, runRoot, type OwnedFolder } from '../run-folder.ts';
@@ -12,9 +12,10 @@ import type { Enclosure, EnclosureRequest } from './contract.ts';
 import { tempVariables } from './environment.ts';
 import { RuleMaker, type OwnFolders } from './file-rules.ts';
 import { encloseWithBubblewrap } from './linux.ts';
+import { announcing, whyNotUp } from './startup.ts';
 import { patrolGitRedirects, watchWork } from './watch.ts';
 
-const START_TIMEOUT_MS = 30_000;
+const MAX_ATTEMPTS = 3;
 const MAX_NOTES = 20;
 
 export interface Policy {
@@ -50,7 +51,24 @@ export class Sandboxes {
     removeAbandonedFolders(runRoot(workspace));
   }
 
+  /** A path can vanish between the plan and its mount, as sockets often do, so a failure gets a new plan. */
   async start(launch: Launch, policy: Policy): Promise<ConfinedChild> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#attempt(launch, policy);
+      } catch (error) {
+        if (attempt === MAX_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  /** Call it once the processes have been stopped. */
+  async close(): Promise<void> {
+    await Promise.all(this.#endings);
+    await this.#commandsTemp?.remove();
+  }
+
+  async #attempt(launch: Launch, policy: Policy): Promise<ConfinedChild> {
     const releases: Parameters<EnclosureRequest['onEnd']>[0][] = [];
     const onEnd: EnclosureRequest['onEnd'] = (release) => releases.push(release);
     const releaseAll = async (): Promise<void> => {
@@ -66,7 +84,7 @@ export class Sandboxes {
       const folders = this.#makeFolders(policy, onEnd);
       onEnd(patrolGitRedirects(boundary(), this.#rules.gitPaths(boundary()), note));
       const enclosure = await this.#enclose({
-        launch: { ...launch, env: { ...launch.env, ...tempVariables(folders.temp) } },
+        launch: announcing({ ...launch, env: { ...launch.env, ...tempVariables(folders.temp) } }),
         network: this.#networkFor(policy, note),
         rules: this.#rules,
         keeper: this.#supervisor.keeper,
@@ -74,8 +92,12 @@ export class Sandboxes {
         folders,
         onEnd,
       });
-      const child = await this.#supervisor.start(enclosure.launch);
-      await whenConnected(child, enclosure);
+      const child = withHeldOutput(await this.#supervisor.start(enclosure.launch));
+      const problem = await whyNotUp(child, enclosure);
+      if (problem !== undefined) {
+        await child.stop();
+        throw new Error(`The sandbox could not start. ${problem}`);
+      }
       const ended = child.exited.then(releaseAll).finally(() => this.#endings.delete(ended));
       this.#endings.add(ended);
       const sandbox: ChildSandbox = {
@@ -88,12 +110,6 @@ export class Sandboxes {
       await releaseAll();
       throw error;
     }
-  }
-
-  /** Call it once the processes have been stopped. */
-  async close(): Promise<void> {
-    await Promise.all(this.#endings);
-    await this.#commandsTemp?.remove();
   }
 
   #makeFolders({ boundary, occupant }: Policy, onEnd: EnclosureRequest['onEnd']): OwnFolders {
@@ -124,13 +140,4 @@ export class Sandboxes {
     if (!bwrap) throw new Error('bubblewrap is no longer installed.');
     return encloseWithBubblewrap(bwrap, request);
   }
-}
-
-/** Throws, with what the sandbox printed, if it ends or stalls before its network is there. */
-async function whenConnected(child: SupervisedChild, { connected }: Enclosure): Promise<void> {
-  const timer = setTimeout(() => void child.stop(), START_TIMEOUT_MS);
-  const failed = await Promise.race([connected.then(() => false), child.exited.then(() => true)]);
-  clearTimeout(timer);
-  if (failed)
-    throw new Error(`The sandbox could not start: ${(await text(child.stderr)).trim() || 'it ended at once.'}`);
 }

@@ -8,7 +8,6 @@ import { Runner } from './runner.ts';
 
 /** An unused sandbox ends after this long, and takes its placeholders out of the project. */
 const IDLE_MS = 20_000;
-const MAX_ATTEMPTS = 3;
 
 interface Box {
   child: ConfinedChild;
@@ -63,15 +62,12 @@ export class ConfinedShell implements CommandStarter {
   }
 
   async #upToDate(): Promise<Box> {
-    // A new sandbox is checked too: the disk may have changed while it was starting.
-    for (let attempt = 0; attempt <= MAX_ATTEMPTS; attempt++) {
-      const box = this.#current;
-      if (box?.runner.isUsable && (await box.child.sandbox.refresh())) return box;
-      if (attempt === MAX_ATTEMPTS) break;
-      this.#current = await this.#open();
-      if (box) await this.#retire([box]);
-    }
-    throw new Error('The protected or denied files kept changing while the sandbox was starting. Try again.');
+    const old = this.#current;
+    if (old?.runner.isUsable && (await old.child.sandbox.refresh())) return old;
+    // The new one comes first, so that it takes over the placeholders.
+    const box = (this.#current = await this.#open());
+    if (old) await this.#retire([old]);
+    return box;
   }
 
   async #open(): Promise<Box> {

@@ -4,6 +4,7 @@ import type { Exit, PermissionLevel } from '../../../sdk/index.ts';
 const REFUSED_FILE =
   /read-only file system|EROFS|resource busy|EBUSY|operation not permitted|permission denied|EACCES|is a directory|EISDIR/i;
 const REFUSED_NETWORK = /could not resolve host|EAI_AGAIN|ENETUNREACH|network is unreachable|name resolution/i;
+const MISSING_IN_TMP = /[ '"]\/tmp\/\S{1,200}: No such file/;
 /** Worth a hint even when the command went on and succeeded. */
 const SURELY_REFUSED = /: Read-only file system$/m;
 const WAY_OUT = 'If the task needs it, run bash with dangerouslyDisableSandbox, which asks the user.';
@@ -25,6 +26,9 @@ export function sandboxHints(output: string, confinement: PermissionLevel, faile
   }
   if (REFUSED_NETWORK.test(output)) {
     hints.push(`The sandbox reaches the network only through its HTTP proxy ($HTTPS_PROXY). ${WAY_OUT}`);
+  }
+  if (confinement === 'workspace-write' && MISSING_IN_TMP.test(output)) {
+    hints.push("The sandbox has a /tmp of its own, which other tools see as $TMPDIR. read_file reads the machine's.");
   }
   return hints;
 }

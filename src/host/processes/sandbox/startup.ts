@@ -1,0 +1,31 @@
+import type { Child } from '../../../sdk/index.ts';
+import type { Launch } from '../supervisor.ts';
+import type { Enclosure } from './contract.ts';
+
+const START_TIMEOUT_MS = 30_000;
+
+/** Has a NUL sent on stderr just before the program starts, which tells its failures from the sandbox's own. */
+export function announcing(launch: Launch): Launch {
+  const script = String.raw`printf '\0' >&2; exec "$@"`;
+  return { ...launch, file: '/bin/sh', args: ['-c', script, 'sh', launch.file, ...launch.args] };
+}
+
+/** Waits until the sandbox is up, and its network with it. If it fails or stalls instead, resolves to why. */
+export async function whyNotUp(child: Child, enclosure: Enclosure): Promise<string | undefined> {
+  const timer = setTimeout(() => void child.stop(), START_TIMEOUT_MS);
+  try {
+    let complaint = '';
+    for await (const chunk of child.stderr.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      if (!chunk.includes(0)) {
+        complaint += chunk.toString();
+        continue;
+      }
+      child.stderr.unshift(chunk.subarray(chunk.indexOf(0) + 1));
+      await Promise.race([enclosure.connected, child.exited]);
+      return enclosure.isIntact() ? undefined : 'A protected path was replaced while it was starting.';
+    }
+    return complaint.trim() || 'It ended at once.';
+  } finally {
+    clearTimeout(timer);
+  }
+}
