@@ -139,7 +139,7 @@ export class Runtime {
       contextFor: this.contextFor,
       hiddenPaths: () => permissions.boundary('read-only').hiddenPaths,
       lastSeen: (file) => scope.conversation().history.seen.get(file),
-      track: (tool, input, run) => services.checkpoints.track(tool, input, run),
+      track: services.checkpoints.track,
       outputDir: path.join(services.workspace.projectStateDir, 'outputs'),
       emit: scope.emit,
     };

@@ -18,7 +18,7 @@ export interface SchedulerDependencies {
   hiddenPaths(): string[];
   lastSeen(path: string): string | undefined;
   /** Wraps each run, so that its changes can be undone. */
-  track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>): Promise<T>;
+  track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>, signal: AbortSignal): Promise<T>;
   outputDir: string;
   emit(event: SessionEvent): void;
 }

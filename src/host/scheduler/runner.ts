@@ -13,6 +13,8 @@ const DEFAULT_TIMEOUT_MS = 120_000;
 /** How long a stopped tool that may be changing things gets to wind up and say how far it got. */
 const GRACE_MS = 3000;
 
+type Work<T> = (context: CallContext<ToolContext>) => Promise<T>;
+
 export interface Ran {
   output: ToolOutput;
   durationMs: number;
@@ -51,7 +53,7 @@ export class Runner {
     // A shared run has one context, so it is only for calls that need no confinement of their own.
     const runMany = tool.manifest.requiredPermission === 'read-only' ? tool.runMany : undefined;
     if (runMany !== undefined) return this.#together(admitted, runMany);
-    return this.#within(admitted, async (context) => explainStop(await tool.run(input, context), context.signal));
+    return this.#tracked(admitted, async (context) => explainStop(await tool.run(input, context), context.signal));
   }
 
   /** Calls of one tool that become ready in the same tick share a run. */
@@ -63,7 +65,7 @@ export class Runner {
       const outputs = nextTick().then(() => {
         this.#gathering.delete(tool);
         const inputs = calls.map(({ input }) => input);
-        return this.#within(admitted, async (context) =>
+        return this.#tracked(admitted, async (context) =>
           calls.length === 1 ? [await tool.run(admitted.input, context)] : runMany(inputs, context),
         );
       });
@@ -75,7 +77,17 @@ export class Runner {
     );
   }
 
-  #within<T>(admitted: Admitted, work: (context: CallContext<ToolContext>) => Promise<T>): Promise<T> {
+  /** A checkpoint comes first, and its time is not the tool's. */
+  #tracked<T>(admitted: Admitted, work: Work<T>): Promise<T> {
+    return this.#deps.track(
+      admitted.tool.manifest,
+      admitted.input,
+      () => this.#withDeadline(admitted, work),
+      this.#signal,
+    );
+  }
+
+  #withDeadline<T>(admitted: Admitted, work: Work<T>): Promise<T> {
     const { call, tool } = admitted;
     const { name, plugin, timeoutMs = DEFAULT_TIMEOUT_MS, requiredPermission, access } = tool.manifest;
     const deadline = new Deadline(
@@ -90,9 +102,7 @@ export class Runner {
       authorize: (input, mustAsk) => deadline.excluding(authorize({ ...call, input }, mustAsk, this.#deps, signal)),
     });
     const isHarmless = requiredPermission === 'read-only' && access?.agent === undefined;
-    return this.#deps.track(tool.manifest, admitted.input, () =>
-      deadline.race(Promise.resolve(context).then(work), isHarmless ? 0 : GRACE_MS),
-    );
+    return deadline.race(Promise.resolve(context).then(work), isHarmless ? 0 : GRACE_MS);
   }
 }
 

@@ -5,12 +5,12 @@ import type { TurnEnd } from '../../../sdk/index.ts';
 import { plainText } from '../../../sdk/plain-text.ts';
 import type { Prompt, Session } from '../../contract.ts';
 import { EXIT_CODES } from '../exit-codes.ts';
+import { stopSignal } from '../stop-signal.ts';
 import { viewText } from '../view-text.ts';
 import { diagnose, tell } from './diagnostics.ts';
 import { failureLine, initLine, resultLine, streamLines } from './json-output.ts';
 
 export const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface PrintOptions {
   format: (typeof OUTPUT_FORMATS)[number];
@@ -24,26 +24,21 @@ export async function runHeadless(
   prompts: (signal: AbortSignal) => Iterable<Prompt> | AsyncIterable<Prompt>,
   options: PrintOptions,
 ): Promise<number> {
-  const controller = new AbortController();
+  const closedPipe = new AbortController();
+  const stop = AbortSignal.any([stopSignal(), closedPipe.signal]);
   let exitCode: number = EXIT_CODES.done;
-  let stoppedBy: keyof typeof constants.signals | undefined;
-  const stop = (cause: keyof typeof constants.signals): void => {
-    stoppedBy ??= cause;
-    controller.abort();
-  };
-  // One signal may come twice, from the terminal and through the launcher. Winding up takes a few seconds at most.
-  for (const name of STOP_SIGNALS) process.on(name, stop);
-  process.stdout.on('error', () => stop('SIGPIPE'));
+  process.stdout.on('error', () => closedPipe.abort('SIGPIPE'));
   process.stderr.on('error', () => {});
   session.subscribe((event) => diagnose(event, false));
 
   if (options.format === 'stream-json') await writeJson(initLine(session.host));
-  for await (const prompt of prompts(controller.signal)) {
-    const { reason } = await printTurn(session, prompt, options, controller.signal);
+  for await (const prompt of prompts(stop)) {
+    const { reason } = await printTurn(session, prompt, options, stop);
     exitCode = EXIT_CODES[reason] || exitCode;
-    if (controller.signal.aborted) break;
+    if (stop.aborted) break;
   }
-  return stoppedBy === undefined ? exitCode : 128 + constants.signals[stoppedBy];
+  const signalNumber = Object.entries(constants.signals).find(([name]) => name === stop.reason)?.[1];
+  return signalNumber === undefined ? exitCode : 128 + signalNumber;
 }
 
 /** A script that asked for JSON gets a result even when no turn could run. */
