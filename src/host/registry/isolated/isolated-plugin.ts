@@ -59,7 +59,8 @@ export function isolatedPlugin(
     if (sandbox.available) return;
     const notice = `With no sandbox, the plugin ${name} has full access. ${sandbox.reason} ${sandbox.fix}`;
     if (kind === 'preview') throw new Error(notice);
-    if (host.permissions.mode() === 'read-only') throw new Error(`${notice} It cannot run in read-only mode.`);
+    // Hooks run in every mode, as shell hooks do.
+    if (kind !== 'hook' && host.permissions.mode() === 'read-only') throw new Error(`${notice} It cannot run in read-only mode.`);
     if (!hasWarned) host.notify('warning', notice);
     hasWarned = true;
   }
