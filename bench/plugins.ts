@@ -25,12 +25,21 @@ function write(name: string, text: string): string {
 function place(name: string): { cwd: string; env: Record<string, string> } {
   const cwd = path.dirname(write(`${name}/project/note.txt`, 'A note.\n'));
   const HOME = path.dirname(write(`${name}/home/.keep`, ''));
-  return { cwd, env: { HOME, PATH: process.env.PATH ?? '', ANTHROPIC_API_KEY: 'scripted', ANTHROPIC_BASE_URL: model.url } };
+  return {
+    cwd,
+    env: { HOME, PATH: process.env.PATH ?? '', ANTHROPIC_API_KEY: 'scripted', ANTHROPIC_BASE_URL: model.url },
+  };
 }
 
 function pluginSource(name: string, reply = 'pong'): string {
   const inputSchema = { type: 'object', properties: { path: { type: 'string' } } };
-  const tool = { name, description: `The tool ${name}.`, inputSchema, requiredPermission: 'read-only', concurrencySafe: true };
+  const tool = {
+    name,
+    description: `The tool ${name}.`,
+    inputSchema,
+    requiredPermission: 'read-only',
+    concurrencySafe: true,
+  };
   return `export default { name: '${name}', tools: [{ ...${JSON.stringify(tool)}, run: () => '${reply}' }] };`;
 }
 
@@ -49,7 +58,10 @@ async function startUp(): Promise<void> {
   const files: string[] = [];
   for (let index = 0; index < PLUGINS; index++) {
     files.push(write(`packages/${index}/index.js`, pluginSource(`tool_${index}`)));
-    write(`packages/${index}/package.json`, JSON.stringify({ name: `plugin-${index}`, version: '1.0.0', type: 'module' }));
+    write(
+      `packages/${index}/package.json`,
+      JSON.stringify({ name: `plugin-${index}`, version: '1.0.0', type: 'module' }),
+    );
     await claw('installed', 'plugins', 'install', path.dirname(files[index]!), '--yes');
   }
   write('local/home/.claw/settings.json', JSON.stringify({ plugins: files }));
@@ -57,14 +69,17 @@ async function startUp(): Promise<void> {
   const times = { none: [] as number[], installed: [] as number[], local: [] as number[] };
   const kinds = ['none', 'installed', 'local'] as const;
   // The installs filled the code cache with what they run, and not with what a prompt runs.
-  for (const kind of kinds) fs.rmSync(path.join(places[kind].env.HOME!, '.claw/cache/code'), { recursive: true, force: true });
+  for (const kind of kinds)
+    fs.rmSync(path.join(places[kind].env.HOME!, '.claw/cache/code'), { recursive: true, force: true });
   for (let round = 0; round <= ROUNDS; round++) {
     for (const kind of kinds) times[kind].push(await timed(() => claw(kind, '-p', 'Hello')));
   }
   for (const kind of kinds) {
     const [ms, base] = [median(times[kind].slice(1)), median(times.none.slice(1))];
     const added = `${((ms / base - 1) * 100).toFixed(1)}% more`;
-    console.log(`start-up, ${kind === 'none' ? 'no' : `${PLUGINS} ${kind}`} plugins: ${ms.toFixed(1)} ms (${added}), first run ${times[kind][0]!.toFixed(0)} ms`);
+    console.log(
+      `start-up, ${kind === 'none' ? 'no' : `${PLUGINS} ${kind}`} plugins: ${ms.toFixed(1)} ms (${added}), first run ${times[kind][0]!.toFixed(0)} ms`,
+    );
   }
 }
 
@@ -77,7 +92,10 @@ async function callsAndReloads(): Promise<void> {
     const { isError, content } = await session.host.tools.call(tool, { path: 'note.txt' }, signal);
     if (isError) throw new Error(JSON.stringify(content));
   }
-  for (const [label, tool] of [['built-in call in the pool', 'read_file'], ['plugin call', 'probe']] as const) {
+  for (const [label, tool] of [
+    ['built-in call in the pool', 'read_file'],
+    ['plugin call', 'probe'],
+  ] as const) {
     const times: number[] = [];
     for (let count = 0; count <= CALLS; count++) times.push(await timed(() => call(tool)));
     console.log(`${label}: ${median(times).toFixed(2)} ms warm, ${times[0]!.toFixed(0)} ms cold`);
@@ -87,7 +105,9 @@ async function callsAndReloads(): Promise<void> {
     await sleep(1000);
     globalThis.gc?.();
     const { stdout } = await execa('ps', ['-A', '-o', 'args=', '-ww']);
-    const processes = stdout.split('\n').filter((line) => line.startsWith(`${process.execPath} ${path.resolve(CLAW, '../../dist/plugin-process')}`));
+    const processes = stdout
+      .split('\n')
+      .filter((line) => line.startsWith(`${process.execPath} ${path.resolve(CLAW, '../../dist/plugin-process')}`));
     const heapMb = (process.memoryUsage().heapUsed / 2 ** 20).toFixed(1);
     return `${processes.length} plugin process, ${fs.readdirSync('/dev/fd').length} descriptors, ${heapMb} MB of heap`;
   }

@@ -8,6 +8,7 @@ import { nameTable, type NameTable } from './name-table.ts';
 /** The plugins of one session. Its lists, and the objects in them, stay the same until something changes. */
 export class Catalog {
   readonly #plugins = new Map<string, BoundPlugin>();
+  #hostToAsk: Host | undefined;
   #ordered: BoundPlugin[] | undefined;
   #tools: NameTable<RegisteredTool> | undefined;
   #commands: NameTable<RegisteredCommand> | undefined;
@@ -18,6 +19,11 @@ export class Catalog {
   }
 
   get tools(): NameTable<RegisteredTool> {
+    if (this.#hostToAsk !== undefined) this.#checkAvailability(this.#hostToAsk);
+    return this.#toolTable();
+  }
+
+  #toolTable(): NameTable<RegisteredTool> {
     return (this.#tools ??= nameTable(
       'tool',
       this.plugins.flatMap(({ tools }) => tools),
@@ -48,12 +54,17 @@ export class Catalog {
 
   /** A line for each of a plugin's parts that was left out. */
   problemsOf(name: string): string[] {
-    const clashes = [...this.tools.clashes, ...this.commands.clashes].filter(({ plugin }) => plugin === name);
+    const clashes = [...this.#toolTable().clashes, ...this.commands.clashes].filter(({ plugin }) => plugin === name);
     return [...(this.find(name)?.loaded.description.problems ?? []), ...clashes.map(({ problem }) => problem)];
   }
 
-  /** Asks each tool that is not offered everywhere whether it is now. */
-  checkAvailability(host: Host): void {
+  /** Before the tools are next listed, each that is not offered everywhere is asked whether it is now. */
+  recheckAvailability(host: Host): void {
+    this.#hostToAsk = host;
+  }
+
+  #checkAvailability(host: Host): void {
+    this.#hostToAsk = undefined;
     for (const plugin of this.#plugins.values()) {
       if (!plugin.loaded.availability?.size) continue;
       plugin.tools = plugin.tools.map((tool) => {

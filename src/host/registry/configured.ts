@@ -24,6 +24,10 @@ export class ConfiguredPlugins {
     this.#catalog = catalog;
   }
 
+  get failures(): string[] {
+    return [...this.#failures.values()];
+  }
+
   /** Loads what is new or changed, and unloads what is gone. A plugin whose new version fails stays as it was. */
   async sync(): Promise<void> {
     const entries = new Entries(this.#services);

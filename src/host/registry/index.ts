@@ -32,7 +32,7 @@ export function createRegistry(services: RegistryServices): Registry {
     catalog.put(loaded);
     if (session !== undefined) {
       void session.lifecycle.start(loaded);
-      catalog.checkAvailability(session.host);
+      catalog.recheckAvailability(session.host);
     }
     const problems = catalog.problemsOf(plugin.name);
     for (const problem of problems) reported.add(problem);
@@ -58,7 +58,8 @@ export function createRegistry(services: RegistryServices): Registry {
   }
 
   function reportProblems(host: Host): void {
-    for (const problem of list().flatMap(({ problems }) => problems)) {
+    const own = catalog.plugins.flatMap(({ loaded }) => catalog.problemsOf(loaded.description.name));
+    for (const problem of [...own, ...(configured?.failures ?? [])]) {
       if (!reported.has(problem)) host.notify('warning', problem);
       reported.add(problem);
     }
@@ -75,7 +76,7 @@ export function createRegistry(services: RegistryServices): Registry {
     const lifecycle = createLifecycle(host);
     session = { host, lifecycle, stopWatching: config.onChange(() => followSettings(host)) };
     await Promise.all([...catalog.plugins.map(({ loaded }) => lifecycle.start(loaded)), reload()]);
-    catalog.checkAvailability(host);
+    catalog.recheckAvailability(host);
     reportProblems(host);
   }
 
@@ -97,7 +98,7 @@ export function createRegistry(services: RegistryServices): Registry {
       const { host, lifecycle } = session;
       await syncing;
       const sections = await Promise.all(catalog.plugins.map(({ loaded }) => lifecycle.sections(loaded)));
-      catalog.checkAvailability(host);
+      catalog.recheckAvailability(host);
       return sections.flat();
     },
     warm: pool.warm,

@@ -24,7 +24,12 @@ export async function runThirdParty(code: PluginCode, job: WorkerJob, context: J
   if (job.kind === 'load') return { result: {} };
   if (job.kind === 'read') {
     const { describePlugin } = await import('../../sdk/runner/describe.ts');
-    return { result: { reading: { description: describePlugin(plugin), ...read } } };
+    const description = describePlugin(plugin);
+    const hostOnly = (['start', 'sections'] as const).filter((step) => plugin[step] !== undefined);
+    description.problems.push(
+      ...hostOnly.map((step) => `The ${step} of ${plugin.name} never runs, since it needs the host.`),
+    );
+    return { result: { reading: { description, ...read } } };
   }
   if (plugin.optionsSchema) context.options = await parsed(plugin.optionsSchema, context.options, 'Invalid options.');
   return { result: await runJob(plugin, 'inputs' in job ? { ...job, unparsed: true } : job, context) };

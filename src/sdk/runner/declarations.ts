@@ -1,74 +1,78 @@
 import * as z from 'zod';
 import type { CommandDeclaration } from '../command.ts';
 import type { HookEvent } from '../hooks.ts';
+import { once } from '../once.ts';
 import { PERMISSION_LEVELS } from '../permissions.ts';
 import type { ToolDeclaration } from '../tool.ts';
 
 /** A longer delay overflows a timer. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-const fields = z.array(z.string());
-const level = z.enum(PERMISSION_LEVELS, `must be one of ${PERMISSION_LEVELS.join(', ')}`);
-const toolName = z.string().regex(/^[\w-]{1,128}$/, 'must be 1 to 128 letters, digits, _ or -');
-const commandName = z.string().regex(/^[^\s/\p{Cc}]{1,200}$/u, 'must be one word, without the slash');
-const domain = z
-  .string()
-  .regex(
-    /^((\*\.)?[a-z\d-]+(\.[a-z\d-]+)+|localhost)$/i,
-    'must be a host name, as in api.example.com or *.example.com',
-  );
-const variable = z.string().regex(/^[a-z_]\w*$/i, 'must be the name of an environment variable');
+export const HOOK_EVENTS: HookEvent[] = [
+  'PreToolUse',
+  'PostToolUse',
+  'UserPromptSubmit',
+  'SessionStart',
+  'SessionEnd',
+  'Stop',
+  'SubagentStop',
+  'PreCompact',
+  'Notification',
+];
 
-export const pluginName = z.string().regex(/^[^\p{Cc}]{1,200}$/u, 'must be a line of 1 to 200 characters');
+/** The rules for what a tool or command may declare. */
+export const declarations = once(() => {
+  const fields = z.array(z.string());
+  const level = z.enum(PERMISSION_LEVELS, `must be one of ${PERMISSION_LEVELS.join(', ')}`);
+  const toolName = z.string().regex(/^[\w-]{1,128}$/, 'must be 1 to 128 letters, digits, _ or -');
+  const commandName = z.string().regex(/^[^\s/\p{Cc}]{1,200}$/u, 'must be one word, without the slash');
+  const domain = z
+    .string()
+    .regex(
+      /^((\*\.)?[a-z\d-]+(\.[a-z\d-]+)+|localhost)$/i,
+      'must be a host name, as in api.example.com or *.example.com',
+    );
+  const variable = z.string().regex(/^[a-z_]\w*$/i, 'must be the name of an environment variable');
 
-export const hookEvent = z.enum({
-  PreToolUse: 'PreToolUse',
-  PostToolUse: 'PostToolUse',
-  UserPromptSubmit: 'UserPromptSubmit',
-  SessionStart: 'SessionStart',
-  SessionEnd: 'SessionEnd',
-  Stop: 'Stop',
-  SubagentStop: 'SubagentStop',
-  PreCompact: 'PreCompact',
-  Notification: 'Notification',
-} satisfies { [Event in HookEvent]: Event });
+  const access = z.object({
+    requiredPermission: level,
+    domains: z.array(domain).optional(),
+    env: z.array(variable).optional(),
+  });
 
-export const access = z.object({
-  requiredPermission: level,
-  domains: z.array(domain).optional(),
-  env: z.array(variable).optional(),
+  const tool = z.object({
+    name: toolName,
+    aliases: z.array(toolName).optional(),
+    description: z.string(),
+    ...access.shape,
+    concurrencySafe: z.boolean().optional(),
+    timeoutMs: z.int().min(0).max(MAX_TIMEOUT_MS).optional(),
+    access: z
+      .looseObject({
+        reads: fields,
+        writes: fields,
+        command: z.string(),
+        url: z.string(),
+        sandboxed: z.boolean(),
+        escape: z.string(),
+        asksWhenSet: z.string(),
+      })
+      .partial()
+      .optional(),
+    deferred: z.boolean().optional(),
+    cancelsSiblings: z.boolean().optional(),
+    inHost: z.boolean().optional(),
+    maxOutputChars: z.int().positive().optional(),
+  } satisfies Record<keyof ToolDeclaration, z.ZodType>);
+
+  const command = z.object({
+    name: commandName,
+    aliases: z.array(commandName).optional(),
+    argumentHint: z.string().optional(),
+    overridable: z.boolean().optional(),
+    description: z.string(),
+    ...access.shape,
+  } satisfies Record<keyof CommandDeclaration, z.ZodType>);
+
+  return { access, tool, command };
 });
-
-export const toolDeclaration = z.object({
-  name: toolName,
-  aliases: z.array(toolName).optional(),
-  description: z.string(),
-  ...access.shape,
-  concurrencySafe: z.boolean().optional(),
-  timeoutMs: z.int().min(0).max(MAX_TIMEOUT_MS).optional(),
-  access: z
-    .looseObject({
-      reads: fields,
-      writes: fields,
-      command: z.string(),
-      url: z.string(),
-      sandboxed: z.boolean(),
-      escape: z.string(),
-      asksWhenSet: z.string(),
-    })
-    .partial()
-    .optional(),
-  deferred: z.boolean().optional(),
-  cancelsSiblings: z.boolean().optional(),
-  inHost: z.boolean().optional(),
-  maxOutputChars: z.int().positive().optional(),
-} satisfies Record<keyof ToolDeclaration, z.ZodType>);
-
-export const commandDeclaration = z.object({
-  name: commandName,
-  aliases: z.array(commandName).optional(),
-  argumentHint: z.string().optional(),
-  overridable: z.boolean().optional(),
-  description: z.string(),
-  ...access.shape,
-} satisfies Record<keyof CommandDeclaration, z.ZodType>);

@@ -7,7 +7,7 @@ import type { CommandManifest, ToolManifest } from '../manifest.ts';
 import { API_VERSION, type Access, type Plugin } from '../plugin.ts';
 import type { Schema } from '../schema.ts';
 import type { Tool } from '../tool.ts';
-import { access, commandDeclaration, hookEvent, pluginName, toolDeclaration } from './declarations.ts';
+import { declarations, HOOK_EVENTS } from './declarations.ts';
 import { toJsonSchema } from './json-schema.ts';
 import { describeIssue } from './validate.ts';
 
@@ -29,77 +29,67 @@ export interface PluginDescription {
   problems: string[];
 }
 
-const callable = z.custom((value) => typeof value === 'function', 'must be a function');
-const schemaLike = z.custom<Schema>(
-  (value) => typeof value === 'object' && value !== null,
-  'must be a zod object or a JSON Schema',
-);
-const pluginShape = z.object(
-  {
-    name: pluginName,
-    tools: z.array(z.unknown()).optional(),
-    commands: z.array(z.unknown()).optional(),
-    hooks: z.partialRecord(hookEvent, callable.optional()).optional(),
-    hookAccess: access.optional(),
-    optionsSchema: schemaLike.optional(),
-  },
-  'the default export must be a plugin, as in { name, tools }',
-);
-const toolShape = toolDeclaration.extend({ inputSchema: schemaLike, run: callable });
-const commandShape = commandDeclaration.extend({ argsSchema: schemaLike.optional(), run: callable });
-
 /** Throws if the plugin as a whole cannot load. A tool or command that cannot is left out, and named in `problems`. */
 export function describePlugin(plugin: Plugin): PluginDescription {
-  const apiVersion = plugin?.apiVersion ?? API_VERSION;
-  if (apiVersion !== API_VERSION) {
-    const update = apiVersion > API_VERSION ? 'claw' : 'the plugin';
-    throw new Error(
-      `it has apiVersion ${JSON.stringify(apiVersion)}, and this claw has ${API_VERSION}. Update ${update}.`,
-    );
-  }
-  const { name, hookAccess, optionsSchema } = parse(pluginShape, plugin);
+  checkOutline(plugin);
+  const { name, tools = [], commands = [], hooks = {}, hookAccess, optionsSchema } = plugin;
   const problems: string[] = [];
-  const describeEach = <Part extends Tool | Command, T>(
-    kind: string,
-    parts: Part[],
-    describe: (part: Part) => T,
-  ): T[] =>
-    parts.flatMap((part, index) => {
+  function describeEach<Part extends Tool | Command, T>(kind: string, parts: Part[], describe: (part: Part) => T): T[] {
+    return parts.flatMap((part, index) => {
       try {
+        if (typeof part?.run !== 'function') throw new Error('it has no run function');
         return [describe(part)];
       } catch (error) {
-        problems.push(
-          `The ${kind} ${part?.name ?? `number ${index + 1}`} of ${name} did not load: ${messageOf(error)}`,
-        );
+        const label = part?.name ?? `number ${index + 1}`;
+        problems.push(`The ${kind} ${label} of ${name} did not load: ${messageOf(error)}`);
         return [];
       }
     });
+  }
   return {
     name,
-    tools: describeEach('tool', plugin.tools ?? [], (tool) => describeTool(name, tool)),
-    commands: describeEach('command', plugin.commands ?? [], (command) => describeCommand(name, command)),
-    hooks: hookEvent.options.filter((event) => plugin.hooks?.[event] !== undefined),
-    hookAccess,
+    tools: describeEach('tool', tools, (tool) => describeTool(name, tool)),
+    commands: describeEach('command', commands, (command) => describeCommand(name, command)),
+    hooks: HOOK_EVENTS.filter((event) => hooks[event] !== undefined),
+    hookAccess: hookAccess && parse(z.object({ hookAccess: declarations().access }), plugin).hookAccess,
     optionsSchema: optionsSchema && schemaNamed('optionsSchema', optionsSchema),
     problems,
   };
 }
 
+/** Not a zod schema: every session registers plugins, and most of them declare nothing more. */
+function checkOutline(plugin: Plugin): void {
+  const { name, apiVersion = API_VERSION, tools = [], commands = [], hooks = {} } = plugin ?? {};
+  if (apiVersion !== API_VERSION) {
+    const older = apiVersion > API_VERSION ? 'claw' : 'the plugin';
+    throw new Error(`it has apiVersion ${JSON.stringify(apiVersion)}, and claw has ${API_VERSION}. Update ${older}.`);
+  }
+  if (typeof plugin !== 'object' || typeof name !== 'string' || !Array.isArray(tools) || !Array.isArray(commands)) {
+    throw new Error("its default export must be a plugin, as in { name: 'lines', tools: [] }.");
+  }
+  const stray = Object.keys(hooks).find((event) => !HOOK_EVENTS.includes(event as HookEvent));
+  if (stray !== undefined) throw new Error(`${stray} is not a hook. The hooks are ${HOOK_EVENTS.join(', ')}.`);
+}
+
 function describeTool(plugin: string, tool: Tool): ToolDescription {
-  const { run: _run, inputSchema, ...declaration } = parse(toolShape, tool);
   return {
-    manifest: { ...declaration, plugin, inputSchema: schemaNamed('inputSchema', inputSchema) },
+    manifest: {
+      ...parse(declarations().tool, tool),
+      plugin,
+      inputSchema: schemaNamed('inputSchema', tool.inputSchema),
+    },
     methods: (['runMany', 'preview', 'unavailable'] as const).filter((method) => tool[method] !== undefined),
   };
 }
 
 function describeCommand(plugin: string, command: Command): CommandManifest {
-  const { run: _run, argsSchema = { type: 'object', properties: {} }, ...declaration } = parse(commandShape, command);
-  return { ...declaration, plugin, argsSchema: schemaNamed('argsSchema', argsSchema) };
+  const { argsSchema = { type: 'object', properties: {} } } = command;
+  return { ...parse(declarations().command, command), plugin, argsSchema: schemaNamed('argsSchema', argsSchema) };
 }
 
 function schemaNamed(field: string, schema: Schema): JsonObject {
   try {
+    if (typeof schema !== 'object' || schema === null) throw new Error('must be a zod object or a JSON Schema');
     return toJsonSchema(schema);
   } catch (error) {
     throw new Error(`${field}: ${messageOf(error)}`, { cause: error });
@@ -107,7 +97,7 @@ function schemaNamed(field: string, schema: Schema): JsonObject {
 }
 
 function parse<T>(shape: z.ZodType<T>, value: unknown): T {
-  const result = shape.safeParse(value);
+  const result = shape.safeParse(value, { jitless: true });
   if (!result.success) throw new Error(result.error.issues.map(describeIssue).join('; '));
   return result.data;
 }

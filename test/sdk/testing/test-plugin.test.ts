@@ -29,5 +29,5 @@ test('the kit runs tools, commands and hooks with a working context', async () =
 });
 
 test('a plugin that would not load throws', () => {
-  expect(() => testPlugin({ name: 'bad', tools: [{ name: 'half' }] })).toThrow(/half of bad.*requiredPermission/);
+  expect(() => testPlugin({ name: 'bad', tools: [{ name: 'half' }] })).toThrow(/half of bad.*no run function/);
 });

@@ -60,7 +60,8 @@ export function isolatedPlugin(
     const notice = `With no sandbox, the plugin ${name} has full access. ${sandbox.reason} ${sandbox.fix}`;
     if (kind === 'preview') throw new Error(notice);
     // Hooks run in every mode, as shell hooks do.
-    if (kind !== 'hook' && host.permissions.mode() === 'read-only') throw new Error(`${notice} It cannot run in read-only mode.`);
+    if (kind !== 'hook' && host.permissions.mode() === 'read-only')
+      throw new Error(`${notice} It cannot run in read-only mode.`);
     if (!hasWarned) host.notify('warning', notice);
     hasWarned = true;
   }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
+import { unlessAborted } from '../../../sdk/abort.ts';
 import type { Access } from '../../../sdk/index.ts';
 import type { Job } from '../../../sdk/runner/job.ts';
 import type { CallerContext } from '../../workers/call-link.ts';
@@ -123,17 +124,5 @@ export class ProcessSet {
     this.#lastCrash = error;
     if (++this.#crashes <= FREE_CRASHES) return;
     this.#restartAt = Date.now() + Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (this.#crashes - FREE_CRASHES - 1));
-  }
-}
-
-async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  const { promise: aborted, reject } = Promise.withResolvers<never>();
-  const abort = (): void => reject(signal.reason);
-  if (signal.aborted) abort();
-  signal.addEventListener('abort', abort);
-  try {
-    return await Promise.race([work, aborted]);
-  } finally {
-    signal.removeEventListener('abort', abort);
   }
 }

@@ -1,12 +1,6 @@
 // Everything that a plugin's process may send. The process is untrusted, so only what is listed here gets through.
 import * as z from 'zod';
-import {
-  access,
-  commandDeclaration,
-  hookEvent,
-  pluginName,
-  toolDeclaration,
-} from '../../../sdk/runner/declarations.ts';
+import { declarations, HOOK_EVENTS } from '../../../sdk/runner/declarations.ts';
 import { apiSchema } from '../../../sdk/runner/json-schema.ts';
 
 const MAX_ITEMS = 10_000;
@@ -89,21 +83,22 @@ const hookReply = z
   .object({ block: text, permission: z.enum(['allow', 'ask']), input: jsonObject, context: text, halt: text })
   .partial();
 
-const schema = jsonObject.refine((value) => apiSchema.safeParse(value).success, 'is not a valid JSON Schema');
+const schema = jsonObject.refine((value) => apiSchema().safeParse(value).success, 'is not a valid JSON Schema');
+const declared = declarations();
 const described = { plugin: z.string(), description: clipped(MAX_DESCRIPTION_CHARS) };
 const reading = z.object({
   description: z.object({
-    name: pluginName,
+    name: z.string().regex(/^\P{C}{1,64}$/u, 'must be a line of 1 to 64 characters'),
     tools: listOf(
       z.object({
-        manifest: toolDeclaration.extend({ ...described, inputSchema: schema }),
+        manifest: declared.tool.extend({ ...described, inputSchema: schema }),
         methods: listOf(z.enum(['runMany', 'preview', 'unavailable']), 3),
       }),
       MAX_PARTS,
     ),
-    commands: listOf(commandDeclaration.extend({ ...described, argsSchema: schema }), MAX_PARTS),
-    hooks: listOf(hookEvent, hookEvent.options.length),
-    hookAccess: access.optional(),
+    commands: listOf(declared.command.extend({ ...described, argsSchema: schema }), MAX_PARTS),
+    hooks: listOf(z.enum(HOOK_EVENTS), HOOK_EVENTS.length),
+    hookAccess: declared.access.optional(),
     optionsSchema: schema.optional(),
     problems: listOf(line, MAX_PARTS),
   }),

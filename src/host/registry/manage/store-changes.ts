@@ -1,11 +1,12 @@
 // Changes to the store and its lock files. A folder stays for as long as some lock file pins it.
 import fs from 'node:fs';
 import path from 'node:path';
+import { replaceFile } from '../../../sdk/files/replace-file.ts';
 import type { SettingsScope, Workspace } from '../../../sdk/index.ts';
 import { withSettingsLock } from '../../config/save.ts';
 import { installDir, installedPlugin } from '../store/installed-plugins.ts';
 import { lockFileOf } from '../store/locations.ts';
-import { readPins, writePins, type Pin } from '../store/lock-file.ts';
+import { readPins, type Pin, type Pins } from '../store/lock-file.ts';
 import { readSealed, writeSealed } from '../store/sealed-file.ts';
 
 /** Lists the lock files that have pinned a folder. */
@@ -46,6 +47,18 @@ function repin(workspace: Workspace, scope: SettingsScope, source: string, pin: 
   else pins.set(source, pin);
   writePins(workspace, scope, Object.fromEntries(pins));
   if (old !== undefined) removeIfUnused(workspace, old);
+}
+
+function writePins(workspace: Workspace, scope: SettingsScope, plugins: Pins): void {
+  const file = lockFileOf(workspace, scope);
+  if (Object.keys(plugins).length === 0) return fs.rmSync(file, { force: true });
+  const sorted = Object.fromEntries(Object.entries(plugins).toSorted(([a], [b]) => (a < b ? -1 : 1)));
+  replaceFile(
+    file,
+    Buffer.from(`${JSON.stringify({ version: 1, plugins: sorted }, null, 2)}\n`),
+    workspace.stateDir,
+    scope === 'user' ? 0o600 : undefined,
+  );
 }
 
 function usersOf(folder: string): string[] {

@@ -1,10 +1,7 @@
 import fs from 'node:fs';
 import * as z from 'zod';
 import { messageOf } from '../../../sdk/errors.ts';
-import type { SettingsScope, Workspace } from '../../../sdk/index.ts';
 import { statOf } from '../../../sdk/paths.ts';
-import { replaceFile } from '../../config/write-file.ts';
-import { lockFileOf } from './locations.ts';
 
 const pin = z.object({
   /** What `update` asks npm for. */
@@ -35,11 +32,4 @@ export function readPins(file: string): Pins {
       cause: error,
     });
   }
-}
-
-export function writePins(workspace: Workspace, scope: SettingsScope, plugins: Pins): void {
-  const file = lockFileOf(workspace, scope);
-  if (Object.keys(plugins).length === 0) return fs.rmSync(file, { force: true });
-  const sorted = Object.fromEntries(Object.entries(plugins).toSorted(([a], [b]) => (a < b ? -1 : 1)));
-  replaceFile(file, `${JSON.stringify({ version: 1, plugins: sorted }, null, 2)}\n`, scope === 'user' ? 0o600 : 0o644);
 }
