@@ -79,13 +79,14 @@ async function gatherOffers(): Promise<Offers> {
   offer('', ['help']);
   offer(' -', ['--print', '--bg', '--version']);
   for (const [id, load] of commandLoaders) {
-    const { flags = {}, args = {} }: Partial<CommandClass> = await load();
+    // oclif's types promise both, but a command need not declare them.
+    const command: Partial<CommandClass> = await load();
     const words = id.split(':');
-    const shown = Object.entries(flags).filter(([, flag]) => !flag.hidden);
+    const shown = Object.entries(command.flags ?? {}).filter(([, flag]) => !flag.hidden);
     const flagNames = ['--help', ...shown.map(([name]) => `--${name}`)];
     offer('help', words.slice(0, 1));
     words.forEach((word, index) => offer(words.slice(0, index).join(' '), [word]));
-    offer(words.join(' '), Object.values(args)[0]?.options);
+    offer(words.join(' '), Object.values(command.args ?? {})[0]?.options);
     offer(`${words.join(' ')} -`, flagNames);
     // These two run with no command named.
     if (id === 'chat' || id === 'prompt') offer(' -', flagNames);

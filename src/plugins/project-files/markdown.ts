@@ -1,5 +1,5 @@
 /** A fenced block, which runs to the end if it is never closed, or a code span. */
-const CODE = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[^]*?(?:^[ \t]*\1[`~]*[ \t]*$|(?![^]))|(`{1,2})[^`\n]+\2/;
+const CODE = /^[ \t]*(`{3,}|~{3,}(?!~))[^`\n]*\n[^]*?(?:^[ \t]*\1[`~]*[ \t]*$|(?![^]))|(`{1,2})[^`\n]+\2/;
 const CODE_OR_COMMENT = new RegExp(`${CODE.source}|^<!--(?:(?!<!--)[^])*?-->\\n?`, 'gm');
 const CODE_OR_MENTION = new RegExp(`${CODE.source}|(?<=^|[\\s(*])@(?<name>(?:\\\\ |[^\\s\`])+)`, 'gm');
 const CLOSING_PUNCTUATION = /(?<![.,;:!?)*"'])[.,;:!?)*"']+$/;

@@ -18,8 +18,8 @@ export default defineTool({
   inHost: true,
   run({ todos }, { host }) {
     host.conversation.setTodos(todos);
-    if (todos.length === 0) return 'The to-do list is now empty.';
     const completed = todos.filter(({ status }) => status === 'completed').length;
-    return `The to-do list is saved: ${completed} of ${todos.length} completed.`;
+    const text = `${completed} of ${todos.length} done`;
+    return { content: `The to-do list is saved: ${text}.`, details: { type: 'text', text } };
   },
 });

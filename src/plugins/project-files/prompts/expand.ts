@@ -8,7 +8,7 @@ import { Arguments } from './arguments.ts';
 import { loadSkill, mayPreapprove, type Skill } from './skills.ts';
 
 /** !`command`, or a fenced block that opens with an exclamation mark. Splitting on it puts commands at odd places. */
-const SHELL_PART = /((?<=^|\s)!`[^`\n]+`|^```!\n[^]*?\n```$)/m;
+const SHELL_PART = /((?<=^|\s)!`[^`\n]+`|^```!\n(?:(?!\n```)[^])*\n```$)/m;
 const MAX_ATTACHMENTS = 50;
 
 /** The prompt that a skill stands for now: its file as it is, with arguments, command output and named files. */

@@ -3,7 +3,7 @@ import { defineCommand, type CommandManifest, type View } from '../../../sdk/ind
 import { nearest } from '../../../sdk/nearest.ts';
 import { usageOf } from '../../../sdk/runner/command-line.ts';
 
-const TIPS = '@path attaches a file, !command runs a shell line, Esc interrupts and Shift-Tab changes the mode.';
+const TIPS = '@path attaches a file, !command runs a shell line, and ? lists the keys.';
 
 export default defineCommand({
   name: 'help',
