@@ -29,15 +29,10 @@ async function parseAgent(file: string, text: string, skills: Skill[]): Promise<
     name: fields.word('name') ?? path.parse(file).name,
     description,
     instructions: [fields.body, ...preloaded.map(({ name, body }) => `# Skill: ${name}\n\n${body}`)].join('\n\n'),
-    tools: tools?.includes('*') ? undefined : toolNames(tools),
-    disallowedTools: toolNames(fields.list('disallowedTools')),
+    tools: tools?.includes('*') ? undefined : tools,
+    disallowedTools: fields.list('disallowedTools'),
     model: model?.toLowerCase() === 'inherit' ? undefined : model,
     // A file may narrow an agent's mode, and never widen it.
     readOnly: ['plan', 'read-only'].includes(fields.word('permissionMode')?.toLowerCase() ?? ''),
   };
-}
-
-/** An agent has a tool or lacks it, so `Bash(git *)` names `Bash`. The permission rules judge each call. */
-function toolNames(rules: string[] | undefined): string[] | undefined {
-  return rules && [...new Set(rules.map((rule) => rule.replace(/\(.*/, '')))];
 }

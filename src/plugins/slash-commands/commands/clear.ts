@@ -7,6 +7,7 @@ export default defineCommand({
   requiredPermission: 'read-only',
   async run(_args, { host }) {
     await host.conversation.clear();
-    return 'Started a new conversation.';
+    // An interactive front end announces it by itself.
+    return host.interactive ? {} : 'Started a new conversation.';
   },
 });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { defineCommand } from '../../../sdk/index.ts';
+import { defineCommand, type CommandOutput } from '../../../sdk/index.ts';
 import { timeAgo, unquote } from '../format.ts';
 import { pick } from '../pick.ts';
 
@@ -13,9 +13,10 @@ export default defineCommand({
   argsSchema: z.object({ session: z.string().optional() }),
   async run({ session }, context) {
     const { conversation } = context.host;
-    const onPick = async (reference: string): Promise<string> => {
+    const onPick = async (reference: string): Promise<CommandOutput | string> => {
       await conversation.resume(reference);
-      return `Resumed ${conversation.id()}.`;
+      // An interactive front end announces it by itself.
+      return context.host.interactive ? {} : `Resumed ${conversation.id()}.`;
     };
     if (session !== undefined) return onPick(unquote(session));
     const others = (await conversation.list(MAX_LISTED)).filter(({ id }) => id !== conversation.id());
