@@ -63,6 +63,17 @@ test("a subfolder's memory and a scoped rule arrive once, on the first touch", a
   ).toEqual(['SCOPED', 'SUBFOLDER']);
 });
 
+test('a look with /teleport does not use up the first touch', async () => {
+  const stage = await openStage();
+  stage.write('api/CLAUDE.md', 'SUBFOLDER');
+  stage.write('api/a.ts', 'code');
+  await stage.claw(['-p', 'hi']);
+  await stage.claw(['-p', '/teleport api/a.ts', '--continue']);
+  stage.model.play([read('api/a.ts')]);
+  await stage.claw(['-p', 'go on', '--continue']);
+  expect(messagesOf(stage).match(/SUBFOLDER/g)).toHaveLength(1);
+});
+
 test('a changed memory file is appended, and the prefix stays', async () => {
   const stage = await openStage();
   stage.write('CLAUDE.md', 'OLD');

@@ -40,7 +40,11 @@ test('doctor names each problem once, and runs nothing untrusted', async () => {
   const stage = await openStage();
   delete stage.env.ANTHROPIC_API_KEY;
   delete stage.env.ANTHROPIC_BASE_URL;
-  stage.write(`${stage.home}/.claw/settings.json`, { colour: 'red', plugins: ['./gone.ts'] });
+  stage.write(`${stage.home}/.claw/settings.json`, {
+    colour: 'red',
+    plugins: ['./gone.ts'],
+    mcpServers: { dead: { command: 'false' } },
+  });
   stage.write('.mcp.json', { mcpServers: { eager: { command: 'touch', args: ['ran'] } } });
   stage.write('.claude/agents/vague.md', 'No fields');
   const { problems, exitCode } = await doctor(stage);
@@ -50,6 +54,7 @@ test('doctor names each problem once, and runs nothing untrusted', async () => {
     expect.stringMatching(/^Trust warning: .*claw trust[^]*eager/),
     expect.stringMatching(/^Credentials failed: [^]*claw login/),
     expect.stringMatching(/^Plugins failed: .*gone\.ts/),
+    expect.stringMatching(/^MCP failed: .*dead/),
   ]);
   expect([exitCode, stage.exists('ran')]).toEqual([1, false]);
 });

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { checkServers } from '../../plugins/mcp/check.ts';
 import { messageOf } from '../../sdk/errors.ts';
 import type { Host } from '../../sdk/index.ts';
 import { NO_CREDENTIALS } from '../model/auth/credentials.ts';
@@ -65,5 +66,13 @@ export const SESSION_CHECKS: Record<string, (host: Host) => Finding[] | Promise<
       return isolated ? [ok(`${name} is ${state}`)] : [];
     });
     return findings.length > 0 ? findings : [ok('only the built-in ones')];
+  },
+
+  async MCP(host) {
+    const findings = (await checkServers(host)).flatMap(({ name, state, failure, warnings }) => [
+      failure === undefined ? ok(`${name} is ${state}`) : failed(failure),
+      ...warnings.map(warning),
+    ]);
+    return findings.length > 0 ? findings : [ok('no servers')];
   },
 };

@@ -24,12 +24,11 @@ async function parseAgent(file: string, text: string, skills: Skill[]): Promise<
   if (description === undefined) throw new Error('an agent needs a "description" in its front matter.');
   const preloaded = skills.filter(({ name }) => fields.list('skills')?.includes(name));
   const model = fields.word('model');
-  const tools = fields.list('tools') ?? fields.list('allowed-tools');
   return {
     name: fields.word('name') ?? path.parse(file).name,
     description,
     instructions: [fields.body, ...preloaded.map(({ name, body }) => `# Skill: ${name}\n\n${body}`)].join('\n\n'),
-    tools: tools?.includes('*') ? undefined : tools,
+    tools: fields.list('tools') ?? fields.list('allowed-tools'),
     disallowedTools: fields.list('disallowedTools'),
     model: model?.toLowerCase() === 'inherit' ? undefined : model,
     // A file may narrow an agent's mode, and never widen it.

@@ -13,8 +13,9 @@ export interface Place {
   boundary: string;
 }
 
-export function userPlaces({ home, stateDir, root }: Workspace): Place[] {
-  return [path.join(home, '.claude'), stateDir].map((folder) => ({ folder, scope: 'user', boundary: root }));
+export function userPlaces({ home, stateDir, root, env }: Workspace): Place[] {
+  const claudeDir = path.resolve(home, env.CLAUDE_CONFIG_DIR || '.claude');
+  return [claudeDir, stateDir].map((folder) => ({ folder, scope: 'user', boundary: root }));
 }
 
 export function projectPlace(folder: string, { root }: Workspace): Place {
