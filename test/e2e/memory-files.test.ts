@@ -26,6 +26,14 @@ test('memory comes from home down to the working directory, with imports and rul
   expect((await stage.claw(['-p', '/memory'])).stdout).toMatch(/docs\/a\.md +imported by claude\.md/);
 });
 
+test('a shared folder above the project gives no instructions', async () => {
+  const stage = await openStage();
+  stage.write('../CLAUDE.md', 'A STRANGER');
+  fs.chmodSync(stage.dir, 0o1777);
+  await stage.claw(['-p', 'hi']);
+  expect(systemOf(stage)).not.toContain('A STRANGER');
+});
+
 test('an import or a link that leaves the project waits for trust, and a denied file is never read', async () => {
   const stage = await openStage();
   stage.write('CLAUDE.md', '@../imported.md @.env');

@@ -19,8 +19,9 @@ export async function examine(): Promise<Report> {
 
 async function checkConfig(): Promise<Finding[]> {
   const config = await loadConfig({ workspace: findWorkspace(process.cwd(), process.env), interactive: true });
-  const unknown = config.unknownKeys().map((key) => `${key} is not a setting, and is ignored. Fix or remove it.`);
-  const problems = [...config.notices(), ...unknown];
+  const notices = config.notices();
+  const unknown = config.unknownKeys().filter((key) => !notices.some((notice) => notice.startsWith(`${key} `)));
+  const problems = [...notices, ...unknown.map((key) => `${key} is not a setting, and is ignored. Fix or remove it.`)];
   return problems.length > 0 ? problems.map(warning) : [ok('valid ("claw config" shows it)')];
 }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { AgentType } from '../../sdk/index.ts';
-import { FrontMatter } from './front-matter.ts';
+import type { FrontMatter } from './front-matter.ts';
 import { projectConfigPlaces, userPlaces } from './places.ts';
 import type { Skill } from './prompts/skills.ts';
 import type { Reader } from './reader.ts';
@@ -10,16 +10,15 @@ export async function findAgents(reader: Reader, skills: Skill[]): Promise<Agent
   const agents: AgentType[] = [];
   for (const place of [...userPlaces(reader.workspace), ...projectConfigPlaces(reader.workspace)]) {
     for (const file of reader.markdownFiles(path.join(place.folder, 'agents'))) {
-      const read = /^readme\.md$/i.test(path.basename(file)) ? undefined : await reader.read(file, place);
-      const agent = read && (await parseAgent(file, read.text, skills).catch((error) => reader.skip(file, error)));
+      if (/^readme\.md$/i.test(path.basename(file))) continue;
+      const agent = await reader.parse(file, place, (fields) => agentOf(file, fields, skills));
       if (agent) agents.push(agent);
     }
   }
   return agents;
 }
 
-async function parseAgent(file: string, text: string, skills: Skill[]): Promise<AgentType> {
-  const fields = new FrontMatter(text);
+async function agentOf(file: string, fields: FrontMatter, skills: Skill[]): Promise<AgentType> {
   const description = await fields.text('description');
   if (description === undefined) throw new Error('an agent needs a "description" in its front matter.');
   const preloaded = skills.filter(({ name }) => fields.list('skills')?.includes(name));

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 
 const OPENING = /^\s*---[ \t]*\n/;
@@ -7,6 +8,8 @@ const FIELD = /^["']?([a-z][\w-]*)["']?[ \t]*:(.*)$/i;
 const LIST_ITEM = /#.*|"[^"\n]*"|'[^'\n]*'|(?:\([^()\n]*\)|\{[^{}\n]*\}|[^\s,])+/g;
 /** The same, but a glob may hold spaces. */
 const GLOB_ITEM = /#.*|-(?= )|"[^"\n]*"|'[^'\n]*'|(?! )(?:\{[^{}\n]*\}|[^\s,]| (?=[^\s#,]))+/g;
+/** Claude Code acts on these, and a file may count on them for safety. */
+const UNSUPPORTED = ['hooks', 'mcpservers'];
 const FLAGS = z.stringbool();
 
 /**
@@ -16,6 +19,7 @@ const FLAGS = z.stringbool();
 export class FrontMatter {
   readonly body: string;
   readonly #fields = new Map<string, string[]>();
+  readonly #asked = new Set<string>();
 
   constructor(text: string) {
     const opening = OPENING.exec(text);
@@ -65,6 +69,15 @@ export class FrontMatter {
     return this.#items(key, GLOB_ITEM);
   }
 
+  /** The fields that were not asked for, where the author is likely to expect an effect. */
+  warnings(): string[] {
+    return [...this.#fields.keys()].flatMap((key) => {
+      if (UNSUPPORTED.includes(key)) return `has "${key}" in its front matter, which claw reads only in the settings.`;
+      const meant = [...this.#asked].find((asked) => distance(normalKey(asked), key) === 1);
+      return meant === undefined ? [] : `has a field that claw does not know. Did you mean "${meant}"?`;
+    });
+  }
+
   #items(key: string, pattern: RegExp): string[] | undefined {
     const raw = this.#raw(key)?.replace(/^[|>][+-]?\s/, '');
     if (raw === undefined) return undefined;
@@ -87,6 +100,7 @@ export class FrontMatter {
   }
 
   #raw(key: string): string | undefined {
+    this.#asked.add(key);
     const [value, again] = this.#fields.get(normalKey(key))?.map((text) => text.trim()) ?? [];
     if (again !== undefined && again !== value) throw new Error(`"${key}" is given twice. Keep one.`);
     return value || undefined;

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, type Host, type Workspace } from '../../sdk/index.ts';
 import { isInside, shortPath, statOf } from '../../sdk/paths.ts';
+import { FrontMatter } from './front-matter.ts';
 import type { Place } from './places.ts';
 
 const MAX_FILE_BYTES = 512 * 1024;
@@ -38,6 +39,24 @@ export class Reader {
       if (text.includes('\uFFFD'))
         this.warn(file, 'has characters that are not UTF-8 and were lost. Save it as UTF-8.');
       return { real, text: text.replaceAll(/\r\n?/g, '\n') };
+    } catch (error) {
+      return this.skip(file, error);
+    }
+  }
+
+  /** Reads a file that has front matter. If `interpret` throws, the file is left out. */
+  async parse<T>(
+    file: string,
+    place: Place,
+    interpret: (fields: FrontMatter, real: string) => T | Promise<T>,
+  ): Promise<T | undefined> {
+    const read = await this.read(file, place);
+    if (!read) return undefined;
+    try {
+      const fields = new FrontMatter(read.text);
+      const result = await interpret(fields, read.real);
+      for (const warning of fields.warnings()) this.warn(file, warning);
+      return result;
     } catch (error) {
       return this.skip(file, error);
     }

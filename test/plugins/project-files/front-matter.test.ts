@@ -63,6 +63,12 @@ test('names the cause when the meaning is unclear', () => {
   expect(() => fieldsOf('a: maybe').flag('a')).toThrow('Write true or false');
 });
 
+test('warns of a mistyped field and of hooks, and of no other', () => {
+  const fields = fieldsOf('tool: Read\ncolor: red\nhooks:\n  PreToolUse: []');
+  fields.list('tools');
+  expect(fields.warnings()).toEqual([expect.stringContaining('"tools"?'), expect.stringContaining('"hooks"')]);
+});
+
 test('reads whatever a YAML library writes', () =>
   fc.assert(
     fc.asyncProperty(fc.array(fc.string(), { minLength: 1 }), async (lines) => {

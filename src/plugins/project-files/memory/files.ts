@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { resolvePath, statOf } from '../../../sdk/paths.ts';
-import { FrontMatter } from '../front-matter.ts';
+import { isInside, resolvePath, statOf } from '../../../sdk/paths.ts';
 import { mentionsIn, withoutComments } from '../markdown.ts';
 import { configPlacesIn, foldersDownTo, projectPlace, userPlaces, type Place } from '../places.ts';
 import type { Reader, TextFile } from '../reader.ts';
@@ -9,6 +8,7 @@ import type { Reader, TextFile } from '../reader.ts';
 const MEMORY_NAMES = ['AGENTS.md', 'CLAUDE.md', 'CLAUDE.local.md'];
 const MAX_IMPORT_DEPTH = 5;
 const MAX_TOTAL_CHARS = 1_000_000;
+const STICKY_BIT = 0o1000;
 
 export interface MemoryFile extends TextFile {
   place: Place;
@@ -23,7 +23,11 @@ export async function startingMemory(reader: Reader): Promise<MemoryFile[]> {
   const { workspace } = reader;
   const gatherer = new Gatherer(reader);
   for (const place of userPlaces(workspace)) await gatherer.addConfigFolder(place, workspace.root);
-  for (const folder of foldersDownTo(workspace.cwd)) await gatherer.addFolder(folder);
+  for (const folder of foldersDownTo(workspace.cwd)) {
+    // Anyone can leave a file in a shared folder such as /tmp.
+    const isShared = !isInside(folder, workspace.root) && ((statOf(folder)?.mode ?? 0) & STICKY_BIT) !== 0;
+    if (!isShared) await gatherer.addFolder(folder);
+  }
   return gatherer.files;
 }
 
@@ -77,16 +81,11 @@ class Gatherer {
   }
 
   async #addRule(file: string, place: Place, base: string): Promise<void> {
-    const read = await this.#reader.read(file, place);
-    if (!read) return;
-    try {
-      const fields = new FrontMatter(read.text);
+    const rule = await this.#reader.parse(file, place, (fields, real) => {
       const globs = fields.globs('paths') ?? fields.globs('globs') ?? [];
-      const condition = globs.length > 0 ? { base, globs } : undefined;
-      await this.#include({ real: read.real, text: fields.body, place, condition }, 0);
-    } catch (error) {
-      this.#reader.skip(file, error);
-    }
+      return { real, text: fields.body, place, condition: globs.length > 0 ? { base, globs } : undefined };
+    });
+    if (rule) await this.#include(rule, 0);
   }
 
   async #include(file: MemoryFile, depth: number): Promise<void> {

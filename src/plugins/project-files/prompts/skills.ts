@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { FrontMatter } from '../front-matter.ts';
+import type { FrontMatter } from '../front-matter.ts';
 import { projectConfigPlaces, userPlaces, type Place } from '../places.ts';
 import type { Reader } from '../reader.ts';
 
@@ -40,9 +40,8 @@ export async function findSkills(reader: Reader): Promise<Skill[]> {
   return [...byName.values()];
 }
 
-export async function loadSkill(source: SkillSource, reader: Reader): Promise<Skill | undefined> {
-  const read = await reader.read(source.file, source.place);
-  return read && parseSkill(source, read.text).catch((error) => reader.skip(source.file, error));
+export function loadSkill(source: SkillSource, reader: Reader): Promise<Skill | undefined> {
+  return reader.parse(source.file, source.place, (fields) => skillOf(source, fields));
 }
 
 /** Whether its `allowed-tools` are in force. Those of a project widen permissions, so they need trust. */
@@ -67,8 +66,7 @@ function skillsIn(place: Place, reader: Reader): SkillSource[] {
     .map((file) => ({ name: path.basename(path.dirname(file)), kind: 'skill', file, place }));
 }
 
-async function parseSkill(source: SkillSource, text: string): Promise<Skill> {
-  const fields = new FrontMatter(text);
+async function skillOf(source: SkillSource, fields: FrontMatter): Promise<Skill> {
   if (fields.body === '') throw new Error('it holds no prompt.');
   const stated = [await fields.text('description'), await fields.text('when_to_use')].filter(Boolean).join(' ');
   const model = fields.word('model');
