@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
-import { isInside } from '../../sdk/paths.ts';
+import { claudeDir, isInside } from '../../sdk/paths.ts';
 
 /** Later wins. */
 const CONFIG_FOLDER_NAMES = ['.claude', '.claw'];
@@ -13,9 +13,9 @@ export interface Place {
   boundary: string;
 }
 
-export function userPlaces({ home, stateDir, root, env }: Workspace): Place[] {
-  const claudeDir = path.resolve(home, env.CLAUDE_CONFIG_DIR || '.claude');
-  return [claudeDir, stateDir].map((folder) => ({ folder, scope: 'user', boundary: root }));
+export function userPlaces(workspace: Workspace): Place[] {
+  const { stateDir, root } = workspace;
+  return [claudeDir(workspace), stateDir].map((folder) => ({ folder, scope: 'user', boundary: root }));
 }
 
 export function projectPlace(folder: string, { root }: Workspace): Place {
