@@ -20,6 +20,7 @@ test('add, list and remove, in each scope, with no question of trust', async () 
   expect(list.stdout).toMatch(/ours +connected +5/);
   expect((await stage.claw(['mcp', 'list', 'ours'])).stdout).toContain('mcp__ours__ping');
 
+  expect((await stage.claw(['mcp', 'login', 'our'])).stderr).toContain('Did you mean "ours"?');
   expect((await stage.claw(['mcp', 'add', 'mine', 'other'])).stderr).toContain('already has a server named "mine"');
   await stage.claw(['mcp', 'add', '-s', 'user', 'mine', 'https://mcp.example.com/', '-H', 'X-Key: a:b']);
   expect(JSON.parse(stage.read(`${stage.home}/.claw/settings.json`)).mcpServers.mine).toEqual({

@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../sdk/index.ts';
 import { EXIT_CODES } from '../frontends/exit-codes.ts';
-import { diagnose } from '../frontends/print/diagnostics.ts';
+import { diagnose, tell } from '../frontends/print/diagnostics.ts';
 import { stopSignal } from '../frontends/stop-signal.ts';
 import { viewText } from '../frontends/view-text.ts';
 import { sessionFlags, sessionOptions, withSession, type SessionFlags } from './session-flags.ts';
@@ -21,7 +21,9 @@ export async function runMcpAction(action: string, server: string | undefined, f
     for await (const event of session.prompt(`/mcp ${action} ${server ?? ''}`, stopSignal())) {
       if (event.type === 'notice' && event.level === 'info') note(event);
       if (event.type === 'output') console.log(event.views.map(viewText).join('\n\n'));
-      if (event.type === 'turn_end') return EXIT_CODES[event.reason];
+      if (event.type !== 'turn_end') continue;
+      if (event.error !== undefined) tell(event.error);
+      return EXIT_CODES[event.reason];
     }
     return EXIT_CODES.error;
   });

@@ -2,7 +2,7 @@ import * as Flags from '@oclif/core/flags';
 import type { JsonObject, SettingsScope } from '../../sdk/index.ts';
 import { shortPath } from '../../sdk/paths.ts';
 import { loadConfig } from '../config/index.ts';
-import { filesFor } from '../config/save.ts';
+import { filesFor } from '../config/places.ts';
 import { findWorkspace } from '../config/workspace.ts';
 import { UsageError } from './usage-error.ts';
 

@@ -12,8 +12,6 @@ import { editJson, parseTypedJson } from './json-text.ts';
 import { readLayer, type Layer } from './layers.ts';
 import type { ConfigFile } from './places.ts';
 
-export { filesFor } from './places.ts';
-
 /** Keeps other claws from changing settings or trust meanwhile. */
 export async function withSettingsLock<T>({ stateDir }: Workspace, work: () => Promise<T>): Promise<T> {
   fs.mkdirSync(stateDir, { recursive: true, mode: 0o700 });
