@@ -69,6 +69,15 @@ describe('a protected path', () => {
     expect(read('.mcp.json')).toBe('mine\n');
   });
 
+  test('may be given as a pattern, which covers files that appear later', async () => {
+    const { confined, policy, root, write, read } = openProcesses();
+    policy.protectedGlobs = [`${escapeGlob(root)}/**/*.lock`];
+    await confined('true');
+    write('app/deps.lock', 'pinned');
+    await confined('echo x > app/deps.lock; rm -f app/deps.lock; mv app moved');
+    expect(read('app/deps.lock')).toBe('pinned');
+  });
+
   test('can be created by an unconfined command', async () => {
     const { confined, run, read } = openProcesses();
     await confined('true');
@@ -102,12 +111,20 @@ describe('git', () => {
   test('commits in a worktree, whose link and shared hooks are protected', async () => {
     const main = openProcesses();
     main.outside('git commit -q --allow-empty -m first && git worktree add -q ../tree');
-    const { confined, policy } = openProcesses({ dir: main.dir, project: 'tree', git: false });
-    policy.writable.push(main.file('.git'));
+    const { confined } = openProcesses({ dir: main.dir, project: 'tree', git: false });
     expect(await confined('touch a && git add a && git commit -qm second')).toMatchObject({ exitCode: 0, output: '' });
     for (const target of ['.git', 'G/hooks/pre-commit', 'G/config', 'G/worktrees/tree/commondir']) {
       expect((await confined(`echo x > ${target.replace('G', main.file('.git'))}`)).exitCode, target).toBe(1);
     }
+  });
+
+  test("commits in a submodule, but a .git file cannot open another project's git folder", async () => {
+    const main = openProcesses();
+    main.outside(`git init -q ../lib && git -C ../lib commit -q --allow-empty -m lib
+      git -c protocol.file.allow=always submodule -q add ${main.dir}/lib; mkdir ../other; echo "gitdir: $PWD/.git" > ../other/.git`);
+    const commit = (project) =>
+      openProcesses({ dir: main.dir, project, git: false }).confined('git commit --allow-empty -m x');
+    expect([(await commit('project/lib')).exitCode, (await commit('other')).exitCode]).toEqual([0, 128]);
   });
 
   test("protects a nested repository's hooks, but lets a command remove a repository that it made", async () => {
@@ -137,10 +154,10 @@ describe('a denied path', () => {
     for (const name of [`${home}/.ssh/id`, 'a/b/.env', 'keys/k.pem']) write(name, 'SECRET');
     write('keys/readme', 'public');
     const { output } = await confined(
-      'ln -s ~/.ssh/id link; cat link ~/.ssh/* a/b/.env keys/*; mv a moved; grep -r S. moved',
+      'ln -s ~/.ssh/id link; cat link ~/.ssh/* a/b/.env keys/*; mv a moved; mv keys moved; grep -r S. moved',
     );
     expect(output).toContain('public');
-    expect(output + (await confined('cat moved/b/.env')).output).not.toContain('SECRET');
+    expect(output + (await confined('cat moved/b/.env moved/keys/k.pem')).output).not.toContain('SECRET');
   });
 
   test('may hold readable folders and the workspace itself', async () => {

@@ -3,8 +3,8 @@ import type { Host, Workspace } from '../../../sdk/index.ts';
 import { isInside, statOf } from '../../../sdk/paths.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import { runRoot } from '../run-folder.ts';
-import { findGitPaths, type GitPaths } from './git-paths.ts';
-import { HiddenFiles, MAX_FOLDERS_OUTSIDE } from './hidden-files.ts';
+import { findGitPaths, outerGitDir, type GitPaths } from './git-paths.ts';
+import { GlobMatches, MAX_FOLDERS_OUTSIDE } from './glob-matches.ts';
 import { hostSockets, screenSharedFolders } from './host-files.ts';
 import type { FileRules } from './mounts.ts';
 
@@ -22,11 +22,20 @@ export class RuleMaker {
   readonly #workspace: Workspace;
   readonly #notify: Host['notify'];
   readonly #gitPaths = new Map<string, GitPaths>();
-  #hidden: { key: string; files: HiddenFiles; warned?: boolean } | undefined;
+  readonly #globs = new Map<string, GlobMatches>();
+  readonly #outerGitDir: string | undefined;
+  #hasWarned = false;
 
   constructor(workspace: Workspace, notify: Host['notify']) {
     this.#workspace = workspace;
     this.#notify = notify;
+    this.#outerGitDir = outerGitDir(workspace.root);
+  }
+
+  /** Where the project is writable, so is its git folder. */
+  withGitDir(boundary: Boundary): Boundary {
+    if (!this.#outerGitDir || !boundary.writable.includes(this.#workspace.root)) return boundary;
+    return { ...boundary, writable: [...boundary.writable, this.#outerGitDir] };
   }
 
   /** Repositories are looked for once, so that a command can still remove one that an earlier command cloned. */
@@ -54,7 +63,7 @@ export class RuleMaker {
         ...git.protectedPaths,
         ...git.unusualPaths.filter((file) => statOf(file)),
       ].filter(canBeHeld),
-      hidden: [...this.#hiddenFiles(boundary).files.plain, runRoot(this.#workspace)],
+      hidden: [...this.#globsOf(boundary.hiddenPaths).plain, runRoot(this.#workspace)],
       readable: [...(boundary.readable ?? []), this.#workspace.root, own.run],
     };
   }
@@ -63,27 +72,35 @@ export class RuleMaker {
     const fixed = this.fixedRules(boundary, own);
     const ownsTmp = own.forCommands && !boundary.writable.some((folder) => isInside('/tmp', folder));
     const inUse = [...boundary.writable, ...fixed.readable];
+    const frozen = boundary.protectedGlobs ?? [];
+    const hidden = this.#matches(boundary.hiddenPaths, boundary);
+    // A file that its name alone denies stays denied wherever its folder goes.
+    const { covers } = this.#globsOf(boundary.hiddenPaths);
+    const mayMove = (file: string): boolean =>
+      covers(path.join(this.#workspace.root, 'any/where', path.basename(file)));
     return {
       ...fixed,
       ...screenSharedFolders(this.#workspace, inUse, ownsTmp ? own.temp : undefined),
-      masked: [...this.#matches(boundary), ...hostSockets()],
+      protectedPaths: [...fixed.protectedPaths, ...this.#globsOf(frozen).plain, ...this.#matches(frozen, boundary)],
+      hidden: [...fixed.hidden, ...hidden.filter((file) => !mayMove(file))],
+      masked: [...hidden.filter(mayMove), ...hostSockets()],
     };
   }
 
-  #hiddenFiles({ hiddenPaths }: Boundary): { files: HiddenFiles; warned?: boolean } {
-    const key = hiddenPaths.join('\0');
-    if (this.#hidden?.key !== key) this.#hidden = { key, files: new HiddenFiles(hiddenPaths) };
-    return this.#hidden;
+  #globsOf(globs: readonly string[]): GlobMatches {
+    const key = globs.join('\0');
+    const matches = this.#globs.get(key) ?? new GlobMatches(globs);
+    this.#globs.set(key, matches);
+    return matches;
   }
 
-  #matches(boundary: Boundary): string[] {
-    const hidden = this.#hiddenFiles(boundary);
-    const { matches, complete } = hidden.files.search([this.#workspace.root, ...boundary.writable]);
-    if (!complete && !hidden.warned) {
-      hidden.warned = true;
+  #matches(globs: readonly string[], { writable }: Boundary): string[] {
+    const { matches, complete } = this.#globsOf(globs).search([this.#workspace.root, ...writable]);
+    if (!complete && !this.#hasWarned) {
+      this.#hasWarned = true;
       this.#notify(
         'warning',
-        `A deny rule's pattern spans over ${MAX_FOLDERS_OUTSIDE} folders outside the workspace, and the sandbox hides only its matches in the nearest ones. Name the folders to deny.`,
+        `A deny rule's pattern spans over ${MAX_FOLDERS_OUTSIDE} folders outside the workspace, and the sandbox guards only its matches in the nearest ones. Name the folders to deny.`,
       );
     }
     return matches;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { statOf } from '../../../sdk/paths.ts';
+import { isInside, realPath, statOf } from '../../../sdk/paths.ts';
 import { entriesOf, isWorthEntering } from './folders.ts';
 
 /** The search for nested repositories goes breadth first, and stops after this many folders. */
@@ -64,4 +64,23 @@ export function findGitPaths(tops: readonly string[]): GitPaths {
     if (!statOf(path.join(gitDir, 'commondir'))) paths.protectedPaths.push(path.join(gitDir, 'hooks'));
   }
   return paths;
+}
+
+/**
+ * The git folder of a worktree or submodule, which lies outside it and must be writable for a commit. It counts only if it
+ * points back, since a project's `.git` file could name any folder.
+ */
+export function outerGitDir(root: string): string | undefined {
+  const link = path.join(root, '.git');
+  const gitDir = pointedTo(link, 'gitdir:');
+  if (gitDir === undefined) return undefined;
+  const real = realPath(gitDir);
+  if (isInside(real, root)) return undefined;
+  const backLink = pointedTo(path.join(real, 'gitdir'));
+  if (backLink && path.basename(path.dirname(real)) === 'worktrees') {
+    return realPath(backLink) === link ? path.resolve(real, '../..') : undefined;
+  }
+  const config = path.join(real, 'config');
+  const worktree = statOf(config)?.isFile() && /^\s*worktree = (.+)$/m.exec(fs.readFileSync(config, 'utf8'))?.[1];
+  return worktree && realPath(path.resolve(real, worktree)) === root ? real : undefined;
 }

@@ -30,7 +30,7 @@ export async function encloseWithSeatbelt(request: EnclosureRequest): Promise<En
       writeConfig: {
         allowOnly: [...DEVICES, `${folders.run}/pipe-*[0-9]`],
         literalAllowOnly: writable,
-        denyWithinAllow: patterns,
+        denyWithinAllow: [...patterns, ...(boundary.protectedGlobs ?? [])],
         literalDenyWithinAllow: [
           ...protectedPaths,
           ...unusual,

@@ -78,7 +78,7 @@ export class Sandboxes {
     const note = (sentence: string): void => {
       if (notes.size < MAX_NOTES) notes.add(sentence);
     };
-    const { boundary } = policy;
+    const boundary = (): Boundary => this.#rules.withGitDir(policy.boundary());
 
     try {
       const folders = this.#makeFolders(policy, onEnd);

@@ -16,11 +16,11 @@ interface Listing {
 }
 
 /** Turns globs into the paths that they match now, since a mount needs a path. A repeat costs one stat a folder. */
-export class HiddenFiles {
+export class GlobMatches {
   /** The globs that are plain paths. */
   readonly plain: string[];
   readonly #patterns: { base: string; depth: number }[];
-  readonly #isCovered: (file: string) => boolean;
+  readonly covers: (file: string) => boolean;
   readonly #listings = new Map<string, Listing>();
 
   constructor(globs: readonly string[]) {
@@ -30,7 +30,7 @@ export class HiddenFiles {
     this.#patterns = split
       .filter((glob) => !isPlain(glob))
       .map(({ base, pattern }) => ({ base, depth: pattern.includes('**') ? Infinity : pattern.split('/').length }));
-    this.#isCovered = coveredBy(globs);
+    this.covers = coveredBy(globs);
   }
 
   /** What the other globs match, and whether all that they span was searched. */
@@ -63,7 +63,7 @@ export class HiddenFiles {
     for (const entry of entriesOf(folder)) {
       const file = path.join(folder, entry.name);
       if (this.plain.includes(file)) continue;
-      if (this.#isCovered(file)) listing.matches.push(file);
+      if (this.covers(file)) listing.matches.push(file);
       else if (isWorthEntering(entry)) listing.folders.push(file);
     }
     if (Date.now() - (changedAt ?? 0) > SETTLED_AFTER_MS) this.#listings.set(folder, listing);
