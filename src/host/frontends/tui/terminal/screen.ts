@@ -7,7 +7,7 @@ export interface Output {
   write(text: string): unknown;
 }
 
-const FRAME_MS = 33;
+const FRAME_MS = 50;
 /** A window that is dragged reports many sizes, and drawing for one that has passed would misplace the live area. */
 const RESIZE_SETTLE_MS = 40;
 
