@@ -7,6 +7,8 @@ import { isObject } from './entries.ts';
 const MAX_BYTES = 1_000_000;
 const MAX_VALUES = 100_000;
 const MAX_DEPTH = 32;
+/** JSON keeps only the last of a repeated key. With one of these, that would quietly drop rules or guards. */
+const GUARD_KEY = /(?<=")((permissions|deny|ask|PreToolUse)(?="\s*:)|hooks(?="\s*:\s*\{))/g;
 
 export function readText(file: string): string {
   if (fs.statSync(file).size > MAX_BYTES) throw new Error('it is larger than the 1 MB that settings may take.');
@@ -24,6 +26,8 @@ export async function readDataFile(file: string): Promise<JsonObject> {
 
 /** JSON as people type it, with comments and trailing commas. */
 export async function parseJson(text: string): Promise<Json | undefined> {
+  const guardKeys = text.match(GUARD_KEY) ?? [];
+  if (new Set(guardKeys).size < guardKeys.length) (await import('./json-text.ts')).refuseRepeats(text, guardKeys);
   try {
     return JSON.parse(text) as Json;
   } catch {

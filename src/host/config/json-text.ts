@@ -1,4 +1,4 @@
-import { applyEdits, modify, parse, printParseErrorCode, type ParseError } from 'jsonc-parser/lib/esm/main.js';
+import { applyEdits, modify, parse, printParseErrorCode, visit, type ParseError } from 'jsonc-parser/lib/esm/main.js';
 import type { Json } from '../../sdk/index.ts';
 
 export function parseTypedJson(text: string): Json | undefined {
@@ -10,6 +10,18 @@ export function parseTypedJson(text: string): Json | undefined {
   const problem = printParseErrorCode(first.error).replaceAll(/\B[A-Z]/g, ' $&');
   const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
   throw new Error(`it is not valid JSON: ${problem.toLowerCase()} at ${place}.`);
+}
+
+/** It throws if one of `names` is a key twice in the same object. */
+export function refuseRepeats(text: string, names: string[]): void {
+  const seen = new Set<string>();
+  visit(text, {
+    onObjectProperty(name, _offset, _length, line, _column, parents) {
+      const key = [...parents(), name].join('.');
+      if (seen.has(key)) throw new Error(`${key} is given a second time at line ${line + 1}. Join the two.`);
+      if (names.includes(name)) seen.add(key);
+    },
+  });
 }
 
 /** Sets or removes one value, and keeps the comments and the layout of the rest. */

@@ -5,7 +5,7 @@ import { compileMatcher } from '../../sdk/settings/hooks.ts';
 import { settingsSchema } from '../../sdk/settings/index.ts';
 import { parseRule, splitRules } from '../permissions/rule.ts';
 import { translateClaudeKeys } from './claude-keys.ts';
-import { valueAt } from './entries.ts';
+import { isObject, valueAt } from './entries.ts';
 import { hintFor, keysLeftOut } from './unknown-keys.ts';
 
 export interface Validated {
@@ -25,7 +25,7 @@ const GUARDING_KEYS = new Set<PropertyKey | undefined>(['permissionMode', 'dontA
 export function validate(written: JsonObject, foreign = false): Validated {
   const warnings: string[] = [];
   const warn = (text: string): void => void warnings.push(text);
-  const data = translateClaudeKeys(structuredClone(written), warn);
+  const data = translateClaudeKeys(withoutNulls(written), warn);
 
   let result = settingsSchema.safeParse(data);
   if (!result.success) {
@@ -49,6 +49,12 @@ export function validate(written: JsonObject, foreign = false): Validated {
   checkRules(settings, warn);
   checkHooks(settings);
   return { settings, warnings, unknownKeys: unknown.map((key) => key.join('.')) };
+}
+
+/** A copy in which a key left empty, as YAML makes easy, is not set. */
+function withoutNulls(data: JsonObject): JsonObject {
+  const set = Object.entries(data).filter(([, value]) => value !== null);
+  return Object.fromEntries(set.map(([key, value]) => [key, isObject(value) ? withoutNulls(value) : value]));
 }
 
 function isServer(key: PropertyKey[]): boolean {

@@ -8,6 +8,8 @@ export interface Rule {
 }
 
 const MAX_LENGTH = 20_000;
+/** Text copied from a web page has these, and a deny rule with one would quietly match nothing. */
+const NO_BREAK_SPACE = /\u00A0/g;
 const DOMAIN = /^domain:\s*(\*|(\*\.)?[\p{L}\p{N}_.-]+|\[[\da-f:.]+\])(:\d{1,5})?$/iu;
 
 /** It throws an error that says what is wrong and how a rule is written. */
@@ -15,7 +17,7 @@ export function parseRule(written: string): Rule {
   const text = written.trim();
   const malformed = (cause: string): Error => new Error(`the rule "${text.slice(0, 200)}" is malformed: ${cause}.`);
   if (text.length > MAX_LENGTH) throw malformed(`it is longer than ${MAX_LENGTH} characters`);
-  const [, name, inner] = /^([\w*][\w*.-]*) *(?:\((.*)\))?$/s.exec(text) ?? [];
+  const [, name, inner] = /^([\w*][\w*.-]*) *(?:\((.*)\))?$/s.exec(text.replaceAll(NO_BREAK_SPACE, ' ')) ?? [];
   if (name === undefined) throw malformed('write Tool or Tool(specifier), as in Bash(npm run *) or Read(./.env)');
   const tool = name.toLowerCase();
   const specifier = inner?.trim();

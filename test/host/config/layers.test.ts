@@ -112,6 +112,7 @@ describe('layers', () => {
 describe('a file', () => {
   test.each([
     ['a BOM and CRLF', '\uFEFF{\r\n"effort": "low"\r\n}\r\n'],
+    ['keys left empty', '{"effort": "low", "model": null, "permissions": {"deny": null}}'],
     ['comments and a trailing comma', '// mine\n{ "effort": "low", /* yes */ }'],
   ])('may have %s', async (_, text) => {
     expect((await openProject({ '.claw/settings.json': text }).load()).get().effort).toBe('low');
@@ -135,6 +136,7 @@ describe('a file', () => {
     [{ hooks: { PreToolUse: [{ matcher: '(', hooks: [] }] } }, /hooks\.PreToolUse: Invalid regular expression/],
     ['{\n  "model": "a"\n  "effort": "low"\n}', /not valid JSON: comma expected at line 3, column 3/],
     ['[]', /must hold an object/],
+    ['{"permissions": {"deny": ["Bash"],\n"deny": []}}', /permissions\.deny is given a second time at line 2/],
     [`{"a":${'['.repeat(100)}${']'.repeat(100)}}`, /nested more than/],
     [`{"a":"${'x'.repeat(1_000_000)}"}`, /larger than the 1 MB/],
   ])('that is wrong gets an error with its name, the key and the fix (%#)', async (content, message) => {

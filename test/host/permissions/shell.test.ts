@@ -68,7 +68,7 @@ describe('allow rules', () => {
 });
 
 describe('deny rules', () => {
-  const deny = ['Bash(rm *)', 'Bash(git push:*)', 'Bash(curl * | sh)', 'Read(./.env)', 'Edit(/locked/**)'];
+  const deny = ['Bash(rm *)', 'Bash(git\u00A0push:*)', 'Bash(curl * | sh)', 'Read(./.env)', 'Edit(/locked/**)'];
   const files = { '.env': 'x', '~/.ssh/id': 'x', 'sub/a': 'x' };
 
   test.each([
