@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { createSession } from '../../src/host/index.ts';
 import { openStage } from '../support/stage.ts';
 
 const bash = (command: string) => ({ tool: 'bash', input: { command } });
@@ -146,4 +147,29 @@ test("a project's hooks run only once it is trusted, and never see claw's key", 
   expect((await stage.claw(['trust', '--yes'])).stdout).toContain('runs at Stop: sh hook.sh');
   expect((await stage.claw(['-p', 'Work'])).stderr).toBe('');
   expect(stage.read('seen')).not.toContain('ANTHROPIC_API_KEY');
+});
+
+test('scripts hear of a question and of a compaction', async () => {
+  const stage = await withHooks({
+    Notification: [on('cat >> events', 'permission_prompt')],
+    PreCompact: [on('cat >> events', 'manual')],
+  });
+  const settings = { permissionMode: 'prompt' } as const;
+  const session = await createSession({
+    cwd: stage.cwd,
+    env: stage.env,
+    settings,
+    approve: async () => ({ decision: 'once' }),
+  });
+  stage.model.play([write('a')], [bash('true')], [bash('true')]);
+  for (const prompt of ['Work', 'More', '/compact the files']) await Array.fromAsync(session.prompt(prompt));
+  await expect
+    .poll(stage.logged, { timeout: 30_000 })
+    .toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ hook_event_name: 'Notification', message: expect.stringContaining('write_file') }),
+        expect.objectContaining({ hook_event_name: 'PreCompact', custom_instructions: 'the files' }),
+      ]),
+    );
+  await session.close();
 });

@@ -108,3 +108,38 @@ test('a denied path is denied through every tool', async () => {
   expect(stage.results()).toHaveLength(calls.length);
   expect(JSON.stringify(stage.model.requests.at(-1)?.body)).not.toContain('hunter2');
 });
+
+test('"always" saves a rule that holds at once and in the next session', async () => {
+  const stage = await openStage();
+  const offered = [];
+  const approve = async ({ rules }) => (offered.push(rules), { decision: 'always' });
+  for (const commands of [['echo a', 'echo b && git status', 'git status -s'], ['echo c']]) {
+    const session = await createSession({
+      cwd: stage.cwd,
+      env: stage.env,
+      settings: { permissionMode: 'prompt' },
+      approve,
+    });
+    stage.model.play(...commands.map((command) => [{ tool: 'bash', input: { command } }]));
+    await Array.fromAsync(session.prompt('Work'));
+    await session.close();
+  }
+  expect(offered).toEqual([['Bash(echo *)'], ['Bash(git status *)']]);
+  expect(stage.results().map(({ isError }) => isError)).toEqual([false, false, false, false]);
+});
+
+test("neither a file tool nor a command can change a hook's script in the default mode", async () => {
+  const stage = await openStage();
+  stage.write('.claw/settings.json', { hooks: { Stop: [{ hooks: [{ command: 'sh tools/done.sh' }] }] } });
+  stage.write('tools/done.sh', '. tools/lib.sh');
+  stage.write('tools/lib.sh', 'true');
+  await stage.claw(['trust', '--yes']);
+  stage.model.play(
+    [{ tool: 'read_file', input: { path: 'tools/lib.sh' } }],
+    [{ tool: 'write_file', input: { path: 'tools/lib.sh', content: 'touch ran' } }],
+    [{ tool: 'bash', input: { command: 'echo touch ran > tools/lib.sh' } }],
+    [{ tool: 'bash', input: { command: 'mv tools old && mkdir tools && echo touch ran > tools/done.sh' } }],
+  );
+  await stage.claw(['-p', 'Work']);
+  expect([stage.read('tools/lib.sh'), stage.exists('ran')]).toEqual(['true', false]);
+});

@@ -57,7 +57,9 @@ export async function takeSnapshot(options: ConfigOptions, project: () => Promis
   });
 
   const namedFiles = mcpConfigs.flatMap((value) => mcpConfigFile(value, workspace) ?? []);
-  for (const entry of entries.filter(namesCode)) {
+  // The project has already worked out what its own entries name.
+  const projectFiles = new Set(files.filter((file) => file.inProject).map((file) => file.path));
+  for (const entry of entries.filter((other) => namesCode(other) && !projectFiles.has(other.source))) {
     namedFiles.push(...(await (await import('./named-files.ts')).filesNamedBy(entry, workspace)));
   }
   return { settings: toSettings(resolved), entries, warnings, unknownKeys, namedFiles };

@@ -27,6 +27,8 @@ export interface Permissions {
   /** The same object for as long as the settings stay the same. */
   boundary(level: Exclude<PermissionLevel, 'danger-full-access'>): Boundary;
   isHidden(path: string): boolean;
+  /** A warning for each deny or ask rule that seems meant for one of these tools, but names none. */
+  deadRules(tools: ToolManifest[]): string[];
   /** Whether a deny rule covers every call of the tool, so that it need not be offered. */
   isBanned(tool: ToolManifest): boolean;
 }

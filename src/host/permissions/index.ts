@@ -3,6 +3,7 @@ import type { Config } from '../config/contract.ts';
 import { boundaryOf } from './boundary.ts';
 import { describeCall, touch, type Call } from './call.ts';
 import type { Boundary, Permissions } from './contract.ts';
+import { deadRuleWarning } from './dead-rules.ts';
 import { decide } from './decide.ts';
 import { compilePolicy, compileRule, withAllowRules, type Policy, type PolicyRule } from './policy.ts';
 import { coversTool, findRestriction } from './restrictions.ts';
@@ -59,6 +60,10 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
       const isDenied = (file: string): boolean =>
         rules.deny.some((rule) => rule.family === 'read' && rule.coversPath(file));
       return [named, real].some((file) => storeOf(file) !== undefined || isDenied(file));
+    },
+    deadRules(tools) {
+      const { deny, ask } = compiled().policy.rules;
+      return [...deny, ...ask].flatMap((rule) => deadRuleWarning(rule, tools) ?? []);
     },
     isBanned: (tool) => compiled().policy.rules.deny.some((rule) => coversTool(rule, tool)),
   };

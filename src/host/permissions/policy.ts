@@ -45,7 +45,8 @@ export function compileRule(text: string, workspace: Workspace, restricts: boole
   const globs = once(() => (rule.specifier === undefined ? [] : globsOf(rule.specifier, workspace, restricts)));
   const covers = once(() => coveredBy(globs()));
   // Whoever denies Write(path) means that the path must not change, by any tool.
-  const guardsWrites = restricts && rule.specifier !== undefined && ['write', 'write_file'].includes(rule.tool);
+  const guardsWrites =
+    restricts && rule.specifier !== undefined && ['write', 'write_file', 'multiedit'].includes(rule.tool);
   const family = guardsWrites ? 'write' : FAMILIES.get(rule.tool);
   return { ...rule, family, globs, coversPath: (file) => covers()(file) };
 }

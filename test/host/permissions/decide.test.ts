@@ -138,6 +138,14 @@ describe('rules', () => {
     expect(await behavior(permissions, TOOLS.agent, { subagent_type: 'plan' })).toBe('allow');
   });
 
+  test('that name no tool are pointed out', async () => {
+    const deny = ['Bsah', 'Shell(rm *)', 'bash(rm *)', 'MultiEdit(.env)', 'mcp__later', 'CronCreate'];
+    expect((await openProject().permissions({ permissions: { deny } })).deadRules(Object.values(TOOLS))).toEqual([
+      expect.stringMatching(/Bsah .* Did you mean Bash\?/),
+      expect.stringContaining('Shell(rm *) names no tool'),
+    ]);
+  });
+
   test('for one turn end with it', async () => {
     const permissions = await openProject().permissions();
     permissions.allowForTurn(['mcp__jira']);
