@@ -15,9 +15,9 @@ export function namesIn(folder: string): string[] {
   return ifPresent(() => fs.readdirSync(folder)) ?? [];
 }
 
-/** Opens a file for reading. It never waits, even if a pipe has taken the file's place. */
+/** Opens a real path for reading. It neither waits on a pipe nor follows a link that has taken the file's place. */
 export function openToRead(file: string): number {
-  return fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  return fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
 }
 
 export function readBytes(file: string): Buffer {

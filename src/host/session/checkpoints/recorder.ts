@@ -4,10 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessAborted } from '../../../sdk/abort.ts';
 import { messageOf, type JsonObject, type ToolManifest } from '../../../sdk/index.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../../sdk/paths.ts';
-import { isPlaceholder } from '../../../sdk/placeholder.ts';
 import type { CheckpointOptions } from './index.ts';
 import { pacer, type Breathe } from './pacing.ts';
-import { ABSENT, snapshotOf, type Snapshot } from './snapshot.ts';
+import { snapshotOf, type Snapshot } from './snapshot.ts';
 import type { StepHeader, StepWriter } from './step.ts';
 import { Store } from './store.ts';
 import { Watch } from './watch.ts';
@@ -59,7 +58,7 @@ export class Recorder {
 
   async trackCommand<T>(prompt: StepHeader, run: () => Promise<T>, signal?: AbortSignal): Promise<T> {
     const step = this.#stepFor(prompt);
-    const starting = this.#await(async (breathe) => {
+    const starting = this.#waitFor(async (breathe) => {
       await this.#watch.prepareForCommand(breathe);
       return signal?.aborted ? undefined : this.#watch.commandStarts(step);
     });
@@ -70,7 +69,7 @@ export class Recorder {
     } finally {
       if (period?.end === null) {
         period.end = Date.now();
-        await this.#await((breathe) => this.#watch.commandEnded(breathe));
+        await this.#waitFor((breathe) => this.#watch.commandEnded(breathe));
       }
       const reason = this.#blindness;
       if (reason !== undefined && step === this.#step)
@@ -99,7 +98,7 @@ export class Recorder {
   }
 
   #stepFor(prompt: StepHeader): StepWriter {
-    if (this.#step?.header.promptId === prompt.promptId && this.#step) return this.#step;
+    if (this.#step?.header === prompt) return this.#step;
     const { root, home } = this.#options.workspace;
     this.#blindness = isInside(home, root) ? 'what commands change is not captured in a home folder' : undefined;
     return (this.#step = this.#store.writer(prompt));
@@ -107,26 +106,26 @@ export class Recorder {
 
   async #trackFiles<T>(prompt: StepHeader, files: string[], run: () => Promise<T>): Promise<T> {
     const step = this.#stepFor(prompt);
-    if (this.#watch.hasPending) await this.#await((breathe) => this.#watch.fileToolStarts(files, breathe));
+    if (this.#watch.hasPending) await this.#waitFor((breathe) => this.#watch.fileToolStarts(files, breathe));
     const start = Date.now();
     const before = new Map<string, Snapshot>();
     this.#attempt(() => {
-      for (const file of files.flatMap(withMissingFolders))
-        before.set(file, isPlaceholder(file) ? ABSENT : snapshotOf(file));
+      for (const file of files.flatMap(withMissingFolders)) before.set(file, snapshotOf(file));
       for (const [file, snapshot] of before) step.keep(file, snapshot);
     });
     try {
       return await run();
     } finally {
       this.#attempt(() => {
-        for (const [file, snapshot] of before) if (!isPlaceholder(file)) step.record(file, snapshot, snapshotOf(file));
+        for (const [file, snapshot] of before) step.record(file, snapshot, snapshotOf(file));
+        // A cancelled call may return after its prompt has ended.
         if (step !== this.#step) step.close();
       });
       this.#watch.fileToolEnded(files, { start, end: Date.now() });
     }
   }
 
-  #await<T>(work: (breathe: Breathe) => Promise<T>): Promise<T | undefined> {
+  #waitFor<T>(work: (breathe: Breathe) => Promise<T>): Promise<T | undefined> {
     return this.#hurry(this.#enqueue(work));
   }
 

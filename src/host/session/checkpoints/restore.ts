@@ -5,17 +5,17 @@ import { decode, isBinary } from '../../../sdk/files/file-text.ts';
 import { replaceFile } from '../../../sdk/files/replace-file.ts';
 import type { Restoration, View, Workspace } from '../../../sdk/index.ts';
 import { shortPath } from '../../../sdk/paths.ts';
-import { isPlaceholder } from '../../../sdk/placeholder.ts';
 import type { CheckpointOptions } from './index.ts';
 import { recoverKilledRuns } from './killed-runs.ts';
 import { pacer } from './pacing.ts';
 import { obstacleAbove, reverse, type Move } from './reverse.ts';
-import { isSame, snapshotOf } from './snapshot.ts';
+import { ABSENT, isSame, snapshotOf } from './snapshot.ts';
 import type { Step, StepHeader } from './step.ts';
 import { Store } from './store.ts';
 
 const MAX_DIFFS = 50;
 const MAX_LABEL = 60;
+const STEP_NAMES = { prompt: 'the prompt', undo: 'the last undo of', rewind: 'the rewind to' };
 
 export async function planUndo(
   { workspace, conversationId }: CheckpointOptions,
@@ -79,7 +79,7 @@ function lastSteps(newestFirst: Iterable<Step>, count: number): Step[] {
 }
 
 function describe({ kind, label }: StepHeader): string {
-  return `${{ prompt: 'the prompt', undo: 'the last undo of', rewind: 'the rewind to' }[kind]} ${quoted(label)}`;
+  return `${STEP_NAMES[kind]} ${quoted(label)}`;
 }
 
 function quoted(text: string): string {
@@ -124,9 +124,7 @@ async function restoration(
 }
 
 function hasMovedOn({ file, from }: Move): boolean {
-  return obstacleAbove(file) !== undefined || isPlaceholder(file)
-    ? from.kind !== 'absent'
-    : !isSame(snapshotOf(file), from);
+  return !isSame(obstacleAbove(file) === undefined ? snapshotOf(file) : ABSENT, from);
 }
 
 async function perform(moves: Move[], stateDir: string): Promise<void> {

@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent } from '../../../sdk/files/disk.ts';
-import { isPlaceholder } from '../../../sdk/placeholder.ts';
 import { Archive } from './archive.ts';
 import { merge } from './merge.ts';
 import { pacer } from './pacing.ts';
@@ -47,7 +46,7 @@ export async function reverse(steps: Step[]): Promise<Reversal> {
     for (const file of [...byFile.keys()].sort()) {
       // Never through a link that has taken a folder's place: it could lead anywhere.
       const obstacle = obstacleAbove(file);
-      const from = obstacle !== undefined || isPlaceholder(file) ? ABSENT : snapshotOf(file);
+      const from = obstacle === undefined ? snapshotOf(file) : ABSENT;
       const to = withoutAll(joined(byFile.get(file) ?? []), from, load);
       const isBlocked = obstacle !== undefined && moves.get(obstacle)?.to.kind !== 'folder';
       if (!to || (isBlocked && to.kind !== 'absent')) conflicts.push(file);

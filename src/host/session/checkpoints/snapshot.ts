@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import * as z from 'zod';
 import { ifPresent, readBytes } from '../../../sdk/files/disk.ts';
+import { isPlaceholder } from '../../../sdk/placeholder.ts';
 
 export const kindSchema = z.enum(['absent', 'file', 'link', 'folder', 'special']);
 export type Kind = z.infer<typeof kindSchema>;
@@ -37,7 +38,7 @@ export function contentOf(file: string, kind: Kind): Buffer | undefined {
 /** What is at a path now. A file too large to hold counts as special. */
 export function snapshotOf(file: string): Snapshot {
   const stats = ifPresent(() => fs.lstatSync(file));
-  if (!stats) return ABSENT;
+  if (!stats || (stats.isDirectory() && isPlaceholder(file))) return ABSENT;
   const kind = stats.size > MAX_BYTES ? 'special' : kindOf(stats);
   return snapshot(kind, stats.mode, contentOf(file, kind));
 }

@@ -1,0 +1,108 @@
+// Measures the file tools and checkpoints on large inputs, at a tenth of the size and at the full size.
+// Usage: node bench/files.ts
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import type { JsonObject } from '../src/sdk/index.ts';
+import { startScriptedModel, type ReceivedRequest } from '../src/sdk/testing/scripted-model.ts';
+
+const CLAW = path.resolve(import.meta.dirname, '../bin/run.js');
+
+interface Call {
+  /** A call without a label only prepares the others. */
+  label?: string;
+  tool: string;
+  input: JsonObject;
+  /** How long the model takes to ask for it. */
+  thinkMs?: number;
+}
+
+const rows: Record<string, Record<string, number>> = {};
+
+/** Runs the calls in a fresh project and home. Each takes from the model's reply to the next request. */
+async function measure(column: string, fill: (project: string) => void, calls: Call[]): Promise<void> {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'claw-bench-'));
+  const cwd = path.join(home, 'project');
+  const model = await startScriptedModel();
+  let repliedAt = 0;
+  const steps = [...calls, undefined].map((call, index) => async ({ results }: ReceivedRequest) => {
+    const label = calls[index - 1]?.label;
+    if (label) (rows[label] ??= {})[column] = Math.round(performance.now() - repliedAt);
+    if (results[0]?.isError) throw new Error(results[0].text);
+    await sleep(call?.thinkMs ?? 0);
+    repliedAt = performance.now();
+    return call ? [call] : 'Done.';
+  });
+  try {
+    fs.mkdirSync(cwd);
+    fill(cwd);
+    model.play(...steps);
+    const env = { HOME: home, PATH: process.env.PATH, ANTHROPIC_API_KEY: 'scripted', ANTHROPIC_BASE_URL: model.url };
+    await execa(CLAW, ['-p', 'Go', '--permission-mode', 'danger-full-access'], {
+      cwd,
+      env,
+      extendEnv: false,
+      stdin: 'ignore',
+    });
+  } finally {
+    model.close();
+    fs.rmSync(home, { recursive: true });
+  }
+}
+
+function source(id: number, lines: number): string {
+  return Array.from(
+    { length: lines },
+    (_, line) => `export const value_${id}_${line} = compute(${id}, ${line});\n`,
+  ).join('');
+}
+
+function writeTree(project: string, files: number, lines: number): void {
+  for (let id = 0; id < files; id++) {
+    const folder = path.join(project, `part-${Math.floor(id / 100)}`);
+    if (id % 100 === 0) fs.mkdirSync(folder);
+    fs.writeFileSync(path.join(folder, `file-${id}.ts`), source(id, lines));
+  }
+}
+
+function writeLog(file: string, megabytes: number): void {
+  const megabyte = `${'INFO served'.padEnd(99, '.')}\n`.repeat(10_000);
+  for (let written = 0; written < megabytes; written++) fs.appendFileSync(file, megabyte);
+  fs.appendFileSync(file, 'FATAL\n');
+}
+
+const read = (file: string, offset?: number): Call => ({ tool: 'read_file', input: { path: file, offset } });
+const grep = (pattern: string): Call => ({ tool: 'grep_search', input: { pattern, output_mode: 'content' } });
+const edit = (file: string): Call => ({
+  tool: 'edit_file',
+  input: { path: file, old_string: 'value_1_9 ', new_string: 'nine ' },
+});
+const bash: Call = { tool: 'bash', input: { command: 'date >> out.txt' } };
+const warmUp: Call = { tool: 'glob_search', input: { pattern: 'absent' } };
+
+for (const [column, share] of Object.entries({ 'ms, a tenth': 0.1, 'ms, full size': 1 })) {
+  await measure(column, (project) => writeTree(project, 200_000 * share, 1), [
+    warmUp,
+    { label: '200,000 files: grep', ...grep('value_777_') },
+    { label: '200,000 files: glob of all', tool: 'glob_search', input: { pattern: '**/*.ts' } },
+  ]);
+  await measure(column, (project) => writeLog(path.join(project, 'app.log'), 1000 * share), [
+    warmUp,
+    { label: '1 GB log: read the start', ...read('app.log') },
+    { label: '1 GB log: read the end', ...read('app.log', 10_000_000 * share) },
+    { label: '1 GB log: grep', ...grep('FATAL') },
+  ]);
+  await measure(column, (project) => fs.writeFileSync(path.join(project, 'big.ts'), source(1, 200_000 * share)), [
+    read('big.ts'),
+    { label: '10 MB file: edit', ...edit('big.ts') },
+  ]);
+  await measure(column, (project) => writeTree(project, 20_000 * share, 60), [
+    read('part-0/file-1.ts'),
+    { label: '20,000 files: first edit, after a 1 s reply', ...edit('part-0/file-1.ts'), thinkMs: 1000 },
+    { label: '20,000 files: first command, after a 2 s reply', ...bash, thinkMs: 2000 },
+    { label: '20,000 files: next command, at once', ...bash },
+  ]);
+}
+console.table(rows);
