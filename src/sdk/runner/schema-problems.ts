@@ -1,24 +1,39 @@
 import vm from 'node:vm';
 import { Validator, type OutputUnit, type ValidationResult } from '@cfworker/json-schema';
 import type { JsonObject } from '../json.ts';
+import { once } from '../once.ts';
 
 const TIME_LIMIT_MS = 2000;
 /** These only say that something inside them failed, which is reported too. */
 const WRAPPERS = new Set(['properties', 'items', 'prefixItems', '$ref', 'allOf', 'additionalProperties']);
 
-const validators = new WeakMap<JsonObject, Validator>();
-const timed = { scope: vm.createContext(), script: new vm.Script('check()') };
+/** With these, a check can take for ever: patterns backtrack, and references multiply. */
+const SLOW_KEYWORDS = /"(pattern|patternProperties|format|\$ref|\$recursiveRef)":/;
+
+const checks = new WeakMap<JsonObject, Check>();
+const timed = once(() => ({ scope: vm.createContext(), script: new vm.Script('check()') }));
+
+type Check = (input: JsonObject) => ValidationResult;
 
 /** What is wrong with an input under a plain JSON Schema, a line each. */
 export function schemaProblems(schema: JsonObject, input: JsonObject): string[] {
-  // The validator marks up the schema that it is given.
-  const validator = validators.get(schema) ?? new Validator(structuredClone(schema), '2020-12', false);
-  validators.set(schema, validator);
-  // The schema is someone else's, and a pattern in it can backtrack for ever.
-  timed.scope.check = () => validator.validate(input);
-  const { errors } = timed.script.runInContext(timed.scope, { timeout: TIME_LIMIT_MS }) as ValidationResult;
+  const check = checks.get(schema) ?? checkFor(schema);
+  checks.set(schema, check);
+  const { errors } = check(input);
   const causes = errors.filter(({ keyword }) => !WRAPPERS.has(keyword));
   return causes.filter((cause) => !isEcho(cause, causes)).map(describe);
+}
+
+function checkFor(schema: JsonObject): Check {
+  // The validator marks up the schema that it is given.
+  const validator = new Validator(structuredClone(schema), '2020-12', false);
+  if (!SLOW_KEYWORDS.test(JSON.stringify(schema))) return (input) => validator.validate(input);
+  // The schema is someone else's, so it gets a time limit, which costs a thread for each check.
+  return (input) => {
+    const { scope, script } = timed();
+    scope.check = () => validator.validate(input);
+    return script.runInContext(scope, { timeout: TIME_LIMIT_MS }) as ValidationResult;
+  };
 }
 
 /** The validator also reports a known field with a wrong value as an unknown field. */

@@ -39,6 +39,16 @@ test('a tool that writes stays in the workspace, and away from config and creden
   expect((await call('read', { file: key })).text).not.toContain('not a real key');
 });
 
+test('a protected file stays so after it is replaced, and a planted config is set aside', async () => {
+  const stage = await openStage();
+  const { call } = await openProbe(stage, [toolSource('write', WRITE, WRITES)]);
+
+  expect((await call('write', { file: '.clawrc.json' })).text).toContain('.clawrc.json');
+  expect(stage.exists('.clawrc.json')).toBe(false);
+  stage.git('config', 'user.name', 'test');
+  expect((await call('write', { file: '.git/config' })).isError).toBe(true);
+});
+
 test("a tool sees only the variables that it declared, and never claw's key", async () => {
   const stage = await openStage();
   Object.assign(stage.env, { MINE: 'declared-value', OTHER: 'other-value' });
@@ -70,7 +80,7 @@ test('a tool reaches only the domains that it declared', async () => {
   const { call } = await openProbe(stage, tools, { settings: FULL_MODE });
 
   expect((await call('declared')).text).toBe('reached');
-  expect((await call('other')).text).not.toBe('reached');
+  expect((await call('other')).text).toMatch(/blocked.*localhost/);
   expect((await call('none')).isError).toBe(true);
 });
 

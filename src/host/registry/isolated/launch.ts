@@ -7,6 +7,8 @@ import { PluginProcess, type PluginIdentity } from './plugin-process.ts';
 import { spawnPluginProcess } from './spawn.ts';
 
 const IMPORT_SECONDS = 20;
+/** An idle process ends. A confined writer ends soon, since its sandbox guards only the files that it started with. */
+const IDLE_MS = { 'read-only': 300_000, 'workspace-write': 15_000, 'danger-full-access': 300_000 };
 
 /** Starts a process and imports the plugin in it. A process that cannot do that, or not in time, is stopped. */
 export async function launch(
@@ -15,7 +17,8 @@ export async function launch(
   access: Access,
   options: { kind: 'load' | 'read'; signal: AbortSignal },
 ): Promise<{ process: PluginProcess; result: WorkerResult }> {
-  const process = new PluginProcess(await spawnPluginProcess(services, access, plugin.code.file), plugin);
+  const idleMs = IDLE_MS[access.requiredPermission];
+  const process = new PluginProcess(await spawnPluginProcess(services, access, plugin.code.file), plugin, idleMs);
   const timer = setTimeout(
     () => process.stop(`failed at import: it took over ${IMPORT_SECONDS} s`),
     IMPORT_SECONDS * 1000,

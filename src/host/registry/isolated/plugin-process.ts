@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../../sdk/errors.ts';
 import type { Child } from '../../../sdk/index.ts';
 import { describeIssue } from '../../../sdk/runner/validate.ts';
 import { factsOf, type CallerContext } from '../../workers/call-link.ts';
@@ -40,12 +41,14 @@ export class PluginProcess {
   readonly #link;
   readonly #calls = new Map<number, Serve>();
   #callCount = 0;
+  readonly #idle: NodeJS.Timeout;
   #isRetired = false;
   #death: ProcessDeath | undefined;
 
-  constructor(child: Child, { name, code, logFile }: PluginIdentity) {
+  constructor(child: Child, { name, code, logFile }: PluginIdentity, idleMs: number) {
     this.#child = child;
     this.#name = name;
+    this.#idle = setTimeout(() => this.#calls.size === 0 && this.retire(), idleMs).unref();
     keepLog(child.stderr, logFile);
     child.stdin.on('error', () => {});
     this.#link = connectProcess<ProcessSide, HostSide>(
@@ -77,7 +80,27 @@ export class PluginProcess {
     return !this.#isRetired && this.#death === undefined;
   }
 
+  /** False once a file that the sandbox guards has appeared or been replaced, which takes a new sandbox. */
+  async isStillConfined(): Promise<boolean> {
+    return (await this.#child.sandbox?.refresh()) ?? true;
+  }
+
+  /** What the sandbox refused or undid meanwhile is added to the result or the error. */
   async run(job: WorkerJob, context: CallerContext): Promise<WorkerResult> {
+    const { sandbox } = this.#child;
+    const undoStrays = sandbox?.watch();
+    try {
+      const result = await this.#call(job, context).finally(undoStrays);
+      const notes = (sandbox?.takeNotes() ?? []).map((text) => ({ type: 'text' as const, text }));
+      for (const { content } of result.outputs ?? []) if (Array.isArray(content)) content.push(...notes);
+      return result;
+    } catch (error) {
+      if (error instanceof CrashError) throw error;
+      throw new Error([messageOf(error), ...(sandbox?.takeNotes() ?? [])].join('\n'), { cause: error });
+    }
+  }
+
+  async #call(job: WorkerJob, context: CallerContext): Promise<WorkerResult> {
     if (this.#death) throw this.#death;
     context.signal.throwIfAborted();
     const call = this.#callCount++;
@@ -103,6 +126,7 @@ export class PluginProcess {
       clearTimeout(deadline);
       this.#calls.delete(call);
       if (this.#isRetired) this.retire();
+      if (!this.#death) this.#idle.refresh();
     }
   }
 
@@ -116,6 +140,7 @@ export class PluginProcess {
     if (this.#death) return;
     this.#death = new ProcessDeath(cause, this.#calls.size);
     this.memoryBytes = 0;
+    clearTimeout(this.#idle);
     this.#link.$close();
     void this.#child.stop();
   }

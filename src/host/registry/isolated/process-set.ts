@@ -92,7 +92,9 @@ export class ProcessSet {
   }
 
   async #attempt({ access, job, context }: IsolatedCall): Promise<WorkerResult> {
-    const process = await this.ready(access, context.signal);
+    let process = await this.ready(access, context.signal);
+    if (!(await process.isStillConfined())) process.retire();
+    if (!process.acceptsCalls) process = await this.ready(access, context.signal);
     try {
       const result = await process.run(job, context);
       this.#crashes = this.#restartAt = 0;
