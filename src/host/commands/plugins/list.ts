@@ -2,7 +2,7 @@ import { Command } from '@oclif/core/command';
 import { jsonFlag, printViews } from '../../cli/plugin-dialogue.ts';
 import { withPluginServices } from '../../index.ts';
 import { listViews, toJson } from '../../registry/manage/reports.ts';
-import { survey } from '../../registry/manage/survey.ts';
+import { skippedNotice, survey } from '../../registry/manage/survey.ts';
 
 export default class List extends Command {
   static override summary = 'List the third-party plugins';
@@ -13,6 +13,8 @@ export default class List extends Command {
     const { flags } = await this.parse(List);
     await withPluginServices({}, async (services) => {
       const plugins = await survey(services);
+      const skipped = skippedNotice(services);
+      if (skipped !== undefined) console.error(skipped);
       if (flags.json) console.log(JSON.stringify(plugins.map(toJson), null, 2));
       else printViews(listViews(plugins, services.workspace));
     });

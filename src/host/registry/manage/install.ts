@@ -15,7 +15,7 @@ import { review } from './review.ts';
 import { editEntry } from './saved-entries.ts';
 import { parseSpec, type Origin } from './spec.ts';
 import { addToStore, removeFromStore } from './store-changes.ts';
-import { findPlugin, survey } from './survey.ts';
+import { findPlugin, skippedNotice, survey } from './survey.ts';
 
 export type Scope = 'user' | 'project';
 
@@ -57,8 +57,8 @@ export async function installMissing(services: RegistryServices, dialogue: Dialo
     return isMissing ? [{ source: entry.source, spec: pin?.spec ?? entry.source, scope, pin }] : [];
   });
   await installEach(services, requests, dialogue);
-  if (!services.config.trust().trusted)
-    throw new Error('This project is not trusted, so its plugins were skipped. Run "claw trust" first.');
+  const skipped = skippedNotice(services);
+  if (skipped !== undefined) throw new Error(skipped);
   if (requests.length === 0) dialogue.progress('Every plugin is installed.');
 }
 

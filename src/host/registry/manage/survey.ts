@@ -52,6 +52,12 @@ export async function survey(services: RegistryServices): Promise<Surveyed[]> {
   return Promise.all(entries.all.map(describe));
 }
 
+export function skippedNotice({ config }: RegistryServices): string | undefined {
+  return config.trust().trusted
+    ? undefined
+    : 'This project is not trusted, so its plugins are skipped. Run "claw trust".';
+}
+
 /** By the plugin's name, its package's name, or its source. */
 export async function findPlugin(services: RegistryServices, typed: string): Promise<Surveyed> {
   const plugins = await survey(services);
@@ -69,5 +75,7 @@ export async function findPlugin(services: RegistryServices, typed: string): Pro
     typed,
     plugins.map(({ name }) => name),
   );
-  throw new Error(`There is no plugin ${typed}. ${guess ? `Did you mean ${guess}?` : 'Run "claw plugins list".'}`);
+  throw new Error(
+    `There is no plugin ${typed}. ${guess ? `Did you mean ${guess}?` : (skippedNotice(services) ?? 'Run "claw plugins list".')}`,
+  );
 }
