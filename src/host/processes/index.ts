@@ -35,6 +35,7 @@ export function createProcesses(options: ProcessesOptions): Processes {
   const sandbox = async (): Promise<SandboxStatus> =>
     settings.get().sandbox?.enabled === false ? SWITCHED_OFF : probe();
   let cwd = workspace.cwd;
+  let previousCwd = cwd;
 
   async function requireSandbox(): Promise<Confinement> {
     const status = await sandbox();
@@ -59,10 +60,13 @@ export function createProcesses(options: ProcessesOptions): Processes {
     async start(command, { confinement: level, ...job }) {
       // An unconfined command may be meant to create the very file that a placeholder stands for.
       if (level === 'danger-full-access') await (await confinement.ifMade())?.shells['workspace-write'].retireIdle();
-      const started = await (await shellFor(level)).start({ ...job, command, cwd, fallbackCwd: workspace.cwd });
+      const started = await (
+        await shellFor(level)
+      ).start({ ...job, command, cwd, previousCwd, fallbackCwd: workspace.cwd });
       const notes: string[] = [];
       const finished = started.finished.then(({ cwd: endedIn = cwd, ...exit }) => {
         if (job.background || endedIn === cwd) return exit;
+        previousCwd = cwd;
         cwd = endedIn || workspace.cwd;
         notes.push(`The working directory is now ${cwd}.`);
         return exit;

@@ -16,6 +16,7 @@ describe.each(['danger-full-access', 'workspace-write'])('a command with %s', (l
     await run('cd c; exit 1', level);
     expect((await run('trap "echo bye" EXIT; exec 3>&-; cd d', level)).output).toBe('bye\n');
     expect((await run('echo "$PWD$KEPT"', level)).output).toBe(`${file('a b/c/d')}\n`);
+    expect((await run('cd -', level)).output).toBe(`${file('a b/c')}\n`);
   });
 
   test('survives the loss of its working directory', async () => {

@@ -3,6 +3,8 @@ import type { CommandOptions, Exit } from '../../../sdk/index.ts';
 export interface Job extends Omit<CommandOptions, 'confinement'> {
   command: string;
   cwd: string;
+  /** Where `cd -` leads. */
+  previousCwd: string;
   /** Where the command runs if `cwd` is gone. */
   fallbackCwd: string;
 }

@@ -1,5 +1,6 @@
 import { shellQuote } from '../../../sdk/shell-quote.ts';
 import { TREE_VARIABLE } from '../process-tree.ts';
+import type { Job } from './contract.ts';
 
 /**
  * One command's shell. It starts ahead of time and waits at the opening of its output pipe, then reads its job.
@@ -7,11 +8,12 @@ import { TREE_VARIABLE } from '../process-tree.ts';
  */
 const COMMAND_SHELL = [
   'exec >"$2" 2>&1',
-  `{ IFS= read -rd '' __claw_dir; IFS= read -rd '' __claw_fallback; IFS= read -rd '' __claw_command; } <"$2.job"`,
+  `for __claw_field in dir previous fallback command; do IFS= read -rd '' "__claw_$__claw_field"; done <"$2.job"`,
   '__claw_id=$1',
   'set --',
   String.raw`__claw_report() { [[ -d $PWD ]] && builtin cd -P . || PWD=; builtin printf 'cwd %s %s\0' "$__claw_id" "$PWD" >&199; }`,
   'cd "$__claw_dir" 2>/dev/null || { echo "[$__claw_dir is gone, so this ran in $__claw_fallback]"; cd "$__claw_fallback" || exit; }',
+  'OLDPWD=$__claw_previous',
   // The trap covers a command that exits, and the call after it one that sets a trap of its own.
   `trap '{ __claw_report; } 2>/dev/null' EXIT`,
   'eval "$__claw_command"',
@@ -34,6 +36,6 @@ prepare() {
   disown
 }`;
 
-export function jobFile(cwd: string, fallbackCwd: string, command: string): string {
-  return `${cwd}\0${fallbackCwd}\0${command}\0`;
+export function jobFile({ cwd, previousCwd, fallbackCwd, command }: Job): string {
+  return `${cwd}\0${previousCwd}\0${fallbackCwd}\0${command}\0`;
 }

@@ -53,13 +53,13 @@ export class Runner {
     return this.#alive && fs.existsSync(this.#folder);
   }
 
-  async start({ command, cwd, fallbackCwd, onOutput }: Job): Promise<StartedJob> {
+  async start(job: Job): Promise<StartedJob> {
     while (!this.#spare && this.#freePipes.length === 0) await this.#makePipes();
     const shell = this.#spare ?? this.#prepare();
     if (!shell) throw new Error('The shell ended before the command could start. Try again.');
     this.#spare = undefined;
-    fs.writeFileSync(`${shell.pipe}.job`, jobFile(cwd, fallbackCwd, command), { mode: 0o600 });
-    const output = new OutputPipe(shell.pipe, onOutput, () => this.#freePipes.push(shell.pipe));
+    fs.writeFileSync(`${shell.pipe}.job`, jobFile(job), { mode: 0o600 });
+    const output = new OutputPipe(shell.pipe, job.onOutput, () => this.#freePipes.push(shell.pipe));
     const { promise: finished, resolve } = Promise.withResolvers<Exit & { cwd?: string }>();
     shell.onExit = (exit) => {
       this.#spare ??= this.#prepare();

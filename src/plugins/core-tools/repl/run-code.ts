@@ -7,7 +7,15 @@ import { Interpreter } from './interpreter.ts';
 
 const STATE_LOST = 'The next call starts with no state.';
 
-const interpretersByShell = new WeakMap<ShellApi, Map<Language, Interpreter>>();
+interface CodeInput {
+  code: string;
+  language: string;
+  timeout_ms?: number;
+}
+
+type Interpreters = Map<Language, Interpreter>;
+
+const sessions = new WeakMap<ShellApi, { interpreters: Interpreters; lastCall: Promise<unknown> }>();
 
 function languageNamed(name: string): Language {
   if (/^py(thon3?)?$/i.test(name.trim())) return 'python';
@@ -15,15 +23,23 @@ function languageNamed(name: string): Language {
   throw new Error(`REPL runs python or javascript, not ${name}. Use bash for other languages.`);
 }
 
-export async function runCode(
-  input: { code: string; language: string; timeout_ms?: number },
-  context: ToolContext,
-): Promise<ToolOutput> {
+/** Calls take turns, since subagents that run side by side share the session's interpreters. */
+export function runCode(input: CodeInput, context: ToolContext): Promise<ToolOutput> {
+  const { shell } = context.host;
+  const { interpreters, lastCall } = sessions.get(shell) ?? {
+    interpreters: new Map<Language, Interpreter>(),
+    lastCall: Promise.resolve(),
+  };
+  const result = lastCall.then(() => runIn(interpreters, input, context));
+  sessions.set(shell, { interpreters, lastCall: result.catch(() => {}) });
+  return result;
+}
+
+async function runIn(interpreters: Interpreters, input: CodeInput, context: ToolContext): Promise<ToolOutput> {
   const { confinement, signal } = context;
   const { shell } = context.host;
   const language = languageNamed(input.language);
-  const interpreters = interpretersByShell.get(shell) ?? new Map<Language, Interpreter>();
-  interpretersByShell.set(shell, interpreters);
+  signal.throwIfAborted();
 
   const notes = [];
   let interpreter = interpreters.get(language);
