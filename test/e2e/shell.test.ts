@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { PATIENCE, sleeper } from '../host/processes/support.ts';
-import { API_KEY, openStage } from '../support/stage.ts';
+import { API_KEY, CLAW, openStage } from '../support/stage.ts';
 
 const bash = (command, more = {}) => [{ tool: 'bash', input: { command, ...more } }];
 
@@ -84,6 +85,14 @@ test('a blocked command is told why, and leaving the sandbox asks', async () => 
   expect([escape.isError, denied.isError, fs.existsSync(path.join(stage.home, 'a'))]).toEqual([true, true, false]);
   expect(denied.text).not.toContain('SECRET');
   expect(fs.readdirSync(stage.cwd)).toEqual(['.claw', '.env', '.git']);
+});
+
+test("a file that claw's parent left open does not reach into the sandbox", async () => {
+  const stage = await openStage();
+  stage.model.play(bash('echo leaked >&77'));
+  const line = 'exec 77>../outside; exec "$0" -p Go.';
+  await execa('bash', ['-c', line, CLAW], { cwd: stage.cwd, env: stage.env, extendEnv: false, stdin: 'ignore' });
+  expect([stage.results()[0].isError, stage.read('../outside')]).toEqual([true, '']);
 });
 
 test('git commits in a worktree in the default mode', async () => {

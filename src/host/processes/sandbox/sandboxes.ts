@@ -12,7 +12,7 @@ import type { Enclosure, EnclosureRequest } from './contract.ts';
 import { tempVariables } from './environment.ts';
 import { RuleMaker, type OwnFolders } from './file-rules.ts';
 import { encloseWithBubblewrap } from './linux.ts';
-import { announcing, whyNotUp } from './startup.ts';
+import { announcing, whyNotUp, withoutInheritedFiles } from './startup.ts';
 import { patrolGitRedirects, watchWork } from './watch.ts';
 
 const MAX_ATTEMPTS = 3;
@@ -92,7 +92,8 @@ export class Sandboxes {
         folders,
         onEnd,
       });
-      const child = withHeldOutput(await this.#supervisor.start(enclosure.launch));
+      const bash = findProgram('bash', this.#workspace) ?? '/bin/bash';
+      const child = withHeldOutput(await this.#supervisor.start(withoutInheritedFiles(enclosure.launch, bash)));
       const problem = await whyNotUp(child, enclosure);
       if (problem !== undefined) {
         await child.stop();

@@ -10,6 +10,12 @@ export function announcing(launch: Launch): Launch {
   return { ...launch, file: '/bin/sh', args: ['-c', script, 'sh', launch.file, ...launch.args] };
 }
 
+/** A file or socket that claw's parent left open would reach through the sandbox. Only bash can close any descriptor. */
+export function withoutInheritedFiles(launch: Launch, bash: string): Launch {
+  const script = 'cd /dev/fd && for fd in *; do ((fd > 2)) && eval "exec $fd>&-"; done; cd "$0" && exec "$@"';
+  return { ...launch, file: bash, args: ['--norc', '-pc', script, launch.cwd, launch.file, ...launch.args] };
+}
+
 /** Waits until the sandbox is up, and its network with it. If it fails or stalls instead, resolves to why. */
 export async function whyNotUp(child: Child, enclosure: Enclosure): Promise<string | undefined> {
   const timer = setTimeout(() => void child.stop(), START_TIMEOUT_MS);
