@@ -20,6 +20,6 @@ export interface Config extends SettingsApi {
   warnings(): string[];
   /** A line for each key that claw does not know, with its file. */
   unknownKeys(): string[];
-  /** The files that the config names as code to run, and their imports. Absolute. The same array until they change. */
+  /** The code that the config names, its imports, and what config files link to. The same array until they change. */
   namedFiles(): string[];
 }

@@ -5,7 +5,7 @@ import type { Json } from '../../sdk/index.ts';
 import { statOf } from '../../sdk/paths.ts';
 
 /** A larger file is a built program. Its size and times stand in for its bytes, which would slow every start. */
-const MAX_HASHED_BYTES = 20_000_000;
+const MAX_HASHED_BYTES = 2_000_000;
 
 /** A digest of a value and of the content of some files. It is the same in every copy of a project. */
 export function fingerprint(value: Json, files: readonly string[], root: string): string {

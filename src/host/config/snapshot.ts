@@ -1,4 +1,5 @@
 import type { JsonObject, PermissionMode, Settings } from '../../sdk/index.ts';
+import { realPath } from '../../sdk/paths.ts';
 import type { ConfigOptions } from './contract.ts';
 import { namesCode, toEntries, toSettings, winners, type Entry } from './entries.ts';
 import { dataLayer, mcpConfigFile, mcpConfigLayer, readLayer, variableLayers, type Layer } from './layers.ts';
@@ -56,7 +57,10 @@ export async function takeSnapshot(options: ConfigOptions, project: () => Promis
     return [];
   });
 
-  const namedFiles = mcpConfigs.flatMap((value) => mcpConfigFile(value, workspace) ?? []);
+  const namedFiles = [
+    ...mcpConfigs.flatMap((value) => mcpConfigFile(value, workspace) ?? []),
+    ...files.flatMap(({ path }) => (realPath(path) === path ? [] : [realPath(path)])),
+  ];
   // The project has already worked out what its own entries name.
   const projectFiles = new Set(files.filter((file) => file.inProject).map((file) => file.path));
   for (const entry of entries.filter((other) => namesCode(other) && !projectFiles.has(other.source))) {

@@ -1,5 +1,3 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { coveredBy, escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
 import { isInside } from '../../sdk/paths.ts';
 import type { Boundary } from './contract.ts';
@@ -17,28 +15,17 @@ export function boundaryOf(policy: Policy, level: 'read-only' | 'workspace-write
   const inWritable = (file: string): boolean =>
     writable.some((folder) => isInside(file, folder) || isInside(folder, file));
   const { usual, unusual } = level === 'read-only' ? { usual: [], unusual: [] } : policy.protectedFiles();
+  const unwritable = denied('write').filter((glob) => inWritable(splitGlob(glob).base));
+  const isPlain = (glob: string): boolean => splitGlob(glob).pattern === '';
   return {
     writable,
-    protectedPaths: [
-      ...usual,
-      ...denied('write')
-        .filter((glob) => inWritable(splitGlob(glob).base))
-        .flatMap(expand),
-    ].filter(inWritable),
-    protectedGlobs: denied('write').filter((glob) => splitGlob(glob).pattern !== ''),
+    protectedPaths: [...usual, ...unwritable.filter(isPlain).map((glob) => splitGlob(glob).base)].filter(inWritable),
+    protectedGlobs: unwritable.filter((glob) => !isPlain(glob)),
     unusualPaths: unusual.filter(inWritable),
     hiddenPaths: [...closed.map(escapeGlob), ...denied('read')],
     readable: open.filter((file) => !isDenied(file)),
     domains: openDomains(settings.sandbox?.network?.allowedDomains ?? [], rules),
   };
-}
-
-/** The sandbox protects paths, not patterns, so a pattern protects what it matches now. */
-function expand(glob: string): string[] {
-  const { base, pattern } = splitGlob(glob);
-  if (pattern === '') return [base];
-  const matches = fs.globSync(pattern, { cwd: base, exclude: ['**/node_modules', '**/.git'] });
-  return matches.map((match) => path.join(base, match));
 }
 
 /** A listed domain is let through with no decision, so none is listed that a deny or ask rule could touch. */

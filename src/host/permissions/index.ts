@@ -1,17 +1,23 @@
 import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
-import type { Config } from '../config/contract.ts';
 import { boundaryOf } from './boundary.ts';
 import { describeCall, touch, type Call } from './call.ts';
 import type { Boundary, Permissions } from './contract.ts';
 import { deadRuleWarning } from './dead-rules.ts';
 import { decide } from './decide.ts';
-import { compilePolicy, compileRule, withAllowRules, type Policy, type PolicyRule } from './policy.ts';
+import {
+  compilePolicy,
+  compileRule,
+  withAllowRules,
+  type Policy,
+  type PolicyRule,
+  type PolicySource,
+} from './policy.ts';
 import { coversTool, findRestriction } from './restrictions.ts';
 import { splitRules } from './rule.ts';
 
 export interface PermissionsOptions {
   workspace: Workspace;
-  config: Pick<Config, 'get' | 'namedFiles'>;
+  config: PolicySource;
   /** Asked only when a decision depends on the answer. */
   isSandboxed: () => Promise<boolean>;
   /** The folder that the shell's next command starts in. */
@@ -27,7 +33,7 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
     const settings = config.get();
     const namedFiles = config.namedFiles();
     if (current?.policy.settings !== settings || current.namedFiles !== namedFiles) {
-      current = { policy: compilePolicy(workspace, settings, namedFiles), namedFiles, boundaries: {} };
+      current = { policy: compilePolicy(workspace, config), namedFiles, boundaries: {} };
     }
     return current;
   }

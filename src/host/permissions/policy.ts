@@ -1,6 +1,7 @@
 import type { RuleList, Settings, Workspace } from '../../sdk/index.ts';
 import { coveredBy, escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
 import { isInside, realPath } from '../../sdk/paths.ts';
+import type { Config } from '../config/contract.ts';
 import { globsOf } from './path-rules.ts';
 import { parseRule, type Rule } from './rule.ts';
 import { credentialStores, hasConfigName, protectedFiles, sharedState } from './sensitive-paths.ts';
@@ -51,7 +52,10 @@ export function compileRule(text: string, workspace: Workspace, restricts: boole
   return { ...rule, family, globs, coversPath: (file) => covers()(file) };
 }
 
-export function compilePolicy(workspace: Workspace, settings: Settings, namedFiles: string[]): Policy {
+export type PolicySource = Pick<Config, 'get' | 'explain' | 'namedFiles'>;
+
+export function compilePolicy(workspace: Workspace, config: PolicySource): Policy {
+  const settings = config.get();
   const { allow = [], ask = [], deny = [], additionalDirectories = [] } = settings.permissions ?? {};
   const rules = {
     allow: allow.map((text) => compileRule(text, workspace, false)),
@@ -61,7 +65,7 @@ export function compilePolicy(workspace: Workspace, settings: Settings, namedFil
   const writable = [...new Set([workspace.root, ...additionalDirectories.map(realPath)])];
 
   const stores = once(() => {
-    const closed = credentialStores(workspace);
+    const closed = credentialStores(workspace, settings.env === undefined ? [] : config.explain());
     // Only a rule that names a place inside a store opens it. `Read(~/**)` does not.
     const named = rules.allow
       .filter(({ family }) => family !== undefined)
@@ -70,7 +74,7 @@ export function compilePolicy(workspace: Workspace, settings: Settings, namedFil
     return { closed, open: [...sharedState(workspace), ...named.map(({ base }) => base)] };
   });
   const storeTests = once(() => stores().closed.map((store) => ({ store, holds: coveredBy([escapeGlob(store)]) })));
-  const files = once(() => protectedFiles(workspace, namedFiles));
+  const files = once(() => protectedFiles(workspace, config.namedFiles()));
   const isListed = once(() => coveredBy([...files().usual, ...files().unusual].map(escapeGlob)));
 
   return {

@@ -1,8 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import type { Workspace } from '../../sdk/index.ts';
-import { claudeDir, isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
+import type { SettingOrigin, Workspace } from '../../sdk/index.ts';
+import { claudeDir, isInside, realPath, statOf } from '../../sdk/paths.ts';
 import { CONFIG_FORMS, projectFolders } from '../config/places.ts';
+import { gitFiles } from './git-files.ts';
 
 /** From the home folder. */
 const CREDENTIAL_STORES = [
@@ -29,6 +29,8 @@ const CREDENTIAL_VARIABLES = [
   'AWS_WEB_IDENTITY_TOKEN_FILE',
   'KUBECONFIG',
 ];
+/** A settings file with one of these holds claw's own credentials. */
+const CREDENTIAL_SETTING = /^env\.(ANTHROPIC|CLAUDE_CODE|AWS)_\w*(KEY|TOKEN|TOKEN_BEDROCK|HEADERS)$/;
 
 /** What the person put in the state folder for the model's use. */
 const SHARED_STATE = ['skills', 'plugins', 'commands', 'agents', 'rules', 'CLAUDE.md', 'AGENTS.md'];
@@ -54,12 +56,15 @@ function withTargets(files: string[]): string[] {
 }
 
 /** What no tool may read unless a rule names it. All of claw's own state is among it. */
-export function credentialStores(workspace: Workspace): string[] {
+export function credentialStores(workspace: Workspace, origins: SettingOrigin[]): string[] {
   const { home, stateDir, env } = workspace;
   return withTargets([
     ...CREDENTIAL_STORES.map((name) => path.join(home, name)),
     ...CREDENTIAL_VARIABLES.flatMap((name) => (env[name] && path.isAbsolute(env[name]) ? [env[name]] : [])),
     path.join(claudeDir(workspace), '.credentials.json'),
+    ...origins
+      .filter(({ key, source }) => CREDENTIAL_SETTING.test(key) && path.isAbsolute(source))
+      .map(({ source }) => source),
     stateDir,
   ]);
 }
@@ -97,17 +102,4 @@ export function protectedFiles(workspace: Workspace, named: string[]): { usual: 
     usual: withTargets([...common, ...rare.filter(statOf), ...scripts, ...gitFiles(workspace)]),
     unusual: rare.filter((file) => statOf(file) === undefined),
   };
-}
-
-/** Git's hooks and config, and what that config moves into the workspace, such as `.husky`. */
-function gitFiles({ root, home }: Workspace): string[] {
-  const gitDir = path.join(root, '.git');
-  const config = path.join(gitDir, 'config');
-  if (!statOf(config)?.isFile()) return [];
-  const settings = fs.readFileSync(config, 'utf8').matchAll(/^\s*(hookspath|path)\s*=\s*"?([^"\r\n]*[^"\s])/gim);
-  const named = [...settings].map(([, key = '', value = '']) =>
-    // Husky's hooks are stubs that run the scripts in the folder above them.
-    resolvePath(value.replace(/\/_$/, ''), { cwd: key.toLowerCase() === 'path' ? gitDir : root, home }),
-  );
-  return [config, path.join(gitDir, 'hooks'), ...named.filter((file) => !isInside(root, file))];
 }

@@ -255,6 +255,32 @@ describe('paths', () => {
       expect(await behavior(permissions, TOOLS.write, { path }), path).toBe('allow');
   });
 
+  test('that a config file or a git hook links to are protected too, also in a worktree', async () => {
+    const project = openProject({
+      'conf/a.json': {},
+      'scripts/check': 'x',
+      '.claw/keep': '',
+      '.git/hooks/keep': '',
+      '.git/config': '[core]\nhooksPath = .githooks',
+    });
+    fs.symlinkSync('../conf/a.json', project.file('.claw/settings.json'));
+    fs.symlinkSync('../../scripts/check', project.file('.git/hooks/pre-commit'));
+    const permissions = await project.permissions();
+    for (const path of ['conf/a.json', 'scripts/check'])
+      expect(await behavior(permissions, TOOLS.write, { path }), path).toBe('ask');
+    project.write('../tree/.git', `gitdir: ${project.root}/.git/worktrees/tree\n`);
+    expect(
+      await behavior(await project.permissions({}, { cwd: '../tree' }), TOOLS.write, { path: '.githooks/pre-push' }),
+    ).toBe('ask');
+  });
+
+  test("of a settings file are hidden if it holds the model's key", async () => {
+    const project = openProject({ '~/.claude/settings.json': { env: { DEBUG: '1' } } });
+    expect((await project.permissions()).isHidden('~/.claude/settings.json')).toBe(false);
+    project.write('~/.claude/settings.json', { env: { ANTHROPIC_AUTH_TOKEN: 'made-up' } });
+    expect((await project.permissions()).isHidden('~/.claude/settings.json')).toBe(true);
+  });
+
   test("in claw's state are hidden, but for what is meant for the model", async () => {
     const project = openProject();
     const permissions = await project.permissions({
@@ -325,15 +351,16 @@ describe('domains', () => {
 });
 
 test("the boundary puts the rules in the sandbox's terms", async () => {
-  const project = openProject({ 'a/b.lock': '' });
+  const project = openProject();
   const permissions = await project.permissions({
     permissions: { deny: ['Read(./.env)', 'Edit(*.lock)', 'Write(/dist/**)'] },
   });
   const boundary = permissions.boundary('workspace-write');
   expect(boundary).toBe(permissions.boundary('workspace-write'));
+  expect(boundary.protectedGlobs).toContain(project.file('**/*.lock'));
   expect(boundary.writable).toEqual([project.root]);
   expect(boundary.protectedPaths).toEqual(
-    ['.claw', '.claude', '.mcp.json', 'plugins.config.ts', 'a/b.lock', 'dist'].map(project.file),
+    ['.claw', '.claude', '.mcp.json', 'plugins.config.ts', 'dist'].map(project.file),
   );
   expect(boundary.hiddenPaths).toEqual(expect.arrayContaining(['.env', '~/.ssh', '~/.claw'].map(project.file)));
   expect(permissions.boundary('read-only').writable).toEqual([]);

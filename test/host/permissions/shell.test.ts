@@ -47,6 +47,7 @@ describe('allow rules', () => {
     'echo <<END\n$(rm x)\nEND',
     'echo hi > file',
     'echo hi >& file',
+    "echo hi >& 'out/$(rm x)'",
     'echo hi > out/../file',
     'echo hi > "out/$x"',
     'cd .git && echo hi > out/log',
@@ -122,6 +123,7 @@ describe('deny rules', () => {
       [
         'echo rm x',
         'rmdir x',
+        "git commit -m 'Drop `rm x`'",
         'git commit -m "$message"',
         'git log --grep push',
         'sudo echo rm x',
@@ -167,6 +169,10 @@ describe('against what bash really does', () => {
     'ok ${!v}',
     '[[ v -eq 1 ]]',
     'ok ${v:v}',
+    'v="a[$v]"',
+    'ok >&"$v"',
+    'printf -v "a[$v]" 1',
+    'PS4=$v; set -x',
   );
   const quote = (text: string) => `'${text.replaceAll("'", String.raw`'\''`)}'`;
   const unary = [

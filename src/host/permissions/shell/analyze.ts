@@ -1,5 +1,6 @@
 import { forEachChild, parse, type Command, type Redirect, type SyntaxNode } from 'unbash';
-import { launchOf, programOf } from './launchers.ts';
+import { evaluatesValue, holdsCode, isOpaque, takesName, variableSetBy } from './hazards.ts';
+import { launchOf } from './launchers.ts';
 import { plainWord, toWord, type ShellWord } from './words.ts';
 
 /** All that a command line may do, as far as its text tells. */
@@ -25,16 +26,12 @@ const MAX_LAUNCH_DEPTH = 8;
 /** Variables that change no program's choice of what to run or load. */
 const HARMLESS_VARIABLE =
   /^([a-z][a-z\d]*|CI|NODE_ENV|NO_COLOR|FORCE_COLOR|LANG|LC_\w+|TZ|DEBUG|RUST_(LOG|BACKTRACE))$/;
-/** Builtins that take the name of a variable, which may have a subscript. */
-const NAME_TAKERS = /^(let|declare|typeset|local|readonly|export|read|mapfile|readarray|unset|getopts|wait)$/;
-const ARITHMETIC_TEST = /^-(eq|ne|lt|le|gt|ge)$/;
-/** A subscript with a substitution in it, kept as text for bash to evaluate later. */
-const LOADED_SUBSCRIPT = /\w\[[^\]]{0,200}(\$\(|`)/;
 
 export function analyzeShell(source: string): ShellLine {
   const line: ShellLine = { source, commands: [], reached: [], redirects: [], opaque: false, evaluatesValues: false };
 
   let work = 0;
+  let hasCodeAsText = false;
 
   function spend(characters: number): void {
     work += characters;
@@ -51,6 +48,7 @@ export function analyzeShell(source: string): ShellLine {
     if (node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution') spend(node.text.length);
     if (isOpaque(node)) line.opaque = true;
     if (evaluatesValue(node)) line.evaluatesValues = true;
+    if (holdsCode(node)) hasCodeAsText = true;
     if (node.type === 'Command') addCommand(node, depth);
     if (node.type === 'Redirect') addRedirect(node);
     const variable = variableSetBy(node);
@@ -71,7 +69,7 @@ export function analyzeShell(source: string): ShellLine {
     line.reached.push(words);
     spend(words.length * 2);
     if (depth > MAX_LAUNCH_DEPTH) return void (line.opaque = true);
-    const { commands, scripts, hidden } = launchOf(words);
+    const { commands = [], scripts = [], hidden } = launchOf(words);
     if (hidden || scripts.some((script) => script.dynamic)) line.opaque = true;
     if (takesName(words)) line.evaluatesValues = true;
     for (const command of commands) if (command.length > 0) reach(command, depth + 1);
@@ -82,6 +80,8 @@ export function analyzeShell(source: string): ShellLine {
     if (target === undefined) return void (line.opaque = true);
     const isDescriptor = operator.endsWith('&') && /^(\d+-?|-)$/.test(target.text);
     const isPipe = target.parts?.length === 1 && target.parts[0]?.type === 'ProcessSubstitution';
+    // Bash expands the word after `>&` a second time.
+    if (operator === '>&' && !isDescriptor) line.evaluatesValues = true;
     if (!isDescriptor && !isPipe) line.redirects.push({ target: toWord(target), writes: operator.includes('>') });
   }
 
@@ -91,68 +91,6 @@ export function analyzeShell(source: string): ShellLine {
     // The line is past a limit, or nested deeper than the stack.
     line.opaque = true;
   }
+  if (hasCodeAsText && line.evaluatesValues) line.opaque = true;
   return line;
-}
-
-function isOpaque(node: SyntaxNode): boolean {
-  switch (node.type) {
-    case 'Script':
-      return (node.errors?.length ?? 0) > 0;
-    case 'CommandExpansion':
-    case 'ArithmeticCommandExpansion':
-    case 'ProcessSubstitution':
-      return node.script === undefined;
-    case 'ParameterExpansion':
-      return (
-        node.operation?.type === 'Unknown' ||
-        (node.operation?.type === 'Transform' && node.operation.operand.value === 'P')
-      );
-    case 'Word':
-      return LOADED_SUBSCRIPT.test(toWord(node).known);
-    default:
-      return false;
-  }
-}
-
-function evaluatesValue(node: SyntaxNode): boolean {
-  const isComputed = (index: { text: string } | undefined): boolean =>
-    index !== undefined && !/^[\s\d@*-]*$/.test(index.text);
-  switch (node.type) {
-    case 'ArithmeticWord':
-      return !/^\d+$/.test(node.value);
-    case 'ArithmeticCommandExpansion':
-    case 'ArrayValue':
-      return true;
-    case 'ParameterExpansion':
-      return node.prefix === '!' || isComputed(node.index);
-    case 'Slice':
-      return isComputed(node.offset) || isComputed(node.length);
-    case 'Assignment':
-      return isComputed(node.index);
-    case 'TestBinary':
-      return ARITHMETIC_TEST.test(node.operator) && (isComputed(node.left) || isComputed(node.right));
-    case 'TestUnary':
-      return node.operator === '-v' || node.operator === '-R';
-    default:
-      return false;
-  }
-}
-
-function takesName([first, ...args]: ShellWord[]): boolean {
-  const program = programOf(first);
-  const mayBeNameOption = (word: ShellWord | undefined): boolean =>
-    word !== undefined && (word.known.startsWith('-v') || (word.dynamic && '-v'.startsWith(word.known)));
-  if (program === 'printf') return mayBeNameOption(args[0]);
-  if (program === 'test' || program === '[') return args.some(({ value }) => value === '-v');
-  return (
-    NAME_TAKERS.test(program) &&
-    (program === 'let' || args.some(({ known, dynamic }) => known.includes('[') || (dynamic && !known.includes('='))))
-  );
-}
-
-/** The variable that a loop, a default or a redirect sets, as an assignment would. */
-function variableSetBy(node: SyntaxNode): string | undefined {
-  if (node.type === 'For' || node.type === 'Select' || node.type === 'Coproc') return node.name?.value;
-  if (node.type === 'FileDescriptorVariable') return node.name;
-  return node.type === 'ParameterExpansion' && node.operation?.operator.endsWith('=') ? node.parameter : undefined;
 }

@@ -1,81 +1,86 @@
 import path from 'node:path';
-import { UNKNOWN_WORD, type ShellWord } from './words.ts';
+import { plainWord, UNKNOWN_WORD, type ShellWord } from './words.ts';
 
 /** What a command starts in its turn. */
 export interface Launch {
   /** Each way of reading its arguments as a command. */
-  commands: ShellWord[][];
+  commands?: ShellWord[][];
   /** Text that it runs as shell code. */
-  scripts: ShellWord[];
+  scripts?: ShellWord[];
   /** Whether it runs code that the line does not hold. */
-  hidden: boolean;
+  hidden?: boolean;
 }
 
-const names = (text: string): Set<string> => new Set(text.split(' '));
+type Launcher = (args: ShellWord[], values: string[]) => Launch;
 
-/** Programs that run their arguments. Their options differ, so the command may start at any word. */
-const WRAPPERS = names(
-  'env sudo doas nice ionice nohup time timeout stdbuf setsid command builtin exec chroot flock xargs parallel ' +
-    'strace ltrace taskset chrt unshare busybox caffeinate npx bunx uvx',
-);
-const SHELLS = names('sh bash dash zsh ksh fish su script');
-/** These join their arguments and run the result. */
-const EVALUATORS = names('eval watch');
-/** After these, a name no longer means the program of that name. */
-const REDEFINERS = names('alias enable');
-const FIND_ACTIONS = names('-exec -execdir -ok -okdir');
+const FIND_ACTION = /^-(exec|ok)(dir)?$/;
 /** A wrapper's own options and operands come well within this. */
 const MAX_WRAPPER_WORDS = 16;
+
+/** A program that runs its arguments. The options of each differ, so every likely start of the command is tried. */
+function wrapper(args: ShellWord[]): Launch {
+  const starts = commandStarts(args);
+  return { commands: starts.map((at) => args.slice(at)), hidden: starts.includes(MAX_WRAPPER_WORDS) };
+}
+
+const shell: Launcher = (args, values) => {
+  const option = values.findIndex((value) => /^-[a-z]*c[a-z]*$/.test(value));
+  const isOption = (at: number): boolean =>
+    /^[-+]/.test(values[at] ?? '') || /^[-+]\w*[oO]$/.test(values[at - 1] ?? '');
+  const operand = args.find((_, at) => at > option && !isOption(at));
+  if (option !== -1) return { scripts: operand && [operand] };
+  return { hidden: !values.includes('--version') && (values.includes('-s') || !isScriptFile(operand)) };
+};
+
+/** It joins its arguments and runs the result. */
+const evaluator: Launcher = (args, values) => {
+  const start = values.findIndex((value) => !/^(-|[\d.]+$)/.test(value));
+  return { scripts: [{ ...plainWord(values.slice(start).join(' ')), dynamic: args.some((word) => word.dynamic) }] };
+};
+
+const find: Launcher = (args, values) => {
+  const commands: ShellWord[][] = [];
+  let open: ShellWord[] | undefined;
+  for (const [at, word] of args.entries()) {
+    if (word.value === ';' || (word.value === '+' && values[at - 1] === '{}')) open = undefined;
+    else if (open !== undefined) open.push(word.value.includes('{}') ? UNKNOWN_WORD : word);
+    else if (FIND_ACTION.test(word.value)) commands.push((open = []));
+  }
+  return { commands };
+};
+
+const LAUNCHERS_BY_NAMES: Record<string, Launcher> = {
+  'sudo doas nice ionice nohup time timeout stdbuf setsid builtin exec chroot': wrapper,
+  'strace ltrace taskset chrt unshare busybox caffeinate npx bunx uvx': wrapper,
+  'xargs parallel'(args) {
+    const { commands = [], hidden } = wrapper(args);
+    return { commands: commands.map((words) => [...words, UNKNOWN_WORD]), hidden };
+  },
+  command: (args, [option = '']) => (/^-[vV]$/.test(option) ? {} : wrapper(args)),
+  env: (args, values) => (values.some((value) => /^(-\w*S|--split)/.test(value)) ? { hidden: true } : wrapper(args)),
+  flock: (args, values) => (values.includes('-c') ? shell(args, values) : wrapper(args)),
+  'sh bash dash zsh ksh fish su script': shell,
+  'source .': ([file]) => ({ hidden: !isScriptFile(file) }),
+  'eval watch': evaluator,
+  trap: (args) => ({ scripts: args.filter(({ value }) => !value.startsWith('-')).slice(0, 1) }),
+  find,
+  // After these, a name no longer means the program of that name.
+  'alias enable': () => ({ hidden: true }),
+  hash: (_, values) => ({ hidden: values.includes('-p') }),
+  'mapfile readarray compgen': (_, values) => ({ hidden: values.includes('-C') }),
+};
+
+const LAUNCHERS = new Map(
+  Object.entries(LAUNCHERS_BY_NAMES).flatMap(([names, launcher]) => names.split(' ').map((name) => [name, launcher])),
+);
 
 export function programOf(word: ShellWord | undefined): string {
   return path.basename(word?.value ?? '');
 }
 
 export function launchOf([first, ...args]: ShellWord[]): Launch {
-  const program = programOf(first);
-  const launch: Launch = { commands: [], scripts: [], hidden: false };
   const values = args.map(({ value }) => value);
-
-  if (WRAPPERS.has(program)) {
-    if (program === 'command' && /^-[vV]$/.test(values[0] ?? '')) return launch;
-    const tail = program === 'xargs' || program === 'parallel' ? [UNKNOWN_WORD] : [];
-    const starts = commandStarts(args);
-    launch.commands = starts.map((at) => [...args.slice(at), ...tail]);
-    launch.hidden =
-      starts.includes(MAX_WRAPPER_WORDS) ||
-      (program === 'env' && values.some((value) => /^(-\w*S|--split)/.test(value)));
-    if (program === 'flock' && values.includes('-c')) launch.scripts = args.slice(values.indexOf('-c') + 1);
-  } else if (program === 'find') {
-    const end = (from: number): number | undefined => {
-      const at = values.findIndex((value, index) => index > from && (value === ';' || value === '+'));
-      return at === -1 ? undefined : at;
-    };
-    const actions = values.flatMap((value, at) => (FIND_ACTIONS.has(value) ? [args.slice(at + 1, end(at))] : []));
-    launch.commands = actions.map((words) => words.map((word) => (word.value.includes('{}') ? UNKNOWN_WORD : word)));
-  } else if (SHELLS.has(program)) {
-    const option = values.findIndex((value) => /^-[a-z]*c[a-z]*$/.test(value));
-    const operands = args.filter(
-      ({ value }, at) => at > option && !/^[-+]/.test(value) && !/^[-+]\w*[oO]$/.test(values[at - 1] ?? ''),
-    );
-    if (option !== -1) launch.scripts = operands.slice(0, 1);
-    else launch.hidden = !values.includes('--version') && (values.includes('-s') || !isScriptFile(operands[0]));
-  } else if (program === 'source' || first?.value === '.') {
-    launch.hidden = !isScriptFile(args[0]);
-  } else if (EVALUATORS.has(program)) {
-    const code = args.slice(
-      Math.max(
-        0,
-        values.findIndex((value) => !/^(-|[\d.]+$)/.test(value)),
-      ),
-    );
-    const value = code.map((word) => word.value).join(' ');
-    launch.scripts = [{ text: value, value, known: value, dynamic: code.some((word) => word.dynamic) }];
-  } else if (program === 'trap') {
-    launch.scripts = args.filter(({ value }) => !value.startsWith('-')).slice(0, 1);
-  } else {
-    launch.hidden = REDEFINERS.has(program) || (program === 'hash' && values.includes('-p'));
-  }
-  return launch;
+  return LAUNCHERS.get(programOf(first))?.(args, values) ?? {};
 }
 
 /** The command is the first word that cannot be an option, an option's value, an assignment or a number. */
