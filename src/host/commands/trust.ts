@@ -36,5 +36,5 @@ async function review({ settings, workspace }: Host, yes: boolean): Promise<void
     throw new Error('Nothing was trusted. To trust it without a question, run: claw trust --yes');
   }
   await settings.grantTrust();
-  console.log('Trusted. Whatever changes in those parts will need trust again.');
+  console.log('Trusted, until one of those parts changes. Run "claw config" to see what is in force.');
 }
