@@ -19,8 +19,7 @@ async function completion(rig: Rig, count: number): Promise<Record<string, numbe
     if (index < 2000) fs.mkdirSync(folder, { recursive: true });
     fs.writeFileSync(path.join(folder, index === count - 1 ? 'ShoppingCart.ts' : `module-${index}.ts`), '');
   }
-  const program = rig.launch();
-  try {
+  return rig.run(async (program) => {
     await program.sees('context ');
     program.type('@shopcart');
     const first = await timed(() => program.sees('ShoppingCart.ts'));
@@ -34,9 +33,7 @@ async function completion(rig: Rig, count: number): Promise<Record<string, numbe
       echoes.push(await timed(() => program.sees(`@${'packagesmodule'.slice(0, index + 1)}`)));
     }
     return { files: count, 'ms to the first list': first, 'ms to the next': next, 'worst echo': quantile(echoes, 1) };
-  } finally {
-    await program.kill('SIGTERM');
-  }
+  });
 }
 
 /** Makes the project's one conversation longer, by repeating its one turn. */
@@ -56,17 +53,15 @@ function repeatTurn(home: string, count: number): void {
 async function resume(rig: Rig, count: number): Promise<Record<string, number>> {
   fs.writeFileSync(path.join(rig.cwd, 'notes.txt'), 'A line of notes.\n'.repeat(40));
   rig.play([claw.read('notes.txt')], 'The **notes** say little.');
-  const first = rig.launch();
-  await first.sees('context ');
-  await prompt(first, 'say little.').finally(() => first.kill('SIGTERM'));
+  await rig.run((program) => program.sees('context ').then(() => prompt(program, 'say little.')));
   repeatTurn(rig.home, count);
-  const program = rig.launch(['--continue']);
-  try {
-    const ready = await timed(() => program.sees('context '));
-    return { turns: count, 'ms until it is drawn': ready, 'median echo': quantile(await echoDelays(program), 0.5) };
-  } finally {
-    await program.kill('SIGTERM');
-  }
+  return rig.run(
+    async (program) => {
+      const ready = await timed(() => program.sees('context '));
+      return { turns: count, 'ms until it is drawn': ready, 'median echo': quantile(await echoDelays(program), 0.5) };
+    },
+    ['--continue'],
+  );
 }
 
 isolateNetwork();

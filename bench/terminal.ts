@@ -5,12 +5,14 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import type { ScriptedMessage } from '../src/sdk/testing/scripted-reply.ts';
-import { KEYS } from '../test/support/virtual-terminal.ts';
-import { claw, installedPeers, type Agent } from './terminal/agents.ts';
+import { KEYS, type RunningProgram } from '../test/support/virtual-terminal.ts';
+import { claw, installedPeers } from './terminal/agents.ts';
 import { echoDelays, msUntilTyping, prompt } from './terminal/probes.ts';
 import { cpuMs, isolateNetwork, openRig, quantile, timed, type Rig } from './terminal/rig.ts';
 
-const IDLE_MS = 5000;
+/** A JavaScript engine tidies its heap for a while after its last work. That is not the cost of being idle. */
+const SETTLE_MS = 30_000;
+const IDLE_MS = 20_000;
 const { values: flags } = parseArgs({
   options: {
     rounds: { type: 'string', default: '5' },
@@ -31,75 +33,63 @@ function longReply(name: string, sections: number): ScriptedMessage {
   return { blocks: [{ text: text.match(/.{1,12}/gs) ?? [] }], delayMs: 10 };
 }
 
-async function freshSession(rig: Rig): Promise<Figures> {
-  const program = rig.launch();
-  try {
-    const start = await msUntilTyping(program);
-    rig.play(longReply('Watched', 30), longReply('Typed', 300));
-    const beforeStream = cpuMs(program.pid);
-    await prompt(program, 'Watched ends.');
-    const streaming = cpuMs(program.pid) - beforeStream;
-    await sleep(3000);
-    const beforeIdle = cpuMs(program.pid);
-    await sleep(IDLE_MS);
-    const idle = (cpuMs(program.pid) - beforeIdle) / (IDLE_MS / 1000);
-    await prompt(program, 'Typed 2');
-    const delays = await echoDelays(program);
-    program.type(KEYS.escape);
-    const escape = await timed(() => program.until(() => /Interrupted|aborted/.test(program.screen())));
-    return {
-      'ms until typing is accepted': start,
-      'ms to echo while streaming, median': quantile(delays, 0.5),
-      'ms to echo while streaming, 95%': quantile(delays, 0.95),
-      'CPU ms for a streamed reply': streaming,
-      'CPU ms a second when idle': idle,
-      'ms from Esc to the notice': escape,
-    };
-  } finally {
-    await program.kill('SIGTERM');
-  }
+async function freshSession(program: RunningProgram, rig: Rig): Promise<Figures> {
+  const start = await msUntilTyping(program);
+  rig.play(longReply('Watched', 30), longReply('Typed', 300));
+  const beforeStream = cpuMs(program.pid);
+  await prompt(program, 'Watched ends.');
+  const streaming = cpuMs(program.pid) - beforeStream;
+  await sleep(1000);
+  await prompt(program, 'Typed 2');
+  const delays = await echoDelays(program);
+  program.type(KEYS.escape);
+  const escape = await timed(() => program.until(() => /Interrupted|aborted/.test(program.screen())));
+  return {
+    'ms until typing is accepted': start,
+    'ms to echo while streaming, median': quantile(delays, 0.5),
+    'ms to echo while streaming, 95%': quantile(delays, 0.95),
+    'CPU ms for a streamed reply': streaming,
+    'ms from Esc to the notice': escape,
+  };
 }
 
-async function longSession(rig: Rig, agent: Agent): Promise<Figures> {
-  const program = rig.launch();
-  try {
-    await msUntilTyping(program);
-    for (let turn = 0; turn < Number(flags.turns); turn++) {
-      const file = path.join(rig.cwd, `${turn}.txt`);
-      fs.writeFileSync(file, `File ${turn}\n`);
-      // A small count of tokens keeps every agent from compacting.
-      rig.play({ blocks: [{ text: `Step ${turn} reads a file.` }, agent.read(file)], usage: { input_tokens: 1000 } });
-    }
-    rig.play('All steps are over.');
-    await prompt(program, 'All steps are over.', 1_800_000);
-    await sleep(3000);
-    const delays = await echoDelays(program);
-    return {
-      [`ms to echo after ${flags.turns} turns, median`]: quantile(delays, 0.5),
-      [`ms to echo after ${flags.turns} turns, 95%`]: quantile(delays, 0.95),
-    };
-  } finally {
-    await program.kill('SIGTERM');
+async function idleSession(program: RunningProgram): Promise<Figures> {
+  await msUntilTyping(program);
+  await prompt(program, 'Done.');
+  await sleep(SETTLE_MS);
+  const before = cpuMs(program.pid);
+  await sleep(IDLE_MS);
+  return { 'CPU ms a second when idle': Math.max(0, cpuMs(program.pid) - before) / (IDLE_MS / 1000) };
+}
+
+async function longSession(program: RunningProgram, rig: Rig): Promise<Figures> {
+  await msUntilTyping(program);
+  for (let turn = 0; turn < Number(flags.turns); turn++) {
+    const file = path.join(rig.cwd, `${turn}.txt`);
+    fs.writeFileSync(file, `File ${turn}\n`);
+    // A small count of tokens keeps every agent from compacting.
+    rig.play({ blocks: [{ text: `Step ${turn} reads a file.` }, rig.agent.read(file)], usage: { input_tokens: 1000 } });
   }
+  rig.play('All steps are over.');
+  await prompt(program, 'All steps are over.', 1_800_000);
+  await sleep(3000);
+  const delays = await echoDelays(program);
+  return {
+    [`ms to echo after ${flags.turns} turns, median`]: quantile(delays, 0.5),
+    [`ms to echo after ${flags.turns} turns, 95%`]: quantile(delays, 0.95),
+  };
 }
 
 isolateNetwork();
 const agents = [claw, ...installedPeers()].filter(({ name }) => flags.only?.split(',').includes(name) ?? true);
-const entrants = await Promise.all(
-  agents.map(async (agent) => ({ agent, rig: await openRig(agent), runs: [] as Figures[] })),
-);
+const entrants = await Promise.all(agents.map(async (agent) => ({ rig: await openRig(agent), runs: [] as Figures[] })));
 try {
-  // The first launch fills each agent's caches, and is not counted.
-  for (const { rig } of entrants) {
-    const program = rig.launch();
-    await msUntilTyping(program)
-      .then(() => prompt(program, 'Done.'))
-      .finally(() => program.kill('SIGTERM'));
-  }
+  // This comes first, so that it also fills each agent's caches.
+  await Promise.all(entrants.map(async ({ rig, runs }) => runs.push(await rig.run(idleSession))));
   for (let round = 0; round < Number(flags.rounds); round++) {
-    for (const { rig, runs } of entrants) runs.push(await freshSession(rig));
+    for (const { rig, runs } of entrants) runs.push(await rig.run(freshSession));
   }
-  for (const { agent, rig, runs } of entrants) runs.push(await longSession(rig, agent));
+  for (const { rig, runs } of entrants) runs.push(await rig.run(longSession));
 } finally {
   for (const { rig } of entrants) rig.close();
 }

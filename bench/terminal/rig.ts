@@ -16,11 +16,14 @@ export function isolateNetwork(): void {
 }
 
 export interface Rig {
+  agent: Agent;
   home: string;
   cwd: string;
   /** Queues the replies to the agent's own loop. Side requests, as for a title, get none of them. */
   play(...steps: ScriptStep[]): void;
   launch(args?: string[]): RunningProgram;
+  /** Launches the agent, and stops it once `use` is over. */
+  run<T>(use: (program: RunningProgram, rig: Rig) => Promise<T>, args?: string[]): Promise<T>;
   close(): void;
 }
 
@@ -43,16 +46,22 @@ export async function openRig(agent: Agent): Promise<Rig> {
   const env = { ...base, ...own, SHELL: '/bin/bash', ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: model.url };
   // With the terminal's own echo off, a key shows only when the agent has drawn it.
   const quietly = ['-c', 'stty -echo; printf "launching\\r"; exec "$@"', 'sh', agent.bin, ...agent.args];
-  return {
+  const rig: Rig = {
+    agent,
     home,
     cwd,
     play: (...more) => void steps.push(...more),
     launch: (args = []) => runInTerminal('sh', [...quietly, ...args], { cwd, env, columns: 100, rows: 40 }),
+    run(use, args) {
+      const program = rig.launch(args);
+      return use(program, rig).finally(() => program.kill('SIGTERM'));
+    },
     close() {
       model.close();
       fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   };
+  return rig;
 }
 
 /** The processor time of a process, its threads and its descendants. */

@@ -116,6 +116,29 @@ test('commands and files complete, and a mention attaches the file', async () =>
   expect(lastSent(stage)).toContain('const inTheCart = 1;');
 });
 
+test('a path that is spelled out completes even if git ignores it, and an image is attached', async () => {
+  const stage = await openStage();
+  const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+  stage.write('build/화면.png', Buffer.from(pixel, 'base64'));
+  stage.write('.gitignore', 'build\n');
+  const chat = await openChat(stage);
+  chat.type('@./build/화');
+  await chat.sees('화면.png');
+  chat.send(KEYS.tab);
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain('"media_type":"image/png"');
+});
+
+test('a terminal with the kitty protocol has Shift-Enter, Korean text and Ctrl-C', async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  chat.send('하나\x1b[13;2u둘');
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain('하나\\n둘');
+  chat.type('\x1b[99;5u'.repeat(2));
+  expect(await chat.exited).toBe(0);
+});
+
 test('Enter never takes a completion that was made for other text', async () => {
   const stage = await openStage();
   const chat = await openChat(stage);
@@ -135,11 +158,13 @@ test('!command runs without the model and shows all of its output', async () => 
   expect(stage.model.requests).toEqual([]);
 });
 
-test('Ctrl-G edits the prompt in $EDITOR', async () => {
+test('Ctrl-G edits the prompt in $EDITOR, which may save it with a BOM and CRLF', async () => {
   const stage = await openStage();
-  const chat = await openChat(stage, { env: { EDITOR: 'sed -i s/rough/polished/' } });
+  const chat = await openChat(stage, {
+    env: { EDITOR: `sed -i 's/a rough \\(.*\\)/\ufeffa polished \\1\r\\nline two\r/'` },
+  });
   chat.type(`a rough draft${KEYS.ctrl('g')}`);
-  await chat.sees('❯ a polished draft');
+  await chat.sees('❯ a polished draft\n  line two\n');
   expect(chat.count('draft')).toBe(1);
 });
 
