@@ -72,6 +72,8 @@ for (const [measure, size] of [
   const rows = [];
   for (const count of [Number(size) / 10, Number(size)]) {
     const rig = await openRig(claw);
+    // A first launch fills the code cache.
+    await rig.run((program) => program.sees('context '));
     const figures = await measure(rig, count).finally(rig.close);
     rows.push(Object.fromEntries(Object.entries(figures).map(([name, value]) => [name, Number(value.toFixed(1))])));
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openChat, startChat } from '../support/chat.ts';
+import { lastSent, openChat, startChat } from '../support/chat.ts';
 import { openStage } from '../support/stage.ts';
 import { KEYS } from '../support/virtual-terminal.ts';
 
@@ -64,6 +64,21 @@ test('keys meant for the editor do not answer a question that comes while typing
   chat.type(KEYS.escape);
   await chat.sees('Interrupted.');
   expect(stage.exists('a.txt')).toBe(false);
+});
+
+test('a sentence typed at an approval is steering, and "no" is a no', async () => {
+  const stage = await openStage();
+  stage.model.play(write('a.txt'));
+  const chat = await openChat(stage, PROMPT_MODE);
+  chat.send('write');
+  await chat.asks('Allow write_file?');
+  chat.send('you need 1 test too');
+  await chat.until(() => !chat.screen().includes('enter confirms'));
+  await chat.asks('Allow write_file?');
+  chat.send('no');
+  await chat.settles('Done.');
+  expect(stage.exists('a.txt')).toBe(false);
+  expect(lastSent(stage)).toContain('you need 1 test too');
 });
 
 test("the model's question takes several choices or a typed answer", async () => {

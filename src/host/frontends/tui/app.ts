@@ -101,7 +101,10 @@ export class App {
     if (matchesKey(key, 'ctrl+c')) return this.#cancelOrExit();
     this.#closeExitWindow();
     if (matchesKey(key, 'ctrl+z')) return this.#terminal.suspend();
-    if (this.#dialogs.at(-1)?.handleKey(key)) return;
+    for (const left of this.#dialogs.at(-1)?.handleKey(key) ?? [key]) this.#handleEditorKey(left);
+  }
+
+  #handleEditorKey(key: string): void {
     if (this.#shortcuts.some(([name, act]) => matchesKey(key, name) && act() !== false)) return;
     this.#typedAt = Date.now();
     this.#composer.handleKey(key);

@@ -19,7 +19,7 @@ export function createCompletion(source: Source): AutocompleteProvider {
 
   async function projectPaths(query: string, signal: AbortSignal): Promise<string[]> {
     if (files === undefined || Date.now() - files.usedAt > LIST_LIFE_MS) {
-      files = { search: source.listFiles().then(FileSearch.over, () => FileSearch.over([])), usedAt: Date.now() };
+      files = { search: source.listFiles().then(FileSearch.over, () => FileSearch.over([])), usedAt: Infinity };
     }
     const found = await (await files.search).find(query, signal);
     files.usedAt = Date.now();

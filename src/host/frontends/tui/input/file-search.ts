@@ -5,6 +5,10 @@ import { fuzzyMatch } from '../toolkit.ts';
 const SLICE = 5000;
 /** The best paths by a rough rank, which are all that the exact and slower rank sees. */
 const SHORTLIST = 200;
+/** Ranks of one tier lie within this span. */
+const TIER_SPAN = 10_000;
+/** The first tier in which the query's characters are apart. */
+const LOOSE = 4;
 
 interface Ranked {
   path: string;
@@ -38,7 +42,7 @@ export class FileSearch {
   /** The best matches first, with a slash after each folder. None if the signal aborts. */
   async find(text: string, signal: AbortSignal): Promise<string[]> {
     const query = text.toLowerCase();
-    const pattern = inOrder(query);
+    const isMatch = inOrder(query);
     const candidates = query.startsWith(this.#last.query) ? this.#last.matches : this.#paths;
     const matches: string[] = [];
     let best: Ranked[] = [];
@@ -48,9 +52,9 @@ export class FileSearch {
       if (signal.aborted) return [];
       for (const path of candidates.slice(start, start + SLICE)) {
         const lower = path.toLowerCase();
-        if (!pattern(lower)) continue;
+        if (!isMatch(lower)) continue;
         matches.push(path);
-        const rank = tierOf(query, lower) * 10_000 + path.length;
+        const rank = tierOf(query, lower) * TIER_SPAN + path.length;
         if (rank < worstKept) best.push({ path, rank });
       }
       best = best.sort((a, b) => a.rank - b.rank).slice(0, SHORTLIST);
@@ -58,13 +62,11 @@ export class FileSearch {
     }
     this.#last = { query, matches };
     return best
-      .map(({ path, rank }) => ({ path, rank: rank < LOOSE * 10_000 ? rank : looseRank(query, path) }))
+      .map(({ path, rank }) => ({ path, rank: rank < LOOSE * TIER_SPAN ? rank : looseRank(query, path) }))
       .sort((a, b) => a.rank - b.rank || (a.path < b.path ? -1 : 1))
       .map(({ path }) => path);
   }
 }
-
-const LOOSE = 4;
 
 function parentOf(path: string): string {
   return path.slice(0, path.slice(0, -1).lastIndexOf('/') + 1);
@@ -90,5 +92,5 @@ function tierOf(query: string, path: string): number {
 }
 
 function looseRank(query: string, path: string): number {
-  return tierOf(query, path.toLowerCase()) * 10_000 + 5000 + fuzzyMatch(query, path).score;
+  return (tierOf(query, path.toLowerCase()) + 0.5) * TIER_SPAN + fuzzyMatch(query, path).score;
 }

@@ -1,9 +1,10 @@
+import { pastedText, typedText } from '../terminal/keyboard.ts';
 import { matchesKey } from '../toolkit.ts';
 import { Picker, type PickerQuestion } from './picker.ts';
 
 /** Nobody has read a question this soon, so an answer this soon was meant for something else. */
 const GLANCE_MS = 250;
-/** Someone who was typing when a question came must pause this long before their keys go to it. */
+/** Someone who is writing a prompt must pause this long before their keys go to a question. */
 export const TYPING_PAUSE_MS = 800;
 
 export interface DialogOptions {
@@ -15,54 +16,61 @@ export interface DialogOptions {
 
 /** A question on the screen, which keys that were meant for the editor cannot answer. */
 export class Dialog {
-  readonly picker: Picker;
   readonly answer: Promise<string[] | undefined>;
-  readonly #options: DialogOptions;
-  readonly #settle: (answer: string[] | undefined) => void;
-  #guard: NodeJS.Timeout | undefined;
+  readonly dismiss: () => void;
+  readonly #picker: Picker;
+  readonly #changed: () => void;
+  #guard: { timer: NodeJS.Timeout; yields: boolean } | undefined;
+  /** Letters that so far spell the start of a choice, as in "no". */
+  #spelled: string[] = [];
 
-  constructor(question: PickerQuestion, options: DialogOptions) {
+  constructor(question: PickerQuestion, { arrival, signal, changed }: DialogOptions) {
     const { promise, resolve } = Promise.withResolvers<string[] | undefined>();
-    this.#options = options;
-    this.#settle = resolve;
-    this.picker = new Picker(question, resolve);
-    options.signal?.addEventListener('abort', this.dismiss);
+    this.#changed = changed;
+    this.#picker = new Picker(question, resolve);
+    this.dismiss = () => resolve(undefined);
+    signal?.addEventListener('abort', this.dismiss);
     this.answer = promise.finally(() => {
-      clearTimeout(this.#guard);
-      options.signal?.removeEventListener('abort', this.dismiss);
+      clearTimeout(this.#guard?.timer);
+      signal?.removeEventListener('abort', this.dismiss);
     });
-    if (options.arrival !== 'requested') this.#guardFor(options.arrival === 'unasked' ? GLANCE_MS : TYPING_PAUSE_MS);
+    if (arrival !== 'requested') this.#startGuard(arrival === 'interrupting');
   }
 
-  /** Whether keys still go to the editor. */
   get yieldsToEditor(): boolean {
-    return this.#guard !== undefined && this.#options.arrival === 'interrupting';
+    return this.#guard?.yields === true;
   }
 
-  /** Returns whether it took the key. */
-  handleKey(key: string): boolean {
+  /** Returns the keys that belong to the editor. */
+  handleKey(key: string): string[] {
     if (matchesKey(key, 'escape')) {
       this.dismiss();
-    } else if (this.yieldsToEditor) {
-      this.#guardFor(TYPING_PAUSE_MS);
-      return false;
-    } else if (this.#guard === undefined || !this.picker.isAnswer(key)) {
-      this.picker.handleKey(key);
+      return [];
     }
-    return true;
+    const isText = (typedText(key) ?? pastedText(key)) !== undefined;
+    if (this.yieldsToEditor || (isText && !this.#picker.takes(key))) return this.#spellOrYield(key);
+    this.#spelled = [];
+    if (this.#guard === undefined || !this.#picker.isAnswer(key)) this.#picker.handleKey(key);
+    return [];
   }
 
   rows(width: number, maxRows: number): string[] {
-    return this.picker.rows(width, maxRows, this.#guard === undefined);
+    return this.#picker.rows(width, maxRows, this.#guard === undefined);
   }
 
-  readonly dismiss = (): void => this.#settle(undefined);
+  #spellOrYield(key: string): string[] {
+    this.#spelled.push(key);
+    if (!this.yieldsToEditor && this.#picker.selectByLabel(this.#spelled.join(''))) return [];
+    this.#startGuard(true);
+    return this.#spelled.splice(0);
+  }
 
-  #guardFor(ms: number): void {
-    clearTimeout(this.#guard);
-    this.#guard = setTimeout(() => {
+  #startGuard(yields: boolean): void {
+    clearTimeout(this.#guard?.timer);
+    const lift = (): void => {
       this.#guard = undefined;
-      this.#options.changed();
-    }, ms);
+      this.#changed();
+    };
+    this.#guard = { yields, timer: setTimeout(lift, yields ? TYPING_PAUSE_MS : GLANCE_MS) };
   }
 }

@@ -53,6 +53,18 @@ export class Picker {
     return matchesKey(key, 'enter') || this.#numbered(key) !== undefined;
   }
 
+  /** Whether it has a use for a key that types text. */
+  takes(key: string): boolean {
+    return this.#filters || this.#takesText || this.isAnswer(key) || (this.#question.multiple === true && key === ' ');
+  }
+
+  /** Returns whether a choice starts with this text. */
+  selectByLabel(start: string): boolean {
+    const index = this.#matches.findIndex(({ label }) => label.toLowerCase().startsWith(start.toLowerCase()));
+    if (index !== -1) this.#index = index;
+    return index !== -1;
+  }
+
   handleKey(key: string): void {
     const move = MOVES.find(([name]) => matchesKey(key, name))?.[1];
     const numbered = this.#numbered(key);
