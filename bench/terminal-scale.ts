@@ -27,7 +27,7 @@ async function completion(rig: Rig, count: number): Promise<Record<string, numbe
     const next = await timed(() => program.sees('module-777.ts'));
     program.type(`${KEYS.ctrl('u')}@`);
     const echoes: number[] = [];
-    for (const [index, key] of [...'packagesmodule'].entries()) {
+    for (const [index, key] of 'packagesmodule'.split('').entries()) {
       await sleep(30);
       program.type(key);
       echoes.push(await timed(() => program.sees(`@${'packagesmodule'.slice(0, index + 1)}`)));

@@ -97,7 +97,7 @@ test('escape sequences from the model, a file and a command are never obeyed', a
   stage.model.play(
     [{ tool: 'write_file', input: { path: 'copy.txt', content: attack } }],
     [{ tool: 'bash', input: { command: 'cat evil.txt; exit 1' } }],
-    [{ text: [...`${attack} &#27;[41m [x](&#27;]0;owned&#7;) The end.`] }],
+    [{ text: Array.from(`${attack} &#27;[41m [x](&#27;]0;owned&#7;) The end.`) }],
   );
   const chat = await openChat(stage, { args: ['--permission-mode', 'allow'] });
   chat.send('go on');

@@ -74,7 +74,7 @@ export function runInTerminal(file: string, args: string[], options: ProgramOpti
     return new Promise<void>((resolve, reject) => {
       const timer = setTimeout(() => {
         watchers.delete(watch);
-        reject(new Error(`Timed out waiting for ${condition}. The screen:\n${emulator.screen()}`));
+        reject(new Error(`Timed out waiting for ${condition.toString()}. The screen:\n${emulator.screen()}`));
       }, timeoutMs);
       const watch = () => {
         if (!condition()) return;

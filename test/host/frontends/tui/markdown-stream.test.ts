@@ -10,7 +10,7 @@ const fragment = fc.constantFrom(
   ...['word ', '한글', '👍', '\t', '\x1b[31m', '\x1b]0;x\x07', '&#27;', '[a](b)', '<b>'],
 );
 
-test('the rows do not depend on how the text was cut into deltas, and hold no outside controls', () => {
+test('the rows do not depend on how the text was cut into deltas, and hold no outside controls', async () => {
   const property = fc.property(fc.array(fragment, { maxLength: 30 }), fc.integer({ min: 1, max: 7 }), (parts, size) => {
     const text = parts.join('');
     const stream = new MarkdownStream(() => 30);
@@ -23,7 +23,7 @@ test('the rows do not depend on how the text was cut into deltas, and hold no ou
     expect(rows).toEqual(documentRows(text, 30));
     expect(rows.join('').replaceAll(/\p{Cc}\[[\d;]+m/gu, '')).not.toMatch(/\p{Cc}/u);
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test('a list keeps its numbers, its depth and its code', () => {
