@@ -54,7 +54,7 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
     person: new Person(options, config, warn),
     choices: new Choices(config),
     expectedTools: new ExpectedTools(),
-    structuredOutput: new StructuredOutput(options.outputSchema),
+    structuredOutput: options.outputSchema && new StructuredOutput(options.outputSchema),
     state,
   };
   return startSession(services);

@@ -52,6 +52,7 @@ export interface ToolDeclaration {
 
 export interface ToolContext extends Context {
   callId: string;
+  isSubagent?: boolean;
   /** The level at which this call's processes must be confined. Full access means unconfined. */
   confinement: PermissionLevel;
   /** Absolute globs of the paths that no result may reveal. */

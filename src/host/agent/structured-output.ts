@@ -1,4 +1,4 @@
-import type { Json, JsonObject, Plugin } from '../../sdk/index.ts';
+import type { Json, JsonObject, Plugin, Tool } from '../../sdk/index.ts';
 import type { CallOutcome } from './ports.ts';
 
 const NAME = 'StructuredOutput';
@@ -8,31 +8,18 @@ const MAX_FAILURES = 5;
 export class StructuredOutput {
   value: Json | undefined;
   readonly plugin: Plugin;
-  readonly #isWanted: boolean;
   #failures = 0;
 
-  constructor(schema: JsonObject | undefined) {
-    this.#isWanted = schema !== undefined;
+  constructor(schema: JsonObject) {
     // A tool's input must be a plain object, so any other schema goes inside one.
-    const isWrapped =
-      schema !== undefined && (schema.type !== 'object' || ['anyOf', 'oneOf', 'allOf'].some((key) => key in schema));
-    this.plugin = {
-      name: 'structured-output',
-      tools: [
-        {
-          name: NAME,
-          description: 'Give your final answer in the required form. Call it once, when the work is done.',
-          inputSchema: isWrapped ? wrap(schema) : (schema ?? { type: 'object' }),
-          requiredPermission: 'read-only',
-          inHost: true,
-          unavailable: () => (schema === undefined ? 'It is offered with --json-schema.' : undefined),
-          run: (input: JsonObject) => {
-            this.value = isWrapped ? input.output : input;
-            return 'Accepted. End your turn now.';
-          },
-        },
-      ],
-    };
+    const isWrapped = schema.type !== 'object' || ['anyOf', 'oneOf', 'allOf'].some((key) => key in schema);
+    this.plugin = pluginWith({
+      inputSchema: isWrapped ? wrap(schema) : schema,
+      run: (input: JsonObject) => {
+        this.value = isWrapped ? input.output : input;
+        return 'Accepted. End your turn now.';
+      },
+    });
   }
 
   reset(): void {
@@ -42,17 +29,31 @@ export class StructuredOutput {
 
   /** Hears of each step's calls, and throws once the model has used up its tries. */
   observe(outcomes: readonly CallOutcome[]): void {
-    if (!this.#isWanted || this.value !== undefined) return;
     const wasTry = outcomes.length === 0 || outcomes.some(({ call }) => call.name === NAME);
-    if (wasTry && ++this.#failures >= MAX_FAILURES) {
+    if (wasTry && this.value === undefined && ++this.#failures >= MAX_FAILURES) {
       throw new Error(`The model gave no answer that matches --json-schema in ${MAX_FAILURES} tries.`);
     }
   }
 
   /** Why the turn may not end yet, if it may not. */
   objection(): string | undefined {
-    return this.#isWanted && this.value === undefined ? `give your answer by calling ${NAME}.` : undefined;
+    return this.value === undefined ? `give your answer by calling ${NAME}.` : undefined;
   }
+}
+
+/** The tool as a manifest lists it when there is no schema. */
+export const UNUSED_STRUCTURED_OUTPUT: Plugin = pluginWith({
+  inputSchema: { type: 'object' },
+  run: () => '',
+  unavailable: () => 'It is offered with --json-schema.',
+});
+
+function pluginWith(parts: Pick<Tool, 'inputSchema' | 'run' | 'unavailable'>): Plugin {
+  const description = 'Give your final answer in the required form. Call it once, when the work is done.';
+  return {
+    name: 'structured-output',
+    tools: [{ name: NAME, description, requiredPermission: 'read-only', inHost: true, ...parts }],
+  };
 }
 
 /** Definitions move to the top, where references look for them. */

@@ -1,6 +1,7 @@
 import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
 import { plainText } from '../../sdk/plain-text.ts';
+import { UNUSED_STRUCTURED_OUTPUT } from '../agent/structured-output.ts';
 import { compareSurface, describeSurface } from '../cli/manifest.ts';
 import { withSession } from '../cli/session-flags.ts';
 import { diagnose } from '../frontends/print/diagnostics.ts';
@@ -14,7 +15,7 @@ export default class Manifest extends Command {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(Manifest);
-    const surface = await withSession({}, (session) => {
+    const surface = await withSession({ plugins: [UNUSED_STRUCTURED_OUTPUT] }, (session) => {
       session.subscribe((event) => diagnose(event, false));
       return describeSurface(session.host);
     });

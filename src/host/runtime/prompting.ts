@@ -71,12 +71,12 @@ export class Prompting {
     const { checkpoints, structuredOutput } = services;
     const agent = this.#runtime.agent({
       afterStep: (outcomes) => {
-        structuredOutput.observe(outcomes);
+        structuredOutput?.observe(outcomes);
         reportStatus(this.#runtime);
         return this.#takeSteering(signal);
       },
       async beforeStop(lastText, continuing) {
-        const objection = structuredOutput.objection();
+        const objection = structuredOutput?.objection();
         return objection === undefined ? fireHooks('Stop', { lastText, continuing }, signal) : { block: objection };
       },
     });
@@ -86,11 +86,11 @@ export class Prompting {
     await briefed;
     const id = await this.#submit(typed, text, false, signal);
     yield { type: 'prompt', id, text: typed.text };
-    structuredOutput.reset();
+    structuredOutput?.reset();
     checkpoints.promptStarted(id, typed.text);
     const warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
     try {
-      return { reason: 'done', ...(yield* runLoop(agent, signal)), structuredOutput: structuredOutput.value };
+      return { reason: 'done', ...(yield* runLoop(agent, signal)), structuredOutput: structuredOutput?.value };
     } catch (error) {
       if (signal.aborted) agent.conversation.note('The user interrupted you here.');
       throw error;

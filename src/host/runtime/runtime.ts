@@ -140,6 +140,7 @@ export class Runtime {
       hiddenPaths: () => permissions.boundary('read-only').hiddenPaths,
       lastSeen: (file) => scope.conversation().history.seen.get(file),
       track: services.checkpoints.track,
+      isSubagent: scope.depth > 0,
       outputDir: path.join(services.workspace.projectStateDir, 'outputs'),
       emit: scope.emit,
     };

@@ -42,6 +42,6 @@ export interface Services {
   person: Person;
   choices: Choices;
   expectedTools: ExpectedTools;
-  structuredOutput: StructuredOutput;
+  structuredOutput: StructuredOutput | undefined;
   state: SessionState;
 }

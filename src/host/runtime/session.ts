@@ -1,4 +1,4 @@
-import type { Plugin } from '../../sdk/index.ts';
+import type { Plugin, ToolManifest } from '../../sdk/index.ts';
 import { nearest } from '../../sdk/nearest.ts';
 import type { Prompt, Session } from '../contract.ts';
 import { missingCredentials } from '../model/index.ts';
@@ -35,12 +35,17 @@ export async function startSession(services: Services): Promise<Session> {
   try {
     await registry.start(runtime.host);
     registerOwnPlugins(services);
-    checkToolNames(services);
   } catch (error) {
     await close();
     throw error;
   }
-  for (const text of services.config.notices()) outbox.warn(text);
+  const tools = runtime.host.tools.list();
+  const warnings = [
+    ...services.config.notices(),
+    ...services.permissions.deadRules(tools),
+    ...unknownToolNames(options.onlyTools ?? [], tools),
+  ];
+  for (const text of warnings) outbox.warn(text);
   if (options.interactive) {
     const missing = missingCredentials(services.workspace, services.config);
     if (missing !== undefined) outbox.warn(missing);
@@ -65,23 +70,18 @@ function toPrompt(prompt: string | Prompt): Prompt {
 
 /** The caller asked for these by name, so one that cannot load is an error rather than a warning. */
 function registerOwnPlugins({ options: { tools, plugins = [] }, structuredOutput, registry }: Services): void {
-  const own: Plugin[] = [
-    structuredOutput.plugin,
-    ...plugins,
-    ...(tools === undefined ? [] : [{ name: 'custom', tools }]),
-  ];
+  const own: Plugin[] = [...plugins];
+  if (tools !== undefined) own.push({ name: 'custom', tools });
+  if (structuredOutput !== undefined) own.push(structuredOutput.plugin);
   const problems = own.flatMap((plugin) => registry.api.register(plugin));
   if (problems.length > 0) throw new Error(problems.join('\n'));
 }
 
-function checkToolNames({ options, registry, outbox }: Services): void {
-  const tools = registry.tools().map(({ manifest }) => manifest);
-  for (const name of options.onlyTools ?? []) {
-    if (name.startsWith('mcp__') || tools.some((tool) => isNamedIn([name], tool))) continue;
-    const guess = nearest(
-      name,
-      tools.flatMap((tool) => [tool.name, ...(tool.aliases ?? [])]),
-    );
-    outbox.warn(`--tools names ${name}, which is not a tool.${guess === undefined ? '' : ` Did you mean ${guess}?`}`);
-  }
+function unknownToolNames(names: string[], tools: ToolManifest[]): string[] {
+  const known = tools.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
+  const unknown = names.filter((name) => !name.startsWith('mcp__') && !tools.some((tool) => isNamedIn([name], tool)));
+  return unknown.map((name) => {
+    const guess = nearest(name, known);
+    return `--tools names ${name}, which is not a tool.${guess === undefined ? '' : ` Did you mean ${guess}?`}`;
+  });
 }

@@ -19,6 +19,7 @@ export interface SchedulerDependencies {
   lastSeen(path: string): string | undefined;
   /** Wraps each run, so that its changes can be undone. */
   track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>, signal: AbortSignal): Promise<T>;
+  isSubagent: boolean;
   outputDir: string;
   emit(event: SessionEvent): void;
 }

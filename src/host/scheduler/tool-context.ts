@@ -11,6 +11,7 @@ export function toolContext(
   return {
     ...deps.contextFor(tool.manifest.plugin, signal),
     callId: call.id,
+    isSubagent: deps.isSubagent,
     confinement,
     hiddenPaths: deps.hiddenPaths(),
     lastSeen: (path) => Promise.resolve(deps.lastSeen(path)),
