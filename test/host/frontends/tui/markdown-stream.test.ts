@@ -5,10 +5,24 @@ import { documentRows, MarkdownStream } from '../../../../src/host/frontends/tui
 import { green } from '../../../../src/host/frontends/tui/style.ts';
 
 const plain = (text: string, width = 40) => documentRows(text, width).map(stripVTControlCharacters).join('\n');
-const fragment = fc.constantFrom(
-  ...['\n', '\n\n', '\r\n', '- ', '  - ', '1. ', '# ', '> ', '```', '```js\n', '**', '`', '| a | b |\n', '|---|---|\n'],
-  ...['word ', '한글', '👍', '\t', '\x1b[31m', '\x1b]0;x\x07', '&#27;', '[a](b)', '<b>'],
-);
+const MARKS = [
+  '\n',
+  '\n\n',
+  '\r\n',
+  '- ',
+  '  - ',
+  '1. ',
+  '# ',
+  '> ',
+  '```',
+  '```js\n',
+  '**',
+  '`',
+  '| a | b |\n',
+  '|---|---|\n',
+];
+const TEXTS = ['word ', '한글', '👍', '\t', '\x1b[31m', '\x1b]0;x\x07', '&#27;', '[a](b)', '<b>'];
+const fragment = fc.constantFrom(...MARKS, ...TEXTS);
 
 test('the rows do not depend on how the text was cut into deltas, and hold no outside controls', async () => {
   const property = fc.property(fc.array(fragment, { maxLength: 30 }), fc.integer({ min: 1, max: 7 }), (parts, size) => {
