@@ -1,9 +1,11 @@
 import * as z from 'zod';
+import type { JsonObject } from '../../sdk/index.ts';
 
 export const serverTool = z.object({
   name: z.string(),
   description: z.string(),
-  inputSchema: z.record(z.string(), z.json()),
+  // It came as JSON, and walking hundreds of them again would slow the start.
+  inputSchema: z.custom<JsonObject>((value) => typeof value === 'object' && value !== null),
 });
 export type ServerTool = z.output<typeof serverTool>;
 

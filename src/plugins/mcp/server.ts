@@ -7,8 +7,8 @@ import { pluginFor, type Offering } from './offer.ts';
 import { stored, type Stored } from './stored.ts';
 import { untilAborted } from './until-aborted.ts';
 
-/** With its tools already known, a server lets the first request leave before it takes the processor. */
-const KNOWN_SERVER_DELAY_MS = 300;
+/** Lets the first request leave before the client and the server take the processor. */
+const START_DELAY_MS = 150;
 
 export interface ServerEntry {
   name: string;
@@ -57,7 +57,7 @@ export class Server implements Offering {
     const known = await this.#cache.read();
     if (this.#isClosed || this.#attempt !== undefined) return;
     if (known !== undefined) this.#offer(known);
-    const due = new Promise((resolve) => (this.#delay = setTimeout(resolve, known ? KNOWN_SERVER_DELAY_MS : 0)));
+    const due = new Promise((resolve) => (this.#delay = setTimeout(resolve, START_DELAY_MS)));
     // Also with a known list, since the server may have more by now.
     this.#host.tools.expect(
       this.prefix,
