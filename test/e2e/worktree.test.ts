@@ -75,6 +75,17 @@ test("the repository's own hooks and filters do not run, and the user's filters 
   expect(stage.exists(`${stage.dir}/ran`)).toBe(false);
 });
 
+test('a checkout that failed is finished by the next run', async () => {
+  const stage = await openRepository();
+  stage.write('.git/info/attributes', '* filter=store\n');
+  stage.git('config', '--global', 'filter.store.required', 'true');
+  stage.git('config', '--global', 'filter.store.smudge', 'false');
+  expect(await stage.claw(['-p', 'go', '-w', 'again'])).toMatchObject({ exitCode: 1, stdout: '' });
+  stage.git('config', '--global', '--remove-section', 'filter.store');
+  await stage.claw(['-p', 'go', '-w', 'again']);
+  expect(stage.read(`${folderOf(stage, 'again')}/src/a.txt`)).toBe('committed\n');
+});
+
 test('what cannot work is explained', async () => {
   const stage = await openStage();
   const failure = async (name: string, cwd = stage.cwd) =>

@@ -7,8 +7,8 @@ import { copyTrust } from '../config/trust-record.ts';
 import { findWorkspace, projectStateDir } from '../config/workspace.ts';
 import { gitIn, type Git } from './git.ts';
 
-/** Fit for both a folder and a branch. */
-const NAME = /^(?!.*\.\.)(?!.*\.(lock)?$)[\p{L}\p{N}_][\p{L}\p{M}\p{N}_./-]{0,63}$/u;
+/** Fit for a folder. git has the last word on the branch. */
+const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_./-]{0,63}$/u;
 const LOCAL_FILES = ['CLAUDE.local.md', '.claw/.gitignore'];
 
 export interface WorktreeRequest {
@@ -23,7 +23,7 @@ export interface WorktreeRequest {
 /** Makes or reuses a git worktree outside the checkout, and resolves to the folder in it to work from. */
 export async function enterWorktree({ cwd, env, name: chosen, tell }: WorktreeRequest): Promise<string> {
   const name = chosen || crypto.randomUUID().slice(0, 6);
-  if (!NAME.test(name) || /\/([./]|$)|\.lock\//.test(name)) {
+  if (!NAME.test(name)) {
     const advice = 'To have a name made up, put --worktree last.';
     throw new Error(`"${name}" cannot name a worktree: use up to 64 letters, digits, ".", "/", "_" and "-". ${advice}`);
   }
@@ -37,13 +37,14 @@ export async function enterWorktree({ cwd, env, name: chosen, tell }: WorktreeRe
   const folder = path.join(workspace.stateDir, 'worktrees', project, name.replaceAll('/', '+'));
   const branch = `claw/${name}`;
 
-  if (statOf(path.join(folder, '.git')) === undefined) {
-    await addWorktree(git, folder, branch);
-    // A step of its own, since the config that applies there may name other programs.
-    await gitIn({ ...workspace, cwd: folder })('reset', '--hard', '--quiet').catch(async (error: unknown) => {
-      await git('worktree', 'remove', '--force', folder);
-      throw error;
-    });
+  if (statOf(path.join(folder, '.git')) === undefined) await addWorktree(git, folder, branch);
+  const gitThere = gitIn({ ...workspace, cwd: folder });
+  const index = await gitThere('rev-parse', '--path-format=absolute', '--git-path', 'index').catch(() => {
+    throw new Error(`${folder} is no longer a worktree of this repository. Choose another name, or move it away.`);
+  });
+  // Without an index it is new, or its checkout was cut short. That runs there, where other config may apply.
+  if (statOf(index) === undefined) {
+    await gitThere('reset', '--hard', '--quiet');
     carrySettings(workspace, folder);
     tell(`Working on the branch ${branch}, without your uncommitted changes, in ${folder}`);
   } else {
@@ -66,13 +67,8 @@ async function addWorktree(git: Git, folder: string, branch: string): Promise<vo
   // git still lists a worktree whose folder was deleted by hand.
   if (statOf(folder) === undefined) await succeeds('worktree', 'remove', folder);
   const hasBranch = await succeeds('rev-parse', '--verify', `refs/heads/${branch}`);
-  await git(
-    'worktree',
-    'add',
-    '--quiet',
-    '--no-checkout',
-    ...(hasBranch ? [folder, branch] : ['--no-track', '-b', branch, folder, 'HEAD']),
-  );
+  const target = hasBranch ? [folder, branch] : ['--no-track', '-b', branch, folder, 'HEAD'];
+  await git('worktree', 'add', '--quiet', '--no-checkout', ...target);
 }
 
 /** The settings come as they are now, committed or not: a deny rule must not be left behind. */

@@ -1,4 +1,4 @@
-import type { Command, JsonObject, Plugin, Tool, ToolOutput } from '../../sdk/index.ts';
+import type { Command, JsonObject, Plugin, Tool, ToolContext, ToolOutput } from '../../sdk/index.ts';
 import type { Catalog, ServerPrompt, ServerTool } from './catalog.ts';
 import type { Connection } from './client/connection.ts';
 import { namer, type Naming } from './names.ts';
@@ -12,7 +12,9 @@ export interface Offering {
   use<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>): Promise<T>;
 }
 
-type Call = (connection: Connection, input: JsonObject, context: Parameters<Tool['run']>[1]) => Promise<ToolOutput>;
+type Call = (connection: Connection, input: JsonObject, context: ToolContext) => Promise<ToolOutput>;
+
+const nameOf = ({ name }: { name: string }): string => name;
 
 /** A server's tools, resources, prompts and instructions as a plugin. */
 export function pluginFor(server: Offering, catalog: Catalog): Plugin {
@@ -23,17 +25,10 @@ export function pluginFor(server: Offering, catalog: Catalog): Plugin {
     ]),
     ...(catalog.hasResources ? resourceCalls(server.name, catalog) : []),
   ];
-  const toolNaming = namer(
-    server.name,
-    server.prefix,
-    calls.map(([{ name }]) => name),
-  );
-  const promptNaming = namer(
-    server.name,
-    server.prefix,
-    catalog.prompts.map(({ name }) => name),
-  );
-  const deferred = JSON.stringify(calls.map(([tool]) => tool)).length > server.loadedBytes;
+  const tools = calls.map(([tool]) => tool);
+  const toolNaming = namer(server.name, server.prefix, tools.map(nameOf));
+  const promptNaming = namer(server.name, server.prefix, catalog.prompts.map(nameOf));
+  const deferred = JSON.stringify(tools).length > server.loadedBytes;
   const section = {
     key: `MCP server ${server.name}`,
     text: `From the MCP server "${server.name}":\n${catalog.instructions}`,
