@@ -2,12 +2,14 @@ import { definePlugin, messageOf, type Host } from '../../sdk/index.ts';
 import { findAgents } from './agents.ts';
 import { memoryPlugin } from './memory/plugin.ts';
 import { SKILLS_PLUGIN, skillsPlugin } from './prompts/plugin.ts';
+import { offeredSkills, skillTool } from './prompts/skill-tool.ts';
 import { findSkills, mayPreapprove } from './prompts/skills.ts';
 import { Reader } from './reader.ts';
 
 /** The person's Markdown files: memory and rules, commands and skills, and agents. */
 export default definePlugin({
   name: 'project-files',
+  tools: [skillTool],
   async start(host) {
     const reader = new Reader(host);
     host.plugins.register(await memoryPlugin(reader));
@@ -31,6 +33,7 @@ async function offerSkillsAndAgents(host: Host, reader: Reader): Promise<void> {
   const skills = await findSkills(reader);
   // Asking now puts their allowed-tools into the trust question that opens a session.
   for (const skill of skills) await mayPreapprove(skill, reader);
+  offeredSkills.set(host.workspace, { skills: skills.filter((skill) => skill.forModel), reader });
   host.plugins.unregister(SKILLS_PLUGIN);
   if (skills.length > 0) {
     const taken = host.tools

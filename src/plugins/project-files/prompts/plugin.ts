@@ -1,22 +1,20 @@
 import * as z from 'zod';
-import { defineCommand, defineTool, type Command, type Context, type Plugin, type Tool } from '../../../sdk/index.ts';
-import { nearest } from '../../../sdk/nearest.ts';
+import { defineCommand, type Command, type Plugin } from '../../../sdk/index.ts';
 import type { Reader } from '../reader.ts';
+import { expand } from './skill-tool.ts';
 import type { Skill } from './skills.ts';
 
 export const SKILLS_PLUGIN = 'skills';
 /** The list of skills is sent with every request, so the descriptions share this many characters. */
 const LISTING_CHARS = 16_000;
 const MAX_DESCRIPTION_CHARS = 1024;
-const MAX_SKILL_OUTPUT_CHARS = 200_000;
 
-/** Offers skills to the person as slash commands, and to the model through the Skill tool. */
+/** Offers skills to the person as slash commands, and lists them for the model. */
 export function skillsPlugin(skills: Skill[], takenNames: string[], reader: Reader): Plugin {
   const forModel = skills.filter((skill) => skill.forModel);
   return {
     name: SKILLS_PLUGIN,
     commands: skills.filter((skill) => skill.forUser).map((skill) => commandFor(skill, takenNames, reader)),
-    tools: forModel.length > 0 ? [skillTool(forModel, reader)] : [],
     sections: async () => (forModel.length > 0 ? [{ key: 'Skills', text: listing(forModel) }] : []),
   };
 }
@@ -35,37 +33,6 @@ function commandFor(skill: Skill, takenNames: string[], reader: Reader): Command
       model: skill.model,
     }),
   });
-}
-
-function skillTool(skills: Skill[], reader: Reader): Tool {
-  return defineTool({
-    name: 'Skill',
-    description: 'Load a listed skill and follow its instructions. Do so first whenever a task fits one.',
-    inputSchema: z.object({ skill: z.string(), args: z.string().optional() }),
-    requiredPermission: 'read-only',
-    inHost: true,
-    // Its commands keep their own time, and may wait for an approval.
-    timeoutMs: 0,
-    maxOutputChars: MAX_SKILL_OUTPUT_CHARS,
-    async run(input, context) {
-      const wanted = input.skill.trim().replace(/^\//, '').toLowerCase();
-      const skill = skills.find(({ name }) => name === wanted);
-      if (skill) {
-        const content = await expand(skill, input.args, reader, context);
-        return { content, details: { type: 'text', text: `Loaded ${reader.label(skill.file)}` } };
-      }
-      const guess = nearest(
-        wanted,
-        skills.map(({ name }) => name),
-      );
-      throw new Error(`"${wanted}" is not among the listed skills.${guess ? ` Did you mean "${guess}"?` : ''}`);
-    },
-  });
-}
-
-async function expand(skill: Skill, line: string | undefined, reader: Reader, context: Context): Promise<string> {
-  const { expandSkill } = await import('./expand.ts');
-  return expandSkill(skill, line?.trim() ?? '', reader, context);
 }
 
 function listing(skills: Skill[]): string {

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { defineTool, type Context, type Workspace } from '../../../sdk/index.ts';
+import { nearest } from '../../../sdk/nearest.ts';
+import type { Reader } from '../reader.ts';
+import type { Skill } from './skills.ts';
+
+const MAX_OUTPUT_CHARS = 200_000;
+
+/** The skills that each session's model may load. A session's agents share its workspace object. */
+export const offeredSkills = new WeakMap<Workspace, { skills: Skill[]; reader: Reader }>();
+
+export const skillTool = defineTool({
+  name: 'Skill',
+  description: 'Load a listed skill and follow its instructions. Do so first whenever a task fits one.',
+  inputSchema: z.object({ skill: z.string(), args: z.string().optional() }),
+  requiredPermission: 'read-only',
+  inHost: true,
+  // Its commands keep their own time, and may wait for an approval.
+  timeoutMs: 0,
+  maxOutputChars: MAX_OUTPUT_CHARS,
+  unavailable: ({ workspace }) =>
+    offeredSkills.get(workspace)?.skills.length ? undefined : 'There are no skills here.',
+  async run(input, context) {
+    const { skills = [], reader } = offeredSkills.get(context.host.workspace) ?? {};
+    const wanted = input.skill.trim().replace(/^\//, '').toLowerCase();
+    const skill = skills.find(({ name }) => name === wanted);
+    if (skill && reader) {
+      const content = await expand(skill, input.args, reader, context);
+      return { content, details: { type: 'text', text: `Loaded ${reader.label(skill.file)}` } };
+    }
+    const names = skills.map(({ name }) => name);
+    const guess = nearest(wanted, names);
+    throw new Error(`"${wanted}" is not among the listed skills.${guess ? ` Did you mean "${guess}"?` : ''}`);
+  },
+});
+
+export async function expand(
+  skill: Skill,
+  line: string | undefined,
+  reader: Reader,
+  context: Context,
+): Promise<string> {
+  const { expandSkill } = await import('./expand.ts');
+  return expandSkill(skill, line?.trim() ?? '', reader, context);
+}
