@@ -35,7 +35,7 @@ const CREDENTIAL_SETTING = /^env\.(ANTHROPIC|CLAUDE_CODE|AWS)_\w*(KEY|TOKEN|TOKE
 /** What the person put in the state folder for the model's use. */
 const SHARED_STATE = ['skills', 'plugins', 'commands', 'agents', 'rules', 'CLAUDE.md', 'AGENTS.md'];
 
-/** From the home folder: what runs at the next login or git command. They matter once that folder is writable. */
+/** From the home folder: what runs at the next login, or the next git or npm command. They matter once that folder is writable. */
 const STARTUP_FILES = [
   '.gitconfig',
   '.config/git',
@@ -45,6 +45,11 @@ const STARTUP_FILES = [
   '.zshrc',
   '.zshenv',
   '.zprofile',
+  '.bash_login',
+  '.config/fish',
+  '.config/autostart',
+  '.config/systemd',
+  '.npmrc',
 ];
 
 const COMMON_CONFIG = ['.claw', '.claude', '.mcp.json', 'plugins.config.ts'];
@@ -92,7 +97,7 @@ export function protectedFiles(workspace: Workspace, named: string[]): { usual: 
     ...projectFolders(workspace).flatMap((folder) =>
       [...COMMON_CONFIG, ...CONFIG_FORMS].map((name) => path.join(folder, name)),
     ),
-    ...STARTUP_FILES.map((name) => path.join(home, name)),
+    ...[...STARTUP_FILES, ...CREDENTIAL_STORES].map((name) => path.join(home, name)),
     claudeDir(workspace),
     ...(isInside(root, stateDir) ? [] : [stateDir]),
   ].filter((file) => !common.includes(file) && !isInside(root, file));

@@ -365,3 +365,11 @@ test("the boundary puts the rules in the sandbox's terms", async () => {
   expect(boundary.hiddenPaths).toEqual(expect.arrayContaining(['.env', '~/.ssh', '~/.claw'].map(project.file)));
   expect(permissions.boundary('read-only').writable).toEqual([]);
 });
+
+test('a writable home folder still guards its start-up files and the credential stores that it lacks', async () => {
+  const project = openProject();
+  const { unusualPaths } = (await project.permissions({}, { cwd: '~/' })).boundary('workspace-write');
+  expect(unusualPaths).toEqual(
+    expect.arrayContaining(['~/.ssh', '~/.bashrc', '~/.config/autostart'].map(project.file)),
+  );
+});
