@@ -5,11 +5,21 @@ import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
 
 const textOf = (file: string): string => (statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '');
 
+/** In a worktree `.git` is a file, and names a folder two levels inside the one that holds the config. */
+function commonGitDir(root: string): string {
+  const linked = /^gitdir: (.+)/.exec(textOf(path.join(root, '.git')))?.[1] ?? '.git';
+  return path.resolve(root, linked.replace(/\/worktrees\/[^/]+$/, ''));
+}
+
+/** The checkout that a worktree was made from. For any other project, its own root. */
+export function mainCheckout(root: string): string {
+  const gitDir = commonGitDir(root);
+  return path.basename(gitDir) === '.git' ? path.dirname(gitDir) : root;
+}
+
 /** Git's hooks and config, and what stands in for them in the workspace: `.husky`, or a script that a hook links to. */
 export function gitFiles({ root, home }: Workspace): string[] {
-  // In a worktree `.git` is a file, and names a folder two levels inside the one that holds the config.
-  const linked = /^gitdir: (.+)/.exec(textOf(path.join(root, '.git')))?.[1] ?? '.git';
-  const gitDir = path.resolve(root, linked.replace(/\/worktrees\/[^/]+$/, ''));
+  const gitDir = commonGitDir(root);
   const config = path.join(gitDir, 'config');
   if (statOf(config) === undefined) return [];
 

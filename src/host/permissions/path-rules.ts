@@ -2,12 +2,19 @@ import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
 import { escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
 import { isInside, realPath } from '../../sdk/paths.ts';
+import { mainCheckout } from './git-files.ts';
 
 /**
  * The absolute globs that a path specifier stands for. A rule that `restricts` takes each meaning that its author
  * may have had in mind, and one that allows takes only the documented one.
  */
-export function globsOf(specifier: string, { root, cwd, home }: Workspace, restricts: boolean): string[] {
+export function globsOf(specifier: string, workspace: Workspace, restricts: boolean): string[] {
+  // A worktree's ignored secrets lie in the checkout that it was made from.
+  const roots = new Set(restricts ? [workspace.root, mainCheckout(workspace.root)] : [workspace.root]);
+  return [...new Set([...roots].flatMap((root) => globsFrom(specifier, { ...workspace, root }, restricts)))];
+}
+
+function globsFrom(specifier: string, { root, cwd, home }: Workspace, restricts: boolean): string[] {
   const under = (folder: string, pattern: string): string[] => {
     const glob = path.posix.join(escapeGlob(folder), pattern).replace(/(?<=.)(\/\*\*|\/)+$/, '');
     const { base, pattern: rest } = splitGlob(glob);
@@ -16,9 +23,8 @@ export function globsOf(specifier: string, { root, cwd, home }: Workspace, restr
     const followsLinks = restricts || !isInside(base, root);
     return followsLinks && real !== base ? [glob, path.posix.join(escapeGlob(real), rest)] : [glob];
   };
-  const meanings = (documented: string[], others: () => string[]): string[] => [
-    ...new Set(restricts ? [...documented, ...others()] : documented),
-  ];
+  const meanings = (documented: string[], others: () => string[]): string[] =>
+    restricts ? [...documented, ...others()] : documented;
 
   if (specifier.startsWith('//')) return under('/', specifier);
   if (specifier === '~' || specifier.startsWith('~/')) return under(home, specifier.slice(1));

@@ -105,6 +105,17 @@ describe('rules', () => {
     }
   });
 
+  test('that deny also hold in the checkout that a worktree was made from', async () => {
+    const project = openProject();
+    project.write('../tree/.git', `gitdir: ${project.root}/.git/worktrees/tree\n`);
+    const permissions = await project.permissions(
+      { permissions: { deny: ['Read(./.env)'], allow: ['Edit(/**)'] } },
+      { cwd: '../tree' },
+    );
+    expect([permissions.isHidden('.env'), permissions.isHidden(project.file('.env'))]).toEqual([true, true]);
+    expect(await behavior(permissions, TOOLS.write, { path: project.file('a') })).toBe('ask');
+  });
+
   test('hold from a subfolder', async () => {
     const permissions = await openProject({ 'sub/a': '' }).permissions(
       { permissions: { deny: ['Read(./.env)'] } },
