@@ -95,6 +95,15 @@ test("a file that claw's parent left open does not reach into the sandbox", asyn
   expect([stage.results()[0].isError, stage.read('../outside')]).toEqual([true, '']);
 });
 
+test("a subagent's cd does not move its parent", async () => {
+  const stage = await openStage();
+  const agent = { tool: 'Agent', input: { description: 'Look', prompt: 'Look around.' } };
+  stage.model.play([agent], bash('cd .git'), 'Seen.', bash('pwd'));
+  await stage.claw(['-p', 'Go.']);
+  expect(stage.results()[0].text).toContain('Your cd is not kept');
+  expect(stage.results().at(-1).text).toBe(stage.cwd);
+});
+
 test('git commits in a worktree in the default mode', async () => {
   const stage = await openStage();
   stage.git('commit', '--allow-empty', '-m', 'first');

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Child, PermissionLevel, SandboxStatus, ShellApi } from '../../sdk/index.ts';
 import type { Processes, ProcessesOptions } from './contract.ts';
@@ -8,6 +7,7 @@ import { lazy } from './lazy.ts';
 import { findProgram } from './programs.ts';
 import type { Confinement } from './sandbox/index.ts';
 import type { CommandStarter } from './shell/contract.ts';
+import { WorkingDirectory } from './shell/working-directory.ts';
 import type { Launch } from './supervisor.ts';
 
 const SWITCHED_OFF: SandboxStatus = {
@@ -18,12 +18,11 @@ const SWITCHED_OFF: SandboxStatus = {
 
 /** Nothing is loaded or started until it is first needed. */
 export function createProcesses(options: ProcessesOptions): Processes {
-  const { workspace, settings, boundary } = options;
+  const { workspace, settings, boundary, notify } = options;
   const supervisor = lazySupervisor();
   const probe = lazy(async () => {
     const status = await (await import('./sandbox/probe.ts')).probeSandbox(workspace, await supervisor());
-    if (!status.available)
-      options.notify('warning', `No sandbox, so commands need approval: ${status.reason} ${status.fix}`);
+    if (!status.available) notify('warning', `No sandbox, so commands need approval: ${status.reason} ${status.fix}`);
     return status;
   });
   const plainShell = lazy(async () =>
@@ -34,8 +33,7 @@ export function createProcesses(options: ProcessesOptions): Processes {
   );
   const sandbox = async (): Promise<SandboxStatus> =>
     settings.get().sandbox?.enabled === false ? SWITCHED_OFF : probe();
-  let cwd = workspace.cwd;
-  let previousCwd = cwd;
+  const directory = new WorkingDirectory(workspace.cwd);
 
   async function requireSandbox(): Promise<Confinement> {
     const status = await sandbox();
@@ -49,30 +47,18 @@ export function createProcesses(options: ProcessesOptions): Processes {
   }
 
   async function shellFor(level: PermissionLevel): Promise<CommandStarter> {
-    return level === 'danger-full-access' ? plainShell() : (await requireSandbox()).shells[level];
+    if (level !== 'danger-full-access') return (await requireSandbox()).shells[level];
+    // An unconfined command may be meant to create the very file that a placeholder stands for.
+    await (await confinement.ifMade())?.shells['workspace-write'].retireIdle();
+    return plainShell();
   }
 
   const shell: ShellApi = {
     sandbox,
-    cwd: () => (fs.existsSync(cwd) ? cwd : workspace.cwd),
+    cwd: () => directory.path,
     which: (program) => findProgram(program, workspace),
-
-    async start(command, { confinement: level, ...job }) {
-      // An unconfined command may be meant to create the very file that a placeholder stands for.
-      if (level === 'danger-full-access') await (await confinement.ifMade())?.shells['workspace-write'].retireIdle();
-      const started = await (
-        await shellFor(level)
-      ).start({ ...job, command, cwd, previousCwd, fallbackCwd: workspace.cwd });
-      const notes: string[] = [];
-      const finished = started.finished.then(({ cwd: endedIn = cwd, ...exit }) => {
-        if (job.background || endedIn === cwd) return exit;
-        previousCwd = cwd;
-        cwd = endedIn || workspace.cwd;
-        notes.push(`The working directory is now ${cwd}.`);
-        return exit;
-      });
-      return { finished, stop: started.stop, takeNotes: () => [...(started.takeNotes?.() ?? []), ...notes.splice(0)] };
-    },
+    start: async (command, { confinement: level, ...job }) =>
+      directory.start(await shellFor(level), { ...job, command }),
 
     async spawn(file, args, { confinement: level = 'danger-full-access', cwd: folder = '.', env } = {}) {
       const launch = {

@@ -44,6 +44,8 @@ export interface CommandOptions {
   confinement: PermissionLevel;
   /** A background command does not move the shell's working directory. */
   background?: boolean;
+  /** Nor does a guest's, such as a subagent that runs beside others. */
+  isGuest?: boolean;
   /** Gets stdout and stderr, in the order in which they were written. */
   onOutput(chunk: Uint8Array): void;
 }

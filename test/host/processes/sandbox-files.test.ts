@@ -160,6 +160,17 @@ describe('a denied path', () => {
     expect(output + (await confined('cat moved/b/.env moved/keys/k.pem')).output).not.toContain('SECRET');
   });
 
+  test('stays hidden from a new sandbox after a command locked its folder', async () => {
+    const { confined, outside, policy, root, file, write } = openProcesses();
+    policy.hiddenPaths.push(`${escapeGlob(root)}/a/**/.env`, file('b/secret'));
+    for (const name of ['a/deep/.env', 'b/secret']) write(name, 'SECRET');
+    await confined('chmod 100 a/deep; chmod 000 b');
+    policy.protectedPaths.push(file('another'));
+    const { output } = await confined('chmod 700 a/deep b; cat a/deep/.env b/secret');
+    outside('chmod 700 a/deep b');
+    expect(output).not.toContain('SECRET');
+  });
+
   test('may hold readable folders and the workspace itself', async () => {
     const { confined, policy, home, write } = openProcesses({ project: 'home/.claw/worktrees/one' });
     write(`${home}/.claw/credentials.json`, 'SECRET');

@@ -75,14 +75,14 @@ export class RuleMaker {
     const frozen = boundary.protectedGlobs ?? [];
     const hidden = this.#matches(boundary.hiddenPaths, boundary);
     // A file that its name alone denies stays denied wherever its folder goes.
-    const { covers } = this.#globsOf(boundary.hiddenPaths);
+    const denied = this.#globsOf(boundary.hiddenPaths);
     const mayMove = (file: string): boolean =>
-      covers(path.join(this.#workspace.root, 'any/where', path.basename(file)));
+      denied.covers(path.join(this.#workspace.root, 'any/where', path.basename(file)));
     return {
       ...fixed,
       ...screenSharedFolders(this.#workspace, inUse, ownsTmp ? own.temp : undefined),
       protectedPaths: [...fixed.protectedPaths, ...this.#globsOf(frozen).plain, ...this.#matches(frozen, boundary)],
-      hidden: [...fixed.hidden, ...hidden.filter((file) => !mayMove(file))],
+      hidden: [...fixed.hidden, ...denied.missingBases(), ...hidden.filter((file) => !mayMove(file))],
       masked: [...hidden.filter(mayMove), ...hostSockets()],
     };
   }

@@ -13,3 +13,12 @@ export function entriesOf(folder: string): fs.Dirent[] {
 export function isWorthEntering(entry: fs.Dirent): boolean {
   return entry.isDirectory() && entry.name !== '.git' && entry.name !== 'node_modules';
 }
+
+export function isFolderWith(permission: number, folder: string): boolean {
+  try {
+    fs.accessSync(folder, permission);
+    return fs.statSync(folder).isDirectory();
+  } catch {
+    return false;
+  }
+}

@@ -1,7 +1,8 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { coveredBy, splitGlob } from '../../../sdk/path-globs.ts';
 import { isInside, statOf } from '../../../sdk/paths.ts';
-import { entriesOf, isWorthEntering } from './folders.ts';
+import { entriesOf, isFolderWith, isWorthEntering } from './folders.ts';
 
 /** A pattern can span the whole disk. The workspace is searched whole, and the rest breadth first up to here. */
 export const MAX_FOLDERS_OUTSIDE = 5000;
@@ -11,6 +12,7 @@ const KERNEL_FOLDERS = new Set(['/proc', '/sys', '/dev']);
 
 interface Listing {
   changedAt: number | undefined;
+  isLocked: boolean;
   matches: string[];
   folders: string[];
 }
@@ -33,6 +35,11 @@ export class GlobMatches {
     this.covers = coveredBy(globs);
   }
 
+  /** The folders that patterns start from and that cannot be found: they are absent, or behind a locked one. */
+  missingBases(): string[] {
+    return this.#patterns.map(({ base }) => base).filter((base) => !statOf(base));
+  }
+
   /** What the other globs match, and whether all that they span was searched. */
   search(workspaceFolders: readonly string[]): { matches: string[]; complete: boolean } {
     const matches = new Set<string>();
@@ -43,11 +50,14 @@ export class GlobMatches {
       let outside = 0;
       for (const folder of queue) {
         if (folder.split('/').filter(Boolean).length >= deepest || KERNEL_FOLDERS.has(folder)) continue;
-        if (!workspaceFolders.some((top) => isInside(folder, top)) && ++outside > MAX_FOLDERS_OUTSIDE) {
+        const isInWorkspace = workspaceFolders.some((top) => isInside(folder, top));
+        if (!isInWorkspace && ++outside > MAX_FOLDERS_OUTSIDE) {
           complete = false;
           continue;
         }
         const listing = this.#list(folder);
+        // A command may have locked a folder to keep its files from being found.
+        if (listing.isLocked && isInWorkspace) matches.add(folder);
         for (const match of listing.matches) matches.add(match);
         for (const child of listing.folders) queue.add(child);
       }
@@ -59,8 +69,9 @@ export class GlobMatches {
     const changedAt = statOf(folder)?.ctimeMs;
     const known = this.#listings.get(folder);
     if (known && known.changedAt === changedAt) return known;
-    const listing: Listing = { changedAt, matches: [], folders: [] };
-    for (const entry of entriesOf(folder)) {
+    const isLocked = changedAt !== undefined && !isFolderWith(fs.constants.R_OK | fs.constants.X_OK, folder);
+    const listing: Listing = { changedAt, isLocked, matches: [], folders: [] };
+    for (const entry of isLocked ? [] : entriesOf(folder)) {
       const file = path.join(folder, entry.name);
       if (this.plain.includes(file)) continue;
       if (this.covers(file)) listing.matches.push(file);

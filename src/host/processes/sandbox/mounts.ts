@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isInside, realPath, statOf } from '../../../sdk/paths.ts';
+import { realPath, statOf } from '../../../sdk/paths.ts';
 import { isPlaceholder } from '../../../sdk/placeholder.ts';
+import { isFolderWith } from './folders.ts';
+
+const { W_OK, X_OK } = fs.constants;
 
 /** bubblewrap slows down with the square of their number. */
 const MAX_MOUNTS = 1500;
@@ -32,18 +35,10 @@ export interface FileRules {
 
 /** For one path, a later kind overrules an earlier one. */
 const KINDS = ['needed', 'readable', 'writable', 'protectedPaths', 'hidden', 'masked'] as const;
+type Kind = (typeof KINDS)[number];
 
 function entryAt(file: string): fs.Stats | undefined {
   return isPlaceholder(file) ? undefined : statOf(file);
-}
-
-function canCreateIn(folder: string): boolean {
-  try {
-    fs.accessSync(folder, fs.constants.W_OK);
-    return fs.statSync(folder).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 /** What to mount so that a path cannot be written: itself, or else its first missing part, or what blocks that. */
@@ -51,7 +46,19 @@ function anchorOf(file: string): string {
   const parent = path.dirname(file);
   if (entryAt(file)) return file;
   if (!entryAt(parent)) return anchorOf(parent);
-  return canCreateIn(parent) ? file : parent;
+  return isFolderWith(W_OK | X_OK, parent) ? file : parent;
+}
+
+function wishFor(kind: Kind, file: string): { kind: Kind; file: string } | undefined {
+  if (kind === 'protectedPaths') return { kind, file: anchorOf(realPath(file)) };
+  // What is needed may be a link behind a screen, so it is mounted under the name that it is known by.
+  if (statOf(file)) return { kind, file: kind === 'needed' ? file : realPath(file) };
+  if (kind !== 'hidden' && kind !== 'masked') return undefined;
+  // A command may have locked the folder to make the file seem absent. Then it stays locked.
+  const anchor = anchorOf(file);
+  return entryAt(anchor)?.isDirectory() && !isFolderWith(X_OK, anchor)
+    ? { kind: 'protectedPaths', file: anchor }
+    : undefined;
 }
 
 /** The mounts that enforce the rules on the file system as it is now, parents first. */
@@ -65,23 +72,14 @@ export function planMounts(rules: FileRules): Mount[] {
   const mount = (file: string, access: Access): void => void mounts.set(file, { path: file, access });
 
   /** A mount point cannot be renamed, so nothing can be moved aside and replaced. */
-  function pinParents(file: string, below: Mount): void {
-    for (
-      let parent = path.dirname(file);
-      isInside(parent, below.path) && !mounts.has(parent);
-      parent = path.dirname(parent)
-    ) {
-      mount(parent, 'writable');
-    }
+  function pinParents(file: string): void {
+    const parent = path.dirname(file);
+    if (mounts.has(file) || mounts.has(parent)) return;
+    pinParents(parent);
+    mount(parent, 'writable');
   }
 
-  const wishes = KINDS.flatMap((kind) =>
-    rules[kind].flatMap((file): { kind: typeof kind; file: string }[] => {
-      if (kind === 'protectedPaths') return [{ kind, file: anchorOf(realPath(file)) }];
-      // What is needed may be a link behind a screen, so it is mounted under the name that it is known by.
-      return statOf(file) ? [{ kind, file: kind === 'needed' ? file : realPath(file) }] : [];
-    }),
-  );
+  const wishes = KINDS.flatMap((kind) => rules[kind].flatMap((file) => wishFor(kind, file) ?? []));
   for (const { kind, file } of wishes.toSorted((a, b) => a.file.length - b.file.length)) {
     const below = mountOver(file);
     const access = screens.has(below.path) ? 'screened' : below.access;
@@ -89,7 +87,7 @@ export function planMounts(rules: FileRules): Mount[] {
     else if (kind === 'needed' || kind === 'readable') {
       if (access === 'screened' || (access === 'hidden' && kind === 'readable')) mount(file, 'read-only');
     } else if (access === 'writable' || (access === 'read-only' && kind !== 'protectedPaths')) {
-      if (access === 'writable' && kind !== 'masked') pinParents(file, below);
+      if (access === 'writable' && kind !== 'masked') pinParents(file);
       if (kind !== 'protectedPaths') mount(file, 'hidden');
       else mount(file, entryAt(file) ? 'read-only' : 'placeholder');
     }

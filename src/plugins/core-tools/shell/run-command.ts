@@ -16,7 +16,7 @@ export async function runCommand(line: string, input: CommandInput, context: Too
   }
 
   const output = liveOutput(context);
-  const command = await host.shell.start(line, { confinement, onOutput: output.write });
+  const command = await host.shell.start(line, { confinement, isGuest: context.isSubagent, onOutput: output.write });
   const limit = timeLimit(input.timeout);
   const outcome = await within(command.finished, limit, signal);
   if (typeof outcome === 'string') await command.stop();
