@@ -1,12 +1,13 @@
 // Loads and runs a third-party plugin. It is used only in a worker of that plugin's own process.
 import fs from 'node:fs';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { format } from 'node:util';
 import { messageOf } from '../../sdk/errors.ts';
 import type { Plugin } from '../../sdk/index.ts';
-import { parsed, runJob, type JobContext } from '../../sdk/runner/job.ts';
+import { parsed, runJob, type Job, type JobContext } from '../../sdk/runner/job.ts';
 import { digestOf } from './digest.ts';
 import { installModuleHooks } from './module-hooks.ts';
-import type { Outcome, PluginCode, PluginReading, WorkerJob } from './task.ts';
+import type { Outcome, PluginCode, PluginReading, WorkerJob, WorkerResult } from './task.ts';
 
 const PACKAGE_FOLDER = /^.*\/node_modules\/(@[^/]+\/)?[^/]+\//;
 
@@ -22,17 +23,28 @@ export async function runThirdParty(code: PluginCode, job: WorkerJob, context: J
     return { crash: `failed at import: ${messageOf(error)}${placeOf(error)}` };
   }
   if (job.kind === 'load') return { result: {} };
-  if (job.kind === 'read') {
-    const { describePlugin } = await import('../../sdk/runner/describe.ts');
-    const description = describePlugin(plugin);
-    const hostOnly = (['start', 'sections'] as const).filter((step) => plugin[step] !== undefined);
-    description.problems.push(
-      ...hostOnly.map((step) => `The ${step} of ${plugin.name} never runs, since it needs the host.`),
-    );
-    return { result: { reading: { description, ...read } } };
+  try {
+    return { result: job.kind === 'read' ? await describe(plugin) : await run(plugin, job, context) };
+  } catch (error) {
+    console.error(error);
+    // `fetch failed`, for one, has its reason in its cause.
+    const cause = error instanceof Error && error.cause instanceof Error ? ` (${error.cause.message})` : '';
+    return { thrown: error instanceof Error ? error.message + cause : format('%s', error) };
   }
+}
+
+async function describe(plugin: Plugin): Promise<WorkerResult> {
+  const description = (await import('../../sdk/runner/describe.ts')).describePlugin(plugin);
+  const hostOnly = (['start', 'sections'] as const).filter((step) => plugin[step] !== undefined);
+  description.problems.push(...hostOnly.map((step) => `The ${step} of ${plugin.name} never runs: it needs the host.`));
+  return { reading: { description, ...read } };
+}
+
+async function run(plugin: Plugin, job: Job, context: JobContext): Promise<WorkerResult> {
   if (plugin.optionsSchema) context.options = await parsed(plugin.optionsSchema, context.options, 'Invalid options.');
-  return { result: await runJob(plugin, 'inputs' in job ? { ...job, unparsed: true } : job, context) };
+  const result = await runJob(plugin, 'inputs' in job ? { ...job, unparsed: true } : job, context);
+  // It leaves as JSON in the end, and a function in it would end the thread on the way.
+  return JSON.parse(JSON.stringify(result)) as WorkerResult;
 }
 
 async function load({ file, snapshot }: PluginCode, isReading: boolean): Promise<Plugin> {

@@ -41,6 +41,19 @@ test.for([
   expect(fs.statSync(log, { throwIfNoEntry: false })?.size ?? 0).toBeLessThan(2 ** 21);
 });
 
+test('a throw, or a result that is not plain data, keeps the process', async () => {
+  const tools = [
+    toolSource('caused', "throw new Error('outer', { cause: new Error('inner') });"),
+    toolSource('odd', 'throw { code: 4 };'),
+    toolSource('extra', "return { content: 'fine', method() {} };"),
+  ];
+  const { call, status } = await openProbe(await openStage(), tools);
+
+  const results = [await call('caused'), await call('odd'), await call('extra')];
+  expect(results.map(({ text }) => text)).toEqual(['outer (inner)', '{ code: 4 }', 'fine']);
+  expect(status('probe').crashes).toBe(0);
+});
+
 test('a native crash does not cost the calls beside it', async () => {
   const stage = await openStage();
   const slow = toolSource('slow', "await new Promise((resolve) => setTimeout(resolve, 500)); return 'slow';");

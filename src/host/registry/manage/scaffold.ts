@@ -62,6 +62,8 @@ function filesFor(name: string, tool: string): Record<string, string> {
         allowImportingTsExtensions: true,
       },
     }),
+    '.npmrc':
+      '# claw installs with no scripts, and npm would otherwise rebuild the linked claw.\nignore-scripts=true\n',
     '.gitignore': 'node_modules\n*.tgz\n',
     'README.md': `# ${name}\n\nA plugin for claw.\n\n\`\`\`sh\n${nextSteps(tool)}\n\`\`\`\n`,
     'src/index.ts': pluginSource(name, tool),
