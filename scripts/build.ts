@@ -6,6 +6,7 @@ import { build, type Plugin } from 'rolldown';
 import { viteImportGlobPlugin } from 'rolldown/experimental';
 import { parseSync, Visitor } from 'rolldown/utils';
 import packageJson from '../package.json' with { type: 'json' };
+import { lazyUnicode } from './lazy-unicode.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
 process.chdir(root);
@@ -60,7 +61,7 @@ const { output } = await build({
   input: { ...cachedEntries, ...exportedEntries },
   platform: 'node',
   external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
-  plugins: [viteImportGlobPlugin({ root }), nativeImports, leanSdk],
+  plugins: [viteImportGlobPlugin({ root }), nativeImports, leanSdk, lazyUnicode],
   checks: { pluginTimings: false },
   output: {
     dir: 'dist/bundle',
@@ -81,3 +82,7 @@ for (const chunk of output) {
 // In a process of its own with no home, so that the build leaves no code cache behind.
 const describe = `require('./dist/built-ins.cjs').describeBuiltIns().then((all) => console.log(JSON.stringify(all)))`;
 fs.writeFileSync('dist/built-ins.json', execFileSync(process.execPath, ['--eval', describe], { env: {} }));
+
+// The exports' types. `npm run typecheck` does the checking.
+const tsc = path.join(root, 'node_modules/.bin/tsc');
+execFileSync(tsc, ['--project', 'scripts/tsconfig.types.json'], { stdio: 'inherit' });

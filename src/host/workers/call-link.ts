@@ -41,9 +41,11 @@ export function sessionServices(context: CallerContext): SessionServices {
 /** Runs a call's processes on this side, so that they can be stopped even when its thread is stuck. */
 export function execServices(exec: Exec): ExecServices & { stopAll(this: void): void } {
   const running = new Map<number, AbortController>();
+  let isStopped = false;
   return {
     async exec(id, file, args, options) {
       const stop = new AbortController();
+      if (isStopped) stop.abort();
       running.set(id, stop);
       try {
         return await exec(file, args, { ...options, signal: stop.signal });
@@ -52,7 +54,10 @@ export function execServices(exec: Exec): ExecServices & { stopAll(this: void): 
       }
     },
     stopExec: (id) => running.get(id)?.abort(),
-    stopAll: () => running.forEach((stop) => stop.abort()),
+    stopAll() {
+      isStopped = true;
+      for (const stop of running.values()) stop.abort();
+    },
   };
 }
 

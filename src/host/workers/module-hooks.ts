@@ -78,7 +78,7 @@ function spellings(url: string): string[] {
 function compile(file: string, text: string): ModuleSource {
   if (file.endsWith('.json')) return { format: 'json', source: text };
   const source = file.endsWith('ts') ? withoutTypes(file, text) : text;
-  return { format: /\.m.s$/.test(file) || !isScript(source) ? 'module' : 'commonjs', source };
+  return { format: /\.c.s$/.test(file) || (!/\.m.s$/.test(file) && isScript(source)) ? 'commonjs' : 'module', source };
 }
 
 function withoutTypes(file: string, text: string): string {
@@ -93,6 +93,8 @@ function withoutTypes(file: string, text: string): string {
 
 /** The syntax decides, and not the nearest package.json, which belongs to the project and may say "commonjs". */
 function isScript(source: string): boolean {
+  // A file of types alone is empty by now, and would pass for either.
+  if (!/\b(exports|require)\b/.test(source)) return false;
   try {
     vm.compileFunction(source, ['exports', 'require', 'module', '__filename', '__dirname']);
     return true;

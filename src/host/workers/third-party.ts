@@ -20,7 +20,8 @@ export async function runThirdParty(code: PluginCode, job: WorkerJob, context: J
     plugin = await (loading ??= load(code, job.kind === 'read'));
   } catch (error) {
     console.error(error);
-    return { crash: `failed at import: ${messageOf(error)}${placeOf(error)}` };
+    const hint = /an export named|Named export/.test(messageOf(error)) ? '. For a type, write "import type"' : '';
+    return { crash: `failed at import: ${messageOf(error).split('\n', 1)[0]}${placeOf(error)}${hint}` };
   }
   if (job.kind === 'load') return { result: {} };
   try {

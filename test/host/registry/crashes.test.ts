@@ -109,6 +109,8 @@ test.for([
   ['exits', 'process.exit(2);', /process\.exit\(2\)/],
   ['has a syntax error', '\nexport default {{;', /bad\.ts:2/],
   ['imports what is missing', "import 'left-pad';", /left-pad/],
+  ['is empty', '', /default export/],
+  ['imports a type as a value', "import { Tool } from 'claw-code/sdk';", /import type/],
   ['exports no plugin', 'export const tools = [];', /default export/],
   ['has another apiVersion', "export default { name: 'bad', apiVersion: 2 };", /apiVersion 2.*Update claw/],
   ['takes a built-in name', "export default { name: 'core-tools' };", /is taken/],

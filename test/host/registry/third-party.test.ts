@@ -8,6 +8,7 @@ const TYPED_PLUGIN = `
 import { defineCommand, definePlugin, defineTool } from 'claw-code/sdk';
 import { z } from 'zod';
 import { Mark } from './mark';
+export * from './types.js';
 
 export default definePlugin({
   name: 'greeter',
@@ -28,9 +29,10 @@ export default definePlugin({
   })],
 });`;
 
-async function typedProject(entry: object = {}) {
+async function typedProject(type: string, entry: object = {}) {
   const stage = await openStage({ projectName: 'my project #1' });
-  stage.write('package.json', { type: 'commonjs' });
+  stage.write('package.json', { type });
+  stage.write('tools/types.ts', 'export interface Unused {}');
   stage.write('tools/mark.ts', "export enum Mark { End = '!' }");
   stage.write('tools/greeter.ts', `\uFEFF${TYPED_PLUGIN.replaceAll('\n', '\r\n')}`);
   stage.write('.claw/settings.json', { plugins: [{ source: './tools/greeter.ts', ...entry }] });
@@ -39,8 +41,8 @@ async function typedProject(entry: object = {}) {
 
 const version = (text: string) => pluginSource('probe', [toolSource('ping', `return '${text}';`)]);
 
-test('TypeScript loads with nothing installed, and zod parses its input, arguments and options', async () => {
-  const { call, command, notices } = await openSession(await typedProject(), { trust: true });
+test.for(['commonjs', 'module'])('TypeScript loads in a %s package with nothing installed', async (type) => {
+  const { call, command, notices } = await openSession(await typedProject(type), { trust: true });
 
   expect(notices).toEqual([]);
   expect(await call('greet')).toMatchObject({ text: 'Hello you!', views: [{ type: 'list', items: ['you'] }] });
@@ -51,7 +53,7 @@ test('TypeScript loads with nothing installed, and zod parses its input, argumen
 });
 
 test('invalid options name the file and the key', async () => {
-  const { notices } = await openSession(await typedProject({ options: { times: 'two' } }), { trust: true });
+  const { notices } = await openSession(await typedProject('module', { options: { times: 'two' } }), { trust: true });
   expect(notices).toEqual([expect.stringMatching(/"options" in .*settings\.json are invalid: times: /)]);
 });
 

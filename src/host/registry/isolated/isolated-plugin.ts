@@ -1,7 +1,8 @@
-import type { Access, Host, JsonObject, ToolManifest } from '../../../sdk/index.ts';
+import type { Access, Ask, Host, JsonObject, ToolManifest } from '../../../sdk/index.ts';
 import type { PluginDescription } from '../../../sdk/runner/describe.ts';
 import { partNamed, type Job } from '../../../sdk/runner/job.ts';
 import { validate } from '../../../sdk/runner/validate.ts';
+import { Deadline } from '../../scheduler/deadline.ts';
 import type { PluginCode } from '../../workers/task.ts';
 import type { RegistryServices } from '../contract.ts';
 import type { LoadedPlugin } from '../loaded-plugin.ts';
@@ -9,8 +10,8 @@ import { logFileOf } from '../store/locations.ts';
 import type { ProcessSet } from './process-set.ts';
 
 const READ_ONLY: Access = { requiredPermission: 'read-only' };
-/** For hooks and previews, which have no timeout of their own. */
-const QUICK_JOB_SECONDS = 30;
+/** The time limits of what declares none. */
+const SECONDS = { hook: 30, preview: 30, command: 300 };
 
 export interface ThirdPartyPlugin {
   description: PluginDescription;
@@ -66,6 +67,17 @@ export function isolatedPlugin(
     hasWarned = true;
   }
 
+  const send: LoadedPlugin['run'] = async (job, context) => {
+    const access = accessFor(job);
+    if (access.requiredPermission !== 'danger-full-access') await checkSandbox(job, context.host);
+    return (await processes()).run({
+      access,
+      job,
+      context: { ...context, options, confinement: access.requiredPermission },
+      isSerial: job.kind === 'run' && !toolNamed(job.tool).concurrencySafe,
+    });
+  };
+
   return {
     description,
     source,
@@ -74,20 +86,11 @@ export function isolatedPlugin(
       await (await processes()).ready(toolNamed(tool), signal);
     },
     async run(job, context) {
-      const access = accessFor(job);
-      if (access.requiredPermission !== 'danger-full-access') await checkSandbox(job, context.host);
-      const isQuick = job.kind === 'hook' || job.kind === 'preview';
-      const timeout = isQuick ? AbortSignal.timeout(QUICK_JOB_SECONDS * 1000) : undefined;
-      const signal = timeout ? AbortSignal.any([context.signal, timeout]) : context.signal;
-      const call = {
-        access,
-        job,
-        context: { ...context, signal, options, confinement: access.requiredPermission },
-        isSerial: job.kind === 'run' && !toolNamed(job.tool).concurrencySafe,
-      };
-      return (await processes()).run(call).catch((error: unknown) => {
-        throw timeout?.aborted ? new Error(`The plugin ${name} took over ${QUICK_JOB_SECONDS} s.`) : error;
-      });
+      if (job.kind === 'run') return send(job, context);
+      const seconds = SECONDS[job.kind];
+      const deadline = new Deadline(context.signal, seconds * 1000, () => `The plugin ${name} took over ${seconds} s.`);
+      const ask: Ask = (question) => deadline.excluding(context.ask(question));
+      return deadline.race(send(job, { ...context, ask, signal: deadline.signal }), 0);
     },
     isolation: { revision, version, memoryBytes: () => started?.memoryBytes ?? 0 },
     async close(how) {
