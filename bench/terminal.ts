@@ -103,7 +103,8 @@ const rows = [...new Set(entrants.flatMap(({ runs }) => runs.flatMap(Object.keys
   );
   const [own = Number.NaN, ...others] = medians;
   const cells = agents.map(({ name }, index) => [name, Number(medians[index]?.toFixed(2))]);
-  const lead = others.length > 0 ? [['lead', Number((Math.min(...others) / own).toFixed(1))]] : [];
+  const best = Math.min(...others);
+  const lead = others.length > 0 ? [['lead', best === own ? 1 : Number((best / own).toFixed(1))]] : [];
   return [row, Object.fromEntries([...cells, ...lead])];
 });
 console.table(Object.fromEntries(rows));
