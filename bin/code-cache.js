@@ -1,71 +1,74 @@
 'use strict';
 
-// Loads the bundle's chunks with a V8 code cache. The cache is saved after a run, so that it also holds the
-// functions that were compiled lazily. A stale or damaged one is only ever slow.
+// Loads the bundle's chunks from a pack that holds each one's source with V8's code for it. The pack is written after
+// a run, so that it includes the functions that were compiled lazily. A stale or damaged one is only ever slow.
 const fs = require('node:fs');
 const path = require('node:path');
 const vm = require('node:vm');
-const { crc32 } = require('node:zlib');
+const { openPack, writePack } = require('./cache-pack.js');
+
+/** V8 discards code that has not run for a while, so a long session does not leave the saving to its end. */
+const SAVE_AFTER_MS = 3000;
 
 const bundleDir = path.join(__dirname, '../dist/bundle');
-const modules = new Map();
-const unsaved = new Map();
-let cacheDir;
-let profile = 'main';
-
-function readCache(file) {
-  try {
-    const bytes = fs.readFileSync(file);
-    // V8 does not verify the checksum, and crashes on damaged data.
-    return bytes.readUInt32LE(0) === crc32(bytes.subarray(4)) ? bytes.subarray(4) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const chunks = new Map();
+let packFile;
+let pack;
+let saveTimer;
 
 function requireFromChunk(id) {
-  return id.startsWith('./') ? loadChunk(id.slice(2)) : require(id.startsWith('../') ? path.join(bundleDir, id) : id);
+  if (id.startsWith('./')) return loadChunk(id.slice(2));
+  return process.getBuiltinModule(id) ?? require(id.startsWith('../') ? path.join(bundleDir, id) : id);
 }
 requireFromChunk.resolve = require.resolve;
 
 function loadChunk(name) {
-  if (modules.has(name)) return modules.get(name).exports;
-  const filename = path.join(bundleDir, name);
-  // A chunk's name holds a hash of its content, of which V8 checks only the length.
-  const cacheFile = cacheDir && path.join(cacheDir, `${name}.${profile}`);
-  const cachedData = cacheFile && readCache(cacheFile);
-  const source = `(function(exports,require,module,__filename,__dirname){${fs.readFileSync(filename, 'utf8')}\n})`;
-  const script = new vm.Script(source, { filename, cachedData });
-  if (cacheFile && (!cachedData || script.cachedDataRejected)) unsaved.set(cacheFile, script);
+  if (chunks.has(name)) return chunks.get(name).module.exports;
+  const filename = `${bundleDir}/${name}`;
+  const cached = pack?.read(name);
+  const script = new vm.Script((cached?.source ?? sourceOf(name)).toString(), { filename, cachedData: cached?.code });
+  if (pack && (!cached || script.cachedDataRejected)) saveTimer ??= setTimeout(save, SAVE_AFTER_MS).unref();
   const module = { exports: {} };
-  modules.set(name, module);
+  chunks.set(name, { module, script });
   script.runInThisContext()(module.exports, requireFromChunk, module, filename, bundleDir);
   return module.exports;
 }
 
-/** Saves what had no cache. It runs at exit, and a worker, which gets no exit event when stopped, calls it earlier. */
+function sourceOf(name) {
+  const source = fs.readFileSync(path.join(bundleDir, name), 'utf8');
+  return Buffer.from(`(function(exports,require,module,__filename,__dirname){${source}\n})`);
+}
+
+/** Writes the pack again if a chunk was missing from it. A worker, which gets no exit event, calls it itself. */
 function save() {
+  if (saveTimer === undefined) return;
+  clearTimeout(saveTimer);
+  saveTimer = undefined;
   try {
-    if (unsaved.size > 0) fs.mkdirSync(cacheDir, { recursive: true, mode: 0o700 });
-    for (const [file, script] of unsaved) {
-      const data = script.createCachedData();
-      const checksum = Buffer.alloc(4);
-      checksum.writeUInt32LE(crc32(data));
-      fs.writeFileSync(file, Buffer.concat([checksum, data]), { mode: 0o600 });
+    const records = new Map(
+      pack
+        .names()
+        .map((name) => [name, pack.read(name)])
+        .filter(([, record]) => record),
+    );
+    for (const [name, { script }] of chunks) {
+      const code = script.createCachedData();
+      const isRicher = script.cachedDataRejected !== false || code.length > (records.get(name)?.code.length ?? 0);
+      if (isRicher) records.set(name, { source: records.get(name)?.source ?? sourceOf(name), code });
     }
+    writePack(packFile, records);
   } catch {
     // A read-only or full disk costs only speed.
   }
-  unsaved.clear();
 }
 
-/** Loads an entry's chunk. Entries run different functions of the chunks that they share, so each has its own caches. */
-function loadEntry(entry, chunk) {
-  if (modules.size === 0) {
-    const { CLAW_CONFIG_HOME, HOME } = process.env;
-    const stateDir = CLAW_CONFIG_HOME || (HOME && path.join(HOME, '.claw'));
-    cacheDir = stateDir && path.resolve(stateDir, 'cache/code', `${process.version}-${process.arch}`);
-    profile = entry;
+/** Loads an entry's chunk. Entries run different functions of the chunks that they share, so each has its own pack. */
+function loadEntry(entry, chunk, buildId) {
+  const { CLAW_CONFIG_HOME, HOME } = process.env;
+  const stateDir = CLAW_CONFIG_HOME || (HOME && path.join(HOME, '.claw'));
+  if (chunks.size === 0 && stateDir && path.isAbsolute(stateDir)) {
+    packFile = path.join(stateDir, 'cache/code', `${entry}-${buildId}-${process.version}-${process.arch}`);
+    pack = openPack(packFile);
     process.once('exit', save);
   }
   return loadChunk(chunk);

@@ -1,4 +1,5 @@
 import type { Reply, SessionEvent, StopReason, ToolCall, ToolUseBlock } from '../../sdk/index.ts';
+import { randomId } from '../../sdk/random-id.ts';
 import type { Conversation } from '../session/conversation.ts';
 import { NO_SPENDING } from '../../sdk/spending.ts';
 import { nextRequest, type Agent } from './agent.ts';
@@ -83,7 +84,7 @@ class Attempt {
   /** Some local servers use one id again and again, which a history cannot hold. */
   #claimId(wanted: string): string {
     const isTaken = this.#callIds.includes(wanted) || this.#conversation.history.transcript.hasCall(wanted);
-    const id = isTaken || !wanted ? `call_${Math.random().toString(36).slice(2)}` : wanted;
+    const id = isTaken || !wanted ? `call_${randomId()}` : wanted;
     this.#callIds.push(id);
     return id;
   }

@@ -1,22 +1,25 @@
-import { ExitError } from '@oclif/core/errors';
+import { Config } from '@oclif/core/config';
 import * as z from 'zod';
 import { messageOf } from '../../sdk/errors.ts';
 import { nearest } from '../../sdk/nearest.ts';
 import { plainText } from '../../sdk/plain-text.ts';
 import { EXIT_CODES } from '../frontends/exit-codes.ts';
+import { PACKAGE_ROOT } from '../installation.ts';
 import { commandLoaders, type CommandClass } from './command-table.ts';
-import { loadOclifConfig } from './oclif-config.ts';
 import { route } from './route.ts';
 import { UsageError } from './usage-error.ts';
+
+/** Loading oclif's config would look for its plugins, hooks and themes. claw has none, so only help loads it. */
+class UnloadedConfig extends Config {
+  override async runHook(): Promise<{ successes: never[]; failures: never[] }> {
+    return { successes: [], failures: [] };
+  }
+}
 
 export async function main(argv: string[]): Promise<void> {
   try {
     await dispatch(argv);
   } catch (error) {
-    if (error instanceof ExitError) {
-      process.exitCode = error.oclif.exit;
-      return;
-    }
     console.error(process.env.CLAW_DEBUG ? error : `claw: ${plainText(messageOf(error))}`);
     process.exitCode = error instanceof UsageError ? error.exitCode : EXIT_CODES.error;
   }
@@ -27,11 +30,10 @@ async function dispatch(argv: string[]): Promise<void> {
   const load = target.help ? undefined : commandLoaders.get(target.id);
   if (target.help || load === undefined) return (await import('./help.ts')).showHelp(target.id);
 
-  const [config, Command] = await Promise.all([loadOclifConfig(), load()]);
+  const Command = await load();
   Command.id = target.id;
   try {
-    // `Command.run` would load oclif's config a second time.
-    await new Command(target.argv, config).run();
+    await new Command(target.argv, new UnloadedConfig({ root: PACKAGE_ROOT })).run();
   } catch (error) {
     throw error instanceof Error && 'parse' in error ? explainParseError(error, Command) : error;
   }

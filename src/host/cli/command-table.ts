@@ -1,6 +1,7 @@
 import type { Command, Config } from '@oclif/core';
 
-export type CommandClass = (new (argv: string[], config: Config) => Command) & Pick<typeof Command, 'id' | 'flags' | 'args'>;
+export type CommandClass = (new (argv: string[], config: Config) => Command) &
+  Pick<typeof Command, 'id' | 'flags' | 'args'>;
 
 /** `plugins/install.ts` is the command `plugins:install`, and `plugins/index.ts` is `plugins`. */
 export function byCommandId<T>(files: Record<string, T>): Map<string, T> {

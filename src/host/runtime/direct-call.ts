@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../sdk/index.ts';
+import { randomId } from '../../sdk/random-id.ts';
 import type { CallOutcome } from '../agent/ports.ts';
 import type { SchedulerDependencies } from '../scheduler/dependencies.ts';
 import { Round } from '../scheduler/round.ts';
@@ -18,7 +19,7 @@ export async function callTool(
   const seen = seenDirectly.get(runtime) ?? new Map<string, string>();
   seenDirectly.set(runtime, seen);
   const deps = { ...runtime.scheduling, emit() {}, lastSeen: (file: string) => seen.get(file), ...overrides };
-  const call = { id: `direct_${Math.random().toString(36).slice(2)}`, name, input };
+  const call = { id: `direct_${randomId()}`, name, input };
   const [outcome] = await new Round(deps, signal).settle([call], { starting() {}, ended() {} });
   if (outcome === undefined) throw new Error(`${name} gave no result.`);
   for (const [file, fingerprint] of Object.entries(outcome.seen ?? {})) seen.set(file, fingerprint);

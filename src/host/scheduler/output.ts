@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { OutputCollector } from '../../sdk/index.ts';
+import { randomId } from '../../sdk/random-id.ts';
 
 export const DEFAULT_OUTPUT_CHARS = 30_000;
 const MAX_FILE_BYTES = 32 * 2 ** 20;
@@ -72,7 +73,7 @@ class OverflowFile {
   #isWhole = true;
 
   constructor(dir: string) {
-    this.#path = path.join(dir, `${Date.now().toString(36)}-${Math.random().toString(36).slice(2, 8)}.txt`);
+    this.#path = path.join(dir, `${Date.now().toString(36)}-${randomId()}.txt`);
     try {
       fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
       removeOldest(dir);

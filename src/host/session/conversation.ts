@@ -1,4 +1,5 @@
 import type { Spending } from '../../sdk/index.ts';
+import { randomId } from '../../sdk/random-id.ts';
 import type { Entry, Fact, Header } from './entries.ts';
 import { History } from './history.ts';
 import { activeBranch, readLog } from './log-reader.ts';
@@ -39,7 +40,7 @@ export class Conversation {
   }
 
   record(fact: Fact, parentId: string | null = this.#lastId): string {
-    const entry: Entry = { id: Math.random().toString(36).slice(2), parentId, at: Date.now(), ...fact };
+    const entry: Entry = { id: randomId(), parentId, at: Date.now(), ...fact };
     if (this.#unwritten === undefined) this.#writer.append([entry]);
     else if (fact.type === 'prompt') this.#createFile(fact.text, [...this.#unwritten, entry]);
     else this.#unwritten.push(entry);

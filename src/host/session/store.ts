@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { SessionSummary, Workspace } from '../../sdk/index.ts';
+import { randomUuid } from '../../sdk/random-id.ts';
 import { Conversation } from './conversation.ts';
 import { LOG_VERSION, type Entry } from './entries.ts';
 import { parseHeader, readLog } from './log-reader.ts';
@@ -24,7 +24,7 @@ export class ConversationStore {
 
   /** A subagent's log goes in a folder named for its parent's. */
   create(parent?: Conversation): Conversation {
-    const id = randomUUID();
+    const id = randomUuid();
     const file = path.join(this.#dir, parent?.header.id ?? '', id + EXTENSION);
     const { cwd } = this.#workspace;
     return new Conversation(

@@ -1,4 +1,5 @@
 import type { Host, SessionEvent, Spending, TurnEnd } from '../../../sdk/index.ts';
+import { randomUuid } from '../../../sdk/random-id.ts';
 import { NO_SPENDING } from '../../../sdk/spending.ts';
 
 const SUBTYPES = {
@@ -25,7 +26,7 @@ export function initLine({ workspace, conversation, tools, settings, agents, ver
     slash_commands: tools.commands().map(({ name }) => name),
     agents: agents.types().map(({ name }) => name),
     claw_version: version,
-    uuid: crypto.randomUUID(),
+    uuid: randomUuid(),
   };
 }
 
@@ -51,7 +52,7 @@ export function resultLine(end: TurnEnd, text: string, sessionId: string | null)
     })),
     structured_output: end.structuredOutput,
     errors: error === undefined ? undefined : [error],
-    uuid: crypto.randomUUID(),
+    uuid: randomUuid(),
   };
 }
 
@@ -76,7 +77,7 @@ export function streamLines(event: SessionEvent, sessionId: string): object[] {
     ...body,
     parent_tool_use_id: event.parentCallId ?? null,
     session_id: sessionId,
-    uuid: crypto.randomUUID(),
+    uuid: randomUuid(),
     timestamp: new Date().toISOString(),
   }));
 }
