@@ -29,8 +29,8 @@ export interface HttpClient {
   close(): void;
 }
 
-/** Proxies and extra certificates come from `env`. */
-export function createHttpClient(env: Env): HttpClient {
+/** Proxies and extra certificates come from `env`. Without `resends`, no request is ever sent twice. */
+export function createHttpClient(env: Env, { resends = true }: { resends?: boolean } = {}): HttpClient {
   const agents = new Map<string, Http.Agent>();
   /** Kept here because an agent neither lists nor aborts a socket that is still waiting for a proxy's tunnel. */
   const sockets = new Set<Duplex>();
@@ -69,7 +69,7 @@ export function createHttpClient(env: Env): HttpClient {
       return { status: incoming.statusCode ?? 0, headers: incoming.headers, body: decompressed(incoming) };
     } catch (error) {
       // A server may close an idle connection just as it is taken again.
-      if (outgoing.reusedSocket && codeOf(error) === 'ECONNRESET' && !isClosed) return request(url, options);
+      if (resends && outgoing.reusedSocket && codeOf(error) === 'ECONNRESET' && !isClosed) return request(url, options);
       throw error;
     }
   }

@@ -73,7 +73,7 @@ describe('the reference servers', () => {
     const server = await serveEverything('streamableHttp');
     useServers(stage, { web: { url: server.url } });
     stage.model.play(call('mcp__web__echo', { message: 'one' }), () => {
-      setTimeout(server.stop, 300);
+      void server.nextRequest().then(server.stop);
       return call('mcp__web__trigger-long-running-operation', { duration: 300, steps: 1 });
     });
     expect((await stage.claw(['-p', 'go'])).exitCode).toBe(0);

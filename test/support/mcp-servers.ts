@@ -29,10 +29,17 @@ export async function serveEverything(transport: 'streamableHttp' | 'sse', port 
     await server;
   }
   onTestFinished(stop);
+  // It logs each request.
+  const nextRequest = () => once(server.stdout, 'data');
   for (;;) {
     const taken = /^port (\d+)/m.exec(String(await once(server.stdout, 'data')))?.[1];
     if (taken)
-      return { port: Number(taken), url: `http://127.0.0.1:${taken}/${transport === 'sse' ? 'sse' : 'mcp'}`, stop };
+      return {
+        port: Number(taken),
+        url: `http://127.0.0.1:${taken}/${transport === 'sse' ? 'sse' : 'mcp'}`,
+        stop,
+        nextRequest,
+      };
   }
 }
 

@@ -10,6 +10,8 @@ import { onTestFinished } from 'vitest';
 export async function startProtectedServer({ legacy = 'stateless' as 'stateless' | 'reject' } = {}) {
   const accessTokens = new Set<string>();
   const refreshTokens = new Set<string>();
+  /** One for each call that had the input `hangUp`, whose connection is reset. */
+  const hangUps: unknown[] = [];
   const challenges = new Map<string, string | null>();
   const mcp = createMcpHandler(
     () => {
@@ -66,11 +68,12 @@ export async function startProtectedServer({ legacy = 'stateless' as 'stateless'
   const server = http.createServer(async (incoming, outgoing) => {
     const { method, headers, url } = incoming;
     const body = (await text(incoming)) || undefined;
+    if (body?.includes('"hangUp":true')) return void hangUps.push(incoming.socket.resetAndDestroy());
     const response = await route(new Request(`http://${headers.host}${url}`, { method, headers, body }));
     outgoing.writeHead(response.status, Object.fromEntries(response.headers)).flushHeaders();
     Readable.from(response.body ?? []).pipe(outgoing);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}/mcp`, accessTokens, refreshTokens };
+  return { url: `http://127.0.0.1:${server.address().port}/mcp`, accessTokens, refreshTokens, hangUps };
 }

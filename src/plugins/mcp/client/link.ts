@@ -41,7 +41,8 @@ export function httpLink(
 ): Link<StreamableHTTPClientTransport | SSEClientTransport> {
   const url = URL.parse(settings.url ?? '');
   if (url === null || !/^https?:$/.test(url.protocol)) throw new Error('its URL must start with http:// or https://');
-  const http = createHttpClient(host.workspace.env);
+  // A call whose connection breaks may have run, and must not run twice.
+  const http = createHttpClient(host.workspace.env, { resends: false });
   const fetch: FetchLike = (target, init) => fetchOver(http)(target, init).then(boundedResponse);
   const options = { authProvider, fetch, requestInit: { headers: settings.headers } };
   const transport =

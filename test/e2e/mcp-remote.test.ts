@@ -58,3 +58,14 @@ test('a key in a header reaches a server that speaks only the newest protocol', 
   server.accessTokens.add('open-sesame');
   expect(await whoami(stage)).toEqual({ stderr: '', text: 'a known user' });
 });
+
+test('a call whose connection breaks is not sent again', async () => {
+  const stage = await openStage();
+  const server = await startProtectedServer();
+  server.accessTokens.add('key');
+  useServers(stage, { work: { url: server.url, headers: { Authorization: 'Bearer key' } } });
+  stage.model.play([{ tool: 'mcp__work__whoami' }], [{ tool: 'mcp__work__whoami', input: { hangUp: true } }]);
+  await stage.claw(['-p', 'go']);
+  expect(stage.results()[1]!.text).toContain('outcome is unknown');
+  expect(server.hangUps).toHaveLength(1);
+});
