@@ -7,7 +7,7 @@ import type { RegistryServices } from '../contract.ts';
 import { Entries, isLocal } from '../store/entries.ts';
 import { entryFileOf } from '../store/entry-file.ts';
 import { installedPlugin, recordConsent } from '../store/installed-plugins.ts';
-import { lockFileOf, storeDir } from '../store/locations.ts';
+import { lockFileOf, storeDir, type Scope } from '../store/locations.ts';
 import { readPins, type Pin } from '../store/lock-file.ts';
 import type { Dialogue } from './consent.ts';
 import { downloadNewest, downloadPinned } from './download.ts';
@@ -16,8 +16,6 @@ import { editEntry } from './saved-entries.ts';
 import { parseSpec, type Origin } from './spec.ts';
 import { addToStore, removeFromStore } from './store-changes.ts';
 import { findPlugin, skippedNotice, survey } from './survey.ts';
-
-export type Scope = 'user' | 'project';
 
 const DOWNLOAD_PREFIX = '.download-';
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;

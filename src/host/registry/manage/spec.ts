@@ -1,6 +1,7 @@
 import path from 'node:path';
-import type { SettingsScope, Workspace } from '../../../sdk/index.ts';
+import type { Workspace } from '../../../sdk/index.ts';
 import { resolvePath, statOf } from '../../../sdk/paths.ts';
+import type { Scope } from '../store/locations.ts';
 
 const FILE = 'file:';
 const NAME_AND_RANGE = /^((?:@[\w.~-]+\/)?[\w.~-]+)(?:@[^:/]*)?$/;
@@ -15,7 +16,7 @@ export interface Origin {
 }
 
 /** Reads what the person typed after `claw plugins install`. */
-export function parseSpec(typed: string, scope: SettingsScope, workspace: Workspace): Origin {
+export function parseSpec(typed: string, scope: Scope, workspace: Workspace): Origin {
   const file = resolvePath(typed.replace(/^file:(\/\/(?=\/))?/, ''), workspace);
   if (!LOOKS_LOCAL.test(typed)) {
     if (statOf(path.join(file, 'package.json')) === undefined)

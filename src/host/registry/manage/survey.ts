@@ -8,6 +8,7 @@ import { ConfiguredPlugins } from '../configured.ts';
 import type { RegistryServices } from '../contract.ts';
 import { loadedStatuses } from '../status.ts';
 import { Entries, type Entry } from '../store/entries.ts';
+import type { Scope } from '../store/locations.ts';
 import type { Pin } from '../store/lock-file.ts';
 
 /** A plugin that the config names, as a session would find it. */
@@ -17,7 +18,7 @@ export interface Surveyed {
   entry: Entry;
   /** The config files that name it. */
   origins: string[];
-  scope: 'user' | 'project';
+  scope: Scope;
   state: 'enabled' | 'disabled' | 'failed';
   pin: Pin | undefined;
   description: PluginDescription | undefined;

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { JsonObject, SettingOrigin, SettingsScope, Workspace } from '../../../sdk/index.ts';
-import { resolvePath } from '../../../sdk/paths.ts';
+import type { JsonObject, SettingOrigin, Workspace } from '../../../sdk/index.ts';
+import { resolvePath, statOf } from '../../../sdk/paths.ts';
 import { LOCAL_SOURCE } from '../../../sdk/settings/plugins.ts';
 import type { RegistryServices } from '../contract.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import { installedPlugin } from './installed-plugins.ts';
-import { lockFileOf } from './locations.ts';
+import { lockFileOf, type Scope } from './locations.ts';
 import { readPins, type Pin, type Pins } from './lock-file.ts';
 
 /** An item of `plugins` in the config, in its long form. */
@@ -47,11 +47,13 @@ export function isLocal({ source }: Pick<Entry, 'source'>): boolean {
 export class Entries {
   readonly all: Entry[];
   readonly #services: RegistryServices;
-  readonly #pins = new Map<SettingsScope, Pins>();
+  readonly #pins = new Map<Scope, Pins>();
+  readonly #hasProjectLock: boolean;
   #origins: Map<string, SettingOrigin[]> | undefined;
 
   constructor(services: RegistryServices) {
     this.#services = services;
+    this.#hasProjectLock = statOf(lockFileOf(services.workspace, 'project')) !== undefined;
     this.all = merged(services.config.get().plugins ?? []);
   }
 
@@ -71,13 +73,9 @@ export class Entries {
   }
 
   /** A project's lock file needs no trust, so it has no say in the user's own entries. */
-  pinOf(entry: Entry): { scope: 'user' | 'project'; pin: Pin } | undefined {
-    for (const scope of this.isUsers(entry) ? (['user'] as const) : (['project', 'user'] as const)) {
-      if (!this.#pins.has(scope)) this.#pins.set(scope, readPins(lockFileOf(this.#services.workspace, scope)));
-      const pins = this.#pins.get(scope) ?? {};
-      if (Object.hasOwn(pins, entry.source)) return { scope, pin: pins[entry.source]! };
-    }
-    return undefined;
+  pinOf(entry: Entry): { scope: Scope; pin: Pin } | undefined {
+    const mayBeProjects = this.#hasProjectLock && !this.isUsers(entry);
+    return (mayBeProjects ? this.#pinIn('project', entry) : undefined) ?? this.#pinIn('user', entry);
   }
 
   /** It rejects with the cause and the next step. */
@@ -89,5 +87,11 @@ export class Entries {
     if (/^[^:@]*\.[cm]?[jt]s$/.test(entry.source))
       throw new Error(`a local file's path starts with ./, as in ./${entry.source}.`);
     throw new Error(`${pin ? `version ${pin.version}` : 'it'} is not installed. Run "claw plugins install".`);
+  }
+
+  #pinIn(scope: Scope, { source }: Entry): { scope: Scope; pin: Pin } | undefined {
+    const pins = this.#pins.get(scope) ?? readPins(lockFileOf(this.#services.workspace, scope));
+    this.#pins.set(scope, pins);
+    return Object.hasOwn(pins, source) ? { scope, pin: pins[source]! } : undefined;
   }
 }

@@ -1,5 +1,8 @@
 import path from 'node:path';
-import type { SettingsScope, Workspace } from '../../../sdk/index.ts';
+import type { Workspace } from '../../../sdk/index.ts';
+
+/** Whom a plugin is installed for. */
+export type Scope = 'user' | 'project';
 
 /** Text that is safe as a file's name. */
 export function slug(text: string): string {
@@ -15,6 +18,6 @@ export function storeDir({ stateDir }: Workspace): string {
   return path.join(stateDir, 'plugins');
 }
 
-export function lockFileOf({ stateDir, root }: Workspace, scope: SettingsScope): string {
+export function lockFileOf({ stateDir, root }: Workspace, scope: Scope): string {
   return path.join(scope === 'user' ? stateDir : path.join(root, '.claw'), 'plugins.lock.json');
 }

@@ -12,8 +12,8 @@ const pin = z.object({
   integrity: z.string(),
   /** Of `packages`. It names the folder in the store. */
   digest: z.string().regex(/^[\da-f]+$/),
-  /** As in npm's package-lock.json: the package and all that it depends on. */
-  packages: z.record(z.string(), z.unknown()),
+  /** As in npm's package-lock.json: the package and all that it depends on. Only an install parses it. */
+  packages: z.unknown(),
 });
 const lock = z.object({ version: z.literal(1), plugins: z.record(z.string(), pin) });
 
@@ -25,7 +25,7 @@ export type Pins = Record<string, Pin>;
 export function readPins(file: string): Pins {
   if (!statOf(file)?.isFile()) return {};
   try {
-    return lock.parse(JSON.parse(new TextDecoder().decode(fs.readFileSync(file)))).plugins;
+    return lock.parse(JSON.parse(new TextDecoder().decode(fs.readFileSync(file))), { jitless: true }).plugins;
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new Error(`${file} cannot be read: ${cause}\nRestore it, or delete it and run "claw plugins install".`, {
