@@ -49,6 +49,16 @@ test('a protected file stays so after it is replaced, and a planted config is se
   expect((await call('write', { file: '.git/config' })).isError).toBe(true);
 });
 
+test('a denied file that appears after the process has started stays hidden', async () => {
+  const stage = await openStage();
+  const tools = [toolSource('read', "return fs.readFileSync('.env', 'utf8');")];
+  const { call } = await openProbe(stage, tools, { settings: { permissions: { deny: ['Read(./.env)'] } } });
+
+  expect((await call('ping')).text).toBe('pong');
+  stage.write('.env', 'SECRET=late');
+  expect((await call('read')).text).not.toContain('late');
+});
+
 test("a tool sees only the variables that it declared, and never claw's key", async () => {
   const stage = await openStage();
   Object.assign(stage.env, { MINE: 'declared-value', OTHER: 'other-value' });

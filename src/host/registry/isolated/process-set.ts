@@ -74,8 +74,7 @@ export class ProcessSet {
     } catch (error) {
       // Any of the calls in a dead process may have killed it. Those that change nothing run again, one at a time.
       const isSuspect = error instanceof ProcessDeath && error.calls > 1 && !call.context.signal.aborted;
-      const isRepeatable = call.access.requiredPermission === 'read-only' && !call.access.domains?.length;
-      if (!isSuspect || !isRepeatable) throw error;
+      if (!isSuspect || !isRepeatable(call.access)) throw error;
       return this.#retrying(() => this.#attempt(call));
     }
   }
@@ -91,10 +90,19 @@ export class ProcessSet {
     await Promise.all([...this.#live].map(({ ended }) => ended));
   }
 
-  async #attempt({ access, job, context }: IsolatedCall): Promise<WorkerResult> {
-    let process = await this.ready(access, context.signal);
+  async #attempt(call: IsolatedCall): Promise<WorkerResult> {
+    const { access, context } = call;
+    const process = await this.ready(access, context.signal);
+    // The check takes half as long as a call. One that changes nothing runs meanwhile, and is void if the check fails.
+    const early = isRepeatable(access) ? this.#runIn(process, call) : undefined;
+    const settled = early?.catch(() => {});
     if (!(await process.isStillConfined())) process.retire();
-    if (!process.acceptsCalls) process = await this.ready(access, context.signal);
+    else if (early !== undefined) return early;
+    await settled;
+    return this.#runIn(await this.ready(access, context.signal), call);
+  }
+
+  async #runIn(process: PluginProcess, { job, context }: IsolatedCall): Promise<WorkerResult> {
     try {
       const result = await process.run(job, context);
       this.#crashes = this.#restartAt = 0;
@@ -127,4 +135,8 @@ export class ProcessSet {
     if (++this.#crashes <= FREE_CRASHES) return;
     this.#restartAt = Date.now() + Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (this.#crashes - FREE_CRASHES - 1));
   }
+}
+
+function isRepeatable({ requiredPermission, domains = [] }: Access): boolean {
+  return requiredPermission === 'read-only' && domains.length === 0;
 }
