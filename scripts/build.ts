@@ -11,6 +11,7 @@ import { lazyOclif } from './bundling/lazy-oclif.ts';
 import { lazyUnicode } from './bundling/lazy-unicode.ts';
 import { leanSdk } from './bundling/lean-sdk.ts';
 import { nativeImports } from './bundling/native-imports.ts';
+import { startChunkNamer } from './bundling/start-chunks.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
 process.chdir(root);
@@ -30,13 +31,18 @@ fs.rmSync('dist', { recursive: true, force: true });
 const { output } = await build({
   input: { ...cachedEntries, ...exportedEntries },
   platform: 'node',
+  preserveEntrySignatures: 'allow-extension',
   external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
   plugins: [viteImportGlobPlugin({ root }), nativeImports, directBuiltins, leanSdk, lazyOclif, lazyUnicode],
-  checks: { pluginTimings: false },
+  checks: { pluginTimings: false, ineffectiveDynamicImport: false },
   output: {
     dir: 'dist/bundle',
     format: 'cjs',
     exports: 'named',
+    codeSplitting: {
+      includeDependenciesRecursively: false,
+      groups: [{ name: startChunkNamer(root), debugName: 'start' }],
+    },
     minify: process.env.CLAW_READABLE_BUILD === undefined,
     entryFileNames: ({ name }) => (name in exportedEntries ? '[name].cjs' : '[name]-[hash].cjs'),
     chunkFileNames: '[name]-[hash].cjs',
@@ -45,6 +51,7 @@ const { output } = await build({
 
 const allCode = output.map((file) => (file.type === 'chunk' ? file.code : '')).join('');
 const buildId = hash('sha256', allCode).slice(0, 16);
+fs.writeFileSync('dist/build-id', buildId);
 for (const chunk of output) {
   if (chunk.type !== 'chunk' || !chunk.isEntry || !(chunk.name in cachedEntries)) continue;
   const load = `loadEntry('${chunk.name}', '${chunk.fileName}', '${buildId}')`;

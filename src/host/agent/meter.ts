@@ -33,7 +33,7 @@ export class Meter {
   /** The client's stream, refused past a limit and otherwise counted. */
   async *stream(client: ModelClient, request: ModelRequest, signal: AbortSignal): ReturnType<ModelClient['stream']> {
     this.#checkLimits(client, request.model);
-    const startedAt = performance.now();
+    const startedAt = Date.now();
     let reply: Reply | undefined;
     this.#begun++;
     try {
@@ -43,7 +43,7 @@ export class Meter {
       }
     } finally {
       if (reply === undefined) this.#begun--;
-      this.apiDurationMs += performance.now() - startedAt;
+      this.apiDurationMs += Date.now() - startedAt;
     }
   }
 

@@ -13,7 +13,7 @@ import type {
   ToolResult,
   ToolUseBlock,
 } from '../../sdk/index.ts';
-import type { Effort } from '../../sdk/settings/model.ts';
+import type { Effort } from '../../sdk/effort.ts';
 
 /** A tool as the API takes it. */
 export interface ToolSpec {

@@ -5,7 +5,7 @@ import * as Flags from '@oclif/core/flags';
 import type { Session, SessionOptions } from '../contract.ts';
 import { tell } from '../frontends/print/diagnostics.ts';
 import { MODE_NAMES } from '../../sdk/modes.ts';
-import { EFFORTS } from '../../sdk/settings/model.ts';
+import { EFFORTS } from '../../sdk/effort.ts';
 import { UsageError } from './usage-error.ts';
 
 /** A list flag takes one value each time, so that a prompt after it is not swallowed. */

@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Json, Workspace } from '../../sdk/index.ts';
 import { isInside, statOf } from '../../sdk/paths.ts';
-import { entryPath, VERSION } from '../installation.ts';
+import { buildId, entryPath } from '../installation.ts';
 import { fingerprint } from './fingerprint.ts';
 import { writeStateFile } from './state-file.ts';
 
@@ -27,7 +27,7 @@ const cacheSchema = z.object({ key: z.string(), value: z.json(), files: z.array(
 export async function evaluateConfig(file: string, workspace: Workspace): Promise<Evaluation> {
   const cacheFile = path.join(workspace.stateDir, 'cache/config', `${fingerprint(file, [], '/').slice(0, 32)}.json`);
   // The value is part of the key, so that a damaged one is never believed.
-  const keyOf = (value: Json, files: string[]): string => fingerprint([VERSION, file, value], files, '/');
+  const keyOf = (value: Json, files: string[]): string => fingerprint([buildId(), file, value], files, '/');
   const cached = readCache(cacheFile);
   if (cached !== undefined && cached.key === keyOf(cached.value, cached.files)) return cached;
 

@@ -33,18 +33,18 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const listeners = new Set<() => void>();
   const claims = new Map<string, TrustClaim>();
   let current = await read(options, []);
-  let namedFiles = listNamedFiles([]);
+  let namedFiles = listNamedFiles();
   const pending = (): CheckedPart[] => current.project?.pending() ?? [];
 
-  function listNamedFiles(earlier: string[]): string[] {
-    return unlessChanged(earlier, [...new Set([...current.namedFiles, ...(current.project?.namedFiles() ?? [])])]);
+  function listNamedFiles(): string[] {
+    return [...new Set([...current.namedFiles, ...(current.project?.namedFiles() ?? [])])];
   }
 
   async function reload(consent?: Consent): Promise<void> {
     const next = await read(options, claims.values(), consent);
     next.settings = unlessChanged(current.settings, next.settings);
     current = next;
-    namedFiles = listNamedFiles(namedFiles);
+    namedFiles = unlessChanged(namedFiles, listNamedFiles());
     for (const listener of listeners) listener();
   }
 
@@ -78,7 +78,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     async isTrusted(claim) {
       claims.set(JSON.stringify(claim), claim);
       const trusted = await (await current.openProject()).allows(claim);
-      namedFiles = listNamedFiles(namedFiles);
+      namedFiles = unlessChanged(namedFiles, listNamedFiles());
       return trusted;
     },
     async grantTrust() {

@@ -5,7 +5,7 @@ import { claudeDir, resolvePath, shortPath } from '../../sdk/paths.ts';
 import { asSettingsData, parseJson, readDataFile } from './data-file.ts';
 import { isObject, toEntries, type Entry } from './entries.ts';
 import type { ConfigFile } from './places.ts';
-import { validate } from './validate.ts';
+import { validateOnce } from './validation-cache.ts';
 
 /** One source of settings, checked. Its warnings and unknown keys start with its name. */
 export interface Layer {
@@ -33,7 +33,11 @@ export async function readLayer(
   const folder = path.dirname(source.path);
   const isForeign = path.basename(folder) === '.claude' || folder === claudeDir(workspace);
   try {
-    const { settings, warnings, unknownKeys } = validate(asSettingsData(await read()), isForeign);
+    const { settings, warnings, unknownKeys } = await validateOnce(
+      asSettingsData(await read()),
+      isForeign,
+      workspace.stateDir,
+    );
     const entries = toEntries(settings, source.path, source.folder);
     return { entries, warnings: warnings.map(named), unknownKeys: unknownKeys.map(named) };
   } catch (error) {

@@ -1,6 +1,6 @@
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
 import type { Message, ModelInfo } from '../../sdk/index.ts';
-import type { Effort } from '../../sdk/settings/model.ts';
+import type { Effort } from '../../sdk/effort.ts';
 import type { ModelRequest, ToolSpec } from '../agent/ports.ts';
 import { factsOf } from './catalog.ts';
 import { encodeHistory, wellFormedJson } from './encoded-history.ts';

@@ -1,5 +1,5 @@
 import type { PermissionMode, SettingsApi } from '../../sdk/index.ts';
-import type { Effort } from '../../sdk/settings/model.ts';
+import type { Effort } from '../../sdk/effort.ts';
 import { DEFAULT_MODEL } from '../model/index.ts';
 
 const DEFAULT_MODE = 'workspace-write';

@@ -9,7 +9,7 @@ import type { Runtime } from './runtime.ts';
 import { runSlashCommand } from './slash-command.ts';
 import type { Ending } from './turn.ts';
 
-/** By then the request is on its way, and the wait for the model is free time in which to start the workers and the shell. */
+/** A step that takes this long is waiting, most likely for the model, so there is time to start the workers and the shell. */
 const WARM_AFTER_MS = 300;
 
 /** Takes what the person typed to a slash command, the shell or the model. */
@@ -69,8 +69,10 @@ export class Prompting {
   async *#askModel(typed: Prompt, text: string, signal: AbortSignal): AsyncGenerator<SessionEvent, Ending> {
     const { services, fireHooks } = this.#runtime;
     const { checkpoints, structuredOutput } = services;
+    let warming: NodeJS.Timeout | undefined;
     const agent = this.#runtime.agent({
       afterStep: (outcomes) => {
+        warming?.refresh();
         structuredOutput?.observe(outcomes);
         reportStatus(this.#runtime);
         return this.#takeSteering(signal);
@@ -88,7 +90,7 @@ export class Prompting {
     yield { type: 'prompt', id, text: typed.text };
     structuredOutput?.reset();
     checkpoints.promptStarted(id, typed.text);
-    const warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
+    warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
     try {
       return { reason: 'done', ...(yield* runLoop(agent, signal)), structuredOutput: structuredOutput?.value };
     } catch (error) {

@@ -9,6 +9,7 @@ export async function runSlashCommand(
   text: string,
   signal: AbortSignal,
 ): Promise<CommandOutput | undefined> {
+  if (!text.trimStart().startsWith('/')) return undefined;
   const [, name, line = ''] = /^\s*\/([\p{L}\p{N}_][\p{L}\p{N}_.:-]*)(?:\s+(.*))?$/su.exec(text) ?? [];
   if (name === undefined) return undefined;
   const { registry, expectedTools, choices } = runtime.services;

@@ -23,7 +23,7 @@ export class Turns {
       const error = this.#isClosed
         ? 'The session is closed.'
         : 'A turn is still running. Wait for its end, or steer it.';
-      yield turnEnd({ reason: 'error', text: '', error }, meter, performance.now());
+      yield turnEnd({ reason: 'error', text: '', error }, meter, Date.now());
       return;
     }
     const controller = new AbortController();
@@ -52,7 +52,7 @@ export class Turns {
 
   async #drive(work: TurnWork, meter: Meter, channel: Channel<SessionEvent>, signal: AbortSignal): Promise<void> {
     const { state, outbox, permissions } = this.#services;
-    const startedAt = performance.now();
+    const startedAt = Date.now();
     state.turn = { meter, signal };
     outbox.turn = channel;
     let ending: Ending;
@@ -78,8 +78,8 @@ function turnEnd(ending: Ending, meter: Meter, startedAt: number): TurnEnd {
     ...ending,
     ...meter.spending,
     byModel: meter.byModel,
-    durationMs: Math.round(performance.now() - startedAt),
-    apiDurationMs: Math.round(meter.apiDurationMs),
+    durationMs: Date.now() - startedAt,
+    apiDurationMs: meter.apiDurationMs,
     denials: meter.denials,
   };
 }

@@ -37,12 +37,12 @@ export class Runner {
   /** Never rejects: a failure is an error output. */
   run(admitted: Admitted): Promise<Ran> {
     return this.#limit(async () => {
-      const startedAt = performance.now();
+      const startedAt = Date.now();
       const output = await this.#dispatch(admitted).catch((error: unknown) => ({
         content: messageOf(error),
         isError: true,
       }));
-      return { output, durationMs: Math.round(performance.now() - startedAt) };
+      return { output, durationMs: Date.now() - startedAt };
     });
   }
 

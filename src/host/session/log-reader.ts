@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { factSchema, headerSchema, linkSchema, LOG_VERSION, type Entry, type Header } from './entries.ts';
+import { LOG_VERSION, logSchemas, type Entry, type Header } from './entries.ts';
 
 export interface Log {
   header: Header;
@@ -40,7 +40,7 @@ export function readLog(file: string): Log {
 
 export function parseHeader(line: string): Header | undefined {
   // Trimming also drops the BOM that an editor may have added.
-  return headerSchema.safeParse(parseJson(line.trim())).data;
+  return logSchemas().header.safeParse(parseJson(line.trim())).data;
 }
 
 /** The entries that lead to the last one, oldest first. */
@@ -75,5 +75,6 @@ function parseJson(line: string): unknown {
 
 /** The value is checked and then kept as it is, since zod's copy could order its keys differently. */
 function isEntry(value: unknown): value is Entry {
-  return linkSchema.safeParse(value).success && factSchema.safeParse(value).success;
+  const { link, fact } = logSchemas();
+  return link.safeParse(value).success && fact.safeParse(value).success;
 }

@@ -10,7 +10,6 @@ const LIST_ITEM = /#.*|"[^"\n]*"|'[^'\n]*'|(?:\([^()\n]*\)|\{[^{}\n]*\}|[^\s,])+
 const GLOB_ITEM = /#.*|-(?= )|"[^"\n]*"|'[^'\n]*'|(?! )(?:\{[^{}\n]*\}|[^\s,]| (?=[^\s#,]))+/g;
 /** Claude Code acts on these, and a file may count on them for safety. */
 const UNSUPPORTED = ['hooks', 'mcpservers'];
-const FLAGS = z.stringbool();
 
 /**
  * The fields at the top of a Markdown file. They are meant to be YAML, but people write `description: Use when: x`
@@ -55,7 +54,7 @@ export class FrontMatter {
 
   flag(key: string): boolean | undefined {
     const word = this.word(key);
-    const flag = FLAGS.optional().safeParse(word);
+    const flag = z.stringbool().optional().safeParse(word);
     if (!flag.success) throw new Error(`"${key}" is "${word}". Write true or false.`);
     return flag.data;
   }

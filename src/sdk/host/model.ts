@@ -1,6 +1,6 @@
 import type { JsonObject } from '../json.ts';
 import type { Reply } from '../messages.ts';
-import type { Effort } from '../settings/model.ts';
+import type { Effort } from '../effort.ts';
 
 export interface ModelInfo {
   /** The full name, with any alias resolved. */

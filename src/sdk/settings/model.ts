@@ -1,7 +1,5 @@
 import * as z from 'zod';
-
-export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
-export type Effort = (typeof EFFORTS)[number];
+import { EFFORTS } from '../effort.ts';
 
 const webAddress = z.url({ protocol: /^https?$/, error: 'expected a URL that starts with http:// or https://' });
 

@@ -7,7 +7,7 @@ import { withSettingsLock } from '../../config/save.ts';
 import { installDir, installedPlugin } from '../store/installed-plugins.ts';
 import { lockFileOf, type Scope } from '../store/locations.ts';
 import { readPins, type Pin, type Pins } from '../store/lock-file.ts';
-import { readSealed, writeSealed } from '../store/sealed-file.ts';
+import { readSealed, writeSealed } from '../../../sdk/files/sealed-file.ts';
 
 /** Lists the lock files that have pinned a folder. */
 const USERS = 'used-by';

@@ -4,7 +4,7 @@ import type { PluginDescription } from '../../../sdk/runner/describe.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import { slug, storeDir } from './locations.ts';
 import type { Pin } from './lock-file.ts';
-import { readSealed, writeSealed } from './sealed-file.ts';
+import { readSealed, writeSealed } from '../../../sdk/files/sealed-file.ts';
 
 const RECORD = 'consent';
 

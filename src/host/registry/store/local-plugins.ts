@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { statOf } from '../../../sdk/paths.ts';
-import { VERSION } from '../../installation.ts';
+import { buildId } from '../../installation.ts';
 import { digestOf } from '../../workers/digest.ts';
 import type { PluginReading } from '../../workers/task.ts';
 import type { RegistryServices } from '../contract.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import { entryFileOf } from './entry-file.ts';
-import { readSealed, writeSealed } from './sealed-file.ts';
+import { readSealed, writeSealed } from '../../../sdk/files/sealed-file.ts';
 
 const MAX_SOURCE_BYTES = 16 * 2 ** 20;
 /** Each reading takes a process. */
@@ -21,7 +21,7 @@ export async function localPlugin(
   signal: AbortSignal,
 ): Promise<ThirdPartyPlugin> {
   const file = entryFileOf(source);
-  const cacheFile = path.join(services.workspace.stateDir, 'cache/plugins', digestOf(`${VERSION} ${file}`));
+  const cacheFile = path.join(services.workspace.stateDir, 'cache/plugins', digestOf(`${buildId()} ${file}`));
   let reading = readSealed(cacheFile) as PluginReading | undefined;
   if (reading === undefined || !isCurrent(reading)) {
     const { readPlugin } = await import('../isolated/read-plugin.ts');

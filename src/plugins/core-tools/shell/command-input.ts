@@ -1,15 +1,18 @@
 import * as z from 'zod';
+import { once } from '../../../sdk/once.ts';
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const MAX_TIMEOUT_MS = 3_600_000;
 
 /** The input of `bash` and of `PowerShell`. */
-export const commandInput = z.object({
-  command: z.string(),
-  timeout: z.number().optional().describe(`ms, default ${DEFAULT_TIMEOUT_MS}`),
-  description: z.string().optional(),
-  run_in_background: z.boolean().optional().describe('For servers and watchers'),
-  dangerouslyDisableSandbox: z.boolean().optional().describe('Only after the sandbox blocked it; asks the user'),
-});
+export const commandInput = once(() =>
+  z.object({
+    command: z.string(),
+    timeout: z.number().optional().describe(`ms, default ${DEFAULT_TIMEOUT_MS}`),
+    description: z.string().optional(),
+    run_in_background: z.boolean().optional().describe('For servers and watchers'),
+    dangerouslyDisableSandbox: z.boolean().optional().describe('Only after the sandbox blocked it; asks the user'),
+  }),
+);
 
-export type CommandInput = z.infer<typeof commandInput>;
+export type CommandInput = z.infer<ReturnType<typeof commandInput>>;

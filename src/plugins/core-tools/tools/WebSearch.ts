@@ -1,17 +1,19 @@
 import * as z from 'zod';
 import { defineTool } from '../../../sdk/index.ts';
 
-const domains = z.array(z.string().min(1)).optional();
-
 export default defineTool({
   name: 'WebSearch',
   description:
     'Search the web for current information. It returns a summary with its sources, which WebFetch can read.',
-  inputSchema: z.object({
-    query: z.string().min(1).max(2000),
-    allowed_domains: domains.describe('Search only these, as in "nodejs.org".'),
-    blocked_domains: domains,
-  }),
+  // Each session loads this file to ask whether the tool is available, and few need its schema.
+  get inputSchema() {
+    const domains = z.array(z.string().min(1)).optional();
+    return z.object({
+      query: z.string().min(1).max(2000),
+      allowed_domains: domains.describe('Search only these, as in "nodejs.org".'),
+      blocked_domains: domains,
+    });
+  },
   requiredPermission: 'read-only',
   concurrencySafe: true,
   inHost: true,

@@ -7,7 +7,10 @@ export default defineTool({
   name: 'PowerShell',
   description:
     'Run a PowerShell command with pwsh. It shares the working directory, sandbox and background jobs of bash.',
-  inputSchema: commandInput,
+  // Each session loads this file to ask whether the tool is available, and few need its schema.
+  get inputSchema() {
+    return commandInput();
+  },
   requiredPermission: 'danger-full-access',
   access: { sandboxed: true, escape: 'dangerouslyDisableSandbox' },
   cancelsSiblings: true,

@@ -8,7 +8,6 @@ import { folderMemory, startingMemory, type MemoryFile } from './files.ts';
 
 /** The state key for the files that reached the model on a first touch. */
 const DELIVERED = 'delivered';
-const strings = z.array(z.string()).catch([]);
 
 /** Gives the model the standing instructions with each prompt, and the others when it first touches their files. */
 export async function memoryPlugin(reader: Reader): Promise<Plugin> {
@@ -32,7 +31,10 @@ export async function memoryPlugin(reader: Reader): Promise<Plugin> {
   }
 
   async function deliver(candidates: [MemoryFile, string][], { state }: Context): Promise<string | undefined> {
-    const delivered = strings.parse(await state.get(DELIVERED));
+    const delivered = z
+      .array(z.string())
+      .catch([])
+      .parse(await state.get(DELIVERED));
     const known = new Set([...delivered, ...starting.filter((file) => !file.condition).map((file) => file.real)]);
     const fresh: MemoryFile[] = [];
     for (const [file, touched] of candidates) {

@@ -12,7 +12,10 @@ export const offeredSkills = new WeakMap<Workspace, { skills: Skill[]; reader: R
 export const skillTool = defineTool({
   name: 'Skill',
   description: 'Load a listed skill and follow its instructions. Do so first whenever a task fits one.',
-  inputSchema: z.object({ skill: z.string(), args: z.string().optional() }),
+  // Each session loads this file to ask whether the tool is available, and few need its schema.
+  get inputSchema() {
+    return z.object({ skill: z.string(), args: z.string().optional() });
+  },
   requiredPermission: 'read-only',
   inHost: true,
   // Its commands keep their own time, and may wait for an approval.

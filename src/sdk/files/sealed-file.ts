@@ -1,4 +1,4 @@
-// claw's own records of plugins. They are parsed before they are saved, so a checksum is enough when they are read.
+// claw's own records and caches. They are parsed before they are saved, so a checksum is enough when they are read.
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
