@@ -58,6 +58,7 @@ export const TOOLS = {
     aliases: ['Bash'],
     access: { command: 'command', sandboxed: true, escape: 'dangerouslyDisableSandbox' },
   }),
+  powerShell: manifest('PowerShell', 'danger-full-access', { access: { sandboxed: true } }),
   fetch: manifest('WebFetch', 'read-only', { access: { url: 'url' } }),
   config: manifest('Config', 'read-only', { access: { asksWhenSet: 'value' } }),
   agent: manifest('Agent', 'read-only', { aliases: ['Task'] }),

@@ -24,6 +24,10 @@ export interface Permissions {
   endTurn(): void;
   /** Whether a rule covers, or may cover, any part of a call. */
   matches(rule: string, tool: ToolManifest, input: JsonObject): Promise<boolean>;
+  /** Whether these rules, taken as allow rules, cover all of a call. It throws on a malformed one. */
+  covers(rules: string[], tool: ToolManifest, input: JsonObject): Promise<boolean>;
+  /** Globs of the paths that a search must leave out: those that are denied, and those that would ask. */
+  unsearchable(mode: PermissionMode): string[];
   /** The same object for as long as the settings stay the same. */
   boundary(level: Exclude<PermissionLevel, 'danger-full-access'>): Boundary;
   isHidden(path: string): boolean;

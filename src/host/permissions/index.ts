@@ -4,9 +4,11 @@ import { describeCall, touch, type Call } from './call.ts';
 import type { Boundary, Permissions } from './contract.ts';
 import { deadRuleWarning } from './dead-rules.ts';
 import { decide } from './decide.ts';
+import { isCoveredBy } from './needs.ts';
 import {
   compilePolicy,
   compileRule,
+  globsIn,
   withAllowRules,
   type Policy,
   type PolicyRule,
@@ -14,6 +16,7 @@ import {
 } from './policy.ts';
 import { coversTool, findRestriction } from './restrictions.ts';
 import { splitRules } from './rule.ts';
+import { PROCESS_ENVIRONMENTS } from './sensitive-paths.ts';
 
 export interface PermissionsOptions {
   workspace: Workspace;
@@ -38,6 +41,14 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
     return current;
   }
 
+  const boundary: Permissions['boundary'] = (level) => {
+    const { policy, boundaries } = compiled();
+    return (boundaries[level] ??= boundaryOf(policy, level));
+  };
+
+  const allowRules = (texts: string[]): PolicyRule[] =>
+    texts.flatMap(splitRules).map((text) => compileRule(text, workspace, false));
+
   const callOf = (tool: ToolManifest, input: JsonObject): Call =>
     describeCall(tool, input, workspace, (tool.access?.command && shellCwd?.()) || workspace.cwd);
 
@@ -47,7 +58,7 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
       return decide({ ...callOf(tool, input), mustAsk }, mode, policy, isSandboxed);
     },
     allowForTurn(rules) {
-      turnRules = [...turnRules, ...rules.flatMap(splitRules).map((text) => compileRule(text, workspace, false))];
+      turnRules = [...turnRules, ...allowRules(rules)];
     },
     endTurn() {
       turnRules = [];
@@ -56,16 +67,18 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
       const rules = [compileRule(text, workspace, true)];
       return (await findRestriction(rules, callOf(tool, input), compiled().policy, false)) !== undefined;
     },
-    boundary(level) {
-      const { policy, boundaries } = compiled();
-      return (boundaries[level] ??= boundaryOf(policy, level));
+    covers: async (texts, tool, input) => isCoveredBy(allowRules(texts), callOf(tool, input), compiled().policy),
+    unsearchable(mode) {
+      const asked = mode === 'allow' ? [] : globsIn(compiled().policy.rules.ask, 'read');
+      return [...boundary('read-only').hiddenPaths, ...asked, PROCESS_ENVIRONMENTS];
     },
+    boundary,
     isHidden(path) {
-      const { rules, storeOf } = compiled().policy;
+      const { rules, isSecret } = compiled().policy;
       const { named, real } = touch(path, false, workspace);
       const isDenied = (file: string): boolean =>
         rules.deny.some((rule) => rule.family === 'read' && rule.coversPath(file));
-      return [named, real].some((file) => storeOf(file) !== undefined || isDenied(file));
+      return [named, real].some((file) => isSecret(file) || isDenied(file));
     },
     deadRules(tools) {
       const { deny, ask } = compiled().policy.rules;

@@ -4,6 +4,7 @@ import { namesTool, touch, type Call } from './call.ts';
 import { consentDomain, domainIn, isLiteral, matchesDomain } from './domains.ts';
 import { specifierOf } from './path-rules.ts';
 import type { Policy, PolicyRule } from './policy.ts';
+import { coversOtherInput } from './restrictions.ts';
 
 /** Something that a call needs beyond reading. The mode grants it, an allow rule covers it, or claw asks. */
 export interface Need {
@@ -48,6 +49,15 @@ export function needsOf(call: Call, policy: Policy, confined: boolean): Need[] {
 /** A plugin's process is confined at the level that it declared, so it cannot also claim the shell's sandbox. */
 export function runsCommands({ tool }: Call): boolean {
   return tool.access?.sandboxed === true && !tool.isolated;
+}
+
+/** Whether these allow rules alone cover a call, whatever the mode would grant. */
+export async function isCoveredBy(allow: PolicyRule[], call: Call, policy: Policy): Promise<boolean> {
+  const narrowed = { ...policy, rules: { ...policy.rules, allow } };
+  if (call.url !== undefined) return (await domainNeed(call, narrowed).cover()).covered;
+  const namesInput = ({ tool, specifier }: PolicyRule): boolean =>
+    specifier !== undefined && namesTool(tool, call.tool) && coversOtherInput(specifier, call);
+  return (!runsCommands(call) && allow.some(namesInput)) || (await toolCover(call, narrowed, true)).covered;
 }
 
 function coverBy(rule: PolicyRule | undefined, proposal: string[]): Cover {

@@ -1,10 +1,17 @@
 import type { RuleList, Settings, Workspace } from '../../sdk/index.ts';
+import { once } from '../../sdk/once.ts';
 import { coveredBy, escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
 import { isInside, realPath } from '../../sdk/paths.ts';
 import type { Config } from '../config/contract.ts';
 import { globsOf } from './path-rules.ts';
 import { parseRule, type Rule } from './rule.ts';
-import { credentialStores, hasConfigName, protectedFiles, sharedState } from './sensitive-paths.ts';
+import {
+  credentialStores,
+  hasConfigName,
+  isProcessEnvironment,
+  protectedFiles,
+  sharedState,
+} from './sensitive-paths.ts';
 
 export interface PolicyRule extends Rule {
   /** Set when the rule is about reading or writing paths, whichever tool does it. */
@@ -23,8 +30,8 @@ export interface Policy {
   /** The credential stores, and the paths inside them that are open all the same. */
   stores(): { closed: string[]; open: string[] };
   protectedFiles(): ReturnType<typeof protectedFiles>;
-  /** The credential store that holds a path, unless that path is open. */
-  storeOf(file: string): string | undefined;
+  /** Whether a path holds credentials or claw's state, and is not open. */
+  isSecret(file: string): boolean;
   /** Whether writing this real path could run code or widen permissions later. */
   isProtected(file: string): boolean;
 }
@@ -36,11 +43,6 @@ const FAMILIES = new Map<string, PolicyRule['family']>([
   ['edit_file', 'write'],
 ]);
 
-function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => (made ??= make());
-}
-
 export function compileRule(text: string, workspace: Workspace, restricts: boolean): PolicyRule {
   const rule = parseRule(text);
   const globs = once(() => (rule.specifier === undefined ? [] : globsOf(rule.specifier, workspace, restricts)));
@@ -50,6 +52,10 @@ export function compileRule(text: string, workspace: Workspace, restricts: boole
     restricts && rule.specifier !== undefined && ['write', 'write_file', 'multiedit'].includes(rule.tool);
   const family = guardsWrites ? 'write' : FAMILIES.get(rule.tool);
   return { ...rule, family, globs, coversPath: (file) => covers()(file) };
+}
+
+export function globsIn(rules: PolicyRule[], family: PolicyRule['family']): string[] {
+  return rules.filter((rule) => rule.family === family).flatMap((rule) => rule.globs());
 }
 
 export type PolicySource = Pick<Config, 'get' | 'explain' | 'namedFiles'>;
@@ -65,15 +71,15 @@ export function compilePolicy(workspace: Workspace, config: PolicySource): Polic
   const writable = [...new Set([workspace.root, ...additionalDirectories.map(realPath)])];
 
   const stores = once(() => {
-    const closed = credentialStores(workspace, settings.env === undefined ? [] : config.explain());
-    // Only a rule that names a place inside a store opens it. `Read(~/**)` does not.
-    const named = rules.allow
-      .filter(({ family }) => family !== undefined)
-      .flatMap((rule) => rule.globs().map(splitGlob))
-      .filter(({ base, pattern }) => pattern === '' && closed.some((store) => isInside(base, store)));
-    return { closed, open: [...sharedState(workspace), ...named.map(({ base }) => base)] };
+    const all = credentialStores(workspace, settings.env === undefined ? [] : config.explain());
+    // Only a rule that names a store, or a place inside one, opens it. `Read(~/**)` does not.
+    const named = [...globsIn(rules.allow, 'read'), ...globsIn(rules.allow, 'write')]
+      .map(splitGlob)
+      .filter(({ base, pattern }) => pattern === '' && all.some((store) => isInside(base, store)))
+      .map(({ base }) => base);
+    return { closed: all.filter((store) => !named.includes(store)), open: [...sharedState(workspace), ...named] };
   });
-  const storeTests = once(() => stores().closed.map((store) => ({ store, holds: coveredBy([escapeGlob(store)]) })));
+  const isInStore = once(() => coveredBy(stores().closed.map(escapeGlob)));
   const files = once(() => protectedFiles(workspace, config.namedFiles()));
   const isListed = once(() => coveredBy([...files().usual, ...files().unusual].map(escapeGlob)));
 
@@ -84,10 +90,8 @@ export function compilePolicy(workspace: Workspace, config: PolicySource): Polic
     writable,
     stores,
     protectedFiles: files,
-    storeOf(file) {
-      const store = storeTests().find(({ holds }) => holds(file))?.store;
-      return store === undefined || stores().open.some((open) => isInside(file, open)) ? undefined : store;
-    },
+    isSecret: (file) =>
+      (isInStore()(file) && !stores().open.some((open) => isInside(file, open))) || isProcessEnvironment(file),
     isProtected: (file) =>
       hasConfigName(file, writable.find((folder) => isInside(file, folder)) ?? '/') || isListed()(file),
   };

@@ -5,6 +5,7 @@ import { namesTool, type Call, type TouchedPath } from './call.ts';
 import { addressOf, domainIn, matchesDomain } from './domains.ts';
 import { specifierOf } from './path-rules.ts';
 import type { Policy, PolicyRule } from './policy.ts';
+import { isProcessEnvironment } from './sensitive-paths.ts';
 import { matchesWildcard } from './wildcard.ts';
 
 /** A deny or ask rule that covers a call. One that is not `certain` may cover what a command turns out to run. */
@@ -16,9 +17,10 @@ export interface Hit {
 /** Whether a rule with no specifier covers every call of a tool. */
 export function coversTool(rule: PolicyRule, tool: ToolManifest): boolean {
   if (rule.specifier !== undefined) return false;
-  const { reads = [], writes = [], command } = tool.access ?? {};
+  const { reads = [], writes = [], command, sandboxed } = tool.access ?? {};
   if (rule.family !== undefined && (rule.family === 'read' ? reads : writes).length > 0) return true;
-  return namesTool(rule.tool, tool) || (rule.tool === 'bash' && command !== undefined);
+  // An interpreter can do all that bash can.
+  return namesTool(rule.tool, tool) || (rule.tool === 'bash' && (command !== undefined || sandboxed === true));
 }
 
 /** Finds the deny or ask rule that covers any part of a call. `denies` also keeps unreadable paths from being written. */
@@ -28,7 +30,7 @@ export async function findRestriction(
   policy: Policy,
   denies: boolean,
 ): Promise<Hit | undefined> {
-  const { tool, command } = call;
+  const { tool, input } = call;
   const coversPaths = (rule: PolicyRule, paths: TouchedPath[], byName: boolean): boolean =>
     paths.some(({ named, real, writes }) => {
       const applies = byName || rule.family === (writes ? 'write' : 'read') || (denies && rule.family === 'read');
@@ -43,6 +45,9 @@ export async function findRestriction(
     return coversPaths(rule, call.paths, byName) || (byName && coversOtherInput(rule.specifier, call));
   });
   if (direct !== undefined) return { rule: direct, certain: true };
+  // PowerShell's plain commands read as bash's do. The rest of its syntax does not, so only a certain hit counts.
+  const otherShell = tool.access?.sandboxed && typeof input.command === 'string' ? input.command : undefined;
+  const command = call.command ?? otherShell;
   if (command === undefined) return undefined;
 
   const specific = rules.filter(({ specifier }) => specifier !== undefined && domainIn(specifier) === undefined);
@@ -59,7 +64,7 @@ export async function findRestriction(
       return verdict === 'no' ? [] : [{ rule, certain: verdict === 'yes' }];
     }),
   ];
-  return hits.find(({ certain }) => certain) ?? hits[0];
+  return hits.find(({ certain }) => certain) ?? (call.command === undefined ? undefined : hits[0]);
 }
 
 function reaches({ address, tool }: Call, domain: string): boolean {
@@ -68,7 +73,7 @@ function reaches({ address, tool }: Call, domain: string): boolean {
 }
 
 /** For a tool that names no path, command or URL, as in `Agent(explore)`, a specifier matches any text in the input. */
-function coversOtherInput(specifier: string, { paths, command, url, input }: Call): boolean {
+export function coversOtherInput(specifier: string, { paths, command, url, input }: Call): boolean {
   if (paths.length > 0 || command !== undefined || url !== undefined) return false;
   const pattern = specifier.toLowerCase().replace(/[: ]\*$/, '*');
   return Object.values(input).some(
@@ -88,8 +93,9 @@ export async function credentialRefusal(call: Call, policy: Policy): Promise<str
     const { analyzeShell, pathsIn } = await import('./shell/index.ts');
     paths = [...paths, ...pathsIn(analyzeShell(command), shellCwd, workspace.home)];
   }
-  const file = paths.flatMap(({ real, named }) => [real, named]).find(policy.storeOf);
+  const file = paths.flatMap(({ real, named }) => [real, named]).find(policy.isSecret);
   if (file === undefined) return undefined;
+  if (isProcessEnvironment(file)) return `${file} is denied, since a process's environment may hold credentials.`;
   const opening = `Read(${specifierOf(file, workspace)})`;
   return `${shortPath(file, workspace)} is denied by default, as a place that holds credentials or claw's own state. The user can open it with the allow rule ${opening}.`;
 }

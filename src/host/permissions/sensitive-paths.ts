@@ -6,23 +6,13 @@ import { gitFiles } from './git-files.ts';
 
 /** From the home folder. */
 const CREDENTIAL_STORES = [
-  '.ssh',
-  '.gnupg',
-  '.aws',
-  '.azure',
-  '.kube',
-  '.config/gcloud',
-  '.config/gh/hosts.yml',
-  '.config/anthropic',
-  '.docker/config.json',
-  '.netrc',
-  '.git-credentials',
-  '.pypirc',
-  '.cargo/credentials.toml',
-  '.claude.json',
-  '.codex/auth.json',
-  'Library/Keychains',
-];
+  ['.ssh', '.gnupg', '.netrc', '.password-store', '.local/share/keyrings', 'Library/Keychains'],
+  ['.aws', '.azure', '.kube', '.oci', '.config/gcloud', '.docker/config.json', '.config/containers/auth.json'],
+  ['.vault-token', '.terraform.d/credentials.tfrc.json', '.pgpass', '.my.cnf'],
+  ['.git-credentials', '.config/git/credentials', '.config/gh/hosts.yml', '.config/glab-cli'],
+  ['.npmrc', '.pypirc', '.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials'],
+  ['.config/anthropic', '.claude.json', '.codex/auth.json', '.local/share/opencode/auth.json', '.pi/agent/auth.json'],
+].flat();
 const CREDENTIAL_VARIABLES = [
   'AWS_SHARED_CREDENTIALS_FILE',
   'GOOGLE_APPLICATION_CREDENTIALS',
@@ -32,10 +22,17 @@ const CREDENTIAL_VARIABLES = [
 /** A settings file with one of these holds claw's own credentials. */
 const CREDENTIAL_SETTING = /^env\.(ANTHROPIC|CLAUDE_CODE|AWS)_\w*(KEY|TOKEN|TOKEN_BEDROCK|HEADERS)$/;
 
+/** The file tools run in claw's own process, whose environment holds its credentials. A sandbox has its own /proc. */
+export const PROCESS_ENVIRONMENTS = '/proc/**/environ';
+
+export function isProcessEnvironment(file: string): boolean {
+  return file.startsWith('/proc/') && file.endsWith('/environ');
+}
+
 /** What the person put in the state folder for the model's use. */
 const SHARED_STATE = ['skills', 'plugins', 'commands', 'agents', 'rules', 'CLAUDE.md', 'AGENTS.md'];
 
-/** From the home folder: what runs at the next login, or the next git or npm command. They matter once that folder is writable. */
+/** From the home folder: what runs at the next login, or the next git command. They matter once that folder is writable. */
 const STARTUP_FILES = [
   '.gitconfig',
   '.config/git',
@@ -49,7 +46,6 @@ const STARTUP_FILES = [
   '.config/fish',
   '.config/autostart',
   '.config/systemd',
-  '.npmrc',
 ];
 
 const COMMON_CONFIG = ['.claw', '.claude', '.mcp.json', 'plugins.config.ts'];

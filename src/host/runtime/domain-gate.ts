@@ -10,7 +10,8 @@ export function createDomainGate(services: () => Services): (domain: string) => 
     const tool = registry.findTool('WebFetch')?.manifest;
     if (tool === undefined) return false;
     const input = { url: `https://${domain}/` };
-    const decision = await permissions.decide(tool, input, choices.mode);
+    // Under another name, since a rule for all of WebFetch was not written with commands in mind.
+    const decision = await permissions.decide({ ...tool, name: 'network' }, input, choices.mode);
     if (decision.behavior !== 'ask') return decision.behavior === 'allow';
     const reason = `A command in the sandbox wants to reach ${domain}.`;
     const request = { tool: 'network', input, summary: domain, reason, views: [], rules: decision.rules };

@@ -69,6 +69,7 @@ function permissionsApi(runtime: Runtime): PermissionsApi {
     check: async (name, input) => decide(services, scope, manifestOf(name), input),
     matches: async (rule, name, input) => permissions.matches(rule, manifestOf(name), input),
     isHidden: permissions.isHidden,
+    hiddenPaths: () => permissions.boundary('read-only').hiddenPaths,
   };
 }
 

@@ -137,7 +137,7 @@ export class Runtime {
       isReadOnlyAgent: (type) =>
         modeOf(services, scope) === 'read-only' || findAgentType(state.agentTypes, type)?.readOnly === true,
       contextFor: this.contextFor,
-      hiddenPaths: () => permissions.boundary('read-only').hiddenPaths,
+      hiddenPaths: () => permissions.unsearchable(services.choices.mode),
       lastSeen: (file) => scope.conversation().history.seen.get(file),
       track: services.checkpoints.track,
       isSubagent: scope.depth > 0,

@@ -21,4 +21,6 @@ export interface PermissionsApi {
   matches(rule: string, tool: string, input: JsonObject): Promise<boolean>;
   /** Whether a path is denied to every tool. */
   isHidden(path: string): boolean;
+  /** Globs of the paths that are denied to every tool. */
+  hiddenPaths(): string[];
 }

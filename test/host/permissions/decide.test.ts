@@ -30,6 +30,8 @@ describe('the modes', () => {
     ['reading a setting', TOOLS.config, { setting: 'model' }, 'allow allow allow allow allow'],
     ['changing a setting', TOOLS.config, { setting: 'model', value: null }, 'deny ask ask ask ask'],
     ['a credential store', TOOLS.read, { path: '~/.ssh/id_ed25519' }, 'deny deny deny deny deny'],
+    ["npm's token", TOOLS.read, { path: '~/.npmrc' }, 'deny deny deny deny deny'],
+    ["claw's own environment", TOOLS.read, { path: '/proc/thread-self/environ' }, 'deny deny deny deny deny'],
   ])('on %s', async (_, tool, input, expected) => {
     expect(await inEachMode(await openProject().permissions(), tool, input)).toBe(expected);
   });
@@ -147,6 +149,31 @@ describe('rules', () => {
     expect([permissions.isBanned(TOOLS.bash), permissions.isBanned(TOOLS.agent)]).toEqual([true, false]);
     expect(await behavior(permissions, TOOLS.agent, { subagent_type: 'explore' })).toBe('deny');
     expect(await behavior(permissions, TOOLS.agent, { subagent_type: 'plan' })).toBe('allow');
+  });
+
+  test('about bash also restrict the interpreters', async () => {
+    const project = openProject();
+    expect((await project.permissions({ permissions: { deny: ['Bash'] } })).isBanned(TOOLS.powerShell)).toBe(true);
+    const permissions = await project.permissions({ permissions: { deny: ['Bash(git push *)'] } });
+    expect(await behavior(permissions, TOOLS.powerShell, { command: 'git add .; git push' })).toBe('deny');
+    expect(await behavior(permissions, TOOLS.powerShell, { command: '(Get-Item a).Length' })).toBe('allow');
+  });
+
+  test('that ask about a path keep it out of searches, unless the mode skips them', async () => {
+    const project = openProject();
+    const permissions = await project.permissions({ permissions: { ask: ['Read(./notes)'] } });
+    expect(permissions.unsearchable('workspace-write')).toContain(project.file('notes'));
+    expect(permissions.unsearchable('allow')).not.toContain(project.file('notes'));
+  });
+
+  test.each([
+    ['Bash(git *)', TOOLS.bash, { command: 'git log' }, { command: 'git log; rm a' }],
+    ['Write(docs/**)', TOOLS.write, { path: 'docs/a' }, { path: 'a' }],
+    ['WebFetch(domain:a.test)', TOOLS.fetch, { url: 'https://a.test' }, { url: 'https://b.test' }],
+    ['Agent(explore)', TOOLS.agent, { subagent_type: 'explore' }, { subagent_type: 'plan' }],
+  ])('such as %s cover only the calls that they name', async (rule, tool, named, other) => {
+    const { covers } = await openProject().permissions({ permissions: { allow: [tool.name] } });
+    expect([await covers([rule], tool, named), await covers([rule], tool, other)]).toEqual([true, false]);
   });
 
   test('that name no tool are pointed out', async () => {
@@ -312,6 +339,12 @@ describe('paths', () => {
       '~/.aws/config',
     ])
       expect(permissions.isHidden(path), path).toBe(false);
+  });
+
+  test('of a whole store that a rule opens are open in the sandbox too', async () => {
+    const project = openProject();
+    const permissions = await project.permissions({ permissions: { allow: ['Read(~/.ssh/**)'] } });
+    expect(permissions.boundary('workspace-write').hiddenPaths).not.toContain(project.file('~/.ssh'));
   });
 
   test('in a worktree in the state folder are ordinary', async () => {

@@ -31,9 +31,16 @@ export function couldRun(line: ShellLine, specifier: string): 'yes' | 'maybe' | 
   const readings = line.reached.flatMap(spellingsOf);
   if ([...line.commands, ...readings].some((words) => matches(typedText(words)) || matches(valueText(words))))
     return 'yes';
-  // A rule such as `curl * | sh` is about a whole line, and no single command could match it.
-  if (/[|;&<>]/.test(specifier)) return matches(line.source.trim()) ? 'yes' : 'no';
+  if (/[|;&<>]/.test(specifier)) return holdsSequence(line.source, patterns) ? 'yes' : 'no';
   return line.opaque || readings.some((words) => mayMatch(patterns, words)) ? 'maybe' : 'no';
+}
+
+/** A rule such as `curl * | sh` spans several commands, which may stand among others and be spaced in any way. */
+function holdsSequence(source: string, patterns: string[]): boolean {
+  const tighten = (text: string): string => text.replaceAll(/[^\S\n]+/g, ' ').replaceAll(/ ?([|;&<>\n]) ?/g, '$1');
+  const separated = (text: string): string => `;${tighten(text.trim()).replaceAll(/&&|\|\||\n/g, ';')};`;
+  const line = separated(source);
+  return patterns.some((pattern) => matchesWildcard(`*${separated(pattern)}*`, line));
 }
 
 /** `/bin/git -C dir push` is also `git -C dir push` and `git push`. */

@@ -10,6 +10,8 @@ import type { ShellWord } from './words.ts';
 const PRINTERS = /^(echo|printf)$/;
 /** Their file arguments change. */
 const WRITERS = /^(rm|rmdir|mv|tee|touch|truncate|chmod|chown|shred|unlink|mkdir)$/;
+/** What such an option names is a pattern, or is to be left alone. */
+const PATTERN_OPTION = /^(--exclude(-dir)?|--ignore(-pattern)?|-i?name|-i?path)(=|$)/;
 const MAX_PATHS = 2000;
 const MAX_FOLDERS = 8;
 
@@ -34,6 +36,8 @@ export function pathsIn(line: ShellLine, start: string, home: string): TouchedPa
     if (PRINTERS.test(program)) continue;
     const editsInPlace = program === 'sed' && args.some(({ value }) => /^(-\w*i|--in-place)/.test(value));
     for (const [at, word] of args.entries()) {
+      const previous = args[at - 1]?.value ?? '';
+      if (PATTERN_OPTION.test(word.value) || (PATTERN_OPTION.test(previous) && !previous.includes('='))) continue;
       const isDestination = /^(cp|ln|install)$/.test(program) && at === args.length - 1;
       named.push({ word, writes: WRITERS.test(program) || editsInPlace || isDestination });
     }
