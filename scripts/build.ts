@@ -10,7 +10,9 @@ import { directBuiltins } from './bundling/direct-builtins.ts';
 import { lazyOclif } from './bundling/lazy-oclif.ts';
 import { lazyUnicode } from './bundling/lazy-unicode.ts';
 import { leanSdk } from './bundling/lean-sdk.ts';
+import { licences } from './bundling/licences.ts';
 import { nativeImports } from './bundling/native-imports.ts';
+import { quietLockfile } from './bundling/quiet-lockfile.ts';
 import { startChunkNamer } from './bundling/start-chunks.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
@@ -33,7 +35,16 @@ const { output } = await build({
   platform: 'node',
   preserveEntrySignatures: 'allow-extension',
   external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
-  plugins: [viteImportGlobPlugin({ root }), nativeImports, directBuiltins, leanSdk, lazyOclif, lazyUnicode],
+  plugins: [
+    viteImportGlobPlugin({ root }),
+    nativeImports,
+    directBuiltins,
+    leanSdk,
+    lazyOclif,
+    lazyUnicode,
+    quietLockfile,
+    licences,
+  ],
   checks: { pluginTimings: false, ineffectiveDynamicImport: false },
   output: {
     dir: 'dist/bundle',
