@@ -1,0 +1,171 @@
+// Measures whole runs: a project with a full set-up, large conversations, and one turn through each interface.
+// Usage: node bench/sessions.ts [part of a workload's name]
+import fs from 'node:fs';
+import path from 'node:path';
+import { Readable, Writable } from 'node:stream';
+import * as acp from '@agentclientprotocol/sdk';
+import { createSession } from 'claw-code';
+import { runInTerminal } from '../test/support/virtual-terminal.ts';
+import { CLAW, median, withPlace, type Place } from './sessions/place.ts';
+import { prompt } from './terminal/probes.ts';
+
+const read = (file: string) => ({ tool: 'read_file', input: { path: file } });
+const times = <T>(count: number, make: (index: number) => T): T[] =>
+  Array.from({ length: count }, (_, index) => make(index));
+
+/** At full size: 10 memory files, 20 skills, 10 commands, 100 rules, 10 plugins, a hook and 3 MCP servers. */
+async function furnish(place: Place, share: number): Promise<void> {
+  const some = (count: number, make: (index: number) => unknown) => times(Math.ceil(count * share), make);
+  const prose = 'Keep functions short, and name things for what they do.\n'.repeat(30);
+  const server = path.resolve(
+    import.meta.dirname,
+    '../node_modules/@modelcontextprotocol/server-everything/dist/index.js',
+  );
+  place.write('CLAUDE.md', prose);
+  some(10, (n) => place.write(`.claude/rules/rule-${n}.md`, prose));
+  some(20, (n) => place.write(`.claude/skills/skill-${n}/SKILL.md`, `---\ndescription: Does job ${n}.\n---\n${prose}`));
+  some(10, (n) => place.write(`.claude/commands/command-${n}.md`, prose));
+  const hooks = { PostToolUse: [{ matcher: 'Edit', hooks: [{ type: 'command', command: 'true' }] }] };
+  place.write(
+    '.claude/settings.json',
+    JSON.stringify({ permissions: { allow: some(100, (n) => `Bash(task-${n} *)`) }, hooks }),
+  );
+  const plugins = some(10, (n) => {
+    const tool = `{ name: 'tool_${n}', description: 'A tool.', inputSchema: { type: 'object' }, requiredPermission: 'read-only', run: () => 'ok' }`;
+    place.write(`tools/${n}.ts`, `export default { name: 'plugin-${n}', tools: [${tool}] };`);
+    return `./tools/${n}.ts`;
+  });
+  place.write('plugins.config.ts', `export default ${JSON.stringify({ plugins })};`);
+  const servers = some(3, (n) => [`server${n}`, { command: process.execPath, args: [server] }]) as [string, object][];
+  place.write('.mcp.json', JSON.stringify({ mcpServers: Object.fromEntries(servers) }));
+  await place.run(['trust', '--yes']);
+}
+
+async function starts(place: Place) {
+  fs.rmSync(path.join(place.env.HOME, '.claw/cache'), { recursive: true, force: true });
+  const cold = await place.run(['-p', 'Hello']);
+  const warm = [];
+  for (let round = 0; round < 7; round++) warm.push(await place.run(['-p', 'Hello']));
+  // This reply is slow enough for the servers, the worker and the shell to have started.
+  place.play(() => new Promise((resolve) => setTimeout(resolve, 3000, 'Done.')));
+  return {
+    'cold: ms to first request': cold.msToRequest,
+    'ms to first request': median(warm.map((run) => run.msToRequest)),
+    'ms in all': median(warm.map((run) => run.ms)),
+    'MB, all processes': (await place.run(['-p', 'Hello'], { watchMemory: true })).peakMb,
+  };
+}
+
+async function streamedInput(place: Place, share: number) {
+  await place.run(['-p', 'Hello']);
+  place.play([
+    { tool: 'write_file', input: { path: 'large.txt', content: 'A line of text.\n'.repeat(share * 625_000) } },
+  ]);
+  const { ms, peakMb } = await place.run(['-p', 'Write it.'], { watchMemory: true });
+  return { ms, 'MB, all processes': peakMb };
+}
+
+async function resume(place: Place, share: number) {
+  place.write('notes.txt', 'A line of notes.\n'.repeat(10));
+  place.play([read('notes.txt')]);
+  await place.run(['-p', 'Read it.']);
+  place.repeatTurn(5000 * share);
+  await place.run(['-p', 'Hello', '--continue']);
+  const { msToRequest, peakMb } = await place.run(['-p', 'Hello', '--continue'], { watchMemory: true });
+  return { 'ms to first request': msToRequest, 'MB, all processes': peakMb };
+}
+
+async function listing(place: Place, share: number) {
+  await place.run(['-p', 'Hello']);
+  const log = place.log();
+  times(2000 * share, (n) => fs.copyFileSync(log, path.join(path.dirname(log), `${n}.jsonl`)));
+  await place.run(['sessions']);
+  return {
+    ms: (await place.run(['sessions'])).ms,
+    '--continue: ms to first request': (await place.run(['-p', 'Hello', '--continue'])).msToRequest,
+  };
+}
+
+/** Each result is 20 KB and the window 60,000 tokens, so the history is compacted every few turns. */
+async function longTask(place: Place, share: number) {
+  place.write('large.txt', `${'word '.repeat(19)}\n`.repeat(200));
+  place.write('../home/.claw/settings.json', JSON.stringify({ contextWindow: 60_000 }));
+  place.play(...times(2000 * share, () => [read('large.txt')]));
+  const { ms, peakMb } = await place.run(['-p', 'Read it again and again.'], { watchMemory: true });
+  const compactions = fs.readFileSync(place.log(), 'utf8').split('"type":"compaction"').length - 1;
+  const resumed = await place.run(['-p', 'Hello', '--continue']);
+  return {
+    'ms a turn': ms / (2000 * share),
+    compactions,
+    'MB, all processes': peakMb,
+    'ms to resume': resumed.msToRequest,
+  };
+}
+
+const INTERFACES: Record<string, (place: Place) => Promise<unknown>> = {
+  headless: (place) => place.run(['-p', 'Go.']),
+  async terminal({ cwd, env }) {
+    const program = runInTerminal(CLAW, [], { cwd, env, columns: 100, rows: 40 });
+    await program.sees('context ');
+    await prompt(program, 'All over.').finally(() => program.kill('SIGTERM'));
+  },
+  async ACP(place) {
+    const server = place.spawn(['acp']);
+    const { agent } = acp
+      .client()
+      .connect(acp.ndJsonStream(Writable.toWeb(server.stdin), Readable.toWeb(server.stdout)));
+    await agent.request('initialize', { protocolVersion: acp.PROTOCOL_VERSION });
+    const { sessionId } = await agent.request('session/new', { cwd: place.cwd, mcpServers: [] });
+    await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: 'Go.' }] });
+    server.stdin.end();
+  },
+  async library({ cwd, env }) {
+    const session = await createSession({ cwd, env });
+    await Array.fromAsync(session.prompt('Go.'));
+    await session.close();
+  },
+};
+
+/** The turn reads, edits, searches and runs a command, once for each of its files. */
+async function oneTurn(place: Place, share: number) {
+  const figures: Record<string, number> = {};
+  for (const [name, use] of Object.entries(INTERFACES)) {
+    const rounds = [];
+    for (let round = 0; round < 4; round++) {
+      for (const file of times(50 * share, (n) => `file-${n}.txt`)) {
+        place.write(file, 'before\n');
+        const edit = { tool: 'edit_file', input: { path: file, old_string: 'before', new_string: 'after' } };
+        place.play(
+          [read(file)],
+          [edit],
+          [{ tool: 'grep_search', input: { pattern: 'after', path: file } }],
+          [{ tool: 'bash', input: { command: `cat ${file}` } }],
+        );
+      }
+      place.play('All over.');
+      await use(place);
+      rounds.push(place.msBetweenRequests() / (200 * share));
+    }
+    figures[`${name}: ms a call`] = median(rounds.slice(1));
+  }
+  return figures;
+}
+
+const WORKLOADS: Record<string, (place: Place, share: number) => Promise<Record<string, number>>> = {
+  'a full set-up': (place, share) => furnish(place, share).then(() => starts(place)),
+  '10 MB of tool input': streamedInput,
+  'resume 5,000 turns': resume,
+  'list 2,000 sessions': listing,
+  'a task of 2,000 turns': longTask,
+  'a turn of 200 calls': oneTurn,
+};
+
+const rows: Record<string, Record<string, number>> = {};
+for (const [title, measure] of Object.entries(WORKLOADS).filter(([name]) => name.includes(process.argv[2] ?? ''))) {
+  for (const [column, share] of Object.entries({ 'a tenth': 0.1, 'full size': 1 })) {
+    for (const [figure, value] of Object.entries(await withPlace((place) => measure(place, share)))) {
+      (rows[`${title}, ${figure}`] ??= {})[column] = Number(value.toFixed(1));
+    }
+  }
+}
+console.table(rows);
