@@ -46,6 +46,7 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
     client: createModelClient({ workspace, settings: config }),
     checkpoints: createCheckpoints({
       workspace,
+      boundary: () => permissions.boundary('workspace-write'),
       conversationId: () => state.conversation.header.id,
       notify,
     }),

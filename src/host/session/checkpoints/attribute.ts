@@ -1,7 +1,4 @@
 // Decides which of the differences that a scan found are the work of claw's commands, and puts those in the step.
-import fs from 'node:fs';
-import path from 'node:path';
-import { statOf } from '../../../sdk/paths.ts';
 import { PLACEHOLDER_MODE } from '../../../sdk/placeholder.ts';
 import { isDuring, lagOf, type Period } from './command-times.ts';
 import type { Entry, Mirror } from './mirror.ts';
@@ -9,8 +6,6 @@ import type { Breathe } from './pacing.ts';
 import type { Difference } from './scan.ts';
 import { ABSENT } from './snapshot.ts';
 import type { StepWriter } from './step.ts';
-
-const MAX_LOOK_MS = 25;
 
 export interface Commands {
   step: StepWriter;
@@ -44,39 +39,4 @@ export async function attribute(
 
 function isPlaceholder({ kind, mode }: Entry): boolean {
   return kind === 'folder' && (mode & 0o1777) === PLACEHOLDER_MODE;
-}
-
-/** Notes what the commands changed in git's data and deep in skipped folders, as far as a short look shows. */
-export function noteChangesOutOfSight(mirror: Mirror, { step, periods }: Commands): void {
-  const isChanged = (file: string): boolean => isDuring(periods, statOf(file)?.ctimeMs ?? 0);
-  if (isChanged(mirror.pathOf('.git/logs/HEAD')))
-    step.miss(mirror.pathOf('.git'), 'commits and branches stay as they are');
-  const skipped = [...mirror.entries.values()].filter(
-    ({ kind, skipped }) => kind === 'folder' && skipped !== undefined,
-  );
-  const end = performance.now() + MAX_LOOK_MS;
-  for (const [index, { name, skipped: reason = '' }] of skipped.entries()) {
-    const deadline = performance.now() + (end - performance.now()) / (skipped.length - index);
-    const folder = mirror.pathOf(name);
-    if (filesIn(folder, deadline).some((file) => !step.has(file) && isChanged(file))) step.miss(folder, reason);
-  }
-}
-
-function* filesIn(top: string, deadline: number): Generator<string> {
-  const folders = [top];
-  for (const folder of folders) {
-    for (const entry of performance.now() < deadline ? entriesOf(folder) : []) {
-      if (performance.now() > deadline) return;
-      if (entry.isDirectory()) folders.push(path.join(folder, entry.name));
-      else if (entry.isFile()) yield path.join(folder, entry.name);
-    }
-  }
-}
-
-function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }

@@ -1,4 +1,13 @@
-import type { CheckpointsApi, JsonObject, ToolManifest } from '../../../sdk/index.ts';
+import type { CheckpointsApi, Host, JsonObject, ToolManifest, Workspace } from '../../../sdk/index.ts';
+import type { Boundary } from '../../permissions/contract.ts';
+
+export interface CheckpointOptions {
+  workspace: Workspace;
+  /** The folders that commands may write to, and the paths that claw must not copy. */
+  boundary: () => Pick<Boundary, 'writable' | 'hiddenPaths'>;
+  conversationId: () => string;
+  notify: Host['notify'];
+}
 
 export interface Checkpoints {
   api: CheckpointsApi;

@@ -1,13 +1,6 @@
-import type { Host, Workspace } from '../../../sdk/index.ts';
-import type { Checkpoints } from './contract.ts';
+import type { CheckpointOptions, Checkpoints } from './contract.ts';
 import type { Recorder } from './recorder.ts';
 import type { StepHeader } from './step.ts';
-
-export interface CheckpointOptions {
-  workspace: Workspace;
-  conversationId: () => string;
-  notify: Host['notify'];
-}
 
 /** A model that takes this long leaves time to look at the workspace. */
 const IDLE_MS = 150;

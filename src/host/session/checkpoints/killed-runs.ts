@@ -1,5 +1,5 @@
-import type { Workspace } from '../../../sdk/index.ts';
 import { statsOf } from './archive.ts';
+import type { CheckpointOptions } from './contract.ts';
 import { Mirror } from './mirror.ts';
 import { pacer } from './pacing.ts';
 import type { Store } from './store.ts';
@@ -9,11 +9,11 @@ import { updateMirror } from './update-mirror.ts';
 export const HEARTBEAT_MS = 100;
 
 /** Completes the steps of processes that were killed before they had looked at what their commands did. */
-export async function recoverKilledRuns(workspace: Workspace, store: Store): Promise<void> {
+export async function recoverKilledRuns(options: CheckpointOptions, store: Store): Promise<void> {
   const breathe = pacer();
   for (const folder of store.claimAbandonedMirrors()) {
     const endedBy = statsOf(folder).writtenAt + 3 * HEARTBEAT_MS;
-    const mirror = new Mirror(workspace, folder);
+    const mirror = new Mirror(options, folder);
     try {
       const pending = await mirror.load(breathe);
       if (pending) {

@@ -5,6 +5,7 @@ import * as z from 'zod';
 import type { Workspace } from '../../../sdk/index.ts';
 import { Archive, placeSchema, recordsIn } from './archive.ts';
 import { periodSchema } from './command-times.ts';
+import type { CheckpointOptions } from './contract.ts';
 import type { Breathe } from './pacing.ts';
 import { kindSchema, snapshot, type Snapshot } from './snapshot.ts';
 import { headerSchema } from './step.ts';
@@ -41,6 +42,7 @@ export function absentEntry(name: string): Entry {
 
 export class Mirror {
   readonly workspace: Workspace;
+  readonly boundary: CheckpointOptions['boundary'];
   readonly archive: Archive;
   /** Each folder comes before what is in it. */
   readonly entries = new Map<string, Entry>([['.', absentEntry('.')]]);
@@ -48,8 +50,9 @@ export class Mirror {
   isOutdated = false;
   #records = 0;
 
-  constructor(workspace: Workspace, folder: string) {
+  constructor({ workspace, boundary }: CheckpointOptions, folder: string) {
     this.workspace = workspace;
+    this.boundary = boundary;
     this.archive = new Archive(folder);
   }
 

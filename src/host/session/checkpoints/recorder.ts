@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessAborted } from '../../../sdk/abort.ts';
 import { messageOf, type JsonObject, type ToolManifest } from '../../../sdk/index.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../../sdk/paths.ts';
-import type { CheckpointOptions } from './index.ts';
+import type { CheckpointOptions } from './contract.ts';
 import { pacer, type Breathe } from './pacing.ts';
 import { snapshotOf, type Snapshot } from './snapshot.ts';
 import type { StepHeader, StepWriter } from './step.ts';
@@ -31,7 +31,7 @@ export class Recorder {
     this.#options = options;
     this.#isBusy = isBusy;
     this.#store = new Store(options.workspace);
-    this.#watch = new Watch(options.workspace, this.#store);
+    this.#watch = new Watch(options, this.#store);
   }
 
   catchUp(prompt: StepHeader): void {

@@ -1,13 +1,11 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { diffView } from '../../../sdk/files/diff-view.ts';
 import { decode, isBinary } from '../../../sdk/files/file-text.ts';
-import { replaceFile } from '../../../sdk/files/replace-file.ts';
 import type { Restoration, View, Workspace } from '../../../sdk/index.ts';
 import { shortPath } from '../../../sdk/paths.ts';
-import type { CheckpointOptions } from './index.ts';
+import type { CheckpointOptions } from './contract.ts';
 import { recoverKilledRuns } from './killed-runs.ts';
-import { pacer } from './pacing.ts';
+import { perform } from './perform.ts';
 import { obstacleAbove, reverse, type Move } from './reverse.ts';
 import { ABSENT, isSame, snapshotOf } from './snapshot.ts';
 import type { Step, StepHeader } from './step.ts';
@@ -17,12 +15,9 @@ const MAX_DIFFS = 50;
 const MAX_LABEL = 60;
 const STEP_NAMES = { prompt: 'the prompt', undo: 'the last undo of', rewind: 'the rewind to' };
 
-export async function planUndo(
-  { workspace, conversationId }: CheckpointOptions,
-  count: number,
-): Promise<Restoration | undefined> {
-  const store = await openStore(workspace);
-  const id = conversationId();
+export async function planUndo(options: CheckpointOptions, count: number): Promise<Restoration | undefined> {
+  const store = await openStore(options);
+  const id = options.conversationId();
   const own = lastSteps(
     store.newestSteps().filter((step) => step.conversationId === id),
     count,
@@ -33,7 +28,7 @@ export async function planUndo(
   const changing = steps.filter(isChanging).length;
   const subject = changing > 1 ? `${changing} steps, starting with ${describe(oldest)}` : describe(oldest);
   // The new step belongs with the one that it takes back, wherever the undo was run.
-  const plan = await restoration(workspace, steps, {
+  const plan = await restoration(options.workspace, steps, {
     kind: 'undo',
     conversationId: oldest.conversationId,
     label: oldest.label,
@@ -42,25 +37,25 @@ export async function planUndo(
 }
 
 export async function planRewind(
-  { workspace, conversationId }: CheckpointOptions,
+  options: CheckpointOptions,
   promptIds: string[],
   first: { text: string; at: number },
 ): Promise<Restoration> {
-  const store = await openStore(workspace);
-  const id = conversationId();
+  const store = await openStore(options);
+  const id = options.conversationId();
   // A fork shares its earlier prompts with another conversation.
   const isWanted = (step: Step): boolean =>
     promptIds.includes(step.promptId ?? '') || (step.conversationId === id && step.at > first.at);
   const steps = promptIds.length === 0 ? [] : store.newestSteps().filter(isWanted).toArray().reverse();
-  const plan = await restoration(workspace, steps, { kind: 'rewind', conversationId: id, label: first.text });
+  const plan = await restoration(options.workspace, steps, { kind: 'rewind', conversationId: id, label: first.text });
   if (promptIds.length > 0 && store.prunedUntil() >= first.at)
     plan.uncaptured.push('The oldest changes, whose checkpoints have been removed');
   return { ...plan, subject: `everything since ${quoted(first.text)}` };
 }
 
-async function openStore(workspace: Workspace): Promise<Store> {
-  const store = new Store(workspace);
-  await recoverKilledRuns(workspace, store);
+async function openStore(options: CheckpointOptions): Promise<Store> {
+  const store = new Store(options.workspace);
+  await recoverKilledRuns(options, store);
   return store;
 }
 
@@ -125,32 +120,6 @@ async function restoration(
 
 function hasMovedOn({ file, from }: Move): boolean {
   return !isSame(obstacleAbove(file) === undefined ? snapshotOf(file) : ABSENT, from);
-}
-
-async function perform(moves: Move[], stateDir: string): Promise<void> {
-  const breathe = pacer();
-  for (const { file, from, to } of moves.toReversed()) {
-    if (from.kind === 'absent' || (from.kind === to.kind && to.kind !== 'link')) continue;
-    requireClearWay(file);
-    if (from.kind === 'folder') fs.rmdirSync(file);
-    else fs.unlinkSync(file);
-    await breathe();
-  }
-  for (const { file, to } of moves) {
-    if (to.kind === 'absent') continue;
-    requireClearWay(file);
-    fs.mkdirSync(to.kind === 'folder' ? file : path.dirname(file), { recursive: true });
-    if (to.kind === 'link') fs.symlinkSync(to.bytes, file);
-    if (to.kind === 'file') replaceFile(file, to.bytes, stateDir, to.mode);
-    await breathe();
-  }
-  // Last, since a folder's mode may forbid writing in it.
-  for (const { file, to } of moves) if (to.kind === 'folder') fs.chmodSync(file, to.mode);
-}
-
-function requireClearWay(file: string): void {
-  const obstacle = obstacleAbove(file);
-  if (obstacle !== undefined) throw new Error(`${obstacle} is no longer a folder, so ${file} was not restored.`);
 }
 
 function viewOf(name: string, { from, to }: Move): View {

@@ -1,10 +1,10 @@
 // Works out what each file would be without some steps' changes, keeping what anyone else did to it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent } from '../../../sdk/files/disk.ts';
 import { Archive } from './archive.ts';
 import { merge } from './merge.ts';
 import { pacer } from './pacing.ts';
+import { lookAt } from './scan.ts';
 import { ABSENT, hasSameContent, isSame, snapshot, snapshotOf, type Snapshot, type Version } from './snapshot.ts';
 import type { Change, Step } from './step.ts';
 
@@ -70,7 +70,8 @@ export async function reverse(steps: Step[]): Promise<Reversal> {
 export function obstacleAbove(file: string): string | undefined {
   const parent = path.dirname(file);
   if (parent === file) return undefined;
-  return obstacleAbove(parent) ?? (ifPresent(() => fs.lstatSync(parent))?.isDirectory() === false ? parent : undefined);
+  const stats = lookAt(parent);
+  return obstacleAbove(parent) ?? (typeof stats === 'object' && !stats.isDirectory() ? parent : undefined);
 }
 
 /** Changes that follow each other with nobody's edit between them become one. */

@@ -1,13 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
+import { visibleUnder } from '../../../sdk/files/visible.ts';
 import { codeOf } from '../../../sdk/index.ts';
 import { lagOf } from './command-times.ts';
 import { ignoreRules } from './ignore-rules.ts';
 import { absentEntry, type Entry, type Mirror } from './mirror.ts';
 import { contentOf, kindOf } from './snapshot.ts';
 
-export const IGNORED = 'ignored';
+/** Two of the reasons to skip a path. */
+export const HISTORY = 'commits and branches stay as they are';
+const IGNORED = 'ignored';
+
 const MAX_ENTRIES = 100_000;
 const MAX_FILE_BYTES = 16 * 2 ** 20;
 const MAX_COPIED_BYTES = 256 * 2 ** 20;
@@ -29,16 +33,16 @@ export class Scan {
   /** The entries that the mirror has yet to save. */
   readonly updated: Entry[] = [];
   readonly #mirror: Mirror;
-
   readonly #isIgnored: (name: string, isFolder: boolean) => boolean;
+  readonly #isVisible: (file: string) => boolean;
   readonly #maxBytes: number;
   /** The folders that appeared or went, with the time. All that is in them came or went then too. */
   readonly #moved = new Map<string, number>();
 
   constructor(mirror: Mirror) {
     this.#mirror = mirror;
-
     this.#isIgnored = ignoreRules(mirror.workspace.root);
+    this.#isVisible = visibleUnder(mirror.workspace.root, mirror.boundary().hiddenPaths);
     this.#maxBytes = Math.min(MAX_ARCHIVE_BYTES, mirror.archive.size + MAX_COPIED_BYTES);
   }
 
@@ -87,6 +91,8 @@ export class Scan {
 
   #reasonToSkip(before: Entry, { name, kind, size }: Entry): string | undefined {
     const { entries, archive } = this.#mirror;
+    if (VERSION_CONTROL.has(path.basename(name))) return HISTORY;
+    if (!this.#isVisible(this.#mirror.pathOf(name))) return 'denied by a rule';
     // A path is judged only when it first appears. Otherwise a changed .gitignore would make old files look new.
     if (before.kind === kind && before.skipped !== undefined && (kind === 'folder' || before.skipped === IGNORED)) {
       return before.skipped;
@@ -104,7 +110,7 @@ export class Scan {
     const { entries, workspace } = this.#mirror;
     for (const child of fs.readdirSync(this.#mirror.pathOf(folder))) {
       const name = folder === '.' ? child : folder + path.sep + child;
-      if (entries.has(name) || VERSION_CONTROL.has(child) || this.#mirror.pathOf(name) === workspace.stateDir) continue;
+      if (entries.has(name) || this.#mirror.pathOf(name) === workspace.stateDir) continue;
       entries.set(name, absentEntry(name));
     }
   }
@@ -129,6 +135,8 @@ export function isCurrent(
 
 function differ(before: Entry, after: Entry): boolean {
   if (before.kind !== after.kind || before.mode !== after.mode) return true;
+  // Even `git status` moves that folder's time.
+  if (after.skipped === HISTORY) return false;
   const isSkipped = before.skipped !== undefined || after.skipped !== undefined;
   return isSkipped ? before.changedAt !== after.changedAt || before.size !== after.size : before.place !== after.place;
 }

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import * as z from 'zod';
+import { codeOf } from '../../../sdk/errors.ts';
 import { ifPresent, readBytes } from '../../../sdk/files/disk.ts';
 import { isPlaceholder } from '../../../sdk/placeholder.ts';
 
@@ -35,8 +36,17 @@ export function contentOf(file: string, kind: Kind): Buffer | undefined {
   return kind === 'file' ? readBytes(file) : undefined;
 }
 
-/** What is at a path now. A file too large to hold counts as special. */
+/** What is at a path now. What is unreadable, or too large to hold, counts as special. */
 export function snapshotOf(file: string): Snapshot {
+  try {
+    return readSnapshot(file);
+  } catch (error) {
+    if (codeOf(error) !== 'EACCES') throw error;
+    return snapshot('special', 0);
+  }
+}
+
+function readSnapshot(file: string): Snapshot {
   const stats = ifPresent(() => fs.lstatSync(file));
   if (!stats || (stats.isDirectory() && isPlaceholder(file))) return ABSENT;
   const kind = stats.size > MAX_BYTES ? 'special' : kindOf(stats);

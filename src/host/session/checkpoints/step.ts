@@ -70,8 +70,8 @@ export class StepWriter {
     return this.#archive !== undefined;
   }
 
-  has(file: string): boolean {
-    return this.#versions.has(file);
+  files(): string[] {
+    return [...this.#versions.keys()];
   }
 
   /** Saves the bytes that a change is about to replace, unless this step made them itself. */

@@ -1,10 +1,10 @@
 // Finds out what commands change, by scanning the workspace between them as often as its size allows.
 import path from 'node:path';
-import type { Workspace } from '../../../sdk/index.ts';
-import { noteChangesOutOfSight } from './attribute.ts';
 import type { Period } from './command-times.ts';
+import type { CheckpointOptions } from './contract.ts';
 import { HEARTBEAT_MS, recoverKilledRuns } from './killed-runs.ts';
 import { Mirror, type Entry } from './mirror.ts';
+import { noteChangesOutOfSight } from './out-of-sight.ts';
 import type { Breathe } from './pacing.ts';
 import { isCurrent, lookAt } from './scan.ts';
 import type { StepWriter } from './step.ts';
@@ -18,7 +18,7 @@ const BLIND_MS_PER_ENTRY = 0.05;
 
 /** Its methods must not overlap. */
 export class Watch {
-  readonly #workspace: Workspace;
+  readonly #options: CheckpointOptions;
   readonly #store: Store;
   #mirror: Mirror | undefined;
   #step: StepWriter | undefined;
@@ -30,8 +30,8 @@ export class Watch {
   #scannedAt = 0;
   #heartbeat: NodeJS.Timeout | undefined;
 
-  constructor(workspace: Workspace, store: Store) {
-    this.#workspace = workspace;
+  constructor(options: CheckpointOptions, store: Store) {
+    this.#options = options;
     this.#store = store;
   }
 
@@ -128,13 +128,13 @@ export class Watch {
   }
 
   #entryOf(file: string): Entry | undefined {
-    return this.#mirror?.entries.get(path.relative(this.#workspace.root, file));
+    return this.#mirror?.entries.get(path.relative(this.#options.workspace.root, file));
   }
 
   async #scan(breathe: Breathe, isExact = false): Promise<void> {
     if (!this.#mirror) {
-      await recoverKilledRuns(this.#workspace, this.#store);
-      this.#mirror = new Mirror(this.#workspace, this.#store.claimMirror());
+      await recoverKilledRuns(this.#options, this.#store);
+      this.#mirror = new Mirror(this.#options, this.#store.claimMirror());
       await this.#mirror.load(breathe);
     }
     const commands =

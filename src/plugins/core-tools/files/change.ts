@@ -5,6 +5,7 @@ import { decode, encode, encodingOf, isBinary } from '../../../sdk/files/file-te
 import { replaceFile } from '../../../sdk/files/replace-file.ts';
 import { messageOf, type ToolContext, type ToolOutput, type View } from '../../../sdk/index.ts';
 import { fingerprint, MAX_EDIT_BYTES } from './fingerprint.ts';
+import { crToLf, hasOnlyCr } from './line-endings.ts';
 import { locate, requireRegular, type Located } from './locate.ts';
 
 /** A file that the model may change: it is new, or its present content has been read. */
@@ -40,7 +41,9 @@ export async function openTarget(given: string, context: ToolContext): Promise<T
 }
 
 export function changeTo(target: Target, text: string, summary: string, context: ToolContext): Change {
-  const diff = diffView(target.name, target.text, text);
+  const isCrOnly = hasOnlyCr(target.text) && hasOnlyCr(text);
+  const shown = (it: string): string => (isCrOnly ? crToLf(it) : it);
+  const diff = diffView(target.name, shown(target.text), shown(text));
   return {
     diff,
     apply() {

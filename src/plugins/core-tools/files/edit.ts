@@ -1,9 +1,10 @@
 import { countLines } from '../../../sdk/files/diff-view.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
-import { changeTo, openTarget, type Change, type Target } from './change.ts';
+import { changeTo, openTarget, type Change } from './change.ts';
 import { MAX_EDIT_BYTES } from './fingerprint.ts';
+import { crToLf, hasOnlyCr, lfToCr, toLf } from './line-endings.ts';
 import { notFound } from './locate.ts';
-import { findMatches, occurrences, toLf, type Matches, type Span } from './match.ts';
+import { findMatches, occurrences, type Matches, type Span } from './match.ts';
 import { nearestLines } from './nearest-lines.ts';
 import { rewrite } from './rewrite.ts';
 
@@ -19,21 +20,25 @@ export async function planEdit(input: EditInput, context: ToolContext): Promise<
   if (oldString === newString)
     throw new Error('old_string and new_string are the same, so there is nothing to change.');
   const target = await openTarget(input.path, context);
-  const { name, text } = target;
+  const { name } = target;
   if (target.isBinary) throw new Error(`${name} is a binary file, which edit_file does not change.`);
   if (oldString === '') {
-    if (text !== '') throw new Error(`old_string is empty, but ${name} is not. Give the text to replace.`);
+    if (target.text !== '') throw new Error(`old_string is empty, but ${name} is not. Give the text to replace.`);
     return changeTo(target, newString, `Wrote ${name}.`, context);
   }
   if (!target.stats) throw await notFound(target, context);
 
-  const [from, to] = [toLf(oldString), toLf(newString)];
+  const isCrOnly = hasOnlyCr(target.text);
+  const asLf = isCrOnly ? crToLf : toLf;
+  const [from, to] = [asLf(oldString), asLf(newString)];
   // An edit that changes only line endings means them literally.
   const isLiteral = from === to;
+  const isConverted = isCrOnly && !isLiteral;
+  const text = isConverted ? crToLf(target.text) : target.text;
   const { spans, overlooked } = isLiteral ? literalMatches(text, oldString) : findMatches(text, from);
   const [first] = spans;
-  if (!first) throw miss(target, from);
-  if (spans.length > 1 && !input.replace_all) throw ambiguity(target, spans);
+  if (!first) throw miss(name, text, from);
+  if (spans.length > 1 && !input.replace_all) throw ambiguity(name, text, spans);
   if (spans.length * (to.length - from.length) > MAX_EDIT_BYTES) throw new Error(`${name} would grow by over 64 MB.`);
 
   const edited = replaceSpans(text, spans, (found, lineEnding) =>
@@ -42,7 +47,7 @@ export async function planEdit(input: EditInput, context: ToolContext): Promise<
   if (edited.text === text) throw new Error(`That leaves ${name} as it is. Copy old_string from the file exactly.`);
   const where = edited.count === 1 ? `at line ${lineOf(text, first)}` : `in ${edited.count} places`;
   const note = overlooked ? ` old_string differed in ${overlooked}, and the file's own was kept.` : '';
-  return changeTo(target, edited.text, `Edited ${name} ${where}.${note}`, context);
+  return changeTo(target, isConverted ? lfToCr(edited.text) : edited.text, `Edited ${name} ${where}.${note}`, context);
 }
 
 function literalMatches(text: string, wanted: string): Matches {
@@ -75,18 +80,13 @@ function lineOf(text: string, { start }: Span): number {
   return countLines(text, start) + 1;
 }
 
-function miss({ name, text }: Target, wanted: string): Error {
-  if (wanted.includes('\n') && text.includes('\r') && !text.includes('\n')) {
-    return new Error(
-      `The lines of ${name} end in a carriage return alone. Write each line break as one, or edit within a line.`,
-    );
-  }
+function miss(name: string, text: string, wanted: string): Error {
   const near = nearestLines(text, wanted);
   const hint = near ? `The nearest lines are:\n${near}` : 'Read the file again and copy the text exactly.';
   return new Error(`old_string is not in ${name}. ${hint}`);
 }
 
-function ambiguity({ name, text }: Target, spans: Span[]): Error {
+function ambiguity(name: string, text: string, spans: Span[]): Error {
   const lines = spans.slice(0, 5).map((span) => lineOf(text, span));
   return new Error(
     `old_string occurs ${spans.length} times in ${name}, at lines ${lines.join(', ')}${spans.length > 5 ? ', …' : ''}. ` +

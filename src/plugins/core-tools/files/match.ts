@@ -31,10 +31,6 @@ const COMPARISONS: Comparison[] = [
   { drop: MARGINS, level: levelQuotes, overlooked: 'indentation' },
 ];
 
-export function toLf(text: string): string {
-  return text.replaceAll('\r\n', '\n');
-}
-
 /** Where `wanted`, which has LF line endings, occurs in a file's text. */
 export function findMatches(text: string, wanted: string): Matches {
   for (const { drop, level, overlooked } of COMPARISONS) {

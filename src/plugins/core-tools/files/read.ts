@@ -5,6 +5,7 @@ import { encodingOf, isBinary } from '../../../sdk/files/file-text.ts';
 import { imageBlock, imageTypeOf, MAX_IMAGE_BYTES } from '../../../sdk/images.ts';
 import type { ToolContext, ToolOutput } from '../../../sdk/index.ts';
 import { fingerprint, MAX_EDIT_BYTES } from './fingerprint.ts';
+import { crToLf, hasOnlyCr } from './line-endings.ts';
 import { locate, notFound, requireRegular } from './locate.ts';
 import { pageOf, type PageRequest } from './page.ts';
 
@@ -47,7 +48,7 @@ async function contentOf(open: OpenFile, request: PageRequest): Promise<ToolOutp
     const cells = (await import('../notebook/render.ts')).renderNotebook(whole());
     if (cells !== undefined) return pageOf([Buffer.from(cells)], request);
   }
-  const page = await pageOf(utf8Chunks(open, head), request);
+  const page = await pageOf(withLfBreaks(utf8Chunks(open, head)), request);
   return /\.(png|jpe?g|gif|webp|pdf)$/i.test(name) ? `[Despite its name, ${name} holds text.]\n${page}` : page;
 }
 
@@ -68,8 +69,17 @@ function* utf8Chunks(open: OpenFile, head: Buffer): Generator<Buffer> {
   }
 }
 
+/** The first chunk tells whether lines end in a carriage return alone. */
+function* withLfBreaks(chunks: Iterable<Buffer>): Generator<Buffer> {
+  let isCrOnly: boolean | undefined;
+  for (const chunk of chunks) {
+    isCrOnly ??= hasOnlyCr(chunk);
+    yield isCrOnly ? Buffer.from(crToLf(chunk.toString('latin1')), 'latin1') : chunk;
+  }
+}
+
 async function listing(folder: string, request: PageRequest, context: ToolContext): Promise<string> {
-  const isVisible = (await import('./visible.ts')).visibleUnder(folder, context);
+  const isVisible = (await import('../../../sdk/files/visible.ts')).visibleUnder(folder, context.hiddenPaths);
   const names = fs
     .readdirSync(folder, { withFileTypes: true })
     .filter((entry) => isVisible(path.join(folder, entry.name)))

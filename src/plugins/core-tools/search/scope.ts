@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { visibleUnder } from '../../../sdk/files/visible.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
 import { locate, notFound, pathFrom, requireRegular } from '../files/locate.ts';
-import { visibleUnder } from '../files/visible.ts';
 
 /** The files that a search covers. */
 export interface Scope {
@@ -27,7 +27,7 @@ export async function scopeOf({ path: given, globs, type }: ScopeInput, context:
   const { file: target, name, stats } = located;
   if (!stats) throw await notFound(located, context);
   if (!stats.isDirectory()) requireRegular(name, stats);
-  const isVisible = visibleUnder(target, context);
+  const isVisible = visibleUnder(target, context.hiddenPaths);
   if (stats.isFile()) return { target, isFile: true, args: [], includes: isVisible };
 
   const args = ['--hidden', '--glob=!.{git,hg,svn,jj}', ...(type ? [`--type=${type}`] : nameFilter(globs))];

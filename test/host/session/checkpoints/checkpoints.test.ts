@@ -26,8 +26,14 @@ function openProject(files = {}, filler = 0) {
   for (const [name, text] of Object.entries(files)) put(name, text);
   for (let index = 0; index < filler; index++) put(`filler/${index}`, '');
   const warnings = [];
+  const boundary = { writable: [root], hiddenPaths: [] };
   const open = () =>
-    createCheckpoints({ workspace, conversationId: () => 'c', notify: (_, text) => warnings.push(text) });
+    createCheckpoints({
+      workspace,
+      boundary: () => boundary,
+      conversationId: () => 'c',
+      notify: (_, text) => warnings.push(text),
+    });
   let checkpoints = open();
   onTestFinished(() => checkpoints.close());
 
@@ -35,6 +41,7 @@ function openProject(files = {}, filler = 0) {
     checkpoints.track(BASH, { command }, () => execa('bash', ['-c', command], { cwd: root, reject: false }));
   return {
     workspace,
+    boundary,
     warnings,
     put,
     bash,
@@ -189,6 +196,45 @@ test('file tools are covered in ignored folders and outside the project, and com
     'env.txt (moved here from a place that is not captured)',
     'out (ignored)',
   ]);
+});
+
+test('a denied file is never copied', async () => {
+  const project = openProject({ '.env': 'top secret', 'keys/id': 'top secret', a: 'old' });
+  const { root, stateDir } = project.workspace;
+  project.boundary.hiddenPaths.push(`${root}/**/.env`, `${root}/keys`);
+  await project.prompt(project.bash('printf new > a; rm .env'));
+  expect(await project.plan()).toMatchObject({ paths: ['a'], uncaptured: ['.env (denied by a rule)'] });
+  expect(JSON.stringify(project.tree(stateDir))).not.toContain('top secret');
+});
+
+test("changes to a repository's history, to an added folder and deep in an ignored one are reported", async () => {
+  const project = openProject({
+    '.gitignore': 'out/\n',
+    'out/deep/gone': '',
+    'lost/.git/HEAD': '',
+    'idle/.git/HEAD': '',
+    'linked/.git': 'gitdir: ../../main/.git/worktrees/linked\n',
+    '../main/.git/worktrees/linked/logs/HEAD': '',
+    '../added/a': '',
+  });
+  project.boundary.writable.push(`${project.workspace.home}/added`);
+  await sleep(30);
+  const moveHead = 'echo >> ../main/.git/worktrees/linked/logs/HEAD';
+  await project.prompt(project.bash(`rm -r lost/.git out/deep/gone ../added/a; touch idle/.git/index; ${moveHead}`));
+  expect((await project.plan()).uncaptured.toSorted()).toEqual([
+    'linked/.git (commits and branches stay as they are)',
+    'lost/.git (commits and branches stay as they are)',
+    'out (ignored)',
+    '~/added (outside the project)',
+  ]);
+});
+
+test('changes in read-only folders are taken back', async () => {
+  const project = openProject({ 'src/deep/a': 'old' });
+  const before = project.tree();
+  await project.prompt(project.bash('echo > src/deep/a; mkdir -p cache/x; echo > cache/x/y; chmod -R a-w src cache'));
+  await project.undo();
+  expect(project.tree()).toEqual(before);
 });
 
 test('nothing is written through a link that took the place of a folder', async () => {

@@ -1,12 +1,11 @@
-import type { ToolContext } from '../../../sdk/index.ts';
-import { coveredBy, splitGlob } from '../../../sdk/path-globs.ts';
-import { isInside } from '../../../sdk/paths.ts';
+import { coveredBy, splitGlob } from '../path-globs.ts';
+import { isInside } from '../paths.ts';
 
 /**
  * Tells whether a real path at or below `start` may appear in a result. The host has allowed `start` itself,
  * so a glob that covers it has an exception there, as claw's own folder has for saved output.
  */
-export function visibleUnder(start: string, { hiddenPaths }: ToolContext): (file: string) => boolean {
+export function visibleUnder(start: string, hiddenPaths: string[]): (file: string) => boolean {
   const fold = (file: string): string => file.toLowerCase().normalize();
   const relevant = hiddenPaths.filter((glob) => {
     const [base, folder] = [fold(splitGlob(glob).base), fold(start)];
