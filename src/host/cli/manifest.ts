@@ -1,8 +1,7 @@
-import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { messageOf } from '../../sdk/errors.ts';
 import type { Host } from '../../sdk/index.ts';
+import { readJsonAs } from '../../sdk/parse-json.ts';
 
 /** What happens between the command and the first request, in order. */
 const STARTUP_PHASES = [
@@ -51,7 +50,7 @@ export function describeSurface({ tools, version }: Host): Surface & { version: 
 
 /** A line for each thing that differs from the manifest in `file`. Fields that the file lacks are not compared. */
 export function compareSurface(own: Surface, file: string): string[] {
-  const other = readManifest(file);
+  const other = readJsonAs(manifestSchema, file, `${file} is not a manifest. Make one with "claw manifest > file".`);
   const kinds = [
     ['tool', 'tools'],
     ['command', 'commands'],
@@ -71,13 +70,4 @@ export function compareSurface(own: Surface, file: string): string[] {
     });
     return [...lines, ...theirs.keys().map((name) => `- ${kind} ${name}`)];
   });
-}
-
-function readManifest(file: string): Surface {
-  try {
-    return manifestSchema.parse(JSON.parse(new TextDecoder().decode(fs.readFileSync(file))));
-  } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new Error(`${file} is not a manifest. Make one with "claw manifest > file".\n${cause}`, { cause: error });
-  }
 }

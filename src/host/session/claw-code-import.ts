@@ -1,9 +1,9 @@
-import fs from 'node:fs';
 import * as z from 'zod';
-import { messageOf } from '../../sdk/errors.ts';
-import type { AssistantBlock, JsonObject } from '../../sdk/index.ts';
-import type { Fact } from './entries.ts';
+import type { AssistantBlock } from '../../sdk/index.ts';
+import { parseObject } from '../../sdk/json.ts';
+import { readJsonAs } from '../../sdk/parse-json.ts';
 import { NO_SPENDING } from '../../sdk/spending.ts';
+import type { Fact } from './entries.ts';
 
 const block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -34,22 +34,13 @@ type StoredMessage = z.output<typeof message>;
 
 /** The facts in a conversation that Claw Code stored in its version 1 format. */
 export function importClawCode(file: string): Fact[] {
+  const complaint = `${file} is neither a claw session nor a Claw Code conversation of version 1:`;
+  const { messages } = readJsonAs(conversation, file, complaint);
   // Claw Code may use a call's id again, which the API refuses.
   const ids = new Map<string, string>();
-  return read(file).flatMap((stored, index) =>
+  return messages.flatMap((stored, index) =>
     stored.role === 'assistant' ? [replyFrom(stored, index, ids)] : userFactsFrom(stored, ids),
   );
-}
-
-function read(file: string): StoredMessage[] {
-  try {
-    return conversation.parse(JSON.parse(new TextDecoder().decode(fs.readFileSync(file)))).messages;
-  } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new Error(`${file} is neither a claw session (.jsonl) nor a Claw Code conversation of version 1:\n${cause}`, {
-      cause: error,
-    });
-  }
 }
 
 function replyFrom({ blocks, usage }: StoredMessage, index: number, ids: Map<string, string>): Fact {
@@ -57,7 +48,8 @@ function replyFrom({ blocks, usage }: StoredMessage, index: number, ids: Map<str
     if (part.type !== 'tool_use') return part.type === 'text' ? [part] : [];
     const id = ids.has(part.id) || !/^[\w-]+$/.test(part.id) ? `imported_${index}_${position}` : part.id;
     ids.set(part.id, id);
-    return [{ ...part, id, input: parseInput(part.input) }];
+    // The API takes only an object, so any other input is kept as text.
+    return [{ ...part, id, input: parseObject(part.input) ?? { raw: part.input } }];
   });
   const stopReason = content.some((part) => part.type === 'tool_use') ? 'tool_use' : 'end_turn';
   const spending = { usage: usage ?? NO_SPENDING.usage, costUsd: usage ? null : 0 };
@@ -77,13 +69,4 @@ function userFactsFrom({ role, blocks }: StoredMessage, ids: Map<string, string>
     };
     return [{ type: 'result', callId: ids.get(part.tool_use_id) ?? part.tool_use_id, summary: '', result }];
   });
-}
-
-/** An input that is not a JSON object is kept as text, since the API takes only objects. */
-function parseInput(text: string): JsonObject {
-  try {
-    return z.record(z.string(), z.json()).parse(JSON.parse(text));
-  } catch {
-    return { raw: text };
-  }
 }
