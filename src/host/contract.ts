@@ -27,8 +27,9 @@ export interface SessionOptions extends Partial<PermissionPrompter> {
   onlyTools?: string[];
   systemPrompt?: string;
   appendSystemPrompt?: string;
-  /** Limits for each prompt. They count subagents and summaries. */
+  /** The most model requests for each prompt, with those of subagents and summaries. */
   maxTurns?: number;
+  /** For all of the session's prompts together. */
   maxBudgetUsd?: number;
   /** A JSON Schema that the turn's `structuredOutput` must match. */
   outputSchema?: JsonObject;
@@ -39,7 +40,7 @@ export interface SessionOptions extends Partial<PermissionPrompter> {
 export interface Prompt {
   /** A slash command runs, and `@path` attaches that file. */
   text: string;
-  /** Sent as they are, before the text. */
+  /** Sent before the text. An image is scaled down if need be, and left out with a warning if it is damaged. */
   blocks?: ContentBlock[];
 }
 

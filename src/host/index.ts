@@ -53,7 +53,7 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
     store,
     outbox,
     person: new Person(options, config, warn),
-    choices: new Choices(config),
+    choices: new Choices(config, () => state.conversation, options.settings?.model),
     expectedTools: new ExpectedTools(),
     structuredOutput: options.outputSchema && new StructuredOutput(options.outputSchema),
     state,
@@ -84,7 +84,8 @@ function workspaceOf({ cwd = process.cwd(), env = { ...process.env } }: SessionO
   return findWorkspace(cwd, env);
 }
 
-async function openProject(options: SessionOptions): Promise<{ workspace: Workspace; config: Config }> {
+/** The workspace and its settings, whose `env` is part of the workspace's. */
+export async function openProject(options: SessionOptions): Promise<{ workspace: Workspace; config: Config }> {
   const { settings: overrides, trust: trustOnce, interactive, mcpConfigs, strictMcpConfig } = options;
   const workspace = workspaceOf(options);
   const config = await loadConfig({ workspace, overrides, trustOnce, interactive, mcpConfigs, strictMcpConfig });

@@ -30,6 +30,8 @@ export interface CommandOutput {
   readOnly?: boolean;
   /** For that turn alone: another model. */
   model?: string;
+  /** For that turn alone: the type of subagent that takes the prompt. */
+  agent?: string;
   /** Text to put back into the editor. */
   draft?: string;
   /** Ends the session. */

@@ -63,7 +63,7 @@ export type SessionEvent = (
   /** For the person, from a slash command or a tool. */
   | { type: 'output'; views: View[]; isError?: boolean }
   | { type: 'compaction_start' }
-  | { type: 'compaction_end'; tokensBefore: number; tokensAfter: number }
+  | { type: 'compaction_end'; trigger?: 'manual' | 'auto'; tokensBefore: number; tokensAfter: number }
   | { type: 'todos'; todos: Todo[] }
   | { type: 'status'; status: Status }
   /** The session now holds another conversation, or an earlier point of this one. */

@@ -19,3 +19,7 @@ export function addRequest(total: Spending, { usage, costUsd }: Omit<Spending, '
     costUsd: total.costUsd === null || costUsd === null ? null : total.costUsd + costUsd,
   };
 }
+
+export function inputTokens(usage: Usage): number {
+  return usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+}

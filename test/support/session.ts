@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import type { Session, SessionOptions } from '../../src/host/contract.ts';
+import type { Prompt, Session, SessionOptions } from '../../src/host/contract.ts';
 import { createSession } from '../../src/host/index.ts';
 import type { SessionEvent, TurnEnd } from '../../src/sdk/index.ts';
 import type { Stage } from './stage.ts';
@@ -13,12 +13,12 @@ export async function openSession(stage: Stage, options: SessionOptions = {}) {
 
 export async function runTurn(
   session: Session,
-  text: string,
+  prompt: string | Prompt,
   signal?: AbortSignal,
   onEvent?: (event: SessionEvent) => void,
 ) {
   const events: SessionEvent[] = [];
-  for await (const event of session.prompt(text, signal)) {
+  for await (const event of session.prompt(prompt, signal)) {
     events.push(event);
     onEvent?.(event);
   }

@@ -1,4 +1,4 @@
-import type { HookReply, SessionEvent } from '../../sdk/index.ts';
+import type { HookReply } from '../../sdk/index.ts';
 import type { Conversation } from '../session/conversation.ts';
 import type { Meter } from './meter.ts';
 import type { CallOutcome, FireHooks, ModelClient, ModelRequest, ToolExecutor } from './ports.ts';
@@ -10,12 +10,12 @@ export interface Agent {
   executor: ToolExecutor;
   fireHooks: FireHooks;
   meter: Meter;
-  requestOptions(): Pick<ModelRequest, 'model' | 'effort' | 'cacheTtl' | 'rawEvents'>;
+  requestOptions(): Pick<ModelRequest, 'model' | 'effort' | 'cacheTtl' | 'window' | 'rawEvents'>;
   /** Logs the prefix if a new one is due, and otherwise any news. */
   brief(): Promise<void>;
   window: ContextWindow;
-  /** Runs after each step. It reports the prompts that were typed meanwhile and are now in the history. */
-  afterStep(outcomes: readonly CallOutcome[]): Promise<SessionEvent[]>;
+  /** Runs after each step. It resolves to whether prompts that were typed meanwhile are now in the history. */
+  afterStep(outcomes: readonly CallOutcome[]): Promise<boolean>;
   /** Asks the hooks whether the agent may stop. */
   beforeStop(lastText: string, continuing: boolean): Promise<HookReply>;
 }

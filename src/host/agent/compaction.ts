@@ -50,17 +50,24 @@ export async function* compact(
   const written =
     cut > 1 && overflows < 2 ? await askForSummary(agent, dropped, `${focus}\n${context}`.trim(), signal) : undefined;
   const kept = messages.slice(cut);
-  const mustClip = overflows > 1 || estimateMessages(kept) > room;
-  const clip = mustClip
-    ? Math.max(MIN_CLIP, Math.floor((room * 3) / Math.max(1, kept.flatMap(({ content }): unknown[] => content).length)))
-    : undefined;
+  const clip = overflows > 1 || estimateMessages(kept) > room ? clipLength(kept, room) : undefined;
   const earlier = clipText(written ?? outline(dropped), Math.floor(room * 2));
   const summary = frame(earlier, conversation.history);
   conversation.record({ type: 'compaction', summary, keep: KEPT_MESSAGES, clip, tokensBefore });
+  if (clip !== undefined) {
+    const text = `The latest messages do not fit the model's window, so it sees only the start and end of their long texts.`;
+    yield { type: 'notice', level: 'warning', text };
+  }
 
   const started = await agent.fireHooks('SessionStart', { source: 'compact' }, signal);
   if (started.context !== undefined) conversation.note(started.context);
-  yield { type: 'compaction_end', tokensBefore, tokensAfter: conversation.history.tokens };
+  yield { type: 'compaction_end', trigger, tokensBefore, tokensAfter: conversation.history.tokens };
+}
+
+/** The characters that each block may keep, so that all of them fit in `room` tokens. */
+function clipLength(messages: readonly Message[], room: number): number {
+  const blocks = messages.reduce((sum, { content }) => sum + content.length, 0);
+  return Math.max(MIN_CLIP, Math.floor((room * 3) / Math.max(1, blocks)));
 }
 
 /** The request is a prefix of the last one with an instruction added, so nearly all of it is read from the cache. */

@@ -1,7 +1,7 @@
 import { textOf, type Reply, type SessionEvent, type StopReason } from '../../sdk/index.ts';
 import type { Agent } from './agent.ts';
 import { compact, isNearlyFull } from './compaction.ts';
-import { ContextOverflowError, StaleThinkingError, type CallOutcome } from './ports.ts';
+import { ContextOverflowError, RefusedMediaError, StaleThinkingError, type CallOutcome } from './ports.ts';
 import { RepetitionGuard } from './repetition.ts';
 import { step, type Step } from './step.ts';
 
@@ -42,9 +42,8 @@ export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerato
 
     let instruction = CONTINUATIONS[stopReason];
     unfinishedText = instruction !== undefined && outcomes.length === 0 ? text : '';
-    const steering = await agent.afterStep(outcomes);
-    yield* steering;
-    if (instruction === undefined && (outcomes.length > 0 || steering.length > 0)) {
+    const isSteered = await agent.afterStep(outcomes);
+    if (instruction === undefined && (outcomes.length > 0 || isSteered)) {
       continuations = 0;
       instruction = repetition.observe(outcomes);
     } else {
@@ -84,6 +83,10 @@ async function* stepWithinWindow(agent: Agent, signal: AbortSignal): AsyncGenera
         // A new briefing leaves out the thinking that this server will not take back, as after a change of provider.
         isRebound = true;
         agent.conversation.history.briefedModel = undefined;
+      } else if (error instanceof RefusedMediaError && agent.conversation.history.transcript.hasMedia()) {
+        // Every later request would fail on it too, and the server does not say which one it is.
+        agent.conversation.record({ type: 'media_dropped' });
+        yield { type: 'notice', level: 'warning', text: `The images and PDFs so far are left out: ${error.message}` };
       } else throw error;
     }
   }

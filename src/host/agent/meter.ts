@@ -24,21 +24,27 @@ export class Meter {
   #begun = 0;
   readonly #maxRequests: number;
   readonly #maxBudgetUsd: number | undefined;
+  /** What the session's earlier prompts took of the budget. */
+  readonly #earlierUsd: number;
 
-  constructor({ maxTurns, maxBudgetUsd }: { maxTurns?: number; maxBudgetUsd?: number }) {
+  constructor({ maxTurns, maxBudgetUsd }: { maxTurns?: number; maxBudgetUsd?: number }, earlierUsd = 0) {
     this.#maxRequests = maxTurns ?? DEFAULT_MAX_REQUESTS;
     this.#maxBudgetUsd = maxBudgetUsd;
+    this.#earlierUsd = earlierUsd;
   }
 
   /** The client's stream, refused past a limit and otherwise counted. */
   async *stream(client: ModelClient, request: ModelRequest, signal: AbortSignal): ReturnType<ModelClient['stream']> {
-    this.#checkLimits(client, request.model);
+    this.#checkRequests();
+    this.#checkBudget(client, request.model);
     const startedAt = Date.now();
     let reply: Reply | undefined;
     this.#begun++;
     try {
       for await (const event of client.stream(request, signal)) {
-        if (event.type === 'reply') this.#count((reply = event.reply));
+        if (event.type === 'reply') this.#count((reply = event.reply), true);
+        if (event.type === 'unfinished') this.#count(event, false);
+        if (event.type === 'retry') this.#checkBudget(client, request.model);
         yield event;
       }
     } finally {
@@ -55,15 +61,22 @@ export class Meter {
     return reply;
   }
 
-  #count(reply: Reply): void {
-    this.spending = addRequest(this.spending, reply);
-    this.byModel[reply.model] = addRequest(this.byModel[reply.model] ?? NO_SPENDING, reply);
+  /** Only a complete reply counts as a request. */
+  #count(spent: Pick<Reply, 'model' | 'usage' | 'costUsd'>, isComplete: boolean): void {
+    const add = (total: Spending): Spending => ({
+      ...addRequest(total, spent),
+      requests: total.requests + Number(isComplete),
+    });
+    this.spending = add(this.spending);
+    this.byModel[spent.model] = add(this.byModel[spent.model] ?? NO_SPENDING);
   }
 
-  #checkLimits(client: ModelClient, model: string): void {
-    if (this.#begun >= this.#maxRequests) {
-      throw new LimitError('max_turns', `Stopped at the limit of ${this.#maxRequests} model requests (--max-turns).`);
-    }
+  #checkRequests(): void {
+    if (this.#begun < this.#maxRequests) return;
+    throw new LimitError('max_turns', `Stopped at the limit of ${this.#maxRequests} model requests (--max-turns).`);
+  }
+
+  #checkBudget(client: ModelClient, model: string): void {
     if (this.#maxBudgetUsd === undefined) return;
     const { costUsd } = this.spending;
     if (costUsd === null || client.describe(model).price === undefined) {
@@ -71,11 +84,11 @@ export class Meter {
         `--max-budget-usd cannot be kept, because the price of ${model} is unknown. Use --max-turns instead.`,
       );
     }
-    if (costUsd >= this.#maxBudgetUsd) {
-      throw new LimitError(
-        'max_budget',
-        `Stopped at $${costUsd.toFixed(4)}, past the budget of $${this.#maxBudgetUsd}.`,
-      );
-    }
+    const spentUsd = this.#earlierUsd + costUsd;
+    if (spentUsd < this.#maxBudgetUsd) return;
+    throw new LimitError(
+      'max_budget',
+      `Stopped at $${spentUsd.toFixed(4)}, past the budget of $${this.#maxBudgetUsd}.`,
+    );
   }
 }

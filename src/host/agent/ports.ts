@@ -8,6 +8,7 @@ import type {
   Message,
   ModelInfo,
   Question,
+  Reply,
   StreamEvent,
   ToolCall,
   ToolResult,
@@ -34,12 +35,21 @@ export interface ModelRequest {
   messages: readonly Message[];
   /** Absent for a request whose prefix will not be seen again. */
   cacheTtl?: '5m' | '1h';
+  /** The model's window, if the caller knows it better. It bounds the reply's length. */
+  window?: number;
   toolChoice?: 'none';
   rawEvents?: boolean;
 }
 
-/** `tool_use` comes as soon as a call's block is complete, before the reply is known to be valid. */
-export type ModelEvent = StreamEvent | { type: 'tool_use'; block: ToolUseBlock };
+export type ModelEvent =
+  | StreamEvent
+  /** Comes as soon as a call's block is complete, before the reply is known to be valid. */
+  | { type: 'tool_use'; block: ToolUseBlock }
+  /** What the server had counted when a stream broke off or was interrupted. */
+  | ({ type: 'unfinished' } & Pick<Reply, 'model' | 'usage' | 'costUsd'>);
+
+/** The one field of a call whose input was not a JSON object. It holds the start of that input. */
+export const UNREADABLE_INPUT = 'unreadable_input';
 
 /** The prompt is longer than the model's window. */
 export class ContextOverflowError extends Error {
@@ -54,6 +64,9 @@ export class ContextOverflowError extends Error {
 
 /** The server will not take back the history's thinking blocks. */
 export class StaleThinkingError extends Error {}
+
+/** The server will not take an image or a document. */
+export class RefusedMediaError extends Error {}
 
 export interface ModelClient {
   /** Takes a name or an alias. */

@@ -1,7 +1,6 @@
 import type { Reply, SessionEvent, StopReason, ToolCall, ToolUseBlock } from '../../sdk/index.ts';
 import { randomId } from '../../sdk/random-id.ts';
 import type { Conversation } from '../session/conversation.ts';
-import { NO_SPENDING } from '../../sdk/spending.ts';
 import { nextRequest, type Agent } from './agent.ts';
 import type { CallOutcome, CallRecorder, ToolRound } from './ports.ts';
 
@@ -28,6 +27,8 @@ export async function* step(agent: Agent, signal: AbortSignal): AsyncGenerator<S
     for await (const event of agent.meter.stream(agent.client, nextRequest(agent), signal)) {
       if (event.type === 'tool_use') attempt.offer(event.block);
       else if (event.type === 'reply') reply = attempt.identifyCalls(event.reply);
+      else if (event.type === 'unfinished')
+        conversation.record({ type: 'spend', usage: event.usage, costUsd: event.costUsd });
       else {
         if (event.type === 'text_delta') attempt.text += event.text;
         if (event.type === 'retry') {
@@ -41,7 +42,7 @@ export async function* step(agent: Agent, signal: AbortSignal): AsyncGenerator<S
     conversation.record({ type: 'reply', reply });
   } catch (error) {
     attempt.round.drop();
-    if (signal.aborted) keepInterruptedText(agent, attempt.text);
+    if (signal.aborted && attempt.text !== '') conversation.recordText(agent.requestOptions().model, attempt.text);
     throw error;
   } finally {
     releaseNotes();
@@ -92,21 +93,6 @@ class Attempt {
 
 function toCall({ id, name, input }: ToolUseBlock): ToolCall {
   return { id, name, input };
-}
-
-function keepInterruptedText(agent: Agent, text: string): void {
-  if (text === '') return;
-  const { model } = agent.requestOptions();
-  const content = [{ type: 'text' as const, text }];
-  const reply: Reply = {
-    id: 'interrupted',
-    model,
-    content,
-    stopReason: 'end_turn',
-    usage: NO_SPENDING.usage,
-    costUsd: 0,
-  };
-  agent.conversation.record({ type: 'reply', reply });
 }
 
 function recorderFor({ conversation, meter }: Agent): CallRecorder {

@@ -10,7 +10,8 @@ export class StructuredOutput {
   readonly plugin: Plugin;
   #failures = 0;
 
-  constructor(schema: JsonObject) {
+  constructor(given: JsonObject) {
+    const schema = 'properties' in given ? { type: 'object', ...given } : given;
     // A tool's input must be a plain object, so any other schema goes inside one.
     const isWrapped = schema.type !== 'object' || ['anyOf', 'oneOf', 'allOf'].some((key) => key in schema);
     this.plugin = pluginWith({

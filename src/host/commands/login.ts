@@ -2,8 +2,7 @@ import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
 import { readSecret } from '../cli/read-secret.ts';
 import { UsageError } from '../cli/usage-error.ts';
-import { loadConfig } from '../config/index.ts';
-import { findWorkspace } from '../config/workspace.ts';
+import { openProject } from '../index.ts';
 import { signInWithOAuth, storeApiKey, type Person } from '../model/auth/sign-in.ts';
 import { overridingLogin } from '../model/auth/status.ts';
 import { loginFile } from '../model/auth/stored-login.ts';
@@ -27,8 +26,7 @@ export default class LoginCommand extends Command {
         'A key on the command line would stay in your shell history. Run "claw login" and type it, or pipe it in.',
       );
     }
-    const workspace = findWorkspace(process.cwd(), process.env);
-    const config = await loadConfig({ workspace });
+    const { workspace, config } = await openProject({});
     const { oauth } = config.get();
     if (config.trust().pending.some((line) => /\boauth\b/.test(line))) {
       person.tell('This project names an OAuth provider, which is ignored until you run "claw trust".');

@@ -51,7 +51,9 @@ export async function* attempt(options: Attempt): AsyncGenerator<ModelEvent, voi
       `${connection.host} answered with ${contentType} in place of an event stream. Check that the base URL names a server for the Messages API.`,
     );
   } catch (error) {
-    throw controller.signal.aborted ? controller.signal.reason : error;
+    const failure: unknown = controller.signal.aborted ? controller.signal.reason : error;
+    yield* reader.unfinished();
+    throw failure;
   } finally {
     clearTimeout(watchdog);
     signal.removeEventListener('abort', cancel);

@@ -1,4 +1,5 @@
 import type { Usage } from '../../sdk/index.ts';
+import { inputTokens } from '../../sdk/spending.ts';
 import { factsOf } from './catalog.ts';
 
 const CACHE_WRITE_FACTOR = { '5m': 1.25, '1h': 2 };
@@ -14,8 +15,8 @@ export interface Consumption {
 /** At list prices, or null when the model's price is unknown. */
 export function costOf(model: string, { usage, hourCacheTokens, webSearches }: Consumption): number | null {
   const facts = factsOf(model);
-  const prompt = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
-  const price = facts?.longPrompt && prompt > facts.longPrompt.above ? facts.longPrompt.price : facts?.price;
+  const price =
+    facts?.longPrompt && inputTokens(usage) > facts.longPrompt.above ? facts.longPrompt.price : facts?.price;
   if (price === undefined) return null;
   const written =
     hourCacheTokens * CACHE_WRITE_FACTOR['1h'] +

@@ -5,6 +5,9 @@ import { awsRegion, chooseEndpoint, variable, type Env, type Provider } from './
 /** Half of what the newest models allow: ample for a reply, and clouds reserve quota by it. */
 const MAX_OUTPUT_TOKENS = 64_000;
 
+/** Claude Code's settings may hold these. */
+const OPUS_NAMES = /^(default|best|opusplan)$/i;
+
 /** Takes a name or an alias, and gives the model as the chosen provider knows it. */
 export function describeModel(model: string, env: Env, settings: Settings): ModelInfo {
   const { provider } = chooseEndpoint(env, settings);
@@ -40,7 +43,7 @@ function defaultWindow(generation: number, provider: Provider): number {
 
 function resolveAlias(model: string, env: Env): string {
   // Claude Code's settings ask for the long window with this suffix. The models that have one need no asking.
-  const name = model.replace(/\[1m\]$/i, '');
+  const name = model.replace(/\[1m\]$/i, '').replace(OPUS_NAMES, 'opus');
   const target = ALIASES.get(name.toLowerCase());
   if (target === undefined) return name;
   return variable(env, `ANTHROPIC_DEFAULT_${name.toUpperCase()}_MODEL`) ?? target;

@@ -1,7 +1,7 @@
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk/error';
 import { codeOf, messageOf } from '../../sdk/errors.ts';
 import type { ModelInfo } from '../../sdk/index.ts';
-import { ContextOverflowError, StaleThinkingError } from '../agent/ports.ts';
+import { ContextOverflowError, RefusedMediaError, StaleThinkingError } from '../agent/ports.ts';
 import type { Connection } from './providers/connection.ts';
 
 /** A stream that ended early or made no sense. */
@@ -30,6 +30,7 @@ const WINDOW_IN_MESSAGE = [/> (\d+)/, /(?:length|size|window) (?:is |of |\()(\d+
 /** Limits on a whole request other than its tokens, which a shorter history meets too. */
 const TOO_MUCH =
   /document_text_limit_exceeded|request_json_values_limit_exceeded|too much media|maximum of \d+ (PDF pages|images)/i;
+const MEDIA = /\b(images?|pdf|multimodal)\b/i;
 const UNBOUND_THINKING = /bound to a different conversation|thinking.{0,60}signature|signature.{0,60}thinking/i;
 
 /** An error event in a stream has no status, but its type stands for one. The others count as the server's fault. */
@@ -81,9 +82,7 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
     throw new ContextOverflowError(cause, window === undefined ? undefined : Number(window));
   }
   if (code.endsWith('spend_limit_reached')) return { kind: 'fatal', cause };
-  if (/^(image|media)_/.test(code)) {
-    return { kind: 'fatal', cause, nextStep: 'Use /rewind to go back to before the file was read or attached.' };
-  }
+  if (/^(image|media)_/.test(code) || (status === 400 && MEDIA.test(message))) throw new RefusedMediaError(cause);
   const hint = error.headers?.get('x-should-retry');
   if (hint === 'true' || (hint !== 'false' && (status >= 500 || [408, 409, 429].includes(status)))) {
     const nextStep = 'Try again later, or name a second model with --fallback-model.';

@@ -2,10 +2,11 @@ import { APIError } from '@anthropic-ai/sdk/error';
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
 import { createParser } from 'eventsource-parser';
 import type { AssistantBlock, Reply, StopReason, ToolUseBlock, Usage } from '../../sdk/index.ts';
-import type { ModelEvent, ModelRequest } from '../agent/ports.ts';
+import { parseObject } from '../../sdk/json.ts';
+import { UNREADABLE_INPUT, type ModelEvent, type ModelRequest } from '../agent/ports.ts';
 import { costOf } from './cost.ts';
 import { BrokenStreamError } from './failures.ts';
-import { isWellFormed, parseObject, type WireEvent } from './wire-event.ts';
+import { isWellFormed, type WireEvent } from './wire-event.ts';
 
 type WireUsage = Partial<Messages.Usage> | Messages.MessageDeltaUsage;
 
@@ -47,6 +48,12 @@ export class ReplyReader {
   /** Some servers leave out the blank line that ends the last event. */
   end(): ModelEvent[] {
     return this.read(Buffer.from('\n\n'));
+  }
+
+  /** What a reply that will never be finished has cost. */
+  unfinished(): ModelEvent[] {
+    const { model, usage, costUsd } = this.#reply();
+    return this.finished || !Object.values(usage).some(Boolean) ? [] : [{ type: 'unfinished', model, usage, costUsd }];
   }
 
   #take(data: string): void {
@@ -115,7 +122,8 @@ export class ReplyReader {
     if (block === undefined || (block.type !== 'tool_use' && !json)) return;
     const call = block as ToolUseBlock;
     // A call with no deltas has its input in its first event.
-    call.input = parseObject(json || JSON.stringify(call.input ?? {})) ?? {};
+    const input = json?.trim() || JSON.stringify(call.input ?? {});
+    call.input = parseObject(input) ?? { [UNREADABLE_INPUT]: input.slice(0, 200) };
     if (block.type === 'tool_use') this.#events.push({ type: 'tool_use', block });
   }
 

@@ -22,10 +22,11 @@ export function createStreamer(workspace: Workspace, settingsApi: SettingsApi): 
 
   async function* stream(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent, void> {
     const settings = settingsApi.get();
+    const contextWindow = request.window ?? settings.contextWindow;
     const { fallbackModel, maxRetries = DEFAULT_MAX_RETRIES } = settings;
     const connection = await unlessAborted(connect(chooseEndpoint(workspace.env, settings)), signal);
     const fallback = fallbackModel === undefined ? undefined : describeModel(fallbackModel, workspace.env, settings);
-    let model = describeModel(request.model, workspace.env, settings);
+    let model = describeModel(request.model, workspace.env, { ...settings, contextWindow });
     let idleMs = settings.streamIdleTimeoutMs ?? DEFAULT_IDLE_MS;
     let failures = 0;
     let renew = connection.renewCredentials;

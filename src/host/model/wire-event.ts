@@ -1,6 +1,6 @@
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
 import type { ErrorResponse } from '@anthropic-ai/sdk/resources/shared';
-import type { Json, JsonObject } from '../../sdk/index.ts';
+import { isObject, type Json, type JsonObject } from '../../sdk/json.ts';
 
 export type WireEvent = Messages.RawMessageStreamEvent | ErrorResponse | { type: 'ping' };
 
@@ -32,17 +32,4 @@ export function isWellFormed(event: JsonObject): event is JsonObject & WireEvent
 function hasItsText(part: Json | undefined): boolean {
   if (!isObject(part) || typeof part.type !== 'string') return false;
   return REQUIRED_TEXT.get(part.type)?.every((field) => typeof part[field] === 'string') ?? true;
-}
-
-export function parseObject(json: string): JsonObject | undefined {
-  try {
-    const value = JSON.parse(json) as Json;
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,25 +1,41 @@
 import type { PermissionMode, SettingsApi } from '../../sdk/index.ts';
 import type { Effort } from '../../sdk/effort.ts';
 import { DEFAULT_MODEL } from '../model/index.ts';
+import type { Conversation } from '../session/conversation.ts';
 
 const DEFAULT_MODE = 'workspace-write';
 
 /** The model, effort and mode. Each follows the settings until the person chooses another for this session. */
 export class Choices {
   readonly #settings: SettingsApi;
+  readonly #conversation: () => Conversation;
+  readonly #givenModel: string | undefined;
   readonly #chosen: { model?: string; effort?: Effort; mode?: PermissionMode } = {};
   #modeBeforePlan: PermissionMode | undefined;
 
-  constructor(settings: SettingsApi) {
+  /** `givenModel` is the one that the session was opened with. It comes before a resumed conversation's own. */
+  constructor(settings: SettingsApi, conversation: () => Conversation, givenModel: string | undefined) {
     this.#settings = settings;
+    this.#conversation = conversation;
+    this.#givenModel = givenModel;
   }
 
   get model(): string {
-    return this.#chosen.model ?? this.#settings.get().model ?? DEFAULT_MODEL;
+    const chosen = this.#chosen.model ?? this.#givenModel ?? this.#conversation().history.chosenModel;
+    return chosen ?? this.#settings.get().model ?? DEFAULT_MODEL;
   }
 
   set model(model: string) {
     this.#chosen.model = model;
+    this.remember();
+  }
+
+  /** Keeps the chosen model with the present conversation, for when that is resumed. */
+  remember(): void {
+    const { model } = this.#chosen;
+    const conversation = this.#conversation();
+    if (model !== undefined && model !== conversation.history.chosenModel)
+      conversation.record({ type: 'model', model });
   }
 
   get effort(): Effort | undefined {

@@ -47,11 +47,18 @@ export function conversationApi(runtime: Runtime): ConversationApi {
     },
     addNote: (text) => scope.conversation().note(text),
     list: async (limit) => store.list(limit),
-    clear: async () => switchTo(store.create(), 'clear'),
+    async clear() {
+      await runtime.sessionHooks.end('clear');
+      switchTo(store.create(), 'clear');
+    },
     async resume(reference) {
       if (reference !== state.conversation.header.id) switchTo(await store.open(reference), 'resume');
     },
-    fork: async () => switchTo(store.copy(state.conversation.header.title, state.conversation.entries()), 'fork'),
+    async fork() {
+      const copy = store.copy(state.conversation.entries());
+      copy.save();
+      switchTo(copy, 'fork');
+    },
     position: () => state.conversation.position,
     rewind(target) {
       const id = 'position' in target ? target.position : target.beforePrompt;

@@ -13,7 +13,6 @@ import { toSpec } from '../agent/tool-list.ts';
 import { VERSION } from '../installation.ts';
 import { BoundedOutput } from '../scheduler/output.ts';
 import { conversationApi, reportStatus } from './conversation-api.ts';
-import { callTool } from './direct-call.ts';
 import type { Runtime } from './runtime.ts';
 import { decide, modeOf, offeredTools } from './scope.ts';
 import { runSubagent } from './subagent.ts';
@@ -116,7 +115,7 @@ function toolsApi(runtime: Runtime): ToolsApi {
     list: () => registry.tools().map(({ manifest }) => manifest),
     offered: () => offeredTools(services, scope),
     commands: () => registry.commands().map(({ manifest }) => manifest),
-    call: async (name, input, signal) => (await callTool(runtime, name, input, signal)).result,
+    call: async (name, input, signal) => (await runtime.directCalls.call(name, input, signal)).result,
     load(callId, names) {
       const found = offeredTools(services, scope).filter(({ name }) => names.includes(name));
       const { defersTools } = client.describe(scope.model());

@@ -1,6 +1,5 @@
 import { textOf, type ContentBlock } from '../../sdk/index.ts';
 import { resolvePath, statOf } from '../../sdk/paths.ts';
-import { callTool } from './direct-call.ts';
 import type { Runtime } from './runtime.ts';
 
 const MAX_ATTACHMENTS = 30;
@@ -25,7 +24,8 @@ export async function attachMentions(runtime: Runtime, text: string, signal: Abo
 
   const attachments: Attachments = { blocks: [], seen: {} };
   for (const path of paths.values().take(MAX_ATTACHMENTS)) {
-    const { result, seen } = await callTool(runtime, 'read_file', { path }, signal);
+    const { result, seen } = await runtime.directCalls.call('read_file', { path }, signal);
+    signal.throwIfAborted();
     if (result.isError) {
       outbox.warn(`@${path} was not attached. ${textOf(result.content)}`);
       continue;

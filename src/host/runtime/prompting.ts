@@ -1,25 +1,28 @@
 import { textOf, type CommandOutput, type SessionEvent } from '../../sdk/index.ts';
+import type { Agent } from '../agent/agent.ts';
 import { runLoop } from '../agent/loop.ts';
 import type { Prompt } from '../contract.ts';
-import { joinTexts } from '../../sdk/hook-replies.ts';
 import { reportStatus } from './conversation-api.ts';
-import { callTool } from './direct-call.ts';
-import { attachMentions } from './mentions.ts';
 import type { Runtime } from './runtime.ts';
 import { runSlashCommand } from './slash-command.ts';
+import { PromptRefusedError, submit } from './submission.ts';
 import type { Ending } from './turn.ts';
 
 /** A step that takes this long is waiting, most likely for the model, so there is time to start the workers and the shell. */
 const WARM_AFTER_MS = 300;
+
+/** What goes to the model, or to the subagent of the type `agent`. */
+interface Task {
+  prompt: string;
+  agent?: string;
+}
 
 /** Takes what the person typed to a slash command, the shell or the model. */
 export class Prompting {
   /** What was typed during the turn, and no step has taken yet. */
   readonly steering: Prompt[] = [];
   readonly #runtime: Runtime;
-  #starting: Promise<void> | undefined;
-  /** Whether the SessionStart hooks have run, so that the SessionEnd hooks are due. */
-  hasStarted = false;
+  #warming: NodeJS.Timeout | undefined;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -29,20 +32,21 @@ export class Prompting {
     if (typed.text.trim() === '' && !typed.blocks?.length)
       throw new Error('The prompt is empty. Say what claw should do.');
     const output = await runSlashCommand(this.#runtime, typed.text, signal);
-    if (output === undefined) return yield* this.#askModel(typed, typed.text, signal);
+    if (output === undefined) return yield* this.#askModel(typed, { prompt: typed.text }, signal);
 
     yield* commandEvents(output);
-    if (output.prompt === undefined) return { reason: output.isError ? 'error' : 'done', text: '' };
-    Object.assign(this.#runtime.services.state.turn ?? {}, { readOnly: output.readOnly, model: output.model });
-    return yield* this.#askModel(typed, output.prompt, signal);
+    const { prompt, agent, readOnly, model, isError } = output;
+    if (prompt === undefined) return { reason: isError ? 'error' : 'done', text: '' };
+    Object.assign(this.#runtime.services.state.turn ?? {}, { readOnly, model });
+    return yield* this.#askModel(typed, { prompt, agent }, signal);
   }
 
   /** The person's own command needs no approval, and runs as it would in their shell. */
   // oxlint-disable-next-line require-yield -- its events come from the scheduler
   async *shell(command: string, signal: AbortSignal): AsyncGenerator<SessionEvent, Ending> {
-    const { scope } = this.#runtime;
-    const { result } = await callTool(this.#runtime, 'bash', { command }, signal, {
-      resolveTool: async (name) => this.#runtime.services.registry.findTool(name) ?? 'There is no shell.',
+    const { scope, services, directCalls } = this.#runtime;
+    const { result } = await directCalls.call('bash', { command }, signal, {
+      resolveTool: async (name) => services.registry.findTool(name) ?? 'There is no shell.',
       decide: async () => ({ behavior: 'allow', reason: 'The user typed it.', confinement: 'danger-full-access' }),
       fireHooks: async () => ({}),
       track: (_tool, _input, run) => run(),
@@ -54,25 +58,33 @@ export class Prompting {
     return { reason: signal.aborted ? 'interrupted' : 'done', text: '' };
   }
 
-  /** Runs the SessionStart hooks if they are due. */
-  start(signal: AbortSignal): Promise<void> | undefined {
-    const { services, fireHooks } = this.#runtime;
-    const { pendingStart: source, conversation } = services.state;
-    if (source === undefined) return this.#starting;
-    services.state.pendingStart = undefined;
-    this.hasStarted = true;
-    return (this.#starting = fireHooks('SessionStart', { source }, signal).then(({ context }) => {
-      if (context !== undefined) conversation.note(context);
-    }));
+  async *#askModel(typed: Prompt, task: Task, signal: AbortSignal): AsyncGenerator<SessionEvent, Ending> {
+    const { checkpoints, structuredOutput } = this.#runtime.services;
+    const agent = this.#mainAgent(signal);
+    const id = await this.#begin(agent, typed, task.agent === undefined ? task.prompt : typed.text, signal);
+    yield { type: 'prompt', id, text: typed.text };
+    structuredOutput?.reset();
+    checkpoints.promptStarted(id, typed.text);
+    this.#warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
+    try {
+      if (task.agent !== undefined) return yield* this.#delegate(id, task.agent, task.prompt, signal);
+      return { reason: 'done', ...(yield* runLoop(agent, signal)), structuredOutput: structuredOutput?.value };
+    } catch (error) {
+      if (signal.aborted) agent.conversation.note('The user interrupted you here.');
+      throw error;
+    } finally {
+      clearTimeout(this.#warming);
+      await checkpoints.promptEnded();
+      reportStatus(this.#runtime);
+    }
   }
 
-  async *#askModel(typed: Prompt, text: string, signal: AbortSignal): AsyncGenerator<SessionEvent, Ending> {
+  #mainAgent(signal: AbortSignal): Agent {
     const { services, fireHooks } = this.#runtime;
-    const { checkpoints, structuredOutput } = services;
-    let warming: NodeJS.Timeout | undefined;
-    const agent = this.#runtime.agent({
+    const { structuredOutput } = services;
+    return this.#runtime.agent({
       afterStep: (outcomes) => {
-        warming?.refresh();
+        this.#warming?.refresh();
         structuredOutput?.observe(outcomes);
         reportStatus(this.#runtime);
         return this.#takeSteering(signal);
@@ -82,25 +94,43 @@ export class Prompting {
         return objection === undefined ? fireHooks('Stop', { lastText, continuing }, signal) : { block: objection };
       },
     });
-    await this.start(signal);
-    const briefed = agent.brief();
-    services.client.warm?.();
-    await briefed;
-    const id = await this.#submit(typed, text, false, signal);
-    yield { type: 'prompt', id, text: typed.text };
-    structuredOutput?.reset();
-    checkpoints.promptStarted(id, typed.text);
-    warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
+  }
+
+  /** Briefs the model and logs the prompt. One that is interrupted before then goes back to the person. */
+  async #begin(agent: Agent, typed: Prompt, text: string, signal: AbortSignal): Promise<string> {
+    const { services, sessionHooks } = this.#runtime;
     try {
-      return { reason: 'done', ...(yield* runLoop(agent, signal)), structuredOutput: structuredOutput?.value };
+      await sessionHooks.start(signal);
+      services.choices.remember();
+      const briefed = agent.brief();
+      services.client.warm?.();
+      await briefed;
+      return await submit(this.#runtime, { typed, text, steering: false }, signal);
     } catch (error) {
-      if (signal.aborted) agent.conversation.note('The user interrupted you here.');
+      if (signal.aborted) services.outbox.emit({ type: 'draft', text: typed.text });
       throw error;
-    } finally {
-      clearTimeout(warming);
-      await checkpoints.promptEnded();
-      reportStatus(this.#runtime);
     }
+  }
+
+  /** A subagent does the work, and the conversation gets only its report. */
+  async *#delegate(
+    callId: string,
+    type: string,
+    prompt: string,
+    signal: AbortSignal,
+  ): AsyncGenerator<SessionEvent, Ending> {
+    const { host, scope } = this.#runtime;
+    const report = await host.agents.run({
+      callId,
+      type,
+      prompt,
+      model: this.#runtime.services.state.turn?.model,
+      signal,
+    });
+    const reply = scope.conversation().recordText(scope.model(), report);
+    yield { type: 'text_delta', text: report };
+    yield { type: 'reply', reply };
+    return { reason: 'done', text: report };
   }
 
   #warmTools(): void {
@@ -109,23 +139,22 @@ export class Prompting {
     processes.warm(choices.mode);
   }
 
-  /** Puts a prompt into the log, unless a hook refuses it. `text` differs from what was typed when a command made it. */
-  async #submit(typed: Prompt, text: string, steering: boolean, signal: AbortSignal): Promise<string> {
-    const conversation = this.#runtime.scope.conversation();
-    const { block, halt, context } = await this.#runtime.fireHooks('UserPromptSubmit', { prompt: typed.text }, signal);
-    const refusal = joinTexts(block, halt);
-    if (refusal !== undefined) throw new Error(`A hook refused the prompt: ${refusal}`);
-    const { blocks, seen } = await attachMentions(this.#runtime, typed.text, signal);
-    if (context !== undefined) conversation.note(context);
-    return conversation.record({ type: 'prompt', text, blocks: [...(typed.blocks ?? []), ...blocks], seen, steering });
-  }
-
-  async #takeSteering(signal: AbortSignal): Promise<SessionEvent[]> {
-    const events: SessionEvent[] = [];
+  /** Resolves to whether any entered the history. One that an interrupt holds up stays in line. */
+  async #takeSteering(signal: AbortSignal): Promise<boolean> {
+    const { outbox } = this.#runtime.services;
+    let isSteered = false;
     for (let typed = this.steering.shift(); typed !== undefined; typed = this.steering.shift()) {
-      events.push({ type: 'prompt', id: await this.#submit(typed, typed.text, true, signal), text: typed.text });
+      try {
+        const id = await submit(this.#runtime, { typed, text: typed.text, steering: true }, signal);
+        outbox.emit({ type: 'prompt', id, text: typed.text });
+        isSteered = true;
+      } catch (error) {
+        if (signal.aborted) this.steering.unshift(typed);
+        if (!(error instanceof PromptRefusedError) || signal.aborted) throw error;
+        outbox.warn(error.message);
+      }
     }
-    return events;
+    return isSteered;
   }
 }
 

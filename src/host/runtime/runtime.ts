@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { joinTexts } from '../../sdk/hook-replies.ts';
-import type { Host } from '../../sdk/index.ts';
+import type { Host, ModelInfo } from '../../sdk/index.ts';
 import { nearest } from '../../sdk/nearest.ts';
 import type { Agent, ContextWindow } from '../agent/agent.ts';
 import { agentsSection, findAgentType, SUBAGENT_PROMPT } from '../agent/agent-types.ts';
@@ -13,8 +13,10 @@ import type { CallContext, RegisteredTool } from '../registry/contract.ts';
 import type { SchedulerDependencies } from '../scheduler/dependencies.ts';
 import { createHookRunner } from '../scheduler/hooks.ts';
 import { Round } from '../scheduler/round.ts';
+import { DirectCalls } from './direct-calls.ts';
 import { decide, modeOf, offeredTools, type Scope } from './scope.ts';
 import type { Services } from './services.ts';
+import { SessionHooks } from './session-hooks.ts';
 
 const DEFAULT_COMPACT_THRESHOLD = 0.8;
 
@@ -26,6 +28,8 @@ export class Runtime {
   readonly fireHooks: FireHooks;
   readonly executor: ToolExecutor;
   readonly scheduling: SchedulerDependencies;
+  readonly directCalls: DirectCalls;
+  readonly sessionHooks: SessionHooks = new SessionHooks(this);
 
   constructor(services: Services, scope: Scope, createHost: (runtime: Runtime) => Host) {
     this.services = services;
@@ -33,6 +37,7 @@ export class Runtime {
     this.fireHooks = createHookRunner(services.registry, this.contextFor, services.outbox.warn);
     this.scheduling = this.#schedulerDependencies();
     this.executor = { openRound: (signal) => new Round(this.scheduling, signal) };
+    this.directCalls = new DirectCalls(this.scheduling, (text) => scope.conversation().note(text));
     this.host = createHost(this);
   }
 
@@ -62,11 +67,15 @@ export class Runtime {
 
   window(): ContextWindow {
     const { client, config, state } = this.services;
-    const { id, contextWindow } = client.describe(this.scope.model());
+    const model = (): ModelInfo => client.describe(this.scope.model());
+    const size = (): number => {
+      const { id, contextWindow } = model();
+      return state.learnedWindows.get(id) ?? contextWindow;
+    };
     return {
-      size: () => state.learnedWindows.get(id) ?? contextWindow,
+      size,
       threshold: () => config.get().compactThreshold ?? DEFAULT_COMPACT_THRESHOLD,
-      learn: (size) => state.learnedWindows.set(id, Math.min(size, contextWindow)),
+      learn: (shown) => state.learnedWindows.set(model().id, Math.min(shown, size())),
     };
   }
 
@@ -97,10 +106,11 @@ export class Runtime {
   agent(turn: Partial<Pick<Agent, 'afterStep' | 'beforeStop'>> = {}): Agent {
     const { client, choices, config, options } = this.services;
     const briefer = this.briefer();
+    const window = this.window();
     // A subagent never waits for a person to type, so the short cache life is enough.
     const cacheTtl = this.scope.depth > 0 ? '5m' : config.get().cacheTtl;
     return {
-      afterStep: async () => [],
+      afterStep: async () => false,
       beforeStop: async () => ({}),
       ...turn,
       conversation: this.scope.conversation(),
@@ -108,12 +118,13 @@ export class Runtime {
       executor: this.executor,
       fireHooks: this.fireHooks,
       meter: this.meter,
-      window: this.window(),
+      window,
       brief: () => briefer.brief(),
       requestOptions: () => ({
         model: this.scope.model(),
         effort: choices.effort,
         cacheTtl,
+        window: window.size(),
         rawEvents: options.rawEvents,
       }),
     };

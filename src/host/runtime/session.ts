@@ -9,23 +9,22 @@ import { isNamedIn, mainScope } from './scope.ts';
 import type { Services } from './services.ts';
 import { Turns } from './turn.ts';
 
-const END_HOOKS_MS = 5000;
-
 /** Starts the plugins, and returns the session that front ends drive. */
 export async function startSession(services: Services): Promise<Session> {
   const { options, registry, processes, outbox, state } = services;
   const runtime = new Runtime(services, mainScope(services), createHost);
   const prompting = new Prompting(runtime);
-  const turns = new Turns(services);
   const lifetime = new AbortController();
+  const turns = new Turns(services, {
+    started: () => runtime.sessionHooks.stopWaiting(),
+    ended: () => runtime.sessionHooks.awaitPerson(lifetime.signal),
+  });
   let closing: Promise<void> | undefined;
 
   async function close(): Promise<void> {
     lifetime.abort();
     await turns.close();
-    if (prompting.hasStarted && registry.hooks('SessionEnd').length > 0) {
-      await runtime.fireHooks('SessionEnd', { reason: 'exit' }, AbortSignal.timeout(END_HOOKS_MS));
-    }
+    await runtime.sessionHooks.end('exit');
     services.client.close();
     await Promise.allSettled([registry.close(), services.checkpoints.close()]);
     await processes.close();
@@ -50,7 +49,7 @@ export async function startSession(services: Services): Promise<Session> {
     const missing = missingCredentials(services.workspace, services.config);
     if (missing !== undefined) outbox.warn(missing);
     // With a trust question still to come, the hooks wait for the first prompt.
-    if (services.config.trust().pending.length === 0) void prompting.start(lifetime.signal);
+    if (services.config.trust().pending.length === 0) void runtime.sessionHooks.start(lifetime.signal);
   }
 
   return {

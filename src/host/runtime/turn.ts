@@ -7,18 +7,26 @@ import type { Services } from './services.ts';
 export type Ending = Pick<TurnEnd, 'reason' | 'text' | 'error' | 'stopReason' | 'structuredOutput'>;
 export type TurnWork = (signal: AbortSignal) => AsyncGenerator<SessionEvent, Ending>;
 
+export interface TurnListener {
+  started(): void;
+  ended(): void;
+}
+
 /** Runs one piece of work at a time, and sees that each ends exactly once, however it ends. */
 export class Turns {
   readonly #services: Services;
+  readonly #listener: TurnListener;
   #running: { controller: AbortController; ended: Promise<void> } | undefined;
   #isClosed = false;
+  #spentUsd = 0;
 
-  constructor(services: Services) {
+  constructor(services: Services, listener: TurnListener) {
     this.#services = services;
+    this.#listener = listener;
   }
 
   async *run(work: TurnWork, outer: AbortSignal | undefined): AsyncGenerator<SessionEvent, void> {
-    const meter = new Meter(this.#services.options);
+    const meter = new Meter(this.#services.options, this.#spentUsd);
     if (this.#running !== undefined || this.#isClosed) {
       const error = this.#isClosed
         ? 'The session is closed.'
@@ -55,6 +63,7 @@ export class Turns {
     const startedAt = Date.now();
     state.turn = { meter, signal };
     outbox.turn = channel;
+    this.#listener.started();
     let ending: Ending;
     try {
       const events = work(signal);
@@ -66,6 +75,8 @@ export class Turns {
       ending = signal.aborted ? { reason: 'interrupted', text: '' } : { reason, text: '', error: messageOf(error) };
     }
     permissions.endTurn();
+    this.#listener.ended();
+    this.#spentUsd += meter.spending.costUsd ?? 0;
     state.turn = outbox.turn = this.#running = undefined;
     channel.push(turnEnd(ending, meter, startedAt));
     channel.close();

@@ -63,7 +63,7 @@ export class Round implements ToolRound {
     const batch: Promise<unknown>[] = [];
     try {
       for (const call of calls) {
-        const isBarrier = !this.#isSafe(call);
+        const isBarrier = !isSafe(call, this.#deps);
         if (isBarrier) await Promise.all(batch.splice(0));
         const { outcome } = await this.#begin(call, recorder);
         // A failure to record is thrown below. Until then it must not count as unhandled.
@@ -116,19 +116,18 @@ export class Round implements ToolRound {
     return outcome;
   }
 
-  #isSafe({ name, input }: ToolCall): boolean {
-    const manifest = this.#deps.findTool(name)?.manifest;
-    if (manifest === undefined) return false;
-    const agentField = manifest.access?.agent;
-    return (
-      manifest.concurrencySafe === true && (agentField === undefined || this.#deps.isReadOnlyAgent(input[agentField]))
-    );
-  }
-
   /** Whether running the call and dropping its result would leave no trace. */
   #isLocalRead({ name }: ToolCall): boolean {
     const tool = this.#deps.findTool(name)?.manifest;
     if (tool === undefined || tool.inHost || tool.access?.url !== undefined || tool.domains?.length) return false;
     return tool.concurrencySafe === true && tool.requiredPermission === 'read-only';
   }
+}
+
+/** Whether a call may run beside others. */
+export function isSafe({ name, input }: ToolCall, deps: SchedulerDependencies): boolean {
+  const manifest = deps.findTool(name)?.manifest;
+  if (manifest?.concurrencySafe !== true) return false;
+  const agentField = manifest.access?.agent;
+  return agentField === undefined || deps.isReadOnlyAgent(input[agentField]);
 }

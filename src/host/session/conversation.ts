@@ -1,12 +1,21 @@
-import type { Spending } from '../../sdk/index.ts';
+import type { Reply, Spending } from '../../sdk/index.ts';
 import { randomId } from '../../sdk/random-id.ts';
+import { addRequest, NO_SPENDING } from '../../sdk/spending.ts';
 import type { Entry, Fact, Header } from './entries.ts';
 import { History } from './history.ts';
 import { activeBranch, readLog } from './log-reader.ts';
 import { LogWriter } from './log-writer.ts';
-import { addRequest, NO_SPENDING } from '../../sdk/spending.ts';
 
 const TITLE_LENGTH = 120;
+const WORTH_A_FILE = new Set<Fact['type']>(['prompt', 'compaction', 'jump']);
+
+export interface Origin {
+  entries: readonly Entry[];
+  /** Whether the file holds them already, in which case the caller has claimed it. */
+  isStored: boolean;
+  /** A subagent's parent, which is charged with what it spends. */
+  parent?: Conversation;
+}
 
 /** A log with its history. A fact enters the history only after it is in the log. */
 export class Conversation {
@@ -18,21 +27,18 @@ export class Conversation {
   readonly #writer: LogWriter;
   readonly #parent: Conversation | undefined;
   #lastId: string | null = null;
-  /** A conversation gets a file with its first prompt. Until then its entries wait here. */
+  /** A new conversation or a copy gets a file once something happens in it. Until then its entries wait here. */
   #unwritten: Entry[] | undefined;
   #heldNotes: string[] | undefined;
+  #isClosed = false;
 
-  /** `stored` are the entries that the file already holds. A subagent's `parent` is charged with what it spends. */
-  constructor(file: string, header: Header, { stored, parent }: { stored?: readonly Entry[]; parent?: Conversation }) {
+  constructor(file: string, header: Header, { entries, isStored, parent }: Origin) {
     this.#parent = parent;
     this.file = file;
     this.header = header;
-    this.#writer = new LogWriter(file);
-    if (stored === undefined) this.#unwritten = [];
-    else {
-      this.#writer.claim();
-      this.#load(stored);
-    }
+    this.#writer = new LogWriter(file, isStored);
+    this.#unwritten = isStored ? undefined : [...entries];
+    this.#load(entries);
   }
 
   get position(): string {
@@ -42,7 +48,7 @@ export class Conversation {
   record(fact: Fact, parentId: string | null = this.#lastId): string {
     const entry: Entry = { id: randomId(), parentId, at: Date.now(), ...fact };
     if (this.#unwritten === undefined) this.#writer.append([entry]);
-    else if (fact.type === 'prompt') this.#createFile(fact.text, [...this.#unwritten, entry]);
+    else if (WORTH_A_FILE.has(fact.type)) this.#createFile([...this.#unwritten, entry]);
     else this.#unwritten.push(entry);
     this.#lastId = entry.id;
     this.history.apply(entry);
@@ -50,8 +56,24 @@ export class Conversation {
     return entry.id;
   }
 
+  /** Records as the model's words a text that no request of this conversation gave in full. */
+  recordText(model: string, text: string): Reply {
+    const content = [{ type: 'text' as const, text }];
+    const reply: Reply = {
+      id: randomId(),
+      model,
+      content,
+      stopReason: 'end_turn',
+      usage: NO_SPENDING.usage,
+      costUsd: 0,
+    };
+    this.record({ type: 'reply', reply });
+    return reply;
+  }
+
   /** Tells the model something with the next request. */
   note(text: string): void {
+    if (this.#isClosed) return;
     if (this.#heldNotes === undefined) this.record({ type: 'note', text });
     else this.#heldNotes.push(text);
   }
@@ -76,17 +98,18 @@ export class Conversation {
     this.#load(this.entries());
   }
 
-  /** Writes these entries, which came from elsewhere, as this conversation's start. */
-  adopt(title: string, entries: readonly Entry[]): void {
-    this.#createFile(title, entries);
-    this.#load(entries);
+  /** Gives a copy its file now. */
+  save(): void {
+    if (this.#unwritten?.some(({ type }) => type === 'prompt')) this.#createFile(this.#unwritten);
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#writer.close();
   }
 
-  #createFile(title: string, entries: readonly Entry[]): void {
+  #createFile(entries: readonly Entry[]): void {
+    const title = entries.find((entry) => entry.type === 'prompt')?.text ?? '';
     this.header.title = title.trimStart().slice(0, TITLE_LENGTH).replaceAll(/\s+/g, ' ').toWellFormed();
     this.#writer.append([this.header, ...entries]);
     this.#unwritten = undefined;

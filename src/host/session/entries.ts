@@ -81,6 +81,10 @@ export const logSchemas = once(() => {
       clip: z.int().optional(),
       tokensBefore: z.number(),
     }),
+    // The images and documents so far are left out from here on, since the server refused one.
+    z.object({ type: z.literal('media_dropped') }),
+    // The person chose this model.
+    z.object({ type: z.literal('model'), model: z.string() }),
     z.object({ type: z.literal('state'), plugin: z.string(), key: z.string(), value: z.custom<Json>() }),
     z.object({
       type: z.literal('todos'),
@@ -92,7 +96,7 @@ export const logSchemas = once(() => {
         }),
       ),
     }),
-    // A request outside the history: a subagent's, a summary or a draft.
+    // A request outside the history: a subagent's, a summary, a draft, or one whose stream broke off.
     z.object({ type: z.literal('spend'), ...spending }),
     // A rewind. Its parent is the point that the conversation went back to.
     z.object({ type: z.literal('jump') }),

@@ -1,7 +1,8 @@
 import type { ContentBlock, Json, Reply, Todo } from '../../sdk/index.ts';
+import { inputTokens } from '../../sdk/spending.ts';
 import type { ToolSpec } from '../agent/ports.ts';
 import type { Fact, FactOf } from './entries.ts';
-import { estimateBlocks, estimateMessages, estimateText, inputTokens } from './tokens.ts';
+import { estimateBlocks, estimateMessages, estimateText } from './tokens.ts';
 import { Transcript } from './transcript.ts';
 
 /** What the log's facts add up to. It holds only the present context, so its size is level over a long task. */
@@ -9,6 +10,7 @@ export class History {
   readonly transcript: Transcript = new Transcript();
   /** The model that the prefix was made for. Absent when a new briefing is due. */
   briefedModel: string | undefined;
+  chosenModel: string | undefined;
   system: readonly string[] = [];
   tools: readonly ToolSpec[] = [];
   sections: Readonly<Record<string, number>> = {};
@@ -51,6 +53,11 @@ export class History {
         // The cache is lost anyway, so this is the moment to bring the system prompt up to date.
         this.briefedModel = undefined;
         return this.#estimate();
+      case 'media_dropped':
+        this.transcript.dropMedia();
+        return this.#estimate();
+      case 'model':
+        return void (this.chosenModel = fact.model);
       case 'state':
         return void this.#state.set(`${fact.plugin}\0${fact.key}`, fact.value);
       case 'todos':

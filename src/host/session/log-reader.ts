@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { parseObject } from '../../sdk/json.ts';
 import { LOG_VERSION, logSchemas, type Entry, type Header } from './entries.ts';
 
 export interface Log {
@@ -23,7 +24,7 @@ export function readLog(file: string): Log {
   let number = 1;
   for (const line of lines) {
     number++;
-    const entry = parseJson(line);
+    const entry = parseObject(line);
     if (!isEntry(entry)) {
       if (line.trim() !== '') unreadable.push(number);
       continue;
@@ -40,7 +41,7 @@ export function readLog(file: string): Log {
 
 export function parseHeader(line: string): Header | undefined {
   // Trimming also drops the BOM that an editor may have added.
-  return logSchemas().header.safeParse(parseJson(line.trim())).data;
+  return logSchemas().header.safeParse(parseObject(line.trim())).data;
 }
 
 /** The entries that lead to the last one, oldest first. */
@@ -62,14 +63,6 @@ function* linesOf(bytes: Buffer): Generator<string, undefined> {
     const end = found === -1 ? bytes.length : found;
     yield bytes.toString('utf8', start, end);
     start = end + 1;
-  }
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,17 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, messageOf } from '../../sdk/errors.ts';
+import { claimLog, releaseLog } from './log-lock.ts';
 
 /** Appends lines to a log. Each is with the kernel when `append` returns, so a kill cannot lose it. */
 export class LogWriter {
   readonly #file: string;
   #descriptor: number | undefined;
-  #isClaimed = false;
+  #isClaimed: boolean;
   /** A crash or a full disk may have left half a line, which the next one must not join. */
   #mayBeTorn = false;
 
-  constructor(file: string) {
+  constructor(file: string, isClaimed: boolean) {
     this.#file = file;
+    this.#isClaimed = isClaimed;
   }
 
   append(records: readonly object[]): void {
@@ -29,43 +31,19 @@ export class LogWriter {
     }
   }
 
-  /** Marks the log as in use, until `close`. */
-  claim(): void {
-    try {
-      fs.writeFileSync(lockOf(this.#file), String(process.pid), { mode: 0o600 });
-      this.#isClaimed = true;
-    } catch {
-      // Where this fails, the log can still be read, and the first append says what is wrong.
-    }
-  }
-
   #open(): number {
     fs.mkdirSync(path.dirname(this.#file), { recursive: true, mode: 0o700 });
-    this.claim();
+    this.#isClaimed ||= claimLog(this.#file);
     this.#mayBeTorn = true;
     return fs.openSync(this.#file, 'a+', 0o600);
   }
 
   close(): void {
     if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
-    if (this.#isClaimed) fs.rmSync(lockOf(this.#file), { force: true });
+    if (this.#isClaimed) releaseLog(this.#file);
     this.#descriptor = undefined;
     this.#isClaimed = false;
   }
-}
-
-/** Whether a running claw writes to this log. Should two ever do so at once, each entry's parent keeps both valid. */
-export function isInUse(file: string): boolean {
-  try {
-    const pid = Number(fs.readFileSync(lockOf(file), 'utf8'));
-    return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
-function lockOf(file: string): string {
-  return `${file}.lock`;
 }
 
 function isTorn(descriptor: number): boolean {

@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { SessionSummary, Workspace } from '../../sdk/index.ts';
-import { randomUuid } from '../../sdk/random-id.ts';
+import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
+import { randomId, randomUuid } from '../../sdk/random-id.ts';
 import { Conversation } from './conversation.ts';
-import { LOG_VERSION, type Entry } from './entries.ts';
-import { parseHeader, readLog } from './log-reader.ts';
-import { isInUse } from './log-writer.ts';
+import { LOG_VERSION, type Entry, type Fact } from './entries.ts';
+import { claimLog, releaseLog } from './log-lock.ts';
+import { parseHeader, readLog, type Log } from './log-reader.ts';
 
+const FOLDER = 'sessions';
 const EXTENSION = '.jsonl';
 const HEADER_BYTES = 8192;
 
@@ -18,51 +20,51 @@ export class ConversationStore {
 
   constructor(workspace: Workspace, warn: (text: string) => void) {
     this.#workspace = workspace;
-    this.#dir = path.join(workspace.projectStateDir, 'sessions');
+    this.#dir = path.join(workspace.projectStateDir, FOLDER);
     this.#warn = warn;
   }
 
   /** A subagent's log goes in a folder named for its parent's. */
   create(parent?: Conversation): Conversation {
+    return this.copy([], parent);
+  }
+
+  copy(entries: readonly Entry[], parent?: Conversation): Conversation {
     const id = randomUuid();
     const file = path.join(this.#dir, parent?.header.id ?? '', id + EXTENSION);
     const { cwd } = this.#workspace;
-    return new Conversation(
-      file,
-      { type: 'session', version: LOG_VERSION, id, cwd, title: '', createdAt: Date.now() },
-      { parent },
-    );
-  }
-
-  copy(title: string, entries: readonly Entry[]): Conversation {
-    const conversation = this.create();
-    if (entries.length > 0) conversation.adopt(title, entries);
-    return conversation;
+    const header = { type: 'session', version: LOG_VERSION, id, cwd, title: '', createdAt: Date.now() } as const;
+    return new Conversation(file, header, { entries, isStored: false, parent });
   }
 
   /** Takes an id, the start of one, a file, or `true` for the latest. */
   async open(reference: string | true, fork = false): Promise<Conversation> {
     const file = this.#find(reference);
-    if (!file.endsWith(EXTENSION)) {
+    if (!file.endsWith(EXTENSION) && parseHeader(firstLine(file)) === undefined) {
       const { importClawCode } = await import('./claw-code-import.ts');
-      const conversation = this.create();
-      for (const fact of importClawCode(file)) conversation.record(fact);
-      return conversation;
+      return this.copy(linked(importClawCode(file)));
     }
-    const { header, entries, damagedLines } = readLog(file);
-    if (damagedLines.length > 0) {
-      this.#warn(`${file} is damaged at line ${damagedLines.slice(0, 10).join(', ')}. The rest of it was loaded.`);
+    const isWanted = !fork && path.dirname(file) === realPath(this.#dir);
+    const isClaimed = isWanted && claimLog(file);
+    try {
+      const { header, entries } = this.#read(file);
+      if (isClaimed) return new Conversation(file, header, { entries, isStored: true });
+      const copy = this.copy(entries);
+      // Another project's memory files and git state must not stay in the system prompt.
+      if (!isInside(header.cwd, this.#workspace.root)) copy.history.briefedModel = undefined;
+      if (isWanted) {
+        this.#warn(`Session ${header.id} is open in another claw, so this one goes on in a copy: ${copy.header.id}.`);
+      }
+      return copy;
+    } catch (error) {
+      if (isClaimed) releaseLog(file);
+      throw error;
     }
-    if (fork || path.dirname(file) !== this.#dir) return this.copy(header.title, entries);
-    if (!isInUse(file)) return new Conversation(file, header, { stored: entries });
-    const copy = this.copy(header.title, entries);
-    this.#warn(`Session ${header.id} is open in another claw, so this one goes on in a copy: ${copy.header.id}.`);
-    return copy;
   }
 
   /** Newest first. */
   list(limit = Infinity): SessionSummary[] {
-    const files = this.#files()
+    const files = logsIn(this.#dir)
       .flatMap((file) => {
         const stats = fs.statSync(file, { throwIfNoEntry: false });
         return stats === undefined ? [] : [{ file, updatedAt: stats.mtimeMs, bytes: stats.size }];
@@ -75,9 +77,11 @@ export class ConversationStore {
     return summaries.take(limit).toArray();
   }
 
-  #files(): string[] {
-    const names = fs.existsSync(this.#dir) ? fs.readdirSync(this.#dir) : [];
-    return names.filter((name) => name.endsWith(EXTENSION)).map((name) => path.join(this.#dir, name));
+  #read(file: string): Log {
+    const log = readLog(file);
+    const lines = log.damagedLines.slice(0, 10).join(', ');
+    if (lines !== '') this.#warn(`${file} is damaged at line ${lines}. The rest of it was loaded.`);
+    return log;
   }
 
   #find(reference: string | true): string {
@@ -85,17 +89,46 @@ export class ConversationStore {
       const [latest] = this.list(1);
       if (latest === undefined)
         throw new Error('This project has no conversation to continue. Start one without --continue.');
-      return latest.file;
+      return realPath(latest.file);
     }
-    const [match, ...others] = this.#files().filter((file) => path.basename(file).startsWith(reference.toLowerCase()));
+    const isNamed = (file: string): boolean => path.basename(file).startsWith(reference.toLowerCase());
+    const [match, ...others] = logsIn(this.#dir).filter(isNamed);
     if (others.length > 0)
       throw new Error(`${others.length + 1} sessions start with "${reference}". Give more of the id.`);
-    const file = match ?? path.resolve(this.#workspace.cwd, reference);
-    if (fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return file;
+    const file = match ?? resolvePath(reference, this.#workspace);
+    if (statOf(file)?.isFile()) return realPath(file);
+
+    const projects = path.dirname(this.#workspace.projectStateDir);
+    const elsewhere = namesIn(projects)
+      .flatMap((project) => logsIn(path.join(projects, project, FOLDER)))
+      .find(isNamed);
+    const cwd = elsewhere && parseHeader(firstLine(elsewhere))?.cwd;
     throw new Error(
-      `"${reference}" is neither a session of this project nor a file. Run "claw sessions" to list them.`,
+      cwd === undefined
+        ? `"${reference}" is neither a session of this project nor a file. Run "claw sessions" to list them.`
+        : `That session belongs to ${cwd}. Resume it there, or go on in a copy here with --resume ${elsewhere}`,
     );
   }
+}
+
+function namesIn(dir: string): string[] {
+  return statOf(dir)?.isDirectory() ? fs.readdirSync(dir) : [];
+}
+
+function logsIn(dir: string): string[] {
+  return namesIn(dir)
+    .filter((name) => name.endsWith(EXTENSION))
+    .map((name) => path.join(dir, name));
+}
+
+function linked(facts: Fact[]): Entry[] {
+  const ids = facts.map(randomId);
+  return facts.map((fact, index) => ({
+    id: ids[index] ?? '',
+    parentId: ids[index - 1] ?? null,
+    at: Date.now(),
+    ...fact,
+  }));
 }
 
 function firstLine(file: string): string {

@@ -1,4 +1,4 @@
-import type { Message, ToolResultBlock, Usage } from '../../sdk/index.ts';
+import type { Message, ToolResultBlock } from '../../sdk/index.ts';
 
 const CHARS_PER_TOKEN = 4;
 const IMAGE_TOKENS = 1600;
@@ -24,8 +24,4 @@ function estimateBlock(block: Block): number {
   if (block.type === 'image') return IMAGE_TOKENS;
   if (block.type === 'document') return Math.ceil(block.source.data.length / DOCUMENT_CHARS_PER_TOKEN);
   return block.type === 'tool_result' ? estimateBlocks(block.content) : estimateText(JSON.stringify(block));
-}
-
-export function inputTokens(usage: Usage): number {
-  return usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
 }

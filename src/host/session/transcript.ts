@@ -65,6 +65,17 @@ export class Transcript {
     this.#rewrite(unbound);
   }
 
+  hasMedia(): boolean {
+    const parts = this.messages().flatMap(({ content }) =>
+      content.flatMap((block): { type: string }[] => (block.type === 'tool_result' ? block.content : [block])),
+    );
+    return parts.some(({ type }) => type === 'image' || type === 'document');
+  }
+
+  dropMedia(): void {
+    this.#rewrite((message) => clipMessage(unbound(message), Infinity));
+  }
+
   /** Replaces all but the last `keep` messages with `summary`. The first one kept is a reply, so no result is orphaned. */
   compact(summary: string, keep: number, clip: number | undefined): void {
     const cut = keptFrom(this.messages(), keep);

@@ -15,7 +15,10 @@ export interface ToolsApi {
   /** The tools that the model may call. */
   offered(): ToolManifest[];
   commands(): CommandManifest[];
-  /** Runs a tool with no model, under the same rules, hooks and approvals. Nothing enters the history. */
+  /**
+   * Runs a tool with no model, under the same rules, hooks and approvals. Nothing enters the history.
+   * Calls that are not concurrency-safe run one at a time.
+   */
   call(name: string, input: JsonObject, signal: AbortSignal): Promise<ToolResult>;
   /** Offers deferred tools to the model, along with the result of the call `callId`. */
   load(callId: string, names: string[]): void;

@@ -42,8 +42,36 @@ it.each([
 
 it('cuts a result that alone is larger than the window', async () => {
   const stage = await openStage({ contextWindow: 20_000, otherwise: longTask(3, 'THE-SUMMARY') });
-  const { end } = await runTurn(await openSession(stage, { tools: bulk(400_000) }), REQUEST);
+  const { end, events } = await runTurn(await openSession(stage, { tools: bulk(400_000) }), REQUEST);
   expect(end.text).toBe('Finished.');
+  expect(events).toContainEqual(
+    expect.objectContaining({ type: 'notice', text: expect.stringContaining('do not fit') }),
+  );
+});
+
+it('asks for a shorter reply on a server that counts it against a small window', async () => {
+  const message = "This model's maximum context length is 12000 tokens.";
+  const stage = await openStage({
+    otherwise: ({ body }) => (body.max_tokens > 8000 ? { status: 400, message } : 'Fits.'),
+  });
+  expect((await runTurn(await openSession(stage, { settings: { model: 'local' } }), 'Go.')).end.text).toBe('Fits.');
+});
+
+it("learns a subagent's smaller window for that model alone", async () => {
+  const task = longTask(12, 'THE-SUMMARY');
+  const stage = await openStage({
+    otherwise(request) {
+      const { body, results } = request;
+      if (!body.model.includes('haiku')) return results[0].text;
+      const isTooLong = JSON.stringify(body).length > 80_000;
+      return isTooLong ? { status: 400, message: 'prompt is too long: 20001 tokens > 20000 maximum' } : task(request);
+    },
+  });
+  stage.model.play([{ tool: 'Agent', input: { description: 'check', prompt: REQUEST, model: 'haiku' } }]);
+  const session = await openSession(stage, { tools: bulk(8000) });
+  const { end, events } = await runTurn(session, 'Go.');
+  expect([end.text, session.host.conversation.status().contextWindow]).toEqual(['Finished.', 1_000_000]);
+  expect(events.some((event) => event.type === 'compaction_end' && event.parentCallId !== undefined)).toBe(true);
 });
 
 it('gives up on a prompt that can never fit, and the conversation goes on', async () => {

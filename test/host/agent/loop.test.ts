@@ -29,6 +29,16 @@ describe('stop reasons', () => {
     },
   );
 
+  it('does not run a call with broken JSON, although its tool needs no input', async () => {
+    const stage = await openStage();
+    stage.model.play([
+      { tool: 'ping', input: '{"only": "some' },
+      { tool: 'ping', input: '' },
+    ]);
+    await runTurn(await openSession(stage, { tools }), 'Go.');
+    expect(stage.results().map(({ text }) => text)).toEqual([expect.stringContaining('not a JSON object'), 'pong']);
+  });
+
   it('joins a reply that was cut with its continuation', async () => {
     const stage = await openStage();
     stage.model.play(
@@ -58,6 +68,26 @@ describe('limits', () => {
       { reason: 'max_turns', requests: 3 },
       { reason: 'max_budget', requests: 2 },
     ]);
+  });
+
+  it('counts broken streams and earlier prompts towards the budget', async () => {
+    const usage = { input_tokens: 500_000, output_tokens: 0 };
+    const stage = await openStage({ otherwise: { blocks: [{ text: 'half' }], usage, fault: 'end' } });
+    stage.model.play({ blocks: [{ text: 'One.' }], usage });
+    const session = await openSession(stage, { maxBudgetUsd: 3 });
+    await runTurn(session, 'Go.');
+    expect((await runTurn(session, 'Again.')).end).toMatchObject({ reason: 'max_budget', requests: 0, costUsd: 2 });
+    expect([stage.model.requests.length, session.host.conversation.status().costUsd]).toEqual([2, 4]);
+  });
+
+  it.each([
+    ['beside a call that works', () => [{ tool: 'ping' }, { tool: 'missing' }], 'error'],
+    ['in turn with another', (n) => [{ tool: `missing${n % 2}` }], 'error'],
+    ['after a new attempt each time', (n) => [{ tool: 'ping', input: { n } }, { tool: 'missing' }], 'max_turns'],
+  ])('judges a failing call that is repeated %s', async (_, replyAt, reason) => {
+    let n = 0;
+    const stage = await openStage({ otherwise: () => replyAt(n++) });
+    expect((await runTurn(await openSession(stage, { tools, maxTurns: 15 }), 'Go.')).end.reason).toBe(reason);
   });
 
   it('refuses a budget that it cannot keep, before any request', async () => {

@@ -66,9 +66,9 @@ describe('an abort throws its reason', () => {
     const controller = new AbortController();
     const events = stream({}, controller.signal);
     await events.next();
-    const next = events.next();
+    const rest = Array.fromAsync(events);
     controller.abort('stop');
-    await expect(next).rejects.toBe('stop');
+    await expect(rest).rejects.toBe('stop');
   });
 
   it('before the headers, and closes the socket', async () => {

@@ -34,11 +34,11 @@ describe('a reply', () => {
     await events.return();
   });
 
-  it.each(['{"path":"a","content":"fir', '[1]', 'null'])('gives no input for the JSON %s', async (input) => {
+  it.each(['{"path":"a","content":"fir', '[1]', 'null'])('marks the input %s as unreadable', async (input) => {
     const { model, ask } = await scripted();
     model.play({ blocks: [{ tool: 'write_file', input }], stop: 'max_tokens' });
     const { events, reply } = await ask();
-    expect(reply.content[0].input).toEqual({});
+    expect(reply.content[0].input).toEqual({ unreadable_input: input });
     expect(reply.stopReason).toBe('max_tokens');
     expect(events[0]).toEqual({ type: 'tool_use', block: reply.content[0] });
   });

@@ -61,6 +61,36 @@ describe('the log', () => {
     ]);
   });
 
+  it('is forked on disk only once the copy is used', async () => {
+    const stage = await openStage();
+    await storedSession(stage, 'first');
+    await (await openSession(stage, { resume: true, fork: true })).close();
+    const session = await openSession(stage, { resume: true, fork: true });
+    await runTurn(session, 'second');
+    expect(await session.host.conversation.list()).toMatchObject([{ title: 'first' }, { title: 'first' }]);
+  });
+
+  it('keeps the model that was chosen, unless another is given', async () => {
+    const stage = await openStage();
+    await storedSession(stage, '/model haiku', 'first', '/clear', 'second');
+    await (await resumed(stage, true)).session.close();
+    await runTurn(await openSession(stage, { resume: true, settings: { model: 'sonnet' } }), 'Again.');
+    expect(stage.model.requests.map(({ body }) => body.model.split('-')[1]).join()).toBe('haiku,haiku,haiku,sonnet');
+  });
+
+  it("of another project is found, and goes on in a copy with this project's instructions", async () => {
+    const stage = await openStage();
+    stage.write('CLAUDE.md', 'THEIR RULES');
+    const file = await storedSession(stage, 'first');
+    const cwd = path.dirname(stage.write('../other/CLAUDE.md', 'OUR RULES'));
+    await expect(openSession(stage, { cwd, resume: path.basename(file).slice(0, 8) })).rejects.toThrow(
+      `belongs to ${stage.cwd}. Resume it there, or go on in a copy here with --resume ${file}`,
+    );
+    await runTurn(await openSession(stage, { cwd, resume: file }), 'Again.');
+    expect(JSON.stringify(stage.model.requests[1].body)).toMatch(/^(?!.*THEIR).*OUR RULES.*first/);
+    expect(fs.readFileSync(file, 'utf8')).not.toContain('Again.');
+  });
+
   it('keeps a rewound branch, to go back to', async () => {
     const stage = await openStage();
     const session = await openSession(stage);

@@ -1,7 +1,6 @@
 import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
-import { loadConfig } from '../../config/index.ts';
-import { findWorkspace } from '../../config/workspace.ts';
+import { openProject } from '../../index.ts';
 import { EXIT_CODES } from '../../frontends/exit-codes.ts';
 import { NO_CREDENTIALS } from '../../model/auth/credentials.ts';
 import { authStatus, type AuthStatus } from '../../model/auth/status.ts';
@@ -22,8 +21,8 @@ export default class AuthStatusCommand extends Command {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(AuthStatusCommand);
-    const workspace = findWorkspace(process.cwd(), process.env);
-    const status = authStatus(workspace, (await loadConfig({ workspace })).get());
+    const { workspace, config } = await openProject({});
+    const status = authStatus(workspace, config.get());
     if (!status.ready) process.exitCode = EXIT_CODES.error;
     if (flags.json) return console.log(JSON.stringify(status, null, 2));
     console.log(`Provider: ${status.provider}${status.host ? ` (${status.host})` : ''}`);
