@@ -56,6 +56,13 @@ describe('claw -p', () => {
   it.each([
     [['sesions'], 'claw sessions'],
     [['hello'], 'claw -p hello'],
+    [['plugns', 'install', 'x'], 'claw plugins'],
+    [['plugins:instal', 'x'], 'not a claw command'],
+    [['--model', 'haiku', 'sesions'], 'claw sessions'],
+    [['--verbose', 'sessions'], '--verbose is not a flag'],
+    [['—help'], 'typographic'],
+    [['--output-format', 'json', 'Go on.'], 'needs -p'],
+    [['-p', 'Go.', '--model'], '--model needs a value'],
     [['-p', 'Go.', '--modle', 'haiku'], 'Did you mean --model?'],
     [['-p', 'Go.', '--effort', 'huge'], 'xhigh'],
     [['-p', 'Go.', '--max-budget-usd', 'lots'], 'above 0'],
@@ -65,6 +72,32 @@ describe('claw -p', () => {
     const stage = await openStage();
     expect(await stage.claw(args)).toMatchObject({ exitCode: 2, stdout: '', stderr: expect.stringContaining(hint) });
     expect(stage.model.requests).toEqual([]);
+  });
+
+  it.each([
+    [['-p', '- first\n- second'], '- first\n- second'],
+    [['-p', '--force is ignored', '--model', 'haiku'], '--force is ignored'],
+    [['-p', '-m is the flag'], '-m is the flag'],
+    [['-p', '--append-system-prompt', '- be brief', 'the', 'cat', 'and', 'the', 'dog'], 'the cat and the dog'],
+    [['-p', '--', '--force'], '--force'],
+  ])('finds the prompt in %j', async (args, text) => {
+    const stage = await openStage();
+    await stage.claw(args);
+    expect(stage.model.requests[0].body.messages[0].content).toMatchObject([{ text }]);
+  });
+
+  it.each([
+    [['Go.', '--disallowedTools', 'Bash', 'Write'], undefined],
+    [['--disallowedTools', 'Bash', 'Write', 'Go.'], undefined],
+    [['--disallowedTools', 'Bash', 'Write'], 'Go.'],
+  ])('takes a list of several words in %j', async (args, input) => {
+    const stage = await openStage();
+    await stage.claw(['-p', ...args], { input });
+    const { messages, tools } = stage.model.requests[0].body;
+    expect(messages[0].content).toMatchObject([{ text: 'Go.' }]);
+    expect(tools.filter(({ name }) => /^(bash|write_file|read_file)$/.test(name))).toMatchObject([
+      { name: 'read_file' },
+    ]);
   });
 
   it('suggests a slash command, and takes a path as a prompt', async () => {
@@ -103,6 +136,13 @@ describe('claw -p', () => {
     const run = stage.claw(['-p', 'Go.'], { buffer: { stdout: false } });
     run.stdout.destroy();
     expect((await run).stderr).toBe('');
+  });
+
+  it('fails when the result cannot be written', async () => {
+    const stage = await openStage();
+    const full = fs.openSync('/dev/full', 'w');
+    const run = await stage.claw(['-p', 'Go.'], { stdout: full }).finally(() => fs.closeSync(full));
+    expect(run).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('ENOSPC') });
   });
 });
 
@@ -149,6 +189,34 @@ describe('JSON', () => {
       'Two.',
     ]);
     expect(new Set(lines.map((line) => line.session_id)).size).toBe(1);
+  });
+
+  it('takes a line separator inside a prompt, and refuses a line without end', async () => {
+    const stage = await openStage();
+    const line = JSON.stringify({ type: 'user', message: { content: 'a\u2028b' } });
+    const input = `\uFEFF${line}\n${'x'.repeat(65 * 2 ** 20)}`;
+    const { stdout } = await stage.claw(['-p', '--input-format', 'stream-json', '--output-format', 'json'], { input });
+    expect(jsonLines(stdout)).toMatchObject([{ result: 'Done.' }, { result: expect.stringContaining('over 64 MB') }]);
+    expect(stage.model.requests[0].body.messages[0].content[0].text).toBe('a\u2028b');
+  });
+
+  it('streams results in the order of their calls, after a first line that says how the MCP servers are', async () => {
+    const stage = await openStage();
+    stage.model.play([
+      { tool: 'Sleep', input: { duration_ms: 500 } },
+      { tool: 'ToolSearch', input: { query: 'select:Sleep' } },
+      { tool: 'mcp__gone__tool' },
+    ]);
+    const servers = JSON.stringify({ gone: { command: 'false' }, off: { command: 'false', disabled: true } });
+    const lines = jsonLines(
+      (await stage.claw(['-p', 'Go.', '--output-format', 'stream-json', '--mcp-config', servers])).stdout,
+    );
+    const ids = (field: string) => lines.flatMap(({ message }) => message?.content[0][field] ?? []);
+    expect([ids('id').length, ids('tool_use_id')]).toEqual([3, ids('id')]);
+    expect(lines[0].mcp_servers).toEqual([
+      { name: 'gone', status: 'failed' },
+      { name: 'off', status: 'disabled' },
+    ]);
   });
 
   it('validates structured output, with bounded tries', async () => {

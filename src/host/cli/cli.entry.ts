@@ -6,7 +6,8 @@ import { plainText } from '../../sdk/plain-text.ts';
 import { EXIT_CODES } from '../frontends/exit-codes.ts';
 import { PACKAGE_ROOT } from '../installation.ts';
 import { commandLoaders, type CommandClass } from './command-table.ts';
-import { route } from './route.ts';
+import { sortWords } from './prompt-words.ts';
+import { isWord, route } from './route.ts';
 import { UsageError } from './usage-error.ts';
 
 /** Loading oclif's config would look for its plugins, hooks and themes. claw has none, so only help loads it. */
@@ -32,8 +33,15 @@ async function dispatch(argv: string[]): Promise<void> {
 
   const Command = await load();
   Command.id = target.id;
+  let own = target.argv;
+  if (Command.args?.prompt !== undefined) {
+    const { flags, words } = sortWords(own, Command.flags);
+    // In `claw --trust mcp list` the words are a command or a typo, as they would be without the flag.
+    if (target.isImplied && !own.includes('--') && isWord(words[0] ?? '')) return dispatch([...words, ...flags]);
+    own = [...flags, '--', ...words];
+  }
   try {
-    await new Command(target.argv, new UnloadedConfig({ root: PACKAGE_ROOT })).run();
+    await new Command(own, new UnloadedConfig({ root: PACKAGE_ROOT })).run();
   } catch (error) {
     throw error instanceof Error && 'parse' in error ? explainParseError(error, Command) : error;
   }
@@ -47,6 +55,9 @@ function explainParseError(error: Error, Command: CommandClass): UsageError {
     .data?.flags[0]?.replace(/=.*/s, '');
   if (flag === undefined) return new UsageError(`${error.message.replace(/\s*See more help.*/s, '')}\n${help}`);
   const known = Object.keys(Command.flags ?? {}).map((name) => `--${name}`);
-  const guess = nearest(flag, known);
+  const guess = nearest(flag, Command.id === 'chat' ? [...known, '--print', '--version'] : known);
+  if (Command.id === 'chat' && /^--((in|out)put-format|json-schema)$/.test(flag))
+    return new UsageError(`${flag} needs -p.`);
+  if (guess === flag) return new UsageError(`${flag} takes nothing beside it.`);
   return new UsageError(`${flag} is not a flag. ${guess === undefined ? help : `Did you mean ${guess}?`}`);
 }

@@ -1,7 +1,10 @@
 import { nearest } from '../../sdk/nearest.ts';
 import { UsageError } from './usage-error.ts';
 
-export type Route = { help: true; id: string | undefined } | { help: false; id: string; argv: string[] };
+export type Route =
+  | { help: true; id: string | undefined }
+  /** `isImplied` when nothing named the command. */
+  | { help: false; id: string; argv: string[]; isImplied?: boolean };
 
 /** The flags that choose a command. `--bg` comes first, so that it may be combined with `-p`. */
 const FLAG_COMMANDS: [flag: string, id: string][] = [
@@ -26,6 +29,8 @@ export function route(typed: string[], ids: string[]): Route {
   const beforeDashes = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
   const help = beforeDashes.includes('--help') || beforeDashes.includes('-h');
   const [first = '', second = ''] = argv;
+  const pasted = beforeDashes.find((word) => /^[–—]-?[a-z][\w-]*$/i.test(word));
+  if (pasted !== undefined) throw new UsageError(`${pasted} starts with a typographic dash. Type it with - or --.`);
   const subcommands = ids.filter((id) => id.startsWith(`${first}:`)).map((id) => id.slice(first.length + 1));
 
   if (subcommands.includes(second)) return { help, id: `${first}:${second}`, argv: argv.slice(2) };
@@ -38,8 +43,9 @@ export function route(typed: string[], ids: string[]): Route {
     const rest = beforeDashes.filter((word) => !FLAG_COMMANDS.some(([flag]) => flag === word));
     return { help, id: chosen, argv: [...rest, ...argv.slice(beforeDashes.length)] };
   }
-  if (isWord(first)) throw unknown(first, [...new Set(ids.map((id) => id.replace(/:.*/, ''))), 'help'], 'claw');
-  return help ? { help, id: undefined } : { help, id: 'chat', argv };
+  if (isWord(first))
+    throw unknown(first, [...new Set(ids.map((id) => id.replace(/:.*/, ''))), 'help', '--version'], 'claw');
+  return help ? { help, id: undefined } : { help, id: 'chat', argv, isImplied: true };
 }
 
 /** oclif has no flags whose value is optional, so a bare one is given an empty value. */
@@ -50,8 +56,8 @@ function fillOptionalValues(argv: string[]): string[] {
   );
 }
 
-function isWord(text: string): boolean {
-  return /^[a-z][\w-]*$/i.test(text);
+export function isWord(text: string): boolean {
+  return /^[a-z][\w:-]*$/i.test(text);
 }
 
 function unknown(word: string, known: string[], parent: string): UsageError {

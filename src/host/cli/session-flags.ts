@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Interfaces } from '@oclif/core';
 import * as Flags from '@oclif/core/flags';
-import type { Session, SessionOptions } from '../contract.ts';
-import { tell } from '../frontends/print/diagnostics.ts';
 import { MODE_NAMES } from '../../sdk/modes.ts';
 import { EFFORTS } from '../../sdk/effort.ts';
+import type { Session, SessionOptions } from '../contract.ts';
+import { tell } from '../frontends/print/diagnostics.ts';
 import { UsageError } from './usage-error.ts';
 
-/** A list flag takes one value each time, so that a prompt after it is not swallowed. */
+/** oclif gives a list flag one value each time. `sortWords` decides whether the words after it are more. */
 const list = { multiple: true, multipleNonGreedy: true } as const;
 
 const dollars = Flags.custom<number>({
@@ -50,7 +50,7 @@ export const sessionFlags = {
   'system-prompt': Flags.string({ summary: "Replace claw's own system prompt" }),
   'append-system-prompt': Flags.string({ summary: 'Add to the system prompt' }),
   'max-turns': Flags.integer({ min: 1, summary: 'Stop after this many model requests' }),
-  'max-budget-usd': dollars({ summary: 'Stop once this much is spent' }),
+  'max-budget-usd': dollars({ summary: 'Stop once this run has spent this much' }),
   'mcp-config': Flags.string({ ...list, summary: 'More MCP servers, as a file or JSON' }),
   'strict-mcp-config': Flags.boolean({ summary: 'Use only the servers in --mcp-config' }),
   worktree: Flags.string({ char: 'w', summary: 'Work in a git worktree of its own, with an optional name' }),

@@ -4,7 +4,7 @@ import * as Flags from '@oclif/core/flags';
 import { promptFrom, readSchema } from '../cli/prompt-input.ts';
 import { sessionFlags, sessionOptions, withSession } from '../cli/session-flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
-import { OUTPUT_FORMATS, reportFailure, runHeadless } from '../frontends/print/index.ts';
+import { OUTPUT_FORMATS, printFailure, runHeadless } from '../frontends/print/index.ts';
 
 export default class PromptCommand extends Command {
   static override summary = 'Run one task and print the answer (also: claw -p)';
@@ -46,13 +46,19 @@ export default class PromptCommand extends Command {
     if (isStreamed && text !== '')
       throw new UsageError('With --input-format stream-json, prompts come from stdin alone.');
     const outputSchema = readSchema(flags['json-schema']);
-    const single = isStreamed ? undefined : await promptFrom(text, flags['wait-for-stdin']);
-    const prompts =
-      single === undefined ? (await import('../frontends/print/json-input.ts')).readJsonPrompts : () => [single];
-    const options = { ...(await sessionOptions(flags)), outputSchema, rawEvents: flags['include-partial-messages'] };
     const format = flags['output-format'];
-    process.exitCode = await withSession(options, (session) =>
-      runHeadless(session, prompts, { format, verbose: flags.verbose }),
-    ).catch((error: unknown) => reportFailure(error, format));
+    try {
+      const single = isStreamed ? undefined : await promptFrom(text, flags['wait-for-stdin']);
+      const prompts =
+        single === undefined ? (await import('../frontends/print/json-input.ts')).readJsonPrompts : () => [single];
+      const options = { ...(await sessionOptions(flags)), outputSchema, rawEvents: flags['include-partial-messages'] };
+      process.exitCode = await withSession(options, (session) =>
+        runHeadless(session, prompts, { format, verbose: flags.verbose }),
+      );
+    } catch (error) {
+      // A script that asked for JSON gets a result even when no turn could run.
+      if (format !== 'text' && !(error instanceof UsageError)) await printFailure(error);
+      throw error;
+    }
   }
 }

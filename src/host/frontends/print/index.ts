@@ -1,6 +1,5 @@
-import { once } from 'node:events';
 import { constants } from 'node:os';
-import { messageOf } from '../../../sdk/errors.ts';
+import { codeOf, messageOf } from '../../../sdk/errors.ts';
 import type { TurnEnd } from '../../../sdk/index.ts';
 import { plainText } from '../../../sdk/plain-text.ts';
 import type { Prompt, Session } from '../../contract.ts';
@@ -8,7 +7,11 @@ import { EXIT_CODES } from '../exit-codes.ts';
 import { stopSignal } from '../stop-signal.ts';
 import { viewText } from '../view-text.ts';
 import { diagnose, tell } from './diagnostics.ts';
-import { failureLine, initLine, resultLine, streamLines } from './json-output.ts';
+import { failureLine, resultLine } from './json-output.ts';
+import type { JsonStream } from './json-stream.ts';
+import { writeJson, writeLine } from './stdout.ts';
+
+const SAVED = 'Interrupted. The work so far is saved: go on with --continue.';
 
 export const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
 
@@ -24,37 +27,53 @@ export async function runHeadless(
   prompts: (signal: AbortSignal) => Iterable<Prompt> | AsyncIterable<Prompt>,
   options: PrintOptions,
 ): Promise<number> {
-  const closedPipe = new AbortController();
-  const stop = AbortSignal.any([stopSignal(), closedPipe.signal]);
+  const stop = AbortSignal.any([stopSignal(), brokenStdout()]);
   let exitCode: number = EXIT_CODES.done;
-  process.stdout.on('error', () => closedPipe.abort('SIGPIPE'));
   process.stderr.on('error', () => {});
   session.subscribe((event) => diagnose(event, false));
 
-  if (options.format === 'stream-json') await writeJson(initLine(session.host));
-  for await (const prompt of prompts(stop)) {
-    const { reason } = await printTurn(session, prompt, options, stop);
-    exitCode = EXIT_CODES[reason] || exitCode;
-    if (stop.aborted) break;
+  const stream =
+    options.format === 'stream-json' ? new (await import('./json-stream.ts')).JsonStream(session.host) : undefined;
+  await stream?.open();
+  try {
+    for await (const prompt of prompts(stop)) {
+      const { end, text } = await runTurn(session, prompt, { ...options, stream }, stop);
+      await stream?.flush();
+      if (options.format === 'text') await printText(end, text);
+      else await writeJson(resultLine(end, text, session.host.conversation.id()));
+      exitCode = EXIT_CODES[end.reason] || exitCode;
+      if (stop.aborted) break;
+    }
+  } finally {
+    await stream?.flush();
   }
+  if (!stop.aborted) return exitCode;
   const signalNumber = Object.entries(constants.signals).find(([name]) => name === stop.reason)?.[1];
-  return signalNumber === undefined ? exitCode : 128 + signalNumber;
+  return signalNumber === undefined ? EXIT_CODES.error : 128 + signalNumber;
 }
 
-/** A script that asked for JSON gets a result even when no turn could run. */
-export async function reportFailure(error: unknown, format: PrintOptions['format']): Promise<never> {
-  if (format !== 'text') await writeJson(failureLine(messageOf(error)));
-  throw error;
+export function printFailure(error: unknown): Promise<void> {
+  return writeJson(failureLine(messageOf(error)));
 }
 
-async function printTurn(
+/** A reader that has gone away ends the run quietly, as SIGPIPE would. Any other failure is told. */
+function brokenStdout(): AbortSignal {
+  const broken = new AbortController();
+  process.stdout.on('error', (error) => {
+    const isClosed = codeOf(error) === 'EPIPE' || codeOf(error) === 'ECONNRESET';
+    if (!isClosed && !broken.signal.aborted) tell(`The result cannot be written: ${messageOf(error)}`);
+    broken.abort(isClosed ? 'SIGPIPE' : error);
+  });
+  return broken.signal;
+}
+
+/** `text` is the model's answer, or else what a slash command showed. */
+async function runTurn(
   session: Session,
   prompt: Prompt,
-  { format, verbose = false }: PrintOptions,
+  { format, verbose = false, stream }: PrintOptions & { stream: JsonStream | undefined },
   signal: AbortSignal,
-): Promise<TurnEnd> {
-  const { conversation } = session.host;
-  /** What a slash command shows is the turn's result, unless the model goes on to give one. */
+): Promise<{ end: TurnEnd; text: string }> {
   const shown: string[] = [];
   let isModelTurn = false;
   for await (const event of session.prompt(prompt, signal)) {
@@ -62,12 +81,9 @@ async function printTurn(
     if (event.type === 'prompt') isModelTurn = true;
     if (event.type === 'output') shown.push(event.views.map(viewText).join('\n\n'));
     if (isModelTurn) for (const text of shown.splice(0)) tell(text);
-    if (event.type === 'turn_end') {
-      const text = isModelTurn ? event.text : shown.join('\n\n');
-      await (format === 'text' ? printText(event, text) : writeJson(resultLine(event, text, conversation.id())));
-      return event;
-    }
-    if (format === 'stream-json') for (const line of streamLines(event, conversation.id())) await writeJson(line);
+    if (event.type !== 'turn_end') await stream?.write(event);
+    else if (!isModelTurn) return { end: event, text: shown.join('\n\n') };
+    else return { end: event, text: event.reason === 'interrupted' ? SAVED : event.text };
   }
   throw new Error('The turn had no end.');
 }
@@ -75,19 +91,7 @@ async function printTurn(
 async function printText(end: TurnEnd, text: string): Promise<void> {
   const refused = [...new Set(end.denials.map(({ name }) => name))].join(', ');
   if (refused !== '') tell(`Some calls were refused (${refused}). --allowedTools and --permission-mode allow more.`);
-  if (end.reason !== 'done')
-    return tell(end.error ?? (text || 'Interrupted. The work so far is saved: go on with --continue.'));
+  if (end.reason !== 'done') return tell(end.error ?? (text || 'Interrupted.'));
   const result = end.structuredOutput === undefined ? text : JSON.stringify(end.structuredOutput);
-  if (result !== '') await write(process.stdout.isTTY ? plainText(result) : result);
-}
-
-function writeJson(value: object): Promise<void> {
-  return write(JSON.stringify(value));
-}
-
-async function write(line: string): Promise<void> {
-  const { stdout } = process;
-  if (stdout.errored || stdout.destroyed || stdout.write(line.endsWith('\n') ? line : `${line}\n`)) return;
-  // A reader that has gone away is reported through the stream's error event.
-  await once(stdout, 'drain').catch(() => {});
+  if (result !== '') await writeLine(process.stdout.isTTY ? plainText(result) : result);
 }

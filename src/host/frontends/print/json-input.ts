@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline';
+import { addAbortSignal } from 'node:stream';
 import * as z from 'zod';
-import { messageOf } from '../../../sdk/errors.ts';
+import { parseJsonAs } from '../../../sdk/parse-json.ts';
 import type { Prompt } from '../../contract.ts';
 
 const base64 = { type: z.literal('base64'), data: z.string() };
@@ -17,24 +17,43 @@ const userLine = z.object({
   message: z.object({ content: z.union([z.string(), z.array(block)]) }),
 });
 
+const MAX_LINE_BYTES = 64 * 2 ** 20;
+const EXAMPLE = '{"type":"user","message":{"role":"user","content":"Hello"}}';
+
 /** The prompts of `--input-format stream-json`, one JSON object a line. */
 export async function* readJsonPrompts(signal: AbortSignal): AsyncGenerator<Prompt, void> {
   let number = 0;
-  for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity, signal })) {
-    number++;
-    if (line.trim() !== '') yield parseLine(line.trim(), number);
+  try {
+    for await (const line of linesOf(addAbortSignal(signal, process.stdin))) {
+      number++;
+      if (line.trim() !== '') yield promptIn(line.trim(), number);
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
   }
 }
 
-function parseLine(line: string, number: number): Prompt {
-  try {
-    const { content } = userLine.parse(JSON.parse(line)).message;
-    if (typeof content === 'string') return { text: content };
-    const last = content.findLast((part) => part.type === 'text');
-    return { text: last?.text ?? '', blocks: content.filter((part) => part !== last) };
-  } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    const example = '{"type":"user","message":{"role":"user","content":"Hello"}}';
-    throw new Error(`Line ${number} of stdin is not a user message such as ${example}:\n${cause}`, { cause: error });
+/** readline has no limit, and also ends a line at U+2028, which JSON may hold unescaped. */
+async function* linesOf(input: AsyncIterable<Buffer>): AsyncGenerator<string, void> {
+  let parts: Buffer[] = [];
+  let bytes = 0;
+  for await (let chunk of input) {
+    for (let end = chunk.indexOf('\n'); end !== -1; end = chunk.indexOf('\n')) {
+      yield Buffer.concat([...parts, chunk.subarray(0, end)]).toString();
+      [parts, bytes, chunk] = [[], 0, chunk.subarray(end + 1)];
+    }
+    parts.push(chunk);
+    bytes += chunk.length;
+    if (bytes > MAX_LINE_BYTES)
+      throw new Error('A line of stdin is over 64 MB. Name large files in the prompt instead.');
   }
+  yield Buffer.concat(parts).toString();
+}
+
+function promptIn(line: string, number: number): Prompt {
+  const complaint = `Line ${number} of stdin is not a user message such as ${EXAMPLE}:`;
+  const { content } = parseJsonAs(userLine, () => line, complaint).message;
+  if (typeof content === 'string') return { text: content };
+  const last = content.findLast((part) => part.type === 'text');
+  return { text: last?.text ?? '', blocks: content.filter((part) => part !== last) };
 }

@@ -12,7 +12,14 @@ const SUBTYPES = {
 
 // These are the shapes of Claude Code's `--output-format json` and `stream-json`.
 
-export function initLine({ workspace, conversation, tools, settings, agents, version }: Host): object {
+export interface ServerState {
+  name: string;
+  state: string;
+}
+
+const SERVER_STATUSES: Record<string, string> = { connecting: 'pending', lost: 'failed', 'needs login': 'needs-auth' };
+
+export function initLine({ workspace, conversation, tools, agents, version }: Host, servers: ServerState[]): object {
   const { sessionId, model, mode } = conversation.status();
   return {
     type: 'system',
@@ -20,7 +27,7 @@ export function initLine({ workspace, conversation, tools, settings, agents, ver
     cwd: workspace.cwd,
     session_id: sessionId,
     tools: tools.offered().map(({ name }) => name),
-    mcp_servers: Object.keys(settings.get().mcpServers ?? {}).map((name) => ({ name, status: 'pending' })),
+    mcp_servers: servers.map(({ name, state }) => ({ name, status: SERVER_STATUSES[state] ?? state })),
     model,
     permissionMode: mode,
     slash_commands: tools.commands().map(({ name }) => name),
@@ -114,14 +121,20 @@ function bodiesOf(event: SessionEvent): object[] {
           type: 'system',
           subtype: 'api_retry',
           attempt,
-          max_retries: maxAttempts,
+          max_retries: maxAttempts - 1,
           retry_delay_ms: delayMs,
           error: reason,
         },
       ];
     }
     case 'compaction_end':
-      return [{ type: 'system', subtype: 'compact_boundary', compact_metadata: { pre_tokens: event.tokensBefore } }];
+      return [
+        {
+          type: 'system',
+          subtype: 'compact_boundary',
+          compact_metadata: { trigger: event.trigger, pre_tokens: event.tokensBefore },
+        },
+      ];
     default:
       return [];
   }
