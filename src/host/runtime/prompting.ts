@@ -65,7 +65,8 @@ export class Prompting {
     yield { type: 'prompt', id, text: typed.text };
     structuredOutput?.reset();
     checkpoints.promptStarted(id, typed.text);
-    this.#warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
+    // In the terminal it would stall the echo of keys, and a person does not notice one cold call.
+    if (!this.#runtime.host.interactive) this.#warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
     try {
       if (task.agent !== undefined) return yield* this.#delegate(id, task.agent, task.prompt, signal);
       return { reason: 'done', ...(yield* runLoop(agent, signal)), structuredOutput: structuredOutput?.value };

@@ -24,7 +24,7 @@ describe('a prompt that does not enter the history', () => {
   it('goes back to the person when an interrupt cuts its hook short', async () => {
     const stage = await openStage();
     const controller = new AbortController();
-    const hooks = { UserPromptSubmit: ({ prompt }) => void (prompt === 'UNCHECKED' && controller.abort()) };
+    const hooks = { UserPromptSubmit: ({ prompt }) => (prompt === 'UNCHECKED' ? controller.abort() : {}) };
     const session = await openSession(stage, { plugins: [{ name: 'guard', hooks }] });
     const { end, events } = await runTurn(session, 'UNCHECKED', controller.signal);
     expect([end.reason, events[0]]).toEqual(['interrupted', { type: 'draft', text: 'UNCHECKED' }]);
