@@ -38,19 +38,25 @@ const fields = ({ properties, required }: z.output<typeof schema>): string =>
     .join(', ');
 const firstSentence = (text: string): string => /^.*?\.(?=\s|$)/s.exec(text)?.[0] ?? text;
 
-const toolRows = tools.map((tool) => [
-  titled(tool.name, tool.aliases),
-  firstSentence(tool.description),
-  fields(tool.inputSchema),
-  tool.requiredPermission,
-  [tool.concurrencySafe && 'parallel', tool.deferred && 'deferred'].filter(Boolean).join(', '),
-]);
-const commandRows = commands.map((command) => [
-  titled(`/${command.name}`, command.aliases),
-  command.description,
-  fields(command.argsSchema),
-  command.requiredPermission,
-]);
+const byName = (a: { name: string }, b: { name: string }): number => a.name.localeCompare(b.name, 'en');
+
+const toolRows = tools
+  .toSorted(byName)
+  .map((tool) => [
+    titled(tool.name, tool.aliases),
+    firstSentence(tool.description),
+    fields(tool.inputSchema),
+    tool.requiredPermission,
+    [tool.concurrencySafe && 'parallel', tool.deferred && 'deferred'].filter(Boolean).join(', '),
+  ]);
+const commandRows = commands
+  .toSorted(byName)
+  .map((command) => [
+    titled(`/${command.name}`, command.aliases),
+    command.description,
+    fields(command.argsSchema),
+    command.requiredPermission,
+  ]);
 
 console.log(`# Tools and slash commands
 

@@ -8,15 +8,17 @@ export const licences: Plugin = {
   generateBundle(_options, bundle) {
     const modules = Object.values(bundle).flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []));
     const folders = new Set(modules.flatMap((id) => /^\/.*node_modules\/(@[^/]+\/)?[^/]+/.exec(id)?.[0] ?? []));
-    const notices = Array.from(folders, (folder) => {
-      const files = fs.readdirSync(folder).filter((name) => /^(licen[cs]e|notice)/i.test(name));
-      const texts = files.map((name) => fs.readFileSync(path.join(folder, name), 'utf8').trim());
-      return [`=== ${folder.split('node_modules/').at(-1)} ===`, ...texts].join('\n\n');
+    const byText = Map.groupBy([...folders].sort(), licenceIn);
+    const notices = Array.from(byText, ([text, users]) => {
+      const names = users.map((folder) => folder.split('node_modules/').at(-1));
+      return `=== ${names.join(', ')} ===\n\n${text}\n`;
     });
-    this.emitFile({
-      type: 'asset',
-      fileName: 'LICENCES.txt',
-      source: `${[...new Set(notices)].sort().join('\n\n')}\n`,
-    });
+    this.emitFile({ type: 'asset', fileName: 'LICENCES.txt', source: notices.join('\n') });
   },
 };
+
+function licenceIn(folder: string): string {
+  const files = fs.readdirSync(folder).filter((name) => /^(licen[cs]e|notice)/i.test(name));
+  const texts = files.map((name) => fs.readFileSync(path.join(folder, name), 'utf8').trim());
+  return texts.join('\n\n') || 'See the licence that its package.json names.';
+}
