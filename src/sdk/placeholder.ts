@@ -8,8 +8,10 @@ export const PLACEHOLDER_MODE = 0o1700;
 
 export function isPlaceholder(path: string): boolean {
   try {
-    const stats = fs.lstatSync(path);
-    return stats.isDirectory() && (stats.mode & 0o1777) === PLACEHOLDER_MODE && fs.readdirSync(path).length === 0;
+    const stats = fs.lstatSync(path, { throwIfNoEntry: false });
+    return (
+      stats?.isDirectory() === true && (stats.mode & 0o1777) === PLACEHOLDER_MODE && fs.readdirSync(path).length === 0
+    );
   } catch {
     return false;
   }

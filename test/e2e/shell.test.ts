@@ -57,9 +57,12 @@ describe.each(['danger-full-access', 'workspace-write'])('in %s mode', (mode) =>
     const { command, count } = sleeper();
     const temp = path.join(stage.dir, 'temp');
     fs.mkdirSync(temp);
-    stage.model.play(bash(`(setsid ${command} &); (env -i ${command} &)`), bash(`trap '' TERM; ${command}`));
+    stage.model.play(
+      bash(`(setsid ${command} &); (env -i ${command} &); (setsid env -i ${command} &)`),
+      bash(`trap '' TERM; ${command}`),
+    );
     const claw = stage.claw(args, { detached: true, env: { TMPDIR: temp } });
-    await expect.poll(count, PATIENCE).toBe(3);
+    await expect.poll(count, PATIENCE).toBe(4);
     process.kill(claw.pid * (target === 'group' ? -1 : 1), 'SIGKILL');
     await claw;
     const leftovers = () => [

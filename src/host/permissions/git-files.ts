@@ -6,7 +6,7 @@ import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
 const textOf = (file: string): string => (statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '');
 
 /** In a worktree `.git` is a file, and names a folder two levels inside the one that holds the config. */
-function commonGitDir(root: string): string {
+export function commonGitDir(root: string): string {
   const linked = /^gitdir: (.+)/.exec(textOf(path.join(root, '.git')))?.[1] ?? '.git';
   return path.resolve(root, linked.replace(/\/worktrees\/[^/]+$/, ''));
 }

@@ -76,13 +76,14 @@ export function sharedState({ stateDir, projectStateDir, root }: Workspace): str
   return isInside(root, stateDir) && root !== stateDir ? [...shared, root] : shared;
 }
 
-/** Whether a path below a writable folder is config by its name. In any letter case, as some file systems find it. */
+/** In any letter case, as some file systems find it. */
+export function isConfigName(name: string): boolean {
+  return CONFIG_NAMES.has(name.toLowerCase());
+}
+
+/** Whether a path below a writable folder is config by its name. */
 export function hasConfigName(file: string, folder: string): boolean {
-  return path
-    .relative(folder, file)
-    .toLowerCase()
-    .split(path.sep)
-    .some((name) => CONFIG_NAMES.has(name));
+  return path.relative(folder, file).split(path.sep).some(isConfigName);
 }
 
 /** The files that would run code or widen permissions later. `unusual` are the absent ones that are rarely used. */

@@ -34,6 +34,7 @@ export function createProcesses(options: ProcessesOptions): Processes {
   const sandbox = async (): Promise<SandboxStatus> =>
     settings.get().sandbox?.enabled === false ? SWITCHED_OFF : probe();
   const directory = new WorkingDirectory(workspace.cwd);
+  const startupScripts = new Map<string, string>();
 
   async function requireSandbox(): Promise<Confinement> {
     const status = await sandbox();
@@ -58,7 +59,8 @@ export function createProcesses(options: ProcessesOptions): Processes {
     cwd: () => directory.path,
     which: (program) => findProgram(program, workspace),
     start: async (command, { confinement: level, ...job }) =>
-      directory.start(await shellFor(level), { ...job, command }),
+      directory.start(await shellFor(level), { ...job, command, startup: [...startupScripts.values()].join('\n') }),
+    setStartup: (key, script) => void startupScripts.set(key, script.replaceAll('\0', '')),
 
     async spawn(file, args, { confinement: level = 'danger-full-access', cwd: folder = '.', env } = {}) {
       const launch = {

@@ -1,19 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
-import { isInside } from '../../sdk/paths.ts';
+import { isInside, statOf } from '../../sdk/paths.ts';
+import { permits } from './file-access.ts';
 
 /** Where claw's own scripts find their utilities, whatever the user's PATH holds. The last is for NixOS. */
 export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin';
-
-function isExecutable(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** A project's own folders on the PATH are passed over: a confined command could have put a program there. */
 export function findProgram(name: string, { env, root }: Pick<Workspace, 'env' | 'root'>): string | undefined {
@@ -21,5 +13,5 @@ export function findProgram(name: string, { env, root }: Pick<Workspace, 'env' |
     .split(':')
     .filter((folder) => path.isAbsolute(folder) && (root === '/' || !isInside(folder, root)))
     .map((folder) => path.join(folder, name))
-    .find(isExecutable);
+    .find((file) => statOf(file)?.isFile() && permits(fs.constants.X_OK, file));
 }

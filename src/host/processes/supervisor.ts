@@ -5,7 +5,7 @@ import type { Child } from '../../sdk/index.ts';
 import type { Environment } from './environment.ts';
 import { exitOf } from './exit.ts';
 import { Keeper } from './keeper.ts';
-import { stopTreeScript, TREE_VARIABLE } from './process-tree.ts';
+import { FIRST_SERIAL, newTreeMarker, stopTreeScript, TREE_VARIABLE } from './process-tree.ts';
 
 export interface Launch {
   file: string;
@@ -23,7 +23,7 @@ export interface SupervisedChild extends Child {
 /** Starts processes, and sees to it that none of them, nor anything that they start, outlives it. */
 export class Supervisor {
   readonly keeper: Keeper = new Keeper();
-  readonly #id: string = `${process.pid}-${Math.random().toString(36).slice(2, 10)}`;
+  readonly #marker: string = newTreeMarker();
   readonly #running = new Map<number, Child>();
   #started = 0;
   #closed = false;
@@ -32,7 +32,7 @@ export class Supervisor {
   async start({ file, args, cwd, env }: Launch): Promise<SupervisedChild> {
     if (this.#closed) throw new Error('The session has ended.');
     if (this.#started === 0) this.#tellKeeper();
-    const marker = `${this.#id}.${++this.#started}.`;
+    const marker = `${this.#marker}${FIRST_SERIAL + this.#started++}.`;
     const subprocess = execa(file, args, {
       cwd,
       // An outer claw's marker is kept, so that it finds these processes too.
@@ -71,7 +71,7 @@ export class Supervisor {
 
   /** Only live pids are named, since the system gives the others out again. */
   #tellKeeper(): void {
-    this.keeper.setFirstDuty(stopTreeScript(`${this.#id}.`, [...this.#running.keys()]));
+    this.keeper.setFirstDuty(stopTreeScript(this.#marker, [...this.#running.keys()]));
   }
 }
 

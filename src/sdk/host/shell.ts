@@ -65,6 +65,8 @@ export interface ShellApi {
   cwd(): string;
   /** Starts a command line in a fresh bash. It rejects if the confinement cannot be had. */
   start(command: string, options: CommandOptions): Promise<RunningCommand>;
+  /** Has bash run a script before each later command. It replaces the earlier script with that key. */
+  setStartup(key: string, script: string): void;
   spawn(file: string, args: readonly string[], options?: SpawnOptions): Promise<Child>;
   /** Finds a program on the PATH, passing over the project's own folders. */
   which(program: string): string | undefined;

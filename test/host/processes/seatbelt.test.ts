@@ -7,6 +7,7 @@ test("the Seatbelt profile names the boundary's paths, and goes stale with it", 
   const { workspace, policy, root, home, file } = openProcesses();
   const { launch, refresh } = await encloseWithSeatbelt({
     launch: { file: 'bash', args: ['-s'], cwd: root, env: {} },
+    workspace,
     boundary: () => policy,
     rules: new RuleMaker(workspace, () => {}),
     folders: { run: `${home}/.claw/run/one`, temp: undefined, forCommands: false },

@@ -38,9 +38,15 @@ describe.each(['danger-full-access', 'workspace-write'])('a command with %s', (l
     const { start, run } = openProcesses();
     const [own, other] = [sleeper(), sleeper()];
     await run(`${other.command} &`, level);
-    const ways = ['(setsid SLEEP &)', '(env -i SLEEP &)', 'setsid env -i SLEEP & trap "" TERM', 'SLEEP'];
+    const ways = [
+      '(setsid SLEEP &)',
+      '(env -i SLEEP &)',
+      '(setsid env -i SLEEP &)',
+      'setsid env -i SLEEP & trap "" TERM',
+      'SLEEP',
+    ];
     const command = await start(ways.join('; ').replaceAll('SLEEP', own.command), level);
-    await expect.poll(own.count, PATIENCE).toBe(4);
+    await expect.poll(own.count, PATIENCE).toBe(5);
     await command.stop();
     await expect.poll(own.count, PATIENCE).toBe(0);
     expect(other.count()).toBe(1);

@@ -1,4 +1,4 @@
-import type { ChildSandbox } from '../../../sdk/index.ts';
+import type { ChildSandbox, Workspace } from '../../../sdk/index.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import type { Keeper } from '../keeper.ts';
 import type { NetworkAccess } from '../network/access.ts';
@@ -6,6 +6,7 @@ import type { Launch } from '../supervisor.ts';
 import type { OwnFolders, RuleMaker } from './file-rules.ts';
 
 export interface EnclosureRequest {
+  workspace: Workspace;
   launch: Launch;
   boundary(): Boundary;
   rules: RuleMaker;

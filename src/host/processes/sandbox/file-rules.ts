@@ -2,11 +2,16 @@ import path from 'node:path';
 import type { Host, Workspace } from '../../../sdk/index.ts';
 import { isInside, statOf } from '../../../sdk/paths.ts';
 import type { Boundary } from '../../permissions/contract.ts';
+import { isConfigName } from '../../permissions/sensitive-paths.ts';
 import { runRoot } from '../run-folder.ts';
-import { findGitPaths, outerGitDir, type GitPaths } from './git-paths.ts';
+import { findNamed } from './folders.ts';
+import { findGitPaths, outerGitDir, type GuardedPaths } from './git-paths.ts';
 import { GlobMatches, MAX_FOLDERS_OUTSIDE } from './glob-matches.ts';
 import { hostSockets, screenSharedFolders } from './host-files.ts';
 import type { FileRules } from './mounts.ts';
+
+/** Each takes a mount, and so does each folder above it. */
+const MAX_NESTED_CONFIG = 100;
 
 /** The folders that claw gives one sandbox. */
 export interface OwnFolders {
@@ -21,7 +26,7 @@ export interface OwnFolders {
 export class RuleMaker {
   readonly #workspace: Workspace;
   readonly #notify: Host['notify'];
-  readonly #gitPaths = new Map<string, GitPaths>();
+  readonly #nestedPaths = new Map<string, GuardedPaths>();
   readonly #globs = new Map<string, GlobMatches>();
   readonly #outerGitDir: string | undefined;
   #hasWarned = false;
@@ -38,11 +43,11 @@ export class RuleMaker {
     return { ...boundary, writable: [...boundary.writable, this.#outerGitDir] };
   }
 
-  /** Repositories are looked for once, so that a command can still remove one that an earlier command cloned. */
-  gitPaths({ writable }: Boundary): GitPaths {
+  /** The repositories and the config in the writable folders. They are looked for once, so that a command can still remove what an earlier one cloned. */
+  nestedPaths({ writable }: Boundary): GuardedPaths {
     const key = [...writable, statOf(path.join(this.#workspace.root, '.git'))?.ino].join('\0');
-    const paths = this.#gitPaths.get(key) ?? findGitPaths(writable);
-    this.#gitPaths.set(key, paths);
+    const paths = this.#nestedPaths.get(key) ?? findNestedPaths(writable);
+    this.#nestedPaths.set(key, paths);
     return paths;
   }
 
@@ -51,7 +56,7 @@ export class RuleMaker {
     boundary: Boundary,
     own: OwnFolders,
   ): Pick<FileRules, 'writable' | 'protectedPaths' | 'hidden' | 'readable'> {
-    const git = this.gitPaths(boundary);
+    const nested = this.nestedPaths(boundary);
     // No placeholder stands for a part of a repository that is not there: it would be in the way of `git init`.
     const canBeHeld = (file: string): boolean =>
       !file.includes('/.git/') ||
@@ -60,8 +65,8 @@ export class RuleMaker {
       writable: [...boundary.writable, ...(own.temp ? [own.temp] : [])],
       protectedPaths: [
         ...boundary.protectedPaths,
-        ...git.protectedPaths,
-        ...git.unusualPaths.filter((file) => statOf(file)),
+        ...nested.protectedPaths,
+        ...nested.unusualPaths.filter((file) => statOf(file)),
       ].filter(canBeHeld),
       hidden: [...this.#globsOf(boundary.hiddenPaths).plain, runRoot(this.#workspace)],
       readable: [...(boundary.readable ?? []), this.#workspace.root, own.run],
@@ -105,4 +110,13 @@ export class RuleMaker {
     }
     return matches;
   }
+}
+
+function findNestedPaths(writable: readonly string[]): GuardedPaths {
+  const workTrees = writable.filter((folder) => !folder.split('/').includes('.git'));
+  const { links = [], config = [] } = Object.groupBy(findNamed(workTrees, isConfigName), (file) =>
+    path.basename(file) === '.git' ? 'links' : 'config',
+  );
+  const git = findGitPaths(links);
+  return { ...git, protectedPaths: [...git.protectedPaths, ...config.slice(0, MAX_NESTED_CONFIG)] };
 }

@@ -1,13 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside, realPath, statOf } from '../../../sdk/paths.ts';
-import { entriesOf, isWorthEntering } from './folders.ts';
+import { entriesOf } from './folders.ts';
 
-/** The search for nested repositories goes breadth first, and stops after this many folders. */
-const MAX_FOLDERS = 1000;
-
-/** Where a command could leave something that the user's next git command would run. */
-export interface GitPaths {
+/** Where a command could leave something that would later run outside the sandbox. */
+export interface GuardedPaths {
   protectedPaths: string[];
   /** Absent, and git fails if a placeholder stands there. */
   unusualPaths: string[];
@@ -29,34 +26,14 @@ function gitDirsIn(folder: string): string[] {
   return [folder, ...inside(path.join(folder, 'modules')), ...inside(path.join(folder, 'worktrees'))];
 }
 
-function findRepositories(tops: readonly string[]): string[] {
-  const queue = [...tops];
-  const found = [];
-  for (const folder of queue) {
-    const entries = entriesOf(folder);
-    if (entries.some(({ name }) => name === '.git')) found.push(folder);
-    const room = Math.max(0, MAX_FOLDERS - queue.length);
-    queue.push(
-      ...entries
-        .filter(isWorthEntering)
-        .slice(0, room)
-        .map(({ name }) => path.join(folder, name)),
-    );
-  }
-  return found;
-}
-
-/** The git paths of every repository in or below some folders. */
-export function findGitPaths(tops: readonly string[]): GitPaths {
-  const links = findRepositories(tops.filter((top) => !top.split('/').includes('.git'))).map((folder) =>
-    path.join(folder, '.git'),
-  );
+/** The git paths of some repositories, each given by its `.git`. */
+export function findGitPaths(links: readonly string[]): GuardedPaths {
   const gitDirs = links.flatMap((link) => {
     const gitDir = pointedTo(link, 'gitdir:') ?? link;
     const commonDir = pointedTo(path.join(gitDir, 'commondir')) ?? gitDir;
     return statOf(path.join(commonDir, 'HEAD')) ? gitDirsIn(commonDir) : [];
   });
-  const paths: GitPaths = { protectedPaths: links.filter((link) => statOf(link)?.isFile()), unusualPaths: [] };
+  const paths: GuardedPaths = { protectedPaths: links.filter((link) => statOf(link)?.isFile()), unusualPaths: [] };
   for (const gitDir of new Set(gitDirs)) {
     for (const file of ['config', 'config.worktree', 'commondir'].map((name) => path.join(gitDir, name))) {
       paths[statOf(file) ? 'protectedPaths' : 'unusualPaths'].push(file);

@@ -6,6 +6,7 @@ import type { Enclosure, EnclosureRequest } from './contract.ts';
 import { proxyVariables } from './environment.ts';
 import { planMounts, rememberMounts, type Mount } from './mounts.ts';
 import { holdPlaceholders, makePlaceholderContent } from './placeholders.ts';
+import { withStandIns } from './stand-ins.ts';
 
 /** Starts the bridge beside the program, with none of the user's Node options. */
 const WITH_BRIDGE = '(/usr/bin/env -i "$1" "$2" "$3" "$4" </dev/null >/dev/null &); shift 4; exec "$@"';
@@ -40,7 +41,12 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
   return {
     launch: {
       file: bwrap,
-      args: [...bubblewrapArgs(mounts, setup), ...bridge, launch.file, ...launch.args],
+      args: [
+        ...bubblewrapArgs(withStandIns(mounts, request.workspace, folders.run), setup),
+        ...bridge,
+        launch.file,
+        ...launch.args,
+      ],
       cwd: '/',
       env: { ...launch.env, ...(network && proxyVariables(PROXY_PORT, network.sharesLoopback)) },
     },

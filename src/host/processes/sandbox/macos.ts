@@ -6,6 +6,7 @@ import { shellQuote } from '../../../sdk/shell-quote.ts';
 import { createProxy } from '../network/proxy.ts';
 import type { Enclosure, EnclosureRequest } from './contract.ts';
 import { proxyVariables } from './environment.ts';
+import { publicNpmrc } from './stand-ins.ts';
 
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/tty'];
 
@@ -24,7 +25,7 @@ export async function encloseWithSeatbelt(request: EnclosureRequest): Promise<En
     const boundary = request.boundary();
     const { writable, protectedPaths, hidden, readable } = request.rules.fixedRules(boundary, folders);
     const patterns = boundary.hiddenPaths.filter((glob) => splitGlob(glob).pattern !== '');
-    const unusual = [...(boundary.unusualPaths ?? []), ...request.rules.gitPaths(boundary).unusualPaths];
+    const unusual = [...(boundary.unusualPaths ?? []), ...request.rules.nestedPaths(boundary).unusualPaths];
     return {
       readConfig: { denyOnly: patterns, literalDenyOnly: hidden, literalAllowWithinDeny: [...readable, ...writable] },
       writeConfig: {
@@ -41,8 +42,10 @@ export async function encloseWithSeatbelt(request: EnclosureRequest): Promise<En
   }
 
   const files = fileConfig();
+  const npmrc = publicNpmrc(files.readConfig?.literalDenyOnly ?? [], request.workspace, folders.run);
   // The library sets variables of its own, which these overrule.
   const variables = {
+    ...(npmrc && { npm_config_userconfig: npmrc.source }),
     ...(folders.temp && { TMPDIR: folders.temp }),
     ...(network && httpProxyPort && proxyVariables(httpProxyPort, network.sharesLoopback)),
   };

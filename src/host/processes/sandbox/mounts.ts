@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { realPath, statOf } from '../../../sdk/paths.ts';
 import { isPlaceholder } from '../../../sdk/placeholder.ts';
-import { isFolderWith } from './folders.ts';
+import { isAbsent, isFolderWith } from './folders.ts';
 
 const { W_OK, X_OK } = fs.constants;
 
@@ -53,7 +53,7 @@ function wishFor(kind: Kind, file: string): { kind: Kind; file: string } | undef
   if (kind === 'protectedPaths') return { kind, file: anchorOf(realPath(file)) };
   // What is needed may be a link behind a screen, so it is mounted under the name that it is known by.
   if (statOf(file)) return { kind, file: kind === 'needed' ? file : realPath(file) };
-  if (kind !== 'hidden' && kind !== 'masked') return undefined;
+  if ((kind !== 'hidden' && kind !== 'masked') || isAbsent(file)) return undefined;
   // A command may have locked the folder to make the file seem absent. Then it stays locked.
   const anchor = anchorOf(file);
   return entryAt(anchor)?.isDirectory() && !isFolderWith(X_OK, anchor)

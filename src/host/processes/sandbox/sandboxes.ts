@@ -82,10 +82,11 @@ export class Sandboxes {
 
     try {
       const folders = this.#makeFolders(policy, onEnd);
-      onEnd(patrolGitRedirects(boundary(), this.#rules.gitPaths(boundary()), note));
+      onEnd(patrolGitRedirects(boundary(), this.#rules.nestedPaths(boundary()), note));
       const enclosure = await this.#enclose({
         launch: announcing({ ...launch, env: { ...launch.env, ...tempVariables(folders.temp) } }),
         network: this.#networkFor(policy, note),
+        workspace: this.#workspace,
         rules: this.#rules,
         keeper: this.#supervisor.keeper,
         boundary,
@@ -103,7 +104,7 @@ export class Sandboxes {
       this.#endings.add(ended);
       const sandbox: ChildSandbox = {
         refresh: enclosure.refresh,
-        watch: () => watchWork(this.#workspace, boundary(), this.#rules.gitPaths(boundary()), note),
+        watch: () => watchWork(this.#workspace, boundary(), this.#rules.nestedPaths(boundary()), note),
         takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
       };
       return { ...child, sandbox, runFolder: folders.run, stop: () => child.stop().then(() => ended) };

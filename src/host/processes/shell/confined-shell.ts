@@ -1,6 +1,7 @@
 import type { Workspace } from '../../../sdk/index.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import type { Keeper } from '../keeper.ts';
+import { hidingFromGlobs } from '../sandbox/placeholders.ts';
 import type { ConfinedChild, Sandboxes } from '../sandbox/sandboxes.ts';
 import type { CommandStarter, Job, StartedJob } from './contract.ts';
 import { runnerLaunch } from './plain-shell.ts';
@@ -40,7 +41,10 @@ export class ConfinedShell implements CommandStarter {
       const { child, runner } = await this.#upToDate();
       // What appears while a long job runs is as likely the user's.
       const undoStrays = job.background ? undefined : child.sandbox.watch();
-      const started = await runner.start(job);
+      const started = await runner.start({
+        ...job,
+        startup: `${hidingFromGlobs(this.#workspace.root)}\n${job.startup}`,
+      });
       const finished = started.finished.then(async (exit) => {
         await undoStrays?.();
         this.#retireLater();

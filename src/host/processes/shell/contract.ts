@@ -2,6 +2,8 @@ import type { CommandOptions, Exit } from '../../../sdk/index.ts';
 
 export interface Job extends Omit<CommandOptions, 'confinement'> {
   command: string;
+  /** What its shell runs first. */
+  startup: string;
   cwd: string;
   /** Where `cd -` leads. */
   previousCwd: string;

@@ -8,11 +8,13 @@ import type { Job } from './contract.ts';
  */
 const COMMAND_SHELL = [
   'exec >"$2" 2>&1',
-  `for __claw_field in dir previous fallback command; do IFS= read -rd '' "__claw_$__claw_field"; done <"$2.job"`,
+  'ulimit -Sx "$3" 2>/dev/null',
+  `for __claw_field in dir previous fallback startup command; do IFS= read -rd '' "__claw_$__claw_field"; done <"$2.job"`,
   '__claw_id=$1',
   'set --',
   String.raw`__claw_report() { [[ -d $PWD ]] && builtin cd -P . || PWD=; builtin printf 'cwd %s %s\0' "$__claw_id" "$PWD" >&199; }`,
   'cd "$__claw_dir" 2>/dev/null || { echo "[$__claw_dir is gone, so this ran in $__claw_fallback]"; cd "$__claw_fallback" || exit; }',
+  'eval "$__claw_startup"',
   'OLDPWD=$__claw_previous',
   // The trap covers a command that exits, and the call after it one that sets a trap of its own.
   `trap '{ __claw_report; } 2>/dev/null' EXIT`,
@@ -21,13 +23,13 @@ const COMMAND_SHELL = [
   'exit "$__claw_status"',
 ].join('; ');
 
-/** `prepare <id> <pipe>` starts a command's shell. Job control gives it a process group and its default signals. */
+/** `prepare <id> <pipe> <lock limit>` starts a command's shell. Job control gives it a process group and its default signals. */
 export const RUNNER_SCRIPT: string = String.raw`
 set +eu -m
 prepare() {
   {
     set -m
-    ${TREE_VARIABLE}="$${TREE_VARIABLE}$1." "$BASH" --norc -c ${shellQuote(COMMAND_SHELL)} bash "$1" "$2" 199>&1 >/dev/null &
+    ${TREE_VARIABLE}="$${TREE_VARIABLE}$1." "$BASH" --norc -c ${shellQuote(COMMAND_SHELL)} bash "$1" "$2" "$3" 199>&1 >/dev/null &
     set +m
     printf 'pid %s %s\0' "$1" $!
     wait $!
@@ -36,6 +38,6 @@ prepare() {
   disown
 }`;
 
-export function jobFile({ cwd, previousCwd, fallbackCwd, command }: Job): string {
-  return `${cwd}\0${previousCwd}\0${fallbackCwd}\0${command}\0`;
+export function jobFile({ cwd, previousCwd, fallbackCwd, startup, command }: Job): string {
+  return `${cwd}\0${previousCwd}\0${fallbackCwd}\0${startup}\0${command}\0`;
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Exit } from '../../../sdk/index.ts';
 import { shellQuote } from '../../../sdk/shell-quote.ts';
 import type { Keeper } from '../keeper.ts';
-import { stopTreeScript } from '../process-tree.ts';
+import { FIRST_SERIAL, lockLimitOf, stopTreeScript, treePattern } from '../process-tree.ts';
 import { RemoteShell } from '../remote-shell.ts';
 import type { SupervisedChild } from '../supervisor.ts';
 import type { Job, StartedJob } from './contract.ts';
@@ -35,7 +35,7 @@ export class Runner {
   readonly #shells = new Map<number, CommandShell>();
   readonly #freePipes: string[] = [];
   #spare: CommandShell | undefined;
-  #count = 0;
+  #count = FIRST_SERIAL;
   #alive = true;
 
   /** `child` is a `bash -s` that can read `folder`. */
@@ -75,7 +75,7 @@ export class Runner {
     if ([...this.#shells.values()].some((shell) => shell.onExit)) return true;
     await this.#spare?.announced.promise;
     // Only the commands' markers go on after the runner's own.
-    const started = `grep -lsa -e '${this.#child.marker}[0-9]' /proc/[0-9]*/environ`;
+    const started = `grep -lsaE -e '${treePattern(this.#child.marker, '[0-9]')}' /proc/[0-9]*/environ /proc/[0-9]*/limits`;
     return this.#shell.run(`[ ! -d /proc/self ] || ${started} | grep -v /${this.#spare?.pid}/`);
   }
 
@@ -88,9 +88,13 @@ export class Runner {
     const lastResort = setTimeout(() => void this.stop(), STOP_PATIENCE_MS);
     await shell.announced.promise;
     const leaders = shell.pid && this.#shells.has(shell.id) ? [shell.pid] : [];
-    await this.#shell.run(stopTreeScript(`${this.#child.marker}${shell.id}.`, leaders));
+    await this.#shell.run(stopTreeScript(this.#markerOf(shell), leaders));
     clearTimeout(lastResort);
     this.#end(shell, { exitCode: null, failure: 'Stopped.' });
+  }
+
+  #markerOf({ id }: CommandShell): string {
+    return `${this.#child.marker}${id}.`;
   }
 
   async #makePipes(): Promise<void> {
@@ -106,7 +110,7 @@ export class Runner {
     if (pipe === undefined) return undefined;
     const shell = { id: ++this.#count, pipe, announced: Promise.withResolvers<void>() };
     this.#shells.set(shell.id, shell);
-    this.#shell.send(`prepare ${shell.id} ${shellQuote(pipe)}`);
+    this.#shell.send(`prepare ${shell.id} ${shellQuote(pipe)} ${lockLimitOf(this.#markerOf(shell))}`);
     return shell;
   }
 

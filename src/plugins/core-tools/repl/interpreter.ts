@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Child, Exit, PermissionLevel, ShellApi } from '../../../sdk/index.ts';
+import { randomId } from '../../../sdk/random-id.ts';
 import { driverArgs, type Language } from './drivers.ts';
 
 /** How code ended: by itself, or together with its interpreter. */
@@ -41,7 +42,7 @@ export class Interpreter {
   /** Output between calls waits in the pipe, and comes with the next one. */
   async evaluate(code: string, onOutput: (chunk: Uint8Array) => void): Promise<Evaluation> {
     const { stdin, stdout } = this.child;
-    const end = `\0end-${Math.random().toString(36).slice(2)}:`;
+    const end = `\0end-${randomId()}:`;
     const done = Promise.withResolvers<Evaluation>();
     let held = Buffer.alloc(0);
 

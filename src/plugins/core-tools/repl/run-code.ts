@@ -1,7 +1,8 @@
 import type { ShellApi, ToolContext, ToolOutput } from '../../../sdk/index.ts';
 import { timeLimit, within } from '../shell/limits.ts';
 import { liveOutput } from '../shell/live-output.ts';
-import { describeExit, report, sandboxHints } from '../shell/report.ts';
+import { describeExit, report } from '../shell/report.ts';
+import { sandboxHints } from '../shell/sandbox-hints.ts';
 import type { Language } from './drivers.ts';
 import { Interpreter } from './interpreter.ts';
 
@@ -55,7 +56,7 @@ async function runIn(interpreters: Interpreters, input: CodeInput, context: Tool
 
   const { child } = interpreter;
   const output = liveOutput(context);
-  const limit = timeLimit(input.timeout_ms);
+  const limit = timeLimit(input.timeout_ms, context.host.workspace.env);
   const undoStrays = child.sandbox?.watch();
   const outcome = await within(interpreter.evaluate(input.code, output.write), limit, signal);
   const survived = typeof outcome === 'object' && 'threw' in outcome;
@@ -70,6 +71,6 @@ async function runIn(interpreters: Interpreters, input: CodeInput, context: Tool
 
   const text = output.finish();
   const isError = !survived || outcome.threw;
-  notes.push(...(child.sandbox?.takeNotes() ?? []), ...sandboxHints(text, confinement, isError));
+  notes.push(...(child.sandbox?.takeNotes() ?? []), ...sandboxHints(text, isError, confinement, context.root));
   return { content: report(text, notes), isError };
 }

@@ -1,6 +1,7 @@
 import type { Host, OutputCollector, PermissionLevel, RunningCommand, ShellApi } from '../../../sdk/index.ts';
 import { within } from './limits.ts';
-import { describeExit, report, sandboxHints } from './report.ts';
+import { describeExit, report } from './report.ts';
+import { sandboxHints } from './sandbox-hints.ts';
 
 const MAX_RUNNING_JOBS = 32;
 
@@ -63,7 +64,8 @@ class Jobs {
   #takeReport({ unread, ending, command, confinement }: Job): string {
     const text = unread.output.finish();
     unread.output = this.#host.tools.collectOutput();
-    return report(text, [ending ?? 'Running.', ...command.takeNotes(), ...sandboxHints(text, confinement, true)]);
+    const hints = sandboxHints(text, true, confinement, this.#host.workspace.root);
+    return report(text, [ending ?? 'Running.', ...command.takeNotes(), ...hints]);
   }
 }
 

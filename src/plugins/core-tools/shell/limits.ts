@@ -1,7 +1,10 @@
+import type { Workspace } from '../../../sdk/index.ts';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from './command-input.ts';
 
-export function timeLimit(requestedMs: number | undefined): number {
-  return requestedMs === undefined || requestedMs <= 0 ? DEFAULT_TIMEOUT_MS : Math.min(requestedMs, MAX_TIMEOUT_MS);
+/** The variable is the one with which Claude Code's users give slow builds more time. */
+export function timeLimit(requestedMs: number | undefined, env: Workspace['env']): number {
+  const wanted = [requestedMs ?? 0, Number(env.BASH_DEFAULT_TIMEOUT_MS)].find((ms) => ms > 0);
+  return Math.min(wanted ?? DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
 }
 
 /** Waits for work that cannot reject, but no longer than the time and the signal allow. */

@@ -3,7 +3,8 @@ import type { CommandInput } from './command-input.ts';
 import { jobsOf } from './jobs.ts';
 import { timeLimit, within } from './limits.ts';
 import { liveOutput } from './live-output.ts';
-import { describeExit, report, sandboxHints } from './report.ts';
+import { describeExit, report } from './report.ts';
+import { sandboxHints } from './sandbox-hints.ts';
 
 /** Runs `line` in bash on behalf of a call whose input is `input`. */
 export async function runCommand(line: string, input: CommandInput, context: ToolContext): Promise<ToolOutput> {
@@ -17,7 +18,7 @@ export async function runCommand(line: string, input: CommandInput, context: Too
 
   const output = liveOutput(context);
   const command = await host.shell.start(line, { confinement, isGuest: context.isSubagent, onOutput: output.write });
-  const limit = timeLimit(input.timeout);
+  const limit = timeLimit(input.timeout, host.workspace.env);
   const outcome = await within(command.finished, limit, signal);
   if (typeof outcome === 'string') await command.stop();
   const exit = await command.finished;
@@ -32,7 +33,7 @@ export async function runCommand(line: string, input: CommandInput, context: Too
     content: report(text, [
       ...(failure ? [failure] : []),
       ...command.takeNotes(),
-      ...sandboxHints(text, confinement, Boolean(failure)),
+      ...sandboxHints(text, failure !== undefined, confinement, context.root),
     ]),
     isError: failure !== undefined,
   };
