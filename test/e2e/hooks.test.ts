@@ -132,6 +132,21 @@ test('scripts add context, fault a result and keep a turn going', async () => {
   ).toEqual(['FROM-LINT', 'FROM-PROMPT', 'FROM-START', 'FROM-STOP']);
 });
 
+test.each(['workspace-write', 'danger-full-access'])(
+  'CLAUDE_ENV_FILE sets up later commands in %s mode',
+  async (mode) => {
+    const stage = await withHooks({
+      SessionStart: [
+        on(`echo 'export STAGE="a b"' >> "$CLAUDE_ENV_FILE"`),
+        on(`echo 'export PATH="$PATH:/more"' >> "$CLAUDE_ENV_FILE"`, 'startup', { timeout: 120_000 }),
+      ],
+    });
+    stage.model.play([bash('printenv STAGE; echo "${PATH##*:}"')]);
+    await stage.run(mode);
+    expect(stage.results()).toEqual([{ isError: false, text: 'a b\n/more' }]);
+  },
+);
+
 test('a blocked prompt reaches no model', async () => {
   const stage = await withHooks({ UserPromptSubmit: [on('echo holds a secret >&2; exit 2')] });
   expect((await stage.run()).stderr).toContain('holds a secret');

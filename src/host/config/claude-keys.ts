@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../../sdk/index.ts';
 import { MODE_NAMES } from '../../sdk/modes.ts';
+import { sandboxListsAsRules } from './claude-sandbox.ts';
 import { isObject } from './entries.ts';
 
 /** Gives Claude Code's keys claw's names, and leaves out with a warning the kinds of hook that claw cannot run. */
@@ -23,17 +24,16 @@ export function translateClaudeKeys(data: JsonObject, warn: (text: string) => vo
     ]);
     settings.hooks = Object.fromEntries(events) as JsonObject;
   }
-  return settings;
+  return sandboxListsAsRules(settings, warn);
 }
-
-const OTHER_HOOK_TYPES = ['prompt', 'agent', 'http', 'mcp_tool'];
 
 function commandsOnly(group: Json, event: string, warn: (text: string) => void): Json {
   if (!isObject(group) || !Array.isArray(group.hooks)) return group;
   const hooks = group.hooks.filter((hook) => {
-    const type = OTHER_HOOK_TYPES.find((other) => isObject(hook) && hook.type === other);
-    if (type !== undefined) warn(`a ${event} hook of type "${type}" is skipped: claw runs only "command" hooks.`);
-    return type === undefined;
+    // With a command, another type is a slip, which the schema reports.
+    if (!isObject(hook) || typeof hook.type !== 'string' || hook.type === 'command' || 'command' in hook) return true;
+    warn(`a ${event} hook of type "${hook.type}" is skipped: claw runs only "command" hooks.`);
+    return false;
   });
   return { ...group, hooks };
 }

@@ -1,13 +1,14 @@
 import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
-import { isInside, resolvePath } from '../../sdk/paths.ts';
+import { claudeDir, isInside, resolvePath } from '../../sdk/paths.ts';
+import { LOCAL_SOURCE } from '../../sdk/settings/plugins.ts';
 import { isObject, mapText, type Entry } from './entries.ts';
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
-const LOCAL_SOURCE = /^(\.\.?|~)?(\/|$)/;
 
 /** Makes an entry's paths absolute and fills in an MCP server's variables. `unset` names those that have no value. */
-export function resolveEntry(entry: Entry, { home, root, cwd, env }: Workspace): { entry: Entry; unset: string[] } {
+export function resolveEntry(entry: Entry, workspace: Workspace): { entry: Entry; unset: string[] } {
+  const { home, root, cwd, env } = workspace;
   const { folder } = entry;
   const unset: string[] = [];
   const fill = (written: string, name: string, fallback: string | undefined): string => {
@@ -19,7 +20,11 @@ export function resolveEntry(entry: Entry, { home, root, cwd, env }: Workspace):
   const value = mapText(entry.value, entry.key, (text, key) => {
     const name = key.join('.');
     const isPlugin = (name === 'plugins' || name === 'plugins.source') && LOCAL_SOURCE.test(text);
-    if (isPlugin || name === 'permissions.additionalDirectories') return resolvePath(text, { cwd: folder, home });
+    if (isPlugin) return resolvePath(text, { cwd: folder, home });
+    if (name === 'permissions.additionalDirectories') {
+      // In Claude Code's own folder, `..` means the folder around each project, and not the home folder.
+      return resolvePath(text, { cwd: folder === claudeDir(workspace) ? root : folder, home });
+    }
     // A program that passes servers in has already filled them in.
     return key[0] === 'mcpServers' && entry.source !== 'flag' ? text.replaceAll(VARIABLE, fill) : text;
   });

@@ -1,5 +1,5 @@
 import type { JsonObject, PermissionMode, Settings } from '../../sdk/index.ts';
-import { realPath } from '../../sdk/paths.ts';
+import { realPath, resolvePath, statOf } from '../../sdk/paths.ts';
 import type { ConfigOptions } from './contract.ts';
 import { namesCode, toEntries, toSettings, winners, type Entry } from './entries.ts';
 import { dataLayer, mcpConfigFile, mcpConfigLayer, readLayer, variableLayers, type Layer } from './layers.ts';
@@ -56,6 +56,10 @@ export async function takeSnapshot(options: ConfigOptions, project: () => Promis
     );
     return [];
   });
+
+  for (const folder of overrides.permissions?.additionalDirectories ?? []) {
+    if (!statOf(resolvePath(folder, workspace))) warnings.push(`The added folder ${folder} does not exist.`);
+  }
 
   const namedFiles = [
     ...mcpConfigs.flatMap((value) => mcpConfigFile(value, workspace) ?? []),

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { messageOf } from '../../sdk/errors.ts';
-import type { JsonObject, Settings } from '../../sdk/index.ts';
+import type { Json, JsonObject, Settings } from '../../sdk/index.ts';
 import { compileMatcher } from '../../sdk/settings/hooks.ts';
 import { settingsSchema } from '../../sdk/settings/index.ts';
 import { parseRule, splitRules } from '../permissions/rule.ts';
@@ -53,8 +53,13 @@ export function validate(written: JsonObject, foreign = false): Validated {
 
 /** A copy in which a key left empty, as YAML makes easy, is not set. */
 function withoutNulls(data: JsonObject): JsonObject {
-  const set = Object.entries(data).filter(([, value]) => value !== null);
-  return Object.fromEntries(set.map(([key, value]) => [key, isObject(value) ? withoutNulls(value) : value]));
+  const clean = (value: Json): Json => (isObject(value) ? withoutNulls(value) : value);
+  const set = Object.entries(data).flatMap(([key, value = null]): [string, Json][] => {
+    if (value === null) return [];
+    // A plugin's options are its own, and null may mean something there.
+    return [[key, Array.isArray(value) && key !== 'plugins' ? value.map(clean) : clean(value)]];
+  });
+  return Object.fromEntries(set);
 }
 
 function isServer(key: PropertyKey[]): boolean {

@@ -1,21 +1,22 @@
 import path from 'node:path';
 import { mergeReplies } from '../../sdk/hook-replies.ts';
-import type { Context, HookEvent, HookInputs, HookReply } from '../../sdk/index.ts';
+import type { Context, ExecResult, HookEvent, HookInputs, HookReply } from '../../sdk/index.ts';
 import { compileMatcher, type CommandHook } from '../../sdk/settings/hooks.ts';
+import { withEnvFile } from './env-file.ts';
 import { occasionOf, toToolInput, type Occasion } from './occasion.ts';
 import { readOutcome } from './reply.ts';
 
-const DEFAULT_TIMEOUT_SECONDS = 60;
+const DEFAULT_TIMEOUT_SECONDS = 600;
 const MAX_OUTPUT_BYTES = 20_000_000;
 
-type Script = CommandHook & { folder: string };
+type Script = CommandHook & { folder: string; key: string };
 
 /** Runs an event's scripts side by side, and merges their replies. */
 export async function fire(event: HookEvent, input: HookInputs[HookEvent], context: Context): Promise<HookReply> {
   const occasion = occasionOf(event, input, context.host);
   const scripts = await scriptsFor(occasion, context);
   // One that nobody waits for outlasts the turn, though not claw.
-  for (const script of scripts) if (script.async) void run(script, occasion, context, undefined);
+  for (const script of scripts) if (script.async) run(script, occasion, context, undefined).catch(() => {});
   const awaited = scripts.filter((script) => !script.async);
   if (awaited.length === 0) return {};
   const runAll = (): Promise<HookReply[]> =>
@@ -37,11 +38,8 @@ async function scriptsFor({ name, subjects, call }: Occasion, { host, root }: Co
       const applies =
         hook.if === undefined || (call && (await host.permissions.matches(hook.if, call.tool, call.input)));
       // A command that several files or matchers name runs once.
-      if (applies)
-        scripts.set(JSON.stringify([hook.command, hook.args, hook.async, cwd]), {
-          ...hook,
-          folder: path.resolve(root, cwd),
-        });
+      const key = JSON.stringify([hook.command, hook.args, hook.async, cwd]);
+      if (applies) scripts.set(key, { ...hook, key, folder: path.resolve(root, cwd) });
     }
   }
   return [...scripts.values()];
@@ -57,14 +55,18 @@ async function run(
   const { name, call, payload } = occasion;
   const fill = (word: string): string => word.replaceAll(/\$\{(CLAUDE|CLAW)_PROJECT_DIR\}/g, () => folder);
   const [program, words] = args === undefined ? ['bash', ['-c', command]] : [fill(command), args.map(fill)];
-  const result = await context.exec(program, words, {
-    cwd: folder,
-    env: { CLAUDE_PROJECT_DIR: folder, CLAW_PROJECT_DIR: folder },
-    input: `${JSON.stringify(payload)}\n`,
-    timeoutMs: Math.ceil(timeout * 1000),
-    maxBytes: MAX_OUTPUT_BYTES,
-    signal,
-  });
+  const start = (env: Record<string, string>): Promise<ExecResult> =>
+    context.exec(program, words, {
+      cwd: folder,
+      env: { ...env, CLAUDE_PROJECT_DIR: folder, CLAW_PROJECT_DIR: folder },
+      input: `${JSON.stringify(payload)}\n`,
+      timeoutMs: Math.ceil(timeout * 1000),
+      maxBytes: MAX_OUTPUT_BYTES,
+      signal,
+    });
+  const result = await (name === 'SessionStart'
+    ? withEnvFile(script.key, context.host, (file) => start({ CLAUDE_ENV_FILE: file }))
+    : start({}));
 
   const { reply, message, failure } = readOutcome(result, name);
   if (message !== undefined) context.host.notify('warning', message);

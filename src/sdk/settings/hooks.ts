@@ -6,7 +6,7 @@ const commandHook = z.object({
   command: z.string().min(1),
   args: z.array(z.string()).optional(),
   /** In seconds. */
-  timeout: z.number().positive().max(86_400).optional(),
+  timeout: z.number().positive().optional(),
   /** A permission rule. The hook runs only for the calls that it matches. */
   if: z.string().optional(),
   /** Nothing waits for the hook, so it cannot block. */

@@ -76,6 +76,30 @@ describe('layers', () => {
     expect([flagged.permissionMode, flagged.dontAsk]).toEqual(['workspace-write', undefined]);
   });
 
+  test("take the rest of a tuned Claude Code file, with its sandbox's lists as rules", async () => {
+    const project = openProject({
+      '~/.claude/settings.json': {
+        permissions: { deny: ['Bash(sudo:*)'], additionalDirectories: ['../docs'] },
+        sandbox: {
+          enabled: true,
+          excludedCommands: ['docker'],
+          filesystem: { denyRead: ['~/notes', '/srv/keys'], denyWrite: ['./dist'], allowWrite: ['/var/cache/build'] },
+          network: { allowedDomains: ['*.a.test'], deniedDomains: ['b.a.test'] },
+        },
+        hooks: { Stop: [{ matcher: null, hooks: [{ type: 'command', command: 'true', timeout: 300_000 }] }] },
+      },
+    });
+    const config = await project.load();
+    expect(config.get().permissions).toEqual({
+      deny: ['Bash(sudo:*)', 'Read(~/notes)', 'Read(//srv/keys)', 'Edit(./dist)', 'WebFetch(domain:b.a.test)'],
+      additionalDirectories: [project.file('../docs'), '/var/cache/build'],
+    });
+    expect([config.notices(), config.unknownKeys()]).toEqual([
+      [],
+      ['~/.claude/settings.json: sandbox.excludedCommands'],
+    ]);
+  });
+
   test('split the lists that flags bring', async () => {
     const permissions = { allow: ['Read,Bash(git log *, x) Edit', 'Bash(a) Bash(b)'] };
     const config = await openProject().load({ overrides: { permissions } });
