@@ -41,16 +41,29 @@ test("the file tools cannot read claw's own environment", async () => {
 
 test('git works beside denied files, and says why it cannot save a remote', async () => {
   const stage = await openStage();
-  stage.write('../home/.claw/settings.json', { permissions: { deny: ['Read(.env)', 'Read(./keys/**)'] } });
+  stage.write('../home/.claw/settings.json', { permissions: { deny: ['Read(.env*)', 'Read(./keys/**)'] } });
+  fs.utimesSync(stage.write('.env.example', 'SECRET'), 1e9, 1e9 + 0.9999);
+  stage.git('add', '.env.example');
+  stage.git('commit', '-m', 'first');
   for (const name of ['a', 'app [1]/.env', 'keys/k']) stage.write(name, 'x');
-  const [commit, remote] = await runAll(
+  const [commit, remote, read] = await runAll(
     stage,
-    'git add -A && git commit -qm a && touch b && git stash -uq && git status -s && git ls-files',
+    'git add -A && git commit -qm a && touch b && git stash -uq && git diff && git status -s && git ls-files',
     'git remote add origin ../elsewhere',
+    'name=.env.example; chmod 600 $name; cat $name',
   );
-  expect(commit).toEqual({ isError: false, text: 'a' });
+  expect(commit).toEqual({ isError: false, text: '.env.example\na' });
+  expect(read.text).toContain('cat: .env.example: Permission denied');
+  expect(stage.git('show', 'HEAD:.env.example')).toBe('SECRET');
   expect(remote.text).toContain("git's config is protected");
   expect(stage.git('status', '-s')).toBe('?? "app [1]/"\n?? keys/');
+});
+
+test('a rule for all of WebFetch does not open the network to commands', async () => {
+  const stage = await openStage();
+  stage.write('../home/.claude/settings.json', { permissions: { allow: ['WebFetch'] } });
+  const [{ text }] = await runAll(stage, `curl -sS ${stage.model.url}`);
+  expect(text).toContain('The sandbox blocked a connection to localhost');
 });
 
 test('a placeholder stays out of globs and packages, and is explained where it shows', async () => {

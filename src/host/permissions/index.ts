@@ -8,7 +8,6 @@ import { isCoveredBy } from './needs.ts';
 import {
   compilePolicy,
   compileRule,
-  globsIn,
   withAllowRules,
   type Policy,
   type PolicyRule,
@@ -17,6 +16,8 @@ import {
 import { coversTool, findRestriction } from './restrictions.ts';
 import { splitRules } from './rule.ts';
 import { PROCESS_ENVIRONMENTS } from './sensitive-paths.ts';
+
+const SEARCH_TOOL = /^(grep|glob)(_search)?$/;
 
 export interface PermissionsOptions {
   workspace: Workspace;
@@ -69,8 +70,12 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
     },
     covers: async (texts, tool, input) => isCoveredBy(allowRules(texts), callOf(tool, input), compiled().policy),
     unsearchable(mode) {
-      const asked = mode === 'allow' ? [] : globsIn(compiled().policy.rules.ask, 'read');
-      return [...boundary('read-only').hiddenPaths, ...asked, PROCESS_ENVIRONMENTS];
+      const { deny, ask } = compiled().policy.rules;
+      const aboutReading = [...deny, ...(mode === 'allow' ? [] : ask)].filter(
+        ({ family, tool }) => family === 'read' || SEARCH_TOOL.test(tool),
+      );
+      const globs = [...boundary('read-only').hiddenPaths, ...aboutReading.flatMap((rule) => rule.globs())];
+      return [...new Set(globs), PROCESS_ENVIRONMENTS];
     },
     boundary,
     isHidden(path) {

@@ -161,7 +161,8 @@ describe('rules', () => {
 
   test('that ask about a path keep it out of searches, unless the mode skips them', async () => {
     const project = openProject();
-    const permissions = await project.permissions({ permissions: { ask: ['Read(./notes)'] } });
+    const permissions = await project.permissions({ permissions: { ask: ['Read(./notes)'], deny: ['Grep(./logs)'] } });
+    expect(permissions.unsearchable('allow')).toContain(project.file('logs'));
     expect(permissions.unsearchable('workspace-write')).toContain(project.file('notes'));
     expect(permissions.unsearchable('allow')).not.toContain(project.file('notes'));
   });

@@ -33,6 +33,7 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
         String(network.sharesLoopback),
       ]
     : [];
+  const shown = withStandIns(mounts, request.workspace, folders.run);
   const setup = {
     cwd: launch.cwd,
     placeholderContent: makePlaceholderContent(folders.run),
@@ -41,14 +42,9 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
   return {
     launch: {
       file: bwrap,
-      args: [
-        ...bubblewrapArgs(withStandIns(mounts, request.workspace, folders.run), setup),
-        ...bridge,
-        launch.file,
-        ...launch.args,
-      ],
+      args: [...bubblewrapArgs(shown.mounts, setup), ...bridge, launch.file, ...launch.args],
       cwd: '/',
-      env: { ...launch.env, ...(network && proxyVariables(PROXY_PORT, network.sharesLoopback)) },
+      env: { ...launch.env, ...shown.env, ...(network && proxyVariables(PROXY_PORT, network.sharesLoopback)) },
     },
     connected: gate?.connected ?? Promise.resolve(),
     isIntact: () => fulfils(mounts),

@@ -4,7 +4,9 @@ import path from 'node:path';
 import type { Workspace } from '../../../sdk/index.ts';
 import { escapeGlob } from '../../../sdk/path-globs.ts';
 import { isInside, realPath, statOf } from '../../../sdk/paths.ts';
+import { randomId } from '../../../sdk/random-id.ts';
 import { commonGitDir } from '../../permissions/git-files.ts';
+import type { Environment } from '../environment.ts';
 import { permits } from '../file-access.ts';
 import type { Mount } from './mounts.ts';
 
@@ -12,12 +14,26 @@ import type { Mount } from './mounts.ts';
 const NPM_SECRET = /^[^=]*(auth|token|password|key|otp)[^=/]*=(?!\s*"?\$\{\w+\??\}"?\s*$)/i;
 const NPM_SETTING = /^[^#;=]+=/;
 
-export function withStandIns(mounts: readonly Mount[], workspace: Workspace, runFolder: string): Mount[] {
+/** With these, git takes a file for unchanged if its size and time are. */
+const GIT_SETTINGS = { 'core.checkStat': 'minimal', 'core.trustctime': 'false' };
+
+/** The mounts with the stand-ins in place, and the variables that those need. */
+export function withStandIns(
+  mounts: readonly Mount[],
+  workspace: Workspace,
+  runFolder: string,
+): { mounts: Mount[]; env: Environment } {
   const hidden = mounts.filter(({ access }) => access === 'hidden').map((mount) => mount.path);
-  const standIns = [publicNpmrc(hidden, workspace, runFolder), gitExclusions(hidden, workspace, runFolder)].filter(
-    (standIn) => standIn !== undefined,
-  );
-  return [...mounts.filter((mount) => !standIns.some((standIn) => standIn.path === mount.path)), ...standIns];
+  const inProject = hidden.filter((file) => isInside(file, workspace.root));
+  const blanks = inProject.map((file) => unreadableBlank(file, runFolder)).filter((blank) => blank !== undefined);
+  const standIns = [
+    ...blanks,
+    inProject.length > 0 ? gitExclusions(hidden, workspace, runFolder) : undefined,
+    publicNpmrc(hidden, workspace, runFolder),
+  ].filter((standIn) => standIn !== undefined);
+  // A map keeps each path where it first stood, and so parents first.
+  const byPath = new Map([...mounts, ...standIns].map((mount) => [mount.path, mount]));
+  return { mounts: [...byPath.values()], env: blanks.length > 0 ? gitVariables(workspace) : {} };
 }
 
 /** `~/.npmrc` holds tokens, but also the registry that an install needs. */
@@ -29,27 +45,48 @@ export function publicNpmrc(hidden: readonly string[], { home }: Workspace, runF
     .split(/[\r\n]/)
     .filter((line) => NPM_SETTING.test(line) && !NPM_SECRET.test(line))
     .map((line) => line.replace(/(?<=\/\/)[^/\s]+@/, ''));
-  return standIn(file, settings, runFolder);
+  return standIn(file, `${settings.join('\n')}\n`, runFolder);
 }
 
 /** `git add -A` and `git stash -u` fail on a file that they cannot read, so git is told to ignore the hidden ones. */
 function gitExclusions(hidden: readonly string[], { root }: Workspace, runFolder: string): Mount | undefined {
-  const inProject = hidden.filter((other) => isInside(other, root));
-  if (inProject.length === 0) return undefined;
   const file = path.join(commonGitDir(root), 'info/exclude');
   // A command may have put a link to a hidden file there.
   if (realPath(file) !== file || !isReadableFile(file) || hidden.some((other) => isInside(file, other)))
     return undefined;
-  const patterns = inProject.map((other) => `/${escapeGlob(path.relative(root, other))}`);
-  return standIn(file, [fs.readFileSync(file, 'utf8'), ...patterns], runFolder);
+  const patterns = hidden
+    .filter((other) => isInside(other, root))
+    .map((other) => `/${escapeGlob(path.relative(root, other))}`);
+  return standIn(file, [fs.readFileSync(file, 'utf8'), ...patterns, ''].join('\n'), runFolder);
+}
+
+/** `git diff` fails on a tracked file that seems changed and cannot be read, such as `.env.example` under `Read(.env.*)`. */
+function unreadableBlank(file: string, runFolder: string): Mount | undefined {
+  const stats = statOf(file);
+  if (!stats?.isFile()) return undefined;
+  const blank = standIn(file, '', runFolder);
+  fs.truncateSync(blank.source, stats.size);
+  fs.utimesSync(blank.source, stats.atime, Math.floor(stats.mtimeMs / 1000));
+  fs.chmodSync(blank.source, stats.mode & fs.constants.S_IXUSR);
+  return blank;
+}
+
+function gitVariables({ env }: Workspace): Environment {
+  const variables: Environment = {};
+  let count = Number(env.GIT_CONFIG_COUNT) || 0;
+  for (const [key, value] of Object.entries(GIT_SETTINGS)) {
+    variables[`GIT_CONFIG_KEY_${count}`] = key;
+    variables[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  return { ...variables, GIT_CONFIG_COUNT: String(count) };
 }
 
 function isReadableFile(file: string): boolean {
   return statOf(file)?.isFile() === true && permits(fs.constants.R_OK, file);
 }
 
-function standIn(file: string, lines: string[], runFolder: string): Mount {
-  const source = path.join(runFolder, `stand-in-${path.basename(file)}`);
-  fs.writeFileSync(source, `${lines.join('\n')}\n`, { mode: 0o600 });
+function standIn(file: string, content: string, runFolder: string): Required<Mount> {
+  const source = path.join(runFolder, `stand-in-${randomId()}`);
+  fs.writeFileSync(source, content, { mode: 0o600 });
   return { path: file, access: 'read-only', source };
 }

@@ -33,8 +33,8 @@ const HINTS: Hint[] = [
     text: "git's config is protected, so no remote, upstream or setting was saved. Name the remote and branch in each command, or use git -c.",
   },
   {
-    sign: /can only add regular files|unsupported file type/,
-    text: "A file that a rule denies cannot be read, so git takes it for changed. Name the other files, or leave it out with ':!<path>'.",
+    sign: /^error: open\(.*\): Permission denied$/m,
+    text: "git cannot read a file that a rule denies. Name the other files, or leave it out with ':!<path>'.",
   },
   {
     sign: /could not resolve host|EAI_AGAIN|ENETUNREACH|network is unreachable|name resolution/i,
