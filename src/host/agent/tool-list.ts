@@ -4,6 +4,8 @@ import type { ToolSpec } from './ports.ts';
 const SEARCH_TOOL = 'ToolSearch';
 /** A plugin with more deferred tools than this is named by a few of them and a count. */
 const MAX_NAMES_A_PLUGIN = 20;
+/** Past this in all, each plugin but claw's own is named by one tool. */
+const MAX_NAMES_CHARS = 1500;
 
 export function toSpec({ name, description, inputSchema }: ToolManifest): ToolSpec {
   return { name, description, input_schema: inputSchema };
@@ -35,21 +37,23 @@ export function toolSections(
 
   // A loaded tool stays in this text, or each load would be news.
   const findable = offered.filter((tool) => tool.deferred || !listed.some(({ name }) => name === tool.name));
-  const names = Map.groupBy(findable, ({ plugin }) => plugin)
-    .values()
-    .map(nameTools)
-    .toArray();
+  const names = namesByPlugin(findable);
   const awaited = expected.filter((prefix) => !offered.some(({ name }) => name.startsWith(prefix)));
   names.push(...awaited.map((prefix) => `${prefix}* (still connecting)`));
   if (names.length === 0 || !byName.has(SEARCH_TOOL)) return sections;
   return [...sections, { key: 'more tools', text: `More tools, to load with ${SEARCH_TOOL}: ${names.join(', ')}` }];
 }
 
-function nameTools(tools: readonly ToolManifest[]): string {
-  const names = tools.map(({ name }) => name);
-  return names.length > MAX_NAMES_A_PLUGIN
-    ? `${names.slice(0, 5).join(', ')} and ${names.length - 5} more like them`
-    : names.join(', ');
+function namesByPlugin(tools: readonly ToolManifest[]): string[] {
+  const groups = [...Map.groupBy(tools, ({ plugin }) => plugin)];
+  const full = groups.map(([, own]) => nameSome(own, own.length > MAX_NAMES_A_PLUGIN ? 5 : own.length));
+  if (full.join(', ').length <= MAX_NAMES_CHARS) return full;
+  return groups.map(([plugin, own]) => nameSome(own, plugin === 'core-tools' ? own.length : 1));
+}
+
+function nameSome(tools: readonly ToolManifest[], count: number): string {
+  const names = tools.slice(0, count).map(({ name }) => name);
+  return `${names.join(', ')}${tools.length > count ? ` and ${tools.length - count} more like that` : ''}`;
 }
 
 const confirmed = new WeakMap<ToolSpec, ToolManifest>();

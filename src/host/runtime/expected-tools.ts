@@ -1,37 +1,38 @@
-import { once } from 'node:events';
+import { unlessAborted } from '../../sdk/abort.ts';
+import type { ToolsApi } from '../../sdk/index.ts';
 
 const SEARCH_WAIT_MS = 5000;
 
 /** Tools that are on their way, as from a server that is still connecting. */
 export class ExpectedTools {
-  readonly #pending = new Map<string, Promise<void>>();
+  readonly #pending = new Map<string, { settled: Promise<void>; since: number }>();
 
   readonly expect = (prefix: string, ready: Promise<void>): void => {
     const forget = (): void => {
-      if (this.#pending.get(prefix) === settled) this.#pending.delete(prefix);
+      if (this.#pending.get(prefix)?.settled === settled) this.#pending.delete(prefix);
     };
     const settled: Promise<void> = ready.then(forget, forget);
-    this.#pending.set(prefix, settled);
+    this.#pending.set(prefix, { settled, since: Date.now() });
   };
 
   prefixes(): string[] {
     return [...this.#pending.keys()];
   }
 
-  async waitFor(name: string, signal: AbortSignal): Promise<void> {
-    const matching = [...this.#pending].filter(([prefix]) => name.startsWith(prefix));
-    await until(
-      matching.map(([, ready]) => ready),
-      signal,
-    );
+  waitFor(name: string, signal: AbortSignal): Promise<void> {
+    return this.#waitWhile((prefix) => name.startsWith(prefix), signal);
   }
 
-  readonly waitBriefly = async (signal: AbortSignal): Promise<string[]> => {
-    await until([...this.#pending.values()], AbortSignal.any([signal, AbortSignal.timeout(SEARCH_WAIT_MS)]));
+  readonly waitBriefly: ToolsApi['awaitExpected'] = async (signal, isAwaited = () => true) => {
+    await this.#waitWhile(isAwaited, AbortSignal.any([signal, AbortSignal.timeout(SEARCH_WAIT_MS)]));
     return this.prefixes();
   };
-}
 
-async function until(promises: Promise<void>[], signal: AbortSignal): Promise<void> {
-  if (promises.length > 0 && !signal.aborted) await Promise.race([Promise.all(promises), once(signal, 'abort')]);
+  async #waitWhile(isAwaited: (prefix: string, isLate: boolean) => boolean, signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const pending = [...this.#pending];
+      if (!pending.some(([prefix, { since }]) => isAwaited(prefix, Date.now() - since >= SEARCH_WAIT_MS))) return;
+      await unlessAborted(Promise.race(pending.map(([, { settled }]) => settled)), signal).catch(() => {});
+    }
+  }
 }

@@ -24,7 +24,10 @@ export interface ToolsApi {
   load(callId: string, names: string[]): void;
   /** Says that tools whose names start with `prefix` are on their way. A call to one waits for `ready`. */
   expect(prefix: string, ready: Promise<void>): void;
-  /** Waits a few seconds for expected tools, and resolves to the prefixes that are still missing. */
-  awaitExpected(signal: AbortSignal): Promise<string[]>;
+  /**
+   * Waits a few seconds for expected tools, and resolves to the prefixes that are still missing.
+   * `isAwaited` is asked again as each arrives. `isLate` says that a prefix has already had those seconds.
+   */
+  awaitExpected(signal: AbortSignal, isAwaited?: (prefix: string, isLate: boolean) => boolean): Promise<string[]>;
   collectOutput(): OutputCollector;
 }

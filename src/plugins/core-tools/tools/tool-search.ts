@@ -9,8 +9,11 @@ export default defineTool({
   concurrencySafe: true,
   inHost: true,
   async run({ query, max_results: limit = 5 }, { host, callId, signal }) {
-    const isExact = byName(query, host.tools.offered()).length > 0;
-    const missing = isExact ? [] : await host.tools.awaitExpected(signal);
+    // A server that is slow or mute holds only a search that has no answer yet, and then once, unless it is named.
+    const missing = await host.tools.awaitExpected(signal, (prefix, isLate) => {
+      const isNamed = wordsOf(prefix).every((word) => word === 'mcp' || wordsOf(query).includes(word));
+      return (isNamed || !isLate) && !isAnswered(query, host.tools.offered());
+    });
     const tools = host.tools.offered();
     const named = byName(query, tools);
     const found = named.length > 0 ? named : byKeywords(query, tools).slice(0, limit);
@@ -36,13 +39,23 @@ function byName(query: string, tools: ToolManifest[]): ToolManifest[] {
   );
 }
 
+function wordsOf(query: string): string[] {
+  const text = query.toLowerCase().replace(/^\s*select:/, '');
+  return text.match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** The model already has claw's own loaded tools, so it is not looking for one of those. */
+function isAnswered(query: string, tools: ToolManifest[]): boolean {
+  const words = wordsOf(query);
+  const hasEveryWord = ({ name, description }: ToolManifest): boolean =>
+    words.every((word) => `${name} ${description}`.toLowerCase().includes(word));
+  const sought = tools.filter(({ deferred, plugin }) => deferred || plugin !== 'core-tools');
+  return byName(query, tools).length > 0 || sought.some(hasEveryWord);
+}
+
 /** A word in a tool's name counts for more than one in its description, and a deferred tool wins a tie. */
 function byKeywords(query: string, tools: ToolManifest[]): ToolManifest[] {
-  const words =
-    query
-      .toLowerCase()
-      .replace(/^\s*select:/, '')
-      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words = wordsOf(query);
   const hits = (text: string): number => words.filter((word) => text.toLowerCase().includes(word)).length;
   return tools
     .map((tool) => ({ tool, score: 3 * hits(tool.name) + hits(tool.description) }))
