@@ -12,12 +12,12 @@ test('memory comes from home down to the working directory, with imports and rul
   stage.write(`${stage.home}/mine.md`, 'M2');
   stage.write(`${stage.home}/.claw/AGENTS.md`, 'M3');
   stage.write('../CLAUDE.md', 'M4');
-  stage.write('.claw/rules/deep/style.MD', 'M5');
+  stage.write('.claw/rules/deep/style.MD', '---\npaths: "**"\n---\nM5');
   stage.write('claude.md', '\uFEFFM6 @docs/a.md @alice\r\n<!-- M0 -->\r\n`@docs/no.md`');
   fs.symlinkSync('claude.md', stage.file('AGENTS.md'));
   stage.write('docs/a.md', 'M7 @../claude.md');
   stage.write('docs/no.md', 'M0');
-  stage.write('app/CLAUDE.local.md', 'M8');
+  stage.write('app/CLAUDE.local.md', Buffer.from('\uFEFFM8', 'utf16le'));
   stage.write('other/CLAUDE.md', 'M0');
 
   const { stderr } = await stage.claw(['-p', 'hi'], { cwd: stage.file('app') });
@@ -97,7 +97,7 @@ test('each broken file is named with its cause, and the rest load', async () => 
   const stage = await openStage();
   stage.write('CLAUDE.md', 'FINE @gone.md @0.md');
   for (let depth = 0; depth < 7; depth++) stage.write(`${depth}.md`, `depth${depth} @${depth + 1}.md`);
-  stage.write('AGENTS.md', Buffer.from('\uFEFFwide', 'utf16le'));
+  stage.write('AGENTS.md', Buffer.from('wide', 'utf16le'));
   stage.write('.claude/rules/huge.md', 'x'.repeat(600_000));
   stage.write('.claude/rules/open.md', '---\npaths: src\nrule');
   fs.symlinkSync('.', stage.file('.claude/rules/loop'));

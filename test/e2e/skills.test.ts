@@ -1,9 +1,13 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { openSession, runTurn } from '../support/session.ts';
 import { openStage, type Stage } from '../support/stage.ts';
 
 const lastBody = (stage: Stage) => stage.model.requests.at(-1)!.body;
 const messagesOf = (stage: Stage) => JSON.stringify(lastBody(stage).messages);
 const toolsOf = (stage: Stage) => lastBody(stage).tools?.map((tool) => tool.name);
+const bash = (command: string) => ({ tool: 'bash', input: { command } });
+const skill = (name: string, args?: string) => ({ tool: 'Skill', input: { skill: name, args } });
 
 test('a custom command takes arguments, files, command output and a model', async () => {
   const stage = await openStage();
@@ -25,20 +29,15 @@ test('a custom command takes arguments, files, command output and a model', asyn
   expect(messagesOf(stage).match(/NOTES|UNASKED/g)).toEqual(['NOTES']);
   expect(stage.exists('made')).toBe(false);
   expect(lastBody(stage).model).toContain('haiku');
-  expect(toolsOf(stage)).not.toContain('Skill');
+  expect(JSON.stringify(lastBody(stage).system)).toContain('- team:review-it\\n');
   expect((await stage.claw(['-p', '/help'])).stdout).toContain('/team:review-it [file] [why]');
 });
 
 test("a project's allowed-tools count only once trusted", async () => {
   const stage = await openStage();
   stage.write('.claude/commands/mark.md', '---\nallowed-tools: Bash(touch *)\n---\n!`touch first`');
-  const run = () => {
-    stage.model.play([
-      { tool: 'bash', input: { command: 'touch second' } },
-      { tool: 'bash', input: { command: 'mkdir third' } },
-    ]);
-    return stage.claw(['-p', '/mark', '--permission-mode', 'prompt']);
-  };
+  stage.model.play([bash('touch second'), bash('mkdir third')]);
+  const run = () => stage.claw(['-p', '/mark', '--permission-mode', 'prompt']);
   expect((await run()).stderr).toContain('claw trust');
   expect(['first', 'second', 'third'].filter(stage.exists)).toEqual([]);
   expect((await stage.claw(['trust', '--yes'])).stdout).toContain('Bash(touch *)');
@@ -99,4 +98,79 @@ test('an agent file gives a subagent its instructions, tools and model', async (
   expect(child.tools?.map((tool) => tool.name).toSorted()).toEqual(['grep_search', 'read_file']);
   expect(child.model).toContain('haiku');
   expect(stderr).toMatch(/vague\.md.*description/);
+});
+
+test('with no skills there is no Skill tool', async () => {
+  const stage = await openStage();
+  await stage.claw(['-p', 'hi']);
+  expect(toolsOf(stage)).not.toContain('Skill');
+});
+
+test('a command that fails stops the prompt, but a search that finds nothing does not', async () => {
+  const stage = await openStage();
+  stage.write('.claude/commands/ship.md', 'Ship: !`ls missing`');
+  stage.write('.claude/commands/todos.md', 'Found: [ !`echo done | grep "TODO|FIXME"` ]');
+  const run = (name: string) => stage.claw(['-p', name, '--dangerously-skip-permissions']);
+  expect(await run('/ship')).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/ls missing[^]*No such/) });
+  expect(stage.model.requests).toEqual([]);
+  await run('/todos');
+  expect(messagesOf(stage)).toContain('Found: [  ]');
+});
+
+test('a skill is named by its folder and answers to its name field, and a rule holds for every spelling', async () => {
+  const stage = await openStage();
+  stage.write('.claude/skills/deploy/SKILL.md', '---\nname: Ship It\n---\nDEPLOY');
+  stage.write('.claude/skills/copy/SKILL.md', '---\nname: deploy\n---\nCOPY');
+  stage.model.play([skill('/deploy'), skill('ship-it'), skill('copy')]);
+  await stage.claw(['-p', 'go', '--disallowedTools', 'Skill(deploy)']);
+  expect(stage.results()).toMatchObject([
+    { isError: true },
+    { isError: true },
+    { text: expect.stringMatching(/COPY$/) },
+  ]);
+  await stage.claw(['-p', '/ship-it']);
+  expect(messagesOf(stage)).toContain('DEPLOY');
+});
+
+test('a forked skill runs in a subagent of the type that it names', async () => {
+  const stage = await openStage();
+  stage.write('.claude/skills/audit/SKILL.md', '---\ndescription: d\ncontext: fork\nagent: Explore\n---\nAUDIT $0');
+  stage.model.play([skill('audit', 'src')], 'All clear.');
+  await stage.claw(['-p', 'go']);
+  const child = stage.model.requests[1]!.body;
+  expect(JSON.stringify(child.messages)).toContain('AUDIT src');
+  expect(child.tools?.map((tool) => tool.name)).not.toContain('write_file');
+  expect(messagesOf(stage)).toContain('All clear.');
+  expect(messagesOf(stage)).not.toContain('AUDIT');
+});
+
+test("an agent's rules limit its calls, and those of the agents that it starts", async () => {
+  const stage = await openStage();
+  stage.write('.claude/agents/git.md', '---\ndescription: d\ntools: Bash(git *), Agent\n---\nGIT');
+  const agent = (type: string) => [{ tool: 'Agent', input: { description: 'd', prompt: 'p', subagent_type: type } }];
+  stage.model.play(agent('git'), [bash('git status')], [bash('git status; touch a')], agent('general'), [
+    bash('touch b'),
+  ]);
+  await stage.claw(['-p', 'go', '--dangerously-skip-permissions']);
+  const refused = { isError: true, text: expect.stringContaining('may use only Bash(git *)') };
+  expect(stage.results().slice(0, 3)).toMatchObject([{ isError: false }, refused, refused]);
+  expect(['a', 'b'].filter(stage.exists)).toEqual([]);
+});
+
+test('/reload drops a deleted agent, brings back the one that it replaced, and finds a new command', async () => {
+  const stage = await openStage();
+  for (const name of ['critic', 'explore']) stage.write(`.claude/agents/${name}.md`, '---\ndescription: OURS\n---\nx');
+  const session = await openSession(stage);
+  fs.rmSync(stage.file('.claude/agents'), { recursive: true });
+  stage.write('.claude/commands/fresh.md', '---\ndescription: >\n  New\n---\nFRESH');
+  await runTurn(session, '/reload');
+  await runTurn(session, '/fresh');
+  expect(messagesOf(stage)).toContain('FRESH');
+  expect(JSON.stringify(lastBody(stage).system)).not.toContain('OURS');
+  expect(
+    session.host.agents
+      .types()
+      .map(({ name }) => name)
+      .toSorted(),
+  ).toEqual(['explore', 'general', 'plan']);
 });

@@ -133,10 +133,11 @@ function agentsApi(runtime: Runtime): AgentsApi {
   return {
     types: () => state.agentTypes,
     define(type) {
-      state.agentTypes = [
-        ...state.agentTypes.filter(({ name }) => name.toLowerCase() !== type.name.toLowerCase()),
-        type,
-      ];
+      const replaced = state.agentTypes.filter(({ name }) => name.toLowerCase() === type.name.toLowerCase());
+      state.agentTypes = [...state.agentTypes.filter((other) => !replaced.includes(other)), type];
+      return () => {
+        state.agentTypes = state.agentTypes.flatMap((other) => (other === type ? replaced : other));
+      };
     },
     run: (task) => runSubagent(runtime, task, createHost),
   };

@@ -17,6 +17,8 @@ export interface Scope {
   /** Whether it is held to reading, on top of the session's mode. */
   isReadOnly(): boolean;
   allows(tool: ToolManifest): boolean;
+  /** Lists of rules such as `Bash(git *)`. Each list must cover every call of the tool. */
+  limitsOn(tool: ToolManifest): string[][];
   emit(event: SessionEvent): void;
   /** 0 for the main agent. */
   depth: number;
@@ -30,6 +32,7 @@ export function mainScope({ state, choices, options, outbox }: Services): Scope 
     isReadOnly: () => state.turn?.readOnly === true,
     allows: (tool) =>
       options.onlyTools === undefined || tool.plugin === 'structured-output' || isNamedIn(options.onlyTools, tool),
+    limitsOn: () => [],
     emit: outbox.emit,
     depth: 0,
   };
@@ -66,6 +69,10 @@ export async function decide(
   input: JsonObject,
   mustAsk?: string,
 ): Promise<Decision> {
+  for (const rules of scope.limitsOn(tool)) {
+    const isCovered = await permissions.covers(rules, tool, input);
+    if (!isCovered) return { behavior: 'deny', reason: `This agent may use only ${rules.join(', ')}.` };
+  }
   const usual = await permissions.decide(tool, input, choices.mode, mustAsk);
   if (usual.behavior === 'deny' || !scope.isReadOnly()) return usual;
   const reading = await permissions.decide(tool, input, 'read-only', mustAsk);

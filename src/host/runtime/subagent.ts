@@ -64,6 +64,12 @@ function subagentScope(parent: Scope, type: AgentType, task: AgentTask, conversa
       if (type.readOnly && tool.access?.writes !== undefined) return false;
       return type.tools === undefined || isNamedIn(type.tools, tool);
     },
+    limitsOn(tool) {
+      const entries = type.tools?.filter((entry) => isNamedIn([entry], tool)) ?? [];
+      // `Agent(a, b)` lists types, and is not a rule.
+      const isLimited = entries.length > 0 && entries.every((entry) => entry.includes('(')) && !tool.access?.agent;
+      return isLimited ? [...parent.limitsOn(tool), entries] : parent.limitsOn(tool);
+    },
     emit: (event) => parent.emit({ parentCallId: task.callId, ...event }),
     depth,
     type,

@@ -5,11 +5,11 @@ const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^(?:---+|\.\.\.)[ \t]*$/m;
 const FIELD = /^["']?([a-z][\w-]*)["']?[ \t]*:(.*)$/i;
 /** A quoted item, or a run without spaces and commas, except inside `Bash(git add *)` or `*.{ts,tsx}`. */
-const LIST_ITEM = /#.*|"[^"\n]*"|'[^'\n]*'|(?:\([^()\n]*\)|\{[^{}\n]*\}|[^\s,])+/g;
+const LIST_ITEM = /#.*|"[^"\n]*"|'[^'\n]*'|(?:\((?:[^()\n]|\([^()\n]*\))*\)|\{[^{}\n]*\}|[^\s,])+/g;
 /** The same, but a glob may hold spaces. */
 const GLOB_ITEM = /#.*|-(?= )|"[^"\n]*"|'[^'\n]*'|(?! )(?:\{[^{}\n]*\}|[^\s,]| (?=[^\s#,]))+/g;
 /** Claude Code acts on these, and a file may count on them for safety. */
-const UNSUPPORTED = ['hooks', 'mcpservers'];
+const UNSUPPORTED = ['hooks', 'mcpServers', 'isolation', 'disallowedTools'];
 
 /**
  * The fields at the top of a Markdown file. They are meant to be YAML, but people write `description: Use when: x`
@@ -43,13 +43,14 @@ export class FrontMatter {
 
   /** A value such as a name, which a comment may follow. */
   word(key: string): string | undefined {
-    return (
-      unquote(
-        this.#raw(key)
-          ?.replace(/(^|\s)#.*/s, '')
-          .trim() ?? '',
-      ) || undefined
-    );
+    const uncommented = (this.#raw(key) ?? '').replace(/(^|\s)#.*/s, '');
+    return unquote(uncommented.trim()) || undefined;
+  }
+
+  /** Undefined stands for the session's. */
+  model(): string | undefined {
+    const model = this.word('model');
+    return model?.toLowerCase() === 'inherit' ? undefined : model;
   }
 
   flag(key: string): boolean | undefined {
@@ -71,7 +72,8 @@ export class FrontMatter {
   /** The fields that were not asked for, where the author is likely to expect an effect. */
   warnings(): string[] {
     return [...this.#fields.keys()].flatMap((key) => {
-      if (UNSUPPORTED.includes(key)) return `has "${key}" in its front matter, which claw reads only in the settings.`;
+      const ignored = UNSUPPORTED.find((known) => normalKey(known) === key && !this.#asked.has(known));
+      if (ignored !== undefined) return `has "${ignored}" in its front matter, which has no effect there in claw.`;
       const meant = [...this.#asked].find((asked) => distance(normalKey(asked), key) === 1);
       return meant === undefined ? [] : `has a field that claw does not know. Did you mean "${meant}"?`;
     });

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { decode } from '../../sdk/files/file-text.ts';
 import { messageOf, type Host, type Workspace } from '../../sdk/index.ts';
 import { isInside, shortPath, statOf } from '../../sdk/paths.ts';
 import { FrontMatter } from './front-matter.ts';
@@ -34,7 +35,7 @@ export class Reader {
       const real = fs.realpathSync.native(file);
       if (!(await this.mayRead(file, real, place, importer))) return undefined;
       if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES / 1024} KB. Split it up.`);
-      const text = new TextDecoder().decode(fs.readFileSync(real));
+      const text = decode(fs.readFileSync(real)).toWellFormed();
       if (text.includes('\0')) throw new Error('it is not UTF-8 text. Save it as UTF-8.');
       if (text.includes('\uFFFD'))
         this.warn(file, 'has characters that are not UTF-8 and were lost. Save it as UTF-8.');

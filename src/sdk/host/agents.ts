@@ -3,7 +3,7 @@ export interface AgentType {
   description: string;
   /** Added to the system prompt. */
   instructions: string;
-  /** Names or aliases. All of the parent's tools by default. */
+  /** Names, aliases, or rules such as `Bash(git *)` that its calls must keep to. All of the parent's tools by default. */
   tools?: string[];
   disallowedTools?: string[];
   model?: string;
@@ -21,8 +21,8 @@ export interface AgentTask {
 
 export interface AgentsApi {
   types(): AgentType[];
-  /** Adds a type, or replaces the one of that name. */
-  define(type: AgentType): void;
+  /** Adds a type, or replaces the one of that name. It returns the way to take that back. */
+  define(type: AgentType): () => void;
   /** Resolves to the agent's last message. */
   run(task: AgentTask): Promise<string>;
 }

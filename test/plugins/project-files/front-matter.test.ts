@@ -39,6 +39,7 @@ test('keeps globs whole, and tells an empty list from none', () => {
   expect(fieldsOf('paths: "my docs/**"').globs('paths')).toEqual(['my docs/**']);
   expect(fieldsOf('paths: [abc]*.ts').globs('paths')).toEqual(['[abc]*.ts']);
   expect(fieldsOf('paths:\n  - my docs/** # why\n  - "*.md"').globs('paths')).toEqual(['my docs/**', '*.md']);
+  expect(fieldsOf('tools: Bash(echo $(date) x), Read').list('tools')).toEqual(['Bash(echo $(date) x)', 'Read']);
   expect(fieldsOf('tools: []').list('tools')).toEqual([]);
   expect(fieldsOf('tools:').list('tools')).toBeUndefined();
 });

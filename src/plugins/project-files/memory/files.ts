@@ -82,8 +82,9 @@ class Gatherer {
 
   async #addRule(file: string, place: Place, base: string): Promise<void> {
     const rule = await this.#reader.parse(file, place, (fields, real) => {
-      const globs = fields.globs('paths') ?? fields.globs('globs') ?? [];
-      return { real, text: fields.body, place, condition: globs.length > 0 ? { base, globs } : undefined };
+      const globs = fields.globs('paths') ?? [];
+      const isForAll = globs.every((glob) => glob === '**' || glob === '**/*');
+      return { real, text: fields.body, place, condition: isForAll ? undefined : { base, globs } };
     });
     if (rule) await this.#include(rule, 0);
   }

@@ -5,10 +5,14 @@ import { resolvePath, statOf } from '../../../sdk/paths.ts';
 import { mentionsIn } from '../markdown.ts';
 import type { Reader } from '../reader.ts';
 import { Arguments } from './arguments.ts';
-import { loadSkill, mayPreapprove, type Skill } from './skills.ts';
+import { folderNote, loadSkill, mayPreapprove, type Skill } from './skills.ts';
 
 /** !`command`, or a fenced block that opens with an exclamation mark. Splitting on it puts commands at odd places. */
 const SHELL_PART = /((?<=^|\s)!`[^`\n]+`|^```!\n(?:(?!\n```)[^])*\n```$)/m;
+/** For these, exit code 1 only says "no match" or "they differ". */
+const ENDS_IN_TEST =
+  /(^|[|;&\n])\s*([ef]?grep|rg|diff|find|test|\[|git (diff|grep))\s('[^']*'|"[^"]*"|>&|[^|;&\n'"])*$/;
+const EXIT_1 = '[Exit code 1.]';
 const MAX_ATTACHMENTS = 50;
 
 /** The prompt that a skill stands for now: its file as it is, with arguments, command output and named files. */
@@ -17,9 +21,8 @@ export async function expandSkill(listed: Skill, line: string, reader: Reader, c
   if (!skill) throw new Error(`${reader.label(listed.file)} can no longer be read.`);
   await preapprove(skill, reader, context);
 
-  const folder = path.dirname(skill.file);
   const args = new Arguments(line, skill.argumentNames, {
-    CLAUDE_SKILL_DIR: folder,
+    CLAUDE_SKILL_DIR: path.dirname(skill.file),
     CLAUDE_PROJECT_DIR: context.root,
     CLAUDE_SESSION_ID: context.host.conversation.id(),
   });
@@ -34,7 +37,7 @@ export async function expandSkill(listed: Skill, line: string, reader: Reader, c
   // Only the file's own mentions count: command output may hold any text.
   const mentions = mentionsIn(parts.filter((_, index) => index % 2 === 0).join(' ')).map((name) => args.fillText(name));
   return [
-    skill.kind === 'skill' && `This skill's own files are in ${folder}`,
+    folderNote(skill),
     text,
     !args.used && line !== '' && `ARGUMENTS: ${line}`,
     ...(await attach(mentions, skill, reader, context)),
@@ -56,14 +59,14 @@ async function preapprove(skill: Skill, reader: Reader, { host }: Context): Prom
   }
 }
 
-/** A failure is told in place, since the output of a failing test is often what the prompt is about. */
+/** A failure stops the prompt, which would otherwise be followed without what it builds on. */
 async function run(command: string, { host, signal }: Context): Promise<string> {
   const result = await host.tools.call('bash', { command }, signal);
   signal.throwIfAborted();
   const output = textOf(result.content).trimEnd();
   if (!result.isError) return output;
-  host.notify('warning', `"${command}" did not succeed: ${output.split('\n').at(-1)}`);
-  return `["${command}" did not succeed]\n${output}`;
+  if (ENDS_IN_TEST.test(command) && output.endsWith(EXIT_1)) return output.slice(0, -EXIT_1.length).trimEnd();
+  throw new Error(`The prompt was not used, since its command "${command}" did not succeed:\n${output}`);
 }
 
 async function attach(names: string[], skill: Skill, reader: Reader, context: Context): Promise<string[]> {

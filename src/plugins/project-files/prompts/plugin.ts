@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { defineCommand, type Command, type Plugin } from '../../../sdk/index.ts';
 import type { Reader } from '../reader.ts';
 import { expand } from './skill-tool.ts';
-import type { Skill } from './skills.ts';
+import { firstLine, skillNamed, type Skill } from './skills.ts';
 
 export const SKILLS_PLUGIN = 'skills';
 /** The list of skills is sent with every request, so the descriptions share this many characters. */
@@ -14,30 +14,34 @@ export function skillsPlugin(skills: Skill[], takenNames: string[], reader: Read
   const forModel = skills.filter((skill) => skill.forModel);
   return {
     name: SKILLS_PLUGIN,
-    commands: skills.filter((skill) => skill.forUser).map((skill) => commandFor(skill, takenNames, reader)),
+    commands: skills.filter((skill) => skill.forUser).map((skill) => commandFor(skill, takenNames, skills, reader)),
     sections: async () => (forModel.length > 0 ? [{ key: 'Skills', text: listing(forModel) }] : []),
   };
 }
 
-function commandFor(skill: Skill, takenNames: string[], reader: Reader): Command {
+function commandFor(skill: Skill, takenNames: string[], skills: Skill[], reader: Reader): Command {
   const name = takenNames.includes(skill.name) ? `${skill.place.scope}:${skill.name}` : skill.name;
   if (name !== skill.name) reader.warn(skill.file, `runs as /${name}, since /${skill.name} is taken.`);
+  const { alias } = skill;
+  const isAliasFree = alias !== undefined && !takenNames.includes(alias) && skillNamed(alias, skills) === skill;
   return defineCommand({
     name,
-    description: shorten(skill.description, 200),
+    aliases: isAliasFree ? [alias] : [],
+    description: shorten(skill.description || firstLine(skill.body), 200),
     argumentHint: skill.argumentHint,
     requiredPermission: 'read-only',
     argsSchema: z.object({ arguments: z.string().optional() }),
     run: async (args, context) => ({
       prompt: await expand(skill, args.arguments, reader, context),
       model: skill.model,
+      agent: skill.agent,
     }),
   });
 }
 
 function listing(skills: Skill[]): string {
   const share = Math.min(MAX_DESCRIPTION_CHARS, Math.floor(LISTING_CHARS / skills.length));
-  const lines = skills.map(({ name, description }) => `- ${name}: ${shorten(description, share)}`);
+  const lines = skills.map(({ name, description }) => `- ${name}${description && `: ${shorten(description, share)}`}`);
   return ['Skills that you can load with the Skill tool:', ...lines].join('\n');
 }
 

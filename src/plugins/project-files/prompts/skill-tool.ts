@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { defineTool, type Context, type Workspace } from '../../../sdk/index.ts';
 import { nearest } from '../../../sdk/nearest.ts';
 import type { Reader } from '../reader.ts';
-import type { Skill } from './skills.ts';
+import { skillNamed, type Skill } from './skills.ts';
 
 const MAX_OUTPUT_CHARS = 200_000;
 
@@ -24,16 +24,23 @@ export const skillTool = defineTool({
   unavailable: ({ workspace }) =>
     offeredSkills.get(workspace)?.skills.length ? undefined : 'There are no skills here.',
   async run(input, context) {
-    const { skills = [], reader } = offeredSkills.get(context.host.workspace) ?? {};
-    const wanted = input.skill.trim().replace(/^\//, '').toLowerCase();
-    const skill = skills.find(({ name }) => name === wanted);
-    if (skill && reader) {
-      const content = await expand(skill, input.args, reader, context);
-      return { content, details: { type: 'text', text: `Loaded ${reader.label(skill.file)}` } };
+    const { host, callId, signal } = context;
+    const { skills = [], reader } = offeredSkills.get(host.workspace) ?? {};
+    const skill = skillNamed(input.skill, skills);
+    if (!skill || !reader) {
+      const names = skills.map(({ name }) => name);
+      const guess = nearest(input.skill.toLowerCase(), names);
+      throw new Error(`"${input.skill}" is not among the listed skills.${guess ? ` Did you mean "${guess}"?` : ''}`);
     }
-    const names = skills.map(({ name }) => name);
-    const guess = nearest(wanted, names);
-    throw new Error(`"${wanted}" is not among the listed skills.${guess ? ` Did you mean "${guess}"?` : ''}`);
+    // A rule such as Skill(deploy) must hold however the name was spelled.
+    const isAllowed = skill.name === input.skill || (await context.authorize({ ...input, skill: skill.name }));
+    if (!isAllowed) throw new Error(`The permission rules do not allow the skill "${skill.name}".`);
+    const prompt = await expand(skill, input.args, reader, context);
+    if (skill.agent === undefined) {
+      return { content: prompt, details: { type: 'text', text: `Loaded ${reader.label(skill.file)}` } };
+    }
+    const report = await host.agents.run({ callId, type: skill.agent, prompt, model: skill.model, signal });
+    return `A subagent followed the skill, and reports:\n\n${report}`;
   },
 });
 

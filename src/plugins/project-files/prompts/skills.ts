@@ -7,6 +7,9 @@ const SKILL_FILE = /^skill\.md$/i;
 
 /** A stored prompt: `skills/<name>/SKILL.md` or `commands/<name>.md`. The two differ only in where they lie. */
 export interface Skill extends SkillSource {
+  /** A skill's `name` field, where that differs from its folder's name. */
+  alias?: string;
+  /** Empty for a command that states none. */
   description: string;
   body: string;
   argumentHint?: string;
@@ -14,11 +17,14 @@ export interface Skill extends SkillSource {
   /** Permission rules that hold for the turn in which it runs. */
   allowedTools: string[];
   model?: string;
+  /** The type of subagent that follows it, where it is not for the conversation itself. */
+  agent?: string;
   forUser: boolean;
   forModel: boolean;
 }
 
 interface SkillSource {
+  /** From its file or folder. */
   name: string;
   kind: 'skill' | 'command';
   file: string;
@@ -50,11 +56,21 @@ export async function mayPreapprove({ name, file, place, allowedTools }: Skill, 
   return reader.isTrusted(file, `/${name} may use without asking: ${allowedTools.join(', ')}`);
 }
 
+export function skillNamed(written: string, skills: Skill[]): Skill | undefined {
+  const wanted = typeable(written.trim().replace(/^\//, ''));
+  return skills.find(({ name }) => name === wanted) ?? skills.find(({ alias }) => alias === wanted);
+}
+
+/** Tells the model where the files that a skill names are. A command has none. */
+export function folderNote({ kind, file }: Skill): string {
+  return kind === 'skill' ? `This skill's own files are in ${path.dirname(file)}` : '';
+}
+
 function commandsIn(place: Place, reader: Reader): SkillSource[] {
   const folder = path.join(place.folder, 'commands');
   return reader.markdownFiles(folder).map((file) => {
     const name = path.relative(folder, file).slice(0, -'.md'.length).replaceAll(path.sep, ':');
-    return { name, kind: 'command', file, place };
+    return { name: typeable(name), kind: 'command', file, place };
   });
 }
 
@@ -63,26 +79,31 @@ function skillsIn(place: Place, reader: Reader): SkillSource[] {
   return reader
     .markdownFiles(folder, (names) => names.some((name) => SKILL_FILE.test(name)))
     .filter((file) => SKILL_FILE.test(path.basename(file)))
-    .map((file) => ({ name: path.basename(path.dirname(file)), kind: 'skill', file, place }));
+    .map((file) => ({ name: typeable(path.basename(path.dirname(file))), kind: 'skill', file, place }));
 }
 
 async function skillOf(source: SkillSource, fields: FrontMatter): Promise<Skill> {
   if (fields.body === '') throw new Error('it holds no prompt.');
   const stated = [await fields.text('description'), await fields.text('when_to_use')].filter(Boolean).join(' ');
-  const model = fields.word('model');
+  const alias = typeable(fields.word('name') ?? source.name);
+  const isForked = fields.word('context')?.toLowerCase() === 'fork';
   return {
     ...source,
-    name: typeable((source.kind === 'skill' && fields.word('name')) || source.name),
-    description: stated || fields.body.replace(/\n.*/s, '').replace(/^#+\s*/, ''),
+    alias: source.kind === 'skill' && alias !== source.name ? alias : undefined,
+    description: stated || (source.kind === 'skill' ? firstLine(fields.body) : ''),
     body: fields.body,
     argumentHint: await fields.text('argument-hint'),
     argumentNames: fields.list('arguments')?.filter((name) => /^[a-z_]\w*$/i.test(name)) ?? [],
     allowedTools: fields.list('allowed-tools') ?? [],
-    model: model?.toLowerCase() === 'inherit' ? undefined : model,
+    model: fields.model(),
+    agent: isForked ? (fields.word('agent') ?? 'general') : undefined,
     forUser: fields.flag('user-invocable') ?? true,
-    // A command that does not describe itself was written for a person to start.
-    forModel: !fields.flag('disable-model-invocation') && (source.kind === 'skill' || stated !== ''),
+    forModel: !fields.flag('disable-model-invocation'),
   };
+}
+
+export function firstLine(body: string): string {
+  return body.replace(/\n.*/s, '').replace(/^#+\s*/, '');
 }
 
 /** A name as it can be typed after a slash. macOS stores file names decomposed, and keyboards send them composed. */
