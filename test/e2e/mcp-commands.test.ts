@@ -36,6 +36,21 @@ test('add, list and remove, in each scope, with no question of trust', async () 
   expect((await stage.claw(['mcp', 'list'])).stdout).toContain('There are no MCP servers');
 });
 
+test("import copies Claude Code's servers for the user and this project, and replaces none", async () => {
+  const stage = await openStage();
+  expect(await stage.claw(['mcp', 'import'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('missing'),
+  });
+  const holding = (name: string) => ({ mcpServers: { [name]: { command, args } } });
+  const projects = { [stage.cwd]: holding('here'), '/other': holding('there') };
+  stage.write(`${stage.home}/.claude.json`, { ...holding('everywhere'), projects });
+  await stage.claw(['mcp', 'import']);
+  expect(JSON.parse(stage.read(`${stage.home}/.claw/settings.json`))).toEqual(holding('everywhere'));
+  expect(JSON.parse(stage.read('.claw/settings.local.json'))).toEqual(holding('here'));
+  expect((await stage.claw(['mcp', 'import'])).stdout).toMatch(/Left out here: .*already has/);
+});
+
 test('list says why each broken server is, and fails', async () => {
   const stage = await openStage();
   useServers(stage, {

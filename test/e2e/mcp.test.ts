@@ -96,6 +96,16 @@ describe('the reference servers', () => {
       isError: true,
     });
   });
+
+  test('server-filesystem gets the project as its root, unless its arguments name folders', async () => {
+    const stage = await openStage();
+    stage.write('docs/a.md', '');
+    const bare = { ...filesystem(''), args: filesystem('').args.slice(0, 1) };
+    useServers(stage, { bare, narrow: filesystem('./docs') });
+    stage.model.play(call('mcp__bare__list_allowed_directories'), call('mcp__narrow__list_allowed_directories'));
+    await stage.claw(['-p', 'go']);
+    expect(texts(stage).map((text) => text.split('\n').slice(1))).toEqual([[stage.cwd], [stage.file('docs')]]);
+  });
 });
 
 describe('a server that misbehaves', () => {
@@ -202,6 +212,17 @@ describe('what the model is offered', () => {
     expect(withServer! - without!).toBeLessThan(3000);
     expect(toolsSent(stage)).toContain('mcp__big__lookup_record_149');
     expect(texts(stage)[1]).toBe('lookup_record_149 ran');
+  });
+
+  test('150 tools of ten servers add under 1,000 tokens too', async () => {
+    const stage = await openStage();
+    await stage.claw(['-p', 'go']);
+    const servers = Array.from({ length: 10 }, (_, index) => [`server${index}`, fixtureServer({ extraTools: 10 })]);
+    useServers(stage, Object.fromEntries(servers));
+    await stage.claw(['mcp', 'list']);
+    await stage.claw(['-p', 'go']);
+    const [without, withServers] = stage.model.requests.map(({ body }) => JSON.stringify(body).length);
+    expect(withServers! - without!).toBeLessThan(3000);
   });
 
   test("a tool that is newer than the last run's list can be called", async () => {

@@ -1,15 +1,16 @@
 import * as z from 'zod';
+import { unlessAborted } from '../../sdk/abort.ts';
 import type { CommandOutput, Context, View } from '../../sdk/index.ts';
 import { loginFile } from './oauth/provider.ts';
 import type { Server } from './server.ts';
 import type { Servers } from './servers.ts';
-import { untilAborted } from './until-aborted.ts';
 
 const argsSchema = z.union([
   z.object({ action: z.enum(['list', 'reconnect']).default('list'), server: z.string().optional() }),
   z.object({ action: z.enum(['login', 'logout']), server: z.string() }),
 ]);
 const USAGE = 'Usage: /mcp [list|reconnect] [server], or /mcp login|logout <server>';
+const NO_SERVERS = `There are no MCP servers. Add one with "claw mcp add", or Claude Code's with "claw mcp import".`;
 
 export async function runMcpCommand(servers: Servers, args: unknown, context: Context): Promise<CommandOutput> {
   const { host, signal } = context;
@@ -20,13 +21,13 @@ export async function runMcpCommand(servers: Servers, args: unknown, context: Co
 
   async function act(server: Server): Promise<void> {
     if (action === 'login') await (await import('./oauth/log-in.ts')).logIn(host, server, signal);
-    if (action === 'logout') await loginFile(host, server.settings).remove();
+    if (action === 'logout') loginFile(host, server.settings).remove();
     if (action !== 'list' && (name !== undefined || isBroken(server))) await server.reconnect();
     // A person can look again in a moment. A script cannot.
     if (!host.interactive) await server.settled();
   }
 
-  await untilAborted(signal, Promise.all(chosen.map(act)));
+  await unlessAborted(Promise.all(chosen.map(act)), signal);
   const details = action === 'list' && name !== undefined ? offerings(name, context) : [];
   return { views: [...overview(chosen, context), ...details], isError: action !== 'logout' && chosen.some(isBroken) };
 }
@@ -42,7 +43,7 @@ function overview(servers: Server[], { host }: Context): View[] {
       [...('reason' in status ? [status.reason] : []), ...problems].map((text) => `${name}: ${text}`),
     ),
     ...(isUntrusted ? ['This project has MCP servers that wait for trust. Run: claw trust'] : []),
-    ...(servers.length === 0 && !isUntrusted ? ['There are no MCP servers. Add one with: claw mcp add'] : []),
+    ...(servers.length === 0 && !isUntrusted ? [NO_SERVERS] : []),
   ];
   const rows = servers.map(({ name, status, catalog, settings }) => [
     name,

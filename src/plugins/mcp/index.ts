@@ -3,9 +3,9 @@ import type { Servers } from './servers.ts';
 
 const running = new WeakMap<Host, Promise<Servers>>();
 
-/** The session's servers. The first call starts them. */
+/** The session's servers. */
 export function serversOf(host: Host): Promise<Servers> {
-  const servers = running.get(host) ?? import('./servers.ts').then(({ Servers }) => Servers.start(host));
+  const servers = running.get(host) ?? import('./servers.ts').then(({ Servers }) => new Servers(host));
   running.set(host, servers);
   return servers;
 }
@@ -26,11 +26,12 @@ export default {
   ],
   // A session without servers loads nothing but this file.
   async start(host) {
-    async function startIfNeeded(): Promise<void> {
-      if (Object.keys(host.settings.get().mcpServers ?? {}).length > 0) await serversOf(host);
+    async function followSettings(): Promise<void> {
+      const isNeeded = running.has(host) || Object.keys(host.settings.get().mcpServers ?? {}).length > 0;
+      if (isNeeded) (await serversOf(host)).followSettings();
     }
-    const stopWatching = host.settings.onChange(() => void startIfNeeded());
-    await startIfNeeded();
+    const stopWatching = host.settings.onChange(() => void followSettings());
+    await followSettings();
     return async () => {
       stopWatching();
       await (await running.get(host))?.close();

@@ -1,3 +1,4 @@
+import { unlessAborted } from '../../sdk/abort.ts';
 import { messageOf, type Host } from '../../sdk/index.ts';
 import type { McpServerSettings } from '../../sdk/settings/mcp.ts';
 import { catalogSchema, type Catalog } from './catalog.ts';
@@ -5,7 +6,6 @@ import type { Connection } from './client/connection.ts';
 import { LoginRequired, SessionExpired } from './errors.ts';
 import { pluginFor, type Offering } from './offer.ts';
 import { stored, type Stored } from './stored.ts';
-import { untilAborted } from './until-aborted.ts';
 
 /** Lets the first request leave before the client and the server take the processor. */
 const START_DELAY_MS = 150;
@@ -52,10 +52,9 @@ export class Server implements Offering {
     this.#cache = stored(host.workspace, 'catalogs', JSON.stringify([host.workspace.root, settings]), catalogSchema);
   }
 
-  async start(): Promise<void> {
+  start(): void {
     if (this.settings.disabled) return;
-    const known = await this.#cache.read();
-    if (this.#isClosed || this.#attempt !== undefined) return;
+    const known = this.#cache.read();
     if (known !== undefined) this.#offer(known);
     const due = new Promise((resolve) => (this.#delay = setTimeout(resolve, START_DELAY_MS)));
     // Also with a known list, since the server may have more by now.
@@ -78,7 +77,7 @@ export class Server implements Offering {
 
   async use<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>): Promise<T> {
     const attempt = async (): Promise<T> => {
-      const connection = await untilAborted(signal, this.#connection());
+      const connection = await unlessAborted(this.#connection(), signal);
       if (connection === undefined) throw new Error(this.explain());
       return work(connection);
     };
@@ -117,7 +116,7 @@ export class Server implements Offering {
     } catch (error) {
       if (cancelled.aborted) return undefined;
       this.#report('failed', error);
-      await this.#cache.remove().catch(() => {});
+      this.#remember(undefined);
       return undefined;
     }
   }
@@ -149,11 +148,19 @@ export class Server implements Offering {
     return `${subject} did not connect: ${status.reason}\nTry again with: /mcp reconnect ${name}`;
   }
 
-  async #update(catalog: Catalog): Promise<void> {
+  #update(catalog: Catalog): void {
     if (this.#isClosed || JSON.stringify(catalog) === JSON.stringify(this.catalog)) return;
     this.#offer(catalog);
-    // Without the cache, the next start only has to wait for the tools.
-    await this.#cache.write(catalog).catch(() => {});
+    this.#remember(catalog);
+  }
+
+  #remember(catalog: Catalog | undefined): void {
+    try {
+      if (catalog === undefined) this.#cache.remove();
+      else this.#cache.write(catalog);
+    } catch {
+      // Without the cache, the next start only has to wait for the tools.
+    }
   }
 
   #offer(catalog: Catalog): void {

@@ -7,23 +7,14 @@ import { Server } from './server.ts';
 /** The bytes of tool definitions that all servers together may put in the prompt. The rest are deferred. */
 const LOADED_BYTES = 8000;
 
-/** The servers of one session, which follow its settings. */
+/** The servers of one session. */
 export class Servers {
   readonly #host: Host;
   readonly #servers = new Map<string, Server>();
   readonly #closing = new Set<Promise<void>>();
-  readonly #stopWatching: () => void;
 
-  /** Resolves once the tools known from earlier runs are offered. No server has answered by then. */
-  static async start(host: Host): Promise<Servers> {
-    const servers = new Servers(host);
-    await servers.#followSettings();
-    return servers;
-  }
-
-  private constructor(host: Host) {
+  constructor(host: Host) {
     this.#host = host;
-    this.#stopWatching = host.settings.onChange(() => void this.#followSettings());
   }
 
   all(): Server[] {
@@ -39,11 +30,11 @@ export class Servers {
   }
 
   async close(): Promise<void> {
-    this.#stopWatching();
     await Promise.all([...this.#closing, ...this.all().map((server) => server.close())]);
   }
 
-  async #followSettings(): Promise<void> {
+  /** Starts and stops servers to match. The tools known from earlier runs are on offer at once. */
+  followSettings(): void {
     const wanted = new Map(Object.entries(this.#host.settings.get().mcpServers ?? {}));
     const prefixes = serverPrefixes([...wanted.keys()]);
     for (const [name, server] of this.#servers) {
@@ -51,14 +42,12 @@ export class Servers {
       this.#servers.delete(name);
       this.#closing.add(server.close());
     }
-    const added = [...wanted].filter(([name]) => !this.#servers.has(name));
-    await Promise.all(
-      added.map(([name, settings]) => {
-        const loadedBytes = LOADED_BYTES / wanted.size;
-        const server = new Server(this.#host, { name, prefix: prefixes.get(name) ?? '', settings, loadedBytes });
-        this.#servers.set(name, server);
-        return server.start();
-      }),
-    );
+    const loadedBytes = LOADED_BYTES / wanted.size;
+    for (const [name, settings] of wanted) {
+      if (this.#servers.has(name)) continue;
+      const server = new Server(this.#host, { name, prefix: prefixes.get(name) ?? '', settings, loadedBytes });
+      this.#servers.set(name, server);
+      server.start();
+    }
   }
 }

@@ -20,7 +20,7 @@ export interface Connection {
 
 export interface ConnectionEvents {
   /** What the server offers: once before `connect` resolves, and again when the server says that it changed. */
-  onCatalog(catalog: Catalog): Promise<void>;
+  onCatalog(catalog: Catalog): void;
   onLost(error: Error): void;
 }
 
@@ -41,7 +41,7 @@ export async function connect(
     refreshing = refreshing
       .then(async () => {
         isStale = false;
-        await events.onCatalog(await fetchCatalog(client, { timeout, signal: cancelled }));
+        events.onCatalog(await fetchCatalog(client, { timeout, signal: cancelled }));
       })
       // The last list stays, and a call to what is gone gets the server's own error.
       .catch(() => {});
@@ -52,7 +52,7 @@ export async function connect(
   const request = requester(endpoint, greeting, timeout, (cause) => {
     if (!cancelled.aborted) events.onLost(cause);
   });
-  await events.onCatalog(greeting.catalog);
+  events.onCatalog(greeting.catalog);
   greeted.resolve();
 
   return {

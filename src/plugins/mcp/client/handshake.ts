@@ -1,12 +1,13 @@
 import * as mcp from '@modelcontextprotocol/client';
+import { unlessAborted } from '../../../sdk/abort.ts';
 import { messageOf, type Host } from '../../../sdk/index.ts';
 import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
 import type { Catalog } from '../catalog.ts';
 import { LoginRequired } from '../errors.ts';
 import { savedLogin, sendsOwnCredentials } from '../oauth/provider.ts';
-import { untilAborted } from '../until-aborted.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
 import { httpLink, stdioLink, type Link } from './link.ts';
+import { offerRoots } from './roots.ts';
 
 const STARTUP_TIMEOUT_MS = 30_000;
 
@@ -51,12 +52,13 @@ export async function handshake(
   async function attempt(mode: mcp.VersionNegotiationMode): Promise<Greeting> {
     signal.throwIfAborted();
     const link = await (settings.command === undefined
-      ? httpLink(host, settings, await savedLogin(host, endpoint))
+      ? httpLink(host, settings, savedLogin(host, endpoint))
       : stdioLink(host, settings.command, settings));
     const client = newClient(host, { versionNegotiation: { mode }, listChanged: { tools: changes, prompts: changes } });
+    offerRoots(client, host, settings);
     try {
-      await untilAborted(signal, client.connect(link.transport, { timeout }));
-      return { client, link, catalog: await untilAborted(signal, fetchCatalog(client, { timeout })) };
+      await unlessAborted(client.connect(link.transport, { timeout }), signal);
+      return { client, link, catalog: await unlessAborted(fetchCatalog(client, { timeout }), signal) };
     } catch (error) {
       const failure = signal.aborted ? `it did not answer within ${timeout / 1000} s` : link.failure();
       await link.close();

@@ -1,8 +1,8 @@
+import { unlessAborted } from '../../../sdk/abort.ts';
 import { listenForRedirect, openBrowser } from '../../../sdk/browser-login.ts';
 import { messageOf, type Host } from '../../../sdk/index.ts';
 import { newClient, startupTimeout, type Endpoint } from '../client/handshake.ts';
 import { httpLink } from '../client/link.ts';
-import { untilAborted } from '../until-aborted.ts';
 import { loginFile, providerOf, sendsOwnCredentials, type Login } from './provider.ts';
 
 const LOGIN_MINUTES = 5;
@@ -22,8 +22,8 @@ export async function logIn(host: Host, { name, settings }: Endpoint, cancelled:
   const provider = providerOf({
     redirectUrl,
     scope: scopes,
-    read: async () => login,
-    write: async (changed) => void (login = changed),
+    read: () => login,
+    write: (changed) => void (login = changed),
     redirect: (url) => void (page = url),
   });
   const within = (ms: number): AbortSignal => AbortSignal.any([cancelled, AbortSignal.timeout(ms)]);
@@ -32,19 +32,19 @@ export async function logIn(host: Host, { name, settings }: Endpoint, cancelled:
   try {
     link = httpLink(host, settings, { ...provider, state: () => state });
     // The server's refusal says where to log in.
-    await untilAborted(within(timeout), newClient(host).connect(link.transport)).catch((error: unknown) => {
+    await unlessAborted(newClient(host).connect(link.transport), within(timeout)).catch((error: unknown) => {
       if (page === undefined) throw error;
     });
     if (page === undefined) throw new Error('the server does not ask for a login');
     if (scopes !== undefined) page.searchParams.set('scope', scopes);
     host.notify('info', `To log in to "${name}", open:\n${page.href}`);
     openBrowser(page.href, host.workspace.env);
-    const answer = await untilAborted(within(LOGIN_MINUTES * 60_000), redirected);
+    const answer = await unlessAborted(redirected, within(LOGIN_MINUTES * 60_000));
     // The first link closed with the refusal.
     await link.close();
     link = httpLink(host, settings, provider);
-    await untilAborted(within(timeout), link.transport.finishAuth(answer));
-    await loginFile(host, settings).write(login);
+    await unlessAborted(link.transport.finishAuth(answer), within(timeout));
+    loginFile(host, settings).write(login);
   } catch (error) {
     throw new Error(`The login to "${name}" failed: ${messageOf(error)}`, { cause: error });
   } finally {

@@ -24,15 +24,15 @@ export function sendsOwnCredentials({ headers = {} }: McpServerSettings): boolea
 interface ProviderParts {
   redirectUrl: string;
   scope: string | undefined;
-  read(): Promise<Login | undefined>;
-  write(login: Login): Promise<void>;
+  read(): Login | undefined;
+  write(login: Login): void;
   /** Takes the person to the page where they log in. */
   redirect(url: URL): void;
 }
 
 /** The client's view of a login, wherever that is kept. */
 export function providerOf({ redirectUrl, scope, read, write, redirect }: ProviderParts): mcp.OAuthClientProvider {
-  const change = async (part: Partial<Login>): Promise<void> => write({ redirectUrl, ...(await read()), ...part });
+  const change = (part: Partial<Login>): void => write({ redirectUrl, ...read(), ...part });
   let verifier = '';
   let discovery: mcp.OAuthDiscoveryState | undefined;
   return {
@@ -46,9 +46,9 @@ export function providerOf({ redirectUrl, scope, read, write, redirect }: Provid
       token_endpoint_auth_method: 'none',
       scope,
     },
-    clientInformation: async () => (await read())?.client,
+    clientInformation: () => read()?.client,
     saveClientInformation: (client) => change({ client }),
-    tokens: async () => (await read())?.tokens,
+    tokens: () => read()?.tokens,
     saveTokens: (tokens) => change({ tokens }),
     redirectToAuthorization: redirect,
     codeVerifier: () => verifier,
@@ -62,12 +62,12 @@ export function providerOf({ redirectUrl, scope, read, write, redirect }: Provid
  * The login that `claw mcp login` saved, which renews itself but never opens a browser.
  * The file is read each time, since another claw may have renewed it.
  */
-export async function savedLogin(
+export function savedLogin(
   host: Host,
   { name, settings }: { name: string; settings: McpServerSettings },
-): Promise<mcp.OAuthClientProvider | undefined> {
+): mcp.OAuthClientProvider | undefined {
   const file = loginFile(host, settings);
-  const login = sendsOwnCredentials(settings) ? undefined : await file.read();
+  const login = sendsOwnCredentials(settings) ? undefined : file.read();
   if (login === undefined) return undefined;
   const giveUp = (): never => {
     throw new LoginRequired(name);
