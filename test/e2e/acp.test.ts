@@ -158,6 +158,19 @@ test('says when the project is not trusted', async () => {
   await expect.poll(() => editor.of('notice')[0]?.title, PATIENCE).toContain('claw trust');
 });
 
+test('asks for trust with a form, once, before the first prompt', async () => {
+  const stage = await openStage();
+  stage.write('.claw/settings.json', { hooks: { UserPromptSubmit: [{ hooks: [{ command: 'touch ran' }] }] } });
+  const editor = await openEditor(stage, [], { elicitation: { form: {} } });
+  editor.forms.push({ action: 'accept', content: { trust: false } }, { action: 'accept', content: { trust: true } });
+  const { sessionId } = await editor.start();
+  for (const text of ['one', 'two']) await editor.prompt(sessionId, text);
+  expect([stage.exists('ran'), editor.forms.length]).toEqual([false, 1]);
+  await editor.prompt((await editor.start()).sessionId, 'three');
+  expect([stage.exists('ran'), editor.questions]).toEqual([true, []]);
+  expect((await stage.claw(['-p', 'four'])).stderr).toBe('');
+});
+
 test('errors name their cause', async () => {
   const stage = await openStage();
   const editor = await openEditor(stage);

@@ -154,6 +154,18 @@ describe('attach', () => {
     expect(second.text()).toContain('The task was stopped');
   });
 
+  test('it completes the files of a worktree, but not the denied ones', async () => {
+    const stage = await openStage();
+    for (const name of ['notes-open.txt', 'notes-secret.txt']) stage.write(name, '');
+    stage.git('add', '.');
+    stage.git('commit', '-qm', 'first');
+    await startTask(stage, 'go', '--disallowedTools', 'Read(notes-secret.txt)', '--worktree', 'w');
+    const chat = await openChat(stage, { args: ['attach'] });
+    chat.type('@notes');
+    await chat.sees('notes-open.txt');
+    expect(chat.screen()).not.toContain('notes-secret.txt');
+  });
+
   test('a task that has ended comes back with its conversation and flags', async () => {
     const stage = await openStage();
     stage.model.play('First answer.', 'Second answer.');

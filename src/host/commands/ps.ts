@@ -2,7 +2,7 @@ import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
 import { findWorkspace } from '../config/workspace.ts';
 import { taskViews } from '../frontends/background/task-table.ts';
-import { isActive, TaskStore } from '../frontends/background/tasks.ts';
+import { isActive, NO_TASKS, TaskStore } from '../frontends/background/tasks.ts';
 import { viewText } from '../frontends/view-text.ts';
 
 const RECENT = 10;
@@ -25,7 +25,7 @@ export default class Ps extends Command {
       const listed = tasks.map(({ version: _version, options: _options, ...task }) => task);
       return console.log(JSON.stringify(listed, undefined, 2));
     }
-    if (tasks.length === 0) return console.log('There are no background tasks. Start one with: claw --bg "task"');
+    if (tasks.length === 0) return console.log(NO_TASKS);
     console.log(taskViews(tasks, workspace).map(viewText).join('\n\n'));
   }
 }

@@ -84,10 +84,12 @@ export function agentApp(source: SessionSource, views: Map<string, SessionView>)
       return { configOptions: configOptions(host) };
     })
     .onRequest('session/prompt', async ({ params }) => {
-      const { shared, caughtUp } = viewOf(params.sessionId);
-      const end = await shared.run(async function* (signal) {
+      const { shared, caughtUp, beforePrompt } = viewOf(params.sessionId);
+      const turn = shared.run(async function* (signal) {
+        await beforePrompt?.(signal);
         yield* shared.session.prompt(await promptOf(params.prompt), signal);
       });
+      const end = await explained(turn);
       await caughtUp();
       return { stopReason: stopReasonOf(end) };
     })

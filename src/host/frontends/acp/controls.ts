@@ -54,8 +54,8 @@ function oneOf<const T extends string>(kind: string, known: readonly T[], value:
 export function availableCommands(host: Host): acp.AvailableCommand[] {
   // An editor closes a session itself.
   const commands = host.tools.commands().filter(({ name }) => name !== 'exit');
-  return commands.map(({ name, description, argsSchema }) => {
-    const hint = Object.keys(argsSchema.properties ?? {}).join(' ');
+  return commands.map(({ name, description, argumentHint, argsSchema }) => {
+    const hint = argumentHint ?? Object.keys(argsSchema.properties ?? {}).join(' ');
     return { name, description, ...(hint && { input: { hint } }) };
   });
 }

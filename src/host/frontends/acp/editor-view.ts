@@ -1,5 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { editorPrompter, type Editor } from './editor-prompter.ts';
+import { trustQuestion } from './editor-trust.ts';
 import { EditorUpdates } from './editor-updates.ts';
 import { outbox } from './event-queue.ts';
 import type { SharedSession } from './shared-session.ts';
@@ -9,6 +10,7 @@ export interface SessionView {
   shared: SharedSession;
   /** Resolves once the client has been sent all that has happened. */
   caughtUp(): Promise<void>;
+  beforePrompt?(signal: AbortSignal): Promise<void>;
   leave(): void;
 }
 
@@ -39,5 +41,5 @@ export function showToEditor(shared: SharedSession, editor: Editor, { replays, k
   post({ type: 'status', status: host.conversation.status() });
 
   const leave = shared.join({ show: post, prompter: editorPrompter(host, editor, drained) });
-  return { shared, caughtUp: drained, leave };
+  return { shared, caughtUp: drained, beforePrompt: trustQuestion(host, editor), leave };
 }

@@ -1,6 +1,7 @@
 import { PassThrough, type Duplex } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import type { SessionEvent } from '../../../sdk/index.ts';
+import { coveredBy } from '../../../sdk/path-globs.ts';
 import type { Prompt } from '../../contract.ts';
 import type { ChatSession } from '../tui/chat-session.ts';
 import type { Prompter } from './shared-session.ts';
@@ -52,6 +53,7 @@ function remoteChat(
   const between = new PassThrough({ objectMode: true });
   let turn: PassThrough | undefined;
   let isLeaving = false;
+  let isHidden = coveredBy(snapshot.hiddenPaths);
 
   /** A message fails only with the connection, and the end of that is reported once. */
   const send = (sent: Promise<unknown>): void => void sent.catch(() => {});
@@ -80,6 +82,7 @@ function remoteChat(
 
   function receive({ event, ...changes }: EventMessage): void {
     Object.assign(known, changes);
+    if (changes.hiddenPaths) isHidden = coveredBy(changes.hiddenPaths);
     if (event.type === 'status') known.status = event.status;
     if (event.type === 'todos' && event.parentCallId === undefined) known.todos = event.todos;
     if (event.type === 'exit') endTurn();
@@ -127,8 +130,7 @@ function remoteChat(
       send(agent.request('session/set_mode', { sessionId, modeId: mode }));
     },
     listFiles: async () => (await agent.request<{ files: string[] }>(TERMINAL.listFiles, {})).files,
-    // This only filters completions. The task itself refuses to attach a denied file.
-    isHidden: () => false,
+    isHidden: (file) => isHidden(file),
     subscribe(listener) {
       between.on('data', listener);
       return () => void between.off('data', listener);

@@ -47,7 +47,7 @@ export class SharedSession {
         shared.#inquire(question.text, signal, undefined, (prompter, withdrawn) => prompter.ask(question, withdrawn)),
     });
     const { host } = shared.session;
-    // An interactive session leaves this to its front end, and these have no trust question of their own.
+    // An interactive session leaves this to its front end, and not every viewer can ask for trust.
     if (host.interactive && !host.settings.trust().trusted) {
       const skipped = 'This project is not trusted, so its own plugins, hooks and servers are off';
       host.notify('warning', `${skipped}, and the mode is ${host.permissions.mode()}. In a terminal, run: claw trust`);

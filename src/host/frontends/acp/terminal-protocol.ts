@@ -33,6 +33,8 @@ export interface Snapshot {
   status: Status;
   todos: Todo[];
   commands: CommandHint[];
+  /** Globs of what `@` must not complete. */
+  hiddenPaths: string[];
   history: SessionEvent[];
   /** The running turn's events so far. */
   turn?: SessionEvent[];
@@ -40,9 +42,10 @@ export interface Snapshot {
 
 export interface EventMessage {
   event: SessionEvent;
-  /** With a turn's end: the steering that no step took, and the commands as they now are. */
+  /** With a turn's end: the steering that no step took, and the commands and hidden paths as they now are. */
   steering?: Prompt[];
   commands?: CommandHint[];
+  hiddenPaths?: string[];
   /** With a change of conversation. */
   history?: SessionEvent[];
 }

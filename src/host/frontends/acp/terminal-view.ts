@@ -1,5 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Approval, SessionEvent } from '../../../sdk/index.ts';
+import { coveredBy } from '../../../sdk/path-globs.ts';
 import { chatSessionOf } from '../tui/chat-session.ts';
 import type { SessionView } from './editor-view.ts';
 import { outbox } from './event-queue.ts';
@@ -18,6 +19,9 @@ export function showToTerminal(shared: SharedSession, client: acp.AgentContext):
   const chat = chatSessionOf(session);
   const commands = (): CommandHint[] =>
     chat.commands().map(({ name, description, aliases }) => ({ name, description, aliases }));
+  // A worktree is open although the state folder around it is hidden.
+  const hiddenPaths = (): string[] =>
+    session.host.permissions.hiddenPaths().filter((glob) => !coveredBy([glob])(chat.workspace.cwd));
   const extras = new WeakMap<SessionEvent, Omit<EventMessage, 'event'>>();
   const { post, drained } = outbox((event) => client.notify(TERMINAL.event, { event, ...extras.get(event) }));
 
@@ -32,11 +36,14 @@ export function showToTerminal(shared: SharedSession, client: acp.AgentContext):
     status: chat.status(),
     todos: chat.todos(),
     commands: commands(),
+    hiddenPaths: hiddenPaths(),
     ...shared.backlog(),
   };
   const leave = shared.join({
     show(event) {
-      if (event.type === 'turn_end') extras.set(event, { steering: session.takeSteering(), commands: commands() });
+      if (event.type === 'turn_end') {
+        extras.set(event, { steering: session.takeSteering(), commands: commands(), hiddenPaths: hiddenPaths() });
+      }
       if (event.type === 'conversation') extras.set(event, { history: [...chat.replay()] });
       post(event);
     },

@@ -1,11 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { namesIn } from '../../../sdk/files/disk.ts';
+import { readStateFile, writeStateFile } from '../../../sdk/files/state-file.ts';
 import type { SessionOptions } from '../../contract.ts';
 import { isListening } from './socket.ts';
 
 const VERSION = 1;
 const KEPT_DAYS = 30;
+export const NO_TASKS = 'There are no background tasks. Start one with: claw --bg "task"';
 
 const taskRecord = z.object({
   version: z.literal(VERSION),
@@ -57,10 +60,7 @@ export class TaskStore {
   }
 
   save(task: Task): void {
-    const file = this.#recordOf(task.id);
-    const draft = `${file}.${process.pid}`;
-    fs.writeFileSync(draft, JSON.stringify({ ...task, updatedAt: Date.now() }), { mode: 0o600 });
-    fs.renameSync(draft, file);
+    writeStateFile(this.stateDir, this.#recordOf(task.id), { ...task, updatedAt: Date.now() });
   }
 
   remove(id: string): void {
@@ -70,15 +70,14 @@ export class TaskStore {
 
   /** Newest first. */
   async list(): Promise<Task[]> {
-    const ids = fs.existsSync(this.#dir) ? fs.readdirSync(this.#dir) : [];
-    const tasks = await Promise.all(ids.map((id) => this.get(id)));
+    const tasks = await Promise.all(namesIn(this.#dir).map((id) => this.get(id)));
     return tasks.filter((task) => task !== undefined).sort((a, b) => b.startedAt - a.startedAt);
   }
 
   /** Takes an id or the start of one. With none: the only active task, or else the latest. */
   async find(reference: string | undefined): Promise<Task> {
     const tasks = await this.list();
-    if (tasks.length === 0) throw new Error('There are no background tasks. Start one with: claw --bg "task"');
+    if (tasks.length === 0) throw new Error(NO_TASKS);
     const matches = tasks.filter((task) => (reference ? task.id.startsWith(reference.toLowerCase()) : isActive(task)));
     if (matches.length > 1) throw new Error(`Name one of these tasks: ${matches.map(({ id }) => id).join(', ')}.`);
     const task = matches[0] ?? (reference ? undefined : tasks[0]);
@@ -103,13 +102,9 @@ export class TaskStore {
     return isActive(latest) ? { ...latest, state: 'died', detail: undefined } : latest;
   }
 
+  /** A task that is still starting has no record. */
   #read(id: string): Task | undefined {
-    try {
-      return taskRecord.parse(JSON.parse(fs.readFileSync(this.#recordOf(id), 'utf8')));
-    } catch {
-      // It is still starting, or is another version's.
-      return undefined;
-    }
+    return readStateFile(this.#recordOf(id), taskRecord);
   }
 
   #recordOf(id: string): string {
