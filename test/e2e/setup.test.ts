@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { Validator } from '@cfworker/json-schema';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { API_KEY, openStage, type Stage } from '../support/stage.ts';
@@ -25,8 +26,18 @@ test('init makes a project that needs no trust, and replaces nothing', async () 
 
   fs.renameSync(stage.file('AGENTS.md'), stage.file('CLAUDE.md'));
   stage.write('.claw/settings.json', '{}');
-  expect((await stage.claw(['init'])).stdout).toMatch(/Kept \.claw\/settings\.json\n +Kept CLAUDE\.md/);
+  expect((await stage.claw(['init'])).stdout).toMatch(/Kept \.claw\/settings\.json\n.*\n +Kept CLAUDE\.md/);
   expect([stage.exists('AGENTS.md'), stage.read('.claw/settings.json')]).toEqual([false, '{}']);
+});
+
+test("init's settings name a schema that tells good settings from bad", async () => {
+  const stage = await openStage();
+  await stage.claw(['init']);
+  const settings = JSON.parse(stage.read('.claw/settings.json'));
+  const validator = new Validator(JSON.parse(stage.read(`.claw/${settings.$schema}`)), '7');
+  const isValid = (more: object) => validator.validate({ ...settings, ...more }).valid;
+  expect(isValid({ permissionMode: 'plan', mcpServers: { a: { type: 'http', url: '${URL}' } } })).toBe(true);
+  expect([{ permissionMode: 'wild' }, { permissions: { deny: 'Bash' } }].map(isValid)).toEqual([false, false]);
 });
 
 test('init writes through no link that leaves the project', async () => {
@@ -36,12 +47,13 @@ test('init writes through no link that leaves the project', async () => {
   expect(stage.exists(`${stage.home}/settings.json`)).toBe(false);
 });
 
-test('doctor names each problem once, and runs nothing untrusted', async () => {
+test('doctor names each problem once, and runs no hook and nothing untrusted', async () => {
   const stage = await openStage();
   delete stage.env.ANTHROPIC_API_KEY;
   delete stage.env.ANTHROPIC_BASE_URL;
   stage.write(`${stage.home}/.claw/settings.json`, {
     colour: 'red',
+    hooks: { SessionStart: [{ hooks: [{ command: `touch ${stage.file('ran')}` }] }] },
     plugins: ['./gone.ts'],
     mcpServers: { dead: { command: 'false' } },
   });

@@ -7,14 +7,15 @@ import { failed, ok, SESSION_CHECKS, warning, type Finding } from './checks.ts';
 
 export type Report = (Finding & { check: string })[];
 
-/** Checks the set-up for the working directory. Nothing of an untrusted project runs. */
+/** Checks the set-up for the working directory. No hook runs, and nothing of an untrusted project. */
 export async function examine(): Promise<Report> {
   // The launcher has already replaced a Node that is too old.
   const node = await run('Node', () => [ok(`${process.version} on ${process.platform} ${process.arch}`)]);
   const config = await run('Config', checkConfig);
   const known = [...node, ...config];
   if (config.some(({ status }) => status === 'failed')) return known;
-  return [...known, ...(await withSession({ interactive: true }, (session) => examineSession(session, known)))];
+  // An interactive session would run the SessionStart hooks.
+  return [...known, ...(await withSession({}, (session) => examineSession(session, known)))];
 }
 
 async function checkConfig(): Promise<Finding[]> {
@@ -34,7 +35,9 @@ async function examineSession(session: Session, known: Report): Promise<Report> 
   unsubscribe();
   const checks = Object.entries(SESSION_CHECKS).map(([name, check]) => run(name, () => check(session.host)));
   const report = (await Promise.all(checks)).flat();
-  const others = notices.filter((notice) => ![...known, ...report].some(({ text }) => text.includes(notice)));
+  const isReported = (notice: string): boolean =>
+    notice.includes('"claw trust"') || [...known, ...report].some(({ text }) => text.includes(notice));
+  const others = notices.filter((notice) => !isReported(notice));
   const files =
     others.length > 0 ? others.map(warning) : [ok('no memory file, rule, command, skill or agent is broken')];
   return [...(await run('Project files', () => files)), ...report];

@@ -4,8 +4,9 @@ import * as z from 'zod';
 import { isInside, realPath, statOf } from '../../sdk/paths.ts';
 import { clearPlaceholder } from '../../sdk/placeholder.ts';
 import { parseJson, readText } from '../config/data-file.ts';
+import { settingsJsonSchema } from '../config/json-schema.ts';
 
-const SETTINGS = { permissions: { allow: [], ask: [], deny: [] } };
+const SETTINGS = { $schema: './settings.schema.json', permissions: { allow: [], ask: [], deny: [] } };
 const MEMORY_NOTE = `<!--
 claw reads this file at the start of every session, without comments such as this one. Say what a newcomer would get
 wrong: commands, how the parts fit, conventions and traps. Run /init in claw to have the model fill it in.
@@ -23,7 +24,7 @@ const RUNNERS_BY_LOCKFILE = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bu
 const USUAL_SCRIPTS = ['build', 'test', 'lint', 'typecheck', 'format'];
 const packageJson = z.object({ scripts: z.record(z.string(), z.unknown()) });
 
-/** Gives a project its settings and a memory file, and replaces nothing. Resolves to a line about each. */
+/** Gives a project its settings, their schema and a memory file, and replaces nothing. Resolves to a line about each. */
 export async function writeStarterFiles(root: string): Promise<string[]> {
   const names = fs.readdirSync(root);
   const memory = [...names, '.claude/CLAUDE.md', '.claw/CLAUDE.md'].find(
@@ -31,6 +32,7 @@ export async function writeStarterFiles(root: string): Promise<string[]> {
   );
   return [
     create(root, '.claw/settings.json', `${JSON.stringify(SETTINGS, null, 2)}\n`),
+    create(root, '.claw/settings.schema.json', settingsJsonSchema()),
     memory ? `Kept ${memory}` : create(root, 'AGENTS.md', await memoryText(root, names)),
   ];
 }
