@@ -1,13 +1,14 @@
-// Measures claw's terminal UI on large inputs, at a tenth of the size and at the full size.
+// Measures claw's terminal UI on large inputs, at a tenth of the size and at the full size, and Esc during a command.
 // Usage: node bench/terminal-scale.ts [--files 200000] [--turns 5000]
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { KEYS } from '../test/support/virtual-terminal.ts';
+import { repeatTurn } from './sessions/place.ts';
 import { claw } from './terminal/agents.ts';
-import { echoDelays, prompt } from './terminal/probes.ts';
-import { isolateNetwork, openRig, quantile, timed, type Rig } from './terminal/rig.ts';
+import { echoDelays, msToShow, prompt } from './terminal/probes.ts';
+import { isolateNetwork, openRig, quantile, type Rig } from './terminal/rig.ts';
 
 const { values: flags } = parseArgs({
   options: { files: { type: 'string', default: '200000' }, turns: { type: 'string', default: '5000' } },
@@ -21,47 +22,46 @@ async function completion(rig: Rig, count: number): Promise<Record<string, numbe
   }
   return rig.run(async (program) => {
     await program.sees('context ');
-    program.type('@shopcart');
-    const first = await timed(() => program.sees('ShoppingCart.ts'));
-    program.type(`${KEYS.ctrl('u')}@module-777.`);
-    const next = await timed(() => program.sees('module-777.ts'));
+    const first = await msToShow(program, '@shopcart', 'ShoppingCart.ts');
+    const next = await msToShow(program, `${KEYS.ctrl('u')}@module-777.`, 'module-777.ts');
     program.type(`${KEYS.ctrl('u')}@`);
     const echoes: number[] = [];
     for (const [index, key] of 'packagesmodule'.split('').entries()) {
       await sleep(30);
-      program.type(key);
-      echoes.push(await timed(() => program.sees(`@${'packagesmodule'.slice(0, index + 1)}`)));
+      echoes.push(await msToShow(program, key, `@${'packagesmodule'.slice(0, index + 1)}`));
     }
     return { files: count, 'ms to the first list': first, 'ms to the next': next, 'worst echo': quantile(echoes, 1) };
   });
-}
-
-/** Makes the project's one conversation longer, by repeating its one turn. */
-function repeatTurn(home: string, count: number): void {
-  const [file = ''] = fs.globSync(path.join(home, '.claw/**/*.jsonl'));
-  const [header, ...lines] = fs.readFileSync(file, 'utf8').trim().split('\n');
-  const start = lines.findIndex((line) => line.includes('"type":"prompt"'));
-  const turns = Array.from({ length: count }, (_, turn) =>
-    lines.slice(start).map((line) => line.replaceAll('toolu_', `toolu_${turn}`)),
-  );
-  const entries = [...lines.slice(0, start), ...turns.flat()].map((line, index) =>
-    JSON.stringify({ ...JSON.parse(line), id: `${index}`, parentId: index === 0 ? null : `${index - 1}` }),
-  );
-  fs.writeFileSync(file, `${[header, ...entries].join('\n')}\n`);
 }
 
 async function resume(rig: Rig, count: number): Promise<Record<string, number>> {
   fs.writeFileSync(path.join(rig.cwd, 'notes.txt'), 'A line of notes.\n'.repeat(40));
   rig.play([claw.read('notes.txt')], 'The **notes** say little.');
   await rig.run((program) => program.sees('context ').then(() => prompt(program, 'say little.')));
-  repeatTurn(rig.home, count);
+  const [log = ''] = fs.globSync(path.join(rig.home, '.claw/**/*.jsonl'));
+  repeatTurn(log, count);
   return rig.run(
     async (program) => {
-      const ready = await timed(() => program.sees('context '));
+      const ready = await msToShow(program, '', 'context ');
       return { turns: count, 'ms until it is drawn': ready, 'median echo': quantile(await echoDelays(program), 0.5) };
     },
     ['--continue'],
   );
+}
+
+/** The notice comes once the command's processes are gone. */
+async function interrupt(rig: Rig): Promise<Record<string, number>> {
+  const delays: number[] = [];
+  for (let round = 0; round < 5; round++) {
+    rig.play([{ tool: 'bash', input: { command: 'echo up-$((1+1)); sleep 60' } }]);
+    await rig.run(async (program) => {
+      await program.sees('context ');
+      await prompt(program, 'up-2');
+      await sleep(500);
+      delays.push(await msToShow(program, KEYS.escape, 'Interrupted.'));
+    });
+  }
+  return { 'ms from Esc to the end of a sandboxed command, median': quantile(delays, 0.5) };
 }
 
 isolateNetwork();
@@ -79,3 +79,5 @@ for (const [measure, size] of [
   }
   console.table(rows);
 }
+const rig = await openRig(claw);
+console.table(await interrupt(rig).finally(rig.close));

@@ -1,5 +1,5 @@
 // Measures the terminal UI beside its peers, on a real pty with a headless xterm, against a scripted model.
-// Usage: PEERS=<folder where the peers are installed> node bench/terminal.ts [--rounds 5] [--turns 1000] [--only claw]
+// Usage: PEERS=<folder where the peers are installed> node bench/terminal.ts [--rounds 3] [--turns 1000] [--only claw]
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,15 +7,15 @@ import { parseArgs } from 'node:util';
 import type { ScriptedMessage } from '../src/sdk/testing/scripted-reply.ts';
 import { KEYS, type RunningProgram } from '../test/support/virtual-terminal.ts';
 import { claw, installedPeers } from './terminal/agents.ts';
-import { echoDelays, msUntilTyping, prompt } from './terminal/probes.ts';
-import { cpuMs, isolateNetwork, openRig, quantile, timed, type Rig } from './terminal/rig.ts';
+import { echoDelays, msToShow, msUntilTyping, prompt } from './terminal/probes.ts';
+import { cpuMs, isolateNetwork, openRig, quantile, type Rig } from './terminal/rig.ts';
 
 /** A JavaScript engine tidies its heap for a while after its last work. That is not the cost of being idle. */
 const SETTLE_MS = 30_000;
 const IDLE_MS = 20_000;
 const { values: flags } = parseArgs({
   options: {
-    rounds: { type: 'string', default: '5' },
+    rounds: { type: 'string', default: '3' },
     turns: { type: 'string', default: '1000' },
     only: { type: 'string' },
   },
@@ -42,8 +42,7 @@ async function freshSession(program: RunningProgram, rig: Rig): Promise<Figures>
   await sleep(1000);
   await prompt(program, 'Typed 2');
   const delays = await echoDelays(program);
-  program.type(KEYS.escape);
-  const escape = await timed(() => program.until(() => /Interrupted|aborted/.test(program.screen())));
+  const escape = await msToShow(program, KEYS.escape, /Interrupted|aborted/);
   return {
     'ms until typing is accepted': start,
     'ms to echo while streaming, median': quantile(delays, 0.5),
@@ -53,16 +52,20 @@ async function freshSession(program: RunningProgram, rig: Rig): Promise<Figures>
   };
 }
 
-async function idleSession(program: RunningProgram): Promise<Figures> {
+/** It also fills the agent's caches for the sessions that follow. */
+async function idleSession(program: RunningProgram, rig: Rig): Promise<Figures> {
   await msUntilTyping(program);
-  await prompt(program, 'Done.');
+  rig.play(longReply('Short', 2));
+  await prompt(program, 'Short ends.');
   await sleep(SETTLE_MS);
   const before = cpuMs(program.pid);
   await sleep(IDLE_MS);
   return { 'CPU ms a second when idle': Math.max(0, cpuMs(program.pid) - before) / (IDLE_MS / 1000) };
 }
 
-async function longSession(program: RunningProgram, rig: Rig): Promise<Figures> {
+/** Leaves the agent running, at the end of a long conversation. */
+async function longSession(rig: Rig): Promise<RunningProgram> {
+  const program = rig.launch();
   await msUntilTyping(program);
   for (let turn = 0; turn < Number(flags.turns); turn++) {
     const file = path.join(rig.cwd, `${turn}.txt`);
@@ -72,7 +75,11 @@ async function longSession(program: RunningProgram, rig: Rig): Promise<Figures> 
   }
   rig.play('All steps are over.');
   await prompt(program, 'All steps are over.', 1_800_000);
-  await sleep(3000);
+  console.error(`${rig.agent.name} has made ${flags.turns} turns, ${Math.round(process.uptime())} s into the run.`);
+  return program;
+}
+
+async function echoAfterTurns(program: RunningProgram): Promise<Figures> {
   const delays = await echoDelays(program);
   return {
     [`ms to echo after ${flags.turns} turns, median`]: quantile(delays, 0.5),
@@ -82,16 +89,26 @@ async function longSession(program: RunningProgram, rig: Rig): Promise<Figures> 
 
 isolateNetwork();
 const agents = [claw, ...installedPeers()].filter(({ name }) => flags.only?.split(',').includes(name) ?? true);
-const entrants = await Promise.all(agents.map(async (agent) => ({ rig: await openRig(agent), runs: [] as Figures[] })));
+const entrants = await Promise.all(
+  agents.map(async (agent) => ({ rig: await openRig(agent), longRig: await openRig(agent), runs: [] as Figures[] })),
+);
 try {
-  // This comes first, so that it also fills each agent's caches.
-  await Promise.all(entrants.map(async ({ rig, runs }) => runs.push(await rig.run(idleSession))));
+  // Nothing here is timed by the clock, so the agents share the machine. Afterwards they take turns.
+  const prepared = await Promise.all(
+    entrants.map(async ({ rig, longRig, runs }) => {
+      const [idle, program] = await Promise.all([rig.run(idleSession), longSession(longRig)]);
+      runs.push(idle);
+      return { program, runs };
+    }),
+  );
+  await sleep(3000);
+  for (const { program, runs } of prepared) runs.push(await echoAfterTurns(program));
+  await Promise.all(prepared.map(({ program }) => program.kill('SIGTERM')));
   for (let round = 0; round < Number(flags.rounds); round++) {
     for (const { rig, runs } of entrants) runs.push(await rig.run(freshSession));
   }
-  for (const { rig, runs } of entrants) runs.push(await rig.run(longSession));
 } finally {
-  for (const { rig } of entrants) rig.close();
+  for (const { rig, longRig } of entrants) await Promise.all([rig.close(), longRig.close()]);
 }
 
 const rows = [...new Set(entrants.flatMap(({ runs }) => runs.flatMap(Object.keys)))].map((row) => {

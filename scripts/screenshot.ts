@@ -57,6 +57,5 @@ try {
   await program.sees('commit it');
   savePicture(program.terminal, path.resolve(file), palette === 'light' ? PALETTES.light : PALETTES.dark);
 } finally {
-  await program.kill('SIGTERM');
-  rig.close();
+  await rig.close();
 }

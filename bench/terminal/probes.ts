@@ -1,21 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KEYS, type RunningProgram } from '../../test/support/virtual-terminal.ts';
-import { timed } from './rig.ts';
 
 /** No agent prints this letter twice in a row. */
 const PROBE = 'q';
 
-/** Types every 5 ms from the launch, until the agent shows a key. It leaves the editor empty. */
-export async function msUntilTyping(program: RunningProgram): Promise<number> {
-  await program.sees('launching');
-  const typing = setInterval(() => program.type(PROBE), 5);
-  const ms = await timed(() => program.sees(PROBE.repeat(2))).finally(() => clearInterval(typing));
-  await sleep(1500);
-  await clearEditor(program);
-  return ms;
+/** From some keys to the arrival of the output that shows this. The emulator's own time is left out. */
+export async function msToShow(program: RunningProgram, keys: string, shown: string | RegExp): Promise<number> {
+  const start = performance.now();
+  program.type(keys);
+  const isShown = (): boolean =>
+    typeof shown === 'string' ? program.screen().includes(shown) : shown.test(program.screen());
+  return (await program.until(isShown)) - start;
 }
 
-export async function clearEditor(program: RunningProgram): Promise<void> {
+/** Types every 5 ms from the launch, until the agent shows a key. It leaves the editor empty. */
+export async function msUntilTyping(program: RunningProgram): Promise<number> {
+  const launchedAt = await program.sees('launching');
+  const typing = setInterval(() => program.type(PROBE), 5);
+  const shownAt = await program.sees(PROBE.repeat(2)).finally(() => clearInterval(typing));
+  await sleep(1500);
+  await clearEditor(program);
+  return shownAt - launchedAt;
+}
+
+async function clearEditor(program: RunningProgram): Promise<void> {
   while (program.screen().includes(PROBE.repeat(2))) {
     program.type(KEYS.ctrl('u'));
     await sleep(200);
@@ -30,8 +38,7 @@ export async function echoDelays(program: RunningProgram, keys = 40): Promise<nu
   for (let count = 1; count <= keys; count++) {
     // An uneven pace keeps the keys from falling in step with an agent's frames.
     await sleep(60 + ((count * 17) % 40));
-    program.type(PROBE);
-    delays.push(await timed(() => program.sees(PROBE.repeat(count + 2))));
+    delays.push(await msToShow(program, PROBE, PROBE.repeat(count + 2)));
   }
   await clearEditor(program);
   return delays;

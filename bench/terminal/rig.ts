@@ -24,7 +24,8 @@ export interface Rig {
   launch(args?: string[]): RunningProgram;
   /** Launches the agent, and stops it once `use` is over. */
   run<T>(use: (program: RunningProgram, rig: Rig) => Promise<T>, args?: string[]): Promise<T>;
-  close(): void;
+  /** Stops what was launched, and removes the folders. */
+  close(): Promise<void>;
 }
 
 /** A scratch home and project for one agent, an environment built from nothing, and a scripted model. */
@@ -46,17 +47,23 @@ export async function openRig(agent: Agent): Promise<Rig> {
   const env = { ...base, ...own, SHELL: '/bin/bash', ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: model.url };
   // With the terminal's own echo off, a key shows only when the agent has drawn it.
   const quietly = ['-c', 'stty -echo; printf "launching\\r"; exec "$@"', 'sh', agent.bin, ...agent.args];
+  const launched: RunningProgram[] = [];
   const rig: Rig = {
     agent,
     home,
     cwd,
     play: (...more) => void steps.push(...more),
-    launch: (args = []) => runInTerminal('sh', [...quietly, ...args], { cwd, env, columns: 100, rows: 40 }),
+    launch(args = []) {
+      const program = runInTerminal('sh', [...quietly, ...args], { cwd, env, columns: 100, rows: 40 });
+      launched.push(program);
+      return program;
+    },
     run(use, args) {
       const program = rig.launch(args);
       return use(program, rig).finally(() => program.kill('SIGTERM'));
     },
-    close() {
+    async close() {
+      await Promise.all(launched.map((program) => program.kill('SIGTERM')));
       model.close();
       fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
@@ -80,10 +87,4 @@ export function cpuMs(pid: number): number {
 
 export function quantile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share + 0.5)] ?? Number.NaN;
-}
-
-export async function timed(action: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await action();
-  return performance.now() - start;
 }

@@ -54,12 +54,13 @@ export function runInTerminal(file: string, args: string[], options: ProgramOpti
   const { terminal } = emulator;
   const env = { TERM: 'xterm-256color', ...options.env };
   const pty = spawn(file, args, { name: env.TERM, cols: terminal.cols, rows: terminal.rows, cwd: options.cwd, env });
-  const watchers = new Set<() => void>();
+  const watchers = new Set<(arrivedAt: number) => void>();
   let output = '';
   let isRunning = true;
   pty.onData((data) => {
     output += data;
-    terminal.write(data, () => watchers.forEach((watch) => watch()));
+    const arrivedAt = performance.now();
+    terminal.write(data, () => watchers.forEach((watch) => watch(arrivedAt)));
   });
   terminal.onData((reply) => isRunning && pty.write(reply));
   const exited = new Promise<number>((resolve) => {
@@ -69,21 +70,21 @@ export function runInTerminal(file: string, args: string[], options: ProgramOpti
     });
   });
 
-  /** Resolves as soon as output makes the condition true. */
+  /** Resolves as soon as output makes the condition true, to the time at which that output arrived. */
   function until(condition: () => unknown, timeoutMs = 20_000) {
-    return new Promise<void>((resolve, reject) => {
+    return new Promise<number>((resolve, reject) => {
       const timer = setTimeout(() => {
         watchers.delete(watch);
         reject(new Error(`Timed out waiting for ${condition.toString()}. The screen:\n${emulator.screen()}`));
       }, timeoutMs);
-      const watch = () => {
+      const watch = (arrivedAt: number) => {
         if (!condition()) return;
         clearTimeout(timer);
         watchers.delete(watch);
-        resolve();
+        resolve(arrivedAt);
       };
       watchers.add(watch);
-      watch();
+      watch(performance.now());
     });
   }
 
