@@ -45,6 +45,15 @@ test('a list keeps its numbers, its depth and its code', () => {
   expect(plain(text)).toBe('3. Three\n   - inner\n\n     more of it\n\n     ls\n\n4. Four');
 });
 
+test.each([
+  ['a fence that opens a list item', '- ```sh\n  ls\n  ```\nThen **this**.', '-\n    ls\n\nThen this.'],
+  ['indented code', '    ls -l', '  ls -l'],
+  ['a shell variable', 'Add $HOME/bin to **the path**.', 'Add $HOME/bin to the path.'],
+  ['a formula', 'So $a*b*c$ holds.', 'So $a*b*c$ holds.'],
+])('%s leaves the text around it alone', (_name, text, expected) => {
+  expect(plain(text)).toBe(expected);
+});
+
 test('a string that spans lines keeps its colour', () => {
   expect(documentRows('```js\nconst a = `one\nif two\n`;\n```', 40)[1]).toBe(`  ${green('if two')}`);
 });

@@ -36,11 +36,6 @@ export class Highlighter {
     return styled;
   }
 
-  /** Shows a line that is still being written. */
-  peek(line: string): string {
-    return this.#highlight(line).styled;
-  }
-
   #highlight(line: string): { styled: string; staysOpen: boolean } {
     if (this.#language === undefined || line.length > MAX_LINE_CHARS) return { styled: line, staysOpen: false };
     const html = this.#library.highlight(`${this.#open}${line}\n`, { language: this.#language }).value;

@@ -1,8 +1,9 @@
+import { dim, unstyled, type Style } from '../style.ts';
 import { clean, indented, wrap } from '../text.ts';
 import { Highlighter } from './highlight.ts';
 import { markdownRows } from './markdown.ts';
 
-const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,}) *([\w+#-]*)/;
+const FENCE = /^( *(?:(?:[-+*]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,}) *([\w+#-]*)/;
 const LIST_ITEM = /^ *([-+*]|\d{1,9}[.)]) /;
 const HEADING = /^#{1,6} /;
 const TABLE_RULE = /^[ |:]*-[ |:-]*$/;
@@ -48,11 +49,11 @@ export class MarkdownStream {
     return this.#finished.splice(0);
   }
 
-  /** The last rows of what is held back, as they look so far. */
+  /** The last rows of what is held back, as they look so far. A line of code gets its colours once it is whole. */
   preview(maxRows: number): string[] {
     const partial = clean(this.#partial);
     const rows = this.#fence
-      ? wrap(codeRow(this.#fence, partial, 'peek'), this.#width())
+      ? wrap(codeRow(this.#fence, partial, unstyled), this.#width())
       : this.#previewBlock(FENCE.test(partial) ? '' : partial, maxRows);
     return [...(this.#gap === 'due' && rows.length > 0 ? [''] : []), ...rows].slice(-maxRows);
   }
@@ -88,7 +89,7 @@ export class MarkdownStream {
       this.#leaveGap();
     } else {
       // Code is left for the terminal to wrap, so that a copied line stays one line.
-      this.#emit([codeRow(fence, line, 'next')]);
+      this.#emit([codeRow(fence, line, (code) => fence.highlighter.next(code))]);
     }
   }
 
@@ -98,6 +99,8 @@ export class MarkdownStream {
       this.#closeBlock();
       this.#leaveGap();
       if (opening === undefined) return;
+      // A fence may open on the line of a list item's own mark.
+      if (indent.trim() !== '') this.#emit([dim(indent.trimEnd())]);
       this.#fence = { marker, indent: indent.length, highlighter: new Highlighter(language) };
       return;
     }
@@ -154,8 +157,8 @@ function outdent(line: string, by: number): string {
   return line.slice(0, by).trimStart() + line.slice(by);
 }
 
-function codeRow(fence: Fence, line: string, step: 'next' | 'peek'): string {
-  return `${' '.repeat(fence.indent + 2)}${fence.highlighter[step](outdent(line, fence.indent))}`.trimEnd();
+function codeRow(fence: Fence, line: string, style: Style): string {
+  return `${' '.repeat(fence.indent + 2)}${style(outdent(line, fence.indent))}`.trimEnd();
 }
 
 /** A whole document at once. */

@@ -1,19 +1,16 @@
 import type { View } from '../../../../sdk/index.ts';
-import { accent, blue, bold, cyan, dim, green, red, yellow } from '../style.ts';
-import { clean, fit, hang, oneLine, padded, revealed, shortCount, wrap, wrapIndented } from '../text.ts';
+import { bold, dim } from '../style.ts';
+import { clean, hang, padded, revealed, wrap, wrapIndented } from '../text.ts';
 import { visibleWidth } from '../toolkit.ts';
 import { diffLines, diffRows, diffStat } from './diff.ts';
 import { documentRows } from './markdown-stream.ts';
+import { meterRows } from './meter.ts';
 
 type ViewOf<Type extends View['type']> = Extract<View, { type: Type }>;
 
 const COLUMN_GAP = 2;
 /** A table whose last column would be narrower than this becomes a list of records. */
 const MIN_LAST_COLUMN = 20;
-const METER_WIDTH = 60;
-const METER_COLORS = [accent, blue, green, yellow, cyan, red];
-/** Neighbouring parts of a meter differ even without colour. */
-const METER_FILLS = ['█', '▓'];
 
 /** Views one below the other. `sanitize` makes outside text safe to show. */
 export function viewRows(views: View[], width: number, sanitize: (text: string) => string = clean): string[] {
@@ -65,31 +62,4 @@ function tableRows(table: ViewOf<'table'>, width: number, sanitize: (text: strin
     const start = leading.map((cells, index) => padded(record[index]?.replaceAll('\n', ' ') ?? '', cells)).join('');
     return hang(start, record[leading.length] ?? '', width);
   });
-}
-
-function meterRows({ parts, total, unit }: ViewOf<'meter'>, width: number): string[] {
-  const cells = Math.min(METER_WIDTH, width);
-  const fill = (index: number, count: number): string =>
-    (METER_COLORS[index % METER_COLORS.length] ?? dim)((METER_FILLS[index % METER_FILLS.length] ?? '').repeat(count));
-  const share = (value: number): number => (total > 0 ? value / total : 0);
-  let freeCells = cells;
-  const bar = parts.map(({ value }, index) => {
-    const count = value > 0 ? Math.min(freeCells, Math.max(1, Math.round(share(value) * cells))) : 0;
-    freeCells -= count;
-    return fill(index, count);
-  });
-  const free = Math.max(0, total - parts.reduce((sum, part) => sum + part.value, 0));
-  const legend = [
-    ...parts.map((part, index) => ({ mark: fill(index, 1), label: oneLine(part.label), value: part.value })),
-    { mark: dim('░'), label: 'Free', value: free },
-  ];
-  const labelWidth = Math.min(width - 17, Math.max(...legend.map(({ label }) => visibleWidth(label))));
-  return [
-    bar.join('') + dim('░'.repeat(freeCells)),
-    ...legend.map(({ mark, label, value }) => {
-      const percent = `${(share(value) * 100).toFixed(1)}%`.padStart(7);
-      return `${mark} ${padded(fit(label, labelWidth), labelWidth)}${shortCount(value).padStart(8)}${dim(percent)}`;
-    }),
-    dim(`of ${shortCount(total)} ${oneLine(unit)}`),
-  ];
 }
