@@ -1,4 +1,13 @@
-import type { ContentBlock, Host, JsonObject, Plugin, SessionEvent, SettingsInput, Tool } from '../sdk/index.ts';
+import type {
+  CommandOutput,
+  ContentBlock,
+  Host,
+  JsonObject,
+  Plugin,
+  SessionEvent,
+  SettingsInput,
+  Tool,
+} from '../sdk/index.ts';
 import type { PermissionPrompter } from './agent/ports.ts';
 
 export type { PermissionPrompter };
@@ -54,6 +63,8 @@ export interface Session {
   takeSteering(): Prompt[];
   /** Runs the person's own shell line as a turn without the model, which sees it with the next prompt. */
   shell(command: string, signal?: AbortSignal): AsyncGenerator<SessionEvent, void>;
+  /** Runs an `immediate` slash command beside the running turn. It rejects if the command fails. */
+  runCommand(text: string, signal: AbortSignal): Promise<CommandOutput | undefined>;
   /** Reports the events that happen outside a turn, starting with those since the session opened. */
   subscribe(listener: (event: SessionEvent) => void): () => void;
   close(): Promise<void>;

@@ -13,6 +13,8 @@ export interface CommandDeclaration {
   argumentHint?: string;
   /** Another plugin's command of the same name replaces this one, with no error. */
   overridable?: boolean;
+  /** Typed during a turn, it runs at once. It must leave the history alone, and only its views and exit count. */
+  immediate?: boolean;
   /** The command is refused in a mode that cannot grant this level. */
   requiredPermission: PermissionLevel;
   /** The domains that a third-party command may reach, and the environment variables that it may read. */

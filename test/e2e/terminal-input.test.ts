@@ -68,12 +68,41 @@ test('typing during a turn steers its next step, and a command waits for its end
   await expect.poll(() => stage.model.requests.length, { timeout: 20_000 }).toBe(1);
   chat.send('use French');
   await chat.sees('↳ use French');
-  chat.send('/version');
-  await chat.sees('↳ /version');
+  chat.send('/session');
+  await chat.sees('↳ /session');
   gate.resolve();
-  await chat.settles('❯ /version');
+  await chat.settles('❯ /session');
   expect(lastSent(stage)).toMatch(/tool_result.*use French/);
   expect(chat.text()).toMatch(/❯ use French\n\nDone\.\n\n❯ /);
+});
+
+test('/cost and /model run during a turn, and the reply goes on where it was', async () => {
+  const stage = await openStage();
+  stage.model.play({ blocks: [{ text: '```js\nlet a;\nlet b' }], fault: 'stall' });
+  const chat = await openChat(stage);
+  chat.send('write');
+  await chat.sees('let b');
+  chat.send('/cost');
+  await chat.sees('Cache hit rate');
+  chat.send('/model haiku');
+  await chat.until(() => /haiku\S* · workspace-write/.test(chat.screen()));
+  expect(chat.screen()).toContain('esc interrupts');
+  chat.send('/quit');
+  expect(await chat.exited).toBe(0);
+  expect(chat.text()).toContain('  let a;\n\n❯ /cost');
+});
+
+test('a prompt that is sent while an interrupted turn winds up runs next', async () => {
+  const stage = await openStage();
+  stage.model.play([{ tool: 'bash', input: { command: 'trap "" TERM; echo up-$((1+1)); sleep 60' } }]);
+  const chat = await openChat(stage, { args: ['--permission-mode', 'allow'] });
+  chat.send('wait');
+  await chat.sees('│ up-2');
+  chat.type(KEYS.escape);
+  await chat.until(() => /Stopping|Interrupted/.test(chat.screen()));
+  chat.send('do this instead');
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain('do this instead');
 });
 
 test('history lasts across sessions and can be searched', async () => {

@@ -87,6 +87,8 @@ test("the model's question takes several choices or a typed answer", async () =>
   const questions = [
     { question: 'Which colours?', options, multiSelect: true },
     { question: 'Which one most?', options },
+    { question: 'Which one least?', options },
+    { question: 'How many coats?', options: [{ label: '3' }, { label: '5' }] },
   ];
   stage.model.play([{ tool: 'AskUserQuestion', input: { questions } }]);
   const chat = await openChat(stage);
@@ -95,8 +97,12 @@ test("the model's question takes several choices or a typed answer", async () =>
   chat.type(` ${KEYS.down}${KEYS.down} ${KEYS.enter}`);
   await chat.asks('Which one most?');
   chat.send('2 shades of teal');
+  await chat.asks('Which one least?');
+  chat.send('2');
+  await chat.asks('How many coats?');
+  chat.send('2');
   await chat.settles('Done.');
-  expect(stage.results()[0]?.text).toMatch(/Red, Blue.*2 shades of teal/s);
+  expect(stage.results()[0]?.text).toMatch(/Red, Blue.*2 shades of teal.*A: Green.*A: 2$/s);
 });
 
 test.each([

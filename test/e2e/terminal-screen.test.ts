@@ -47,7 +47,7 @@ test('a resize leaves one editor and all the finished output', async () => {
   chat.type('a draft');
   await chat.sees('❯ a draft');
   for (const columns of [40, 120, 61]) {
-    const rule = '── project '.padEnd(columns, '─');
+    const rule = '── project '.padEnd(40, '─');
     const before = chat.output().length;
     chat.resize(columns, columns > 100 ? 20 : 24);
     await chat.until(() => chat.output().length > before && chat.screen().includes(`\n${rule}\n❯`));

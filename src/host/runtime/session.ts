@@ -7,6 +7,7 @@ import { Prompting } from './prompting.ts';
 import { Runtime } from './runtime.ts';
 import { isNamedIn, mainScope } from './scope.ts';
 import type { Services } from './services.ts';
+import { runSlashCommand } from './slash-command.ts';
 import { Turns } from './turn.ts';
 
 /** Starts the plugins, and returns the session that front ends drive. */
@@ -56,6 +57,7 @@ export async function startSession(services: Services): Promise<Session> {
     host: runtime.host,
     prompt: (prompt, signal) => turns.run((turn) => prompting.prompt(toPrompt(prompt), turn), signal),
     shell: (command, signal) => turns.run((turn) => prompting.shell(command, turn), signal),
+    runCommand: (text, signal) => runSlashCommand(runtime, text, signal),
     steer: (prompt) => void prompting.steering.push(toPrompt(prompt)),
     takeSteering: () => prompting.steering.splice(0),
     subscribe: outbox.subscribe,

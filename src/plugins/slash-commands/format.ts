@@ -1,4 +1,4 @@
-import type { Status, Usage } from '../../sdk/index.ts';
+import type { Status } from '../../sdk/index.ts';
 
 export function count(value: number): string {
   return Math.round(value).toLocaleString('en-US');
@@ -10,10 +10,6 @@ export function percent(part: number, whole: number): string {
 
 export function dollars(costUsd: number | null): string {
   return costUsd === null ? 'unknown (no price for this model)' : `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
-}
-
-export function inputTokens(usage: Usage): number {
-  return usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
 }
 
 export function contextUse({ contextTokens, contextWindow }: Status): string {

@@ -70,6 +70,7 @@ export const declarations = once(() => {
     aliases: z.array(commandName).optional(),
     argumentHint: z.string().optional(),
     overridable: z.boolean().optional(),
+    immediate: z.boolean().optional(),
     description: z.string(),
     ...access.shape,
   } satisfies Record<keyof CommandDeclaration, z.ZodType>);

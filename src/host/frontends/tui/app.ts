@@ -4,13 +4,14 @@ import type { Question } from '../../../sdk/index.ts';
 import type { ChatOptions } from './chat-session.ts';
 import type { Connection } from './connection.ts';
 import { Composer } from './input/composer.ts';
-import { bannerRows, KEY_HELP, liveRows } from './layout.ts';
+import { bannerRows, inputRows, KEY_HELP } from './layout.ts';
 import type { Transcript } from './output/transcript.ts';
 import { Dialog, TYPING_PAUSE_MS, type DialogOptions } from './questions/dialog.ts';
 import type { PickerQuestion } from './questions/picker.ts';
 import { createPrompter } from './questions/prompter.ts';
 import { dim } from './style.ts';
 import { onExitSignals } from './terminal/exit-signals.ts';
+import { isPlainText } from './terminal/keyboard.ts';
 import { Terminal } from './terminal/terminal.ts';
 import { matchesKey, type KeyId } from './toolkit.ts';
 
@@ -20,7 +21,9 @@ const EXIT_WINDOW_MS = 2000;
 export class App {
   readonly #terminal = new Terminal({
     onKey: (key) => this.#handleKey(key),
-    liveRows: (width, height) => this.#liveRows(width, height),
+    inputRows: (width, height) => this.#inputRows(width, height),
+    progressRows: (width, height) =>
+      this.#dialogs.length > 0 ? [] : (this.#connection?.progressRows(width, height) ?? []),
   });
   readonly #screen = this.#terminal.screen;
   readonly #composer = new Composer(this.#screen, (text) => this.#submit(text));
@@ -87,8 +90,8 @@ export class App {
     return connection;
   }
 
-  #liveRows(width: number, height: number): string[] {
-    return liveRows(width, height, {
+  #inputRows(width: number, height: number): string[] {
+    return inputRows(width, height, {
       composer: this.#composer,
       dialog: this.#dialogs.at(-1),
       connection: this.#connection,
@@ -105,7 +108,7 @@ export class App {
   }
 
   #handleEditorKey(key: string): void {
-    if (this.#shortcuts.some(([name, act]) => matchesKey(key, name) && act() !== false)) return;
+    if (!isPlainText(key) && this.#shortcuts.some(([name, act]) => matchesKey(key, name) && act() !== false)) return;
     this.#typedAt = Date.now();
     this.#composer.handleKey(key);
   }

@@ -8,11 +8,13 @@ export interface ChatSession extends Pick<
   Session,
   'prompt' | 'steer' | 'takeSteering' | 'shell' | 'subscribe' | 'close'
 > {
+  /** Without it, every command waits for the turn's end. */
+  runCommand?: Session['runCommand'];
   workspace: Pick<Workspace, 'cwd' | 'projectStateDir'>;
   status(): Status;
   todos(): Todo[];
   replay(): Iterable<SessionEvent>;
-  commands(): Pick<CommandDeclaration, 'name' | 'aliases' | 'description'>[];
+  commands(): Pick<CommandDeclaration, 'name' | 'aliases' | 'description' | 'immediate'>[];
   setMode(mode: PermissionMode): void;
   /** The files that `@` completes, relative to the working directory. */
   listFiles(): Promise<string[]>;
@@ -41,6 +43,7 @@ export function chatSessionOf(session: Session): ChatSession {
     steer: (prompt) => session.steer(prompt),
     takeSteering: () => session.takeSteering(),
     shell: (command, signal) => session.shell(command, signal),
+    runCommand: (text, signal) => session.runCommand(text, signal),
     subscribe: (listener) => session.subscribe(listener),
     close: () => session.close(),
     workspace: host.workspace,

@@ -10,6 +10,7 @@ import { todoRows } from './output/todos.ts';
 import type { Transcript } from './output/transcript.ts';
 import { viewRows } from './output/views.ts';
 import type { PickerQuestion } from './questions/picker.ts';
+import { rememberLast } from './remember-last.ts';
 import type { Screen } from './terminal/screen.ts';
 import { indented, oneLine } from './text.ts';
 
@@ -21,6 +22,7 @@ export interface Surface {
   exit(): void;
 }
 
+const MAX_PROGRESS_ROWS = 24;
 const MAX_TODO_ROWS = 7;
 
 /** The parts of the UI that need an open session. They load after the first frame. */
@@ -32,6 +34,7 @@ export class Connection {
   readonly #surface: Surface;
   readonly #transcript: Transcript;
   readonly #history: PromptHistory;
+  readonly #statusRows = rememberLast(statusRows);
   readonly #spinner = setTimeout(() => this.#surface.screen.drawSoon(), SPINNER_STEP_MS).unref();
 
   constructor(session: ChatSession, surface: Surface) {
@@ -65,7 +68,8 @@ export class Connection {
   }
 
   /** What the turn is doing. It moves only while it is drawn, so no timer runs when claw is idle or waits for an answer. */
-  progressRows(width: number, maxRows: number): string[] {
+  progressRows(width: number, height: number): string[] {
+    const maxRows = Math.min(MAX_PROGRESS_ROWS, height);
     const { activity, todos } = this.conversation;
     const isOpen = todos.some((todo) => todo.status !== 'completed');
     const list = isOpen || activity ? todoRows(todos, width, Math.min(MAX_TODO_ROWS, maxRows >> 1)) : [];
@@ -76,7 +80,7 @@ export class Connection {
   }
 
   statusRows(width: number): string[] {
-    return statusRows(this.conversation.status, width);
+    return this.#statusRows(this.conversation.status, width);
   }
 
   showKeys(rows: string[][]): void {

@@ -34,9 +34,11 @@ export class Conversation {
   readonly #listener: ConversationListener;
   /** A mode that asks less is in the cycle only if the person chose it in some other way. */
   readonly #modes = new Set(CYCLED_MODES);
-  #isClosing = false;
+  readonly #closing = new AbortController();
   #steering: string[] = [];
   #queued: string[] = [];
+  /** What was submitted while an interrupted turn winds up. */
+  #afterInterrupt: string[] = [];
   #turn: { controller: AbortController; ended: Promise<void> } | undefined;
 
   constructor(session: ChatSession, transcript: Transcript, listener: ConversationListener) {
@@ -49,7 +51,7 @@ export class Conversation {
 
   /** What was submitted during the turn and has not been taken up. */
   get waiting(): string[] {
-    return [...this.#steering, ...this.#queued];
+    return [...this.#steering, ...this.#queued, ...this.#afterInterrupt];
   }
 
   start([first, ...rest]: string[]): void {
@@ -64,7 +66,12 @@ export class Conversation {
 
   submit(text: string): void {
     if (this.#turn === undefined) return this.#run(text);
-    if (/^(!|\/[^\s/]+(\s|$))/.test(text)) {
+    const command = /^\/([^\s/]+)(\s|$)/.exec(text)?.[1];
+    if (command !== undefined && this.#isImmediate(command)) {
+      void this.#runBesideTurn(text);
+    } else if (this.#turn.controller.signal.aborted) {
+      this.#afterInterrupt.push(text);
+    } else if (command !== undefined || text.startsWith('!')) {
       this.#queued.push(text);
     } else {
       this.#steering.push(text);
@@ -73,7 +80,8 @@ export class Conversation {
   }
 
   interrupt(): void {
-    if (!this.#isClosing) this.#turn?.controller.abort();
+    this.#queued.push(...this.#afterInterrupt.splice(0));
+    if (!this.#closing.signal.aborted) this.#turn?.controller.abort();
   }
 
   cycleMode(): void {
@@ -85,7 +93,7 @@ export class Conversation {
   /** Ends the turn, so that its log is complete, and then the session. */
   async close(): Promise<void> {
     if (!this.#session.outlivesUi) this.interrupt();
-    this.#isClosing = true;
+    this.#closing.abort();
     if (!this.#session.outlivesUi) await this.#turn?.ended;
     await this.#session.close();
   }
@@ -97,6 +105,23 @@ export class Conversation {
     if (command === undefined) return this.#follow(this.#session.prompt(text, controller.signal), controller, true);
     this.#transcript.expectShellLine();
     this.#follow(this.#session.shell(command, controller.signal), controller, true);
+  }
+
+  #isImmediate(typed: string): boolean {
+    const command = this.#session.commands().find(({ name, aliases }) => name === typed || aliases?.includes(typed));
+    return command?.immediate === true && this.#session.runCommand !== undefined;
+  }
+
+  async #runBesideTurn(text: string): Promise<void> {
+    this.#transcript.prompt(text);
+    try {
+      const { views = [], isError, exit } = (await this.#session.runCommand?.(text, this.#closing.signal)) ?? {};
+      this.status = this.#session.status();
+      this.#handle({ type: 'output', views, isError });
+      if (exit) this.#listener.exit();
+    } catch (error) {
+      this.#transcript.notice('error', messageOf(error));
+    }
   }
 
   #follow(turn: Turn, controller: AbortController, isPromptShown: boolean): void {
@@ -113,13 +138,14 @@ export class Conversation {
       for await (const event of turn) {
         const isMain = event.parentCallId === undefined;
         if (isMain && event.type === 'turn_end') isDone = event.reason === 'done';
-        if (isMain && event.type === 'prompt') {
-          if (!isPromptShown) this.#steering.shift();
-          if (!isPromptShown) this.#handle(event);
+        const isPrompt = isMain && event.type === 'prompt';
+        if (isPrompt && isPromptShown) {
           isPromptShown = false;
-        } else {
-          this.#handle(event);
+          continue;
         }
+        // Any steering before this one was refused.
+        if (isPrompt) this.#steering.splice(0, this.#steering.indexOf(event.text) + 1);
+        this.#handle(event);
       }
     } catch (error) {
       this.#transcript.notice('error', messageOf(error));
@@ -128,17 +154,18 @@ export class Conversation {
   }
 
   /** What still waits runs next. After an interrupt or a failure it goes back to the editor. */
-  #goOn(shouldRun: boolean): void {
-    if (this.#isClosing) return;
+  #goOn(isDone: boolean): void {
+    if (this.#closing.signal.aborted) return;
     const steering = this.#session.takeSteering().map((prompt) => prompt.text);
     const waiting = [...(steering.length > 0 ? [steering.join('\n\n')] : []), ...this.#queued];
     this.#turn = this.activity = undefined;
     this.#steering = [];
-    this.#queued = shouldRun ? waiting.slice(1) : [];
+    this.#queued = isDone ? waiting : this.#afterInterrupt.splice(0);
     this.status = this.#session.status();
-    if (waiting[0] !== undefined && shouldRun) return this.#run(waiting[0]);
-    if (waiting.length > 0) this.#listener.draft(waiting.join('\n'));
-    this.#listener.idle();
+    if (!isDone && waiting.length > 0) this.#listener.draft(waiting.join('\n'));
+    const next = this.#queued.shift();
+    if (next === undefined) this.#listener.idle();
+    else this.#run(next);
   }
 
   #handle(event: SessionEvent): void {

@@ -17,7 +17,6 @@ export const KEY_HELP: string[][] = [
   ['ctrl+c twice', 'Exit. So does ctrl+d.'],
 ];
 
-const MAX_PROGRESS_ROWS = 24;
 const MAX_WAITING_ROWS = 3;
 
 export interface LiveParts {
@@ -34,20 +33,15 @@ export function bannerRows(width: number): string[] {
   return flow([`${accent(bold('claw'))} ${dim(VERSION)}`, ...hints], width);
 }
 
-/** The live area, from the top: the turn's progress, waiting prompts, a question or the editor, and the status line. */
-export function liveRows(width: number, height: number, parts: LiveParts): string[] {
+/** From the top: waiting prompts, a question or the editor, and the status line. */
+export function inputRows(width: number, height: number, parts: LiveParts): string[] {
   const { composer, dialog, connection, waiting, alert } = parts;
   const status = alert ? [`  ${yellow(alert)}`] : (connection?.statusRows(width) ?? ['']);
   const placeholder = connection?.conversation.activity ? 'Type to steer' : 'Ask anything';
-  const editor =
-    dialog === undefined || dialog.yieldsToEditor ? composer.rows(width, connection?.folder ?? '', placeholder) : [];
-  const bottom = [...editor, ...(composer.isCompleting && editor.length > 0 ? [] : status)];
-  if (dialog) {
-    const question = dialog.rows(width, height - bottom.length - 3);
-    return ['', dim(rule('', width)), ...question, ...(editor.length > 0 ? [] : ['']), ...bottom];
-  }
+  const hasEditor = dialog === undefined || dialog.yieldsToEditor;
+  const editor = hasEditor ? composer.rows(width, connection?.folder ?? '', placeholder) : [''];
+  const bottom = hasEditor && composer.isCompleting ? editor : [...editor, ...status];
+  if (dialog) return ['', dim(rule('', width)), ...dialog.rows(width, height - bottom.length - 2), ...bottom];
   const queue = waiting.slice(-MAX_WAITING_ROWS).map((text) => dim(fit(`↳ ${oneLine(text)}`, width)));
-  const room = Math.min(MAX_PROGRESS_ROWS, height - bottom.length - queue.length - 1);
-  const progress = connection?.progressRows(width, room) ?? [];
-  return [...progress, '', ...queue, ...bottom];
+  return ['', ...queue, ...bottom];
 }

@@ -3,6 +3,8 @@ import { dim, unstyled, type Style } from './style.ts';
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from './toolkit.ts';
 
 const TAB = '    ';
+/** A rule across the screen would wrap whenever the window narrows, in some terminals and not in others. */
+const RULE_WIDTH = 40;
 
 /** Outside text with its escape sequences dropped. */
 export function clean(text: string): string {
@@ -62,7 +64,8 @@ export function flow(pieces: string[], width: number): string[] {
   return rows;
 }
 
-export function rule(title: string, width: number): string {
+export function rule(title: string, screenWidth: number): string {
+  const width = Math.min(screenWidth, RULE_WIDTH);
   const start = title === '' ? '' : `── ${fit(title, width - 6)} `;
   return start + '─'.repeat(Math.max(0, width - visibleWidth(start)));
 }

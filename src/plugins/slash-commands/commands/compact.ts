@@ -10,6 +10,8 @@ export default defineCommand({
   async run({ focus = '' }, { host, signal }) {
     const before = host.conversation.status().contextTokens;
     await host.conversation.compact(focus, signal);
+    // An interactive front end announces it by itself.
+    if (host.interactive) return {};
     const after = host.conversation.status().contextTokens;
     return `The context went from ${count(before)} to ${count(after)} tokens. The log keeps the full history.`;
   },

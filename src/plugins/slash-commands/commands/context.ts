@@ -5,6 +5,7 @@ export default defineCommand({
   name: 'context',
   description: 'Draw what fills the context window',
   requiredPermission: 'read-only',
+  immediate: true,
   async run(_args, { host }) {
     const { contextWindow: total, model } = host.conversation.status();
     const parts = (await host.conversation.contextParts()).map(({ label, tokens }) => ({ label, value: tokens }));

@@ -1,11 +1,13 @@
 import { defineCommand } from '../../../sdk/index.ts';
-import { count, dollars, inputTokens, percent } from '../format.ts';
+import { inputTokens } from '../../../sdk/spending.ts';
+import { count, dollars, percent } from '../format.ts';
 
 export default defineCommand({
   name: 'cost',
   aliases: ['usage'],
   description: "Show this conversation's tokens and cost, with subagents and summaries",
   requiredPermission: 'read-only',
+  immediate: true,
   run(_args, { host }) {
     const { usage, costUsd, requests } = host.conversation.status();
     const rows = [

@@ -9,6 +9,7 @@ export default defineCommand({
   name: 'diff',
   description: 'Show the uncommitted changes, staged or not',
   requiredPermission: 'read-only',
+  immediate: true,
   argsSchema: z.object({ path: z.string().optional() }),
   async run({ path }, { host }) {
     await repositoryRoot(host);

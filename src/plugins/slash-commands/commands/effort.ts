@@ -9,6 +9,7 @@ export default defineCommand({
   name: 'effort',
   description: 'Choose how hard the model thinks in this session',
   requiredPermission: 'read-only',
+  immediate: true,
   argsSchema: z.object({ level: z.string().toLowerCase().pipe(z.enum(LEVELS)).optional() }),
   run({ level }, context) {
     const { host } = context;

@@ -5,5 +5,6 @@ export default defineCommand({
   aliases: ['quit'],
   description: 'Leave claw. The conversation is already saved',
   requiredPermission: 'read-only',
+  immediate: true,
   run: () => ({ exit: true }),
 });

@@ -9,6 +9,7 @@ export default defineCommand({
   name: 'help',
   description: 'List the commands, or explain one',
   requiredPermission: 'read-only',
+  immediate: true,
   argsSchema: z.object({ command: z.string().optional() }),
   run({ command }, { host }) {
     const commands = host.tools.commands().toSorted((a, b) => a.name.localeCompare(b.name));

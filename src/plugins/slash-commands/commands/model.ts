@@ -8,6 +8,7 @@ export default defineCommand({
   name: 'model',
   description: 'Choose the model for this session',
   requiredPermission: 'read-only',
+  immediate: true,
   argsSchema: z.object({ name: z.string().regex(/^\S+$/, 'must be one word').optional() }),
   run({ name }, context) {
     const { host } = context;
@@ -15,7 +16,15 @@ export default defineCommand({
     const current = host.model.current();
     const models = [current, ...host.model.known().filter(({ id }) => id !== current.id)];
     const choices = models.map((model) => choiceOf(model, model === current));
-    return pick({ question: 'Which model?', choices, usage: '/model <name>', onPick: (id) => use(id, host) }, context);
+    return pick(
+      {
+        question: 'Which model? Prices are for a million tokens.',
+        choices,
+        usage: '/model <name>. Prices are for a million tokens.',
+        onPick: (id) => use(id, host),
+      },
+      context,
+    );
   },
 });
 
@@ -35,7 +44,7 @@ function choiceOf({ id, alias, contextWindow, price }: ModelInfo, isCurrent: boo
     isCurrent && 'current',
     alias,
     `${count(contextWindow)} tokens`,
-    price && `$${price.input.toFixed(2)} in, $${price.output.toFixed(2)} out per million`,
+    price && `$${price.input.toFixed(2)} in, $${price.output.toFixed(2)} out`,
   ];
   return { value: id, label: id, description: facts.filter(Boolean).join(' · ') };
 }

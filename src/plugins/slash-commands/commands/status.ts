@@ -6,6 +6,7 @@ export default defineCommand({
   name: 'status',
   description: 'Show the model, mode, folder, sandbox and usage',
   requiredPermission: 'read-only',
+  immediate: true,
   async run(_args, { host }) {
     const status = host.conversation.status();
     const [sandbox, branch] = await Promise.all([host.shell.sandbox(), tryGit(host, 'branch', '--show-current')]);

@@ -4,5 +4,6 @@ export default defineCommand({
   name: 'version',
   description: "Show claw's version",
   requiredPermission: 'read-only',
+  immediate: true,
   run: (_args, { host }) => `claw ${host.version}`,
 });

@@ -1,25 +1,31 @@
 import { Marked } from 'marked';
+import cjkEmphasis from 'marked-cjk-friendly';
 import type { Entry, Transcript } from './transcript.ts';
 
 const STYLE = `
 :root { color-scheme: light dark; --line: #8884; --tint: #8881; }
 body { font: 16px/1.55 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
 header p, .note, .speaker { opacity: .7; font-size: .85rem; }
-.speaker { font-weight: 600; margin-top: 1.5rem; }
+.speaker { font-weight: 600; margin: 1.5rem 0 .3rem; }
 .prompt { white-space: pre-wrap; background: var(--tint); border-left: 3px solid #d97706; padding: .6rem .9rem; }
 pre, code, summary { font: .85rem/1.45 ui-monospace, monospace; }
 pre { background: var(--tint); padding: .7rem; border-radius: 6px; overflow-x: auto; }
 details { border: 1px solid var(--line); border-radius: 6px; padding: .35rem .7rem; margin: .4rem 0; }
+blockquote { margin-left: 0; padding-left: .9rem; border-left: 3px solid var(--line); }
 summary { cursor: pointer; }
 .failed summary { color: #dc2626; }
 table { border-collapse: collapse; }
 td, th { border: 1px solid var(--line); padding: .25rem .6rem; }`;
 
 /** The model's Markdown is laid out, but its HTML, links and images stay text: the page runs and fetches nothing. */
-const markdown = new Marked({
+const markdown = new Marked(cjkEmphasis(), {
   tokenizer: { html: () => undefined, tag: () => undefined },
-  renderer: { link: ({ raw }) => escapeHtml(raw), image: ({ raw }) => escapeHtml(raw) },
+  renderer: { link: linkAsText, image: linkAsText },
 });
+
+function linkAsText({ text, href }: { text: string; href: string }): string {
+  return escapeHtml(href.endsWith(text) ? href : `${text} (${href})`);
+}
 
 export function toHtml({ title, subtitle, entries }: Transcript): string {
   return `<!doctype html>

@@ -66,11 +66,9 @@ export async function perform(context: Context, file: string, args: string[], in
 export function recentConversation({ host }: Context): string {
   let text = '';
   for (const event of host.conversation.replay()) {
+    const replied = event.type === 'reply' ? textOf(event.reply.content) : '';
     if (event.type === 'prompt') text += `Programmer: ${event.text}\n`;
-    if (event.type === 'reply')
-      text += textOf(event.reply.content)
-        .replace(/^(?=.)/s, 'Assistant: ')
-        .concat('\n');
+    if (replied !== '') text += `Assistant: ${replied}\n`;
     text = text.slice(-CONVERSATION_CHARS);
   }
   return text.toWellFormed().trim();

@@ -11,6 +11,7 @@ const frame = fc.record({
   printed: fc.array(word, { maxLength: 10 }),
   live: fc.array(liveRow, { minLength: 1, maxLength: 12 }),
   caret: fc.nat(),
+  isEcho: fc.boolean(),
 });
 
 test('whatever is drawn, the terminal holds each printed line once, and then the live rows', async () => {
@@ -18,12 +19,15 @@ test('whatever is drawn, the terminal holds each printed line once, and then the
     const { terminal, text } = createEmulator({ columns: COLUMNS, rows: ROWS });
     let output = '';
     let rows: string[] = [];
-    const screen = new Screen({ columns: COLUMNS, rows: ROWS, write: (data) => (output += data) }, () => rows);
-    for (const { printed, live, caret } of frames) {
+    const area = { progressRows: () => rows.slice(0, -1), inputRows: () => rows.slice(-1) };
+    const screen = new Screen({ columns: COLUMNS, rows: ROWS, write: (data) => (output += data) }, area);
+    for (const { printed, live, caret, isEcho } of frames) {
       rows = live.map((row, index) => (index === caret % live.length ? CURSOR_MARKER + row : row));
       screen.print(printed);
-      screen.draw();
+      if (isEcho) screen.echo();
+      else screen.draw();
     }
+    screen.draw();
     await new Promise<void>((resolve) => terminal.write(output, resolve));
     const live = frames.at(-1)!.live.slice(1 - ROWS);
     const cut = live.map((row) => (row.length > COLUMNS ? `${row.slice(0, COLUMNS - 1)}…` : row));

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ChatSession } from '../chat-session.ts';
 import { oneLine } from '../text.ts';
 import type { AutocompleteItem, AutocompleteProvider } from '../toolkit.ts';
@@ -10,6 +11,8 @@ const MENTION = /(?<=^|\s)@(?:"([^"]*)|([^\s"]*))$/;
 const MAX_ITEMS = 30;
 /** An older list of files is read again when the next mention begins. */
 const LIST_LIFE_MS = 3000;
+/** If that takes longer than this, the older list serves until it is done. */
+const LIST_PATIENCE_MS = 60;
 
 type Source = Pick<ChatSession, 'commands' | 'listFiles' | 'isHidden' | 'workspace'>;
 
@@ -17,10 +20,16 @@ type Source = Pick<ChatSession, 'commands' | 'listFiles' | 'isHidden' | 'workspa
 export function createCompletion(source: Source): AutocompleteProvider {
   let files: { search: Promise<FileSearch>; usedAt: number } | undefined;
 
+  function listAgain(older: Promise<FileSearch> | undefined): NonNullable<typeof files> {
+    const fresh = source.listFiles().then(FileSearch.over, () => FileSearch.over([]));
+    const search = older ? Promise.race([fresh, sleep(LIST_PATIENCE_MS).then(() => older)]) : fresh;
+    const listing = { search, usedAt: Infinity };
+    void fresh.then(() => (listing.search = fresh));
+    return listing;
+  }
+
   async function projectPaths(query: string, signal: AbortSignal): Promise<string[]> {
-    if (files === undefined || Date.now() - files.usedAt > LIST_LIFE_MS) {
-      files = { search: source.listFiles().then(FileSearch.over, () => FileSearch.over([])), usedAt: Infinity };
-    }
+    if (files === undefined || Date.now() - files.usedAt > LIST_LIFE_MS) files = listAgain(files?.search);
     const found = await (await files.search).find(query, signal);
     files.usedAt = Date.now();
     return found;

@@ -4,6 +4,7 @@ import { asPaste, pastedText } from '../terminal/keyboard.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { indented, rule } from '../text.ts';
 import { CURSOR_MARKER, Editor, matchesKey, type AutocompleteProvider, type TUI } from '../toolkit.ts';
+import { bindKeys } from './keybindings.ts';
 
 /** The editor would turn a tab into spaces, which spoils a pasted Makefile, so it holds this sign instead. */
 const TAB_SIGN = '␉';
@@ -41,6 +42,7 @@ export class Composer {
         },
       },
     };
+    bindKeys();
     this.#editor = new BareEditor(renderer as TUI, THEME, { autocompleteMaxVisible: 8 });
     this.#editor.focused = true;
     this.#editor.onSubmit = (text) => {
@@ -89,8 +91,6 @@ export class Composer {
     const isStale = this.isCompleting && this.#completedText !== this.#editor.getText();
     if (isStale && matchesKey(key, 'enter')) this.#closeCompletions();
     if (paste !== undefined) this.#editor.handleInput(asPaste(toEditor(paste)));
-    else if (matchesKey(key, 'ctrl+p')) this.#editor.handleInput('\x1b[A');
-    else if (matchesKey(key, 'ctrl+n')) this.#editor.handleInput('\x1b[B');
     else if (!/[\u0080-\u009f]/.test(key)) this.#editor.handleInput(key);
     if (this.isCompleting && this.isEmpty) this.#closeCompletions();
   }

@@ -1,4 +1,5 @@
 import type { PermissionMode, Status } from '../../../../sdk/index.ts';
+import { inputTokens } from '../../../../sdk/spending.ts';
 import { blue, cyan, dim, green, red, yellow, type Style } from '../style.ts';
 import { flow, indented, oneLine } from '../text.ts';
 
@@ -13,14 +14,13 @@ const CROWDED_PERCENT = 80;
 
 export function statusRows(status: Status, width: number): string[] {
   const { usage, costUsd } = status;
-  const input = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
   const context = percent(status.contextTokens, status.contextWindow);
   const model = oneLine(status.model).replace(/^claude-/, '');
   const pieces = [
     dim(status.effort ? `${model} (${status.effort})` : model),
     MODE_STYLES[status.mode](status.mode),
     (context >= CROWDED_PERCENT ? yellow : dim)(`context ${context}%`),
-    dim(`cache ${percent(usage.cache_read_input_tokens, input)}%`),
+    dim(`cache ${percent(usage.cache_read_input_tokens, inputTokens(usage))}%`),
     dim(costUsd === null ? 'cost unknown' : `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 3 : 2)}`),
   ];
   return indented(flow(pieces, width - 2));

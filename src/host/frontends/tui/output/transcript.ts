@@ -30,7 +30,8 @@ export class Transcript {
   readonly #printer: Printer;
   #prose: Prose | undefined;
   #replyWasStreamed = false;
-  #lastWasOneRowCall = false;
+  /** What the last rows belong to, if more of it may follow with no gap. */
+  #last: Prose | 'calls' | undefined;
   #inShellLine = false;
   #askedAbout: View[] = [];
 
@@ -70,7 +71,6 @@ export class Transcript {
   }
 
   prompt(text: string): void {
-    this.#endProse();
     const lines = text.split('\n');
     const hidden = lines.length > MAX_PROMPT_LINES ? lines.splice(MAX_PROMPT_LINES / 2).length : 0;
     const shown = clean(lines.map((line) => (line.length > 2000 ? `${line.slice(0, 2000)}…` : line)).join('\n'));
@@ -89,7 +89,6 @@ export class Transcript {
   }
 
   question(question: Question): void {
-    this.#endProse();
     this.#askedAbout = question.views ?? [];
     this.section(contextRows(question, this.#printer.width));
   }
@@ -105,8 +104,8 @@ export class Transcript {
   /** Prints rows after a blank one. */
   section(rows: string[]): void {
     if (rows.length === 0) return;
-    this.#lastWasOneRowCall = false;
-    this.#printer.print(['', ...rows]);
+    this.#last = undefined;
+    this.#printer.print(rows[0] === '' ? rows : ['', ...rows]);
   }
 
   /** The end of the reply that is being written. It is drawn again only once it has changed. */
@@ -116,7 +115,7 @@ export class Transcript {
     const key = `${this.#printer.width}x${maxRows}`;
     if (prose.preview?.key !== key) prose.preview = { key, rows: styled(prose, prose.stream.preview(maxRows)) };
     const { rows } = prose.preview;
-    return prose.hasPrinted || rows.length === 0 ? rows : ['', ...rows].slice(-maxRows);
+    return this.#last === prose || !rows[0] ? rows : ['', ...rows].slice(-maxRows);
   }
 
   #write(text: string, isThinking: boolean): void {
@@ -132,8 +131,9 @@ export class Transcript {
   #printProse(prose: Prose, rows: string[]): void {
     prose.preview = undefined;
     if (rows.length === 0) return;
-    if (prose.hasPrinted) this.#printer.print(styled(prose, rows));
+    if (this.#last === prose) this.#printer.print(styled(prose, rows));
     else this.section(styled(prose, rows));
+    this.#last = prose;
     prose.hasPrinted = true;
   }
 
@@ -168,9 +168,9 @@ export class Transcript {
       this.#askedAbout.filter((view) => view.type === 'diff'),
     );
     const rows = compactCallRows(call, this.#printer.width).slice(0, isRepeat && !call.result.isError ? 1 : undefined);
-    if (this.#lastWasOneRowCall) this.#printer.print(rows);
+    if (this.#last === 'calls') this.#printer.print(rows);
     else this.section(rows);
-    this.#lastWasOneRowCall = rows.length === 1;
+    this.#last = rows.length === 1 ? 'calls' : undefined;
   }
 
   #output(views: View[], isError = false): void {

@@ -31,6 +31,7 @@ export class Picker {
   readonly #checked = new Set<string>();
   readonly #filters: boolean;
   readonly #takesText: boolean;
+  readonly #isNumbered: boolean;
   readonly #widest = { label: 0, description: 0 };
   #matches: Choice[];
   #index = 0;
@@ -41,6 +42,9 @@ export class Picker {
     this.#answer = answer;
     this.#filters = question.searchable === true || this.#choices.length > MAX_NUMBERED;
     this.#takesText = question.allowText === true || this.#choices.length === 0;
+    // Among choices such as "4 workers", a typed number is an answer of its own.
+    const offersNumbers = this.#takesText && this.#choices.some(({ label }) => /^\d/.test(label));
+    this.#isNumbered = !this.#filters && !offersNumbers;
     this.#input.focused = true;
     for (const { label, description = '' } of this.#choices) {
       this.#widest.label = Math.max(this.#widest.label, visibleWidth(label.slice(0, 200)));
@@ -93,10 +97,14 @@ export class Picker {
     return this.#input.getValue().trim();
   }
 
-  /** The choice that a digit stands for. Where text is taken, a digit is text. */
+  /** The choice that a key takes at once. Where text is taken, a digit may begin a sentence. */
   #numbered(key: string): number | undefined {
-    const index = Number(typedText(key)) - 1;
-    return !this.#filters && !this.#takesText && index in this.#choices ? index : undefined;
+    return this.#takesText ? undefined : this.#indexNamedBy(typedText(key) ?? '');
+  }
+
+  #indexNamedBy(text: string): number | undefined {
+    const index = Number(text) - 1;
+    return this.#isNumbered && index in this.#choices ? index : undefined;
   }
 
   #choose(index: number): void {
@@ -110,6 +118,7 @@ export class Picker {
   #confirm(): void {
     const selected = this.#selected;
     const own = this.#takesText && selected === undefined && this.#typed !== '' ? [this.#typed] : [];
+    if (selected && !this.#filters && this.#typed !== '') this.#checked.add(selected.value);
     if (this.#checked.size > 0 || own.length > 0) this.#answer([...this.#checked, ...own]);
     else if (selected) this.#answer([selected.value]);
     else if (this.#choices.length === 0) this.#answer(['']);
@@ -117,7 +126,8 @@ export class Picker {
 
   /** An answer of the person's own takes the place of the selection. */
   get #selected(): Choice | undefined {
-    return this.#filters || this.#typed === '' ? this.#matches[this.#index] : undefined;
+    const index = this.#filters || this.#typed === '' ? this.#index : this.#indexNamedBy(this.#typed);
+    return index === undefined ? undefined : this.#matches[index];
   }
 
   #type(key: string): void {
@@ -144,7 +154,7 @@ export class Picker {
 
   #row(choice: Choice, index: number, width: number, isWhole = false): string[] {
     const isSelected = choice === this.#selected;
-    const number = this.#filters || this.#takesText ? '' : dim(`${index + 1}. `);
+    const number = this.#isNumbered ? dim(`${index + 1}. `) : '';
     const box = this.#question.multiple ? `[${this.#checked.has(choice.value) ? 'x' : ' '}] ` : '';
     const marker = (isSelected ? accent('❯ ') : '  ') + number + box;
     const style = (label: string): string => (isSelected ? accent(label) : label);

@@ -2,13 +2,13 @@ import { decodePrintableKey, StdinBuffer } from '../toolkit.ts';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
-/** Bracketed paste, and the kitty keyboard protocol, with which a terminal can tell Shift-Enter from Enter. */
-const MODES_ON = '\x1b[?2004h\x1b[>5u';
-const MODES_OFF = '\x1b[<u\x1b[?2004l';
 /** How long a lone Esc waits for the rest of a sequence, which a network may deliver late. */
 const ESCAPE_WAIT_MS = process.env.SSH_TTY ? 50 : 10;
-/** The pieces of one unmarked paste come closer together than this. */
-const PASTE_GAP_MS = 15;
+/** A person's keys come further apart than this. */
+const KEY_GAP_MS = 15;
+/** A paste with no marks is over after this long a pause. */
+const PASTE_GAP_MS = 80;
+const TEXT_AFTER_ENTER = /[\r\n]\t*\P{Cc}/u;
 
 export function asPaste(text: string): string {
   return PASTE_START + text + PASTE_END;
@@ -18,18 +18,23 @@ export function pastedText(key: string): string | undefined {
   return key.startsWith(PASTE_START) ? key.slice(PASTE_START.length, -PASTE_END.length) : undefined;
 }
 
+/** Whether a key is neither a control nor a sequence. */
+export function isPlainText(key: string): boolean {
+  return key >= ' ' && (key < '\x7f' || key >= '\xa0');
+}
+
 /** The character that a key types, if it types one. */
 export function typedText(key: string): string | undefined {
-  return decodePrintableKey(key) ?? (/^\P{Cc}+$/u.test(key) ? key : undefined);
+  return isPlainText(key) ? key : decodePrintableKey(key);
 }
 
 /** Turns the terminal's input into single keys. A paste is one key. */
 export class Keyboard {
   readonly #keys = new StdinBuffer({ escapeTimeout: ESCAPE_WAIT_MS });
   readonly #onKey: (key: string) => void;
-  #isOn = false;
   #inMarkedPaste = false;
-  #unmarkedPaste: { text: string; timer: NodeJS.Timeout } | undefined;
+  #readAt = 0;
+  #held: { text: string; isPaste: boolean; timer: NodeJS.Timeout } | undefined;
 
   constructor(onKey: (key: string) => void) {
     this.#onKey = onKey;
@@ -39,37 +44,35 @@ export class Keyboard {
     });
   }
 
-  start(): void {
-    this.#isOn = true;
-    process.stdin.setRawMode(true).setEncoding('utf8').on('data', this.#read).resume();
-    process.stdout.write(MODES_ON);
-  }
-
-  stop(): void {
-    if (!this.#isOn) return;
-    this.#isOn = false;
-    this.#keys.clear();
-    process.stdout.write(MODES_OFF);
-    process.stdin.off('data', this.#read).pause().setRawMode(false);
-  }
-
-  readonly #read = (chunk: string): void => {
-    this.#inMarkedPaste ||= (this.#keys.getBuffer() + chunk).includes(PASTE_START);
-    // Nobody types Enter and more text within one read, so that is a paste from a terminal that does not mark them.
-    const isUnmarkedPaste = !this.#inMarkedPaste && !chunk.includes('\x1b') && /[\r\n]\t*\P{Cc}/u.test(chunk);
-    if (isUnmarkedPaste || this.#unmarkedPaste) this.#gatherPaste(chunk);
-    else this.#keys.process(chunk);
+  /** Nobody types Enter within a moment of other text. It waits, since it may be inside a paste that has no marks. */
+  readonly read = (chunk: string): void => {
+    const isHasty = chunk.length > 1 || Date.now() - this.#readAt < KEY_GAP_MS;
+    this.#readAt = Date.now();
+    if (this.#held || (isHasty && !this.#inMarkedPaste && /[\r\n]/.test(beforeEscape(this.#keys.getBuffer() + chunk))))
+      this.#hold(chunk);
+    else this.#splitKeys(chunk);
   };
 
-  #gatherPaste(chunk: string): void {
-    clearTimeout(this.#unmarkedPaste?.timer);
-    const text = (this.#unmarkedPaste?.text ?? '') + chunk;
-    const deliver = (): void => {
-      // Timers run before input is read, so a busy moment must not pass for the end of the paste.
-      if (this.#unmarkedPaste?.text !== text) return;
-      this.#unmarkedPaste = undefined;
-      this.#onKey(asPaste(text));
-    };
-    this.#unmarkedPaste = { text, timer: setTimeout(() => setImmediate(deliver), PASTE_GAP_MS) };
+  #splitKeys(text: string): void {
+    this.#inMarkedPaste ||= (this.#keys.getBuffer() + text).includes(PASTE_START);
+    this.#keys.process(text);
   }
+
+  #hold(chunk: string): void {
+    clearTimeout(this.#held?.timer);
+    const text = (this.#held?.text ?? '') + chunk;
+    const isPaste = this.#held?.isPaste || TEXT_AFTER_ENTER.test(beforeEscape(text));
+    const release = (): void => {
+      // Timers run before input is read, so a busy moment must not pass for the end of the paste.
+      if (this.#held?.text !== text) return;
+      this.#held = undefined;
+      if (isPaste) this.#onKey(asPaste(text));
+      else this.#splitKeys(text);
+    };
+    this.#held = { text, isPaste, timer: setTimeout(() => setImmediate(release), isPaste ? PASTE_GAP_MS : KEY_GAP_MS) };
+  }
+}
+
+function beforeEscape(text: string): string {
+  return text.split('\x1b', 1)[0] ?? '';
 }

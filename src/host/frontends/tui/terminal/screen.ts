@@ -7,6 +7,14 @@ export interface Output {
   write(text: string): unknown;
 }
 
+/** The rows that are redrawn. The real cursor goes where they have CURSOR_MARKER. */
+export interface LiveArea {
+  /** The lower part, which is all that typing changes. */
+  inputRows(width: number, height: number): string[];
+  /** The upper part, in the height that is left. */
+  progressRows(width: number, height: number): string[];
+}
+
 const FRAME_MS = 50;
 /** A window that is dragged reports many sizes, and drawing for one that has passed would misplace the live area. */
 const RESIZE_SETTLE_MS = 40;
@@ -15,24 +23,31 @@ const BEGIN_FRAME = '\x1b[?2026h\x1b[?25l';
 const END_FRAME = '\x1b[?2026l';
 const SHOW_CURSOR = '\x1b[?25h';
 const ERASE_ROW = '\x1b[2K';
-const ERASE_BELOW = '\x1b[J';
+/** From the second column, since tmux takes an erase from the top left corner as a reason to scroll the screen away. */
+const ERASE_BELOW = `${ERASE_ROW}\x1b[2G\x1b[J\r`;
+
+const { TERM = '', XTERM_VERSION, TERM_PROGRAM } = process.env;
+/** When they get narrower, these terminals cut long rows. The others wrap them. */
+const CUTS_ROWS = /^(linux|putty|st-|vt\d)/.test(TERM) || (XTERM_VERSION !== undefined && TERM_PROGRAM === undefined);
 
 /** Prints finished lines once, into the terminal's own scrollback, and redraws only the live rows below them. */
 export class Screen {
   readonly #output: Output;
-  readonly #liveRows: (width: number, height: number) => string[];
+  readonly #live: LiveArea;
   #unprinted: string[] = [];
+  #progress: string[] = [];
   #drawn: string[] = [];
+  /** The last frame's rows as they were drawn, since most come again. */
+  #finished = new Map<string, string | undefined>();
   #cursor = { row: 0, column: 0 };
   #paused = false;
   #resizing = false;
   #drawnAt = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  /** The real cursor goes where `liveRows` puts CURSOR_MARKER. */
-  constructor(output: Output, liveRows: (width: number, height: number) => string[]) {
+  constructor(output: Output, live: LiveArea) {
     this.#output = output;
-    this.#liveRows = liveRows;
+    this.#live = live;
   }
 
   get width(): number {
@@ -41,6 +56,11 @@ export class Screen {
 
   get height(): number {
     return this.#output.rows || 24;
+  }
+
+  /** One row is kept free, so that the live area never scrolls its own top out of reach. */
+  get #liveHeight(): number {
+    return Math.max(1, this.height - 1);
   }
 
   /** A line may be of any width: the terminal wraps it. */
@@ -57,8 +77,17 @@ export class Screen {
   draw(): void {
     if (this.#resizing) return;
     this.#cancelTimer();
-    // One row is kept free, so that the live area never scrolls its own top out of reach.
-    if (!this.#paused) this.#paint(this.#liveRows(this.width, Math.max(1, this.height - 1)));
+    if (this.#paused) return;
+    const input = this.#live.inputRows(this.width, this.#liveHeight);
+    this.#progress = this.#live.progressRows(this.width, this.#liveHeight - input.length);
+    this.#paint(this.#unprinted.splice(0), [...this.#progress, ...input]);
+    this.#drawnAt = Date.now();
+  }
+
+  /** Draws the input alone, so that a typed letter waits for no Markdown. */
+  echo(): void {
+    if (this.#resizing || this.#paused) return;
+    this.#paint([], [...this.#progress, ...this.#live.inputRows(this.width, this.#liveHeight)]);
   }
 
   resized(): void {
@@ -76,7 +105,7 @@ export class Screen {
     this.#cancelTimer();
     if (this.#resizing) this.#followReflow();
     this.#paused = true;
-    this.#paint([CURSOR_MARKER]);
+    this.#paint(this.#unprinted.splice(0), [CURSOR_MARKER]);
   }
 
   resume(): void {
@@ -92,37 +121,38 @@ export class Screen {
   /** A narrower terminal has wrapped the rows above the cursor, which moves the top of the live area away from it. */
   #followReflow(): void {
     const above = this.#drawn.slice(0, this.#cursor.row);
-    this.#cursor.row = above.reduce((sum, row) => sum + Math.max(1, Math.ceil(visibleWidth(row) / this.width)), 0);
+    const heightOf = (row: string): number => (CUTS_ROWS ? 1 : Math.max(1, Math.ceil(visibleWidth(row) / this.width)));
+    this.#cursor.row = above.reduce((sum, row) => sum + heightOf(row), 0);
     this.#drawn = [];
+    this.#finished.clear();
     this.#resizing = false;
   }
 
-  #paint(marked: string[]): void {
-    const visible = marked.slice(-Math.max(1, this.height - 1));
+  #paint(printed: string[], live: string[]): void {
+    const visible = live.slice(-this.#liveHeight);
     const caretRow = visible.findIndex((row) => row.includes(CURSOR_MARKER));
     const caretColumn = visibleWidth(visible[caretRow]?.split(CURSOR_MARKER)[0] ?? '');
     const cursor = { row: caretRow === -1 ? visible.length - 1 : caretRow, column: caretColumn };
-    const rows = visible.map((row) => closed(fit(unmarked(row), this.width)));
+    const rows = visible.map((row) => this.#finished.get(row) ?? closed(fit(unmarked(row), this.width)));
+    this.#finished = new Map(visible.map((row, index) => [row, rows[index]]));
 
-    const changes = this.#changesTo(rows);
+    const changes = this.#changesTo(printed, rows);
     if (changes === '' && cursor.row === this.#cursor.row && cursor.column === this.#cursor.column) return;
     const placeCursor = `${moveRows(cursor.row - this.#cursor.row)}\x1b[${cursor.column + 1}G`;
     this.#output.write(BEGIN_FRAME + changes + placeCursor + (caretRow === -1 ? '' : SHOW_CURSOR) + END_FRAME);
-    this.#unprinted = [];
     this.#drawn = rows;
     this.#cursor = cursor;
-    this.#drawnAt = Date.now();
   }
 
   /** What turns the drawn rows into these. It tracks the row on which it leaves the cursor. */
-  #changesTo(rows: string[]): string {
+  #changesTo(printed: string[], rows: string[]): string {
     const goTo = (row: number): string => {
       const move = `${moveRows(row - this.#cursor.row)}\r`;
       this.#cursor.row = row;
       return move;
     };
-    if (this.#unprinted.length > 0 || rows.length !== this.#drawn.length) {
-      const text = goTo(0) + ERASE_BELOW + [...this.#unprinted, ...rows].join('\r\n');
+    if (printed.length > 0 || rows.length !== this.#drawn.length) {
+      const text = goTo(0) + ERASE_BELOW + [...printed, ...rows].join('\r\n');
       this.#cursor.row = rows.length - 1;
       return text;
     }

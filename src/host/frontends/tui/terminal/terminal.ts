@@ -1,9 +1,12 @@
-import { Keyboard } from './keyboard.ts';
-import { Screen } from './screen.ts';
+import { isPlainText, Keyboard } from './keyboard.ts';
+import { Screen, type LiveArea } from './screen.ts';
 
-export interface TerminalClient {
+/** Bracketed paste, and the kitty keyboard protocol, with which a terminal can tell Shift-Enter from Enter. */
+const MODES_ON = '\x1b[?2004h\x1b[>5u';
+const MODES_OFF = '\x1b[<u\x1b[?2004l';
+
+export interface TerminalClient extends LiveArea {
   onKey(key: string): void;
-  liveRows(width: number, height: number): string[];
 }
 
 /** Takes over the process's terminal, and gives it back as it was however the process ends. */
@@ -12,14 +15,15 @@ export class Terminal {
   readonly #keyboard: Keyboard;
   /** Whether another program has the terminal, and so the keys that send signals. */
   isLent = false;
-  #isDrawDue = false;
+  #due: 'echo' | 'draw' | undefined;
+  #isTaken = false;
   #isClosed = false;
 
   constructor(client: TerminalClient) {
-    this.screen = new Screen(process.stdout, (width, height) => client.liveRows(width, height));
+    this.screen = new Screen(process.stdout, client);
     this.#keyboard = new Keyboard((key) => {
       client.onKey(key);
-      this.#drawAfterInput();
+      this.#drawAfter(key);
     });
   }
 
@@ -60,24 +64,32 @@ export class Terminal {
   }
 
   #take(): void {
-    this.#keyboard.start();
+    this.#isTaken = true;
+    process.stdin.setRawMode(true).setEncoding('utf8').on('data', this.#keyboard.read).resume();
+    process.stdout.write(MODES_ON);
     this.screen.resume();
   }
 
   readonly #release = (): void => {
+    if (!this.#isTaken) return;
+    this.#isTaken = false;
     this.screen.pause();
-    this.#keyboard.stop();
+    process.stdout.write(MODES_OFF);
+    process.stdin.off('data', this.#keyboard.read).pause().setRawMode(false);
   };
 
   readonly #resized = (): void => this.screen.resized();
 
   /** An echo does not wait for the next frame, and all the keys of one read share it. */
-  #drawAfterInput(): void {
-    if (this.#isDrawDue) return;
-    this.#isDrawDue = true;
-    queueMicrotask(() => {
-      this.#isDrawDue = false;
-      this.screen.draw();
-    });
+  #drawAfter(key: string): void {
+    if (this.#due === undefined) queueMicrotask(this.#drawDue);
+    this.#due = isPlainText(key) && this.#due !== 'draw' ? 'echo' : 'draw';
   }
+
+  readonly #drawDue = (): void => {
+    const isEcho = this.#due === 'echo';
+    this.#due = undefined;
+    if (isEcho) this.screen.echo();
+    else this.screen.draw();
+  };
 }
