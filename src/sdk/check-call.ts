@@ -1,9 +1,8 @@
 import type { Host } from './host/index.ts';
 import type { Decision } from './host/permissions.ts';
-import type { JsonObject } from './json.ts';
+import { parseObject, type JsonObject } from './json.ts';
 import type { ToolManifest } from './manifest.ts';
 import { nearest } from './nearest.ts';
-import { parseValue } from './settings/report.ts';
 import type { View } from './views.ts';
 
 const VERDICTS = { allow: 'allow: it runs', ask: 'ask: it needs approval', deny: 'deny: it is refused' };
@@ -21,8 +20,8 @@ export async function checkCall({ tools, permissions }: Host, name: string, type
 }
 
 function inputFor({ name, access = {} }: ToolManifest, typed: string): JsonObject {
-  const value = parseValue(typed);
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  const whole = parseObject(typed);
+  if (whole !== undefined) return whole;
   if (typed === '') return {};
   const field = access.command ?? access.url ?? access.writes?.[0] ?? access.reads?.[0];
   if (field === undefined || typed.startsWith('{"'))

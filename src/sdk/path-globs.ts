@@ -23,11 +23,17 @@ export function coveredBy(globs: readonly string[]): (file: string) => boolean {
   const tests = globs.map((glob): ((file: string) => boolean) => {
     const { base, pattern } = splitGlob(fold(glob));
     if (pattern === '') return (file) => isInside(file, base);
-    const matches = picomatch([pattern, `${pattern}/**/*`], { dot: true, nonegate: true, noextglob: true, flags: 's' });
+    const plain = withPlainPunctuation(pattern);
+    const matches = picomatch([plain, `${plain}/**/*`], { dot: true, nonegate: true, noextglob: true, flags: 's' });
     return (file) => isInside(file, base) && matches(file.slice(base.length).replace(/^\//, ''));
   });
   return (file) => {
     const folded = fold(file);
     return tests.some((test) => test(folded));
   };
+}
+
+/** picomatch reads these as a regular expression would, but in a name such as `(admin)` they are plain characters. */
+function withPlainPunctuation(pattern: string): string {
+  return pattern.replaceAll(/\\.|([()|"+])/gs, (match, mark?: string) => (mark === undefined ? match : `\\${mark}`));
 }

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../sdk/index.ts';
+import { isObject } from '../../sdk/json.ts';
 import { MODE_NAMES } from '../../sdk/modes.ts';
 import { sandboxListsAsRules } from './claude-sandbox.ts';
-import { isObject } from './entries.ts';
 
 /** Gives Claude Code's keys claw's names, and leaves out with a warning the kinds of hook that claw cannot run. */
 export function translateClaudeKeys(data: JsonObject, warn: (text: string) => void): JsonObject {
@@ -25,6 +25,13 @@ export function translateClaudeKeys(data: JsonObject, warn: (text: string) => vo
     settings.hooks = Object.fromEntries(events) as JsonObject;
   }
   return sandboxListsAsRules(settings, warn);
+}
+
+/** The name under which a file holds one of claw's keys. */
+export function nameIn(written: JsonObject, key: string): string {
+  if (written[key] !== undefined) return key;
+  if (key === 'permissionMode') return 'permissions.defaultMode';
+  return key === 'effort' ? 'effortLevel' : key;
 }
 
 function commandsOnly(group: Json, event: string, warn: (text: string) => void): Json {

@@ -1,4 +1,5 @@
 import type { Json, JsonObject, Settings } from '../../sdk/index.ts';
+import { isObject } from '../../sdk/json.ts';
 
 /** The unit of merging, trust and explanation: one value, or one item of a list. */
 export interface Entry {
@@ -10,10 +11,6 @@ export interface Entry {
   source: string;
   /** What its relative paths start from. */
   folder: string;
-}
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function valueAt(data: Json | undefined, key: readonly PropertyKey[]): Json | undefined {

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import * as z from 'zod';
+import { readStateFile, writeStateFile } from '../../sdk/files/state-file.ts';
 import type { Json, Workspace } from '../../sdk/index.ts';
 import { isInside, statOf } from '../../sdk/paths.ts';
 import { buildId, entryPath } from '../installation.ts';
 import { fingerprint } from './fingerprint.ts';
-import { writeStateFile } from './state-file.ts';
 
 const TIMEOUT_SECONDS = 10;
 
@@ -28,7 +28,7 @@ export async function evaluateConfig(file: string, workspace: Workspace): Promis
   const cacheFile = path.join(workspace.stateDir, 'cache/config', `${fingerprint(file, [], '/').slice(0, 32)}.json`);
   // The value is part of the key, so that a damaged one is never believed.
   const keyOf = (value: Json, files: string[]): string => fingerprint([buildId(), file, value], files, '/');
-  const cached = readCache(cacheFile);
+  const cached = readStateFile(cacheFile, cacheSchema);
   if (cached !== undefined && cached.key === keyOf(cached.value, cached.files)) return cached;
 
   const startedAt = Date.now();
@@ -49,14 +49,6 @@ function isPure(file: string): boolean {
   const text = fs.readFileSync(file, 'utf8');
   const imports = [...text.matchAll(/\bfrom\s*['"]([^'"]+)/g)].map(([, name = '']) => name);
   return !IMPURE.test(text) && imports.every((name) => !isBuiltin(name) || PURE_MODULE.test(name));
-}
-
-function readCache(file: string): z.output<typeof cacheSchema> | undefined {
-  try {
-    return cacheSchema.parse(JSON.parse(fs.readFileSync(file, 'utf8')));
-  } catch {
-    return undefined;
-  }
 }
 
 /** In a thread of its own, a config cannot hang claw, end it or print on its stdout, and each run is fresh. */

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { messageOf } from '../../sdk/errors.ts';
 import type { Json, JsonObject, Workspace } from '../../sdk/index.ts';
+import { isObject } from '../../sdk/json.ts';
 import { claudeDir, resolvePath, shortPath } from '../../sdk/paths.ts';
 import { asSettingsData, parseJson, readDataFile } from './data-file.ts';
-import { isObject, toEntries, type Entry } from './entries.ts';
+import { toEntries, type Entry } from './entries.ts';
 import type { ConfigFile } from './places.ts';
 import { validateOnce } from './validation-cache.ts';
 

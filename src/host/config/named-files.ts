@@ -1,10 +1,11 @@
 import path from 'node:path';
 import type { Json, Workspace } from '../../sdk/index.ts';
+import { isObject } from '../../sdk/json.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
 import type { HookGroup } from '../../sdk/settings/hooks.ts';
 import type { McpServerSettings } from '../../sdk/settings/mcp.ts';
 import { entryFileOf } from '../registry/store/entry-file.ts';
-import { isObject, namesCode, type Entry } from './entries.ts';
+import { namesCode, type Entry } from './entries.ts';
 import { SCRIPT_ENDING, withImports } from './imports.ts';
 import { resolveEntry } from './resolve.ts';
 

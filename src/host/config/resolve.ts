@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
+import { isObject } from '../../sdk/json.ts';
 import { claudeDir, isInside, resolvePath } from '../../sdk/paths.ts';
 import { LOCAL_SOURCE } from '../../sdk/settings/plugins.ts';
-import { isObject, mapText, type Entry } from './entries.ts';
+import { mapText, type Entry } from './entries.ts';
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { lock } from 'proper-lockfile';
+import { withFileLock } from '../../sdk/files/file-lock.ts';
 import { replaceFile } from '../../sdk/files/replace-file.ts';
 import type { Json, Workspace } from '../../sdk/index.ts';
 import { isInside, realPath, statOf } from '../../sdk/paths.ts';
@@ -13,19 +13,8 @@ import { readLayer, type Layer } from './layers.ts';
 import type { ConfigFile } from './places.ts';
 
 /** Keeps other claws from changing settings or trust meanwhile. */
-export async function withSettingsLock<T>({ stateDir }: Workspace, work: () => Promise<T>): Promise<T> {
-  fs.mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-  const release = await lock(path.join(stateDir, 'settings'), {
-    realpath: false,
-    retries: { retries: 300, minTimeout: 10, maxTimeout: 100 },
-    // By default this would crash the process.
-    onCompromised() {},
-  });
-  try {
-    return await work();
-  } finally {
-    await release().catch(() => {});
-  }
+export function withSettingsLock<T>({ stateDir }: Workspace, work: () => Promise<T>): Promise<T> {
+  return withFileLock(path.join(stateDir, 'settings'), work);
 }
 
 /** Validates and writes an edit. `asked` are the entries that the person has thereby asked for. */

@@ -1,8 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { readStateFile, writeStateFile } from '../../sdk/files/state-file.ts';
 import { projectStateDir } from './workspace.ts';
-import { writeStateFile } from './state-file.ts';
 
 const recordSchema = z.object({
   version: z.literal(1),
@@ -24,12 +23,8 @@ const recordFile = (stateDir: string, root: string): string => path.join(project
 
 /** A record that is missing, damaged or another project's trusts nothing. */
 export function readTrust(stateDir: string, root: string): TrustedSources {
-  try {
-    const record = recordSchema.parse(JSON.parse(fs.readFileSync(recordFile(stateDir, root), 'utf8')));
-    return record.root === root ? record.sources : {};
-  } catch {
-    return {};
-  }
+  const record = readStateFile(recordFile(stateDir, root), recordSchema);
+  return record?.root === root ? record.sources : {};
 }
 
 export function writeTrust(stateDir: string, root: string, sources: TrustedSources): void {

@@ -1,11 +1,12 @@
 import type * as z from 'zod';
 import { messageOf } from '../../sdk/errors.ts';
 import type { Json, JsonObject, Settings } from '../../sdk/index.ts';
+import { isObject } from '../../sdk/json.ts';
 import { compileMatcher } from '../../sdk/settings/hooks.ts';
 import { settingsSchema } from '../../sdk/settings/index.ts';
 import { parseRule, splitRules } from '../permissions/rule.ts';
-import { translateClaudeKeys } from './claude-keys.ts';
-import { isObject, valueAt } from './entries.ts';
+import { nameIn, translateClaudeKeys } from './claude-keys.ts';
+import { valueAt } from './entries.ts';
 import { hintFor, keysLeftOut } from './unknown-keys.ts';
 
 export interface Validated {
@@ -29,7 +30,10 @@ export function validate(written: JsonObject, foreign = false): Validated {
 
   let result = settingsSchema.safeParse(data);
   if (!result.success) {
-    const problems = result.error.issues.map((issue) => ({ key: issue.path, text: describeIssue(issue, data) }));
+    const problems = result.error.issues.map((issue) => ({
+      key: issue.path,
+      text: describeIssue(issue, data, written),
+    }));
     const fatal = problems.filter(({ key }) => !isServer(key) && (!foreign || GUARDING_KEYS.has(key[0])));
     if (fatal.length > 0) throw new Error(fatal.map(({ text }) => text).join('\n  '));
     for (const { key, text } of problems) {
@@ -66,11 +70,11 @@ function isServer(key: PropertyKey[]): boolean {
   return key[0] === 'mcpServers' && key.length > 1;
 }
 
-function describeIssue(issue: z.core.$ZodIssue, data: JsonObject): string {
+function describeIssue(issue: z.core.$ZodIssue, data: JsonObject, written: JsonObject): string {
   const value = valueAt(data, issue.path);
   // Any other text might be a secret.
   const given = issue.code === 'invalid_value' && typeof value === 'string' ? ` is "${value.slice(0, 60)}"` : '';
-  return `${issue.path.join('.')}${given}: ${issue.message.replace(/^Invalid \w+: /, '').replace(/\.$/, '')}.`;
+  return `${nameIn(written, issue.path.join('.'))}${given}: ${issue.message.replace(/^Invalid \w+: /, '').replace(/\.$/, '')}.`;
 }
 
 /** A bad allow rule is dropped with a warning, which is safe. A bad ask or deny rule stops claw. */

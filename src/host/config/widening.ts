@@ -1,6 +1,7 @@
 import type { Json, PermissionMode } from '../../sdk/index.ts';
+import { isObject } from '../../sdk/json.ts';
 import type { HookGroup } from '../../sdk/settings/hooks.ts';
-import { isObject, type Entry } from './entries.ts';
+import { type Entry } from './entries.ts';
 import { maskNamedSecrets } from './secrets.ts';
 
 /** These run no code, widen nothing and send nothing elsewhere. Any key that is not named here needs trust. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ExecResult, HookReply } from '../../sdk/index.ts';
+import { parseObject } from '../../sdk/json.ts';
 import type { Occasion } from './occasion.ts';
 
 /** What a script's run comes to. */
@@ -87,14 +88,6 @@ function readAnswer(output: string, event: Occasion['name']): Outcome {
     halt: answer.continue === false ? (answer.stopReason ?? 'A hook ended the turn.') : undefined,
   };
   return { reply, message: answer.systemMessage };
-}
-
-function parseObject(output: string): unknown {
-  try {
-    return output.startsWith('{') ? JSON.parse(output) : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function clip(value: string): string {

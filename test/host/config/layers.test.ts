@@ -152,6 +152,7 @@ describe('a file', () => {
       { permissionMode: 'yolo' },
       /settings\.json: permissionMode is "yolo": expected one of read-only, workspace-write/,
     ],
+    [{ permissions: { defaultMode: 'yolo' } }, /permissions\.defaultMode is "yolo"/],
     [{ effort: 'huge' }, /settings\.json: effort is "huge": .*"low".*"max"/],
     [{ permissions: { deny: 'Bash' } }, /permissions\.deny: expected array/],
     [{ permissions: { deny: ['Bash(rm *'] } }, /permissions\.deny: the rule "Bash\(rm \*" is malformed/],
@@ -187,7 +188,7 @@ describe('a file', () => {
       '~/.claude/settings.json: permisions',
     ]);
     expect(config.notices()).toEqual([
-      expect.stringContaining('effort is "odd"'),
+      expect.stringContaining('effortLevel is "odd"'),
       expect.stringContaining('Did you mean permissions?'),
       expect.stringContaining('"Bash(x" is malformed'),
     ]);

@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { specifierOf } from '../../../src/host/permissions/path-rules.ts';
+import { compileRule } from '../../../src/host/permissions/policy.ts';
 import { parseRule, splitRules } from '../../../src/host/permissions/rule.ts';
 import { matchesWildcard } from '../../../src/host/permissions/wildcard.ts';
+import { escapeGlob } from '../../../src/sdk/path-globs.ts';
 import { PERMISSION_MODES } from '../../../src/sdk/permissions.ts';
 import { openProject, TOOLS } from '../../support/project.ts';
 
@@ -93,6 +96,8 @@ describe('rules', () => {
     ['Read(/secrets/**)', ['secrets', 'secrets/a/.b'], ['src/secrets/a', 'secrets2']],
     ['Read(secrets/)', ['secrets/a', 'src/secrets/a/b', 'src/secrets/a\nb'], ['secret']],
     ['Read(**/*.{key,crt})', ['a.key', 'a/b.crt'], ['a.txt']],
+    ['Read(**/(admin)/[id]/*.ts)', ['app/(admin)/[id]/a.ts'], ['app/admin/[id]/a.ts']],
+    ['Read(*a|b+"c")', ['xa|b+"c"'], ['xa', 'bc']],
     ['Read(~/notes/*.md)', ['~/notes/a.md'], ['notes/a.md']],
     ['Read(//var/private/**)', ['/var/private/a'], ['var/private/a']],
     ['Read(/var/private/a)', ['/var/private/a', 'var/private/a'], []],
@@ -226,6 +231,30 @@ describe('rules', () => {
       }),
     );
     await fc.assert(property, { seed: 1, numRuns: 2000 });
+  });
+
+  test('take any path pattern, and name any file exactly', async () => {
+    const project = openProject();
+    const workspace = project.workspace();
+    const name = fc.string({
+      unit: fc.constantFrom(...'a.*?[]{}(),!|"\\+@^$ -#é'.split('')),
+      minLength: 1,
+      maxLength: 8,
+    });
+    const property = fc.property(name, name, (pattern, other) => {
+      // picomatch cannot match two backslashes in a row.
+      fc.pre(!other.includes('\\\\'));
+      compileRule(`Read(x/${pattern}/**)`, workspace, true).coversPath(project.file(`x/${other}`));
+      const file = project.file(`x${other}x`);
+      const exact = compileRule(`Read(${specifierOf(file, workspace)})`, workspace, false);
+      const atAnyDepth = compileRule(`Read(${escapeGlob(`x${other}x`)})`, workspace, false);
+      const covers = (path: string) => [exact, atAnyDepth].map((rule) => rule.coversPath(path));
+      expect([covers(file), covers(project.file(`x${pattern}x`))]).toEqual([
+        [true, true],
+        [pattern === other, pattern === other],
+      ]);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 500 });
   });
 
   test('match wildcards as a regular expression would', async () => {

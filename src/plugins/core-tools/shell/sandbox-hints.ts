@@ -41,6 +41,10 @@ const HINTS: Hint[] = [
     text: `The sandbox reaches the network only through its HTTP proxy ($HTTPS_PROXY). ${WAY_OUT}`,
   },
   {
+    sign: /gpg failed to sign|failed to write commit object|connect to the docker|ssh-agent|authentication agent/i,
+    text: `The sandbox hides signing keys, and sockets such as Docker's and the SSH agent's. ${WAY_OUT}`,
+  },
+  {
     sign: /\bE401\b|ENEEDAUTH|ERR_PNPM_FETCH_401/,
     text: 'The sandbox sees ~/.npmrc without its tokens, unless the user adds the allow rule Read(~/.npmrc).',
   },

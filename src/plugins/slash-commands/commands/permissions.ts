@@ -21,22 +21,33 @@ export default defineCommand({
     if (action === undefined) {
       return { views: [...permissionsViews(host, host.permissions.mode()), { type: 'text', text: `Use ${USAGE}.` }] };
     }
-    if (action === 'mode' && rule !== undefined) return switchMode(rule, host);
+    if (rule !== undefined) return act(action, rule, host);
     // `allow` is also a mode, and a forgotten rule must not switch all questions off.
-    if (action === 'allow' && rule === undefined)
-      throw new Error('Name a rule to allow. For the allow mode, use /permissions mode allow.');
-    if (rule === undefined && !['ask', 'deny', 'remove', 'check', 'mode'].includes(action))
-      return switchMode(action, host);
-    if (rule !== undefined && (action === 'allow' || action === 'ask' || action === 'deny')) {
-      await host.settings.addRule(action, rule);
-      return say(`Saved for this project: ${action} ${rule}`);
-    }
-    if (rule !== undefined && action === 'remove') return say(await dropRule(host, rule));
-    if (rule === undefined || action !== 'check') throw new Error(`Use ${USAGE}.`);
-    const [, tool = '', input = ''] = /^(\S+)\s*(.*)$/s.exec(rule) ?? [];
-    return { views: [decisionView(await checkCall(host, tool, input))] };
+    if (action === 'allow') throw new Error('Name a rule to allow. For the allow mode, use /permissions mode allow.');
+    if (['ask', 'deny', 'remove', 'check', 'mode'].includes(action)) throw new Error(`Use ${USAGE}.`);
+    return switchMode(action, host);
   },
 });
+
+async function act(action: string, subject: string, host: Host): Promise<CommandOutput> {
+  switch (action) {
+    case 'allow':
+    case 'ask':
+    case 'deny':
+      await host.settings.addRule(action, subject);
+      return say(`Saved for this project: ${action} ${subject}`);
+    case 'remove':
+      return say(await dropRule(host, subject));
+    case 'mode':
+      return switchMode(subject, host);
+    case 'check': {
+      const [, tool = '', input = ''] = /^(\S+)\s*(.*)$/s.exec(subject) ?? [];
+      return { views: [decisionView(await checkCall(host, tool, input))] };
+    }
+    default:
+      throw new Error(`Use ${USAGE}.`);
+  }
+}
 
 function switchMode(name: string, { permissions }: Host): CommandOutput {
   const mode = parseMode(name);
