@@ -39,7 +39,7 @@ export type StreamEvent =
   | { type: 'text_delta'; text: string }
   | { type: 'thinking_delta'; text: string }
   /** The reply so far is void, and will be asked for again after the delay. */
-  | { type: 'retry'; attempt: number; maxAttempts: number; delayMs: number; reason: string }
+  | { type: 'retry'; attempt: number; maxAttempts: number; delayMs: number; reason: string; status?: number }
   /** The API's own event, sent only when `rawEvents` is on. */
   | { type: 'raw'; event: JsonObject }
   | { type: 'reply'; reply: Reply };

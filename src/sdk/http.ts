@@ -83,7 +83,7 @@ export function createHttpClient(env: Env, { resends = true }: { resends?: boole
 }
 
 /** The proxy that `env` names for a URL's scheme, before `NO_PROXY` is applied. */
-export function proxyFor({ protocol }: URL, env: Env): string | undefined {
+function proxyFor({ protocol }: URL, env: Env): string | undefined {
   const name = `${protocol.slice(0, -1)}_proxy`;
   const value = (env[name] || env[name.toUpperCase()])?.trim();
   if (!value) return undefined;

@@ -4,5 +4,6 @@ import { closest, distance } from 'fastest-levenshtein';
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
   if (candidates.length === 0) return undefined;
   const best = closest(word, candidates);
-  return distance(word, best) <= Math.max(2, Math.floor(word.length / 3)) ? best : undefined;
+  const limit = Math.min(word.length - 1, Math.max(2, Math.floor(word.length / 3)));
+  return distance(word, best) <= limit ? best : undefined;
 }

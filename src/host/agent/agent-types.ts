@@ -23,7 +23,7 @@ export const BUILT_IN_AGENTS: readonly AgentType[] = [
 
 /** Letter case is free, and Claude Code's name for the general agent works too. */
 export function findAgentType(types: readonly AgentType[], name: unknown): AgentType | undefined {
-  const wanted = typeof name === 'string' && name !== 'general-purpose' ? name.toLowerCase() : 'general';
+  const wanted = typeof name === 'string' && !['', 'general-purpose'].includes(name) ? name.toLowerCase() : 'general';
   return types.findLast((type) => type.name.toLowerCase() === wanted);
 }
 

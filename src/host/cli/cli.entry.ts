@@ -43,8 +43,13 @@ async function dispatch(argv: string[]): Promise<void> {
   try {
     await new Command(own, new UnloadedConfig({ root: PACKAGE_ROOT })).run();
   } catch (error) {
-    throw error instanceof Error && 'parse' in error ? explainParseError(error, Command) : error;
+    throw isParseError(error) ? explainParseError(error, Command) : error;
   }
+}
+
+/** oclif marks its own errors, and rewords those of a flag's parser. */
+function isParseError(error: unknown): error is Error {
+  return error instanceof Error && ('oclif' in error || error.message.startsWith('Parsing --'));
 }
 
 function explainParseError(error: Error, Command: CommandClass): UsageError {

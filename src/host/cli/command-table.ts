@@ -4,7 +4,7 @@ export type CommandClass = (new (argv: string[], config: Config) => Command) &
   Pick<typeof Command, 'id' | 'flags' | 'args'>;
 
 /** `plugins/install.ts` is the command `plugins:install`, and `plugins/index.ts` is `plugins`. */
-export function byCommandId<T>(files: Record<string, T>): Map<string, T> {
+function byCommandId<T>(files: Record<string, T>): Map<string, T> {
   const idOf = (file: string): string => file.replaceAll(/^.*\/commands\/|(\/index)?\.ts$/g, '').replaceAll('/', ':');
   return new Map(Object.entries(files).map(([file, value]) => [idOf(file), value]));
 }

@@ -34,7 +34,7 @@ export function route(typed: string[], ids: string[]): Route {
   const subcommands = ids.filter((id) => id.startsWith(`${first}:`)).map((id) => id.slice(first.length + 1));
 
   if (subcommands.includes(second)) return { help, id: `${first}:${second}`, argv: argv.slice(2) };
-  if (subcommands.length > 0 && isWord(second)) throw unknown(second, subcommands, `claw ${first}`);
+  if (subcommands.length > 0 && isWord(second)) throw new UsageError(unknown(second, subcommands, `claw ${first}`));
   if (ids.includes(first)) return { help, id: first, argv: argv.slice(1) };
   if (subcommands.length > 0) return { help: true, id: first };
 
@@ -43,8 +43,11 @@ export function route(typed: string[], ids: string[]): Route {
     const rest = beforeDashes.filter((word) => !FLAG_COMMANDS.some(([flag]) => flag === word));
     return { help, id: chosen, argv: [...rest, ...argv.slice(beforeDashes.length)] };
   }
-  if (isWord(first))
-    throw unknown(first, [...new Set(ids.map((id) => id.replace(/:.*/, ''))), 'help', '--version'], 'claw');
+  if (isWord(first)) {
+    const topics = [...new Set(ids.map((id) => id.replace(/:.*/, ''))), 'help', '--version'];
+    const prompt = isWord(second) ? `"${first} ${second} …"` : first;
+    throw new UsageError(`${unknown(first, topics, 'claw')} To send it as a prompt, run: claw -p ${prompt}`);
+  }
   return help ? { help, id: undefined } : { help, id: 'chat', argv, isImplied: true };
 }
 
@@ -60,9 +63,8 @@ export function isWord(text: string): boolean {
   return /^[a-z][\w:-]*$/i.test(text);
 }
 
-function unknown(word: string, known: string[], parent: string): UsageError {
+function unknown(word: string, known: string[], parent: string): string {
   const guess = nearest(word.toLowerCase(), known);
   const next = guess === undefined ? `Run "${parent} --help" to list them.` : `Did you mean "${parent} ${guess}"?`;
-  const asPrompt = parent === 'claw' ? ` To send it as a prompt, run: claw -p ${word}` : '';
-  return new UsageError(`"${word}" is not a ${parent} command. ${next}${asPrompt}`);
+  return `"${word}" is not a ${parent} command. ${next}`;
 }

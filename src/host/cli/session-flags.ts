@@ -1,9 +1,11 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import type { Interfaces } from '@oclif/core';
 import * as Flags from '@oclif/core/flags';
 import { MODE_NAMES } from '../../sdk/modes.ts';
 import { EFFORTS } from '../../sdk/effort.ts';
+import { resolvePath, statOf } from '../../sdk/paths.ts';
 import type { Session, SessionOptions } from '../contract.ts';
 import { tell } from '../frontends/print/diagnostics.ts';
 import { UsageError } from './usage-error.ts';
@@ -61,6 +63,9 @@ export type SessionFlags = Partial<Interfaces.InferredFlags<typeof sessionFlags>
 
 /** `--resume` with no id gives no `resume`: the front end lets the person pick. */
 export async function sessionOptions(flags: SessionFlags): Promise<SessionOptions> {
+  const here = { cwd: process.cwd(), home: os.homedir() };
+  const missing = flags['add-dir']?.find((folder) => !statOf(resolvePath(folder, here))?.isDirectory());
+  if (missing !== undefined) throw new UsageError(`--add-dir: ${missing} is not a folder.`);
   const onlyTools = flags.tools?.flatMap((names) => names.split(/[\s,]+/)).filter((name) => name !== '');
   const cwd = flags.worktree === undefined ? undefined : await worktreeNamed(flags.worktree);
   // A path was typed for this folder, not for the worktree.

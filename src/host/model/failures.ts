@@ -21,11 +21,14 @@ export interface Failure {
   cause: string;
   nextStep?: string;
   retryAfterMs?: number;
+  /** The HTTP status of a busy server. */
+  status?: number;
 }
 
 const MAX_MESSAGE_CHARS = 600;
 const OVERFLOW =
   /(prompt|input) is too long|exceeds? .{0,40}context (size|window|length|limit)|maximum (context|model) length|context.length.exceeded|too many (input )?tokens(?!,? (please wait|per))/i;
+const MIN_WINDOW = 2000;
 const WINDOW_IN_MESSAGE = [/> (\d+)/, /(?:length|size|window) (?:is |of |\()(\d+)/i, /"n_ctx":(\d+)/];
 /** Limits on a whole request other than its tokens, which a shorter history meets too. */
 const TOO_MUCH =
@@ -77,16 +80,14 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
   const code = error.errorCode ?? '';
   if (status === 413 || TOO_MUCH.test(`${code} ${message}`)) throw new ContextOverflowError(cause);
   if (status !== 429 && OVERFLOW.test(message)) {
-    const details = `${message} ${JSON.stringify(error.error)}`;
-    const window = WINDOW_IN_MESSAGE.map((pattern) => pattern.exec(details)?.[1]).find(Boolean);
-    throw new ContextOverflowError(cause, window === undefined ? undefined : Number(window));
+    throw new ContextOverflowError(cause, windowIn(`${message} ${JSON.stringify(error.error)}`));
   }
   if (code.endsWith('spend_limit_reached')) return { kind: 'fatal', cause };
   if (/^(image|media)_/.test(code) || (status === 400 && MEDIA.test(message))) throw new RefusedMediaError(cause);
   const hint = error.headers?.get('x-should-retry');
   if (hint === 'true' || (hint !== 'false' && (status >= 500 || [408, 409, 429].includes(status)))) {
     const nextStep = 'Try again later, or name a second model with --fallback-model.';
-    return { kind: 'busy', cause, nextStep, retryAfterMs: retryAfterMs(error.headers) };
+    return { kind: 'busy', cause, nextStep, status: error.status, retryAfterMs: retryAfterMs(error.headers) };
   }
   if (status === 400 && UNBOUND_THINKING.test(message)) throw new StaleThinkingError(cause);
   if (status === 401) return { kind: 'credentials', cause, nextStep: connection.credentialsAdvice };
@@ -98,6 +99,12 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
   if (status === 403) return { kind: 'fatal', cause, nextStep: connection.credentialsAdvice };
   const location = error.headers?.get('location');
   return { kind: 'fatal', cause, nextStep: location ? `Set the base URL to match ${location}.` : undefined };
+}
+
+/** A smaller number is not a count of tokens, but for example the 128 of "128k". */
+function windowIn(details: string): number | undefined {
+  const plain = details.replaceAll(/(?<=\d),(?=\d{3}\b)/g, '');
+  return WINDOW_IN_MESSAGE.map((pattern) => Number(pattern.exec(plain)?.[1])).find((size) => size >= MIN_WINDOW);
 }
 
 /** The server's own words on one line. A proxy's error page can be long. */

@@ -30,8 +30,9 @@ export function retryDelayMs(failure: Failure, state: RetryState): number | unde
   return Math.round(backoff * (1 - Math.random() / 4));
 }
 
+/** Text of several lines is left alone, since it may end with a command. */
 export function sentence(text: string): string {
-  return /[.!?]$/.test(text) ? text : `${text}.`;
+  return /[.!?]$|\n/.test(text) ? text : `${text}.`;
 }
 
 export function finalMessage({ cause, nextStep, retryAfterMs = 0 }: Failure, failures: number): string {

@@ -40,7 +40,13 @@ export function createStreamer(workspace: Workspace, settingsApi: SettingsApi): 
         const state = { failures: ++failures, maxRetries, hasFallback: (fallback ?? model).id !== model.id };
         const delayMs = retryDelayMs(failure, state);
         const maxAttempts = Math.max(allowedRetries(failure, state), failures) + 1;
-        const retry = { type: 'retry', attempt: failures, maxAttempts, delayMs: delayMs ?? 0 } as const;
+        const retry = {
+          type: 'retry',
+          attempt: failures,
+          maxAttempts,
+          delayMs: delayMs ?? 0,
+          status: failure.status,
+        } as const;
         if (failure.kind === 'stalled') idleMs *= 2;
 
         if (delayMs !== undefined) {

@@ -6,6 +6,8 @@ import type { PermissionPrompter } from '../agent/ports.ts';
 
 /** Whoever answers the session's questions, if anyone does. A cancelled question ends at once. */
 export class Person {
+  /** Hears of each approval that is about to be asked for. */
+  onApproval: ((request: ApprovalRequest, signal: AbortSignal) => void) | undefined;
   readonly #prompter: Partial<PermissionPrompter>;
   readonly #settings: SettingsApi;
   readonly #warn: (text: string) => void;
@@ -21,6 +23,7 @@ export class Person {
   }
 
   async approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval> {
+    if (this.isPresent) this.onApproval?.(request, signal);
     const approval = (await answerTo(() => this.#prompter.approve?.(request, signal), signal)) ?? {
       decision: 'deny',
     };

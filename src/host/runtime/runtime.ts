@@ -133,16 +133,11 @@ export class Runtime {
   #schedulerDependencies(): SchedulerDependencies {
     const { services, scope } = this;
     const { registry, permissions, person, state } = services;
-    const approve: SchedulerDependencies['approve'] = (request, signal) => {
-      const message = `claw needs your permission to use ${request.tool}`;
-      void this.fireHooks('Notification', { kind: 'permission_prompt', message }, signal);
-      return person.approve(request, signal);
-    };
     return {
       findTool: (name) => registry.findTool(name),
       resolveTool: (name, signal) => this.#resolveTool(name, signal),
       decide: (tool, input, mustAsk) => decide(services, scope, tool, input, mustAsk),
-      approve: person.isPresent ? approve : undefined,
+      approve: person.isPresent ? (request, signal) => person.approve(request, signal) : undefined,
       fireHooks: this.fireHooks,
       hasGuards: () => registry.hooks('PreToolUse').length > 0,
       isReadOnlyAgent: (type) =>
@@ -161,16 +156,20 @@ export class Runtime {
     const { registry, expectedTools } = this.services;
     if (registry.findTool(name) === undefined) await expectedTools.waitFor(name, signal);
     const tool = registry.findTool(name);
-    if (tool === undefined) {
-      const guess = nearest(
-        name,
-        offeredTools(this.services, this.scope).map((offered) => offered.name),
-      );
-      return `There is no tool named ${name}.${guess === undefined ? '' : ` Did you mean ${guess}?`}`;
-    }
+    if (tool === undefined) return this.#explainMissing(name);
     if (!this.scope.allows(tool.manifest)) return `The tool ${name} is not on offer here.`;
     return tool.manifest.unavailable === undefined
       ? tool
       : `The tool ${name} is not available. ${tool.manifest.unavailable}`;
+  }
+
+  /** A plugin that failed to load may have had the tool. */
+  #explainMissing(name: string): string {
+    const names = offeredTools(this.services, this.scope).map((offered) => offered.name);
+    const guess = nearest(name, names);
+    const failures = this.host.plugins.list().flatMap(({ state, problems }) => (state === 'failed' ? problems : []));
+    return [`There is no tool named ${name}.${guess === undefined ? '' : ` Did you mean ${guess}?`}`, ...failures].join(
+      '\n',
+    );
   }
 }

@@ -1,3 +1,4 @@
+import type { ApprovalRequest } from '../../sdk/index.ts';
 import type { Runtime } from './runtime.ts';
 
 const END_HOOKS_MS = 5000;
@@ -31,6 +32,11 @@ export class SessionHooks {
     if (this.#started === undefined || services.registry.hooks('SessionEnd').length === 0) return;
     this.#started = undefined;
     await fireHooks('SessionEnd', { reason }, AbortSignal.timeout(END_HOOKS_MS));
+  }
+
+  announceApproval({ tool }: ApprovalRequest, signal: AbortSignal): void {
+    const message = `claw needs your permission to use ${tool}`;
+    void this.#runtime.fireHooks('Notification', { kind: 'permission_prompt', message }, signal);
   }
 
   /** Tells the Notification hooks if no prompt comes for a minute. */

@@ -20,6 +20,7 @@ export async function startSession(services: Services): Promise<Session> {
     started: () => runtime.sessionHooks.stopWaiting(),
     ended: () => runtime.sessionHooks.awaitPerson(lifetime.signal),
   });
+  services.person.onApproval = (request, signal) => runtime.sessionHooks.announceApproval(request, signal);
   let closing: Promise<void> | undefined;
 
   async function close(): Promise<void> {

@@ -1,10 +1,13 @@
-import { textOf, type ContentBlock, type ToolCall } from '../../sdk/index.ts';
+import { joinTexts } from '../../sdk/hook-replies.ts';
+import { textOf, type ContentBlock, type ToolCall, type ToolOutput, type View } from '../../sdk/index.ts';
+import { isObject } from '../../sdk/json.ts';
 import type { CallOutcome } from '../agent/ports.ts';
 import { hookedCall, type Admitted, type Refused } from './admission.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
-import { joinTexts } from '../../sdk/hook-replies.ts';
 import { boundText } from './output.ts';
 import type { Ran } from './runner.ts';
+
+const VIEW_TYPES = new Set<unknown>(['text', 'markdown', 'diff', 'list', 'table', 'meter'] satisfies View['type'][]);
 
 type Conclusion = Omit<CallOutcome, 'summary'>;
 
@@ -15,7 +18,7 @@ export async function concludeRun(
   deps: SchedulerDependencies,
   signal: AbortSignal,
 ): Promise<Conclusion> {
-  const { content, details = [], isError = false, seen } = output;
+  const { content, details = [], isError, seen } = wellFormed(output);
   const blocks: ContentBlock[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
   const text = textOf(blocks);
   const hooks = signal.aborted
@@ -28,7 +31,7 @@ export async function concludeRun(
     hooks.block === undefined ? undefined : `A hook objects to the result of ${admitted.call.name}: ${hooks.block}`;
   return {
     call: admitted.call,
-    result: { content: shown, isError, views: [details].flat(), durationMs },
+    result: { content: shown, isError, views: [details].flat().filter(isView), durationMs },
     seen,
     context: joinTexts(admitted.context, hooks.context, objection),
     halt: hooks.halt,
@@ -42,4 +45,28 @@ export function concludeRefusal(
 ): Conclusion {
   const content: ContentBlock[] = [{ type: 'text', text: boundText(refusal, deps.outputDir) }];
   return { call, result: { content, isError: true, views: [], durationMs: 0 }, denied, halt };
+}
+
+/** A tool in JavaScript can return anything, and what is logged must open again and be sent with every later request. */
+function wellFormed(output: ToolOutput): ToolOutput & { isError: boolean } {
+  const { content, isError } = output;
+  if (typeof content === 'string' || content.every(isBlock)) return { ...output, isError: Boolean(isError) };
+  return {
+    content: 'The tool ran, but its content holds something other than text, image and document blocks.',
+    isError: true,
+  };
+}
+
+function isBlock(block: unknown): boolean {
+  if (!isObject(block)) return false;
+  if (block.type === 'text') return typeof block.text === 'string';
+  return (
+    (block.type === 'image' || block.type === 'document') &&
+    isObject(block.source) &&
+    typeof block.source.data === 'string'
+  );
+}
+
+function isView(view: unknown): boolean {
+  return isObject(view) && VIEW_TYPES.has(view.type);
 }

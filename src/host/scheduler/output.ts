@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { OutputCollector } from '../../sdk/index.ts';
 import { randomId } from '../../sdk/random-id.ts';
 
-export const DEFAULT_OUTPUT_CHARS = 30_000;
+const DEFAULT_OUTPUT_CHARS = 30_000;
 const MAX_FILE_BYTES = 32 * 2 ** 20;
 const MAX_FOLDER_BYTES = 256 * 2 ** 20;
 const MAX_FILES = 1000;

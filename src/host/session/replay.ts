@@ -1,15 +1,18 @@
 import type { SessionEvent, ToolCall } from '../../sdk/index.ts';
 import type { Entry } from './entries.ts';
-import { estimateText } from './tokens.ts';
+import { History } from './history.ts';
 
 /** A branch of the log as the events that a front end draws. */
 export function* replay(branch: readonly Entry[]): Generator<SessionEvent, void> {
   const open = new Map<string, ToolCall>();
+  // Only a compaction needs it, to say how much was left.
+  const history = branch.some(({ type }) => type === 'compaction') ? new History() : undefined;
   for (const entry of branch) {
+    history?.apply(entry);
     if (entry.type === 'prompt' || entry.type === 'reply') yield* endUnfinished(open);
     if (entry.type === 'prompt') yield { type: 'prompt', id: entry.id, text: entry.text };
     if (entry.type === 'compaction') {
-      yield { type: 'compaction_end', tokensBefore: entry.tokensBefore, tokensAfter: estimateText(entry.summary) };
+      yield { type: 'compaction_end', tokensBefore: entry.tokensBefore, tokensAfter: history?.tokens ?? 0 };
     }
     if (entry.type === 'reply') {
       yield { type: 'reply', reply: entry.reply };

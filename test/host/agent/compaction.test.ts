@@ -32,6 +32,8 @@ it.each([
   expect(events.filter(({ type }) => type === 'compaction_end').length).toBeGreaterThan(1);
   for (const text of [expected, REQUEST, 'Check the parts']) expect(messages[0].content[0].text).toContain(text);
   expect(messages.length).toBeGreaterThan(4);
+  const sizes = (all) => Array.from(all).flatMap((event) => event.tokensAfter ?? []);
+  expect(sizes(session.host.conversation.replay())).toEqual(sizes(events));
   expect(fs.readFileSync(session.host.conversation.file(), 'utf8')).toContain('part 2 xxx');
 
   await session.close();

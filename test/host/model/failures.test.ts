@@ -11,7 +11,7 @@ describe('a retry', () => {
     model.play({ status, message: 'Not now', headers: soon });
     const { retries, reply } = await ask();
     const reason = expect.stringContaining(`answered ${status}: Not now`);
-    expect(retries).toEqual([{ type: 'retry', attempt: 1, maxAttempts: 7, delayMs: 1, reason }]);
+    expect(retries).toEqual([{ type: 'retry', attempt: 1, maxAttempts: 7, delayMs: 1, reason, status }]);
     expect(reply.content).toEqual([{ type: 'text', text: 'Done.' }]);
   });
 
@@ -122,6 +122,8 @@ describe('a failure that retrying cannot mend', () => {
 it.each([
   [400, { error: { message: 'prompt is too long: 210000 tokens > 200000 maximum' } }, 200_000],
   [400, { error: { message: 'input length and `max_tokens` exceed context limit: 190000 + 32000 > 200000' } }, 200_000],
+  [400, { message: 'prompt is too long: 210,000 tokens > 200,000 maximum' }, 200_000],
+  [400, { message: 'The maximum context length is 128k tokens' }, undefined],
   [400, { message: 'Input is too long for requested model.' }, undefined],
   [400, { error: { message: 'the request exceeds the available context size', n_ctx: 8192 } }, 8192],
   [400, { error: { message: 'request (9000 tokens) exceeds the available context size (4096 tokens)' } }, 4096],

@@ -6,10 +6,10 @@ import { scratchDir } from '../../support/stage.ts';
 
 const LIMIT = 3000;
 
-it('shows short output whole, and long output as a true head and tail with the rest on disk', () => {
+it('shows short output whole, and long output as a true head and tail with the rest on disk', async () => {
   const dir = scratchDir();
   const text = fc.array(fc.tuple(fc.constantFrom('a', '\n', '한', '😀'), fc.nat(1500)), { maxLength: 8 });
-  fc.assert(
+  await fc.assert(
     fc.property(text, fc.integer({ min: 7, max: 9000 }), (runs, chunkSize) => {
       const whole = runs.map(([character, count]) => character.repeat(count)).join('');
       const bytes = Buffer.from(whole);

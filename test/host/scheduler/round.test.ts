@@ -106,6 +106,14 @@ describe('the calls of one reply', () => {
   });
 });
 
+it('names a plugin that failed to load when its tool is called', async () => {
+  const stage = await openStage();
+  const source = stage.write('broken.mjs', "throw new Error('no database');");
+  stage.model.play([call('query')]);
+  await runTurn(await openSession(stage, { settings: { plugins: [source] }, trust: true }), 'Go.');
+  expect(stage.results()[0].text).toMatch(/no tool named query.*broken.*no database/s);
+});
+
 describe('approval', () => {
   const write = (path: string) => call('write_file', { path, content: 'x\n' });
 
@@ -114,13 +122,13 @@ describe('approval', () => {
     const asked = [];
     const answers = [{ decision: 'deny', reason: 'use b.txt' }, { decision: 'always' }];
     const approve = async (request) => answers[asked.push(request) - 1];
-    stage.model.play([write('a.txt')], [write('b.txt')], [call('write_file', { path: 'b.txt', content: 'y' })]);
+    stage.model.play([write('a.txt')], [write('b.txt')], [call('write_file', { path: 'b.txt', content: 'y\n' })]);
     const { end } = await runTurn(await openSession(stage, { approve, settings: { permissionMode: 'prompt' } }), 'Go.');
     expect(asked.map(({ summary, views }) => [summary, views[0].type])).toEqual([
       ['a.txt', 'diff'],
       ['b.txt', 'diff'],
     ]);
-    expect([stage.exists('a.txt'), stage.read('b.txt'), end.denials.length]).toEqual([false, 'y', 1]);
+    expect([stage.exists('a.txt'), stage.read('b.txt'), end.denials.length]).toEqual([false, 'y\n', 1]);
     expect(stage.results()[0].text).toContain('use b.txt');
   });
 

@@ -5,6 +5,7 @@ import { createSession } from '../../../src/host/index.ts';
 import { probeTool, runTurn } from '../../support/session.ts';
 import { openStage } from '../../support/stage.ts';
 
+const byText = (a: string, b: string) => a.localeCompare(b);
 const call = fc.constantFrom('safe', 'alone', 'throws', 'fatal', 'unknown', 'read_file').map((tool) => ({ tool }));
 const block = fc.oneof(
   call,
@@ -58,8 +59,8 @@ it('leaves a valid history with one result a call after any mix of failures, can
         controller.signal,
         () => count++ === cancelAtEvent && controller.abort(),
       );
-      const ids = (type: string) => events.flatMap((event) => (event.type === type ? event.call.id : [])).sort();
-      const calls = events.flatMap((event) => event.reply?.content.flatMap((part) => part.id ?? []) ?? []).sort();
+      const ids = (type: string) => events.flatMap((event) => (event.type === type ? event.call.id : [])).sort(byText);
+      const calls = events.flatMap((event) => event.reply?.content.flatMap((part) => part.id ?? []) ?? []).sort(byText);
       expect([ids('tool_start'), ids('tool_end')]).toEqual([calls, calls]);
       expect(events.filter(({ type }) => type === 'turn_end')).toEqual([events.at(-1)]);
       if (crashAt === null) continue;

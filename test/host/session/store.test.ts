@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { openSession, runTurn } from '../../support/session.ts';
+import { openSession, probeTool, runTurn } from '../../support/session.ts';
 import { openStage, type Stage } from '../../support/stage.ts';
 
 const fixture = (name: string) => path.join(import.meta.dirname, 'fixtures', name);
@@ -47,6 +47,19 @@ describe('the log', () => {
     const file = await storedSession(stage, 'first');
     fs.writeFileSync(file, `\uFEFF${fs.readFileSync(file, 'utf8').replaceAll('\n', '\r\n\r\n')}`);
     expect([(await resumed(stage, true)).notices, lastSent(stage)]).toEqual([[], expect.stringContaining('first')]);
+  });
+
+  it('opens again whatever a tool returned', async () => {
+    const stage = await openStage();
+    const outputs = [{ content: 'KEPT', details: { count: 3n }, isError: 0 }, { content: [null, { type: 'text' }] }];
+    const session = await openSession(stage, { tools: [probeTool('loose', () => outputs.shift())] });
+    stage.model.play([{ tool: 'loose' }, { tool: 'loose' }]);
+    expect((await runTurn(session, 'Go.')).end.reason).toBe('done');
+    await session.close();
+    expect([(await resumed(stage, true)).notices, lastSent(stage)]).toEqual([
+      [],
+      expect.stringMatching(/KEPT.*other than text/),
+    ]);
   });
 
   it('is copied for a second claw', async () => {

@@ -19,7 +19,8 @@ export interface ServerState {
 
 const SERVER_STATUSES: Record<string, string> = { connecting: 'pending', lost: 'failed', 'needs login': 'needs-auth' };
 
-export function initLine({ workspace, conversation, tools, agents, version }: Host, servers: ServerState[]): object {
+export function initLine(host: Host, servers: ServerState[]): object {
+  const { workspace, conversation, tools, agents, plugins, version } = host;
   const { sessionId, model, mode } = conversation.status();
   return {
     type: 'system',
@@ -32,6 +33,9 @@ export function initLine({ workspace, conversation, tools, agents, version }: Ho
     permissionMode: mode,
     slash_commands: tools.commands().map(({ name }) => name),
     agents: agents.types().map(({ name }) => name),
+    plugins: plugins
+      .list()
+      .flatMap(({ name, source, isolated, state }) => (isolated && state === 'loaded' ? { name, path: source } : [])),
     claw_version: version,
     uuid: randomUuid(),
   };
@@ -115,7 +119,7 @@ function bodiesOf(event: SessionEvent): object[] {
     case 'raw':
       return [{ type: 'stream_event', event: event.event }];
     case 'retry': {
-      const { attempt, maxAttempts, delayMs, reason } = event;
+      const { attempt, maxAttempts, delayMs, reason, status = null } = event;
       return [
         {
           type: 'system',
@@ -123,6 +127,7 @@ function bodiesOf(event: SessionEvent): object[] {
           attempt,
           max_retries: maxAttempts - 1,
           retry_delay_ms: delayMs,
+          error_status: status,
           error: reason,
         },
       ];

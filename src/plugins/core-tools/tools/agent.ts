@@ -18,6 +18,8 @@ export default defineTool({
   inHost: true,
   timeoutMs: 0,
   async run({ prompt, subagent_type: type = 'general', model }, { host, callId, signal }) {
-    return (await host.agents.run({ callId, type, prompt, model, signal })) || 'The subagent ended without a report.';
+    // Models often fill an optional field with an empty text.
+    const task = { callId, type, prompt, model: model || undefined, signal };
+    return (await host.agents.run(task)) || 'The subagent ended without a report.';
   },
 });
