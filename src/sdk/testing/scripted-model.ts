@@ -12,6 +12,8 @@ import { blockEvents, type ScriptedFailure, type ScriptedMessage, type ScriptedR
 export interface ReceivedRequest {
   body: RequestBody;
   headers: http.IncomingHttpHeaders;
+  /** `performance.now()` when the body had been read, and was not yet parsed. */
+  receivedAt: number;
   /** The tool results in the last message. */
   results: { text: string; isError: boolean }[];
 }
@@ -48,6 +50,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
   async function answer(incoming: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     if (!incoming.url?.includes('/messages')) return fail(response, { status: 404, message: 'Not found' });
     const raw = await readText(incoming);
+    const receivedAt = performance.now();
     const body = requestBody.parse(JSON.parse(raw));
     const problem = historyProblem(body) ?? signatureProblem(body);
     if (problem !== undefined) throw new Error(problem);
@@ -58,7 +61,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
         message: `prompt is too long: ${tokens} tokens > ${contextWindow} maximum`,
       });
     }
-    const request = { body, headers: incoming.headers, results: resultsIn(body) };
+    const request = { body, headers: incoming.headers, receivedAt, results: resultsIn(body) };
     if (record) requests.push(request);
     const step = queue.shift() ?? otherwise;
     const reply = typeof step === 'function' ? await step(request) : step;
