@@ -11,18 +11,27 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
   let prompt: StepHeader | undefined;
   let idleTimer: NodeJS.Timeout | undefined;
   let calls = 0;
+  let isIdle = false;
 
   const recorder = (): Promise<Recorder> =>
-    (loaded ??= import('./recorder.ts').then(({ Recorder }) => new Recorder(options, () => calls > 0)));
+    (loaded ??= import('./recorder.ts').then(
+      ({ Recorder }) => new Recorder(options, () => prompt !== undefined && !isIdle),
+    ));
 
   function awaitIdleness(): void {
     clearTimeout(idleTimer);
     if (!prompt || calls > 0) return;
-    idleTimer = setTimeout(() => void recorder().then((it) => prompt && it.catchUp(prompt)), IDLE_MS).unref();
+    idleTimer = setTimeout(useIdleness, IDLE_MS).unref();
+  }
+
+  function useIdleness(): void {
+    isIdle = true;
+    void recorder().then((it) => prompt && it.catchUp(prompt));
   }
 
   async function counted<T>(run: () => Promise<T>): Promise<T> {
     calls++;
+    isIdle = false;
     clearTimeout(idleTimer);
     try {
       return await run();
@@ -48,6 +57,7 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
       planRewind: async (promptIds, first) => (await import('./restore.ts')).planRewind(options, promptIds, first),
     },
     promptStarted(promptId, text) {
+      isIdle = false;
       prompt = {
         kind: 'prompt',
         at: Date.now(),

@@ -2,17 +2,24 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { replaceFile } from '../../../sdk/files/replace-file.ts';
+import { obstacleAbove } from './look.ts';
 import { pacer } from './pacing.ts';
-import { obstacleAbove, type Move } from './reverse.ts';
+import type { Move, Reversal } from './reverse.ts';
 import { hasSameContent } from './snapshot.ts';
 
 const WRITE_AND_ENTER = 0o300;
 
-/** Each folder comes before what is in it. */
-export async function perform(moves: Move[], stateDir: string): Promise<void> {
+export async function perform({ moves, renames }: Reversal, stateDir: string): Promise<void> {
   const breathe = pacer();
-  const folderModes = unlockFolders(moves);
+  const folderModes = unlockFolders([
+    ...moves.map(({ file }) => file),
+    ...renames.flatMap(({ from, to }) => [from, to]),
+  ]);
   try {
+    for (const { from, to } of renames) {
+      fs.mkdirSync(path.dirname(to), { recursive: true });
+      fs.renameSync(from, to);
+    }
     for (const move of moves.toReversed()) {
       clearAway(move);
       await breathe();
@@ -30,10 +37,10 @@ export async function perform(moves: Move[], stateDir: string): Promise<void> {
   }
 }
 
-/** Opens the read-only folders in which something changes, and returns the modes that they had. */
-function unlockFolders(moves: Move[]): Map<string, number> {
+/** Opens the read-only folders that hold some files, and returns the modes that they had. */
+function unlockFolders(files: string[]): Map<string, number> {
   const modes = new Map<string, number>();
-  for (const folder of new Set(moves.map(({ file }) => path.dirname(file)))) {
+  for (const folder of new Set(files.map((file) => path.dirname(file)))) {
     const mode = folderStats(folder)?.mode;
     if (mode === undefined || (mode & WRITE_AND_ENTER) === WRITE_AND_ENTER) continue;
     fs.chmodSync(folder, mode | WRITE_AND_ENTER);

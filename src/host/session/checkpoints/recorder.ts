@@ -134,7 +134,7 @@ export class Recorder {
     return queued.finally(() => this.#waiting--);
   }
 
-  /** Work that nobody waits for gives way to running tools. */
+  /** Work that nobody waits for gives way to running tools, and to the request that follows them. */
   #enqueue<T>(work: (breathe: Breathe) => Promise<T>): Promise<T | undefined> {
     const pause = async (): Promise<void> => {
       while (this.#isBusy() && this.#waiting === 0 && !this.#isClosed) await sleep(10);

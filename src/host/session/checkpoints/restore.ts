@@ -5,9 +5,11 @@ import type { Restoration, View, Workspace } from '../../../sdk/index.ts';
 import { shortPath } from '../../../sdk/paths.ts';
 import type { CheckpointOptions } from './contract.ts';
 import { recoverKilledRuns } from './killed-runs.ts';
+import { obstacleAbove } from './look.ts';
 import { perform } from './perform.ts';
-import { obstacleAbove, reverse, type Move } from './reverse.ts';
-import { ABSENT, isSame, snapshotOf } from './snapshot.ts';
+import { isPossible } from './renames.ts';
+import { reverse, type Move } from './reverse.ts';
+import { ABSENT, hasSameContent, isSame, snapshotOf } from './snapshot.ts';
 import type { Step, StepHeader } from './step.ts';
 import { Store } from './store.ts';
 
@@ -59,8 +61,8 @@ async function openStore(options: CheckpointOptions): Promise<Store> {
   return store;
 }
 
-function isChanging({ changes, position }: Step): boolean {
-  return changes.length > 0 || position !== undefined;
+function isChanging({ changes, renames, position }: Step): boolean {
+  return changes.length + renames.length > 0 || position !== undefined;
 }
 
 /** Oldest first. Steps in which nothing was captured come along, to be reported, but do not count. */
@@ -87,32 +89,38 @@ async function restoration(
   steps: Step[],
   header: Omit<StepHeader, 'at'>,
 ): Promise<Omit<Restoration, 'subject'>> {
-  const { moves, conflicts } = await reverse(steps);
+  const reversal = await reverse(steps);
+  const { moves, conflicts, renames, stranded } = reversal;
   const nameOf = (file: string): string => shortPath(file, workspace);
   const parents = new Set(moves.map(({ file }) => path.dirname(file)));
   const shown = moves.filter(({ file }) => !parents.has(file));
-  const diffs = shown.slice(0, MAX_DIFFS).map((move) => viewOf(nameOf(move.file), move));
-  if (shown.length > MAX_DIFFS) diffs.push({ type: 'text', text: `…and ${shown.length - MAX_DIFFS} more files.` });
+  const paths = [...shown.map(({ file }) => file), ...renames.map(({ to }) => to)].map(nameOf);
+  const diffs = [
+    ...shown.slice(0, MAX_DIFFS).map((move) => viewOf(nameOf(move.file), move)),
+    ...renames.slice(0, MAX_DIFFS).map(({ from, to }) => textView(`${nameOf(from)} is moved back to ${nameOf(to)}`)),
+  ];
+  if (paths.length > diffs.length) diffs.push(textView(`…and ${paths.length - diffs.length} more files.`));
+  const missed = new Map(steps.flatMap((step) => [...step.missed]));
+  for (const { from, to } of stranded) missed.set(to, `moved to ${nameOf(from)}`);
   return {
-    paths: shown.map(({ file }) => nameOf(file)),
+    paths,
     conflicts: conflicts.map(nameOf),
-    uncaptured: [...new Map(steps.flatMap(({ missed }) => [...missed]))].map(
-      ([file, why]) => `${nameOf(file)} (${why})`,
-    ),
+    uncaptured: [...missed].map(([file, why]) => `${nameOf(file)} (${why})`),
     diffs,
     async apply(position) {
-      const stale = moves.find(hasMovedOn);
-      if (stale) throw new Error(`${nameOf(stale.file)} has just changed, so nothing was taken back. Try again.`);
+      const stale = moves.find(hasMovedOn)?.file ?? renames.find((rename) => !isPossible(rename))?.from;
+      if (stale) throw new Error(`${nameOf(stale)} has just changed, so nothing was taken back. Try again.`);
       const store = new Store(workspace);
       const step = store.writer({ ...header, label: header.label.slice(0, 200), at: store.nextTime(), position });
       try {
         // All is saved before anything is touched.
         if (position !== undefined) step.open();
         for (const { file, from, to } of moves) step.record(file, from, to);
+        for (const rename of renames) step.rename(rename);
       } finally {
         step.close();
       }
-      await perform(moves, workspace.stateDir);
+      await perform(reversal, workspace.stateDir);
       store.prune();
     },
   };
@@ -125,11 +133,11 @@ function hasMovedOn({ file, from }: Move): boolean {
 function viewOf(name: string, { from, to }: Move): View {
   const isText = [from, to].every(({ kind, bytes }) => kind === 'absent' || (kind === 'file' && !isBinary(bytes)));
   if (isText && from.hash !== to.hash) return diffView(name, decode(from.bytes), decode(to.bytes));
-  if (from.kind === to.kind && from.hash === to.hash) {
-    return { type: 'text', text: `${name}: mode ${from.mode.toString(8)} goes back to ${to.mode.toString(8)}` };
-  }
-  return {
-    type: 'text',
-    text: `${name}: the ${to.kind === 'absent' ? `${from.kind} is removed` : `${to.kind} is restored`}`,
-  };
+  if (hasSameContent(from, to))
+    return textView(`${name}: mode ${from.mode.toString(8)} goes back to ${to.mode.toString(8)}`);
+  return textView(`${name}: the ${to.kind === 'absent' ? `${from.kind} is removed` : `${to.kind} is restored`}`);
+}
+
+function textView(text: string): View {
+  return { type: 'text', text };
 }

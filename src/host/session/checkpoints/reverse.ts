@@ -2,11 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Archive } from './archive.ts';
+import { obstacleAbove } from './look.ts';
 import { merge } from './merge.ts';
 import { pacer } from './pacing.ts';
-import { lookAt } from './scan.ts';
+import { possibleRenames, renamesBack } from './renames.ts';
 import { ABSENT, hasSameContent, isSame, snapshot, snapshotOf, type Snapshot, type Version } from './snapshot.ts';
-import type { Change, Step } from './step.ts';
+import type { Change, Rename, Step } from './step.ts';
 
 export interface Move {
   file: string;
@@ -18,6 +19,9 @@ export interface Reversal {
   /** Each folder comes before what is in it. */
   moves: Move[];
   conflicts: string[];
+  renames: Rename[];
+  /** What was moved, and cannot be moved back. */
+  stranded: Rename[];
 }
 
 type Load = (version: Version) => Snapshot | undefined;
@@ -56,22 +60,19 @@ export async function reverse(steps: Step[]): Promise<Reversal> {
   } finally {
     for (const { archive } of archives) archive.close();
   }
+  const wanted = renamesBack(steps.flatMap(({ renames }) => renames));
+  const renames = new Set(possibleRenames(wanted, moves));
+  const leaving = new Set(renames.values().map(({ from }) => from));
+  const willGo = (file: string): boolean => leaving.has(file) || moves.get(file)?.to.kind === 'absent';
   // A folder stays for as long as anything in it does.
   for (const { file, from, to } of [...moves.values()].reverse()) {
     if (from.kind !== 'folder' || to.kind === 'folder') continue;
-    if (fs.readdirSync(file).every((name) => moves.get(path.join(file, name))?.to.kind === 'absent')) continue;
+    if (fs.readdirSync(file).every((name) => willGo(path.join(file, name)))) continue;
     moves.delete(file);
     if (to.kind !== 'absent') conflicts.push(file);
   }
-  return { moves: [...moves.values()], conflicts };
-}
-
-/** The outermost thing above `file` that is not a folder. */
-export function obstacleAbove(file: string): string | undefined {
-  const parent = path.dirname(file);
-  if (parent === file) return undefined;
-  const stats = lookAt(parent);
-  return obstacleAbove(parent) ?? (typeof stats === 'object' && !stats.isDirectory() ? parent : undefined);
+  const stranded = wanted.filter((rename) => !renames.has(rename));
+  return { moves: [...moves.values()], conflicts, renames: [...renames], stranded };
 }
 
 /** Changes that follow each other with nobody's edit between them become one. */

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { visibleUnder } from '../../../sdk/files/visible.ts';
-import { codeOf } from '../../../sdk/index.ts';
 import { lagOf } from './command-times.ts';
 import { ignoreRules } from './ignore-rules.ts';
+import { lookAt } from './look.ts';
 import { absentEntry, type Entry, type Mirror } from './mirror.ts';
 import { contentOf, kindOf } from './snapshot.ts';
 
@@ -113,14 +113,6 @@ export class Scan {
       if (entries.has(name) || this.#mirror.pathOf(name) === workspace.stateDir) continue;
       entries.set(name, absentEntry(name));
     }
-  }
-}
-
-export function lookAt(file: string): fs.Stats | 'unreadable' | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch (error) {
-    return codeOf(error) === 'ENOTDIR' ? undefined : 'unreadable';
   }
 }
 

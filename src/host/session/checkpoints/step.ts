@@ -18,8 +18,13 @@ export type StepHeader = z.infer<typeof headerSchema>;
 const changeSchema = z.object({ file: z.string(), before: versionSchema, after: versionSchema });
 export type Change = z.infer<typeof changeSchema>;
 
+/** Of something whose content is not captured. */
+const renameSchema = z.object({ from: z.string(), to: z.string(), inode: z.number() });
+export type Rename = z.infer<typeof renameSchema>;
+
 const recordSchema = z.union([
   changeSchema,
+  renameSchema,
   z.object({ hash: z.string(), place: placeSchema }),
   z.object({ missed: z.string(), reason: z.string() }),
   headerSchema,
@@ -28,6 +33,7 @@ const recordSchema = z.union([
 export interface Step extends StepHeader {
   folder: string;
   changes: Change[];
+  renames: Rename[];
   /** The paths that changed and were not captured, each with the reason. */
   missed: Map<string, string>;
   places: Map<string, Place>;
@@ -37,10 +43,11 @@ const MAX_HELD_BYTES = 32 * 2 ** 20;
 
 export function readStep(folder: string): Step | undefined {
   let header: StepHeader | undefined;
-  const body: Omit<Step, keyof StepHeader> = { folder, changes: [], missed: new Map(), places: new Map() };
+  const body: Omit<Step, keyof StepHeader> = { folder, changes: [], renames: [], missed: new Map(), places: new Map() };
   for (const record of recordsIn(folder, recordSchema)) {
     if (!record) continue;
     if ('file' in record) body.changes.push(record);
+    else if ('inode' in record) body.renames.push(record);
     else if ('place' in record) body.places.set(record.hash, record.place);
     else if ('missed' in record) body.missed.set(record.missed, record.reason);
     else header = record;
@@ -55,6 +62,7 @@ export class StepWriter {
   #archive: Archive | undefined;
   readonly #stored = new Set<string>();
   readonly #missed = new Set<string>();
+  readonly #renamed: string[] = [];
   /** The versions that each file has gone through. */
   readonly #versions = new Map<string, Version[]>();
   /** The bytes of the last ones, until no further change can follow. */
@@ -71,7 +79,7 @@ export class StepWriter {
   }
 
   files(): string[] {
-    return [...this.#versions.keys()];
+    return [...this.#versions.keys(), ...this.#renamed];
   }
 
   /** Saves the bytes that a change is about to replace, unless this step made them itself. */
@@ -96,6 +104,11 @@ export class StepWriter {
     this.#heldBytes += after.bytes.length - (this.#held.get(file)?.bytes.length ?? 0);
     this.#held.set(file, after);
     if (this.#heldBytes > MAX_HELD_BYTES) this.#storeHeld();
+  }
+
+  rename(rename: Rename): void {
+    this.#renamed.push(rename.from, rename.to);
+    this.open().append(rename);
   }
 
   miss(file: string, reason: string): void {

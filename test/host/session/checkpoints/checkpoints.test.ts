@@ -144,6 +144,23 @@ describe.each([0, 400])('with %i other files', (filler) => {
     expect(['ours', 'theirs', 'both'].map(project.read)).toEqual(['old', 'mine', 'mine\n']);
   });
 
+  test('what is not captured is moved back with its folder, and forth again', async () => {
+    const files = { 'app/a': '', 'app/.env': 'key', 'app/node_modules/x/y': '', 'app/.git/HEAD': '', '.env': 'top' };
+    const project = openProject({ '.gitignore': '.env\n', ...files }, filler);
+    const before = project.tree();
+    await sleep(30);
+    await project.prompt(project.bash('mv app web; mv .env saved'), project.bash('mkdir all; mv web all'));
+    const after = project.tree();
+    expect(await project.undo()).toMatchObject({ conflicts: [], uncaptured: [] });
+    expect(project.tree()).toEqual(before);
+    await project.undo();
+    expect(project.tree()).toEqual(after);
+
+    project.put('.env', 'mine');
+    expect((await project.undo()).uncaptured).toEqual(['.env (moved to saved)']);
+    expect(['.env', 'saved'].map(project.read)).toEqual(['mine', 'top']);
+  });
+
   test('a change to .gitignore does not make old files look new', async () => {
     const project = openProject({ '.gitignore': '.env\ndata/\n', '.env': 'secret', 'data/a': 'x' }, filler);
     const before = project.tree();
@@ -180,20 +197,21 @@ test('file tools are covered in ignored folders and outside the project, and com
     '.env': 'old',
     'out/a': 'old',
     'out/deep/b': 'old',
+    'out/deep/c': 'old',
     '../x': 'old',
   });
   await sleep(30);
   await project.prompt(
     project.write('out/a', 'new'),
     project.write('../x', 'new'),
-    project.bash('echo > out/deep/b; mv .env env.txt; truncate -s 20M big'),
+    project.bash('echo > out/deep/b; mv out/deep/c c.txt; rm .env; truncate -s 20M big'),
   );
   const { uncaptured } = await project.undo();
-  expect(['out/a', '../x', 'env.txt'].map(project.read)).toEqual(['old', 'old', 'old']);
+  expect(['out/a', '../x', 'c.txt'].map(project.read)).toEqual(['old', 'old', 'old']);
   expect(uncaptured.toSorted()).toEqual([
     '.env (ignored)',
     'big (over 16 MB)',
-    'env.txt (moved here from a place that is not captured)',
+    'c.txt (moved here from a place that is not captured)',
     'out (ignored)',
   ]);
 });
