@@ -2,7 +2,7 @@ import { messageOf, type ToolContext, type ToolOutput } from '../../../sdk/index
 import { pathFrom } from '../files/locate.ts';
 import type { GrepInput } from '../tools/grep-search.ts';
 import { matchingLines } from './lines.ts';
-import { pathsIn, ripgrep } from './ripgrep.ts';
+import { isMisnamed, pathsIn, ripgrep } from './ripgrep.ts';
 import { scopeOf, type Scope } from './scope.ts';
 
 const DEFAULT_LIMIT = 250;
@@ -43,7 +43,7 @@ export async function grep(input: GrepInput, context: ToolContext, candidates?: 
 /** Searches of the same files share one pass over them. Each then looks only at the files that the pass found. */
 export function grepMany(inputs: GrepInput[], context: ToolContext): Promise<(string | ToolOutput)[]> {
   const keyOf = (input: GrepInput): string =>
-    JSON.stringify([input.path, input.glob, input.type, !input['-i'], !input.multiline]);
+    JSON.stringify([input.path, input.glob, input.type, !input['-i'], !input.multiline, seeksCr(input)]);
   const passes = new Map([...Map.groupBy(inputs, keyOf)].map(([key, group]) => [key, sharedPass(group, context)]));
   return Promise.all(
     inputs.map(async (input) =>
@@ -62,7 +62,7 @@ async function sharedPass(group: GrepInput[], context: ToolContext): Promise<str
     const scope = await grepScope(first, context);
     // Joined patterns would number their back-references wrongly, so only the default engine may take them.
     const files = scope.isFile ? [] : await matchingFiles(['--engine=default', ...patternArgs(group)], scope, context);
-    return files.length <= MAX_SHARED_FILES ? files : undefined;
+    return files.length <= MAX_SHARED_FILES && !files.some(isMisnamed) ? files : undefined;
   } catch {
     // One pattern is bad, or needs the other regex engine. Each search now runs, and fails, by itself.
     return undefined;
@@ -77,11 +77,16 @@ function grepScope({ path, glob = '', type }: GrepInput, context: ToolContext): 
 
 function patternArgs(group: GrepInput[]): string[] {
   return [
-    '--crlf',
+    ...(group.some(seeksCr) ? [] : ['--crlf']),
     ...(group[0]?.['-i'] ? ['--ignore-case'] : []),
     ...(group[0]?.multiline ? ['--multiline', '--multiline-dotall'] : []),
     ...group.flatMap((input) => ['--regexp', regexOf(input)]),
   ];
+}
+
+/** With --crlf a carriage return is part of the line break, and no pattern may match it. */
+function seeksCr({ pattern }: GrepInput): boolean {
+  return /\r|\\r|\\x0d/i.test(pattern.replaceAll(/\\\\|\[\^[^\]]*\]/g, ''));
 }
 
 /** A line break in a pattern also matches CRLF, and a NUL is spelled out, since no argument can hold one. */

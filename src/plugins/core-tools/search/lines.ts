@@ -4,7 +4,7 @@ import { encodingOf } from '../../../sdk/files/file-text.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
 import { pathFrom } from '../files/locate.ts';
 import type { GrepInput } from '../tools/grep-search.ts';
-import { ripgrep } from './ripgrep.ts';
+import { isMisnamed, ripgrep } from './ripgrep.ts';
 
 interface LineSearch {
   input: GrepInput;
@@ -56,6 +56,8 @@ export async function matchingLines(
     }
     for (const [, file = ''] of stdout.matchAll(BINARY_NOTICE))
       rows.push(`${pathFrom(file, context.cwd)}: binary file matches`);
+    for (const file of batch.filter(isMisnamed))
+      rows.push(`${pathFrom(file, context.cwd)}: matches, but its name is not UTF-8`);
     if (truncated && rows.length < count) throw new Error('The offset is too deep. Narrow the pattern or path.');
   }
   return rows;

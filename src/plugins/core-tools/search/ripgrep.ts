@@ -1,5 +1,6 @@
 import { rgPath } from '@vscode/ripgrep';
 import type { ToolContext } from '../../../sdk/index.ts';
+import { statOf } from '../../../sdk/paths.ts';
 
 const MAX_BYTES = 64 * 2 ** 20;
 
@@ -28,6 +29,11 @@ export async function ripgrep(args: string[], context: ToolContext, maxBytes = M
 /** The paths in a list. One that was cut short has no NUL after it. */
 export function pathsIn({ stdout }: RipgrepOutput): string[] {
   return stdout.split('\0').slice(0, -1);
+}
+
+/** Whether a listed file has a name that is not UTF-8, which no argument can spell. */
+export function isMisnamed(file: string): boolean {
+  return file.includes('\ufffd') && statOf(file) === undefined;
 }
 
 function explain(stderr: string): string {

@@ -27,6 +27,8 @@ export async function scopeOf({ path: given, globs, type }: ScopeInput, context:
   const { file: target, name, stats } = located;
   if (!stats) throw await notFound(located, context);
   if (!stats.isDirectory()) requireRegular(name, stats);
+  // ripgrep is told to pass over what it cannot read, which here would look like no match.
+  fs.accessSync(target, fs.constants.R_OK);
   const isVisible = visibleUnder(target, context.hiddenPaths);
   if (stats.isFile()) return { target, isFile: true, args: [], includes: isVisible };
 

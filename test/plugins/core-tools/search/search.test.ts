@@ -55,6 +55,18 @@ describe('grep_search', () => {
     await expect(tools.grep('foo', { path: 'missing' })).rejects.toThrow('does not exist');
   });
 
+  test('finds carriage returns', async () => {
+    const tools = project({ dos: 'a\r\n', unix: 'a\n' });
+    const patterns = ['\\r$', '\r', 'a\\x0D', '^[^\\r]$'];
+    expect(await tools.grepMany(patterns.map((pattern) => ({ pattern })))).toEqual(['dos', 'dos', 'dos', 'dos\nunix']);
+  });
+
+  test.runIf(process.platform === 'linux')('reports a match in a file whose name is not UTF-8', async () => {
+    const tools = project({});
+    fs.writeFileSync(Buffer.from(tools.file('caf\xe9'), 'latin1'), 'hit');
+    expect(await tools.grep('hit', content)).toBe('caf\ufffd: matches, but its name is not UTF-8');
+  });
+
   test('shows a window around a match in a huge line', async () => {
     const tools = project({ a: `\ufefffirst\n${'é '.repeat(300_000)}NEEDLE${' b'.repeat(300_000)}\n` });
     expect(await tools.grep('NEEDLE', content)).toMatch(/^a:2:…[é ]{90,110}NEEDLE[ b]{344}…$/);
