@@ -11,6 +11,7 @@ test.for([
   ['a busy loop', 'for (;;);', /timed out/, { timeoutMs: 300 }],
   ['a blocked thread', "execFileSync('sleep', ['600']);", /timed out/, { timeoutMs: 300 }],
   ['process.exit', 'process.exit(3);', /process\.exit\(3\)/],
+  ['process.abort', 'process.abort();', /process\.abort/],
   ['a throw from a timer', `setTimeout(() => { throw new Error('late'); }); ${FOREVER}`, /crashed: late/],
   ['an unhandled rejection', `Promise.reject(new Error('lost')); ${FOREVER}`, /crashed: lost/],
   ['a full heap', 'const all = []; for (;;) all.push(new Array(1e5).fill(1));', /out of memory/],
@@ -50,7 +51,11 @@ test('a throw, or a result that is not plain data, keeps the process', async () 
   const { call, status } = await openProbe(await openStage(), tools);
 
   const results = [await call('caused'), await call('odd'), await call('extra')];
-  expect(results.map(({ text }) => text)).toEqual(['outer (inner)', '{ code: 4 }', 'fine']);
+  expect(results.map(({ text }) => text)).toEqual([
+    'caused (plugin probe) failed: outer (inner)',
+    'odd (plugin probe) failed: { code: 4 }',
+    'fine',
+  ]);
   expect(status('probe').crashes).toBe(0);
 });
 

@@ -116,7 +116,7 @@ export class PluginProcess {
     context.signal.addEventListener('abort', cancel);
     this.#calls.set(call, guardedServices(this.#name, context));
     try {
-      return this.#accept(await this.#link.run(call, job, factsOf(context)));
+      return this.#accept(job, await this.#link.run(call, job, factsOf(context)));
     } catch (error) {
       // A thread that was lost may have left child processes behind.
       if (error instanceof CrashError) this.#isRetired = true;
@@ -145,10 +145,13 @@ export class PluginProcess {
     void this.#child.stop();
   }
 
-  #accept(reply: unknown): WorkerResult {
+  #accept(job: WorkerJob, reply: unknown): WorkerResult {
     const { data, error } = runReply.safeParse(reply);
     if (data !== undefined) {
       this.memoryBytes = data.rss;
+      const { thrown } = data.outcome;
+      if (job.kind === 'run' && thrown !== undefined)
+        throw new Error(`${job.tool} (plugin ${this.#name}) failed: ${thrown}`);
       return resultOf(data.outcome);
     }
     const issues = error.issues.slice(0, 3).map((issue) => describeIssue({ ...issue, path: issue.path.slice(2) }));
