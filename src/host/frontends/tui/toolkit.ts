@@ -7,4 +7,4 @@ export { KeybindingsManager, setKeybindings, TUI_KEYBINDINGS } from '@earendil-w
 export { decodePrintableKey, matchesKey, type KeyId } from '@earendil-works/pi-tui/dist/keys.js';
 export { StdinBuffer } from '@earendil-works/pi-tui/dist/stdin-buffer.js';
 export { CURSOR_MARKER, FAKE_CURSOR_END, FAKE_CURSOR_START } from '@earendil-works/pi-tui/dist/tui.js';
-export { sliceByColumn, truncateToWidth, visibleWidth, wrapTextWithAnsi } from '@earendil-works/pi-tui/dist/utils.js';
+export { truncateToWidth, visibleWidth, wrapTextWithAnsi } from '@earendil-works/pi-tui/dist/utils.js';
