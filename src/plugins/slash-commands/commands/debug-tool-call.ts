@@ -7,7 +7,6 @@ export default defineCommand({
   name: 'debug-tool-call',
   description: 'Show the exact input and result of the last tool call, or of one further back (2, 3…)',
   requiredPermission: 'read-only',
-  immediate: true,
   argsSchema: z.object({
     back: z
       .string()

@@ -10,7 +10,6 @@ export default defineCommand({
   name: 'export',
   description: 'Save the conversation as Markdown, or as one HTML page if the name ends in .html',
   requiredPermission: 'workspace-write',
-  immediate: true,
   argsSchema: z.object({ file: z.string().optional() }),
   async run({ file = '.' }, { host, ask }) {
     const transcript = transcriptOf(host);
