@@ -71,10 +71,17 @@ test('a placeholder stays out of globs and packages, and is explained where it s
   stage.write('a.ts', 'one');
   stage.write('.hidden.ts', 'two');
   stage.write('package.json', { name: 'a', version: '1.0.0' });
-  const [globbed, packed, listed] = await runAll(stage, 'cat *.ts ./*.ts', 'npm pack --dry-run', 'ls');
+  const [globbed, packed, listed, cloned] = await runAll(
+    stage,
+    'cat *.ts ./*.ts',
+    'npm pack --dry-run',
+    'ls',
+    'git clone .git .',
+  );
   expect(globbed).toEqual({ isError: false, text: 'oneone' });
   expect(packed.text).toContain('total files: 3');
   expect(listed.text).toContain('plugins.config.ts is no part of the project');
+  expect(cloned.text).toContain('Use a subfolder');
   expect(fs.readdirSync(stage.cwd)).toEqual(['.git', '.hidden.ts', 'a.ts', 'package.json']);
 });
 

@@ -64,6 +64,7 @@ test('/config and /permissions work headless', async () => {
   const stage = await openStage();
   const slash = async (line: string) => (await stage.claw(['-p', line])).stdout;
   expect(await slash('/config effort high')).toMatch(/effort +high +\.claw\/settings\.local\.json/);
+  expect(await slash('/config effortLevel')).toMatch(/effort +high/);
   await slash('/permissions deny Bash(git commit -m "a b")');
   expect(await slash('/permissions')).toMatch(/mode +workspace-write +default\ndeny +Bash\(git commit -m "a b"\)/);
   expect(await slash('/permissions check Bash git commit -m "a b"')).toMatch(/^deny/);

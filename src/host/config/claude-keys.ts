@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../../sdk/index.ts';
 import { isObject } from '../../sdk/json.ts';
 import { MODE_NAMES } from '../../sdk/modes.ts';
+import { CLAUDE_NAMES } from '../../sdk/settings/claude-names.ts';
 import { sandboxListsAsRules } from './claude-sandbox.ts';
 
 /** Gives Claude Code's keys claw's names, and leaves out with a warning the kinds of hook that claw cannot run. */
@@ -29,9 +30,7 @@ export function translateClaudeKeys(data: JsonObject, warn: (text: string) => vo
 
 /** The name under which a file holds one of claw's keys. */
 export function nameIn(written: JsonObject, key: string): string {
-  if (written[key] !== undefined) return key;
-  if (key === 'permissionMode') return 'permissions.defaultMode';
-  return key === 'effort' ? 'effortLevel' : key;
+  return written[key] === undefined ? (CLAUDE_NAMES.get(key) ?? key) : key;
 }
 
 function commandsOnly(group: Json, event: string, warn: (text: string) => void): Json {

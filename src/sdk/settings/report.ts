@@ -5,6 +5,7 @@ import type { Json } from '../json.ts';
 import { nearest } from '../nearest.ts';
 import { shortPath } from '../paths.ts';
 import type { View } from '../views.ts';
+import { CLAUDE_NAMES } from './claude-names.ts';
 import { settingsSchema } from './index.ts';
 
 export const SCOPES: readonly SettingsScope[] = ['local', 'project', 'user'];
@@ -34,7 +35,8 @@ export function valueText(value: Json): string {
 }
 
 /** The values in force at a key or below it. It throws if claw has no such setting. */
-export function originsOf(settings: SettingsApi, key = ''): SettingOrigin[] {
+export function originsOf(settings: SettingsApi, typed = ''): SettingOrigin[] {
+  const key = [...CLAUDE_NAMES].find(([, other]) => other === typed)?.[0] ?? typed;
   const known = Object.keys(settingsSchema.shape);
   const [name = ''] = key.split('.');
   if (key !== '' && !known.includes(name)) {

@@ -30,11 +30,16 @@ const HINTS: Hint[] = [
   {
     sign: /could not write config file/,
     level: 'workspace-write',
-    text: "git's config is protected, so no remote, upstream or setting was saved. Name the remote and branch in each command, or use git -c.",
+    text: "git's config is protected, so no remote, upstream or setting was saved, though the rest may have worked. Name the remote and branch in each command, or use git -c.",
   },
   {
     sign: /^error: open\(.*\): Permission denied$/m,
     text: "git cannot read a file that a rule denies. Name the other files, or leave it out with ':!<path>'.",
+  },
+  {
+    sign: /'\.' already exists and is not an empty|(current|target) directory.* is not empty|files that could conflict/i,
+    level: 'workspace-write',
+    text: "The sandbox keeps a few placeholder folders in the project's root. Use a subfolder, then move its files up.",
   },
   {
     sign: /could not resolve host|EAI_AGAIN|ENETUNREACH|network is unreachable|name resolution/i,
