@@ -26,7 +26,12 @@ const DETAILS: { [Event in HookEvent]: (input: HookInputs[Event], host: Host) =>
   PreToolUse: callDetails,
   PostToolUse({ output, isError, ...call }, host) {
     const details = callDetails(call, host);
-    if (isError) return { ...details, name: 'PostToolUseFailure', payload: { ...details.payload, error: output, is_interrupt: false } };
+    if (isError)
+      return {
+        ...details,
+        name: 'PostToolUseFailure',
+        payload: { ...details.payload, error: output, is_interrupt: false },
+      };
     const streams = call.access.command === undefined ? {} : { stdout: output, stderr: '', interrupted: false };
     const response = { output, success: true, filePath: filePathOf(call, host), ...streams };
     return { ...details, payload: { ...details.payload, tool_response: response } };

@@ -12,7 +12,7 @@ async function serve(
   const seen = [];
   const server = http.createServer((request, response) => (seen.push(request.url), handler(request, response)));
   await once(server.listen(where), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const { port } = server.address();
   return { port, seen, url: `http://127.0.0.1:${port}` };
 }

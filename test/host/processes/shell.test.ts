@@ -70,3 +70,13 @@ describe.each(['danger-full-access', 'workspace-write'])('a command with %s', (l
     await fc.assert(fc.asyncProperty(text, echoes), { seed: 1, numRuns: 40, examples: [['x'.repeat(300_000)]] });
   });
 });
+
+test('a sandbox is not taken for idle while a daemon with no environment runs in it', async () => {
+  const { confined, run } = openProcesses();
+  const { command, count } = sleeper();
+  await confined(`(setsid env -i ${command} &)`);
+  await expect.poll(count, PATIENCE).toBe(1);
+  // An unconfined command ends the idle sandboxes.
+  await run('true');
+  expect(count()).toBe(1);
+});
