@@ -35,7 +35,7 @@ export async function attribute(
   for (const difference of ours) {
     const { before, after } = difference;
     const file = mirror.pathOf(after.name);
-    const [from, to] = [before, after].map((entry) => (isPlaceholder(entry) ? ABSENT : mirror.snapshotOf(entry)));
+    const [from, to] = [before, after].map((entry) => (isPlaceholderEntry(entry) ? ABSENT : mirror.snapshotOf(entry)));
     if (!from || !to) step.miss(file, before.skipped ?? after.skipped ?? 'its copy is damaged');
     // To remove such a file would be to remove the only copy.
     else if (before.kind === 'absent' && after.kind === 'file' && isOlder(difference) && !saved.has(after.inode)) {
@@ -58,6 +58,6 @@ function uncapturedRenames(differences: Difference[]): [went: Difference, came: 
   });
 }
 
-function isPlaceholder({ kind, mode }: Entry): boolean {
+function isPlaceholderEntry({ kind, mode }: Entry): boolean {
   return kind === 'folder' && (mode & 0o1777) === PLACEHOLDER_MODE;
 }

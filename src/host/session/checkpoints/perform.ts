@@ -2,10 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { replaceFile } from '../../../sdk/files/replace-file.ts';
+import { clearPlaceholder } from '../../../sdk/placeholder.ts';
 import { obstacleAbove } from './look.ts';
 import { pacer } from './pacing.ts';
 import type { Move, Reversal } from './reverse.ts';
-import { hasSameContent } from './snapshot.ts';
+import { hasSameContent, type Snapshot } from './snapshot.ts';
 
 const WRITE_AND_ENTER = 0o300;
 
@@ -69,7 +70,23 @@ function putBack({ file, from, to }: Move, stateDir: string): void {
   if (to.kind === 'link') fs.symlinkSync(to.bytes, file);
   if (to.kind !== 'file') return;
   if (hasSameContent(from, to)) fs.chmodSync(file, to.mode);
-  else replaceFile(file, to.bytes, stateDir, to.mode);
+  else if (from.kind === 'file') replaceFile(file, to.bytes, stateDir, to.mode);
+  else createFile(file, to);
+}
+
+/** No content is at risk here, so thousands of deleted files need not each wait for the disk. */
+function createFile(file: string, { bytes, mode }: Snapshot): void {
+  clearPlaceholder(file);
+  const fd = fs.openSync(file, 'wx', 0o600);
+  try {
+    fs.writeFileSync(fd, bytes);
+    fs.fchmodSync(fd, mode);
+  } catch (error) {
+    fs.rmSync(file);
+    throw error;
+  } finally {
+    fs.closeSync(fd);
+  }
 }
 
 function requireClearWay(file: string): void {

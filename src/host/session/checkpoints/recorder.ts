@@ -50,6 +50,11 @@ export class Recorder {
       .flatMap((field) => input[field] ?? [])
       .filter((written) => typeof written === 'string')
       .map((written) => realPath(resolvePath(written, this.#options.workspace)));
+    // A job may run for hours, so what changes meanwhile is more likely the person's work.
+    if (tool.access?.command !== undefined && input.run_in_background === true) {
+      const { root } = this.#options.workspace;
+      this.#attempt(() => this.#stepFor(prompt).miss(root, 'whatever a background job has changed'));
+    }
     const withFiles = files.length > 0 ? () => this.#trackFiles(prompt, files, run) : run;
     // A plugin's process may write more than it names, and so may a tool that is given a folder.
     const isFileTool = files.length > 0 && !tool.isolated && !files.some((file) => statOf(file)?.isDirectory());

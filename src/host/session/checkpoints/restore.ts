@@ -25,10 +25,9 @@ export async function planUndo(options: CheckpointOptions, count: number): Promi
     count,
   );
   const steps = own.length > 0 ? own : lastSteps(store.newestSteps(), count);
-  const oldest = steps.find(isChanging) ?? steps.at(-1);
+  const [oldest] = steps;
   if (!oldest) return undefined;
-  const changing = steps.filter(isChanging).length;
-  const subject = changing > 1 ? `${changing} steps, starting with ${describe(oldest)}` : describe(oldest);
+  const subject = steps.length > 1 ? `${steps.length} steps, starting with ${describe(oldest)}` : describe(oldest);
   // The new step belongs with the one that it takes back, wherever the undo was run.
   const plan = await restoration(options.workspace, steps, {
     kind: 'undo',
@@ -61,18 +60,14 @@ async function openStore(options: CheckpointOptions): Promise<Store> {
   return store;
 }
 
-function isChanging({ changes, renames, position }: Step): boolean {
-  return changes.length + renames.length > 0 || position !== undefined;
+/** What was not captured counts too. Otherwise an undo would pass over such a prompt, and take back an earlier one. */
+function isChanging({ changes, renames, missed, position }: Step): boolean {
+  return changes.length + renames.length + missed.size > 0 || position !== undefined;
 }
 
-/** Oldest first. Steps in which nothing was captured come along, to be reported, but do not count. */
-function lastSteps(newestFirst: Iterable<Step>, count: number): Step[] {
-  const steps: Step[] = [];
-  for (const step of newestFirst) {
-    if (isChanging(step) || step.missed.size > 0) steps.unshift(step);
-    if (isChanging(step) && --count === 0) break;
-  }
-  return steps;
+/** Oldest first. */
+function lastSteps(newestFirst: IteratorObject<Step>, count: number): Step[] {
+  return newestFirst.filter(isChanging).take(count).toArray().reverse();
 }
 
 function describe({ kind, label }: StepHeader): string {

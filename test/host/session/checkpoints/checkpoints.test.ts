@@ -37,8 +37,10 @@ function openProject(files = {}, filler = 0) {
   let checkpoints = open();
   onTestFinished(() => checkpoints.close());
 
-  const bash = (command) => () =>
-    checkpoints.track(BASH, { command }, () => execa('bash', ['-c', command], { cwd: root, reject: false }));
+  const bash =
+    (command, more = {}) =>
+    () =>
+      checkpoints.track(BASH, { command, ...more }, () => execa('bash', ['-c', command], { cwd: root, reject: false }));
   return {
     workspace,
     boundary,
@@ -214,6 +216,20 @@ test('file tools are covered in ignored folders and outside the project, and com
     'c.txt (moved here from a place that is not captured)',
     'out (ignored)',
   ]);
+});
+
+test('an undo does not pass over a prompt of which nothing was captured', async () => {
+  const project = openProject({ '.gitignore': 'log\n', a: 'old' });
+  await project.prompt(project.write('a', 'new'));
+  await project.prompt(project.bash('echo > log'));
+  expect(await project.plan()).toMatchObject({ paths: [], uncaptured: ['log (ignored)'] });
+  expect((await project.plan(2)).paths).toEqual(['a']);
+});
+
+test('a background job is reported', async () => {
+  const project = openProject();
+  await project.prompt(project.bash('true', { run_in_background: true }));
+  expect((await project.plan()).uncaptured).toEqual(['. (whatever a background job has changed)']);
 });
 
 test('a denied file is never copied', async () => {
