@@ -46,10 +46,13 @@ export function findMatches(text: string, wanted: string): Matches {
   return { spans: [] };
 }
 
+/** Overlaps are looked for only where they decide whether a match is unique, since listing all takes quadratic time. */
 export function occurrences(haystack: string, needle: string): number[] {
   const starts: number[] = [];
-  for (let at = haystack.indexOf(needle); at !== -1; at = haystack.indexOf(needle, at + 1)) starts.push(at);
-  return starts;
+  for (let at = haystack.indexOf(needle); at !== -1; at = haystack.indexOf(needle, at + needle.length)) starts.push(at);
+  if (starts.length !== 1) return starts;
+  const last = haystack.lastIndexOf(needle, starts[0]! + needle.length);
+  return last === starts[0] ? starts : [...starts, last];
 }
 
 /** Maps rising offsets in `folded` to `text`. Where characters were dropped, the result lies before them. */

@@ -50,8 +50,6 @@ function globMatcher(globs: string[], folder: string, folderName: string): (file
     // Brackets and parentheses are also plain characters in the folder names of web frameworks.
     return anchored.flatMap((each) => [each, each.replaceAll(/(?<!\\)[()[\]]/g, '\\$&')]);
   };
-  const anyOf = (patterns: string[]): picomatch.Matcher =>
-    picomatch([...new Set(patterns)].filter(Boolean), { dot: true });
   const wanted = globs.filter((glob) => !isExclusion(glob)).flatMap(spellings);
   const unwanted = globs.filter(isExclusion).flatMap((glob) => spellings(glob.slice(1).replace(/\/$/, '')));
   const [isWanted, isUnwanted] = [anyOf(wanted), anyOf(unwanted.flatMap((glob) => [glob, `${glob}/**`]))];
@@ -59,6 +57,14 @@ function globMatcher(globs: string[], folder: string, folderName: string): (file
     const name = pathFrom(file, folder);
     return (wanted.length === 0 || isWanted(name)) && !isUnwanted(name);
   };
+}
+
+/** Bare expressions, since picomatch's own matcher takes several times as long for each file. */
+function anyOf(globs: string[]): (name: string) => boolean {
+  const expressions = [...new Set(globs)]
+    .filter(Boolean)
+    .map((glob) => picomatch.makeRe(glob, { dot: true, flags: 's' }));
+  return (name) => expressions.some((expression) => expression.test(name));
 }
 
 /** Spares ripgrep the files whose names cannot match. A file type, unlike a glob, yields to .gitignore. */

@@ -74,6 +74,12 @@ describe('edit_file', () => {
     expect(tools.bytes('a')).toBe('y\r\nz\r\ny\nz\ny\nz');
   });
 
+  test('replace_all takes matches that overlap from left to right', async () => {
+    const tools = await withFile('aaa aaaa');
+    await tools.edit('a', 'aa', 'b', { replace_all: true });
+    expect(tools.bytes('a')).toBe('ba bb');
+  });
+
   test('changes nothing but the match, whatever bytes surround it', async () => {
     const tools = openFileTools();
     const noise = fc

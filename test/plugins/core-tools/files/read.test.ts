@@ -16,6 +16,12 @@ test.each([
   expect(await tools.read('~/project/a')).toBe('1\té\n2\t\n3\tb');
 });
 
+test('shows lines that end in a carriage return alone', async () => {
+  const tools = openFileTools();
+  tools.put('a', 'one\rtwo\r');
+  expect(await tools.read('a')).toBe('1\tone\n2\ttwo');
+});
+
 test('pages through a file of several chunks', async () => {
   const tools = openFileTools();
   tools.put('a', Array.from({ length: 200_000 }, (_, index) => `줄 ${index + 1}\n`).join(''));
