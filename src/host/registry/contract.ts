@@ -30,8 +30,6 @@ export interface RegistryServices {
 /** The registry adds the plugin's options to a context. */
 export type CallContext<C extends Context = Context> = Omit<C, 'options'>;
 
-export type { Validation };
-
 /** A tool wherever it runs: in the host, the pool or a plugin's process. An abort stops it in stages, and a throw or a crash is an error output. */
 export interface RegisteredTool {
   manifest: ToolManifest;

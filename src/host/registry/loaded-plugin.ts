@@ -1,7 +1,7 @@
 import type { JsonObject, Plugin, Tool } from '../../sdk/index.ts';
 import type { PluginDescription } from '../../sdk/runner/describe.ts';
 import type { Job, JobContext, JobResult } from '../../sdk/runner/job.ts';
-import type { Validation } from './contract.ts';
+import type { Validation } from '../../sdk/runner/validate.ts';
 
 /** A plugin's description, and the way to its code, wherever that runs. */
 export interface LoadedPlugin extends Pick<Plugin, 'start' | 'sections'> {

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../json.ts';
+import { isObject, type JsonObject } from '../json.ts';
 
 export interface Field {
   name: string;
@@ -6,8 +6,7 @@ export interface Field {
   type: string | undefined;
 }
 
-const asObject = (value: Json | undefined): JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value) ? value : {};
+const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 /** The top-level fields of a JSON Schema, in order. */
 export function fieldsOf(schema: JsonObject): Field[] {

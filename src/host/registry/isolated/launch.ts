@@ -6,7 +6,7 @@ import type { RegistryServices } from '../contract.ts';
 import { PluginProcess, type PluginIdentity } from './plugin-process.ts';
 import { spawnPluginProcess } from './spawn.ts';
 
-const IMPORT_SECONDS = 20;
+const IMPORT_SECONDS = 10;
 /** An idle process ends. A confined writer ends soon, since its sandbox guards only the files that it started with. */
 const IDLE_MS = { 'read-only': 300_000, 'workspace-write': 15_000, 'danger-full-access': 300_000 };
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { messageOf } from '../../../sdk/errors.ts';
+import { readJsonAs } from '../../../sdk/parse-json.ts';
 import { statOf } from '../../../sdk/paths.ts';
 
 const CONDITIONS = new Set(['.', 'node', 'import', 'require', 'default']);
@@ -22,13 +22,9 @@ export function entryFileOf(source: string): string {
 function declaredEntry(folder: string): string | undefined {
   const file = path.join(folder, 'package.json');
   if (!statOf(file)?.isFile()) return undefined;
-  try {
-    const json: unknown = JSON.parse(new TextDecoder().decode(fs.readFileSync(file)));
-    const { exports, main } = z.object({ exports: z.unknown().optional(), main: z.string().optional() }).parse(json);
-    return firstTarget(exports) ?? main;
-  } catch (error) {
-    throw new Error(`${file} cannot be read: ${messageOf(error)}`, { cause: error });
-  }
+  const entryFields = z.object({ exports: z.unknown().optional(), main: z.string().optional() });
+  const { exports, main } = readJsonAs(entryFields, file, `${file} cannot be read.`);
+  return firstTarget(exports) ?? main;
 }
 
 function firstTarget(exports: unknown): string | undefined {

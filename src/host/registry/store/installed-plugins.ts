@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { Workspace } from '../../../sdk/index.ts';
 import type { PluginDescription } from '../../../sdk/runner/describe.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
@@ -15,19 +14,20 @@ interface Consent {
   entry: string;
 }
 
+/** Every start asks this for each plugin, and `path.join` would be a third of that work. */
 export function installDir(workspace: Workspace, pin: Pin): string {
-  return path.join(storeDir(workspace), `${slug(pin.package)}-${pin.digest}`);
+  return `${storeDir(workspace)}/${slug(pin.package)}-${pin.digest}`;
 }
 
 export function recordConsent(folder: string, consent: Consent): void {
-  writeSealed(path.join(folder, RECORD), consent);
+  writeSealed(`${folder}/${RECORD}`, consent);
 }
 
 /** Undefined unless exactly these versions are installed. */
 export function installedPlugin(workspace: Workspace, pin: Pin): ThirdPartyPlugin | undefined {
   const folder = installDir(workspace, pin);
-  const consent = readSealed(path.join(folder, RECORD)) as Consent | undefined;
+  const consent = readSealed(`${folder}/${RECORD}`) as Consent | undefined;
   if (consent === undefined) return undefined;
-  const code = { file: path.join(folder, consent.entry), snapshot: {} };
+  const code = { file: `${folder}/${consent.entry}`, snapshot: {} };
   return { description: consent.description, code, revision: pin.digest, version: pin.version };
 }

@@ -15,7 +15,7 @@ export function logFileOf({ stateDir }: Workspace, plugin: string): string {
 
 /** Holds a folder for each installed package and set of versions. Projects that pin the same one share it. */
 export function storeDir({ stateDir }: Workspace): string {
-  return path.join(stateDir, 'plugins');
+  return `${stateDir}/plugins`;
 }
 
 export function lockFileOf({ stateDir, root }: Workspace, scope: Scope): string {
