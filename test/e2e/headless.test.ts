@@ -222,6 +222,15 @@ describe('JSON', () => {
     ]);
   });
 
+  it('ends on SIGTERM while it waits for the next prompt', async () => {
+    const stage = await openStage();
+    const run = stage.claw(['-p', '--input-format', 'stream-json', '--output-format', 'json'], { stdin: 'pipe' });
+    run.stdin.write(`${JSON.stringify({ type: 'user', message: { content: 'Go.' } })}\n`);
+    run.stdout.once('data', () => run.kill('SIGTERM'));
+    const { exitCode, stdout, stderr } = await run;
+    expect([exitCode, jsonLines(stdout), stderr]).toMatchObject([143, [{ result: 'Done.' }], '']);
+  });
+
   it('validates structured output, with bounded tries', async () => {
     const stage = await openStage();
     const args = [

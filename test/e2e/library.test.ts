@@ -32,6 +32,7 @@ it('runs 50 sessions at once on one pool, changes no global state, and lets the 
     const { createSession } = await import(${JSON.stringify(path.join(root, 'dist/bundle/library.cjs'))});
     const sessions = await Promise.all(Array.from({ length: 50 }, (_, n) => createSession({ cwd: 'p' + n })));
     const ends = await Promise.all(sessions.map(async (session) => (await Array.fromAsync(session.prompt('Read it.'))).at(-1)));
+    await sessions[0].host.settings.addRule('allow', 'Bash(npm test)');
     await Promise.all(sessions.map((session) => session.close()));
     console.log(JSON.stringify({ texts: ends.map(({ text }) => text), threads, before, after: globals() }));`;
   const { stdout, stderr } = await node(stage, stage.write('../many.mjs', script));

@@ -13,7 +13,8 @@ export interface Log {
 const NEWLINE = 0x0a;
 
 export function readLog(file: string): Log {
-  const lines = linesOf(fs.readFileSync(file));
+  const bytes = fs.readFileSync(file);
+  const lines = linesOf(bytes);
   const header = parseHeader(lines.next().value ?? '');
   if (header === undefined) throw new Error(`${file} is not a claw session. Run "claw sessions" to list them.`);
   if (header.version > LOG_VERSION) throw new Error(`${file} was written by a newer claw. Update claw to open it.`);
@@ -36,6 +37,8 @@ export function readLog(file: string): Log {
     unreadable = [];
     if (ids.size < ids.add(entry.id).size) log.entries.push(entry);
   }
+  // A torn line has no end.
+  if (bytes.at(-1) === NEWLINE) log.damagedLines.push(...unreadable);
   return log;
 }
 

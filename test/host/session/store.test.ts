@@ -42,6 +42,15 @@ describe('the log', () => {
     ]);
   });
 
+  it.each([
+    ['damaged', '{"type":\n', [expect.stringContaining('damaged at line 5')]],
+    ['torn', '{"type":', []],
+  ])('tells a last line that is %s', async (_, line, expected) => {
+    const stage = await openStage();
+    fs.appendFileSync(await storedSession(stage, 'first'), line);
+    expect((await resumed(stage, true)).notices).toEqual(expected);
+  });
+
   it('opens after an editor added a BOM, CRLF and blank lines', async () => {
     const stage = await openStage();
     const file = await storedSession(stage, 'first');
