@@ -43,14 +43,18 @@ test("a project's allowed-tools count only once trusted", async () => {
   expect((await stage.claw(['trust', '--yes'])).stdout).toContain('Bash(touch *)');
   await run();
   expect(['first', 'second', 'third'].filter(stage.exists)).toEqual(['first', 'second']);
+  expect(toolsOf(stage)).not.toContain('Skill');
 });
 
 test("a person's own /commit replaces claw's, but /status stays", async () => {
   const stage = await openStage();
   stage.write('.claw/commands/commit.md', 'OUR WAY');
+  stage.write('.claw/skills/open-pr/SKILL.md', '---\nname: pr\n---\nOUR PR');
   stage.write('.claw/commands/status.md', 'OUR STATUS');
   expect((await stage.claw(['-p', '/commit quickly'])).stderr).toContain('runs as /project:status');
   expect(messagesOf(stage)).toContain('OUR WAY\\n\\nARGUMENTS: quickly');
+  await stage.claw(['-p', '/pr']);
+  expect(messagesOf(stage)).toContain('OUR PR');
   await stage.claw(['-p', '/project:status']);
   expect(messagesOf(stage)).toContain('OUR STATUS');
 });
@@ -108,7 +112,7 @@ test('with no skills there is no Skill tool', async () => {
 
 test('a command that fails stops the prompt, but a search that finds nothing does not', async () => {
   const stage = await openStage();
-  stage.write('.claude/commands/ship.md', 'Ship: !`ls missing`');
+  stage.write('.claude/commands/ship.md', '- Ship:\n  ```! \n  ls missing\n  ``` ');
   stage.write('.claude/commands/todos.md', 'Found: [ !`echo done | grep "TODO|FIXME"` ]');
   const run = (name: string) => stage.claw(['-p', name, '--dangerously-skip-permissions']);
   expect(await run('/ship')).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/ls missing[^]*No such/) });
@@ -142,6 +146,11 @@ test('a forked skill runs in a subagent of the type that it names', async () => 
   expect(child.tools?.map((tool) => tool.name)).not.toContain('write_file');
   expect(messagesOf(stage)).toContain('All clear.');
   expect(messagesOf(stage)).not.toContain('AUDIT');
+
+  stage.model.play('Two findings.');
+  expect((await stage.claw(['-p', '/audit lib'])).stdout).toBe('Two findings.');
+  expect(messagesOf(stage)).toContain('AUDIT lib');
+  expect(toolsOf(stage)).not.toContain('write_file');
 });
 
 test("an agent's rules limit its calls, and those of the agents that it starts", async () => {

@@ -8,7 +8,7 @@ import { Arguments } from './arguments.ts';
 import { folderNote, loadSkill, mayPreapprove, type Skill } from './skills.ts';
 
 /** !`command`, or a fenced block that opens with an exclamation mark. Splitting on it puts commands at odd places. */
-const SHELL_PART = /((?<=^|\s)!`[^`\n]+`|^```!\n(?:(?!\n```)[^])*\n```$)/m;
+const SHELL_PART = /((?<=^|\s)!`[^`\n]+`|^[ \t]*```![ \t]*\n(?:(?!```)[^])*```[ \t]*$)/m;
 /** For these, exit code 1 only says "no match" or "they differ". */
 const ENDS_IN_TEST =
   /(^|[|;&\n])\s*([ef]?grep|rg|diff|find|test|\[|git (diff|grep))\s('[^']*'|"[^"]*"|>&|[^|;&\n'"])*$/;
@@ -31,7 +31,7 @@ export async function expandSkill(listed: Skill, line: string, reader: Reader, c
   for (const [index, part] of parts.entries()) {
     const isCommand = index % 2 === 1;
     text += isCommand
-      ? await run(args.fillCommand(part.replaceAll(/^(```!\n|!`)|\n?`+$/g, '')), context)
+      ? await run(args.fillCommand(part.replaceAll(/^\s*(```!|!`)|`+\s*$/g, '').trim()), context)
       : args.fillText(part);
   }
   // Only the file's own mentions count: command output may hold any text.

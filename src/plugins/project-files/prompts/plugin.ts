@@ -14,19 +14,27 @@ export function skillsPlugin(skills: Skill[], takenNames: string[], reader: Read
   const forModel = skills.filter((skill) => skill.forModel);
   return {
     name: SKILLS_PLUGIN,
-    commands: skills.filter((skill) => skill.forUser).map((skill) => commandFor(skill, takenNames, skills, reader)),
+    commands: skills
+      .filter((skill) => skill.forUser)
+      .flatMap((skill) =>
+        commandNames(skill, takenNames, skills, reader).map((name) => commandFor(name, skill, reader)),
+      ),
     sections: async () => (forModel.length > 0 ? [{ key: 'Skills', text: listing(forModel) }] : []),
   };
 }
 
-function commandFor(skill: Skill, takenNames: string[], skills: Skill[], reader: Reader): Command {
+/** An alias is a command of its own, since only a name can replace one of claw's. */
+function commandNames(skill: Skill, takenNames: string[], skills: Skill[], reader: Reader): string[] {
   const name = takenNames.includes(skill.name) ? `${skill.place.scope}:${skill.name}` : skill.name;
   if (name !== skill.name) reader.warn(skill.file, `runs as /${name}, since /${skill.name} is taken.`);
   const { alias } = skill;
   const isAliasFree = alias !== undefined && !takenNames.includes(alias) && skillNamed(alias, skills) === skill;
+  return isAliasFree ? [name, alias] : [name];
+}
+
+function commandFor(name: string, skill: Skill, reader: Reader): Command {
   return defineCommand({
     name,
-    aliases: isAliasFree ? [alias] : [],
     description: shorten(skill.description || firstLine(skill.body), 200),
     argumentHint: skill.argumentHint,
     requiredPermission: 'read-only',

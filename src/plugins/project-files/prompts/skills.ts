@@ -86,6 +86,9 @@ async function skillOf(source: SkillSource, fields: FrontMatter): Promise<Skill>
   if (fields.body === '') throw new Error('it holds no prompt.');
   const stated = [await fields.text('description'), await fields.text('when_to_use')].filter(Boolean).join(' ');
   const alias = typeable(fields.word('name') ?? source.name);
+  const allowedTools = fields.list('allowed-tools') ?? [];
+  // A command that does not describe itself was written for a person to start, and so were its pre-approvals.
+  const isForPersonOnly = source.kind === 'command' && stated === '' && allowedTools.length > 0;
   const isForked = fields.word('context')?.toLowerCase() === 'fork';
   return {
     ...source,
@@ -94,11 +97,11 @@ async function skillOf(source: SkillSource, fields: FrontMatter): Promise<Skill>
     body: fields.body,
     argumentHint: await fields.text('argument-hint'),
     argumentNames: fields.list('arguments')?.filter((name) => /^[a-z_]\w*$/i.test(name)) ?? [],
-    allowedTools: fields.list('allowed-tools') ?? [],
+    allowedTools,
     model: fields.model(),
     agent: isForked ? (fields.word('agent') ?? 'general') : undefined,
     forUser: fields.flag('user-invocable') ?? true,
-    forModel: !fields.flag('disable-model-invocation'),
+    forModel: !fields.flag('disable-model-invocation') && !isForPersonOnly,
   };
 }
 
