@@ -145,7 +145,7 @@ export class Server implements Offering {
     if (status.state === 'needs login') return `${subject} needs a login. Run: claw mcp login ${name}`;
     if (status.state === 'lost') return `${subject} has stopped: ${status.reason}\nIts next use starts it again.`;
     if (status.state !== 'failed') return `${subject} is disabled in the settings.`;
-    return `${subject} did not connect: ${status.reason}\nTry again with: /mcp reconnect ${name}`;
+    return `${subject} did not connect: ${status.reason}\nCheck its entry in the settings, then run: /mcp reconnect ${name}`;
   }
 
   #update(catalog: Catalog): void {

@@ -1,8 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import * as mcp from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import pLimit from 'p-limit';
-import type { ContentBlock, ToolResult, Host, JsonObject, ToolManifest } from '../../../sdk/index.ts';
+import type { ContentBlock, Host, JsonObject, ToolManifest } from '../../../sdk/index.ts';
 
 const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 
@@ -37,8 +36,6 @@ export async function serveTools(
 function serverFor(host: Host): mcp.Server {
   const offered = (): ToolManifest[] => host.tools.offered().filter(({ name }) => !CONVERSATION_TOOLS.has(name));
   const server = new mcp.Server({ name: 'claw', version: host.version }, { capabilities: { tools: {} } });
-  // Two edits of one file at once would lose one of them.
-  const inOrder = pLimit(1);
   server.setRequestHandler('tools/list', () => ({ tools: offered().map(definitionOf) }));
   server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
     const tool = offered().find(({ name }) => name === params.name);
@@ -46,8 +43,7 @@ function serverFor(host: Host): mcp.Server {
       throw new mcp.ProtocolError(mcp.ProtocolErrorCode.InvalidParams, `claw offers no tool named "${params.name}".`);
     }
     const input = (params.arguments ?? {}) as JsonObject;
-    const call = (): Promise<ToolResult> => host.tools.call(tool.name, input, mcpReq.signal);
-    const { content, isError } = await (tool.concurrencySafe ? call() : inOrder(call));
+    const { content, isError } = await host.tools.call(tool.name, input, mcpReq.signal);
     return { content: content.map(partOf), isError };
   });
   return server;

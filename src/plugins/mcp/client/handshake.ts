@@ -55,10 +55,12 @@ export async function handshake(
       ? httpLink(host, settings, savedLogin(host, endpoint))
       : stdioLink(host, settings.command, settings));
     const client = newClient(host, { versionNegotiation: { mode }, listChanged: { tools: changes, prompts: changes } });
-    offerRoots(client, host, settings);
+    const rootsTaken = offerRoots(client, host, settings);
     try {
       await unlessAborted(client.connect(link.transport, { timeout }), signal);
-      return { client, link, catalog: await unlessAborted(fetchCatalog(client, { timeout }), signal) };
+      const catalog = await unlessAborted(fetchCatalog(client, { timeout }), signal);
+      await unlessAborted(rootsTaken(), signal);
+      return { client, link, catalog };
     } catch (error) {
       const failure = signal.aborted ? `it did not answer within ${timeout / 1000} s` : link.failure();
       await link.close();
