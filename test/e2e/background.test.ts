@@ -101,6 +101,7 @@ describe('attach', () => {
     await task.becomes('waiting');
     expect((await stage.claw(['ps'])).stdout).toContain(`(claw attach ${task.id}): write_file a.txt`);
 
+    expect((await stage.claw(['attach'])).stderr).toContain('ssh -t');
     const dropped = await openChat(stage, { args: ['attach'] });
     await dropped.asks('a.txt');
     await dropped.kill('SIGHUP');

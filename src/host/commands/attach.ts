@@ -9,6 +9,9 @@ export default class Attach extends Command {
 
   async run(): Promise<void> {
     const { args } = await this.parse(Attach);
+    if (!process.stdin.isTTY) {
+      throw new Error('Attaching needs a terminal. Over ssh, use "ssh -t". To watch without one, run: claw logs -f');
+    }
     const store = openTaskStore();
     const task = await store.find(args.task);
     process.exitCode = await runChat({

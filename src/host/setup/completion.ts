@@ -39,7 +39,9 @@ end
 function __claw_offer
   set -l words (commandline -opc)
   set -l typed (commandline -ct)
-  if string match -q -- '-*' $typed
+  if set -l flag (string match -rg -- '^(--[^=]+)=' $typed)
+    printf '%s\\n' $flag=(__claw_words "after $flag")
+  else if string match -q -- '-*' $typed
     __claw_words "$words[2] $words[3] -"; or __claw_words "$words[2] -"; or __claw_words ' -'
   else
     __claw_words "$words[2..]"; or __claw_words "after $words[-1]"; or __fish_complete_path $typed

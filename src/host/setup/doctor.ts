@@ -22,7 +22,12 @@ async function checkConfig(): Promise<Finding[]> {
   const config = await loadConfig({ workspace: findWorkspace(process.cwd(), process.env), interactive: true });
   const notices = config.notices();
   const unknown = config.unknownKeys().filter((key) => !notices.some((notice) => notice.startsWith(`${key} `)));
-  const problems = [...notices, ...unknown.map((key) => `${key} is not a setting, and is ignored. Fix or remove it.`)];
+  const problems = [
+    ...notices,
+    ...unknown.map(
+      (key) => `${key} is not one of claw's settings, so claw ignores it. Remove it unless Claude Code uses it.`,
+    ),
+  ];
   return problems.length > 0 ? problems.map(warning) : [ok('valid ("claw config" shows it)')];
 }
 
