@@ -56,6 +56,23 @@ test('a resize leaves one editor and all the finished output', async () => {
   }
 });
 
+test.each([
+  ['any terminal that cuts rows', {}, 'a draft'],
+  ['xterm, below a long draft', { XTERM_VERSION: 'XTerm(390)' }, 'a long draft '.repeat(20).trim()],
+])('narrowing erases no output in %s', async (_name, env: Record<string, string>, draft) => {
+  const stage = await openStage();
+  const chat = await openChat(stage, { columns: 120, env });
+  // With this backend, xterm.js does not wrap rows again.
+  chat.terminal.options.windowsPty = { backend: 'winpty', buildNumber: 1 };
+  chat.send('hello');
+  await chat.settles('Done.');
+  chat.type(`${draft}!`);
+  await chat.sees('draft!');
+  chat.resize(40, 24);
+  await chat.sees('workspace-write\n');
+  expect(chat.text()).toContain('❯ hello\n\nDone.\n\n──');
+});
+
 test('a call is one line that can be expanded, and an edit shows its diff', async () => {
   const stage = await openStage();
   stage.write('a.txt', 'one\ntwo\nthree\n');
