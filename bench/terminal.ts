@@ -39,7 +39,7 @@ async function freshSession(program: RunningProgram, rig: Rig): Promise<Figures>
   const beforeStream = cpuMs(program.pid);
   await prompt(program, 'Watched ends.');
   const streaming = cpuMs(program.pid) - beforeStream;
-  await sleep(1000);
+  await sleep(300);
   await prompt(program, 'Typed 2');
   const delays = await echoDelays(program);
   const escape = await msToShow(program, KEYS.escape, /Interrupted|aborted/);

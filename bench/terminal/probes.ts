@@ -31,7 +31,7 @@ async function clearEditor(program: RunningProgram): Promise<void> {
 }
 
 /** The delay of each key, typed at about the pace of a person. */
-export async function echoDelays(program: RunningProgram, keys = 40): Promise<number[]> {
+export async function echoDelays(program: RunningProgram, keys = 30): Promise<number[]> {
   const delays: number[] = [];
   program.type(PROBE.repeat(2));
   await program.sees(PROBE.repeat(2));

@@ -29,8 +29,12 @@ const SHELL_VARIABLE = /(?<![^\s(])\$(?=[a-z_{(][^$]*$)/i;
 /** Stands in for that dollar. Unicode has no character here. */
 const DOLLAR_SIGN = '\u243f';
 
+/** A paragraph with no mark in it, as most are for a while. It needs no parser. */
+const PLAIN_PARAGRAPH = /^\p{L}[^*_`~[<&\\\n]*$/u;
+
 /** One block of Markdown, whose source is already free of escapes. */
 export function markdownRows(source: string, width: number): string[] {
+  if (PLAIN_PARAGRAPH.test(source)) return wrap(source.trimEnd(), width);
   // The library would leave the hashes before a deeper heading.
   const prepared = source.replace(/^#{3,6} /, '## ').replace(SHELL_VARIABLE, DOLLAR_SIGN);
   try {
