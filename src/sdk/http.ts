@@ -41,6 +41,8 @@ export function createHttpClient(env: Env, { resends = true }: { resends?: boole
     const agent = new Agent(agentOptions(url, env));
     agent.createConnection = (...args) => {
       const socket = Agent.prototype.createConnection.apply(agent, args);
+      // On Node 22, an abort that comes as a socket goes back to the agent finds no listener, and would end claw.
+      socket?.on('error', () => {});
       if (socket) sockets.add(socket.once('close', () => sockets.delete(socket)));
       return socket;
     };
