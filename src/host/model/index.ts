@@ -1,4 +1,4 @@
-import type { SettingsApi, Workspace } from '../../sdk/index.ts';
+import type { ModelInfo, Settings, SettingsApi, Workspace } from '../../sdk/index.ts';
 import type { ModelClient } from '../agent/ports.ts';
 import { describeModel, knownModels } from './describe.ts';
 import type { Streamer } from './streamer.ts';
@@ -15,6 +15,16 @@ export interface ModelClientOptions {
 /** Nothing is loaded, read or opened until the first request. */
 export function createModelClient({ workspace, settings }: ModelClientOptions): ModelClient {
   let streamer: Streamer | undefined;
+  let described: { model: string; settings: Settings; info: ModelInfo } | undefined;
+
+  /** Each step asks several times. */
+  function describe(model: string): ModelInfo {
+    const current = settings.get();
+    if (described?.model !== model || described.settings !== current) {
+      described = { model, settings: current, info: describeModel(model, workspace.env, current) };
+    }
+    return described.info;
+  }
 
   async function load(): Promise<Streamer> {
     const { createStreamer } = await import('./streamer.ts');
@@ -22,7 +32,7 @@ export function createModelClient({ workspace, settings }: ModelClientOptions): 
   }
 
   return {
-    describe: (model) => describeModel(model, workspace.env, settings.get()),
+    describe,
     known: () => knownModels(workspace.env, settings.get()),
     // A failure comes again with the first request, which reports it.
     warm: () => void load().catch(() => {}),

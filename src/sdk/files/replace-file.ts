@@ -7,6 +7,7 @@ import { nextWriteId, overwrite, saveNote } from './write-journal.ts';
 
 /** A closed folder, another user's file or a mount point: the file may still be writable where it is. */
 const CANNOT_RENAME = new Set(['EACCES', 'EPERM', 'EBUSY', 'EROFS', 'EXDEV']);
+const [EXT4, BTRFS] = [0xef53, 0x9123683e];
 
 /** Gives the real path `file` new content, all or nothing. It keeps its owner and hard links, and by default its mode. */
 export function replaceFile(file: string, bytes: Uint8Array, stateDir: string, mode?: number): void {
@@ -34,7 +35,7 @@ function renameIntoPlace(file: string, bytes: Uint8Array, stateDir: string, old?
       fs.writeFileSync(fd, bytes);
       if (old) fs.fchownSync(fd, old.uid, old.gid);
       if (mode !== undefined) fs.fchmodSync(fd, mode & 0o7777);
-      fs.fdatasyncSync(fd);
+      if (!old || !ordersReplacements(temporary)) fs.fdatasyncSync(fd);
     } finally {
       fs.closeSync(fd);
     }
@@ -45,6 +46,11 @@ function renameIntoPlace(file: string, bytes: Uint8Array, stateDir: string, old?
   } finally {
     removeNote?.();
   }
+}
+
+/** ext4 and Btrfs reserve space as a file is written, and commit its data before a rename that replaces another. */
+function ordersReplacements(file: string): boolean {
+  return process.platform === 'linux' && [EXT4, BTRFS].includes(fs.statfsSync(file).type);
 }
 
 function noteTemporary(stateDir: string, id: string, temporary: string): (() => void) | undefined {

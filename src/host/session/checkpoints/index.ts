@@ -4,8 +4,9 @@ import type { StepHeader } from './step.ts';
 
 /** A model that takes this long leaves time to look at the workspace. */
 const IDLE_MS = 150;
+const LOAD_DURING_READ_MS = 30;
 
-/** Until a call may change something or the model keeps claw waiting, nothing is loaded and nothing is read. */
+/** Until a tool is called or the model keeps claw waiting, nothing is loaded and nothing is read. */
 export function createCheckpoints(options: CheckpointOptions): Checkpoints {
   let loaded: Promise<Recorder> | undefined;
   let prompt: StepHeader | undefined;
@@ -70,7 +71,12 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
     track(tool, input, run, signal) {
       const current = prompt;
       if (!current) return run();
-      if (tool.requiredPermission === 'read-only') return counted(run);
+      if (tool.requiredPermission === 'read-only') {
+        // The first read waits for its worker to start, and a change is likely to follow it.
+        if (loaded === undefined)
+          setTimeout(() => void (prompt && recorder().catch(() => {})), LOAD_DURING_READ_MS).unref();
+        return counted(run);
+      }
       return counted(async () => (await recorder()).track(current, tool, input, run, signal));
     },
     promptEnded,
