@@ -17,6 +17,7 @@ let pack;
 let saveTimer;
 
 function requireFromChunk(id) {
+  if (id.startsWith('./lazy-')) return new Proxy({}, { get: (_target, name) => loadChunk(id.slice(2))[name] });
   if (id.startsWith('./')) return loadChunk(id.slice(2));
   return process.getBuiltinModule(id) ?? require(id.startsWith('../') ? path.join(bundleDir, id) : id);
 }

@@ -8,11 +8,21 @@ const ROOTS = {
 };
 /** Workers and plugins share these with the host, and must not load the host to get them. */
 const SHARED =
-  /\/src\/(sdk\/|host\/(installation|workers\/built-in-modules))|\/package\.json$|node_modules\/(zod|picomatch|fastest-levenshtein)\//;
+  /\/src\/(sdk\/|host\/(installation|workers\/built-in-modules))|\/package\.json$|node_modules\/(picomatch|fastest-levenshtein)\//;
+
+/** What oclif's parser uses. The other packages that oclif imports are for help and its plugins. */
+const PARSER = /node_modules\/(@oclif|debug|ms|supports-color|has-flag)\//;
+
+/** bin/code-cache.js loads a chunk whose name starts with `lazy-` only when one of its exports is first used. */
+function chunkFor(id: string, claimant: string): string {
+  if (id.includes('node_modules/zod/')) return 'lazy-zod';
+  if (SHARED.test(id)) return 'start-shared';
+  return claimant === 'start-cli' && id.includes('node_modules/') && !PARSER.test(id) ? 'lazy-help' : claimant;
+}
 
 /**
  * Left alone, the bundler splits the start into some seventy chunks, one for each mix of features that shares a
- * module, and each costs time to load. This gathers them into three.
+ * module, and each costs time to load. This gathers them into a few.
  */
 export function startChunkNamer(root: string): (id: string, context: ChunkingContext) => string | undefined {
   let chunkOf: Map<string, string> | undefined;
@@ -21,7 +31,7 @@ export function startChunkNamer(root: string): (id: string, context: ChunkingCon
     const chunks = new Map<string, string>();
     function claim(id: string, chunk: string): void {
       if (chunks.has(id)) return;
-      chunks.set(id, SHARED.test(id) ? 'start-shared' : chunk);
+      chunks.set(id, chunkFor(id, chunk));
       for (const imported of context.getModuleInfo(id)?.importedIds ?? []) claim(imported, chunk);
     }
     for (const [chunk, files] of Object.entries(ROOTS)) for (const file of files) claim(path.join(root, file), chunk);

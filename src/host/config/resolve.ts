@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
 import { isObject } from '../../sdk/json.ts';
 import { claudeDir, isInside, resolvePath } from '../../sdk/paths.ts';
-import { LOCAL_SOURCE } from '../../sdk/settings/plugins.ts';
+import { LOCAL_SOURCE } from '../../sdk/plugin-source.ts';
 import { mapText, type Entry } from './entries.ts';
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;

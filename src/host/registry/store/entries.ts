@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { JsonObject, SettingOrigin, Workspace } from '../../../sdk/index.ts';
 import { resolvePath, statOf } from '../../../sdk/paths.ts';
-import { LOCAL_SOURCE } from '../../../sdk/settings/plugins.ts';
+import { LOCAL_SOURCE } from '../../../sdk/plugin-source.ts';
 import type { RegistryServices } from '../contract.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import { installedPlugin } from './installed-plugins.ts';

@@ -1,0 +1,38 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, it } from 'vitest';
+import { openStage, type Stage } from '../support/stage.ts';
+
+/** The chunks and Node modules that a plain run loads. */
+async function loadedBy(stage: Stage) {
+  const spy = `
+    const vm = require('node:vm');
+    const chunks = [];
+    vm.Script = class extends vm.Script { constructor(code, options) { super(code, options); chunks.push(options.filename); } };
+    const save = () => require('node:fs').writeFileSync(${JSON.stringify(stage.file('../loaded'))}, [...chunks, ...process.moduleLoadList].join('\\n'));
+    require('node:net').Socket.prototype.connect = new Proxy(require('node:net').Socket.prototype.connect, { apply: (...call) => (save(), Reflect.apply(...call)) });`;
+  await stage.claw(['-p', 'Go.'], { env: { NODE_OPTIONS: `--require ${stage.write('../spy.cjs', spy)}` } });
+  return stage.read('../loaded');
+}
+
+it('loads no library before the first request that it has no use for', async () => {
+  const stage = await openStage();
+  await stage.claw(['-p', 'Fill the caches.']);
+  const loaded = await loadedBy(stage);
+  expect(loaded).toContain('start-host');
+  expect(loaded).not.toMatch(/\/lazy-|undici|NativeModule crypto/);
+});
+
+it('is only slowed by a damaged cache', async () => {
+  const stage = await openStage();
+  await stage.claw(['-p', 'Fill the caches.']);
+  const caches = fs.globSync(path.join(stage.home, '.claw/cache/{code,settings}/*'));
+  expect(caches.length).toBeGreaterThan(1);
+  for (const damage of [
+    (bytes: Buffer) => bytes.map((byte, at) => (at % 5000 === 4999 || at === 40 ? byte ^ 1 : byte)),
+    (bytes: Buffer) => bytes.subarray(0, bytes.length / 2),
+  ]) {
+    for (const file of caches) fs.writeFileSync(file, damage(fs.readFileSync(file)));
+    expect(await stage.claw(['-p', 'Go.'])).toMatchObject({ stdout: 'Done.', stderr: '' });
+  }
+});
