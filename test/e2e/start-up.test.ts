@@ -26,7 +26,7 @@ it('loads no library before the first request that it has no use for', async () 
 it('is only slowed by a damaged cache', async () => {
   const stage = await openStage();
   await stage.claw(['-p', 'Fill the caches.']);
-  const caches = fs.globSync(path.join(stage.home, '.claw/cache/{code,settings}/*'));
+  const caches = fs.globSync(path.join(stage.home, '.claw/cache/{code,valid}/*'));
   expect(caches.length).toBeGreaterThan(1);
   for (const damage of [
     (bytes: Buffer) => bytes.map((byte, at) => (at % 5000 === 4999 || at === 40 ? byte ^ 1 : byte)),

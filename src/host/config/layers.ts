@@ -3,10 +3,11 @@ import { messageOf } from '../../sdk/errors.ts';
 import type { Json, JsonObject, Workspace } from '../../sdk/index.ts';
 import { isObject } from '../../sdk/json.ts';
 import { claudeDir, resolvePath, shortPath } from '../../sdk/paths.ts';
+import { validationCache } from '../validation-cache.ts';
 import { asSettingsData, parseJson, readDataFile } from './data-file.ts';
 import { toEntries, type Entry } from './entries.ts';
 import type { ConfigFile } from './places.ts';
-import { validateOnce } from './validation-cache.ts';
+import type { Validated } from './validate.ts';
 
 /** One source of settings, checked. Its warnings and unknown keys start with its name. */
 export interface Layer {
@@ -44,6 +45,19 @@ export async function readLayer(
   } catch (error) {
     throw new Error(named(messageOf(error)), { cause: error });
   }
+}
+
+async function validateOnce(written: JsonObject, foreign: boolean, stateDir: string): Promise<Validated> {
+  const cache = validationCache<Validated>(
+    stateDir,
+    foreign ? 'foreign settings' : 'settings',
+    JSON.stringify(written),
+  );
+  if (cache.known !== undefined) return cache.known;
+  const validated = (await import('./validate.ts')).validate(written, foreign);
+  // There is no telling what a key that claw does not know holds.
+  if (validated.unknownKeys.length === 0) cache.remember(validated);
+  return validated;
 }
 
 export async function dataLayer(file: ConfigFile, workspace: Workspace): Promise<Layer> {

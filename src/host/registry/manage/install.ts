@@ -84,7 +84,7 @@ async function installEach(services: RegistryServices, requests: Request[], dial
 async function installOne(services: RegistryServices, request: Request, dialogue: Dialogue): Promise<void> {
   const { workspace } = services;
   const { source, spec, scope } = request;
-  const oldPin = readPins(lockFileOf(workspace, scope))[source];
+  const oldPin = readPins(lockFileOf(workspace, scope), workspace.stateDir)[source];
   const old = oldPin && installedPlugin(workspace, oldPin);
   const folder = newDownloadFolder(storeDir(workspace));
   try {

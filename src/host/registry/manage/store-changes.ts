@@ -40,7 +40,7 @@ export function removeFromStore(workspace: Workspace, scope: Scope, source: stri
 }
 
 function repin(workspace: Workspace, scope: Scope, source: string, pin: Pin | undefined): void {
-  const pins = new Map(Object.entries(readPins(lockFileOf(workspace, scope))));
+  const pins = new Map(Object.entries(readPins(lockFileOf(workspace, scope), workspace.stateDir)));
   const old = pins.get(source);
   if (JSON.stringify(old) === JSON.stringify(pin)) return;
   if (pin === undefined) pins.delete(source);
@@ -69,7 +69,7 @@ function removeIfUnused(workspace: Workspace, pin: Pin): void {
   const folder = installDir(workspace, pin);
   function stillPins(lockFile: string): boolean {
     try {
-      return Object.values(readPins(lockFile)).some(({ digest }) => digest === pin.digest);
+      return Object.values(readPins(lockFile, workspace.stateDir)).some(({ digest }) => digest === pin.digest);
     } catch {
       // It may be in the middle of a merge.
       return true;

@@ -90,7 +90,8 @@ export class Entries {
   }
 
   #pinIn(scope: Scope, { source }: Entry): { scope: Scope; pin: Pin } | undefined {
-    const pins = this.#pins.get(scope) ?? readPins(lockFileOf(this.#services.workspace, scope));
+    const { workspace } = this.#services;
+    const pins = this.#pins.get(scope) ?? readPins(lockFileOf(workspace, scope), workspace.stateDir);
     this.#pins.set(scope, pins);
     return Object.hasOwn(pins, source) ? { scope, pin: pins[source]! } : undefined;
   }
