@@ -38,6 +38,8 @@ async function measure(column: string, fill: (project: string) => void, calls: C
   try {
     fs.mkdirSync(cwd);
     fill(cwd);
+    // Otherwise the first write that is flushed waits for all of these.
+    await execa('sync');
     model.play(...steps);
     const env = { HOME: home, PATH: process.env.PATH, ANTHROPIC_API_KEY: 'scripted', ANTHROPIC_BASE_URL: model.url };
     await execa(CLAW, ['-p', 'Go', '--permission-mode', 'danger-full-access'], {

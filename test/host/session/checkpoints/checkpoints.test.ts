@@ -56,6 +56,8 @@ function openProject(files = {}, filler = 0) {
     },
     read: (name) => fs.readFileSync(path.resolve(root, name), 'utf8'),
     async prompt(...actions) {
+      // By their times, files made in the last clock tick could be the first command's.
+      await sleep(30);
       checkpoints.promptStarted(randomUUID(), 'a prompt');
       for (const action of actions) await action();
       await checkpoints.promptEnded();
