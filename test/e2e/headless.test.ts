@@ -145,7 +145,7 @@ describe('claw -p', () => {
     const stage = await openStage();
     const full = fs.openSync('/dev/full', 'w');
     const run = await stage.claw(['-p', 'Go.'], { stdout: full }).finally(() => fs.closeSync(full));
-    expect(run).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('ENOSPC') });
+    expect(run).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/^claw: .*ENOSPC.*$/) });
   });
 });
 

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { lastSent, openChat, startChat } from '../support/chat.ts';
 import { CLAW, openStage } from '../support/stage.ts';
 import { KEYS, runInTerminal } from '../support/virtual-terminal.ts';
@@ -163,6 +163,19 @@ test.each([
   expect(chat.text()).not.toContain('Ask anything');
   expect(chat.terminal.modes.bracketedPasteMode).toBe(false);
   expect(chat.output().lastIndexOf('\x1b[?25h')).toBeGreaterThan(chat.output().lastIndexOf('\x1b[?25l'));
+});
+
+test('claw winds up when its terminal is closed', async () => {
+  const stage = await openStage();
+  const SessionEnd = [{ hooks: [{ type: 'command', command: 'touch ended' }] }];
+  stage.write(`${stage.home}/.claw/settings.json`, { hooks: { SessionEnd } });
+  const chat = await openChat(stage);
+  chat.type('Hello.');
+  await chat.sees('Hello.');
+  chat.type('\r');
+  await chat.sees('Done.');
+  chat.hangUp();
+  await vi.waitFor(() => expect(stage.exists('ended')).toBe(true), 20_000);
 });
 
 test('--continue draws the end of the conversation, and --resume opens the picker', async () => {

@@ -101,6 +101,8 @@ export function runInTerminal(file: string, args: string[], options: ProgramOpti
       terminal.resize(columns, rows);
       pty.resize(columns, rows);
     },
+    /** As when its window is closed. */
+    hangUp: () => pty.destroy(),
     async kill(signal = 'SIGKILL') {
       if (isRunning) pty.kill(signal);
       return exited;

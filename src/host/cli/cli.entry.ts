@@ -4,6 +4,7 @@ import { messageOf } from '../../sdk/errors.ts';
 import { nearest } from '../../sdk/nearest.ts';
 import { plainText } from '../../sdk/plain-text.ts';
 import { EXIT_CODES } from '../frontends/exit-codes.ts';
+import { isReaderGone } from '../frontends/lost-output.ts';
 import { PACKAGE_ROOT } from '../installation.ts';
 import { commandLoaders, type CommandClass } from './command-table.ts';
 import { sortWords } from './prompt-words.ts';
@@ -33,6 +34,11 @@ async function dispatch(argv: string[]): Promise<void> {
 
   const Command = await load();
   Command.id = target.id;
+  // oclif's own listener throws when the terminal has gone, which would end claw before it could wind up.
+  process.stdout
+    .removeAllListeners('error')
+    .on('error', () => {})
+    .once('error', reportLostOutput);
   let own = target.argv;
   if (Command.args?.prompt !== undefined) {
     const { flags, words } = sortWords(own, Command.flags);
@@ -50,6 +56,12 @@ async function dispatch(argv: string[]): Promise<void> {
 /** oclif marks its own errors, and rewords those of a flag's parser. */
 function isParseError(error: unknown): error is Error {
   return error instanceof Error && ('oclif' in error || error.message.startsWith('Parsing --'));
+}
+
+function reportLostOutput(error: Error): void {
+  if (isReaderGone(error)) return;
+  console.error(`claw: The output could not be written (${error.message}).`);
+  process.exitCode = EXIT_CODES.error;
 }
 
 function explainParseError(error: Error, Command: CommandClass): UsageError {

@@ -1,9 +1,10 @@
 import { constants } from 'node:os';
-import { codeOf, messageOf } from '../../../sdk/errors.ts';
+import { messageOf } from '../../../sdk/errors.ts';
 import type { TurnEnd } from '../../../sdk/index.ts';
 import { plainText } from '../../../sdk/plain-text.ts';
 import type { Prompt, Session } from '../../contract.ts';
 import { EXIT_CODES } from '../exit-codes.ts';
+import { isReaderGone } from '../lost-output.ts';
 import { stopSignal } from '../stop-signal.ts';
 import { viewText } from '../view-text.ts';
 import { diagnose, tell } from './diagnostics.ts';
@@ -56,14 +57,10 @@ export function printFailure(error: unknown): Promise<void> {
   return writeJson(failureLine(messageOf(error)));
 }
 
-/** A reader that has gone away ends the run quietly, as SIGPIPE would. Any other failure is told. */
+/** A reader that has gone away ends the run as SIGPIPE would. */
 function brokenStdout(): AbortSignal {
   const broken = new AbortController();
-  process.stdout.on('error', (error) => {
-    const isClosed = codeOf(error) === 'EPIPE' || codeOf(error) === 'ECONNRESET';
-    if (!isClosed && !broken.signal.aborted) tell(`The result cannot be written: ${messageOf(error)}`);
-    broken.abort(isClosed ? 'SIGPIPE' : error);
-  });
+  process.stdout.on('error', (error) => broken.abort(isReaderGone(error) ? 'SIGPIPE' : error));
   return broken.signal;
 }
 
