@@ -110,8 +110,12 @@ test('a plugin reaches what it declared, and nobody is asked about the rest', as
   const [declared, other] = [await serve(), await serve()];
   async function get(url, domains) {
     const boundary = { writable: [], protectedPaths: [], hiddenPaths: [], domains };
-    const code = `fetch('${url}').then((response) => response.text()).then(console.log, () => console.log('failed'))`;
-    return text((await processes.spawnConfined('node', ['-e', code], { cwd: root, env, boundary })).stdout);
+    const fetching = `fetch('${url}').then((response) => response.text()).then(console.log, () => console.log('failed'))`;
+    // Like a plugin, it waits for a call, which comes only once the sandbox's network is up.
+    const code = `process.stdin.resume().on('end', () => ${fetching})`;
+    const child = await processes.spawnConfined('node', ['-e', code], { cwd: root, env, boundary });
+    child.stdin.end();
+    return text(child.stdout);
   }
   const domains = [`127.0.0.1:${declared.port}`];
   expect(await get(declared.url, domains)).toBe('from the host\n');
