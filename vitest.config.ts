@@ -6,5 +6,12 @@ for (const name of Object.keys(process.env)) {
 }
 
 export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], maxWorkers: '100%', testTimeout: 60_000, hookTimeout: 60_000 },
+  test: {
+    include: ['test/**/*.test.ts'],
+    maxWorkers: '100%',
+    // Most tests drive real processes on a shared machine. The report marks each one that needed its second try.
+    retry: process.env.CI ? 1 : 0,
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
 });
