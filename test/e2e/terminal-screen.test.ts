@@ -165,16 +165,19 @@ test.each([
   expect(chat.output().lastIndexOf('\x1b[?25h')).toBeGreaterThan(chat.output().lastIndexOf('\x1b[?25l'));
 });
 
-test('claw winds up when its terminal is closed', async () => {
+test.each(['xterm-256color', 'dumb'])('claw winds up when its %s is closed, however often it is told', async (TERM) => {
   const stage = await openStage();
-  const SessionEnd = [{ hooks: [{ type: 'command', command: 'touch ended' }] }];
-  stage.write(`${stage.home}/.claw/settings.json`, { hooks: { SessionEnd } });
-  const chat = await openChat(stage);
-  chat.type('Hello.');
-  await chat.sees('Hello.');
-  chat.type('\r');
+  const command = 'touch ending; until [ -e told ]; do sleep 0.05; done; touch ended';
+  stage.write(`${stage.home}/.claw/settings.json`, {
+    hooks: { SessionEnd: [{ hooks: [{ type: 'command', command }] }] },
+  });
+  const chat = await openChat(stage, { env: { TERM } });
+  chat.send('Hello.');
   await chat.sees('Done.');
   chat.hangUp();
+  await vi.waitFor(() => expect(stage.exists('ending')).toBe(true), 20_000);
+  for (const signal of ['SIGHUP', 'SIGTERM']) process.kill(chat.pid, signal);
+  stage.write('told', '');
   await vi.waitFor(() => expect(stage.exists('ended')).toBe(true), 20_000);
 });
 
