@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '../../sdk/errors.ts';
+import { isRunning } from '../../sdk/files/owner.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import { statOf } from '../../sdk/paths.ts';
 import { shellQuote } from '../../sdk/shell-quote.ts';
@@ -29,14 +29,6 @@ export function ownFolder(parent: string, keeper: Keeper): OwnedFolder {
 export function removeAbandonedFolders(parent: string): void {
   for (const name of statOf(parent) ? fs.readdirSync(parent) : []) {
     const pid = /^claw-(\d+)-/.exec(name)?.[1];
-    if (pid && !isAlive(Number(pid))) fs.rmSync(path.join(parent, name), { recursive: true, force: true });
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) !== 'ESRCH';
+    if (pid && !isRunning(Number(pid))) fs.rmSync(path.join(parent, name), { recursive: true, force: true });
   }
 }

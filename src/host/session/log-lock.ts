@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { codeOf } from '../../sdk/errors.ts';
+import { isAbandoned, OWNER } from '../../sdk/files/owner.ts';
 
 /**
  * Marks a log as in use, and returns false if a running claw has done so.
@@ -9,7 +10,7 @@ export function claimLog(file: string): boolean {
   const lock = lockOf(file);
   try {
     if (fs.existsSync(lock) && !isHeld(lock)) fs.rmSync(lock, { force: true });
-    fs.writeFileSync(lock, String(process.pid), { flag: 'wx', mode: 0o600 });
+    fs.writeFileSync(lock, OWNER, { flag: 'wx', mode: 0o600 });
     return true;
   } catch (error) {
     // After any other failure the log can still be read, and the first append says what is wrong.
@@ -27,8 +28,8 @@ export function releaseLog(file: string): void {
 
 function isHeld(lock: string): boolean {
   try {
-    const pid = Number(fs.readFileSync(lock, 'utf8'));
-    return pid > 0 && process.kill(pid, 0);
+    const owner = fs.readFileSync(lock, 'utf8');
+    return /^[1-9]/.test(owner) && !isAbandoned(owner);
   } catch {
     return false;
   }

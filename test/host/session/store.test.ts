@@ -1,6 +1,8 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openSession, probeTool, runTurn } from '../../support/session.ts';
 import { openStage, type Stage } from '../../support/stage.ts';
 
@@ -20,6 +22,14 @@ async function resumed(stage: Stage, resume: string | true) {
   session.subscribe((event) => event.type === 'notice' && notices.push(event.text));
   await runTurn(session, 'Again.');
   return { session, notices };
+}
+
+async function uncollectedProcess() {
+  const parent = spawn('sh', ['-c', 'sleep 0.1 & echo $!; exec sleep 60']);
+  onTestFinished(() => void parent.kill());
+  const pid = Number(await once(parent.stdout, 'data'));
+  await vi.waitFor(() => expect(fs.readFileSync(`/proc/${pid}/status`, 'utf8')).toContain('zombie'), 10_000);
+  return pid;
 }
 
 describe('the log', () => {
@@ -81,6 +91,17 @@ describe('the log', () => {
       [expect.stringContaining('another claw')],
       expect.stringContaining('first'),
     ]);
+  });
+
+  it.runIf(process.platform === 'linux').each([
+    ['has the id of this process, as in a restarted container', async () => process.pid],
+    ['has ended and was never collected', uncollectedProcess],
+  ])('is taken over from a claw that %s', async (_, holder) => {
+    const stage = await openStage();
+    const file = await storedSession(stage, 'first');
+    fs.writeFileSync(`${file}.lock`, `${await holder()}.1`);
+    const { session, notices } = await resumed(stage, true);
+    expect([session.host.conversation.file(), notices]).toEqual([file, []]);
   });
 
   it('is forked on disk only once the copy is used', async () => {
