@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import { Validator } from '@cfworker/json-schema';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
-import { API_KEY, openStage, type Stage } from '../support/stage.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { findProgram } from '../../src/host/processes/programs.ts';
+import { API_KEY, CLAW, openStage, type Stage } from '../support/stage.ts';
+import { KEYS, runInTerminal } from '../support/virtual-terminal.ts';
 
 async function doctor(stage: Stage) {
   const { stdout, exitCode } = await stage.claw(['doctor', '--json']);
@@ -95,4 +97,25 @@ test('bash completes commands, flags and their values', async () => {
   expect(await complete('--effort', 'm')).toBe('medium max');
   expect(await complete('--effort', '=', 'l')).toBe('low');
   expect(await complete('--add-dir', '')).toBe('');
+});
+
+test.for([
+  ['zsh', '-f', 'eval "$(claw completion zsh)"'],
+  ['fish', '--no-config', 'claw completion fish | source'],
+])('%s completes commands, values and files', async ([name, flag, load], { skip }) => {
+  const program = findProgram(name, { env: { PATH: process.env.PATH }, root: '/' });
+  skip(!program);
+  const stage = await openStage();
+  stage.write('some file.txt', '');
+  fs.symlinkSync(CLAW, `${stage.home}/claw`);
+  const env = { ...stage.env, PATH: `${stage.home}:${stage.env.PATH}` };
+  const shell = runInTerminal(program, [flag], { cwd: stage.cwd, env });
+  onTestFinished(() => shell.kill());
+  shell.type(`${load}; echo LOAD''ED\r`);
+  await shell.sees('LOADED');
+  shell.type('claw plugins inst\t');
+  await shell.sees('claw plugins install');
+  shell.type(`${KEYS.ctrl('u')}claw --effort=l\t--add-dir so\t`);
+  await shell.sees('file.txt');
+  expect(shell.cursor().line).toContain('claw --effort=low --add-dir some\\ file.txt');
 });
