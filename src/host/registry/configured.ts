@@ -5,6 +5,7 @@ import { validate } from '../../sdk/runner/validate.ts';
 import type { Catalog } from './catalog.ts';
 import type { RegistryServices } from './contract.ts';
 import { isolatedPlugin, type IsolatedPlugin, type ThirdPartyPlugin } from './isolated/isolated-plugin.ts';
+import { KnownStall } from './isolated/stalled-import.ts';
 import { idleStatus } from './status.ts';
 import { Entries, type Entry } from './store/entries.ts';
 
@@ -18,6 +19,8 @@ export class ConfiguredPlugins {
   readonly #failures = new Map<string, string>();
   readonly #retiring = new Set<IsolatedPlugin>();
   #entries: Entry[] = [];
+  #stalls: KnownStall[] = [];
+  #retrying: Promise<unknown> | undefined;
 
   constructor(services: RegistryServices, catalog: Catalog) {
     this.#services = services;
@@ -36,6 +39,7 @@ export class ConfiguredPlugins {
     if (this.#closing.signal.aborted) return;
 
     this.#entries = entries.all;
+    this.#stalls = found.flatMap((result) => ('reason' in result && result.reason instanceof KnownStall ? result.reason : []));
     this.#failures.clear();
     for (const source of this.#running.keys()) {
       if (!wanted.some((entry) => entry.source === source)) this.#unload(source);
@@ -47,6 +51,14 @@ export class ConfiguredPlugins {
       const outcome = this.#running.has(entry.source) ? 'keeps its old version' : 'did not load';
       this.#failures.set(entry.source, `The plugin ${entry.source} ${outcome}: ${failure}`);
     }
+  }
+
+  /** Imports again the plugins that `sync` did not wait for. Resolves to whether there were any. */
+  async retryStalled(): Promise<boolean> {
+    if (this.#stalls.length === 0) return false;
+    await (this.#retrying ??= Promise.allSettled(this.#stalls.map(({ retry }) => retry())));
+    this.#retrying = undefined;
+    return true;
   }
 
   /** Adds the failures to the statuses of loaded plugins, and a status for each plugin that is not loaded. */
@@ -63,7 +75,7 @@ export class ConfiguredPlugins {
   async close(): Promise<void> {
     this.#closing.abort();
     const plugins = [...this.#retiring, ...[...this.#running.values()].map(({ plugin }) => plugin)];
-    await Promise.all(plugins.map((plugin) => plugin.close({ finishCalls: false })));
+    await Promise.all([this.#retrying, ...plugins.map((plugin) => plugin.close({ finishCalls: false }))]);
   }
 
   async #resolve(entries: Entries, entry: Entry): Promise<ThirdPartyPlugin> {

@@ -49,13 +49,20 @@ export function createRegistry(services: RegistryServices): Registry {
     return configured?.completeStatuses(loaded) ?? loaded;
   }
 
-  function reload(): Promise<void> {
+  function sync(): Promise<void> {
     const entries = (syncedEntries = config.get().plugins);
     return (syncing = syncing.then(async () => {
       if (entries?.length) configured ??= new (await import('./configured.ts')).ConfiguredPlugins(services, catalog);
       await configured?.sync();
     }));
   }
+
+  /** It is no part of `syncing`, for which each prompt waits. */
+  async function retryStalled(): Promise<void> {
+    if (await configured?.retryStalled()) await sync();
+  }
+
+  const reload = (): Promise<void> => sync().then(retryStalled);
 
   function reportProblems(host: Host): void {
     const own = catalog.plugins.flatMap(({ loaded }) => catalog.problemsOf(loaded.description.name));
@@ -75,9 +82,10 @@ export function createRegistry(services: RegistryServices): Registry {
     for (const builtIn of await loadBuiltIns(workspace, pool)) catalog.put(builtIn);
     const lifecycle = createLifecycle(host);
     session = { host, lifecycle, stopWatching: config.onChange(() => followSettings(host)) };
-    await Promise.all([...catalog.plugins.map(({ loaded }) => lifecycle.start(loaded)), reload()]);
+    await Promise.all([...catalog.plugins.map(({ loaded }) => lifecycle.start(loaded)), sync()]);
     catalog.recheckAvailability(host);
     reportProblems(host);
+    void retryStalled().then(() => reportProblems(host));
   }
 
   return {

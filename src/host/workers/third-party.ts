@@ -6,7 +6,7 @@ import { messageOf } from '../../sdk/errors.ts';
 import type { Plugin } from '../../sdk/index.ts';
 import { parsed, runJob, type Job, type JobContext } from '../../sdk/runner/job.ts';
 import { digestOf } from './digest.ts';
-import { installModuleHooks } from './module-hooks.ts';
+import { installModuleHooks, type ModuleHookOptions } from './module-hooks.ts';
 import type { Outcome, PluginCode, PluginReading, WorkerJob, WorkerResult } from './task.ts';
 
 const PACKAGE_FOLDER = /^.*\/node_modules\/(@[^/]+\/)?[^/]+\//;
@@ -17,7 +17,7 @@ const read: Omit<PluginReading, 'description'> = { snapshot: {}, digests: {} };
 export async function runThirdParty(code: PluginCode, job: WorkerJob, context: JobContext): Promise<Outcome> {
   let plugin: Plugin;
   try {
-    plugin = await (loading ??= load(code, job.kind === 'read'));
+    plugin = await (loading ??= load(code.file, job.kind === 'read' ? recording(context) : { snapshot: code.snapshot }));
   } catch (error) {
     console.error(error);
     const hint = /an export named|Named export/.test(messageOf(error)) ? '. For a type, write "import type"' : '';
@@ -48,22 +48,30 @@ async function run(plugin: Plugin, job: Job, context: JobContext): Promise<Worke
   return JSON.parse(JSON.stringify(result)) as WorkerResult;
 }
 
-async function load({ file, snapshot }: PluginCode, isReading: boolean): Promise<Plugin> {
-  installModuleHooks(isReading ? { onRead: keepSource, onDependency: keepVersion } : { snapshot });
+async function load(file: string, hooks: ModuleHookOptions): Promise<Plugin> {
+  installModuleHooks(hooks);
   const { default: exported } = (await import(pathToFileURL(file).href)) as { default: Plugin & { default?: Plugin } };
   // TypeScript that was compiled to CommonJS has its default export one level down.
   return exported?.default ?? exported;
 }
 
-function keepSource(url: string, text: string, module: PluginCode['snapshot'][string]): void {
-  read.snapshot[url] = module;
-  read.digests[fileURLToPath(url)] = digestOf(text);
-}
-
-/** A dependency's package.json stands for all of its files. */
-function keepVersion(url: string): void {
-  const file = `${PACKAGE_FOLDER.exec(fileURLToPath(url))?.[0]}package.json`;
-  if (!(file in read.digests) && fs.existsSync(file)) read.digests[file] = digestOf(fs.readFileSync(file, 'utf8'));
+/** Keeps what the import reads. Each digest is also reported at once, since the import may never end. */
+function recording(context: JobContext): ModuleHookOptions {
+  function keepDigest(file: string, text: string): void {
+    read.digests[file] = digestOf(text);
+    context.progress(`${read.digests[file]} ${file}`);
+  }
+  return {
+    onRead(url, text, module) {
+      read.snapshot[url] = module;
+      keepDigest(fileURLToPath(url), text);
+    },
+    // A dependency's package.json stands for all of its files.
+    onDependency(url) {
+      const file = `${PACKAGE_FOLDER.exec(fileURLToPath(url))?.[0]}package.json`;
+      if (!(file in read.digests) && fs.existsSync(file)) keepDigest(file, fs.readFileSync(file, 'utf8'));
+    },
+  };
 }
 
 /** A syntax error's stack opens with its file and line. Otherwise the first frame in a file has them. */

@@ -129,6 +129,28 @@ test.for([
   expect((await call('ping')).text).toBe('pong');
 });
 
+test('an import that hangs holds up one start, and the plugin comes back once it is mended or quick again', async () => {
+  const stage = await openStage();
+  const hang = `import fs from 'node:fs';\nwhile (fs.existsSync('busy')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);`;
+  const plugins = ['mended', 'slow'].map((name) => {
+    stage.write(`${name} helper.mjs`, hang);
+    const source = pluginSource(name, [toolSource(name, "return 'back';")]);
+    return stage.write(`${name}.mjs`, `import './${name} helper.mjs';\n${source}`);
+  });
+  stage.write('busy', '');
+  const first = await openSession(stage, { settings: { plugins } });
+  expect(first.notices).toEqual(plugins.map(() => expect.stringContaining('failed at import: it took over 10 s')));
+
+  stage.write('mended helper.mjs', '');
+  const { notices, call, status } = await openSession(stage, { settings: { plugins } });
+  expect(notices).toEqual([expect.stringMatching(/slow\.mjs did not load: its last import.*in the background/)]);
+  expect((await call('mended')).text).toBe('back');
+
+  fs.rmSync(stage.file('busy'));
+  await expect.poll(() => status('slow')?.state, { timeout: 20_000 }).toBe('loaded');
+  expect((await call('slow')).text).toBe('back');
+});
+
 test('a failure at a later import is an error result', async () => {
   const stage = await openStage();
   const rest = "check: fs.existsSync('broken') && JSON.parse('{')";

@@ -27,11 +27,14 @@ export default class Run extends Command {
     const { args, flags } = await this.parse(Run);
     const input = parseInput(args.input);
     const options = { ...(await sessionOptions(flags)), ...(process.stdin.isTTY && terminalPrompter) };
-    const result = await withSession(options, (session) => {
+    const result = await withSession(options, async (session) => {
       session.subscribe((event) => {
         if (event.type === 'notice' || event.type === 'tool_progress') console.error(plainText(event.text).trimEnd());
       });
-      return session.host.tools.call(args.tool, input, new AbortController().signal);
+      const { tools, plugins } = session.host;
+      // The start does not wait for a plugin whose last import was too slow.
+      if (!tools.list().some(({ name }) => name === args.tool)) await plugins.reload();
+      return tools.call(args.tool, input, new AbortController().signal);
     });
     const content = result.content.map((block): View => ({
       type: 'text',

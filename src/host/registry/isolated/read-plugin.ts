@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { messageOf } from '../../../sdk/errors.ts';
 import { CrashError } from '../../workers/crash-error.ts';
 import type { PluginReading } from '../../workers/task.ts';
 import type { RegistryServices } from '../contract.ts';
@@ -27,6 +26,7 @@ export async function readPlugin(
     if (result.reading === undefined) throw new Error('it did not describe itself');
     return { ...result.reading, description: restrict(result.reading.description) };
   } catch (error) {
-    throw error instanceof CrashError ? new Error(`it ${messageOf(error)}`, { cause: error }) : error;
+    if (error instanceof CrashError) error.message = `it ${error.message}`;
+    throw error;
   }
 }
