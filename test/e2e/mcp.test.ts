@@ -121,6 +121,21 @@ describe('a server that misbehaves', () => {
     expect(isRunning(Number(stage.read(pidFile)))).toBe(false);
   });
 
+  test('one that was mute holds no later search, and is back once it answers', async () => {
+    const stage = await openStage();
+    const gate = `${stage.dir}/gate`;
+    useServers(stage, { odd: fixtureServer({ gate }) });
+    const search = call('ToolSearch', { query: 'odd ping' });
+    stage.model.play(search, 'Done.', search, 'Done.', call('mcp__odd__ping'));
+    await stage.claw(['-p', 'go']);
+    await stage.claw(['-p', 'go']);
+    stage.write(gate, '');
+    await stage.claw(['mcp', 'list']);
+    await stage.claw(['-p', 'go']);
+    expect(texts(stage).map((text) => text.includes('Still connecting'))).toEqual([true, false, false]);
+    expect(texts(stage)[2]).toBe('ping ran');
+  });
+
   test('none outlives a claw that is killed', async () => {
     const stage = await openStage();
     const pidFile = `${stage.dir}/pid`;

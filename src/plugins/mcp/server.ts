@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { unlessAborted } from '../../sdk/abort.ts';
 import { messageOf, type Host } from '../../sdk/index.ts';
 import type { McpServerSettings } from '../../sdk/settings/mcp.ts';
@@ -9,6 +10,8 @@ import { stored, type Stored } from './stored.ts';
 
 /** Lets the first request leave before the client and the server take the processor. */
 const START_DELAY_MS = 150;
+/** As long as a search for tools waits. */
+const SILENT_AFTER_MS = 5000;
 
 export interface ServerEntry {
   name: string;
@@ -38,8 +41,10 @@ export class Server implements Offering {
   readonly #host: Host;
   /** What the server offered when it was last connected, so that the first request need not wait for it. */
   readonly #cache: Stored<Catalog>;
+  /** Set from when the server has kept a session waiting until it next connects. */
+  readonly #silence: Stored<true>;
   #attempt: { connection: Promise<Connection | undefined>; cancel: AbortController } | undefined;
-  #delay: NodeJS.Timeout | undefined;
+  readonly #timers: NodeJS.Timeout[] = [];
   #isClosed = false;
 
   constructor(host: Host, { name, prefix, settings, loadedBytes }: ServerEntry) {
@@ -49,19 +54,23 @@ export class Server implements Offering {
     this.settings = settings;
     this.loadedBytes = loadedBytes;
     this.status = { state: settings.disabled ? 'disabled' : 'connecting' };
-    this.#cache = stored(host.workspace, 'catalogs', JSON.stringify([host.workspace.root, settings]), catalogSchema);
+    const key = JSON.stringify([host.workspace.root, settings]);
+    this.#cache = stored(host.workspace, 'catalogs', key, catalogSchema);
+    this.#silence = stored(host.workspace, 'silent', key, z.literal(true));
   }
 
   start(): void {
     if (this.settings.disabled) return;
     const known = this.#cache.read();
     if (known !== undefined) this.#offer(known);
-    const due = new Promise((resolve) => (this.#delay = setTimeout(resolve, START_DELAY_MS)));
-    // Also with a known list, since the server may have more by now.
-    this.#host.tools.expect(
-      this.prefix,
-      due.then(() => this.settled()),
+    const due = new Promise((resolve) => this.#timers.push(setTimeout(resolve, START_DELAY_MS)));
+    const settled = due.then(() => this.settled());
+    if (this.#silence.read()) return;
+    this.#timers.push(
+      setTimeout(() => this.status.state === 'connecting' && remember(this.#silence, true), SILENT_AFTER_MS),
     );
+    // Also with a known list, since the server may have more by now.
+    this.#host.tools.expect(this.prefix, settled);
   }
 
   /** Resolves once the server has connected or failed, which its deadline bounds. */
@@ -87,7 +96,7 @@ export class Server implements Offering {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    clearTimeout(this.#delay);
+    for (const timer of this.#timers) clearTimeout(timer);
     this.#host.plugins.unregister(`mcp:${this.name}`);
     await this.#disconnect();
   }
@@ -112,11 +121,12 @@ export class Server implements Offering {
         onLost: (error) => this.#lose(error),
       });
       this.status = { state: 'connected' };
+      remember(this.#silence, undefined);
       return connection;
     } catch (error) {
       if (cancelled.aborted) return undefined;
       this.#report('failed', error);
-      this.#remember(undefined);
+      remember(this.#cache, undefined);
       return undefined;
     }
   }
@@ -151,16 +161,7 @@ export class Server implements Offering {
   #update(catalog: Catalog): void {
     if (this.#isClosed || JSON.stringify(catalog) === JSON.stringify(this.catalog)) return;
     this.#offer(catalog);
-    this.#remember(catalog);
-  }
-
-  #remember(catalog: Catalog | undefined): void {
-    try {
-      if (catalog === undefined) this.#cache.remove();
-      else this.#cache.write(catalog);
-    } catch {
-      // Without the cache, the next start only has to wait for the tools.
-    }
+    remember(this.#cache, catalog);
   }
 
   #offer(catalog: Catalog): void {
@@ -169,5 +170,14 @@ export class Server implements Offering {
     this.problems = [...catalog.problems, ...this.#host.plugins.register(pluginFor(this, catalog))];
     const news = this.problems.filter((problem) => !known.has(problem));
     if (news.length > 0) this.#host.notify('warning', `MCP server "${this.name}": ${news.join('; ')}`);
+  }
+}
+
+function remember<T>(file: Stored<T>, value: T | undefined): void {
+  try {
+    if (value === undefined) file.remove();
+    else file.write(value);
+  } catch {
+    // Without it, the next start only has to wait for the tools.
   }
 }
