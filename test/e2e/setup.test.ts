@@ -73,6 +73,17 @@ test('doctor names each problem once, and runs no hook and nothing untrusted', a
   expect([exitCode, stage.exists('ran')]).toEqual([1, false]);
 });
 
+test('doctor names each front matter field that has no effect, though a session mentions only the risky ones', async () => {
+  const stage = await openStage();
+  stage.write('.claude/agents/a.md', '---\ndescription: A\nmaxTurns: 3\nhooks:\n  Stop: []\n---\nA');
+  stage.write('.claude/agents/b.md', '---\ndescription: B\nmaxTurns: 3\nlicense: MIT\n---\nB');
+  expect((await doctor(stage)).problems).toEqual([
+    expect.stringMatching(/a\.md has "hooks"/),
+    expect.stringMatching(/"maxTurns" has no effect.*a\.md, .*b\.md/),
+  ]);
+  expect((await stage.claw(['-p', 'go'])).stderr).not.toContain('maxTurns');
+});
+
 test('doctor names a config file that cannot be read', async () => {
   const stage = await openStage();
   stage.write('.claw/settings.json', '{ "model": ');

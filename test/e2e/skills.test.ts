@@ -183,3 +183,23 @@ test('/reload drops a deleted agent, brings back the one that it replaced, and f
       .toSorted(),
   ).toEqual(['explore', 'general', 'plan']);
 });
+
+test("a subfolder's skills arrive when a file in it is first touched, and replace none", async () => {
+  const stage = await openStage();
+  const read = (path: string) => [{ tool: 'read_file', input: { path } }];
+  stage.write('apps/web/.claude/skills/deploy/SKILL.md', '---\ndescription: Ship the site\n---\nWEB STEPS');
+  stage.write('apps/api/.claw/skills/deploy/SKILL.md', '---\ndescription: Ship the API\n---\nAPI STEPS');
+  stage.write('node_modules/x/.claude/skills/lure/SKILL.md', 'LURE');
+  const files = ['apps/web/src/a.ts', 'apps/web/b.ts', 'apps/api/a.ts', 'node_modules/x/a.ts'];
+  for (const file of files) stage.write(file, 'text');
+  stage.model.play(...files.map(read), [skill('deploy'), skill('apps:api:deploy')]);
+  await stage.claw(['-p', 'go']);
+
+  expect(JSON.stringify(stage.model.requests[0]!.body)).not.toContain('deploy');
+  expect(messagesOf(stage).match(/- [\w:]+: Ship the \w+|lure|[A-Z]+ STEPS/g)).toEqual([
+    '- deploy: Ship the site',
+    '- apps:api:deploy: Ship the API',
+    'WEB STEPS',
+    'API STEPS',
+  ]);
+});

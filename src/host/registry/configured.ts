@@ -39,7 +39,9 @@ export class ConfiguredPlugins {
     if (this.#closing.signal.aborted) return;
 
     this.#entries = entries.all;
-    this.#stalls = found.flatMap((result) => ('reason' in result && result.reason instanceof KnownStall ? result.reason : []));
+    this.#stalls = found.flatMap((result) =>
+      'reason' in result && result.reason instanceof KnownStall ? result.reason : [],
+    );
     this.#failures.clear();
     for (const source of this.#running.keys()) {
       if (!wanted.some((entry) => entry.source === source)) this.#unload(source);

@@ -1,3 +1,4 @@
+import { unusedFields } from '../../plugins/project-files/check.ts';
 import { messageOf } from '../../sdk/errors.ts';
 import { withSession } from '../cli/session-flags.ts';
 import { loadConfig } from '../config/index.ts';
@@ -42,7 +43,7 @@ async function examineSession(session: Session, known: Report): Promise<Report> 
   const report = (await Promise.all(checks)).flat();
   const isReported = (notice: string): boolean =>
     notice.includes('"claw trust"') || [...known, ...report].some(({ text }) => text.includes(notice));
-  const others = notices.filter((notice) => !isReported(notice));
+  const others = [...notices.filter((notice) => !isReported(notice)), ...unusedFields(session.host)];
   const files =
     others.length > 0 ? others.map(warning) : [ok('no memory file, rule, command, skill or agent is broken')];
   return [...(await run('Project files', () => files)), ...report];

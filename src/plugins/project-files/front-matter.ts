@@ -10,6 +10,8 @@ const LIST_ITEM = /#.*|"[^"\n]*"|'[^'\n]*'|(?:\((?:[^()\n]|\([^()\n]*\))*\)|\{[^
 const GLOB_ITEM = /#.*|-(?= )|"[^"\n]*"|'[^'\n]*'|(?! )(?:\{[^{}\n]*\}|[^\s,]| (?=[^\s#,]))+/g;
 /** Claude Code acts on these, and a file may count on them for safety. */
 const UNSUPPORTED = ['hooks', 'mcpServers', 'isolation', 'disallowedTools'];
+/** These are for people, and nobody expects an effect. */
+const DESCRIPTIVE = ['name', 'description', 'license', 'compatibility', 'metadata', 'version', 'author', 'tags'];
 
 /**
  * The fields at the top of a Markdown file. They are meant to be YAML, but people write `description: Use when: x`
@@ -18,6 +20,8 @@ const UNSUPPORTED = ['hooks', 'mcpServers', 'isolation', 'disallowedTools'];
 export class FrontMatter {
   readonly body: string;
   readonly #fields = new Map<string, string[]>();
+  /** Each field's name as the file has it. */
+  readonly #spellings = new Map<string, string>();
   readonly #asked = new Set<string>();
 
   constructor(text: string) {
@@ -69,13 +73,18 @@ export class FrontMatter {
     return this.#items(key, GLOB_ITEM);
   }
 
-  /** The fields that were not asked for, where the author is likely to expect an effect. */
-  warnings(): string[] {
-    return [...this.#fields.keys()].flatMap((key) => {
-      const ignored = UNSUPPORTED.find((known) => normalKey(known) === key && !this.#asked.has(known));
-      if (ignored !== undefined) return `has "${ignored}" in its front matter, which has no effect there in claw.`;
+  /** The fields that were not asked for. One has a warning where its author may count on an effect. */
+  unused(): { field: string; warning?: string }[] {
+    const known = new Set([...this.#asked, ...DESCRIPTIVE].map(normalKey));
+    return [...this.#spellings].flatMap(([key, field]) => {
+      if (known.has(key)) return [];
+      if (UNSUPPORTED.map(normalKey).includes(key))
+        return { field, warning: `has "${field}" in its front matter, which has no effect there in claw.` };
       const meant = [...this.#asked].find((asked) => distance(normalKey(asked), key) === 1);
-      return meant === undefined ? [] : `has a field that claw does not know. Did you mean "${meant}"?`;
+      return {
+        field,
+        warning: meant && `has the field "${field}", which claw does not know. Did you mean "${meant}"?`,
+      };
     });
   }
 
@@ -94,6 +103,7 @@ export class FrontMatter {
       if (key !== undefined) {
         values = [...(this.#fields.get(normalKey(key)) ?? []).slice(-1), value];
         this.#fields.set(normalKey(key), values);
+        this.#spellings.set(normalKey(key), key);
       } else if (!line.startsWith('#')) {
         values.push(`${values.pop() ?? ''}\n${line}`);
       }

@@ -19,6 +19,8 @@ export interface TextFile {
 /** Reads the person's files within the limits of trust and size. A problem becomes one notice that names the file. */
 export class Reader {
   readonly workspace: Workspace;
+  /** By front matter field that has no effect and gets no notice, the files that have it. */
+  readonly unusedFields = new Map<string, Set<string>>();
   readonly #host: Host;
   readonly #warned = new Set<string>();
 
@@ -56,7 +58,10 @@ export class Reader {
     try {
       const fields = new FrontMatter(read.text);
       const result = await interpret(fields, read.real);
-      for (const warning of fields.warnings()) this.warn(file, warning);
+      for (const { field, warning } of fields.unused()) {
+        if (warning !== undefined) this.warn(file, warning);
+        else this.unusedFields.set(field, (this.unusedFields.get(field) ?? new Set<string>()).add(this.label(file)));
+      }
       return result;
     } catch (error) {
       return this.skip(file, error);

@@ -65,9 +65,13 @@ test('names the cause when the meaning is unclear', () => {
 });
 
 test('warns of a mistyped field and of hooks, and of no other', () => {
-  const fields = fieldsOf('tool: Read\ncolor: red\nhooks:\n  PreToolUse: []');
+  const fields = fieldsOf('tool: Read\ncolor: red\nlicense: MIT\nhooks:\n  PreToolUse: []');
   fields.list('tools');
-  expect(fields.warnings()).toEqual([expect.stringContaining('"tools"?'), expect.stringContaining('"hooks"')]);
+  expect(fields.unused()).toEqual([
+    { field: 'tool', warning: expect.stringContaining('"tools"?') },
+    { field: 'color' },
+    { field: 'hooks', warning: expect.stringContaining('"hooks"') },
+  ]);
 });
 
 test('reads whatever a YAML library writes', () =>

@@ -42,7 +42,11 @@ export async function launch(
 }
 
 /** Code that runs at import is given no context, so a request for one is refused. Progress names each file read. */
-function importContext({ workspace: { cwd, root, home } }: RegistryServices, signal: AbortSignal, digests: Map<string, string>): CallerContext {
+function importContext(
+  { workspace: { cwd, root, home } }: RegistryServices,
+  signal: AbortSignal,
+  digests: Map<string, string>,
+): CallerContext {
   const refuse = (): Promise<never> => Promise.reject(new Error('No call is running.'));
   return {
     cwd,

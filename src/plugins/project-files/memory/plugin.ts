@@ -1,17 +1,24 @@
 import path from 'node:path';
 import * as z from 'zod';
-import type { Context, HookedCall, Plugin, PromptSection } from '../../../sdk/index.ts';
-import { isInside, resolvePath } from '../../../sdk/paths.ts';
-import { foldersDownTo } from '../places.ts';
+import { joinTexts } from '../../../sdk/hook-replies.ts';
+import type { Context, Plugin, PromptSection } from '../../../sdk/index.ts';
+import { isInside } from '../../../sdk/paths.ts';
 import type { Reader } from '../reader.ts';
+import { subfoldersTo, touchedBy } from '../touches.ts';
 import { folderMemory, startingMemory, type MemoryFile } from './files.ts';
 
 /** The state key for the files that reached the model on a first touch. */
 const DELIVERED = 'delivered';
 
-/** Gives the model the standing instructions with each prompt, and the others when it first touches their files. */
-export async function memoryPlugin(reader: Reader): Promise<Plugin> {
-  const { root, cwd, home } = reader.workspace;
+/**
+ * Gives the model the standing instructions with each prompt, and the others when it first touches their files.
+ * `enter` is told of the subfolders that each call touches, and may add to what the model is told.
+ */
+export async function memoryPlugin(
+  reader: Reader,
+  enter: (folders: string[]) => Promise<string | undefined>,
+): Promise<Plugin> {
+  const { workspace } = reader;
   // Reading them now puts what needs trust into the question that opens a session.
   let starting = await startingMemory(reader);
   const byFolder = new Map<string, Promise<MemoryFile[]>>();
@@ -19,11 +26,8 @@ export async function memoryPlugin(reader: Reader): Promise<Plugin> {
 
   /** The files that may have been waiting for a touch of this path. */
   async function waitingFor(touched: string): Promise<MemoryFile[]> {
-    if (!isInside(touched, root)) return [];
     const files = starting.filter((file) => file.condition);
-    for (const folder of foldersDownTo(path.dirname(touched))) {
-      if (isInside(cwd, folder)) continue;
-      if (path.basename(folder) === 'node_modules') break;
+    for (const folder of subfoldersTo(touched, workspace)) {
       if (!byFolder.has(folder)) byFolder.set(folder, folderMemory(reader, folder));
       files.push(...((await byFolder.get(folder)) ?? []));
     }
@@ -57,15 +61,16 @@ export async function memoryPlugin(reader: Reader): Promise<Plugin> {
     hooks: {
       async PostToolUse(call, context) {
         const candidates: [MemoryFile, string][] = [];
-        for (const name of pathsOf(call)) {
-          const touched = resolvePath(name, { cwd: context.cwd, home });
+        const paths = touchedBy(call, workspace);
+        const skills = await enter(paths.flatMap((touched) => subfoldersTo(touched, workspace)));
+        for (const touched of paths) {
           for (const file of await waitingFor(touched)) candidates.push([file, touched]);
         }
-        if (candidates.length === 0) return undefined;
+        if (candidates.length === 0) return { context: skills };
         // One at a time, so that calls which end together do not each bring the same file.
         const text = delivery.then(() => deliver(candidates, context));
         delivery = text.catch(() => undefined);
-        return { context: await text };
+        return { context: joinTexts(await text, skills) };
       },
       async SessionStart({ source }, { state }) {
         // A summary drops their text, so they arrive again.
@@ -73,12 +78,6 @@ export async function memoryPlugin(reader: Reader): Promise<Plugin> {
       },
     },
   };
-}
-
-function pathsOf({ access, input }: HookedCall): string[] {
-  return [...(access.reads ?? []), ...(access.writes ?? [])]
-    .flatMap((field) => input[field])
-    .filter((value) => typeof value === 'string');
 }
 
 async function appliesTo({ condition }: MemoryFile, touched: string): Promise<boolean> {

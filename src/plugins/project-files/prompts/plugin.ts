@@ -47,7 +47,7 @@ function commandFor(name: string, skill: Skill, reader: Reader): Command {
   });
 }
 
-function listing(skills: Skill[]): string {
+export function listing(skills: Skill[]): string {
   const share = Math.min(MAX_DESCRIPTION_CHARS, Math.floor(LISTING_CHARS / skills.length));
   const lines = skills.map(({ name, description }) => `- ${name}${description && `: ${shorten(description, share)}`}`);
   return ['Skills that you can load with the Skill tool:', ...lines].join('\n');

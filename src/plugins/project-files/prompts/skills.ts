@@ -31,8 +31,11 @@ interface SkillSource {
   place: Place;
 }
 
-/** Of two with one name, a skill beats a command, and the person's own beats the project's. */
-export async function findSkills(reader: Reader): Promise<Skill[]> {
+/**
+ * Of two with one name, a skill beats a command, and the person's own beats the project's.
+ * One from `subfolders` replaces none: it takes its folder into its name, as in `apps:web:deploy`.
+ */
+export async function findSkills(reader: Reader, subfolders: Place[]): Promise<Skill[]> {
   const places = [...projectConfigPlaces(reader.workspace), ...userPlaces(reader.workspace)];
   const sources = [
     ...places.flatMap((place) => commandsIn(place, reader)),
@@ -42,6 +45,12 @@ export async function findSkills(reader: Reader): Promise<Skill[]> {
   for (const source of sources) {
     const skill = await loadSkill(source, reader);
     if (skill) byName.set(skill.name, skill);
+  }
+  for (const source of subfolders.flatMap((place) => skillsIn(place, reader))) {
+    const folder = path.relative(reader.workspace.root, path.dirname(source.place.folder));
+    const name = byName.has(source.name) ? typeable(`${folder}/${source.name}`.replaceAll('/', ':')) : source.name;
+    const skill = await loadSkill({ ...source, name }, reader);
+    if (skill) byName.set(name, skill);
   }
   return [...byName.values()];
 }
