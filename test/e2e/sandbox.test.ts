@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { PATIENCE } from '../host/processes/support.ts';
 import { API_KEY, openStage } from '../support/stage.ts';
 
 /** Runs each command in a reply of its own, in the default mode. */
@@ -66,23 +67,86 @@ test('a rule for all of WebFetch does not open the network to commands', async (
   expect(text).toContain('The sandbox blocked a connection to localhost');
 });
 
-test('a placeholder stays out of globs and packages, and is explained where it shows', async () => {
+test('git takes a denied file that it tracks for unchanged, also when it is new, edited or committed meanwhile', async () => {
+  const stage = await openStage();
+  stage.write('../home/.claw/settings.json', { permissions: { deny: ['Read(*.key)'] } });
+  const name = 'app [1]/ü.key';
+  fs.utimesSync(stage.write(name, 'SECRET'), 1e9, 1e9);
+  stage.git('add', '.');
+  stage.git('commit', '-m', 'first');
+  // As after a clone.
+  fs.utimesSync(stage.file('.git/index'), 1e9, 1e9);
+  const command = 'echo x >> a && git add -A && git diff HEAD --name-only && git stash -q && git stash pop -q';
+  const work = [{ tool: 'bash', input: { command } }];
+  stage.model.play(work, () => {
+    fs.utimesSync(stage.write(name, 'SECRET, edited'), 2e8, 2e8);
+    stage.git('commit', '-m', 'second', name);
+    stage.write(name, 'SECRET, edited again');
+    return work;
+  });
+  await stage.claw(['-p', 'Go.']);
+  await runAll(stage, command);
+  expect(stage.results()).toEqual(Array.from({ length: 3 }, () => ({ isError: false, text: 'a' })));
+  expect(stage.git('diff')).toContain('-SECRET, edited\n');
+  expect(stage.read(name)).toBe('SECRET, edited again');
+});
+
+test('a placeholder stays out of listings and packages, and is explained where it shows', async () => {
   const stage = await openStage();
   stage.write('a.ts', 'one');
-  stage.write('.hidden.ts', 'two');
   stage.write('package.json', { name: 'a', version: '1.0.0' });
-  const [globbed, packed, listed, cloned] = await runAll(
+  const [listed, packed, all, written] = await runAll(
     stage,
-    'cat *.ts ./*.ts',
-    'npm pack --dry-run',
     'ls',
-    'git clone .git .',
+    'npm pack --dry-run',
+    'ls -A',
+    'echo x > plugins.config.ts',
   );
-  expect(globbed).toEqual({ isError: false, text: 'oneone' });
-  expect(packed.text).toContain('total files: 3');
-  expect(listed.text).toContain('plugins.config.ts is no part of the project');
-  expect(cloned.text).toContain('Use a subfolder');
-  expect(fs.readdirSync(stage.cwd)).toEqual(['.git', '.hidden.ts', 'a.ts', 'package.json']);
+  expect(listed.text).toBe('a.ts\npackage.json');
+  expect(packed.text).toContain('total files: 2');
+  expect(all.text).toContain('.mcp.json is no part of the project');
+  expect(written.text).toContain('plugins.config.ts is protected');
+  expect(fs.readdirSync(stage.cwd)).toEqual(['.git', 'a.ts', 'package.json', 'plugins.config.ts.blocked']);
+});
+
+test('a repository can be cloned into an empty project, but for its config, and that can be undone', async () => {
+  const stage = await openStage({ git: false });
+  for (const name of ['-a b', '..odd', 'src/c', '.claude/settings.json']) stage.write(`../origin/${name}`, '{}');
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'first']]) stage.git('-C', '../origin', ...args);
+  const [, cloned, status] = await runAll(
+    stage,
+    'ls',
+    'git clone -q --no-tags ../origin . && cd src',
+    'cat c; git remote; git status -s',
+  );
+  expect(cloned).toEqual({ isError: false, text: expect.stringContaining('is now .claude.blocked') });
+  expect(status.text).toBe('{}origin\n D ../.claude/settings.json\n?? ../.claude.blocked/');
+  expect(fs.readdirSync(stage.cwd)).toEqual(['-a b', '..odd', '.claude.blocked', '.git', 'src']);
+  await stage.claw(['undo', '--yes']);
+  expect(fs.readdirSync(stage.cwd)).toEqual(['.git']);
+});
+
+test('a scaffolder sees only the repository, whose hooks stay protected, and leaves nothing running', async () => {
+  const stage = await openStage();
+  stage.write(
+    '../create-app',
+    'ls -A "$1"; touch a .clawrc .git/hooks/x 2>&-; git add a; git commit -qm a; sleep 99 &',
+  );
+  const [{ text }] = await runAll(stage, 'sh ../create-app .');
+  expect(text).toMatch(/^\.git\n\[.*\.clawrc\.blocked.*\n\[What this command left running was stopped/);
+  expect(stage.git('ls-files')).toBe('a');
+  expect(fs.readdirSync(stage.cwd)).toEqual(['.clawrc.blocked', '.git', 'a']);
+  expect(stage.exists('.git/hooks/x')).toBe(false);
+});
+
+test("a scaffolder's files reach the project after a kill, and its config does not", async () => {
+  const stage = await openStage({ git: false });
+  stage.write('../create-app', 'touch a .mcp.json "$TMPDIR/started"; sleep 99');
+  stage.model.play([{ tool: 'bash', input: { command: 'sh ../create-app .' } }]);
+  const claw = stage.claw(['-p', 'Go.'], { env: { TMPDIR: stage.dir } });
+  await expect.poll(() => fs.globSync('claw-*/started', { cwd: stage.dir }), PATIENCE).toHaveLength(1);
+  claw.kill('SIGKILL');
+  await expect.poll(() => fs.readdirSync(stage.cwd), PATIENCE).toEqual(['.mcp.json.blocked', 'a']);
 });
 
 test("a package's own config in a monorepo is protected", async () => {

@@ -5,10 +5,14 @@ import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
 
 const textOf = (file: string): string => (statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '');
 
-/** In a worktree `.git` is a file, and names a folder two levels inside the one that holds the config. */
+/** In a worktree or submodule, `.git` is a file that names the git folder. */
+export function gitDirOf(root: string): string {
+  return path.resolve(root, /^gitdir: (.+)/.exec(textOf(path.join(root, '.git')))?.[1] ?? '.git');
+}
+
+/** A worktree's git folder lies two levels inside the one that holds the config. */
 export function commonGitDir(root: string): string {
-  const linked = /^gitdir: (.+)/.exec(textOf(path.join(root, '.git')))?.[1] ?? '.git';
-  return path.resolve(root, linked.replace(/\/worktrees\/[^/]+$/, ''));
+  return gitDirOf(root).replace(/\/worktrees\/(?!\.git$)[^/]+$/, '');
 }
 
 /** The checkout that a worktree was made from. For any other project, its own root. */

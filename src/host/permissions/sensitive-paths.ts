@@ -48,7 +48,8 @@ const STARTUP_FILES = [
   '.config/systemd',
 ];
 
-const COMMON_CONFIG = ['.claw', '.claude', '.mcp.json', 'plugins.config.ts'];
+/** These get a placeholder in the sandbox. Each starts with a dot, so that `ls` and `*` pass over it. */
+const COMMON_CONFIG = ['.claw', '.claude', '.mcp.json'];
 const CONFIG_NAMES = new Set([...COMMON_CONFIG, ...CONFIG_FORMS.map((form) => path.basename(form)), '.git']);
 
 /** Each path as it is named, and where it leads if that differs. */

@@ -433,9 +433,7 @@ test("the boundary puts the rules in the sandbox's terms", async () => {
   expect(boundary).toBe(permissions.boundary('workspace-write'));
   expect(boundary.protectedGlobs).toContain(project.file('**/*.lock'));
   expect(boundary.writable).toEqual([project.root]);
-  expect(boundary.protectedPaths).toEqual(
-    ['.claw', '.claude', '.mcp.json', 'plugins.config.ts', 'dist'].map(project.file),
-  );
+  expect(boundary.protectedPaths).toEqual(['.claw', '.claude', '.mcp.json', 'dist'].map(project.file));
   expect(boundary.hiddenPaths).toEqual(expect.arrayContaining(['.env', '~/.ssh', '~/.claw'].map(project.file)));
   expect(permissions.boundary('read-only').writable).toEqual([]);
 });

@@ -13,7 +13,11 @@ export interface EnclosureRequest {
   folders: OwnFolders;
   /** Absent when there is to be no network at all. */
   network: NetworkAccess | undefined;
+  /** Whether an empty folder is to stand in for the project's root. See empty-root.ts. */
+  emptyRoot?: boolean;
   keeper: Keeper;
+  /** Tells the model what was blocked or undone. */
+  note(sentence: string): void;
   /** Registers what to do once the process has ended, or has failed to start. */
   onEnd(release: () => void | Promise<void>): void;
 }

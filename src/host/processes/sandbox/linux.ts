@@ -1,8 +1,10 @@
 import { entryPath } from '../../installation.ts';
 import { openGate } from '../network/gate.ts';
 import { PROXY_PORT } from '../network/protocol.ts';
+import { followIndex } from './blanks.ts';
 import { bubblewrapArgs } from './bubblewrap.ts';
 import type { Enclosure, EnclosureRequest } from './contract.ts';
+import { withEmptyRoot } from './empty-root.ts';
 import { proxyVariables } from './environment.ts';
 import { planMounts, rememberMounts, type Mount } from './mounts.ts';
 import { holdPlaceholders, makePlaceholderContent } from './placeholders.ts';
@@ -12,7 +14,7 @@ import { withStandIns } from './stand-ins.ts';
 const WITH_BRIDGE = '(/usr/bin/env -i "$1" "$2" "$3" "$4" </dev/null >/dev/null &); shift 4; exec "$@"';
 
 export async function encloseWithBubblewrap(bwrap: string, request: EnclosureRequest): Promise<Enclosure> {
-  const { launch, folders, network, onEnd } = request;
+  const { workspace, launch, folders, network, onEnd } = request;
   const plan = (): Mount[] => planMounts(request.rules.linuxRules(request.boundary(), folders));
   const mounts = plan();
   const placeholders = mounts.filter(({ access }) => access === 'placeholder').map(({ path }) => path);
@@ -33,7 +35,9 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
         String(network.sharesLoopback),
       ]
     : [];
-  const shown = withStandIns(mounts, request.workspace, folders.run);
+  const shown = withStandIns(request.emptyRoot ? withEmptyRoot(mounts, request) : mounts, workspace, folders.run);
+  const updateBlanks = followIndex(shown.blanks, workspace, request.boundary().writable.includes(workspace.root));
+  await updateBlanks();
   const setup = {
     cwd: launch.cwd,
     placeholderContent: makePlaceholderContent(folders.run),
@@ -50,6 +54,7 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
     isIntact: () => fulfils(mounts),
     async refresh() {
       const networkIsUp = gate?.refresh() ?? true;
+      await updateBlanks();
       return fulfils(plan()) && (await networkIsUp);
     },
   };

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../../../sdk/errors.ts';
-import { isPlaceholder, PLACEHOLDER_MODE } from '../../../sdk/placeholder.ts';
+import { PLACEHOLDER_MODE } from '../../../sdk/placeholder.ts';
 import { shellQuote } from '../../../sdk/shell-quote.ts';
 import type { Keeper } from '../keeper.ts';
 
@@ -9,16 +9,6 @@ const CLAIMS = 'placeholders';
 /** Inside the sandbox, this keeps `git clean` and `git stash -u` from tripping over a folder that they cannot remove. */
 const IGNORE_FILE =
   "# claw's sandbox holds the place of a protected path here. Nothing of this is in your project.\n*\n";
-
-/** The one placeholder whose name has no leading dot. */
-const VISIBLE_NAME = 'plugins.config.ts';
-
-/** A script that keeps bash's `*` and `*.ts` from matching a placeholder, which would fail as a folder among files. */
-export function hidingFromGlobs(root: string): string {
-  // Setting GLOBIGNORE switches dotglob on.
-  const script = `GLOBIGNORE=${VISIBLE_NAME}:./${VISIBLE_NAME}; shopt -u dotglob`;
-  return isPlaceholder(path.join(root, VISIBLE_NAME)) ? script : '';
-}
 
 /** Makes the folder that shows in each placeholder's place. */
 export function makePlaceholderContent(runFolder: string): string {

@@ -18,7 +18,7 @@ import { patrolGitRedirects, watchWork } from './watch.ts';
 const MAX_ATTEMPTS = 3;
 const MAX_NOTES = 20;
 
-export interface Policy {
+export interface Policy extends Pick<EnclosureRequest, 'emptyRoot'> {
   /** Read again for each connection and each command. */
   boundary(): Boundary;
   /**
@@ -89,8 +89,10 @@ export class Sandboxes {
         workspace: this.#workspace,
         rules: this.#rules,
         keeper: this.#supervisor.keeper,
+        emptyRoot: policy.emptyRoot,
         boundary,
         folders,
+        note,
         onEnd,
       });
       const bash = findProgram('bash', this.#workspace) ?? '/bin/bash';

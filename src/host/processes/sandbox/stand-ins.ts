@@ -8,21 +8,19 @@ import { randomId } from '../../../sdk/random-id.ts';
 import { commonGitDir } from '../../permissions/git-files.ts';
 import type { Environment } from '../environment.ts';
 import { permits } from '../file-access.ts';
+import { gitVariables, shapeBlank } from './blanks.ts';
 import type { Mount } from './mounts.ts';
 
 /** `${NAME}` in a secret's place is no secret: npm takes the value from the environment. */
 const NPM_SECRET = /^[^=]*(auth|token|password|key|otp)[^=/]*=(?!\s*"?\$\{\w+\??\}"?\s*$)/i;
 const NPM_SETTING = /^[^#;=]+=/;
 
-/** With these, git takes a file for unchanged if its size and time are. */
-const GIT_SETTINGS = { 'core.checkStat': 'minimal', 'core.trustctime': 'false' };
-
 /** The mounts with the stand-ins in place, and the variables that those need. */
 export function withStandIns(
   mounts: readonly Mount[],
   workspace: Workspace,
   runFolder: string,
-): { mounts: Mount[]; env: Environment } {
+): { mounts: Mount[]; blanks: Required<Mount>[]; env: Environment } {
   const hidden = mounts.filter(({ access }) => access === 'hidden').map((mount) => mount.path);
   const inProject = hidden.filter((file) => isInside(file, workspace.root));
   const blanks = inProject.map((file) => unreadableBlank(file, runFolder)).filter((blank) => blank !== undefined);
@@ -33,7 +31,7 @@ export function withStandIns(
   ].filter((standIn) => standIn !== undefined);
   // A map keeps each path where it first stood, and so parents first.
   const byPath = new Map([...mounts, ...standIns].map((mount) => [mount.path, mount]));
-  return { mounts: [...byPath.values()], env: blanks.length > 0 ? gitVariables(workspace) : {} };
+  return { mounts: [...byPath.values()], blanks, env: blanks.length > 0 ? gitVariables(workspace) : {} };
 }
 
 /** `~/.npmrc` holds tokens, but also the registry that an install needs. */
@@ -60,25 +58,12 @@ function gitExclusions(hidden: readonly string[], { root }: Workspace, runFolder
   return standIn(file, [fs.readFileSync(file, 'utf8'), ...patterns, ''].join('\n'), runFolder);
 }
 
-/** `git diff` fails on a tracked file that seems changed and cannot be read, such as `.env.example` under `Read(.env.*)`. */
-function unreadableBlank(file: string, runFolder: string): Mount | undefined {
+function unreadableBlank(file: string, runFolder: string): Required<Mount> | undefined {
   const stats = statOf(file);
   if (!stats?.isFile()) return undefined;
   const blank = standIn(file, '', runFolder);
-  fs.truncateSync(blank.source, stats.size);
-  fs.utimesSync(blank.source, stats.atime, Math.floor(stats.mtimeMs / 1000));
-  fs.chmodSync(blank.source, stats.mode & fs.constants.S_IXUSR);
+  shapeBlank(blank.source, stats);
   return blank;
-}
-
-function gitVariables({ env }: Workspace): Environment {
-  const variables: Environment = {};
-  let count = Number(env.GIT_CONFIG_COUNT) || 0;
-  for (const [key, value] of Object.entries(GIT_SETTINGS)) {
-    variables[`GIT_CONFIG_KEY_${count}`] = key;
-    variables[`GIT_CONFIG_VALUE_${count++}`] = value;
-  }
-  return { ...variables, GIT_CONFIG_COUNT: String(count) };
 }
 
 function isReadableFile(file: string): boolean {

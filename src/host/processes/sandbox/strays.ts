@@ -7,7 +7,7 @@ import { entriesOf } from './folders.ts';
 
 /** What `git init`, `git clone` and naming an author put in a config. None of it runs a program. */
 const INERT_GIT_KEY =
-  /^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf)|extensions\.(objectformat|refstorage)|user\.(name|email)|(commit|tag)\.gpgsign|remote\..*\.(url|fetch)|branch\..*\.(remote|merge))$/;
+  /^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf)|extensions\.(objectformat|refstorage)|user\.(name|email)|(commit|tag)\.gpgsign|remote\..*\.(url|fetch|tagopt|promisor|partialclonefilter)|submodule\.(active|.*\.(url|active))|branch\..*\.(remote|merge))$/;
 
 /** A link's target, or whether anything else is there. */
 function stateOf(file: string): string | boolean {
@@ -19,6 +19,10 @@ function stateOf(file: string): string | boolean {
   }
 }
 
+export function setAsideNote(file: string, aside: string): string {
+  return `${file} is protected, so what was put there is now ${path.basename(aside)}.`;
+}
+
 /** Renamed rather than removed, since it may be something that the user saved just then. */
 function setAside(file: string): string {
   const aside = [`${file}.blocked`, `${file}.${Date.now()}.blocked`].find((name) => !stateOf(name)) ?? file;
@@ -27,7 +31,7 @@ function setAside(file: string): string {
     const { mode } = fs.statSync(path.dirname(file));
     if (!(mode & 0o200)) fs.chmodSync(path.dirname(file), mode | 0o200);
     fs.renameSync(file, aside);
-    return `${file} is protected, so what was put there is now ${path.basename(aside)}.`;
+    return setAsideNote(file, aside);
   } catch {
     return `${file} is protected, but something was put there and could not be moved away. Tell the user.`;
   }

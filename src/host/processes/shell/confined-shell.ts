@@ -1,7 +1,7 @@
 import type { Workspace } from '../../../sdk/index.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import type { Keeper } from '../keeper.ts';
-import { hidingFromGlobs } from '../sandbox/placeholders.ts';
+import { needsEmptyRoot } from '../sandbox/empty-root.ts';
 import type { ConfinedChild, Sandboxes } from '../sandbox/sandboxes.ts';
 import type { CommandStarter, Job, StartedJob } from './contract.ts';
 import { runnerLaunch } from './plain-shell.ts';
@@ -38,19 +38,24 @@ export class ConfinedShell implements CommandStarter {
 
   start(job: Job): Promise<StartedJob> {
     return this.#inTurn(async () => {
-      const { child, runner } = await this.#upToDate();
+      const { root } = this.#workspace;
+      const emptyRoot =
+        !job.background && needsEmptyRoot(job.command, root) && this.#boundary().writable.includes(root);
+      const { child, runner } = await (emptyRoot ? this.#open({ emptyRoot }) : this.#upToDate());
       // What appears while a long job runs is as likely the user's.
       const undoStrays = job.background ? undefined : child.sandbox.watch();
-      const started = await runner.start({
-        ...job,
-        startup: `${hidingFromGlobs(this.#workspace.root)}\n${job.startup}`,
-      });
+      const started = await runner.start(job);
+      const notes: string[] = [];
       const finished = started.finished.then(async (exit) => {
+        if (emptyRoot) {
+          if (await runner.isBusy()) notes.push('What this command left running was stopped. Start it again.');
+          await runner.stop();
+        }
         await undoStrays?.();
         this.#retireLater();
         return exit;
       });
-      return { finished, stop: started.stop, takeNotes: child.sandbox.takeNotes };
+      return { finished, stop: started.stop, takeNotes: () => [...child.sandbox.takeNotes(), ...notes.splice(0)] };
     });
   }
 
@@ -74,8 +79,8 @@ export class ConfinedShell implements CommandStarter {
     return box;
   }
 
-  async #open(): Promise<Box> {
-    const policy = { boundary: this.#boundary, occupant: 'commands' } as const;
+  async #open({ emptyRoot = false } = {}): Promise<Box> {
+    const policy = { boundary: this.#boundary, occupant: 'commands', emptyRoot } as const;
     const child = await this.#sandboxes.start(runnerLaunch(this.#workspace), policy);
     const box = { child, runner: new Runner(child, child.runFolder, this.#keeper) };
     this.#boxes.add(box);

@@ -14,7 +14,6 @@ const REFUSED_FILE =
   /read-only file system|EROFS|resource busy|EBUSY|operation not permitted|permission denied|EACCES|is a directory|EISDIR/i;
 /** Worth a hint even when the command went on and succeeded, as `git push -u` does. */
 const SURELY_REFUSED = /: (Read-only file system|Device or resource busy)$/m;
-const PLACEHOLDER_NAME = /plugins\.config\.ts|\.mcp\.json/g;
 
 const HINTS: Hint[] = [
   {
@@ -39,7 +38,7 @@ const HINTS: Hint[] = [
   {
     sign: /'\.' already exists and is not an empty|(current|target) directory.* is not empty|files that could conflict/i,
     level: 'workspace-write',
-    text: "The sandbox keeps a few placeholder folders in the project's root. Use a subfolder, then move its files up.",
+    text: "The sandbox keeps a few placeholder folders in the project's root. If the project is otherwise empty, give the folder as a plain dot. Or use a subfolder, then move its files up.",
   },
   {
     sign: /could not resolve host|EAI_AGAIN|ENETUNREACH|network is unreachable|name resolution/i,
@@ -67,13 +66,12 @@ export function sandboxHints(output: string, failed: boolean, confinement: Permi
   const hints = HINTS.filter(
     ({ sign, level = confinement }) => isBlocked && level === confinement && sign.test(output),
   );
-  const placeholders = [...new Set(output.match(PLACEHOLDER_NAME))].filter((name) =>
-    isPlaceholder(path.join(root, name)),
-  );
+  // Of the placeholders, only this one is a folder where a file is expected.
+  const namesPlaceholder = output.includes('.mcp.json') && isPlaceholder(path.join(root, '.mcp.json'));
   return [
     ...hints.map(({ text }) => text),
-    ...placeholders.map(
-      (name) => `${name} is no part of the project: the sandbox holds that name with an empty folder.`,
-    ),
+    ...(namesPlaceholder
+      ? ['.mcp.json is no part of the project: the sandbox holds that name with an empty folder.']
+      : []),
   ];
 }
