@@ -65,6 +65,22 @@ test("scripts get Claude Code's input at each event, in order", async () => {
 });
 
 describe('a PreToolUse guard', () => {
+  test('can open /dev/stdin and /dev/stderr, and its answer is not spoilt by what .bashrc prints', async () => {
+    const stage = await withHooks({
+      PreToolUse: [
+        on('set -e; true & wait; grep -o "echo [a-z]*" /dev/stdin >/dev/stderr; exit 2', 'Bash'),
+        on(answer({ decision: 'block', reason: 'no writes' }), 'Write'),
+      ],
+    });
+    stage.write('../home/.bashrc', 'echo Welcome');
+    stage.model.play([bash('echo hello')], [write('a')]);
+    await stage.run();
+    expect(stage.results().map(({ text }) => text)).toEqual([
+      'A hook blocked this call: echo hello',
+      'A hook blocked this call: no writes',
+    ]);
+  });
+
   test('blocks by exit code or answer, and when it times out, is killed or cannot start', async () => {
     const guards = {
       exit: ['echo not here >&2; exit 2', 'not here'],

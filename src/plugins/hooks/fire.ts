@@ -9,6 +9,14 @@ import { readOutcome } from './reply.ts';
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const MAX_OUTPUT_BYTES = 20_000_000;
 
+/**
+ * Node connects a child by sockets, which cannot be opened as /dev/stdin or /dev/stderr, so a script gets pipes.
+ * Its answer on stdout goes through no other process, where it could lag behind the exit.
+ */
+const WITH_PIPES = 'exec "$@" < <(cat) 2> >(cat >&2)';
+/** Without `--norc`, bash takes a socket for a remote login and reads ~/.bashrc, whose output would spoil the answer. */
+const BASH_OPTIONS = ['--norc', '-c'];
+
 type Script = CommandHook & { folder: string; key: string };
 
 /** Runs an event's scripts side by side, and merges their replies. */
@@ -54,9 +62,9 @@ async function run(
   const { command, args, folder, timeout = DEFAULT_TIMEOUT_SECONDS } = script;
   const { name, call, payload } = occasion;
   const fill = (word: string): string => word.replaceAll(/\$\{(CLAUDE|CLAW)_PROJECT_DIR\}/g, () => folder);
-  const [program, words] = args === undefined ? ['bash', ['-c', command]] : [fill(command), args.map(fill)];
+  const words = args === undefined ? ['bash', ...BASH_OPTIONS, command] : [command, ...args].map(fill);
   const start = (env: Record<string, string>): Promise<ExecResult> =>
-    context.exec(program, words, {
+    context.exec('bash', [...BASH_OPTIONS, WITH_PIPES, 'bash', ...words], {
       cwd: folder,
       env: { ...env, CLAUDE_PROJECT_DIR: folder, CLAW_PROJECT_DIR: folder },
       input: `${JSON.stringify(payload)}\n`,
