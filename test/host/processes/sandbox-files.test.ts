@@ -20,11 +20,19 @@ describe('writes', () => {
     expect(fs.readdirSync(home)).toEqual(['.claw']);
   });
 
+  test("to the sandbox's /tmp are located for other tools, once", async () => {
+    const { confined, root } = openProcesses();
+    const { notes } = await confined(`touch ${root}/a; echo made >/tmp/out.log`);
+    expect(fs.readFileSync(/out\.log is (.+)\.$/.exec(notes)[1], 'utf8')).toBe('made\n');
+    expect((await confined('cat /tmp/out.log')).notes).toBe('');
+  });
+
   test('reach nothing in read-only mode', async () => {
     const { run, write } = openProcesses();
     write('a', 'seen');
     const { output } = await run('cat a; for d in . /tmp /var/tmp /run ~; do [ -w $d ] && echo $d; done', 'read-only');
     expect(output).toBe('seen');
+    expect((await run('mktemp', 'read-only')).output).toMatch(/^\/dev\/shm\//);
   });
 
   test("do not reach the kernel's settings", async () => {
@@ -207,7 +215,7 @@ test('a sandbox that a new one replaced keeps running what it holds', async () =
   const { confined, policy, file, write, exists } = openProcesses();
   await confined('(until [ -e go ]; do sleep 0.02; done; touch done) &');
   policy.protectedPaths.push(file('new.sh'));
-  expect((await confined('echo x > new.sh')).exitCode).toBe(1);
+  expect(await confined('echo x > new.sh')).toMatchObject({ exitCode: 1, notes: expect.stringContaining('renewed') });
   write('go', '');
   await expect.poll(() => exists('done'), PATIENCE).toBe(true);
 });

@@ -15,7 +15,7 @@ const MAX_NESTED_CONFIG = 100;
 
 /** The folders that claw gives one sandbox. */
 export interface OwnFolders {
-  /** Holds its pipes and sockets. */
+  /** Holds its pipes and sockets. It can read this folder, and claw can write it. */
   run: string;
   temp: string | undefined;
   /** For the model's commands, `temp` also shows as /tmp. */

@@ -5,7 +5,7 @@ import { followIndex } from './blanks.ts';
 import { bubblewrapArgs } from './bubblewrap.ts';
 import type { Enclosure, EnclosureRequest } from './contract.ts';
 import { withEmptyRoot } from './empty-root.ts';
-import { proxyVariables } from './environment.ts';
+import { proxyVariables, tempVariables } from './environment.ts';
 import { planMounts, rememberMounts, type Mount } from './mounts.ts';
 import { holdPlaceholders, makePlaceholderContent } from './placeholders.ts';
 import { withStandIns } from './stand-ins.ts';
@@ -43,12 +43,14 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
     placeholderContent: makePlaceholderContent(folders.run),
     sharedMemory: folders.forCommands || folders.temp !== undefined,
   };
+  // Even a test run or a long `sort` needs temp files. Where nothing on disk can be written, they stay in memory.
+  const temp = folders.forCommands && folders.temp === undefined ? tempVariables('/dev/shm') : {};
   return {
     launch: {
       file: bwrap,
       args: [...bubblewrapArgs(shown.mounts, setup), ...bridge, launch.file, ...launch.args],
       cwd: '/',
-      env: { ...launch.env, ...shown.env, ...(network && proxyVariables(PROXY_PORT, network.sharesLoopback)) },
+      env: { ...launch.env, ...temp, ...shown.env, ...(network && proxyVariables(PROXY_PORT, network.sharesLoopback)) },
     },
     connected: gate?.connected ?? Promise.resolve(),
     isIntact: () => fulfils(mounts),

@@ -30,8 +30,7 @@ export interface Policy extends Pick<EnclosureRequest, 'emptyRoot'> {
 
 export interface ConfinedChild extends SupervisedChild {
   sandbox: ChildSandbox;
-  /** A folder that it can read and claw can write. */
-  runFolder: string;
+  folders: OwnFolders;
 }
 
 /** Starts a session's confined processes, each in a sandbox of its own. */
@@ -109,7 +108,7 @@ export class Sandboxes {
         watch: () => watchWork(this.#workspace, boundary(), this.#rules.nestedPaths(boundary()), note),
         takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
       };
-      return { ...child, sandbox, runFolder: folders.run, stop: () => child.stop().then(() => ended) };
+      return { ...child, sandbox, folders, stop: () => child.stop().then(() => ended) };
     } catch (error) {
       await releaseAll();
       throw error;

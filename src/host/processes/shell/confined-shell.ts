@@ -1,4 +1,6 @@
+import path from 'node:path';
 import type { Workspace } from '../../../sdk/index.ts';
+import { isInside, realPath, statOf } from '../../../sdk/paths.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import type { Keeper } from '../keeper.ts';
 import { needsEmptyRoot } from '../sandbox/empty-root.ts';
@@ -9,6 +11,8 @@ import { Runner } from './runner.ts';
 
 /** An unused sandbox ends after this long, and takes its placeholders out of the project. */
 const IDLE_MS = 20_000;
+const OUT_OF_REACH =
+  'The sandbox was renewed. What earlier commands started goes on, but ps and kill no longer reach it. KillShell still stops a job.';
 
 interface Box {
   child: ConfinedChild;
@@ -25,6 +29,7 @@ export class ConfinedShell implements CommandStarter {
   readonly #keeper: Keeper;
   readonly #boundary: () => Boundary;
   readonly #boxes = new Set<Box>();
+  readonly #locatedFiles = new Set<string>();
   #current: Box | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #idleTimer: NodeJS.Timeout | undefined;
@@ -41,17 +46,18 @@ export class ConfinedShell implements CommandStarter {
       const { root } = this.#workspace;
       const emptyRoot =
         !job.background && needsEmptyRoot(job.command, root) && this.#boundary().writable.includes(root);
-      const { child, runner } = await (emptyRoot ? this.#open({ emptyRoot }) : this.#upToDate());
+      const notes: string[] = [];
+      const { child, runner } = await (emptyRoot ? this.#open({ emptyRoot }) : this.#upToDate(notes));
       // What appears while a long job runs is as likely the user's.
       const undoStrays = job.background ? undefined : child.sandbox.watch();
       const started = await runner.start(job);
-      const notes: string[] = [];
       const finished = started.finished.then(async (exit) => {
         if (emptyRoot) {
           if (await runner.isBusy()) notes.push('What this command left running was stopped. Start it again.');
           await runner.stop();
         }
         await undoStrays?.();
+        notes.push(...this.#locateTempFiles(job.command, child.folders.temp));
         this.#retireLater();
         return exit;
       });
@@ -64,25 +70,39 @@ export class ConfinedShell implements CommandStarter {
     return this.#inTurn(() => this.#retire([...this.#boxes]));
   }
 
+  /** The file tools see the machine's /tmp, so the model is told once where a file in the commands' own really is. */
+  #locateTempFiles(command: string, temp: string | undefined): string[] {
+    if (temp === undefined) return [];
+    // What lies outside may be hidden, and so is whether it exists.
+    const isTempFile = (file: string): boolean => statOf(file)?.isFile() === true && isInside(realPath(file), temp);
+    const name = command
+      .match(/(?<=(?<![\w./~-])\/tmp\/)[\w./-]+/g)
+      ?.find((other) => !this.#locatedFiles.has(other) && isTempFile(path.join(temp, other)));
+    if (name === undefined) return [];
+    this.#locatedFiles.add(name);
+    return [`The sandbox has a /tmp of its own. For other tools, /tmp/${name} is ${path.join(temp, name)}.`];
+  }
+
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#queue.then(work);
     this.#queue = result.catch(() => {});
     return result;
   }
 
-  async #upToDate(): Promise<Box> {
+  async #upToDate(notes: string[]): Promise<Box> {
     const old = this.#current;
     if (old?.runner.isUsable && (await old.child.sandbox.refresh())) return old;
     // The new one comes first, so that it takes over the placeholders.
     const box = (this.#current = await this.#open());
     if (old) await this.#retire([old]);
+    if (old?.runner.isUsable) notes.push(OUT_OF_REACH);
     return box;
   }
 
   async #open({ emptyRoot = false } = {}): Promise<Box> {
     const policy = { boundary: this.#boundary, occupant: 'commands', emptyRoot } as const;
     const child = await this.#sandboxes.start(runnerLaunch(this.#workspace), policy);
-    const box = { child, runner: new Runner(child, child.runFolder, this.#keeper) };
+    const box = { child, runner: new Runner(child, child.folders.run, this.#keeper) };
     this.#boxes.add(box);
     void child.exited.then(() => this.#boxes.delete(box));
     return box;

@@ -15,10 +15,9 @@ export function powerShellLine(pwsh: string, command: string): string {
   return `
     export POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off NO_COLOR=1
     # pwsh does not start unless it has these folders, and a sandbox keeps it from making them at home.
-    if [ -w "$TMPDIR" ]; then scratch=$TMPDIR; else scratch=/dev/shm; fi
     for place in XDG_CACHE_HOME=.cache XDG_CONFIG_HOME=.config XDG_DATA_HOME=.local/share; do
       name=\${place%=*}
-      mkdir -p "\${!name:-$HOME/\${place#*=}}/powershell" 2>/dev/null || export "$name=$scratch/.$name"
+      mkdir -p "\${!name:-$HOME/\${place#*=}}/powershell" 2>/dev/null || export "$name=\${TMPDIR:-/tmp}/.$name"
     done
     exec 4>&1
     { IFS= read -r folder; read -r status; } < <(
