@@ -177,6 +177,25 @@ describe('a server that misbehaves', () => {
     expect(stage.results()).toMatchObject([{ text: 'no.input/at all ran' }, { isError: true }]);
   });
 
+  test('it judges its own patterns, formats and references', async () => {
+    const stage = await openStage();
+    const fields = {
+      python: { type: 'string', pattern: '(?i)^a b$' },
+      escape: { type: 'string', pattern: '^[\\w \\_]+$' },
+      format: { anyOf: [{ type: 'string', format: 'uri' }, { type: 'null' }] },
+      reference: { $ref: '#/components/schemas/Name' },
+      number: { type: 'number' },
+    };
+    const tools = Object.entries(fields).map(([name, a]) => ({ name, inputSchema: { properties: { a } } }));
+    useServers(stage, { odd: fixtureServer({ tools }) });
+    stage.model.play(...tools.map(({ name }) => call(`mcp__odd__${name}`, { a: 'A b' })));
+    await stage.claw(['-p', 'go']);
+    expect(texts(stage)).toEqual([
+      ...['python', 'escape', 'format', 'reference'].map((name) => `${name} ran`),
+      expect.stringMatching(/^Invalid input.*a: type "string" is invalid/),
+    ]);
+  });
+
   test('content that the API would refuse becomes words', async () => {
     const stage = await openStage();
     useServers(stage, { odd: fixtureServer() });

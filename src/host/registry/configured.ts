@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../sdk/errors.ts';
 import type { PluginStatus } from '../../sdk/index.ts';
+import { precheck } from '../../sdk/runner/precheck.ts';
 import { validate } from '../../sdk/runner/validate.ts';
 import type { Catalog } from './catalog.ts';
 import type { RegistryServices } from './contract.ts';
@@ -83,7 +84,7 @@ export class ConfiguredPlugins {
   async #resolve(entries: Entries, entry: Entry): Promise<ThirdPartyPlugin> {
     const found = await entries.resolve(entry, this.#closing.signal);
     const { optionsSchema } = found.description;
-    const checked = optionsSchema && (await validate(optionsSchema, entry.options));
+    const checked = optionsSchema && (await validate(precheck(optionsSchema), entry.options));
     if (checked?.ok === false)
       throw new Error(`its "options" in ${entries.originsOf(entry).at(-1)} are invalid: ${checked.problem}`);
     return found;

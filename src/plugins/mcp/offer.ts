@@ -1,4 +1,5 @@
 import type { Command, JsonObject, Plugin, Tool, ToolContext, ToolOutput } from '../../sdk/index.ts';
+import { precheck } from '../../sdk/runner/precheck.ts';
 import type { Catalog, ServerPrompt, ServerTool } from './catalog.ts';
 import type { Connection } from './client/connection.ts';
 import { namer, type Naming } from './names.ts';
@@ -38,6 +39,7 @@ export function pluginFor(server: Offering, catalog: Catalog): Plugin {
     tools: calls.map(([tool, call]): Tool => ({
       ...tool,
       ...toolNaming(tool.name),
+      inputSchema: precheck(tool.inputSchema),
       // A server runs unconfined, and what it says of its own tools cannot be checked.
       requiredPermission: 'danger-full-access',
       inHost: true,

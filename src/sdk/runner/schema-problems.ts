@@ -7,6 +7,9 @@ const TIME_LIMIT_MS = 2000;
 /** These only say that something inside them failed, which is reported too. */
 const WRAPPERS = new Set(['properties', 'items', 'prefixItems', '$ref', 'allOf', 'additionalProperties']);
 
+/** Each language and library reads these in its own way. */
+const DIALECTAL = new Set(['pattern', 'format']);
+
 /** With these, a check can take for ever: patterns backtrack, and references multiply. */
 const SLOW_KEYWORDS = /"(pattern|patternProperties|format|\$ref|\$recursiveRef)":/;
 
@@ -17,11 +20,24 @@ type Check = (input: JsonObject) => ValidationResult;
 
 /** What is wrong with an input under a plain JSON Schema, a line each. */
 export function schemaProblems(schema: JsonObject, input: JsonObject): string[] {
+  return causesOf(schema, input).map(describe);
+}
+
+/** The same, but empty unless any validator would agree. */
+export function sureProblems(schema: JsonObject, input: JsonObject): string[] {
+  try {
+    const causes = causesOf(schema, input);
+    return causes.some(({ keyword }) => DIALECTAL.has(keyword)) ? [] : causes.map(describe);
+  } catch {
+    return [];
+  }
+}
+
+function causesOf(schema: JsonObject, input: JsonObject): OutputUnit[] {
   const check = checks.get(schema) ?? checkFor(schema);
   checks.set(schema, check);
-  const { errors } = check(input);
-  const causes = errors.filter(({ keyword }) => !WRAPPERS.has(keyword));
-  return causes.filter((cause) => !isEcho(cause, causes)).map(describe);
+  const causes = check(input).errors.filter(({ keyword }) => !WRAPPERS.has(keyword));
+  return causes.filter((cause) => !isEcho(cause, causes));
 }
 
 function checkFor(schema: JsonObject): Check {

@@ -198,3 +198,19 @@ test('nothing that a plugin started outlives a killed claw', async () => {
   await claw;
   await expect.poll(() => processesIn(stage.cwd), { timeout: 10_000 }).toEqual([]);
 });
+
+test("a plugin's own zod schema has the last word on patterns, and a table may hold what a query returns", async () => {
+  const stage = await openStage();
+  const source = stage.write(
+    'codes.mjs',
+    `import * as z from 'zod';
+    const schema = z.object({ code: z.string().regex(/^abc$/i) });
+    const run = ({ code }) => ({ content: code, details: { type: 'table', rows: [[1, null, true]] } });
+    const tool = { name: 'code', description: 'Code', requiredPermission: 'read-only', inputSchema: schema, run };
+    export default { name: 'codes', optionsSchema: schema, tools: [tool] };`,
+  );
+  const { call } = await openSession(stage, { settings: { plugins: [{ source, options: { code: 'ABC' } }] } });
+
+  expect(await call('code', { code: 'ABC' })).toMatchObject({ text: 'ABC', views: [{ rows: [['1', '', 'true']] }] });
+  expect(await call('code', { code: 'xyz' })).toMatchObject({ isError: true, text: expect.stringContaining('/^abc$/i') });
+});

@@ -1,6 +1,7 @@
 import type { Access, Ask, Host, JsonObject, ToolManifest } from '../../../sdk/index.ts';
 import type { PluginDescription } from '../../../sdk/runner/describe.ts';
 import { partNamed, type Job } from '../../../sdk/runner/job.ts';
+import { precheck } from '../../../sdk/runner/precheck.ts';
 import { validate } from '../../../sdk/runner/validate.ts';
 import { Deadline } from '../../scheduler/deadline.ts';
 import type { PluginCode } from '../../workers/task.ts';
@@ -81,7 +82,7 @@ export function isolatedPlugin(
   return {
     description,
     source,
-    validate: (tool, input) => validate(toolNamed(tool).inputSchema, input),
+    validate: (tool, input) => validate(precheck(toolNamed(tool).inputSchema), input),
     async prepare(tool, signal) {
       await (await processes()).ready(toolNamed(tool), signal);
     },

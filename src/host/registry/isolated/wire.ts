@@ -23,7 +23,7 @@ const line = clipped(2000);
 const text = clipped(2 ** 20);
 const listOf = <T>(item: z.ZodType<T>, max = MAX_ITEMS): z.ZodType<T[]> => z.array(item).max(max);
 const jsonObject = z.record(z.string(), z.json());
-const cell = z.union([line, z.number().transform(String)]);
+const cell = z.union([line, z.union([z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ''))]);
 
 const view = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['text', 'markdown']), text }),
