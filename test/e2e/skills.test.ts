@@ -203,3 +203,17 @@ test("a subfolder's skills arrive when a file in it is first touched, and replac
     'API STEPS',
   ]);
 });
+
+test("a subfolder's allowed-tools count once it is trusted there", async () => {
+  const stage = await openStage();
+  stage.write('web/.claude/skills/make/SKILL.md', '---\nallowed-tools: Bash(touch *)\n---\nMake it');
+  stage.write('web/a.ts', 'text');
+  function run() {
+    stage.model.play([{ tool: 'read_file', input: { path: 'web/a.ts' } }], [skill('make')], [bash('touch made')]);
+    return stage.claw(['-p', 'go', '--permission-mode', 'prompt']);
+  }
+  expect([(await run()).stderr, stage.exists('made')]).toEqual([expect.stringContaining('"claw trust" in web'), false]);
+  await stage.claw(['trust', '--yes'], { cwd: stage.file('web') });
+  await run();
+  expect(stage.exists('made')).toBe(true);
+});

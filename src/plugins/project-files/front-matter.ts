@@ -4,6 +4,8 @@ import * as z from 'zod';
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^(?:---+|\.\.\.)[ \t]*$/m;
 const FIELD = /^["']?([a-z][\w-]*)["']?[ \t]*:(.*)$/i;
+/** An agent's description often holds these unindented, with lines such as `user: …` that are no fields. */
+const EXAMPLE = /<example>(?:(?!<example>)[^])*?<\/example>/g;
 /** A quoted item, or a run without spaces and commas, except inside `Bash(git add *)` or `*.{ts,tsx}`. */
 const LIST_ITEM = /#.*|"[^"\n]*"|'[^'\n]*'|(?:\((?:[^()\n]|\([^()\n]*\))*\)|\{[^{}\n]*\}|[^\s,])+/g;
 /** The same, but a glob may hold spaces. */
@@ -28,7 +30,8 @@ export class FrontMatter {
     const opening = OPENING.exec(text);
     const rest = text.slice(opening?.[0].length);
     const closing = opening && CLOSING.exec(rest);
-    const lines = opening ? rest.slice(0, closing?.index).split('\n') : [];
+    const head = opening ? rest.slice(0, closing?.index) : '';
+    const lines = head.replaceAll(EXAMPLE, (example) => example.replaceAll('\n', ' ')).split('\n');
     const first = lines.find((line) => !/^\s*(#|$)/.test(line));
     // Without a field after it, the opening line is only a horizontal rule.
     const isPresent = first === undefined ? closing !== null : FIELD.test(first.trim());

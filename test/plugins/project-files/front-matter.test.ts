@@ -74,6 +74,12 @@ test('warns of a mistyped field and of hooks, and of no other', () => {
   ]);
 });
 
+test('the lines of an example in a description are no fields', async () => {
+  const fields = fieldsOf('description: Use it.\n<example>\nContext: a\nuser: "hi"\n</example>\ntools: Read');
+  expect(await fields.text('description')).toBe('Use it. <example> Context: a user: "hi" </example>');
+  expect([fields.list('tools'), fields.unused()]).toEqual([['Read'], []]);
+});
+
 test('reads whatever a YAML library writes', () =>
   fc.assert(
     fc.asyncProperty(fc.array(fc.string(), { minLength: 1 }), async (lines) => {

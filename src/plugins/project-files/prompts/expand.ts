@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, textOf, type Context } from '../../../sdk/index.ts';
-import { resolvePath, statOf } from '../../../sdk/paths.ts';
+import { isInside, resolvePath, statOf } from '../../../sdk/paths.ts';
 import { mentionsIn } from '../markdown.ts';
 import type { Reader } from '../reader.ts';
 import { Arguments } from './arguments.ts';
@@ -46,9 +46,11 @@ export async function expandSkill(listed: Skill, line: string, reader: Reader, c
     .join('\n\n');
 }
 
-async function preapprove(skill: Skill, reader: Reader, { host }: Context): Promise<void> {
+async function preapprove(skill: Skill, reader: Reader, { host, cwd }: Context): Promise<void> {
   if (!(await mayPreapprove(skill, reader))) {
-    return reader.warn(skill.file, 'has allowed-tools, which count only after "claw trust".');
+    const folder = path.dirname(skill.place.folder);
+    const where = isInside(cwd, folder) ? '' : ` in ${reader.label(folder)}`;
+    return reader.warn(skill.file, `has allowed-tools, which count only after "claw trust"${where}.`);
   }
   for (const rule of skill.allowedTools) {
     try {

@@ -4,6 +4,7 @@ import { projectConfigPlaces, userPlaces, type Place } from '../places.ts';
 import type { Reader } from '../reader.ts';
 
 const SKILL_FILE = /^skill\.md$/i;
+const UNTYPEABLE = /[^\p{L}\p{N}_:-]/gu;
 
 /** A stored prompt: `skills/<name>/SKILL.md` or `commands/<name>.md`. The two differ only in where they lie. */
 export interface Skill extends SkillSource {
@@ -48,7 +49,9 @@ export async function findSkills(reader: Reader, subfolders: Place[]): Promise<S
   }
   for (const source of subfolders.flatMap((place) => skillsIn(place, reader))) {
     const folder = path.relative(reader.workspace.root, path.dirname(source.place.folder));
-    const name = byName.has(source.name) ? typeable(`${folder}/${source.name}`.replaceAll('/', ':')) : source.name;
+    const name = byName.has(source.name)
+      ? `${typeable(folder).replaceAll('/', ':').replaceAll(UNTYPEABLE, '')}:${source.name}`
+      : source.name;
     const skill = await loadSkill({ ...source, name }, reader);
     if (skill) byName.set(name, skill);
   }
