@@ -33,6 +33,19 @@ describe('claw -p', () => {
     expect(fs.readdirSync(stage.cwd).sort()).toEqual(['.git', 'sum.mjs', 'sum.test.mjs']);
   });
 
+  it('piped text may be UTF-16 or hold NULs, and an image is refused', async () => {
+    const stage = await openStage();
+    const pipe = (input: Buffer) => stage.claw(['-p', 'go'], { input });
+    await pipe(Buffer.from('\uFEFFgrüße', 'utf16le'));
+    await pipe(Buffer.from('a.txt\0b.txt'));
+    const refused = await pipe(Buffer.from('89504e470d0a1a0a0000000d', 'hex'));
+    expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('stdin is not text') });
+    expect(stage.model.requests.map(({ body }) => body.messages[0]!.content[0]!.text)).toEqual([
+      '<stdin>\ngrüße\n</stdin>',
+      '<stdin>\na.txt\0b.txt\n</stdin>',
+    ]);
+  });
+
   it('takes piped input as context or as the prompt, and attaches @files', async () => {
     const stage = await openStage();
     stage.write('my notes.txt', 'NOTES');

@@ -1,4 +1,6 @@
 import fs from 'node:fs';
+import { decode, isBinary } from '../../../sdk/files/file-text.ts';
+import { isUtf8 } from 'node:buffer';
 
 const MAX_BYTES = 10 * 2 ** 20;
 /** How long a run that has its prompt waits for a pipe to start, and then to go on. */
@@ -41,5 +43,9 @@ export async function readStdin(patient: boolean, warn: (text: string) => void):
       else stop(new Error('stdin holds more than 10 MB. Save it to a file and name that in the prompt.'));
     });
   });
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const input = Buffer.concat(chunks);
+  // Text may hold NULs too, as that of `find -print0` does.
+  if (isBinary(input) && !isUtf8(input))
+    throw new Error('stdin is not text. For an image or a PDF, name its file in the prompt instead.');
+  return decode(input).toWellFormed();
 }
