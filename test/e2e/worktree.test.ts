@@ -95,3 +95,10 @@ test('what cannot work is explained', async () => {
   expect(await failure('../escape')).toContain('cannot name a worktree');
   expect(stage.model.requests).toEqual([]);
 });
+
+test('git config that a CI job gives in variables holds for the checkout', async () => {
+  const stage = await openRepository();
+  const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.autocrlf', GIT_CONFIG_VALUE_0: 'true' };
+  await stage.claw(['-p', 'go', '-w', 'job'], { env });
+  expect(stage.read(`${folderOf(stage, 'job')}/src/a.txt`)).toBe('committed\r\n');
+});

@@ -19,12 +19,16 @@ export function gitIn(workspace: Workspace): Git {
 
   function run(args: string[], overrides: Record<string, string>): Promise<string> {
     if (program === undefined) throw new Error('git is not installed.');
-    // As variables, since `-c` cannot spell every key.
+    // As variables, since `-c` cannot spell every key. They follow the user's own, such as a CI job's safe.directory.
+    const first = Number(env.GIT_CONFIG_COUNT) || 0;
     const variables = Object.entries(overrides).flatMap(([key, value], index) => [
-      [`GIT_CONFIG_KEY_${index}`, key],
-      [`GIT_CONFIG_VALUE_${index}`, value],
+      [`GIT_CONFIG_KEY_${first + index}`, key],
+      [`GIT_CONFIG_VALUE_${first + index}`, value],
     ]);
-    const config = Object.fromEntries([...variables, ['GIT_CONFIG_COUNT', String(variables.length / 2)]]) as object;
+    const config = Object.fromEntries([
+      ...variables,
+      ['GIT_CONFIG_COUNT', String(first + variables.length / 2)],
+    ]) as object;
     return new Promise((resolve, reject) => {
       execFile(program, args, { cwd: workspace.cwd, env: { ...env, ...config } }, (error, stdout, stderr) =>
         error
