@@ -90,7 +90,10 @@ test("a teammate's bare install gets the pinned versions, dependencies included"
   registry.publish({ name: NAME, version: '1.0.0' }, demo("'swapped'"));
   stage.env.HOME = scratchDir();
   await stage.claw(['trust', '--yes']);
-  expect(await plugins('install', '--yes')).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/integrity/i) });
+  expect(await plugins('install', '--yes')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/is not what.*pins.*claw plugins update/),
+  });
 });
 
 test('an update asks again only if it wants more access', async () => {
@@ -170,6 +173,18 @@ test('a linked file is trusted, and a project plugin is disabled for one person 
   expect(await runDemo()).toBe('linked');
   await succeed('remove', 'demo');
   expect([await list(), stage.exists('tools/demo.ts')]).toEqual([[], true]);
+});
+
+test('a link takes the place of the installed plugin of its name, and a namesake in another scope is named', async () => {
+  const { stage, registry, succeed, runDemo, list, stored } = await openShop();
+  registry.publish({ name: NAME, version: '1.0.0' }, demo("'installed'"));
+  await succeed('install', NAME, '--yes');
+  await succeed('link', stage.write('work.mjs', demo("'linked'")), '--yes');
+  expect([await runDemo(), (await list()).length, stored()]).toEqual(['linked', 1, []]);
+
+  const { stderr } = await succeed('install', NAME, '--project', '--yes');
+  await succeed('disable', /claw plugins disable (.*)/.exec(stderr)![1]!);
+  expect(await runDemo()).toBe('installed');
 });
 
 test('the scaffold passes its test, and runs once it is packed and installed', async () => {

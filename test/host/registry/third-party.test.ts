@@ -212,5 +212,8 @@ test("a plugin's own zod schema has the last word on patterns, and a table may h
   const { call } = await openSession(stage, { settings: { plugins: [{ source, options: { code: 'ABC' } }] } });
 
   expect(await call('code', { code: 'ABC' })).toMatchObject({ text: 'ABC', views: [{ rows: [['1', '', 'true']] }] });
-  expect(await call('code', { code: 'xyz' })).toMatchObject({ isError: true, text: expect.stringContaining('/^abc$/i') });
+  expect(await call('code', { code: 'xyz' })).toMatchObject({
+    isError: true,
+    text: expect.stringContaining('/^abc$/i'),
+  });
 });

@@ -6,18 +6,19 @@ import type { RegistryServices } from '../contract.ts';
 import { Entries, isLocal } from '../store/entries.ts';
 import { entryFileOf } from '../store/entry-file.ts';
 import type { Scope } from '../store/locations.ts';
+import { adopt } from './adopt.ts';
 import type { Dialogue } from './consent.ts';
 import { review } from './review.ts';
 import { editEntry, writtenPath } from './saved-entries.ts';
 import { removeFromStore } from './store-changes.ts';
-import { findPlugin } from './survey.ts';
+import { findPlugin, survey } from './survey.ts';
 
 /** Names a file or folder where it is, so that each change to it takes effect. */
 export async function link(services: RegistryServices, typed: string, scope: Scope, dialogue: Dialogue): Promise<void> {
   const source = resolvePath(typed, services.workspace);
   try {
     const { name } = await review(services, { file: entryFileOf(source), title: typed, verb: 'Link' }, dialogue);
-    await editEntry(services, scope, source, (saved) => saved ?? { source: writtenPath(services, scope, source) });
+    await adopt(services, { name, source, scope }, await survey(services), dialogue);
     dialogue.progress(`Linked ${name}. After a change to it, run /reload or start claw again.`);
   } catch (error) {
     throw new Error(`${typed} was not linked: ${messageOf(error)}`, { cause: error });

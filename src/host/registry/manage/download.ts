@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { messageOf } from '../../../sdk/errors.ts';
 import { statOf } from '../../../sdk/paths.ts';
 import { digestOf } from '../../workers/digest.ts';
 import type { RegistryServices } from '../contract.ts';
@@ -70,7 +71,11 @@ export async function downloadPinned({ services, folder, progress }: Download, p
   writeJson(folder, 'package-lock.json', { ...ROOT, lockfileVersion: 3, requires: true, packages });
   const local = localPackageOf(pin.spec, services.workspace);
   if (local !== undefined) await copyIn(local, folder, npm);
-  await npm(['ci']);
+  await npm(['ci']).catch((error: unknown) => {
+    if (!messageOf(error).includes('EINTEGRITY')) throw error;
+    const next = `If you expect that, pin what is there now with "claw plugins update ${pin.package}".`;
+    throw new Error(`its content, or a dependency's, is not what plugins.lock.json pins. ${next}`, { cause: error });
+  });
   return pin;
 }
 

@@ -9,10 +9,10 @@ import { entryFileOf } from '../store/entry-file.ts';
 import { installedPlugin, recordConsent } from '../store/installed-plugins.ts';
 import { lockFileOf, storeDir, type Scope } from '../store/locations.ts';
 import { readPins, type Pin } from '../store/lock-file.ts';
+import { adopt } from './adopt.ts';
 import type { Dialogue } from './consent.ts';
 import { downloadNewest, downloadPinned } from './download.ts';
 import { review } from './review.ts';
-import { editEntry } from './saved-entries.ts';
 import { parseSpec, type Origin } from './spec.ts';
 import { addToStore, removeFromStore } from './store-changes.ts';
 import { findPlugin, skippedNotice, survey } from './survey.ts';
@@ -28,7 +28,7 @@ interface Request extends Origin {
   save?(description: PluginDescription): Promise<void>;
 }
 
-/** `claw plugins install <spec>`. A plugin of the same name in that scope is replaced, and its options are kept. */
+/** `claw plugins install <spec>`. */
 export async function install(
   services: RegistryServices,
   typed: string,
@@ -36,13 +36,9 @@ export async function install(
   dialogue: Dialogue,
 ): Promise<void> {
   const origin = parseSpec(typed, scope, services.workspace);
-  const inScope = (await survey(services)).filter((plugin) => plugin.scope === scope);
-  async function save({ name }: PluginDescription): Promise<void> {
-    if (inScope.some(({ entry }) => entry.source === origin.source)) return;
-    const replaced = inScope.find((plugin) => plugin.name === name)?.entry.source;
-    await editEntry(services, scope, replaced ?? origin.source, (saved) => ({ ...saved, source: origin.source }));
-    if (replaced !== undefined) await removeFromStore(services.workspace, scope, replaced);
-  }
+  const present = await survey(services);
+  const save = ({ name }: PluginDescription): Promise<void> =>
+    adopt(services, { name, source: origin.source, scope }, present, dialogue);
   await installOne(services, { ...origin, scope, save }, dialogue);
 }
 
