@@ -1,8 +1,8 @@
 import type { Decision, HookedCall, JsonObject, PermissionLevel, ToolCall, ToolManifest } from '../../sdk/index.ts';
-import { UNREADABLE_INPUT } from '../agent/ports.ts';
 import type { RegisteredTool } from '../registry/contract.ts';
 import { summarizeCall } from './call-summary.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
+import { readInput } from './input.ts';
 import { toolContext } from './tool-context.ts';
 
 /** A call that may run, with its validated input. */
@@ -31,8 +31,7 @@ export async function check(
 ): Promise<Checked | Refused> {
   const tool = await deps.resolveTool(call.name, signal);
   if (typeof tool === 'string') return { refusal: tool };
-  if (UNREADABLE_INPUT in call.input) return { refusal: `Invalid input for ${call.name}: it is not a JSON object.` };
-  const validation = await tool.validate(call.input);
+  const validation = await readInput(tool, call.input);
   if (!validation.ok) return { refusal: `Invalid input for ${call.name}: ${validation.problem}` };
   const { input } = validation;
   const decision = await deps.decide(tool.manifest, input, mustAsk);

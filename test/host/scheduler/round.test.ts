@@ -104,6 +104,37 @@ describe('the calls of one reply', () => {
       expect.stringContaining('path'),
     ]);
   });
+
+  it('refuses a field that the tool would ignore', async () => {
+    const stage = await openStage();
+    stage.write('log', 'kept');
+    stage.model.play([
+      call('read_file', { path: 'log' }),
+      call('write_file', { path: 'log', content: '', append: true }),
+    ]);
+    await runTurn(await openSession(stage), 'Go.');
+    expect([stage.read('log'), stage.results()[1].text]).toEqual([
+      'kept',
+      expect.stringContaining('append: no such field. write_file takes { path: string, content: string }'),
+    ]);
+  });
+
+  it('takes null for a field that is left out, and a number or a list in quotes', async () => {
+    const stage = await openStage();
+    stage.write('12', 'one\ntwo\n');
+    const todos = JSON.stringify([{ content: 'a', activeForm: 'a', status: 'pending' }]);
+    stage.model.play([
+      call('read_file', { path: '12', offset: '2', limit: null, pages: null }),
+      call('TodoWrite', { todos }),
+      call('read_file', { path: '12', offset: 'two' }),
+    ]);
+    await runTurn(await openSession(stage), 'Go.');
+    expect(stage.results().map(({ text }) => text)).toEqual([
+      '2\ttwo',
+      expect.stringContaining('0 of 1 done'),
+      expect.stringContaining('offset: expected number'),
+    ]);
+  });
 });
 
 it('names a plugin that failed to load when its tool is called', async () => {

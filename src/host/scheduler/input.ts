@@ -1,0 +1,39 @@
+import type { Json, JsonObject } from '../../sdk/index.ts';
+import { fieldsOf, signatureOf, type Field } from '../../sdk/runner/fields.ts';
+import type { Validation } from '../../sdk/runner/validate.ts';
+import { UNREADABLE_INPUT } from '../agent/ports.ts';
+import type { RegisteredTool } from '../registry/contract.ts';
+
+/** Validates a call's input. A slip with only one meaning is mended, and a field that would be ignored is refused. */
+export async function readInput(tool: RegisteredTool, given: JsonObject): Promise<Validation> {
+  if (UNREADABLE_INPUT in given) return { ok: false, problem: 'it is not a JSON object.' };
+  const { name, inputSchema } = tool.manifest;
+  const fields = new Map(fieldsOf(inputSchema).map((field) => [field.name, field]));
+  const asGiven = await tool.validate(given);
+  const validation = asGiven.ok ? asGiven : await tool.validate(mended(given, fields));
+  if (!validation.ok) return validation;
+  // Without its `append` or `cwd`, a call would do something other than what was meant.
+  const ignored = Object.keys(given).filter(
+    (key) => given[key] !== null && !fields.has(key) && !Object.hasOwn(validation.input, key),
+  );
+  if (ignored.length === 0) return validation;
+  return { ok: false, problem: `${ignored.join(', ')}: no such field. ${name} takes ${signatureOf(inputSchema)}.` };
+}
+
+/** Models write null for a field that they leave out, and put numbers, flags and lists in quotes. */
+function mended(given: JsonObject, fields: Map<string, Field>): JsonObject {
+  const entries = Object.entries(given).flatMap(([key, value]) => {
+    const { required, type = 'string' } = fields.get(key) ?? {};
+    if (value === null && !required) return [];
+    return [[key, typeof value === 'string' && type !== 'string' ? unquoted(value) : value] as const];
+  });
+  return Object.fromEntries(entries);
+}
+
+function unquoted(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return text;
+  }
+}
