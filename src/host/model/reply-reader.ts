@@ -1,4 +1,3 @@
-import { APIError } from '@anthropic-ai/sdk/error';
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
 import { createParser } from 'eventsource-parser';
 import type { AssistantBlock, Reply, StopReason, ToolUseBlock, Usage } from '../../sdk/index.ts';
@@ -6,7 +5,7 @@ import { parseObject } from '../../sdk/json.ts';
 import { UNREADABLE_INPUT, type ModelEvent, type ModelRequest } from '../agent/ports.ts';
 import { costOf } from './cost.ts';
 import { BrokenStreamError } from './failures.ts';
-import { isWellFormed, type WireEvent } from './wire-event.ts';
+import { errorIn, isWellFormed, type WireEvent } from './wire-event.ts';
 
 type WireUsage = Partial<Messages.Usage> | Messages.MessageDeltaUsage;
 
@@ -22,7 +21,9 @@ export class ReplyReader {
   readonly #model: string;
   readonly #request: ModelRequest;
   readonly #decoder = new TextDecoder();
-  readonly #parser = createParser({ onEvent: ({ data }) => this.#take(data) });
+  readonly #parser = createParser({ onEvent: ({ event, data }) => this.#take(event, data) });
+  readonly #content: AssistantBlock[] = [];
+  /** The latest block at each index, since some gateways use an index again. */
   readonly #blocks = new Map<number, AssistantBlock>();
   /** The JSON of each block's input, which is parsed once, when it is whole. */
   readonly #inputs = new Map<number, string>();
@@ -56,7 +57,7 @@ export class ReplyReader {
     return this.finished || !Object.values(usage).some(Boolean) ? [] : [{ type: 'unfinished', model, usage, costUsd }];
   }
 
-  #take(data: string): void {
+  #take(name: string | undefined, data: string): void {
     if (this.finished || data === '' || data === '[DONE]') return;
     const event = parseObject(data);
     if (event === undefined || !isWellFormed(event)) {
@@ -64,6 +65,8 @@ export class ReplyReader {
     }
     this.started = true;
     if (this.#request.rawEvents && event.type !== 'ping') this.#events.push({ type: 'raw', event });
+    const error = errorIn(name, event);
+    if (error !== undefined) throw error;
     this.#apply(event);
   }
 
@@ -72,10 +75,11 @@ export class ReplyReader {
       case 'content_block_delta':
         return this.#extend(event.index, event.delta);
       case 'content_block_start':
-        return void this.#blocks.set(event.index, { ...event.content_block } as AssistantBlock);
+        return this.#begin(event.index, { ...event.content_block } as AssistantBlock);
       case 'content_block_stop':
         return this.#complete(event.index);
       case 'message_start':
+        if (this.#content.length > 0) throw new BrokenStreamError('The stream began a second reply');
         this.#message = { ...event.message };
         return this.#count(event.message.usage);
       case 'message_delta':
@@ -85,16 +89,21 @@ export class ReplyReader {
         for (const index of this.#inputs.keys()) this.#complete(index);
         this.finished = true;
         return void this.#events.push({ type: 'reply', reply: this.#reply() });
-      case 'error':
-        throw new APIError(undefined, event, undefined, undefined);
     }
+  }
+
+  #begin(index: number, block: AssistantBlock): void {
+    if (this.#inputs.has(index)) this.#complete(index);
+    this.#blocks.set(index, block);
+    this.#content.push(block);
+    if (block.type === 'text') this.#report('text_delta', (block.text ??= ''));
   }
 
   #extend(index: number, delta: Messages.RawContentBlockDelta): void {
     const block = this.#blocks.get(index);
     if (block === undefined) throw new BrokenStreamError('The stream added to a block that it had not started');
     if (delta.type === 'text_delta' && block.type === 'text') {
-      block.text = (block.text ?? '') + delta.text;
+      block.text += delta.text;
       this.#report('text_delta', delta.text);
     } else if (delta.type === 'input_json_delta') {
       this.#inputs.set(index, (this.#inputs.get(index) ?? '') + delta.partial_json);
@@ -144,7 +153,7 @@ export class ReplyReader {
       counts.cache_creation?.ephemeral_1h_input_tokens ??
       (this.#request.cacheTtl === '1h' ? usage.cache_creation_input_tokens : 0);
     const webSearches = counts.server_tool_use?.web_search_requests ?? 0;
-    const content = [...this.#blocks.values()];
+    const content = this.#content;
     return {
       id: this.#message.id ?? '',
       model: this.#message.model || this.#model,

@@ -1,8 +1,8 @@
+import { APIError } from '@anthropic-ai/sdk/error';
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
-import type { ErrorResponse } from '@anthropic-ai/sdk/resources/shared';
 import { isObject, type Json, type JsonObject } from '../../sdk/json.ts';
 
-export type WireEvent = Messages.RawMessageStreamEvent | ErrorResponse | { type: 'ping' };
+export type WireEvent = Messages.RawMessageStreamEvent | { type: 'ping' };
 
 /** The text fields that a block or a delta of each type must have. Unknown types pass. */
 const REQUIRED_TEXT = new Map([
@@ -32,4 +32,13 @@ export function isWellFormed(event: JsonObject): event is JsonObject & WireEvent
 function hasItsText(part: Json | undefined): boolean {
   if (!isObject(part) || typeof part.type !== 'string') return false;
   return REQUIRED_TEXT.get(part.type)?.every((field) => typeof part[field] === 'string') ?? true;
+}
+
+/** The error that an event reports. llama.cpp sends it bare and gateways send it untyped, both with a status in `code`. */
+export function errorIn(name: string | undefined, event: JsonObject): APIError | undefined {
+  if (name !== 'error' && event.type !== 'error' && (event.type !== undefined || !event.error)) return undefined;
+  const { error = event } = event;
+  const details = isObject(error) ? error : { message: error };
+  const code = Number(details.code);
+  return new APIError(code >= 400 && code < 600 ? code : undefined, { error: details }, undefined, undefined);
 }

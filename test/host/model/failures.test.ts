@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { ContextOverflowError, StaleThinkingError } from '../../../src/host/agent/ports.ts';
-import { clientWith, scripted, serve, user } from './support.ts';
+import { clientWith, replyEvents, scripted, serve, sse, user } from './support.ts';
 
 const soon = { 'retry-after-ms': '1' };
 const overloaded = { status: 529, message: 'Overloaded', headers: soon };
@@ -168,4 +168,13 @@ it('tells the caller when the server refuses old thinking', async () => {
   const foreign = { type: 'thinking', thinking: 'old', signature: 'from elsewhere' };
   const messages = [user('a'), { role: 'assistant', content: [foreign] }, user('c')];
   await expect(ask({ messages })).rejects.toBeInstanceOf(StaleThinkingError);
+});
+
+it.each([
+  ['bare', 'event: error\ndata: {"code":400,"message":"Bad grammar","type":"invalid_request"}', /400: Bad grammar/],
+  ['untyped', 'data: {"error":{"message":"Budget is spent","type":"None","code":"402"}}', /402: Budget is spent/],
+  ['as text', 'data: {"error":"Out of memory"}', /broke off: Out of memory/],
+])('reports an error that a stream sends %s', async (_, event, message) => {
+  const { url } = await serve((response) => response.end(`${sse(replyEvents('').slice(0, 1))}${event}\n\n`));
+  await expect(clientWith({ settings: { baseUrl: url, maxRetries: 0 } }).ask()).rejects.toThrow(message);
 });

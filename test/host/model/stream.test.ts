@@ -121,6 +121,30 @@ describe('a reply', () => {
     await fc.assert(property, { seed: 3, numRuns: 500 });
   });
 
+  it('keeps each block of a gateway that gives them all one index', () => {
+    const [start, , , , ...end] = replyEvents('');
+    const text = { type: 'text', text: 'Whole from the start.' };
+    const calls = ['a', 'b'].map((id) => ({ type: 'tool_use', id, name: 'bash', input: { id } }));
+    const blocks = [
+      { type: 'content_block_start', index: 0, content_block: text },
+      ...calls.flatMap(({ input, ...content_block }) => [
+        { type: 'content_block_start', index: 0, content_block },
+        {
+          type: 'content_block_delta',
+          index: 0,
+          delta: { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+        },
+      ]),
+    ];
+    const events = new ReplyReader('opus', {}).read(Buffer.from(sse([start, ...blocks, ...end])));
+    expect([events[0].text, events.at(-1).reply.content]).toEqual([text.text, [text, ...calls]]);
+  });
+
+  it('is refused as broken when it starts over', () => {
+    const bytes = Buffer.from(sse([...replyEvents('first').slice(0, 3), ...replyEvents('second')]));
+    expect(() => new ReplyReader('opus', {}).read(bytes)).toThrow(BrokenStreamError);
+  });
+
   it('joins the deltas of one chunk', () => {
     const [start, block, delta] = replyEvents('x');
     const events = new ReplyReader('opus', {}).read(Buffer.from(sse([start, block, delta, delta, delta])));
