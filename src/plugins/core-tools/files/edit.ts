@@ -8,6 +8,9 @@ import { findMatches, occurrences, type Matches, type Span } from './match.ts';
 import { nearestLines } from './nearest-lines.ts';
 import { rewrite } from './rewrite.ts';
 
+/** Odd spaces, and control, format and combining characters. With one of these, a miss looks like a match. */
+const HARD_TO_SEE = /(?![ \t\n])[\p{Z}\p{Cc}\p{Cf}\p{Mn}]/gu;
+
 interface EditInput {
   path: string;
   old_string: string;
@@ -82,8 +85,12 @@ function lineOf(text: string, { start }: Span): number {
 
 function miss(name: string, text: string, wanted: string): Error {
   const near = nearestLines(text, wanted);
-  const hint = near ? `The nearest lines are:\n${near}` : 'Read the file again and copy the text exactly.';
-  return new Error(`old_string is not in ${name}. ${hint}`);
+  if (!near) return new Error(`old_string is not in ${name}. Read the file again and copy the text exactly.`);
+  const unseen = [...new Set(near.match(HARD_TO_SEE))].filter((character) => !wanted.includes(character));
+  const codes = unseen.map((character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`);
+  const hint =
+    codes.length > 0 ? `\nThey hold ${codes.join(', ')}, which is hard to see and is not in old_string.` : '';
+  return new Error(`old_string is not in ${name}. The nearest lines are:\n${near}${hint}`);
 }
 
 function ambiguity(name: string, text: string, spans: Span[]): Error {

@@ -6,7 +6,7 @@ const MAX_SHOWN = 30;
 
 /** The numbered lines of `text` that look most like `wanted`, if any do. */
 export function nearestLines(text: string, wanted: string): string | undefined {
-  const lines = text.split('\n');
+  const lines = text.replace(/\n$/, '').split('\n');
   const wantedLines = wanted.trim().split('\n', MAX_SHOWN).map(gist);
   const start = startByEqualLines(lines, wantedLines) ?? startByLikeness(lines, wantedLines);
   if (start === undefined) return undefined;

@@ -20,14 +20,16 @@ export async function grep(input: GrepInput, context: ToolContext, candidates?: 
   const limit = input.head_limit === 0 ? MAX_LIMIT : Math.min(input.head_limit ?? DEFAULT_LIMIT, MAX_LIMIT);
   if (candidates?.length === 0) return page([], offset, limit);
 
-  if (input.output_mode === 'count') {
+  // Lines of context make sense only around lines.
+  const { output_mode: mode = input['-A'] || input['-B'] || input['-C'] ? 'content' : 'files_with_matches' } = input;
+  if (mode === 'count') {
     const { stdout } = await ripgrep(['--count', '--with-filename', ...args, ...targets(scope, candidates)], context);
     const rows = [...stdout.matchAll(/([^\0]*)\0(\d+)\r?\n/gy)]
       .filter(([, file = '']) => scope.includes(file))
       .map(([, file = '', count]) => `${pathFrom(file, context.cwd)}:${count}`);
     return page(rows.sort(), offset, limit, ` of ${rows.length}`);
   }
-  if (input.output_mode === 'content') {
+  if (mode === 'content') {
     const files = candidates ?? (await matchingFiles(args, scope, context));
     return page(await matchingLines({ input, args, files, count: offset + limit + 1 }, context), offset, limit);
   }

@@ -4,6 +4,7 @@ import picomatch from 'picomatch';
 import { visibleUnder } from '../../../sdk/files/visible.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
 import { locate, notFound, pathFrom, requireRegular } from '../files/locate.ts';
+import { ignoreFlags } from './ignoring.ts';
 
 /** The files that a search covers. */
 export interface Scope {
@@ -33,8 +34,7 @@ export async function scopeOf({ path: given, globs, type }: ScopeInput, context:
   if (stats.isFile()) return { target, isFile: true, args: [], includes: isVisible };
 
   const args = ['--hidden', '--glob=!.{git,hg,svn,jj}', ...(type ? [`--type=${type}`] : nameFilter(globs))];
-  // In a repository this flag would also apply the .gitignore files above its root.
-  if (!isInRepository(target)) args.push('--no-require-git');
+  args.push(...(await ignoreFlags(target, context.root)));
   const matches = globMatcher(globs, target, name);
   return { target, isFile: false, args, includes: (file) => matches(file) && isVisible(file) };
 }
@@ -47,8 +47,13 @@ function globMatcher(globs: string[], folder: string, folderName: string): (file
     // A glob may repeat the folder that is searched, as `src/*.ts` does in `src`.
     const repeated = [folder, folderName].map((start) => `${start}/`).find((start) => glob.startsWith(start));
     const anchored = [glob.includes('/') ? glob : `**/${glob}`, ...(repeated ? [glob.slice(repeated.length)] : [])];
-    // Brackets and parentheses are also plain characters in the folder names of web frameworks.
-    return anchored.flatMap((each) => [each, each.replaceAll(/(?<!\\)[()[\]]/g, '\\$&')]);
+    return anchored.flatMap((each) => [
+      each,
+      // Brackets and parentheses are also plain characters in the folder names of web frameworks.
+      each.replaceAll(/(?<!\\)[()[\]]/g, '\\$&'),
+      // To picomatch, `*.{ts}` and `*.{ts, js}` have their braces and their space in the name.
+      each.replaceAll(/\{(\w+)\}|(?<=,) /g, '$1'),
+    ]);
   };
   const wanted = globs.filter((glob) => !isExclusion(glob)).flatMap(spellings);
   const unwanted = globs.filter(isExclusion).flatMap((glob) => spellings(glob.slice(1).replace(/\/$/, '')));
@@ -72,9 +77,4 @@ function nameFilter(globs: string[]): string[] {
   const names = globs.filter((glob) => !isExclusion(glob)).map((glob) => path.posix.basename(glob));
   const arePlain = names.every((name) => /^(?:[\w.-]|\*(?!\*)|\{[\w.-]+(?:,[\w.-]+)+\})+$/.test(name));
   return names.length > 0 && arePlain ? [...names.map((name) => `--type-add=wanted:${name}`), '--type=wanted'] : [];
-}
-
-function isInRepository(folder: string): boolean {
-  const parent = path.dirname(folder);
-  return fs.existsSync(path.join(folder, '.git')) || (parent !== folder && isInRepository(parent));
 }

@@ -56,6 +56,7 @@ describe('edit_file', () => {
     ['two matches', 'x\nx\n', 'x', 'y', /2 times.*lines 1, 2/],
     ['overlapping matches', 'aaa', 'aa', 'b', /2 times/],
     ['a miss', 'one\nconst total = 41;\nthree\n', 'const total = 42;', 'x', /nearest lines[^]*2\tconst total = 41;/],
+    ['a miss by a no-break space', 'price:\u00a010 €\n', 'price: 10 €', 'x', /10 €\nThey hold U\+00A0,/],
     ['an empty old_string', 'a', '', 'b', /is empty/],
     ['no change', 'a', 'a', 'a', /the same/],
     ['a loose match of half a word', 'foobar\n', 'foo ', 'x', /not in a/],

@@ -99,6 +99,8 @@ describe('glob_search', () => {
     ['{src,.github}/*.{ts,yml}', '.github/ci.yml src/a.ts'],
     ['~/project/src/*.ts', 'src/a.ts'],
     ['dist/**', 'dist/out.ts'],
+    ['src/*.{ts}', 'src/a.ts'],
+    ['src/*.{js, ts}', 'src/a.ts'],
     ['src/*/**/*.ts*', 'src/app/[id]/(x)/page.tsx'],
     ['!(top).ts', 'src/a.ts'],
   ])('finds %s', async (pattern, expected) => {
@@ -127,4 +129,29 @@ test('a .gitignore counts outside a repository, and not from above one', async (
   const tools = project({ '.gitignore': '*.log', 'a.log': '', 'inner/.git/HEAD': '', 'inner/b.log': '' });
   expect(await tools.glob('a.log')).toContain('No files');
   expect(await tools.glob('*.log', { path: 'inner' })).toBe('inner/b.log');
+});
+
+test.each([
+  ['a package whose files other rules hide', { '.gitignore': 'node_modules/\ndist' }, 'node_modules/p', 'dist/a.js'],
+  ['a folder whose contents are ignored', { '.gitignore': '\ufeffout/*\r\n!out/.gitkeep\r\n' }, 'out', 'a.js'],
+  ['a folder that ignores itself', { '.gitignore': '.venv', '.venv/.gitignore': '*' }, '.venv', 'lib/a.js'],
+  ['a folder inside one', { '.venv/.gitignore': '*' }, '.venv/lib', 'a.js'],
+])('naming %s searches it', async (_name, rules, path, file) => {
+  const tools = project({ ...rules, [`${path}/${file}`]: 'hit' });
+  expect(await tools.grep('hit')).toContain('No matches');
+  expect([await tools.grep('hit', { path }), await tools.glob(`${path}/**/*.js`)]).toEqual(
+    Array(2).fill(`${path}/${file}`),
+  );
+});
+
+test.each(['*.o', '*\n!*/\n!*.c', '/*\n!/src\n*.o'])(
+  'naming a folder that %j leaves in keeps the rules',
+  async (rules) => {
+    const tools = project({ '.gitignore': rules, 'src/a.c': 'hit', 'src/a.o': 'hit' });
+    expect([await tools.grep('hit', { path: 'src' }), await tools.grep('hit')]).toEqual(['src/a.c', 'src/a.c']);
+  },
+);
+
+test('asking for context asks for lines', async () => {
+  expect(await project({ a: 'one\ntwo\n' }).grep('two', { '-B': 1 })).toBe('a-1-one\na:2:two');
 });
