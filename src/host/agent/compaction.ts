@@ -1,9 +1,11 @@
+import { messageOf } from '../../sdk/errors.ts';
 import { textOf, type Message, type SessionEvent } from '../../sdk/index.ts';
 import { clipText } from '../session/clip.ts';
 import type { History } from '../session/history.ts';
 import { estimateMessages } from '../session/tokens.ts';
 import { keptFrom } from '../session/transcript.ts';
 import { nextRequest, type Agent } from './agent.ts';
+import { askAside } from './aside.ts';
 import { LimitError } from './meter.ts';
 import { outline } from './outline.ts';
 
@@ -38,6 +40,8 @@ export async function* compact(
 ): AsyncGenerator<SessionEvent, void> {
   const { conversation } = agent;
   const { trigger, focus = '', overflows = 0 } = cause;
+  // The summary's request needs a prefix that suits the model, which may have changed.
+  await agent.brief();
   const messages = conversation.history.transcript.messages();
   const cut = keptFrom(messages, KEPT_MESSAGES);
   if (trigger === 'manual' && cut === 0) throw new Error('The conversation is too short to compact.');
@@ -48,7 +52,7 @@ export async function* compact(
   const dropped = messages.slice(0, cut);
   const room = (agent.window.size() * KEPT_SHARE) / 4 ** Math.max(0, overflows - 1);
   const written =
-    cut > 1 && overflows < 2 ? await askForSummary(agent, dropped, `${focus}\n${context}`.trim(), signal) : undefined;
+    cut > 1 && overflows < 2 ? yield* askForSummary(agent, dropped, `${focus}\n${context}`.trim(), signal) : undefined;
   const kept = messages.slice(cut);
   const clip = overflows > 1 || estimateMessages(kept) > room ? clipLength(kept, room) : undefined;
   const earlier = clipText(written ?? outline(dropped), Math.floor(room * 2));
@@ -71,12 +75,12 @@ function clipLength(messages: readonly Message[], room: number): number {
 }
 
 /** The request is a prefix of the last one with an instruction added, so nearly all of it is read from the cache. */
-async function askForSummary(
+async function* askForSummary(
   agent: Agent,
   dropped: Message[],
   focus: string,
   signal: AbortSignal,
-): Promise<string | undefined> {
+): AsyncGenerator<SessionEvent, string | undefined> {
   const last = dropped.at(-1);
   if (last?.role !== 'user') return undefined;
   const text = focus === '' ? INSTRUCTION : `${INSTRUCTION}\nGive most room to this: ${focus}`;
@@ -84,17 +88,21 @@ async function askForSummary(
     ...dropped.slice(0, -1),
     { role: 'user', content: [...last.content, { type: 'text', text }] },
   ];
+  let failure = 'The model wrote none.';
   try {
     // Forbidding tools would void the cache, so it waits until the model has ignored the instruction.
     for (const toolChoice of [undefined, 'none'] as const) {
       const request = { ...nextRequest(agent), messages, toolChoice, rawEvents: false };
-      const { content, stopReason, usage, costUsd } = await agent.meter.complete(agent.client, request, signal);
-      agent.conversation.record({ type: 'spend', usage, costUsd });
-      if (stopReason !== 'tool_use') return (stopReason !== 'refusal' && textOf(content).trim()) || undefined;
+      const { content, stopReason } = yield* askAside(agent, request, signal);
+      if (stopReason === 'refusal') break;
+      const summary = textOf(content).trim();
+      if (stopReason !== 'tool_use' && summary !== '') return summary;
     }
   } catch (error) {
     if (signal.aborted || error instanceof LimitError) throw error;
+    failure = messageOf(error);
   }
+  yield { type: 'notice', level: 'warning', text: `A plain outline takes the place of the summary. ${failure}` };
   return undefined;
 }
 

@@ -28,6 +28,7 @@ export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerato
   let continuations = 0;
   let isHookDriven = false;
   let unfinishedText = '';
+  let previousText = '';
   let isFull = false;
 
   for (;;) {
@@ -38,6 +39,9 @@ export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerato
     throwIfEnded(reply, outcomes);
     const { stopReason } = reply;
     const text = unfinishedText + textOf(reply.content);
+    // A model that gave its answer beside a last call may have nothing to add.
+    const answer = text.trim() === '' ? previousText : text;
+    previousText = text;
     isFull = stopReason === 'model_context_window_exceeded';
 
     let instruction = CONTINUATIONS[stopReason];
@@ -48,8 +52,8 @@ export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerato
       instruction = repetition.observe(outcomes);
     } else {
       if (instruction === undefined) {
-        const { block, halt } = await agent.beforeStop(text, isHookDriven);
-        if (block === undefined || halt !== undefined) return { text, stopReason };
+        const { block, halt } = await agent.beforeStop(answer, isHookDriven);
+        if (block === undefined || halt !== undefined) return { text: answer, stopReason };
         instruction = `You are not done yet: ${block}`;
         isHookDriven = true;
       }

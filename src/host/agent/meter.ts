@@ -53,14 +53,6 @@ export class Meter {
     }
   }
 
-  /** A request whose stream nobody watches. */
-  async complete(client: ModelClient, request: ModelRequest, signal: AbortSignal): Promise<Reply> {
-    let reply: Reply | undefined;
-    for await (const event of this.stream(client, request, signal)) if (event.type === 'reply') reply = event.reply;
-    if (reply === undefined) throw new Error('The model gave no reply.');
-    return reply;
-  }
-
   /** Only a complete reply counts as a request. */
   #count(spent: Pick<Reply, 'model' | 'usage' | 'costUsd'>, isComplete: boolean): void {
     const add = (total: Spending): Spending => ({

@@ -27,8 +27,7 @@ export async function* step(agent: Agent, signal: AbortSignal): AsyncGenerator<S
     for await (const event of agent.meter.stream(agent.client, nextRequest(agent), signal)) {
       if (event.type === 'tool_use') attempt.offer(event.block);
       else if (event.type === 'reply') reply = attempt.identifyCalls(event.reply);
-      else if (event.type === 'unfinished')
-        conversation.record({ type: 'spend', usage: event.usage, costUsd: event.costUsd });
+      else if (event.type === 'unfinished') conversation.charge(event);
       else {
         if (event.type === 'text_delta') attempt.text += event.text;
         if (event.type === 'retry') {

@@ -9,10 +9,12 @@ import type {
   ToolsApi,
 } from '../../sdk/index.ts';
 import type { Message } from '../../sdk/messages.ts';
+import { askAside } from '../agent/aside.ts';
 import { toSpec } from '../agent/tool-list.ts';
 import { VERSION } from '../installation.ts';
 import { BoundedOutput } from '../scheduler/output.ts';
 import { conversationApi, reportStatus } from './conversation-api.ts';
+import { relay } from './relay.ts';
 import type { Runtime } from './runtime.ts';
 import { decide, modeOf, offeredTools } from './scope.ts';
 import { runSubagent } from './subagent.ts';
@@ -86,8 +88,8 @@ function modelApi(runtime: Runtime): ModelApi {
     let content: Reply['content'] = [];
     for (let pauses = 0; ; pauses++) {
       const messages: Message[] = pauses === 0 ? [asked] : [asked, { role: 'assistant', content }];
-      const reply = await runtime.meter.complete(client, { ...base, messages }, signal);
-      state.conversation.record({ type: 'spend', usage: reply.usage, costUsd: reply.costUsd });
+      const asker = { meter: runtime.meter, client, conversation: state.conversation };
+      const reply = await relay(askAside(asker, { ...base, messages }, signal), runtime.scope.emit);
       content = [...content, ...reply.content];
       if (reply.stopReason !== 'pause_turn' || pauses === MAX_PAUSES) return { ...reply, content };
     }

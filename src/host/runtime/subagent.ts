@@ -2,6 +2,7 @@ import type { AgentTask, AgentType, Host } from '../../sdk/index.ts';
 import { findAgentType } from '../agent/agent-types.ts';
 import { runLoop } from '../agent/loop.ts';
 import type { Conversation } from '../session/conversation.ts';
+import { relay } from './relay.ts';
 import { Runtime } from './runtime.ts';
 import { isNamedIn, type Scope } from './scope.ts';
 
@@ -40,11 +41,7 @@ export async function runSubagent(
   try {
     await agent.brief();
     conversation.record({ type: 'prompt', text: task.prompt, blocks: [] });
-    const loop = runLoop(agent, task.signal);
-    for (let next = await loop.next(); ; next = await loop.next()) {
-      if (next.done) return next.value.text;
-      runtime.scope.emit(next.value);
-    }
+    return (await relay(runLoop(agent, task.signal), runtime.scope.emit)).text;
   } finally {
     conversation.close();
   }

@@ -2,6 +2,7 @@ import { messageOf } from '../../sdk/errors.ts';
 import type { SessionEvent, TurnEnd } from '../../sdk/index.ts';
 import { LimitError, Meter } from '../agent/meter.ts';
 import { Channel } from './channel.ts';
+import { relay } from './relay.ts';
 import type { Services } from './services.ts';
 
 export type Ending = Pick<TurnEnd, 'reason' | 'text' | 'error' | 'stopReason' | 'structuredOutput'>;
@@ -66,10 +67,7 @@ export class Turns {
     this.#listener.started();
     let ending: Ending;
     try {
-      const events = work(signal);
-      let next = await events.next();
-      for (; !next.done; next = await events.next()) await channel.send(next.value);
-      ending = next.value;
+      ending = await relay(work(signal), (event) => channel.send(event));
     } catch (error) {
       const reason = error instanceof LimitError ? error.reason : 'error';
       ending = signal.aborted ? { reason: 'interrupted', text: '' } : { reason, text: '', error: messageOf(error) };

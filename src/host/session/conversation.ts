@@ -71,6 +71,11 @@ export class Conversation {
     return reply;
   }
 
+  /** Logs the cost of a request that leaves no reply in this history. */
+  charge({ usage, costUsd }: Pick<Reply, 'usage' | 'costUsd'>): void {
+    this.record({ type: 'spend', usage, costUsd });
+  }
+
   /** Tells the model something with the next request. */
   note(text: string): void {
     if (this.#isClosed) return;
@@ -127,6 +132,6 @@ export class Conversation {
     const spent = fact.type === 'reply' ? fact.reply : fact.type === 'spend' ? fact : undefined;
     if (spent === undefined) return;
     this.spending = addRequest(this.spending, spent);
-    this.#parent?.record({ type: 'spend', usage: spent.usage, costUsd: spent.costUsd });
+    this.#parent?.charge(spent);
   }
 }

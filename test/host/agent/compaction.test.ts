@@ -91,3 +91,25 @@ it('passes the focus of /compact on, and counts its cost', async () => {
   expect(stage.model.requests[5].body.messages[0].content[0].text).toContain('THE-SUMMARY');
   expect(session.host.conversation.status().requests).toBe(6);
 });
+
+it('shows and counts the failed tries of a summary, and says that an outline took its place', async () => {
+  const broken = { blocks: [], fault: 'error', usage: { input_tokens: 1e6, output_tokens: 0 } };
+  const stage = await openStage({ otherwise: (request) => (isSummaryRequest(request) ? broken : 'Answer.') });
+  const session = await openSession(stage, { settings: { maxRetries: 1 } });
+  for (const text of ['one', 'two', 'three', 'four']) await runTurn(session, text);
+  const before = session.host.conversation.status().costUsd;
+  const { events } = await runTurn(session, '/compact');
+  expect(events.filter(({ type }) => type === 'retry' || type === 'notice')).toMatchObject([
+    { type: 'retry' },
+    { text: expect.stringMatching(/outline.*Overloaded/) },
+  ]);
+  expect(session.host.conversation.status().costUsd - before).toBeCloseTo(8);
+});
+
+it("asks a new model for the summary without the old one's thinking", async () => {
+  const stage = await openStage({ otherwise: [{ thinking: 'OLD-THOUGHT' }, { text: 'Answer.' }] });
+  const session = await openSession(stage);
+  for (const text of ['one', 'two', 'three', 'four', '/model sonnet', '/compact']) await runTurn(session, text);
+  const request = stage.model.requests.at(-1);
+  expect([isSummaryRequest(request), JSON.stringify(request.body).includes('OLD-THOUGHT')]).toEqual([true, false]);
+});

@@ -39,6 +39,14 @@ describe('stop reasons', () => {
     expect(stage.results().map(({ text }) => text)).toEqual([expect.stringContaining('not a JSON object'), 'pong']);
   });
 
+  it('answers with the text beside the last call when the reply after it is empty', async () => {
+    const stage = await openStage();
+    stage.model.play([{ text: 'It is 42.' }, { tool: 'ping' }], [], [{ text: 'Looking.' }, { tool: 'ping' }], ping, []);
+    const session = await openSession(stage, { tools });
+    expect((await runTurn(session, 'Go.')).end.text).toBe('It is 42.');
+    expect((await runTurn(session, 'Again.')).end.text).toBe('');
+  });
+
   it('joins a reply that was cut with its continuation', async () => {
     const stage = await openStage();
     stage.model.play(
