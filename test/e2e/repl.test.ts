@@ -28,7 +28,7 @@ test('JavaScript keeps its state, and can await, import and declare a name again
     'const x = 1; const { join } = await import("node:path")',
     'const x = await Promise.resolve(2n); console.error(require("node:path").sep); ({ x, path: join("a", "b") })',
     'setTimeout(() => { throw new Error("late") }); await new Promise((done) => setTimeout(done, 50)); throw new Error("now")',
-    'null',
+    'const process = (items) => items, Buffer = 0; null',
     'const ends = "\u2028"; x + " import(y)"',
   ]);
   expect(texts.slice(0, 2)).toEqual(['(no output)', "/\n{ x: 2n, path: 'a/b' }"]);

@@ -28,8 +28,11 @@ export async function planCellEdit(input: CellEdit, context: ToolContext): Promi
   const notebook = parseNotebook(target.text);
   if (!notebook) throw new Error(`${target.name} is not a valid notebook in nbformat 4. Repair it with edit_file.`);
   const { text, done } = edited(target.text, notebook, input);
-  if (!parseNotebook(text)) throw new Error(`That change would leave ${target.name} invalid, so it was not made.`);
-  return changeTo(target, text, `${done} in ${target.name}.`, context);
+  const cells = parseNotebook(text)?.cells;
+  if (!cells) throw new Error(`That change would leave ${target.name} invalid, so it was not made.`);
+  const isRenumbered = cells.length !== notebook.cells.length && cells.some(({ id }) => id === undefined);
+  const note = isRenumbered ? ' Cells are named by their position, so each one after it has a new number.' : '';
+  return changeTo(target, text, `${done} in ${target.name}.${note}`, context);
 }
 
 function edited(text: string, { cells, nbformat_minor }: Notebook, input: CellEdit): { text: string; done: string } {

@@ -38,6 +38,8 @@ serve()`;
 /** The inspector's REPL mode allows top-level await, and declaring a name again in a later call. */
 const JAVASCRIPT = String.raw`
 (async () => {
+  // The code may declare these names for itself.
+  const { Buffer, console, process, require } = globalThis;
   const { inspect } = require('node:util');
   const session = new (require('node:inspector/promises').Session)();
   session.connect();
