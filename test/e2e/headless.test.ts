@@ -259,6 +259,14 @@ describe('JSON', () => {
     expect(JSON.parse((await stage.claw(args)).stdout).structured_output).toEqual([1]);
     expect(JSON.parse((await stage.claw(args)).stdout)).toMatchObject({ is_error: true, num_turns: 5 });
   });
+
+  it('takes a schema that refers to itself and to its definitions', async () => {
+    const stage = await openStage();
+    const items = { anyOf: [{ $ref: '#' }, { $ref: '#/$defs/leaf' }] };
+    const schema = JSON.stringify({ type: 'array', items, $defs: { leaf: { type: 'integer' } } });
+    stage.model.play(...[[['one']], [[1], 2]].map((output) => [{ tool: 'StructuredOutput', input: { output } }]));
+    expect((await stage.claw(['-p', 'Go.', '--json-schema', schema])).stdout).toBe('[[1],2]');
+  });
 });
 
 it('prints a manifest, and compares it with another', async () => {

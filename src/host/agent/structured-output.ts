@@ -57,13 +57,10 @@ function pluginWith(parts: Pick<Tool, 'inputSchema' | 'run' | 'unavailable'>): P
   };
 }
 
-/** Definitions move to the top, where references look for them. */
-function wrap({ $defs, definitions, ...output }: JsonObject): JsonObject {
-  return {
-    type: 'object',
-    properties: { output },
-    required: ['output'],
-    ...($defs && { $defs }),
-    ...(definitions && { definitions }),
-  };
+/** References start from the top, so they get the way down to the schema's new place. */
+function wrap({ $id: _base, $schema: _dialect, ...schema }: JsonObject): JsonObject {
+  const output = JSON.parse(JSON.stringify(schema), (key, value: unknown) =>
+    key === '$ref' && typeof value === 'string' ? value.replace(/^#(?=\/|$)/, '#/properties/output') : value,
+  ) as Json;
+  return { type: 'object', properties: { output }, required: ['output'] };
 }
