@@ -1,6 +1,8 @@
+import { messageOf } from '../../sdk/errors.ts';
 import type { AgentTask, AgentType, Host } from '../../sdk/index.ts';
 import { findAgentType } from '../agent/agent-types.ts';
 import { runLoop } from '../agent/loop.ts';
+import { LimitError } from '../agent/meter.ts';
 import type { Conversation } from '../session/conversation.ts';
 import { relay } from './relay.ts';
 import { Runtime } from './runtime.ts';
@@ -42,6 +44,11 @@ export async function runSubagent(
     await agent.brief();
     conversation.record({ type: 'prompt', text: task.prompt, blocks: [] });
     return (await relay(runLoop(agent, task.signal), runtime.scope.emit)).text;
+  } catch (error) {
+    if (error instanceof LimitError) throw error;
+    throw new Error(`The subagent ended without a report, and any changes that it made remain. ${messageOf(error)}`, {
+      cause: error,
+    });
   } finally {
     conversation.close();
   }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../sdk/files/disk.ts';
 import type { SessionSummary, Workspace } from '../../sdk/index.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
 import { randomId, randomUuid } from '../../sdk/random-id.ts';
@@ -109,10 +110,6 @@ export class ConversationStore {
         : `That session belongs to ${cwd}. Resume it there, or go on in a copy here with --resume ${elsewhere}`,
     );
   }
-}
-
-function namesIn(dir: string): string[] {
-  return statOf(dir)?.isDirectory() ? fs.readdirSync(dir) : [];
 }
 
 function logsIn(dir: string): string[] {

@@ -55,6 +55,16 @@ describe('subagents', () => {
     });
   });
 
+  it('that fail leave the parent knowing that their changes remain, and get no blank task', async () => {
+    const scripts = { main: [[agent('writer'), agent(' ')]], writer: [[write('a')], { status: 400, message: 'no' }] };
+    const stage = await openStage({ otherwise: byTask(scripts) });
+    await runTurn(await openSession(stage), 'main');
+    expect(stage.model.requests.at(-1).results.map(({ text }) => text)).toEqual([
+      expect.stringMatching(/changes that it made remain.*answered 400: no/),
+      expect.stringContaining('Invalid input for Agent: prompt'),
+    ]);
+  });
+
   it('are cancelled with the turn', async () => {
     const controller = new AbortController();
     const hang = () => (controller.abort(), { blocks: [], fault: 'stall' });

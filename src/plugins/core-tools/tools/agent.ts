@@ -8,7 +8,7 @@ export default defineTool({
     'Give a task to a subagent with a fresh context, and get its report. It sees only your prompt. Read-only agents in one reply run in parallel.',
   inputSchema: z.object({
     description: z.string().describe('A few words for the user'),
-    prompt: z.string().min(1),
+    prompt: z.string().trim().min(1),
     subagent_type: z.string().optional().describe('general (default), or a listed type'),
     model: z.string().optional(),
   }),
