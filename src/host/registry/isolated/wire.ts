@@ -1,7 +1,7 @@
 // Everything that a plugin's process may send. The process is untrusted, so only what is listed here gets through.
 import * as z from 'zod';
+import { schemaProblem } from '../../../sdk/runner/api-schema.ts';
 import { declarations, HOOK_EVENTS } from '../../../sdk/runner/declarations.ts';
-import { apiSchema } from '../../../sdk/runner/json-schema.ts';
 
 const MAX_ITEMS = 10_000;
 const MAX_PARTS = 1000;
@@ -83,7 +83,7 @@ const hookReply = z
   .object({ block: text, permission: z.enum(['allow', 'ask']), input: jsonObject, context: text, halt: text })
   .partial();
 
-const schema = jsonObject.refine((value) => apiSchema().safeParse(value).success, 'is not a valid JSON Schema');
+const schema = jsonObject.refine((value) => schemaProblem(value) === undefined, 'is not a valid JSON Schema');
 const declared = declarations();
 const described = { plugin: z.string(), description: clipped(MAX_DESCRIPTION_CHARS) };
 const reading = z.object({

@@ -1,8 +1,8 @@
 import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { messageOf } from '../../../sdk/errors.ts';
+import { schemaProblem } from '../../../sdk/runner/api-schema.ts';
 import { serverPrompt, serverTool, type Catalog, type ServerPrompt, type ServerTool } from '../catalog.ts';
-import { schemaProblem } from './input-schema.ts';
 
 const MAX_ENTRIES = 5000;
 const MAX_PAGES = 500;
@@ -73,13 +73,16 @@ function keepUsable<T extends { name: string }>(
 
 function toolOf(entry: unknown): ServerTool | string {
   const { name, description, inputSchema } = listedTool.parse(entry);
-  const problem = schemaProblem(inputSchema ?? {});
+  const given = serverTool.shape.inputSchema.safeParse(inputSchema ?? {}).data;
+  if (given === undefined || Array.isArray(given)) return 'its input schema is not an object';
+  // Servers often send `{}` for a tool without input.
+  const schema = { type: 'object', ...given };
+  const problem = schemaProblem(schema);
   if (problem !== undefined) return `its input schema is unusable (${problem})`;
   return {
     name,
     description: (description?.trim() || name).slice(0, MAX_DESCRIPTION).toWellFormed(),
-    // Servers often send `{}` for a tool without input.
-    inputSchema: { type: 'object', ...serverTool.shape.inputSchema.parse(inputSchema ?? {}) },
+    inputSchema: schema,
   };
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { schemaProblem } from '../../../src/plugins/mcp/client/input-schema.ts';
+import { schemaProblem } from '../../../src/sdk/runner/api-schema.ts';
 
 const object = (properties: object) => ({ type: 'object', properties });
 
@@ -20,9 +20,9 @@ test('takes what schema libraries write', () => {
 
 test.each([
   ['text', 'expected object'],
-  [{ type: 'array' }, 'type: must be "object"'],
-  [{ anyOf: [object({})] }, 'anyOf: the API does not take it at the top level'],
-  [object({ 'a b': {} }), 'properties.a b: not a name that the API takes'],
+  [{ type: 'array' }, 'type: the top level must be an object'],
+  [{ anyOf: [object({})] }, 'anyOf: not allowed at the top level'],
+  [object({ 'a b': {} }), 'properties.a b: a field name is'],
   [object({ list: { items: { type: 'int' } } }), 'properties.list.items.type: not a JSON Schema type'],
   [object({ n: { exclusiveMinimum: true } }), 'properties.n.exclusiveMinimum'],
 ])('refuses %j', (schema, problem) => {
