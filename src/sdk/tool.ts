@@ -57,6 +57,8 @@ export interface ToolContext extends Context {
   confinement: PermissionLevel;
   /** Absolute globs of the paths that no result may reveal. */
   hiddenPaths: string[];
+  /** Whether the model takes a PDF as a block. If not, give it text. */
+  modelReadsPdf: boolean;
   /** The fingerprint that a result in the history last reported for this real path. */
   lastSeen(path: string): Promise<string | undefined>;
   /** Checks another input for this tool, as after a redirect. With `mustAsk`, that is the reason to ask regardless. */

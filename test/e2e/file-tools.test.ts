@@ -39,3 +39,11 @@ test('the built claw searches, reads and changes every kind of file', async () =
     ['new'],
   ]);
 });
+
+test('a model that is not Claude gets the text of a PDF', async () => {
+  const stage = await openStage();
+  stage.write('d.pdf', pdfOf(['hello']));
+  stage.model.play([{ tool: 'read_file', input: { path: 'd.pdf' } }]);
+  await stage.claw(['-p', 'Work', '--model', 'qwen3-coder']);
+  expect(stage.results()).toEqual([{ isError: false, text: expect.stringContaining('2\thello') }]);
+});

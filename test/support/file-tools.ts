@@ -20,6 +20,7 @@ export function openFileTools() {
     root: cwd,
     home,
     hiddenPaths: [],
+    modelReadsPdf: true,
     signal: new AbortController().signal,
     exec: createExec({ cwd, env: { HOME: home } }),
     lastSeen: async (file) => seen[file],

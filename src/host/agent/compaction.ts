@@ -59,7 +59,7 @@ export async function* compact(
   const summary = frame(earlier, conversation.history);
   conversation.record({ type: 'compaction', summary, keep: KEPT_MESSAGES, clip, tokensBefore });
   if (clip !== undefined) {
-    const text = `The latest messages do not fit the model's window, so it sees only the start and end of their long texts.`;
+    const text = `The latest messages do not fit the model's window, so it sees only the start and end of each text over ${clip} characters.`;
     yield { type: 'notice', level: 'warning', text };
   }
 

@@ -27,6 +27,7 @@ export function describeModel(model: string, env: Env, settings: Settings): Mode
     maxOutputTokens: settings.maxOutputTokens ?? Math.min(outputLimit, Math.floor(contextWindow / 3)),
     price: facts?.price,
     defersTools: settings.deferTools ?? (provider === 'anthropic' && generation >= 4.5),
+    readsPdf: facts !== undefined,
     webSearchTool: canSearch ? (basicSearch ? 'web_search_20250305' : 'web_search_20260318') : undefined,
   };
 }

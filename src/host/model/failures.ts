@@ -83,7 +83,9 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
     throw new ContextOverflowError(cause, windowIn(`${message} ${JSON.stringify(error.error)}`));
   }
   if (code.endsWith('spend_limit_reached')) return { kind: 'fatal', cause };
-  if (/^(image|media)_/.test(code) || (status === 400 && MEDIA.test(message))) throw new RefusedMediaError(cause);
+  // llama.cpp refuses with a 500.
+  const isRefusal = status === 400 || /not support|unsupported/i.test(message);
+  if (/^(image|media)_/.test(code) || (isRefusal && MEDIA.test(message))) throw new RefusedMediaError(cause);
   const hint = error.headers?.get('x-should-retry');
   if (hint === 'true' || (hint !== 'false' && (status >= 500 || [408, 409, 429].includes(status)))) {
     const nextStep = 'Try again later, or name a second model with --fallback-model.';

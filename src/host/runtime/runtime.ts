@@ -144,6 +144,7 @@ export class Runtime {
         modeOf(services, scope) === 'read-only' || findAgentType(state.agentTypes, type)?.readOnly === true,
       contextFor: this.contextFor,
       hiddenPaths: () => permissions.unsearchable(services.choices.mode),
+      modelReadsPdf: () => services.client.describe(scope.model()).readsPdf,
       lastSeen: (file) => scope.conversation().history.seen.get(file),
       track: services.checkpoints.track,
       isSubagent: scope.depth > 0,

@@ -16,6 +16,7 @@ export interface SchedulerDependencies {
   isReadOnlyAgent(type: unknown): boolean;
   contextFor(plugin: string, signal: AbortSignal): CallContext;
   hiddenPaths(): string[];
+  modelReadsPdf(): boolean;
   lastSeen(path: string): string | undefined;
   /** Wraps each run, so that its changes can be undone. */
   track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>, signal: AbortSignal): Promise<T>;

@@ -14,6 +14,7 @@ export function toolContext(
     isSubagent: deps.isSubagent,
     confinement,
     hiddenPaths: deps.hiddenPaths(),
+    modelReadsPdf: deps.modelReadsPdf(),
     lastSeen: (path) => Promise.resolve(deps.lastSeen(path)),
     ...abilities,
   };

@@ -7,7 +7,7 @@ export type CallerContext = Omit<JobContext, 'host'>;
 /** The part of a context that is plain data. */
 export type CallFacts = Pick<
   JobContext,
-  'cwd' | 'root' | 'home' | 'options' | 'callId' | 'confinement' | 'hiddenPaths'
+  'cwd' | 'root' | 'home' | 'options' | 'callId' | 'confinement' | 'hiddenPaths' | 'modelReadsPdf'
 >;
 
 /** What only the session can answer. */
@@ -23,8 +23,9 @@ export interface ExecServices {
   stopExec(id: number): void;
 }
 
-export function factsOf({ cwd, root, home, options, callId, confinement, hiddenPaths }: CallerContext): CallFacts {
-  return { cwd, root, home, options, callId, confinement, hiddenPaths };
+export function factsOf(context: CallerContext): CallFacts {
+  const { cwd, root, home, options, callId, confinement, hiddenPaths, modelReadsPdf } = context;
+  return { cwd, root, home, options, callId, confinement, hiddenPaths, modelReadsPdf };
 }
 
 export function sessionServices(context: CallerContext): SessionServices {

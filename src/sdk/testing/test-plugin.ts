@@ -92,6 +92,7 @@ export function testPlugin(plugin: Plugin, settings: TestKitOptions = {}): TestK
         callId: 'test',
         confinement,
         hiddenPaths: [],
+        modelReadsPdf: true,
         lastSeen: async () => undefined,
         authorize: async () => true,
       };

@@ -46,15 +46,17 @@ describe('images', () => {
     ]);
   });
 
-  it('are dropped for good once the server refuses one', async () => {
+  it.each([
+    { status: 400, message: 'This model does not support images' },
+    { status: 500, message: 'image input is not supported - hint: you may need to provide the mmproj' },
+  ])('are dropped for good once the server refuses one with $status', async (refusal) => {
     const stage = await openStage({
-      otherwise: ({ body }) =>
-        JSON.stringify(body).includes(PNG) ? { status: 400, message: 'This model does not support images' } : 'Done.',
+      otherwise: ({ body }) => (JSON.stringify(body).includes(PNG) ? refusal : 'Done.'),
     });
     stage.model.play([{ thinking: 'look' }, { tool: 'photo' }]);
     const session = await openSession(stage, { tools: [probeTool('photo', () => ({ content: [image(PNG)] }))] });
     const { end, events } = await runTurn(session, 'Go.');
-    expect([end.text, notices(events)]).toEqual(['Done.', [expect.stringContaining('does not support images')]]);
+    expect([end.text, notices(events)]).toEqual(['Done.', [expect.stringContaining(refusal.message)]]);
     await session.close();
     await runTurn(await openSession(stage, { resume: true }), 'Again.');
     expect(stage.model.requests).toHaveLength(4);

@@ -28,13 +28,13 @@ export async function read(input: PageRequest & { path: string }, context: ToolC
   try {
     // Taken first, so that a change during the read makes the file count as changed.
     const seen = stats.size <= MAX_EDIT_BYTES ? { [file]: fingerprint(chunksOf(open)) } : undefined;
-    return { content: await contentOf(open, input), seen };
+    return { content: await contentOf(open, input, context), seen };
   } finally {
     fs.closeSync(open.fd);
   }
 }
 
-async function contentOf(open: OpenFile, request: PageRequest): Promise<ToolOutput['content']> {
+async function contentOf(open: OpenFile, request: PageRequest, context: ToolContext): Promise<ToolOutput['content']> {
   const { name, size } = open;
   const head = chunksOf(open, 0, HEAD_BYTES).next().value ?? Buffer.alloc(0);
   const whole = (): Buffer => {
@@ -42,7 +42,7 @@ async function contentOf(open: OpenFile, request: PageRequest): Promise<ToolOutp
     return fs.readFileSync(open.fd);
   };
   if (imageTypeOf(head)) return [await imageBlock(whole())];
-  if (head.toString('latin1', 0, 5) === '%PDF-') return (await import('./pdf.ts')).readPdf(whole(), request);
+  if (head.toString('latin1', 0, 5) === '%PDF-') return (await import('./pdf.ts')).readPdf(whole(), request, context);
   if (isBinary(head)) return `${name} is a binary file of ${size} bytes. Inspect it with a command.`;
   if (name.toLowerCase().endsWith('.ipynb')) {
     const cells = (await import('../notebook/render.ts')).renderNotebook(whole());

@@ -18,6 +18,6 @@ export default defineTool({
   deferred: true,
   async run({ url, prompt }, context) {
     const [{ download }, { present }] = await Promise.all([import('../web/download.ts'), import('../web/present.ts')]);
-    return present(await download(url, context, process.env), prompt);
+    return present(await download(url, context, process.env), prompt, context);
   },
 });

@@ -2,17 +2,17 @@ import { htmlToMarkdown } from '@mdream/js';
 import sniffEncoding from 'html-encoding-sniffer';
 import { isBinary } from '../../../sdk/files/file-text.ts';
 import { imageBlock, imageTypeOf } from '../../../sdk/images.ts';
-import type { ContentBlock, ToolOutput } from '../../../sdk/index.ts';
+import type { ContentBlock, ToolContext, ToolOutput } from '../../../sdk/index.ts';
 import { MAX_BYTES, type Download } from './download.ts';
 
 const LIMIT = `${MAX_BYTES / 2 ** 20} MB`;
 
 /** What the model is shown of a download: a line that says where it came from, then its content. */
-export async function present(page: Download, prompt: string | undefined): Promise<ToolOutput> {
+export async function present(page: Download, prompt: string | undefined, context: ToolContext): Promise<ToolOutput> {
   const facts = [`HTTP ${page.status}`, page.contentType, page.isCut && `only the first ${LIMIT}`].filter(Boolean);
   const origin = `${page.url.href} (${facts.join(', ')})`;
   const heading = prompt?.trim() ? `${origin}\nLooking for: ${prompt}` : origin;
-  const body = await contentOf(page);
+  const body = await contentOf(page, context);
   return {
     content: typeof body === 'string' ? `${heading}\n\n${body}` : [{ type: 'text', text: heading }, ...body],
     details: { type: 'text', text: origin },
@@ -20,12 +20,12 @@ export async function present(page: Download, prompt: string | undefined): Promi
   };
 }
 
-async function contentOf(page: Download): Promise<string | ContentBlock[]> {
+async function contentOf(page: Download, context: ToolContext): Promise<string | ContentBlock[]> {
   const { bytes, contentType, url } = page;
   const isPdf = bytes.toString('latin1', 0, 5) === '%PDF-';
   if (isPdf || imageTypeOf(bytes)) {
     if (page.isCut) throw new Error(`${url.href} is over the ${LIMIT} limit. Download it with a command.`);
-    return isPdf ? (await import('../files/pdf.ts')).readPdf(bytes, {}) : [await imageBlock(bytes)];
+    return isPdf ? (await import('../files/pdf.ts')).readPdf(bytes, {}, context) : [await imageBlock(bytes)];
   }
   if (!/charset=/i.test(contentType) && isBinary(bytes)) {
     return 'It is binary data, which is not shown. Download it with a command.';
