@@ -3,6 +3,7 @@ import type { Agent } from './agent.ts';
 import { compact, isNearlyFull } from './compaction.ts';
 import { ContextOverflowError, RefusedMediaError, StaleThinkingError, type CallOutcome } from './ports.ts';
 import { RepetitionGuard } from './repetition.ts';
+import { SilentCutWatch } from './silent-cut.ts';
 import { step, type Step } from './step.ts';
 
 /** How often in a row a reply may be unfinished, or a hook may send the agent back to work. */
@@ -25,6 +26,7 @@ export interface Answer {
 /** Asks the model and runs its calls until it is done. It throws on an interrupt, a limit or a failure. */
 export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerator<SessionEvent, Answer> {
   const repetition = new RepetitionGuard();
+  const silentCut = new SilentCutWatch();
   let continuations = 0;
   let isHookDriven = false;
   let unfinishedText = '';
@@ -34,8 +36,9 @@ export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerato
   for (;;) {
     signal.throwIfAborted();
     if (isFull || isNearlyFull(agent)) yield* compact(agent, { trigger: 'auto' }, signal);
-    const { reply, outcomes } = yield* stepWithinWindow(agent, signal);
+    const { reply, outcomes, expectedTokens } = yield* stepWithinWindow(agent, signal);
     signal.throwIfAborted();
+    yield* silentCut.observe(expectedTokens, reply.usage);
     throwIfEnded(reply, outcomes);
     const { stopReason } = reply;
     const text = unfinishedText + textOf(reply.content);

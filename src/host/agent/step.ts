@@ -15,11 +15,14 @@ const NOT_RUN: Partial<Record<StopReason, string>> = {
 export interface Step {
   reply: Reply;
   outcomes: CallOutcome[];
+  /** The size of the request, as reckoned before it was sent. */
+  expectedTokens: number;
 }
 
 /** One request, its reply, and that reply's calls. Each is in the log before the next begins. */
 export async function* step(agent: Agent, signal: AbortSignal): AsyncGenerator<SessionEvent, Step> {
   const { conversation } = agent;
+  const expectedTokens = conversation.history.tokens;
   const releaseNotes = conversation.holdNotes();
   let attempt = new Attempt(agent, signal);
   let reply: Reply | undefined;
@@ -51,7 +54,7 @@ export async function* step(agent: Agent, signal: AbortSignal): AsyncGenerator<S
   const calls = reply.content.filter((block) => block.type === 'tool_use').map(toCall);
   const outcomes = await attempt.round.settle(calls, recorderFor(agent), NOT_RUN[reply.stopReason]);
   for (const { context } of outcomes) if (context !== undefined) conversation.note(context);
-  return { reply, outcomes };
+  return { reply, outcomes, expectedTokens };
 }
 
 /** What one try at a reply has brought so far. */

@@ -113,3 +113,14 @@ it("asks a new model for the summary without the old one's thinking", async () =
   const request = stage.model.requests.at(-1);
   expect([isSummaryRequest(request), JSON.stringify(request.body).includes('OLD-THOUGHT')]).toEqual([true, false]);
 });
+
+it.each([
+  ['drops what does not fit', { input_tokens: 4096 }, [expect.stringContaining('still counts 4096 tokens')]],
+  ['counts it all', {}, []],
+  ['counts nothing', { input_tokens: 0 }, []],
+])('warns only where it is due, of a server that %s', async (_, usage, expected) => {
+  const stage = await openStage();
+  stage.model.play(...[1, 2, 3, 4].map((n) => ({ blocks: [{ tool: 'bulk', input: { n } }], usage })));
+  const { events } = await runTurn(await openSession(stage, { tools: bulk(8000) }), REQUEST);
+  expect(events.filter(({ type }) => type === 'notice').map(({ text }) => text)).toEqual(expected);
+});
