@@ -45,6 +45,7 @@ export class Connection {
     this.#transcript = surface.transcript;
     this.conversation = new Conversation(session, this.#transcript, {
       changed: () => surface.screen.drawSoon(),
+      beforeFrame: () => surface.screen.beforeFrame(),
       idle: () => surface.screen.draw(),
       draft: (text) => surface.composer.prepend(text),
       exit: surface.exit,

@@ -4,10 +4,13 @@ import type { ChatSession, Turn } from './chat-session.ts';
 import { Activity } from './output/activity.ts';
 import { showHistory } from './output/replay.ts';
 import type { Transcript } from './output/transcript.ts';
+import { Trickle } from './trickle.ts';
 
 export interface ConversationListener {
   /** Something that is shown live is now different. */
   changed?(): void;
+  /** Resolves when more text could be shown. Until then the turn is not read, and its deltas gather into one. */
+  beforeFrame?(): Promise<void> | undefined;
   /** A turn has ended, and no other follows. */
   idle(): void;
   /** Gives text back for the person to edit. */
@@ -133,10 +136,12 @@ export class Conversation {
 
   /** Resolves to whether the turn ended well. */
   async #drain(turn: Turn, isPromptShown: boolean): Promise<boolean> {
+    const trickle = new Trickle();
     let isDone = false;
     try {
       for await (const event of turn) {
         const isMain = event.parentCallId === undefined;
+        if (isMain && trickle.includes(event)) await this.#listener.beforeFrame?.();
         if (isMain && event.type === 'turn_end') isDone = event.reason === 'done';
         const isPrompt = isMain && event.type === 'prompt';
         if (isPrompt && isPromptShown) {

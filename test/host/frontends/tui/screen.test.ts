@@ -35,3 +35,17 @@ test('whatever is drawn, the terminal holds each printed line once, and then the
   });
   await fc.assert(property, { seed: 1, numRuns: 100 });
 });
+
+test('what waited for a frame is drawn in it, and a frame that is drawn early ends the wait', async () => {
+  const frames: string[] = [];
+  let row = 'first';
+  const area = { progressRows: () => [row], inputRows: () => [CURSOR_MARKER] };
+  const screen = new Screen({ columns: COLUMNS, rows: ROWS, write: (data) => frames.push(data) }, area);
+  const early = screen.beforeFrame();
+  screen.draw();
+  await early;
+  await screen.beforeFrame();
+  row = 'second';
+  expect(screen.beforeFrame()).toBeUndefined();
+  await expect.poll(() => frames).toEqual([expect.stringContaining('first'), expect.stringContaining('second')]);
+});

@@ -10,6 +10,7 @@ import { bindKeys } from './keybindings.ts';
 const TAB_SIGN = '␉';
 /** The most that the editor's arrow keys reach. A search reaches the rest. */
 const RECALLED_PROMPTS = 100;
+const PROMPT = accent('❯ ');
 const THEME = {
   borderColor: dim,
   selectList: { selectedPrefix: accent, selectedText: accent, description: dim, scrollInfo: dim, noMatch: dim },
@@ -101,10 +102,10 @@ export class Composer {
 
   /** A rule, the text and any completions. There is no rule below: xterm.js loses the cursor when a row below it reflows. */
   rows(width: number, title: string, placeholder: string): string[] {
+    if (this.isEmpty) return [dim(rule(title, width)), PROMPT + CURSOR_MARKER + dim(placeholder), ''];
     const [top = '', first = '', ...rest] = this.#editor.render(Math.max(4, width - 2));
     const ruleStyle = this.#editor.getLines()[0]?.startsWith('!') ? yellow : dim;
-    const firstRow = this.isEmpty ? CURSOR_MARKER + dim(placeholder) : first;
-    return [ruleStyle(rule(top || title, width)), accent('❯ ') + firstRow, ...indented(rest)];
+    return [ruleStyle(rule(top || title, width)), PROMPT + first, ...indented(rest)];
   }
 }
 

@@ -44,6 +44,9 @@ export class Screen {
   #resizing = false;
   #drawnAt = 0;
   #timer: NodeJS.Timeout | undefined;
+  /** Set from when a frame's time has come until it is drawn. */
+  #due: NodeJS.Immediate | undefined;
+  #awaited: PromiseWithResolvers<void> | undefined;
 
   constructor(output: Output, live: LiveArea) {
     this.#output = output;
@@ -71,12 +74,19 @@ export class Screen {
 
   /** Draws with the next frame, so that any number of changes cost one write. */
   drawSoon(): void {
-    this.#timer ??= setTimeout(() => this.draw(), Math.max(0, this.#drawnAt + FRAME_MS - Date.now()));
+    this.#timer ??= setTimeout(this.#openFrame, Math.max(0, this.#drawnAt + FRAME_MS - Date.now()));
+  }
+
+  /** Resolves just before the next frame, which still shows what is done then. */
+  beforeFrame(): Promise<void> | undefined {
+    if (this.#due) return undefined;
+    this.drawSoon();
+    return (this.#awaited ??= Promise.withResolvers()).promise;
   }
 
   draw(): void {
     if (this.#resizing) return;
-    this.#cancelTimer();
+    this.#cancelFrame();
     if (this.#paused) return;
     const input = this.#live.inputRows(this.width, this.#liveHeight);
     this.#progress = this.#live.progressRows(this.width, this.#liveHeight - input.length);
@@ -91,7 +101,7 @@ export class Screen {
   }
 
   resized(): void {
-    this.#cancelTimer();
+    this.#cancelFrame();
     this.#resizing = true;
     this.#timer = setTimeout(() => {
       this.#followReflow();
@@ -102,7 +112,7 @@ export class Screen {
   /** Prints what is left and removes the live area, so that another program may use the terminal. */
   pause(): void {
     if (this.#paused) return;
-    this.#cancelTimer();
+    this.#cancelFrame();
     if (this.#resizing) this.#followReflow();
     this.#paused = true;
     this.#paint(this.#unprinted.splice(0), [CURSOR_MARKER]);
@@ -113,9 +123,16 @@ export class Screen {
     this.draw();
   }
 
-  #cancelTimer(): void {
+  readonly #openFrame = (): void => {
+    this.#awaited?.resolve();
+    this.#due = setImmediate(() => this.draw());
+  };
+
+  #cancelFrame(): void {
     clearTimeout(this.#timer);
-    this.#timer = undefined;
+    clearImmediate(this.#due);
+    this.#awaited?.resolve();
+    this.#timer = this.#due = this.#awaited = undefined;
   }
 
   /** A narrower terminal has wrapped the rows above the cursor, which moves the top of the live area away from it. */
