@@ -5,6 +5,7 @@ import type { Config } from './config/contract.ts';
 import { loadConfig } from './config/index.ts';
 import { findWorkspace } from './config/workspace.ts';
 import type { Session, SessionOptions } from './contract.ts';
+import { refuseUnknownOptions } from './known-options.ts';
 import { createModelClient } from './model/index.ts';
 import { createPermissions } from './permissions/index.ts';
 import type { ProcessesOptions } from './processes/contract.ts';
@@ -23,6 +24,7 @@ import { ConversationStore } from './session/store.ts';
 
 /** Opens a session. This is the one place where the implementations are wired together. */
 export async function createSession(options: SessionOptions = {}): Promise<Session> {
+  refuseUnknownOptions(options);
   const { workspace, config } = await openProject(options);
   const outbox = new Outbox();
   const { notify, warn } = outbox;

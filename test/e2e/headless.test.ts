@@ -73,6 +73,7 @@ describe('claw -p', () => {
     [['plugins:instal', 'x'], 'not a claw command'],
     [['--model', 'haiku', 'sesions'], 'claw sessions'],
     [['--verbose', 'sessions'], '--verbose is not a flag'],
+    [['mcp', 'add', 'x', 'node', '--no-warnings', 'x.js'], 'Put -- before'],
     [['—help'], 'typographic'],
     [['--output-format', 'json', 'Go on.'], 'needs -p'],
     [['-p', 'Go.', '--max-turns', '0'], '--max-turns'],

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
+import { openSession } from '../support/session.ts';
 import { openStage, type Stage } from '../support/stage.ts';
 
 const root = path.resolve(import.meta.dirname, '../..');
@@ -17,6 +18,13 @@ it('runs the example, with its own tool and approvals', async () => {
     false,
     expect.stringContaining('Only run npm test.'),
   ]);
+});
+
+it.each([
+  [{ permissionMode: 'read-only' }, 'goes in "settings"'],
+  [{ maxTurn: 1 }, 'Did you mean maxTurns?'],
+])('refuses the option %j', async (options, hint) => {
+  await expect(openSession(await openStage(), options)).rejects.toThrow(hint);
 });
 
 it('runs 50 sessions at once on one pool, changes no global state, and lets the process end', async () => {

@@ -9,6 +9,15 @@ const toolsOf = (stage: Stage) => lastBody(stage).tools?.map((tool) => tool.name
 const bash = (command: string) => ({ tool: 'bash', input: { command } });
 const skill = (name: string, args?: string) => ({ tool: 'Skill', input: { skill: name, args } });
 
+test("a command's name may hold signs, and a pattern is still a prompt", async () => {
+  const stage = await openStage();
+  stage.write('.claude/commands/c++.md', 'Compile $0.');
+  await stage.claw(['-p', '/c++ main']);
+  expect(messagesOf(stage)).toContain('Compile main.');
+  await stage.claw(['-p', '/a+b is a pattern']);
+  expect(messagesOf(stage)).toContain('/a+b is a pattern');
+});
+
 test('a custom command takes arguments, files, command output and a model', async () => {
   const stage = await openStage();
   stage.write('notes.txt', 'NOTES');

@@ -18,6 +18,8 @@ const CONTINUATIONS: Partial<Record<StopReason, string>> = {
   schema_enforcement_failed: 'Your reply did not match its schema. Try again.',
 };
 
+export class RefusalError extends Error {}
+
 export interface Answer {
   text: string;
   stopReason: StopReason;
@@ -101,7 +103,7 @@ async function* stepWithinWindow(agent: Agent, signal: AbortSignal): AsyncGenera
 
 function throwIfEnded(reply: Reply, outcomes: readonly CallOutcome[]): void {
   if (reply.stopReason === 'refusal') {
-    throw new Error('The model declined to go on. Rephrase the request, or take it back with /rewind.');
+    throw new RefusalError('The model declined to go on. Rephrase the request, or take it back with /rewind.');
   }
   const halt = outcomes.find((outcome) => outcome.halt !== undefined)?.halt;
   if (halt !== undefined) throw new Error(`A hook ended the turn: ${halt}`);

@@ -76,5 +76,7 @@ function explainParseError(error: Error, Command: CommandClass): UsageError {
   if (Command.id === 'chat' && /^--((in|out)put-format|json-schema)$/.test(flag))
     return new UsageError(`${flag} needs -p.`);
   if (guess === flag) return new UsageError(`${flag} takes nothing beside it.`);
+  if (Command.args?.target?.multiple && guess === undefined)
+    return new UsageError(`${flag} is not a flag of claw's. Put -- before the server's command.`);
   return new UsageError(`${flag} is not a flag. ${guess === undefined ? help : `Did you mean ${guess}?`}`);
 }

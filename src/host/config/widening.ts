@@ -35,6 +35,8 @@ const STRICTEST_FIRST: Json[] = ['read-only', 'prompt', 'workspace-write', 'dang
 export function widens({ key, value }: Entry, mode: PermissionMode): boolean {
   const name = key.join('.');
   if (name === 'permissionMode') return STRICTEST_FIRST.indexOf(value) > STRICTEST_FIRST.indexOf(mode);
+  // A group is empty when all its hooks are of kinds that claw leaves out.
+  if (key[0] === 'hooks') return (value as HookGroup).hooks.length > 0;
   return !HARMLESS.has(name) && TIGHT_VALUES.get(name) !== value;
 }
 

@@ -3,6 +3,9 @@ import { nearest } from '../../sdk/nearest.ts';
 import { statOf } from '../../sdk/paths.ts';
 import type { Runtime } from './runtime.ts';
 
+/** An unknown name of any other shape is more likely a file or a pattern than a typo. */
+const PLAIN_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_:-]*$/u;
+
 /** Runs the slash command that `text` holds. Resolves to undefined if it is an ordinary prompt, as one that starts with a path is. */
 export async function runSlashCommand(
   runtime: Runtime,
@@ -10,13 +13,13 @@ export async function runSlashCommand(
   signal: AbortSignal,
 ): Promise<CommandOutput | undefined> {
   if (!text.trimStart().startsWith('/')) return undefined;
-  const [, name, line = ''] = /^\s*\/([\p{L}\p{N}_][\p{L}\p{N}_.:-]*)(?:\s+(.*))?$/su.exec(text) ?? [];
+  const [, name, line = ''] = /^\s*\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
   if (name === undefined) return undefined;
   const { registry, expectedTools, choices } = runtime.services;
   if (registry.findCommand(name) === undefined) await expectedTools.waitFor(name, signal);
   const command = registry.findCommand(name) ?? registry.findCommand(name.toLowerCase());
   if (command === undefined) {
-    if (name.includes('.') || statOf(`/${name}`) !== undefined) return undefined;
+    if (!PLAIN_NAME.test(name) || statOf(`/${name}`) !== undefined) return undefined;
     const guess = nearest(
       name.toLowerCase(),
       registry.commands().map(({ manifest }) => manifest.name),

@@ -1,5 +1,6 @@
 import { messageOf } from '../../sdk/errors.ts';
 import type { SessionEvent, TurnEnd } from '../../sdk/index.ts';
+import { RefusalError } from '../agent/loop.ts';
 import { LimitError, Meter } from '../agent/meter.ts';
 import { Channel } from './channel.ts';
 import { relay } from './relay.ts';
@@ -69,8 +70,7 @@ export class Turns {
     try {
       ending = await relay(work(signal), (event) => channel.send(event));
     } catch (error) {
-      const reason = error instanceof LimitError ? error.reason : 'error';
-      ending = signal.aborted ? { reason: 'interrupted', text: '' } : { reason, text: '', error: messageOf(error) };
+      ending = signal.aborted ? { reason: 'interrupted', text: '' } : failedEnding(error);
     }
     permissions.endTurn();
     this.#listener.ended();
@@ -79,6 +79,11 @@ export class Turns {
     channel.push(turnEnd(ending, meter, startedAt));
     channel.close();
   }
+}
+
+function failedEnding(error: unknown): Ending {
+  const reason = error instanceof LimitError ? error.reason : 'error';
+  return { reason, text: '', error: messageOf(error), ...(error instanceof RefusalError && { stopReason: 'refusal' }) };
 }
 
 function turnEnd(ending: Ending, meter: Meter, startedAt: number): TurnEnd {

@@ -61,9 +61,10 @@ describe('stop reasons', () => {
     const stage = await openStage();
     const session = await openSession(stage);
     stage.model.play({ blocks: [], stop: 'refusal' }, [], [{ thinking: 'hm' }, { text: ' \n' }]);
-    const reasons = [];
-    for (const text of ['a', 'b', 'c', 'd']) reasons.push((await runTurn(session, text)).end.reason);
-    expect(reasons).toEqual(['error', 'done', 'done', 'done']);
+    const ends = [];
+    for (const text of ['a', 'b', 'c', 'd']) ends.push((await runTurn(session, text)).end);
+    expect(ends.map(({ reason }) => reason)).toEqual(['error', 'done', 'done', 'done']);
+    expect(ends[0].stopReason).toBe('refusal');
   });
 });
 

@@ -35,6 +35,12 @@ describe('an untrusted project', () => {
     expect(config.notices()).toEqual([expect.stringMatching(/not trusted.*\.claw\/settings\.json.*claw trust/)]);
   });
 
+  test('has nothing to trust in hooks that claw would not run', async () => {
+    const hooks = { Stop: [{ hooks: [{ type: 'prompt', prompt: 'Check it.' }] }] };
+    const config = await openProject({ '.claude/settings.json': { hooks } }).load();
+    expect(config.trust()).toEqual({ trusted: true, pending: [] });
+  });
+
   test("may choose a mode only if it is no wider than the user's", async () => {
     const project = openProject({ '.claw/settings.json': { permissionMode: 'prompt' } });
     expect((await project.load()).get().permissionMode).toBe('prompt');

@@ -72,7 +72,7 @@ export class EditorUpdates {
       case 'notice':
         return [this.#notice(event.level, event.text)];
       case 'retry':
-        return [this.#notice('warning', `${event.reason}. Trying again (${event.attempt} of ${event.maxAttempts}).`)];
+        return [this.#notice('warning', `${event.reason} Trying again (${event.attempt} of ${event.maxAttempts}).`)];
       case 'compaction_end':
         return [this.#notice('info', 'The conversation was summarised to make room.')];
       case 'turn_end':

@@ -43,7 +43,7 @@ function lineOf(event: SessionEvent): string | undefined {
     case 'notice':
       return `${event.level}: ${event.text}`;
     case 'retry':
-      return `warning: ${event.reason}. Trying again (${event.attempt} of ${event.maxAttempts}).`;
+      return `warning: ${event.reason} Trying again (${event.attempt} of ${event.maxAttempts}).`;
     case 'turn_end':
       return `[${event.reason}]${event.error === undefined ? '' : ` ${event.error}`}`;
     default:
