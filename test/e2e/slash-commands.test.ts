@@ -88,6 +88,8 @@ test('/export keeps text inert, masks credentials and replaces nothing unasked',
   expect(stage.read('chat.md')).toContain('````text');
   expect(html + stage.read('chat.md')).not.toMatch(new RegExp(`${API_KEY}|hunter2|ghp_`));
 
+  expect((await stage.claw(['-p', '/export "old chats/"', '--continue'])).stdout).toMatch(/old chats\/claw-\w+\.md$/);
+
   stage.write('chat.md', 'mine');
   expect((await stage.claw(['-p', '/export chat.md', '--continue'])).exitCode).toBe(1);
   expect(stage.read('chat.md')).toBe('mine');

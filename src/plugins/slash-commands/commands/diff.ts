@@ -18,7 +18,8 @@ export default defineCommand({
       lastCommit(host).then((commit) => changesIn(host, [commit], pathspec)),
       untrackedFiles(host, pathspec),
     ]);
-    if (files.length + untracked.length === 0) return 'There are no uncommitted changes.';
+    if (files.length + untracked.length === 0)
+      return `There are no uncommitted changes${pathspec ? ` in ${pathspec}` : ''}.`;
     const views = patch
       .split(/^(?=diff --git )/m)
       .filter(Boolean)

@@ -16,7 +16,7 @@ export default defineCommand({
     if (transcript.entries.length === 0)
       throw new Error('This conversation is empty. To export an earlier one, resume it first.');
     const named = resolvePath(unquote(file), host.workspace);
-    const isFolder = file.endsWith('/') || statOf(named)?.isDirectory();
+    const isFolder = unquote(file).endsWith('/') || statOf(named)?.isDirectory();
     const target = isFolder ? path.join(named, `claw-${host.conversation.id().slice(0, 8)}.md`) : named;
     const text = /\.html?$/i.test(target)
       ? (await import('../export/html.ts')).toHtml(transcript)

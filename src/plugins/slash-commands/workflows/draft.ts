@@ -41,7 +41,8 @@ export async function runWorkflow(workflow: Workflow, context: Context): Promise
     const views = [...(workflow.views ?? []), shown];
     const answer = (await context.ask({ text, views, choices, allowText: true }))?.[0]?.trim() ?? '';
     if (/^y(es)?$/i.test(answer)) return act(workflow, draft, shown);
-    if (/^(no?)?$/i.test(answer)) {
+    if (/^no?$/i.test(answer)) return { views: [{ type: 'text', text: 'Nothing was done.' }] };
+    if (answer === '') {
       const why = context.host.interactive ? '' : ', since nobody was there to say yes';
       return { views: [...views, { type: 'text', text: `\nThis is only a draft. Nothing was done${why}.` }] };
     }
