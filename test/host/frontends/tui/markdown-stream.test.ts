@@ -61,6 +61,9 @@ test.each([
   ['a fence that opens a list item', '- ```sh\n  ls\n  ```\nThen **this**.', '-\n    ls\n\nThen this.'],
   ['indented code', '    ls -l', '  ls -l'],
   ['a shell variable', 'Add $HOME/bin to **the path**.', 'Add $HOME/bin to the path.'],
+  ['a Python name', 'See `__all__` in __init__.py, *then* go.', 'See __all__ in __init__.py, then go.'],
+  ['a product', 'It is 2*3*4 or w*h*d.', 'It is 2*3*4 or w*h*d.'],
+  ['an image', 'See ![the chart](a.png).', 'See !the chart (a.png).'],
   ['a formula', 'So $a*b*c$ holds.', 'So $a*b*c$ holds.'],
 ])('%s leaves the text around it alone', (_name, text, expected) => {
   expect(plain(text)).toBe(expected);

@@ -24,10 +24,16 @@ const THEME: MarkdownTheme = {
 };
 const OPTIONS = { preserveOrderedListMarkers: true, renderLatex: false };
 
-/** The library takes a last `$NAME` for the start of a formula, and would leave the rest of the paragraph as it is. */
-const SHELL_VARIABLE = /(?<![^\s(])\$(?=[a-z_{(][^$]*$)/i;
-/** Stands in for that dollar. Unicode has no character here. */
-const DOLLAR_SIGN = '\u243f';
+/** Marks that the parser would misread, each with a stand-in that Unicode has no character for. */
+const LITERALS: [mark: string, where: RegExp, standIn: string][] = [
+  // It takes a last `$NAME` for the start of a formula, and would leave the rest of the paragraph as it is.
+  ['$', /(?<![^\s(])\$(?=[a-z_{(][^$]*$)/gi, '\u243f'],
+  // In talk of code, `__init__.py` is a name and `2*3*4` a product.
+  ['_', /\b__[a-z]\w*__\b/gi, '\u243e'],
+  ['*', /(?<=[a-z\d])\*(?=[a-z\d])/gi, '\u243d'],
+  // An image is then drawn as a link is, with its address.
+  ['!', /!(?=\[)/g, '\u243c'],
+];
 
 /** One line that is a heading, an item or a paragraph, and whose text cannot start another kind of block. */
 const SIMPLE_BLOCK = /^(#{2,6} |[-*] |\d{1,9}\. )?((?:\*\*|`)?\p{L}.*)$/u;
@@ -54,13 +60,16 @@ function simpleRows(source: string, width: number): string[] | undefined {
 
 export function parsedRows(source: string, width: number): string[] {
   // The library would leave the hashes before a deeper heading.
-  const prepared = source.replace(/^#{3,6} /, '## ').replace(SHELL_VARIABLE, DOLLAR_SIGN);
+  const prepared = LITERALS.reduce(
+    (text, [mark, where, standIn]) => text.replaceAll(where, (found) => found.replaceAll(mark, standIn)),
+    source.replace(/^#{3,6} /, '## '),
+  );
   try {
     const rows = new Markdown(prepared, 0, 0, THEME, undefined, OPTIONS).render(Math.max(2, width));
     return rows
       .filter((row) => !row.includes(CODE_BORDER))
       .map((row) => (source.includes('|') ? row.replaceAll(/[─│┌┬┐├┼┤└┴┘]+/g, dim) : row))
-      .map((row) => row.replace(DOLLAR_SIGN, '$').trimEnd());
+      .map((row) => LITERALS.reduce((text, [mark, , standIn]) => text.replaceAll(standIn, mark), row).trimEnd());
   } catch {
     // Thousands of nested quotes overflow the parser's stack.
     return wrap(source, width);
