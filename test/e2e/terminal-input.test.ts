@@ -184,7 +184,20 @@ test('!command runs without the model and shows all of its output', async () => 
   chat.send('!seq 101 140');
   await chat.settles('│ 140');
   expect(chat.text()).toContain('│ 101');
+  chat.send(String.raw`!printf 'at %s\r' 1 2 3`);
+  await chat.settles('│ at 3');
   expect(stage.model.requests).toEqual([]);
+});
+
+test.each([
+  ['indented code', '    if a:\n        b()'],
+  ['a Markdown image', '![chart](a.png) is wrong'],
+])('%s that is pasted reaches the model as it is', async (_name, text) => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  chat.send(KEYS.paste(text));
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain(JSON.stringify(text));
 });
 
 test('Ctrl-G edits the prompt in $EDITOR, which may save it with a BOM and CRLF', async () => {
@@ -207,7 +220,7 @@ test('Shift-Tab cycles the modes, and never into full access', async () => {
   expect(chat.output()).not.toContain('danger');
 });
 
-test('one Ctrl-C clears the editor and does not exit', async () => {
+test('one Ctrl-C clears the editor and does not exit, and Up brings the draft back', async () => {
   const stage = await openStage();
   const chat = await openChat(stage);
   chat.type(`never mind${KEYS.ctrl('c')}`);
@@ -215,4 +228,6 @@ test('one Ctrl-C clears the editor and does not exit', async () => {
   chat.send('hello');
   await chat.settles('Done.');
   expect(lastSent(stage)).not.toContain('never mind');
+  chat.type(KEYS.up + KEYS.up);
+  await chat.sees('❯ never mind');
 });

@@ -36,6 +36,20 @@ test('an approval spells out what a command hides, and a no can carry a reason',
   expect(stage.results()).toEqual([{ isError: true, text: expect.stringContaining('use printf') }]);
 });
 
+test('a window of five rows still shows the question, and Esc at its reason stops the turn', async () => {
+  const stage = await openStage();
+  stage.model.play(write('a.txt'));
+  const chat = await openChat(stage, { ...PROMPT_MODE, rows: 5 });
+  chat.send('write');
+  await chat.asks('Allow write_file?');
+  expect(chat.screen()).toContain('❯ 1. Yes, once');
+  chat.type('4');
+  await chat.asks('instead?');
+  chat.type(KEYS.escape);
+  await chat.settles('Interrupted.');
+  expect(stage.model.requests).toHaveLength(1);
+});
+
 test('"always" saves a rule, so that the same call is not asked about again', async () => {
   const stage = await openStage();
   stage.model.play(bash('touch made'), bash('touch made'));

@@ -131,7 +131,7 @@ export class App {
     if (this.#connection?.survivesExit && this.#connection.conversation.activity) return;
     if (this.#dialogs.length > 0) this.#dialogs.at(-1)?.dismiss();
     else if (this.#connection?.conversation.activity) this.#interrupt();
-    else this.#composer.text = '';
+    else this.#composer.replace('');
   }
 
   #closeExitWindow(): void {

@@ -94,7 +94,7 @@ export class Connection {
     const [text] =
       (await this.#surface.pick({ text: 'Earlier prompts', choices: choices.reverse(), searchable: true })) ?? [];
     if (text === undefined) return;
-    this.#surface.composer.text = text;
+    this.#surface.composer.replace(text);
     this.#surface.screen.draw();
   }
 

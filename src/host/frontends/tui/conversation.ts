@@ -4,6 +4,7 @@ import type { ChatSession, Turn } from './chat-session.ts';
 import { Activity } from './output/activity.ts';
 import { showHistory } from './output/replay.ts';
 import type { Transcript } from './output/transcript.ts';
+import { shellLineOf } from './shell-line.ts';
 import { Trickle } from './trickle.ts';
 
 export interface ConversationListener {
@@ -74,7 +75,7 @@ export class Conversation {
       void this.#runBesideTurn(text);
     } else if (this.#turn.controller.signal.aborted) {
       this.#afterInterrupt.push(text);
-    } else if (command !== undefined || text.startsWith('!')) {
+    } else if (command !== undefined || shellLineOf(text) !== undefined) {
       this.#queued.push(text);
     } else {
       this.#steering.push(text);
@@ -103,7 +104,7 @@ export class Conversation {
 
   #run(text: string): void {
     const controller = new AbortController();
-    const command = /^!\s*(\S.*)/s.exec(text)?.[1];
+    const command = shellLineOf(text);
     this.#transcript.prompt(text);
     if (command === undefined) return this.#follow(this.#session.prompt(text, controller.signal), controller, true);
     this.#transcript.expectShellLine();

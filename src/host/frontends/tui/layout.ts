@@ -18,6 +18,8 @@ export const KEY_HELP: string[][] = [
 ];
 
 const MAX_WAITING_ROWS = 3;
+/** In fewer rows than this, a question has them all. */
+const MIN_FRAMED_ROWS = 10;
 
 export interface LiveParts {
   composer: Composer;
@@ -36,6 +38,7 @@ export function bannerRows(width: number): string[] {
 /** From the top: waiting prompts, a question or the editor, and the status line. */
 export function inputRows(width: number, height: number, parts: LiveParts): string[] {
   const { composer, dialog, connection, waiting, alert } = parts;
+  if (dialog?.yieldsToEditor === false && height < MIN_FRAMED_ROWS) return dialog.rows(width, height);
   const status = alert ? [`  ${yellow(alert)}`] : (connection?.statusRows(width) ?? ['']);
   const placeholder = connection?.conversation.activity ? 'Type to steer' : 'Ask anything';
   const hasEditor = dialog === undefined || dialog.yieldsToEditor;

@@ -11,6 +11,12 @@ export function clean(text: string): string {
   return plainText(text).replaceAll('\t', TAB);
 }
 
+/** Output as a terminal leaves it, where a progress bar redraws its line after a carriage return. */
+export function lastDrawn(output: string): string {
+  const lines = output.split('\n').map((line) => line.split('\r').findLast(Boolean) ?? '');
+  return lines.join('\n');
+}
+
 /** Outside text with nothing dropped, for what a person must judge: controls and invisible marks are spelled out. */
 export function revealed(text: string): string {
   return text.replaceAll('\t', TAB).replaceAll(/[^\P{Cc}\n]|[^\P{Cf}\p{Join_Control}]/gu, (character) => {

@@ -29,7 +29,8 @@ test('whatever is drawn, the terminal holds each printed line once, and then the
     }
     screen.draw();
     await new Promise<void>((resolve) => terminal.write(output, resolve));
-    const live = frames.at(-1)!.live.slice(1 - ROWS);
+    const last = frames.at(-1)!;
+    const live = last.live.slice(0, (last.caret % last.live.length) + ROWS - 1).slice(1 - ROWS);
     const cut = live.map((row) => (row.length > COLUMNS ? `${row.slice(0, COLUMNS - 1)}…` : row));
     expect(text().split('\n')).toEqual([...frames.flatMap(({ printed }) => printed), ...cut]);
   });

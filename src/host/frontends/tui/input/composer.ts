@@ -1,4 +1,5 @@
 import { plainText } from '../../../../sdk/plain-text.ts';
+import { shellLineOf } from '../shell-line.ts';
 import { accent, dim, yellow } from '../style.ts';
 import { asPaste, pastedText } from '../terminal/keyboard.ts';
 import type { Screen } from '../terminal/screen.ts';
@@ -32,6 +33,8 @@ export class Composer {
   readonly #editor: Editor;
   /** The text that the list of completions was made for. */
   #completedText = '';
+  /** The editor trims what it submits, which would shift the first line of pasted code against the others. */
+  #indent = '';
 
   constructor(screen: Screen, submit: (text: string) => void) {
     // These two members are all that the editor uses of the library's own renderer.
@@ -48,7 +51,7 @@ export class Composer {
     this.#editor.focused = true;
     this.#editor.onSubmit = (text) => {
       this.#editor.addToHistory(text);
-      if (text !== '') submit(fromEditor(text));
+      if (text !== '') submit(fromEditor(text.includes('\n') ? this.#indent + text : text));
     };
   }
 
@@ -66,6 +69,12 @@ export class Composer {
 
   get isCompleting(): boolean {
     return this.#editor.isShowingAutocomplete();
+  }
+
+  /** What was being written can still be recalled, as a prompt that was sent can. */
+  replace(text: string): void {
+    this.#editor.addToHistory(this.#editor.getExpandedText());
+    this.text = text;
   }
 
   /** Puts text before whatever is being written. */
@@ -90,7 +99,10 @@ export class Composer {
     const paste = pastedText(key);
     // Enter takes the selected completion, which must not be one for text that has changed since.
     const isStale = this.isCompleting && this.#completedText !== this.#editor.getText();
-    if (isStale && matchesKey(key, 'enter')) this.#closeCompletions();
+    if (matchesKey(key, 'enter')) {
+      if (isStale) this.#closeCompletions();
+      this.#indent = /^\n*( *)/.exec(this.#editor.getExpandedText())?.[1] ?? '';
+    }
     if (paste !== undefined) this.#editor.handleInput(asPaste(toEditor(paste)));
     else if (!/[\u0080-\u009f]/.test(key)) this.#editor.handleInput(key);
     if (this.isCompleting && this.isEmpty) this.#closeCompletions();
@@ -104,7 +116,7 @@ export class Composer {
   rows(width: number, title: string, placeholder: string): string[] {
     if (this.isEmpty) return [dim(rule(title, width)), PROMPT + CURSOR_MARKER + dim(placeholder), ''];
     const [top = '', first = '', ...rest] = this.#editor.render(Math.max(4, width - 2));
-    const ruleStyle = this.#editor.getLines()[0]?.startsWith('!') ? yellow : dim;
+    const ruleStyle = shellLineOf(this.#editor.getLines()[0] ?? '') === undefined ? dim : yellow;
     return [ruleStyle(rule(top || title, width)), PROMPT + first, ...indented(rest)];
   }
 }

@@ -1,6 +1,6 @@
 import type { SessionEvent, Todo } from '../../../../sdk/index.ts';
 import { accent, dim, yellow } from '../style.ts';
-import { fit, flow, oneLine, plural, shortDuration } from '../text.ts';
+import { fit, flow, lastDrawn, oneLine, plural, shortDuration } from '../text.ts';
 import { callRow, outputRows } from './tool-call.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -110,7 +110,5 @@ export class Activity {
 
 function lastLines(output: string, count: number): string[] {
   if (count <= 0 || output.trim() === '') return [];
-  const lines = output.trimEnd().split(/\r?\n/).slice(-count);
-  // A progress bar redraws its line after a carriage return.
-  return lines.map((line) => line.slice(line.lastIndexOf('\r') + 1));
+  return lastDrawn(output.trimEnd()).split('\n').slice(-count);
 }

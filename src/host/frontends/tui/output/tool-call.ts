@@ -1,6 +1,6 @@
 import { textOf, type SessionEvent, type View } from '../../../../sdk/index.ts';
 import { bold, dim, green, red } from '../style.ts';
-import { clean, fit, hang, indented, oneLine, plural, revealed, shortDuration, wrap } from '../text.ts';
+import { clean, fit, hang, indented, lastDrawn, oneLine, plural, revealed, shortDuration, wrap } from '../text.ts';
 import { visibleWidth } from '../toolkit.ts';
 import { diffLines, diffRows, diffStat } from './diff.ts';
 import { viewRows } from './views.ts';
@@ -28,7 +28,7 @@ export function outputRows(lines: string[], width: number): string[] {
 /** A call as one row. Only a change and a failure take more. */
 export function compactCallRows(finished: FinishedCall, width: number): string[] {
   const { result } = finished;
-  const text = textOf(result.content).trim();
+  const text = lastDrawn(textOf(result.content)).trim();
   const lines = text === '' ? [] : text.split('\n');
   if (result.isError) {
     // The cause of a failed command is at the end of its output.
@@ -58,7 +58,10 @@ export function expandedCallRows(finished: FinishedCall, width: number): string[
 export function resultRows({ result }: FinishedCall, width: number): string[] {
   const text = result.content.map((block) => (block.type === 'text' ? block.text : `[${block.type}]`)).join('\n');
   const views = result.views.filter((view) => view.type !== 'text');
-  return [...indented(wrap(clean(text).trimEnd(), width - 4), GUTTER), ...indented(viewRows(views, width - 2))];
+  return [
+    ...indented(wrap(clean(lastDrawn(text)).trimEnd(), width - 4), GUTTER),
+    ...indented(viewRows(views, width - 2)),
+  ];
 }
 
 function headingRow({ call, summary, result }: FinishedCall, outcome: string, width: number): string {

@@ -21,11 +21,16 @@ export function createPrompter(present: Present, interrupt: () => void): Require
   }
 
   async function approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval> {
-    const [decision] = (await present(approvalQuestion(request), signal)) ?? [];
+    async function answerTo(question: Question): Promise<string | undefined> {
+      const [answer] = (await present(question, signal)) ?? [];
+      if (answer === undefined && !signal.aborted) interrupt();
+      return answer;
+    }
+
+    const decision = await answerTo(approvalQuestion(request));
     if (decision === 'once' || decision === 'always') return { decision };
-    if (decision === undefined && !signal.aborted) interrupt();
     if (decision !== DENY_WITH_REASON) return { decision: 'deny' };
-    const [reason] = (await present({ text: 'What should claw do instead?' }, signal)) ?? [];
+    const reason = await answerTo({ text: 'What should claw do instead?' });
     return { decision: 'deny', reason: reason || undefined };
   }
 

@@ -146,8 +146,11 @@ export class Screen {
   }
 
   #paint(printed: string[], live: string[]): void {
-    const visible = live.slice(-this.#liveHeight);
-    const caretRow = visible.findIndex((row) => row.includes(CURSOR_MARKER));
+    const caretAt = live.findIndex((row) => row.includes(CURSOR_MARKER));
+    // What does not fit is cut from the top, but never the row that is being typed in.
+    const top = Math.min(Math.max(0, live.length - this.#liveHeight), caretAt === -1 ? Infinity : caretAt);
+    const visible = live.slice(top, top + this.#liveHeight);
+    const caretRow = caretAt === -1 ? -1 : caretAt - top;
     const caretColumn = visibleWidth(visible[caretRow]?.split(CURSOR_MARKER)[0] ?? '');
     const cursor = { row: caretRow === -1 ? visible.length - 1 : caretRow, column: caretColumn };
     const rows = visible.map((row) => this.#finished.get(row) ?? closed(fit(unmarked(row), this.width)));
