@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineCommand, type SessionEvent } from '../../../sdk/index.ts';
-import { resultText } from '../export/transcript.ts';
+import { resultText } from '../../../sdk/result-text.ts';
 import { count } from '../format.ts';
 
 export default defineCommand({

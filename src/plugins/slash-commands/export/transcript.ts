@@ -1,5 +1,6 @@
-import { textOf, type ContentBlock, type Host } from '../../../sdk/index.ts';
+import { textOf, type Host } from '../../../sdk/index.ts';
 import { plainText } from '../../../sdk/plain-text.ts';
+import { resultText } from '../../../sdk/result-text.ts';
 import { redactor } from './redact.ts';
 
 export type Entry =
@@ -39,10 +40,6 @@ export function transcriptOf(host: Host): Transcript {
   const { sessionId, model } = host.conversation.status();
   const title = firstLine(entries.find((entry) => entry.kind === 'message')?.text ?? '');
   return { title, subtitle: `claw ${host.version} · ${clean(model)} · conversation ${sessionId}`, entries };
-}
-
-export function resultText(content: ContentBlock[]): string {
-  return content.map((block) => (block.type === 'text' ? block.text : `[${block.type}]`)).join('\n');
 }
 
 function firstLine(text: string): string {

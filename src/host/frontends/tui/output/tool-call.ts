@@ -1,4 +1,5 @@
 import { textOf, type SessionEvent, type View } from '../../../../sdk/index.ts';
+import { resultText } from '../../../../sdk/result-text.ts';
 import { bold, dim, green, red } from '../style.ts';
 import { clean, fit, hang, indented, lastDrawn, oneLine, plural, revealed, shortDuration, wrap } from '../text.ts';
 import { visibleWidth } from '../toolkit.ts';
@@ -56,12 +57,9 @@ export function expandedCallRows(finished: FinishedCall, width: number): string[
 }
 
 export function resultRows({ result }: FinishedCall, width: number): string[] {
-  const text = result.content.map((block) => (block.type === 'text' ? block.text : `[${block.type}]`)).join('\n');
+  const text = clean(lastDrawn(resultText(result.content)));
   const views = result.views.filter((view) => view.type !== 'text');
-  return [
-    ...indented(wrap(clean(lastDrawn(text)).trimEnd(), width - 4), GUTTER),
-    ...indented(viewRows(views, width - 2)),
-  ];
+  return [...indented(wrap(text.trimEnd(), width - 4), GUTTER), ...indented(viewRows(views, width - 2))];
 }
 
 function headingRow({ call, summary, result }: FinishedCall, outcome: string, width: number): string {
