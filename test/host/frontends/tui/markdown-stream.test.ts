@@ -69,6 +69,17 @@ test.each([
   expect(plain(text)).toBe(expected);
 });
 
+test('a line shows none of its marks while it streams', () => {
+  const stream = new MarkdownStream(() => 40);
+  const shown = 'Use the total() of a cart.';
+  for (const character of 'Use the `total()` of **a cart**.') {
+    stream.push(character);
+    const row = stripVTControlCharacters(stream.preview(5).join(''));
+    expect(row).toBe(shown.slice(0, row.length));
+  }
+  expect(stream.preview(5)).toEqual(stream.end());
+});
+
 test('a string that spans lines keeps its colour', () => {
   expect(documentRows('```js\nconst a = `one\nif two\n`;\n```', 40)[1]).toBe(`  ${green('if two')}`);
 });

@@ -7,6 +7,8 @@ const FENCE = /^( *(?:(?:[-+*]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,}) *([\w+#-
 const LIST_ITEM = /^ *([-+*]|\d{1,9}[.)]) /;
 const HEADING = /^#{1,6} /;
 const TABLE_RULE = /^[ |:]*-[ |:-]*$/;
+const BARE_MARKS = /^[ #*`>+-]*$|(?<= )[*`]+$/;
+const OPEN_BOLD = /(?<![^ (])(\*\*\p{L}[^*`]*)\*?$/u;
 /** Longer blocks and lines are printed in parts, so that the cost of a delta does not grow with them. */
 const MAX_BLOCK_CHARS = 3000;
 const MAX_TABLE_CHARS = 30_000;
@@ -54,7 +56,7 @@ export class MarkdownStream {
     const partial = clean(this.#partial);
     const rows = this.#fence
       ? wrap(codeRow(this.#fence, partial, unstyled), this.#width())
-      : this.#previewBlock(FENCE.test(partial) ? '' : partial, maxRows);
+      : this.#previewBlock(asIfWhole(partial), maxRows);
     return [...(this.#gap === 'due' && rows.length > 0 ? [''] : []), ...rows].slice(-maxRows);
   }
 
@@ -151,6 +153,13 @@ export class MarkdownStream {
     this.#gap = 'none';
     this.#finished.push(...rows);
   }
+}
+
+/** A line that is still coming, with its open span closed, so that marks do not flash up and then vanish. */
+function asIfWhole(line: string): string {
+  if (FENCE.test(line)) return '';
+  const text = line.replace(BARE_MARKS, '').trimEnd();
+  return text.split('`').length % 2 === 0 ? `${text}\`` : text.replace(OPEN_BOLD, '$1**');
 }
 
 function outdent(line: string, by: number): string {
