@@ -18,8 +18,8 @@ export default defineCommand({
       .filter((event) => event.type === 'tool_end')
       .toArray();
     const end = ends.at(-Number(back));
-    if (end === undefined)
-      throw new Error(`This conversation has ${ends.length === 0 ? 'no' : `only ${ends.length}`} tool calls.`);
+    if (ends.length === 0) throw new Error('This conversation has no tool calls.');
+    if (end === undefined) throw new Error(`The first tool call is ${ends.length} back. Give a number up to that.`);
 
     const { call, result } = end;
     const tool = host.tools.list().find(({ name, aliases }) => name === call.name || aliases?.includes(call.name));
