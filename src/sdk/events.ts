@@ -38,6 +38,8 @@ export interface TurnEnd extends Spending {
 export type StreamEvent =
   | { type: 'text_delta'; text: string }
   | { type: 'thinking_delta'; text: string }
+  /** A call's input is long, and this many characters of it have come. */
+  | { type: 'input_progress'; tool: string; chars: number }
   /** The reply so far is void, and will be asked for again after the delay. */
   | { type: 'retry'; attempt: number; maxAttempts: number; delayMs: number; reason: string; status?: number }
   /** The API's own event, sent only when `rawEvents` is on. */

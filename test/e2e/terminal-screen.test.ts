@@ -37,6 +37,18 @@ test('Markdown is drawn, code is coloured and thinking is dimmed', async () => {
   expect(chat.screen()).toMatch(/workspace-write · context \d+% · cache \d+% · \$\d/);
 });
 
+test('a long input, a progress bar and an empty answer each show for what they are', async () => {
+  const stage = await openStage();
+  const command = `printf '\\r%s of 3' 1 2 3; until [ -e seen ]; do sleep 0.05; done # ${'x'.repeat(4000)}`;
+  stage.model.play({ blocks: [{ tool: 'bash', input: { command } }], delayMs: 50 }, []);
+  const chat = startChat(stage, { args: ['go on then'] });
+  await chat.until(() => /Preparing bash, [\d.]+k characters/.test(chat.screen()));
+  await chat.sees('3 of 3');
+  expect(chat.screen()).not.toContain('2 of 3');
+  stage.write('seen', '');
+  await chat.settles('The model ended without an answer.');
+});
+
 test('a resize leaves one editor and all the finished output', async () => {
   const stage = await openStage();
   const paragraphs = Array.from({ length: 30 }, (_, index) => `Paragraph ${index}.`);

@@ -11,6 +11,8 @@ type WireUsage = Partial<Messages.Usage> | Messages.MessageDeltaUsage;
 
 /** Far above the longest reply that a model may write, so that only a runaway server meets it. */
 const MAX_STREAM_BYTES = 256 * 2 ** 20;
+/** A model takes a minute to write a long file, and this tells the person that it is not stuck. */
+const INPUT_PROGRESS_CHARS = 500;
 
 /** Builds one reply from the bytes of its stream. */
 export class ReplyReader {
@@ -106,7 +108,7 @@ export class ReplyReader {
       block.text += delta.text;
       this.#report('text_delta', delta.text);
     } else if (delta.type === 'input_json_delta') {
-      this.#inputs.set(index, (this.#inputs.get(index) ?? '') + delta.partial_json);
+      this.#extendInput(index, block, delta.partial_json);
     } else if (delta.type === 'thinking_delta' && block.type === 'thinking') {
       block.thinking = (block.thinking ?? '') + delta.thinking;
       this.#report('thinking_delta', delta.thinking);
@@ -116,6 +118,14 @@ export class ReplyReader {
       const cited = block as Messages.TextBlock;
       cited.citations = [...(cited.citations ?? []), delta.citation];
     }
+  }
+
+  #extendInput(index: number, block: AssistantBlock, piece: string): void {
+    const json = (this.#inputs.get(index) ?? '') + piece;
+    this.#inputs.set(index, json);
+    if (block.type !== 'tool_use' || json.length % INPUT_PROGRESS_CHARS >= piece.length) return;
+    if (this.#events.at(-1)?.type === 'input_progress') this.#events.pop();
+    this.#events.push({ type: 'input_progress', tool: block.name, chars: json.length });
   }
 
   #report(type: 'text_delta' | 'thinking_delta', text: string): void {

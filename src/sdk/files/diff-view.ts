@@ -6,12 +6,17 @@ const CONTEXT = 3;
 const MAX_COMPARED_LINES = 20_000;
 /** Past this many changed lines, the old lines and the new are shown as two blocks. */
 const MAX_EDITS = 600;
-const MAX_SHOWN_LINES = 2000;
-const MAX_LINE_CHARS = 1000;
+/** A result's diff is logged and only glanced at. What a person approves must be there to be read. */
+const LIMITS = {
+  result: { lines: 2000, lineChars: 1000, chars: Infinity },
+  approval: { lines: Infinity, lineChars: Infinity, chars: 2_000_000 },
+};
 const BLOCK = 4096;
 
+export type DiffPurpose = keyof typeof LIMITS;
+
 /** A diff for the person. Its time and size are bounded, however large the texts are. */
-export function diffView(path: string, before: string, after: string): View {
+export function diffView(path: string, before: string, after: string, purpose: DiffPurpose = 'result'): View {
   const { start, tail } = changedRegion(before, after);
   const [from, to] = [before.slice(start, before.length - tail), after.slice(start, after.length - tail)];
   const [fromHead, toHead] = [firstLines(from), firstLines(to)];
@@ -25,10 +30,13 @@ export function diffView(path: string, before: string, after: string): View {
     `@@ -${range(skipped + oldStart, oldLines)} +${range(skipped + newStart, newLines)} @@`,
     ...lines,
   ]);
+  const limits = LIMITS[purpose];
+  let room = limits.chars;
   const shown = lines
-    .slice(0, MAX_SHOWN_LINES)
-    .map((line) => (line.length > MAX_LINE_CHARS ? `${line.slice(0, MAX_LINE_CHARS)}…` : line.replace(/\r$/, '')));
-  if (isCut || lines.length > MAX_SHOWN_LINES) shown.push('\\ Further changes are not shown');
+    .slice(0, limits.lines)
+    .map((line) => (line.length > limits.lineChars ? `${line.slice(0, limits.lineChars)}…` : line.replace(/\r$/, '')))
+    .filter((line) => (room -= line.length) >= 0);
+  if (isCut || shown.length < lines.length) shown.push('\\ Further changes are not shown');
   return { type: 'diff', path, patch: [`--- ${path}`, `+++ ${path}`, ...shown, ''].join('\n').toWellFormed() };
 }
 

@@ -25,3 +25,9 @@ test('a rewrite of a large file is cut short', () => {
   const lines = (word) => Array.from({ length: 100_000 }, (_, index) => `${word}${index}\n`).join('');
   expect(diffView('a', lines('a'), lines('b')).patch.length).toBeLessThan(50_000);
 });
+
+test('a diff to approve keeps long lines and many lines, up to its limit', () => {
+  const text = `${'x'.repeat(5000)}END\n${'line\n'.repeat(5000)}`;
+  expect(applyPatch('', diffView('a', '', text, 'approval').patch)).toBe(text);
+  expect(diffView('a', '', 'x'.repeat(3e6), 'approval').patch).toMatch(/^.{0,100}not shown\n$/s);
+});

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { diffView } from '../../../sdk/files/diff-view.ts';
+import { diffView, type DiffPurpose } from '../../../sdk/files/diff-view.ts';
 import { readBytes } from '../../../sdk/files/disk.ts';
 import { decode, encode, encodingOf, isBinary } from '../../../sdk/files/file-text.ts';
 import { replaceFile } from '../../../sdk/files/replace-file.ts';
@@ -18,7 +18,7 @@ export interface Target extends Located {
 
 /** A change that is worked out, and not yet made. */
 export interface Change {
-  diff: View;
+  diff(purpose: DiffPurpose): View;
   apply(): ToolOutput;
 }
 
@@ -43,7 +43,7 @@ export async function openTarget(given: string, context: ToolContext): Promise<T
 export function changeTo(target: Target, text: string, summary: string, context: ToolContext): Change {
   const isCrOnly = hasOnlyCr(target.text) && hasOnlyCr(text);
   const shown = (it: string): string => (isCrOnly ? crToLf(it) : it);
-  const diff = diffView(target.name, shown(target.text), shown(text));
+  const diff = (purpose: DiffPurpose): View => diffView(target.name, shown(target.text), shown(text), purpose);
   return {
     diff,
     apply() {
@@ -57,7 +57,7 @@ export function changeTo(target: Target, text: string, summary: string, context:
       } catch (cause) {
         throw new Error(`Could not write ${target.name}, which is left as it was: ${messageOf(cause)}`, { cause });
       }
-      return { content: summary, details: diff, seen: { [target.file]: fingerprint([bytes]) } };
+      return { content: summary, details: diff('result'), seen: { [target.file]: fingerprint([bytes]) } };
     },
   };
 }

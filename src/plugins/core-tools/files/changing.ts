@@ -12,7 +12,7 @@ interface ChangingTool<Input> {
 export function changing<Input>(load: () => Promise<Planner<Input>>): ChangingTool<Input> {
   const plan: Planner<Input> = async (input, context) => (await load())(input, context);
   return {
-    preview: async (input, context) => [(await plan(input, context)).diff],
+    preview: async (input, context) => [(await plan(input, context)).diff('approval')],
     run: async (input, context) => (await plan(input, context)).apply(),
   };
 }

@@ -18,7 +18,8 @@ export function liveOutput(context: ToolContext): LiveOutput {
   let timer: NodeJS.Timeout | undefined;
 
   function show(): void {
-    context.progress(plainText(decoder.decode(unshown, { stream: true })));
+    // A progress bar redraws its line after a carriage return.
+    context.progress(decoder.decode(unshown, { stream: true }).split('\r').map(plainText).join('\r'));
     unshown = Buffer.alloc(0);
     timer = undefined;
   }

@@ -1,6 +1,6 @@
 import type { SessionEvent, Todo } from '../../../../sdk/index.ts';
 import { accent, dim, yellow } from '../style.ts';
-import { fit, flow, lastDrawn, oneLine, plural, shortDuration } from '../text.ts';
+import { fit, flow, lastDrawn, oneLine, plural, shortCount, shortDuration } from '../text.ts';
 import { callRow, outputRows } from './tool-call.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -43,6 +43,7 @@ export class Activity {
         this.#calls.delete(event.call.id);
         return;
       case 'retry':
+        this.#phase = undefined;
         this.#retry = {
           at: Date.now() + event.delayMs,
           count: `${event.attempt} of ${event.maxAttempts}`,
@@ -51,6 +52,8 @@ export class Activity {
         return;
       case 'thinking_delta':
         return this.#enter('Thinking');
+      case 'input_progress':
+        return this.#enter(`Preparing ${oneLine(event.tool)}, ${shortCount(event.chars)} characters`);
       case 'compaction_start':
         return this.#enter('Compacting');
       case 'text_delta':

@@ -178,11 +178,12 @@ export class Transcript {
     this.section(marked(isError ? NOTICE_MARKS.error : '  ', rows));
   }
 
-  #endTurn({ reason, error }: TurnEnd): void {
+  #endTurn({ reason, error, text, stopReason }: TurnEnd): void {
     this.#endProse();
     this.#replyWasStreamed = this.#inShellLine = false;
     if (reason === 'interrupted') this.notice('warning', 'Interrupted.');
     else if (error !== undefined) this.notice('error', error);
+    else if (stopReason !== undefined && text.trim() === '') this.notice('info', 'The model ended without an answer.');
   }
 }
 
