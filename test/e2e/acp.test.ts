@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { lastSent } from '../support/chat.ts';
 import { openEditor } from '../support/editor.ts';
+import { pdfOf } from '../support/file-tools.ts';
 import { fixtureServer } from '../support/mcp-servers.ts';
 import { openStage } from '../support/stage.ts';
 
@@ -130,6 +131,24 @@ test("takes the editor's MCP servers, mentions and images, in sessions that run 
   await editor.prompt(first.sessionId, 'go');
   expect(stage.results()).toEqual([{ text: 'ping ran', isError: false }]);
   expect(lastSent(stage)).toMatch(/unsaved text.*An image is left out.*compare \/src\/a b\.ts/);
+});
+
+test('takes an attached PDF as a document and text as text, and keeps passages apart', async () => {
+  const stage = await openStage();
+  const editor = await openEditor(stage);
+  const { sessionId } = await editor.start();
+  const attached = (uri: string, mimeType: string, bytes: string | Buffer) =>
+    ({ type: 'resource', resource: { uri, mimeType, blob: Buffer.from(bytes).toString('base64') } }) as const;
+  await editor.agent.request('session/prompt', {
+    sessionId,
+    prompt: [
+      { type: 'text', text: 'Be brief' },
+      { type: 'text', text: 'Compare' },
+      attached('file:///a.pdf', 'application/pdf', pdfOf(['hello'])),
+      attached('file:///b.csv', 'text/csv', 'x,y'),
+    ],
+  });
+  expect(lastSent(stage)).toMatch(/"type":"document".*x,y.*Be brief\\nCompare \/a\.pdf/);
 });
 
 test("puts the model's questions as options, or as a form", async () => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { shellQuote } from '../../src/sdk/shell-quote.ts';
+import { pdfOf } from '../support/file-tools.ts';
 import {
   everything,
   filesystem,
@@ -155,6 +156,14 @@ describe('a server that misbehaves', () => {
     expect(texts(stage)).toEqual([expect.stringMatching(/code 3.*out of cheese/), 'ping ran']);
   });
 
+  test('a list whose cursor never moves on is read once', async () => {
+    const stage = await openStage();
+    useServers(stage, { odd: fixtureServer({ endless: true }) });
+    stage.model.play(call('mcp__odd__ping'));
+    expect((await stage.claw(['-p', 'go'])).stderr).toBe('');
+    expect(texts(stage)).toEqual(['ping ran']);
+  });
+
   test('a call that gets no answer ends at its deadline', async () => {
     const stage = await openStage();
     useServers(stage, { odd: { ...fixtureServer(), timeout: 1500 } });
@@ -215,6 +224,55 @@ describe('a server that misbehaves', () => {
       { text: 'no such row', isError: true },
       { text: expect.stringContaining('answered with an error'), isError: true },
       { text: 'ping ran', isError: false },
+    ]);
+  });
+});
+
+describe('a result', () => {
+  const say = (text: string) => ({ type: 'text', text });
+  async function replies(...results: object[]) {
+    const stage = await openStage();
+    useServers(stage, { odd: fixtureServer() });
+    stage.model.play(...results.map((result) => call('mcp__odd__reply', result)));
+    await stage.claw(['-p', 'go']);
+    return texts(stage);
+  }
+
+  test('brings its structured part, unless the content repeats it', async () => {
+    const audio = { type: 'audio', mimeType: 'audio/wav', data: 'AAAA' };
+    expect(
+      await replies(
+        { content: [say('Found 2.')], structuredContent: { ids: [2, null] } },
+        { content: [say('{ "name": "caf\\u00e9" }')], structuredContent: { name: 'café' } },
+        { content: [say('plain')], structuredContent: { result: 'plain' } },
+        { content: [audio], structuredContent: { content: [audio] } },
+        { content: [], structuredContent: { ids: [] } },
+      ),
+    ).toEqual([
+      'Found 2.\n{"ids":[2,null]}',
+      '{ "name": "caf\\u00e9" }',
+      'plain',
+      expect.stringMatching(/^\[Audio.*\]$/),
+      '{"ids":[]}',
+    ]);
+  });
+
+  test('may have null for what is not set, and any line separator in its text', async () => {
+    const content = [{ ...say('a\u2028b'), annotations: null }];
+    expect(await replies({ content, isError: null, structuredContent: null, _meta: null })).toEqual(['a\u2028b']);
+  });
+
+  test('gives a short PDF as a document, a long one as text, and a damaged one as a note', async () => {
+    const pdf = (bytes: string | Buffer) => ({
+      type: 'resource',
+      resource: { uri: 'docs://a', mimeType: 'application/pdf', blob: Buffer.from(bytes).toString('base64') },
+    });
+    const short = pdf(pdfOf(['hello']));
+    const long = pdf(pdfOf(Array.from({ length: 1100 }, () => 'page')));
+    expect(await replies({ content: [short, short] }, { content: [long] }, { content: [pdf('%PDF-1')] })).toEqual([
+      expect.stringMatching(/^docs:\/\/a:\n\[document\].*hello/s),
+      expect.stringMatching(/page 1 of 1100.*The rest is left out/s),
+      expect.stringContaining('is left out. The PDF is damaged'),
     ]);
   });
 });

@@ -87,7 +87,8 @@ export function agentApp(source: SessionSource, views: Map<string, SessionView>)
       const { shared, caughtUp, beforePrompt } = viewOf(params.sessionId);
       const turn = shared.run(async function* (signal) {
         await beforePrompt?.(signal);
-        yield* shared.session.prompt(await promptOf(params.prompt), signal);
+        const { readsPdf } = shared.session.host.model.current();
+        yield* shared.session.prompt(await promptOf(params.prompt, readsPdf), signal);
       });
       const end = await explained(turn);
       await caughtUp();

@@ -1,26 +1,29 @@
 import { fileURLToPath } from 'node:url';
 import type * as acp from '@agentclientprotocol/sdk';
+import { blobBlocks } from '../../../plugins/mcp/blob.ts';
 import { imageOrNote } from '../../../sdk/image-or-note.ts';
 import type { ContentBlock } from '../../../sdk/index.ts';
 import type { Prompt } from '../../contract.ts';
 
 /** What an editor sent, as a prompt: mentions stay in their place in the text, and what they hold goes before it. */
-export async function promptOf(parts: acp.ContentBlock[]): Promise<Prompt> {
-  return { text: parts.map(wordsOf).join(''), blocks: (await Promise.all(parts.map(attachmentOf))).flat() };
+export async function promptOf(parts: acp.ContentBlock[], modelReadsPdf: boolean): Promise<Prompt> {
+  const attachments = await Promise.all(parts.map((part) => attachmentOf(part, modelReadsPdf)));
+  return { text: parts.map((part, index) => wordsOf(part, parts[index - 1])).join(''), blocks: attachments.flat() };
 }
 
-function wordsOf(part: acp.ContentBlock): string {
-  if (part.type === 'text') return part.text;
+function wordsOf(part: acp.ContentBlock, previous: acp.ContentBlock | undefined): string {
+  if (part.type === 'text')
+    return previous === undefined || previous.type.startsWith('resource') ? part.text : `\n${part.text}`;
   if (part.type === 'resource') return ` ${placeOf(part.resource.uri)} `;
   return part.type === 'resource_link' ? ` ${placeOf(part.uri)} ` : '';
 }
 
-async function attachmentOf(part: acp.ContentBlock): Promise<ContentBlock[]> {
+async function attachmentOf(part: acp.ContentBlock, modelReadsPdf: boolean): Promise<ContentBlock[]> {
   if (part.type === 'image') return [await imageOrNote(part.data)];
   if (part.type === 'audio') return [{ type: 'text', text: '[Audio was attached, which the model cannot take.]' }];
   if (part.type !== 'resource') return [];
   const { resource } = part;
-  if ('blob' in resource) return [await imageOrNote(resource.blob, resource.uri)];
+  if ('blob' in resource) return blobBlocks(resource, { modelReadsPdf });
   const source = JSON.stringify(placeOf(resource.uri));
   return [{ type: 'text', text: `<context source=${source}>\n${resource.text}\n</context>` }];
 }

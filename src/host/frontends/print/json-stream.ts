@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Host, SessionEvent } from '../../../sdk/index.ts';
+import { jsonLine } from '../../../sdk/json-line.ts';
 import { initLine, streamLines, type ServerState } from './json-output.ts';
 import { writeJson, writeLine } from './stdout.ts';
 
@@ -34,7 +35,7 @@ export class JsonStream {
     if (this.#held === undefined) return;
     const lines = [initLine(this.#host, this.#servers()), ...this.#held];
     this.#held = undefined;
-    await writeLine(lines.map((line) => JSON.stringify(line)).join('\n'));
+    await writeLine(lines.map(jsonLine).join(''));
   }
 
   async write(event: SessionEvent): Promise<void> {

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
+import { jsonLine } from '../../../sdk/json-line.ts';
 
 export function writeJson(value: object): Promise<void> {
-  return writeLine(JSON.stringify(value));
+  return writeLine(jsonLine(value));
 }
 
 /** Waits for a slow reader. One that has gone away is reported through the stream's error event. */

@@ -1,13 +1,10 @@
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import {
-  deserializeMessage,
-  serializeMessage,
-  type JSONRPCMessage,
-  type Transport,
-} from '@modelcontextprotocol/client';
+import { parseJSONRPCMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
 import { codeOf, messageOf, type Child } from '../../../sdk/index.ts';
+import { jsonLine } from '../../../sdk/json-line.ts';
 import { boundedMessages } from './message-limit.ts';
+import { dropNulls } from './nulls.ts';
 
 const MAX_STRAY_LINES = 10_000;
 const STDERR_KEPT = 8000;
@@ -46,7 +43,7 @@ export class ChildTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.#child.stdin.write(serializeMessage(message));
+    this.#child.stdin.write(jsonLine(message));
   }
 
   async close(): Promise<void> {
@@ -88,7 +85,9 @@ export class ChildTransport implements Transport {
 /** Many servers also log to stdout. A line that is not a message is passed over. */
 function messageIn(line: string): JSONRPCMessage | undefined {
   try {
-    return deserializeMessage(line);
+    const message: unknown = JSON.parse(line);
+    dropNulls(message);
+    return parseJSONRPCMessage(message);
   } catch {
     return undefined;
   }

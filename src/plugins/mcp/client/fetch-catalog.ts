@@ -39,12 +39,16 @@ export async function fetchCatalog(client: Client, options: RequestOptions): Pro
 /** The client's own listing refuses the whole list over one bad entry, so the pages are read unchecked. */
 async function listAll(client: Client, kind: 'tools' | 'prompts', options: RequestOptions): Promise<unknown[]> {
   const pageSchema = z.looseObject({ nextCursor: z.string().nullish() });
-  let entries: unknown[] = [];
+  // By their JSON, since a server that ignores the cursor sends a page again.
+  const entries = new Map<string, unknown>();
   let cursor: string | undefined;
-  for (let pages = 0; pages < MAX_PAGES && entries.length <= MAX_ENTRIES; pages++) {
+  for (let pages = 0; pages < MAX_PAGES && entries.size <= MAX_ENTRIES; pages++) {
+    const known = entries.size;
     const page = await client.request({ method: `${kind}/list`, params: { cursor } }, pageSchema, options);
-    entries = entries.concat(z.array(z.unknown(), `its list of ${kind} is not a list`).parse(page[kind]));
-    if (!page.nextCursor && entries.length <= MAX_ENTRIES) return entries;
+    for (const entry of z.array(z.unknown(), `its list of ${kind} is not a list`).parse(page[kind]))
+      entries.set(JSON.stringify(entry), entry);
+    const isLast = !page.nextCursor || (page.nextCursor === cursor && entries.size === known);
+    if (isLast && entries.size <= MAX_ENTRIES) return [...entries.values()];
     cursor = page.nextCursor ?? undefined;
   }
   throw new Error(`its list of ${kind} is longer than ${MAX_ENTRIES} entries or ${MAX_PAGES} pages`);

@@ -13,6 +13,7 @@ import { statOf } from '../../../sdk/paths.ts';
 import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
 import { ChildTransport } from './child-transport.ts';
 import { boundedResponse } from './message-limit.ts';
+import { dropNulls } from './nulls.ts';
 
 /** How long a closing session waits for a server to hear of it. */
 const GOODBYE_MS = 300;
@@ -47,6 +48,8 @@ export function httpLink(
   const options = { authProvider, fetch, requestInit: { headers: settings.headers } };
   const transport =
     settings.type === 'sse' ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
+  // The client calls this before it reads a message itself.
+  transport.onmessage = dropNulls;
   return {
     transport,
     failure: () => undefined,
