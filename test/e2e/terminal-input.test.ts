@@ -31,6 +31,56 @@ test.each([
   expect(lastSent(stage)).toContain(JSON.stringify('all:\n\tmake 한글\n/exit\nthanks'));
 });
 
+test('pasted text that starts with ! is a prompt, also when it is recalled', async () => {
+  const stage = await openStage();
+  const rejected = ' ! [rejected] main -> main';
+  for (const keys of [KEYS.paste(rejected), KEYS.up]) {
+    const chat = await openChat(stage);
+    chat.type(keys);
+    await chat.sees('␣! [rejected]');
+    chat.type(KEYS.enter);
+    await chat.settles('Done.');
+    expect(lastSent(stage)).toContain(JSON.stringify(rejected));
+    chat.type(`!${KEYS.paste('echo $((6 * 7))')}${KEYS.enter}`);
+    await chat.settles('42');
+    chat.type(KEYS.paste(rejected) + KEYS.enter);
+    await chat.until(() => chat.count('Done.') === 2);
+  }
+  expect(stage.exists('main')).toBe(false);
+});
+
+test('a paste joins the word before it', async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  chat.send(`see src${KEYS.paste('/app')}${KEYS.paste('.ts')}`);
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain('"see src/app.ts"');
+});
+
+test('Ctrl-T swaps characters, and loses no folded paste', async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  const swap = KEYS.ctrl('t');
+  const long = 'x'.repeat(1001);
+  chat.send(`t${swap}eh${swap} 👍🏽한글${KEYS.left.repeat(2)}${swap}${KEYS.ctrl('e')}${KEYS.paste(long)}.${swap}!`);
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain(`"the 한👍🏽글${long}.!"`);
+});
+
+test('Ctrl-L scrolls the screen away, and keeps the scrollback and the draft', async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  chat.send('hello');
+  await chat.settles('Done.');
+  chat.type('a draft');
+  await chat.sees('a draft');
+  const before = chat.text();
+  chat.type(KEYS.ctrl('l'));
+  await chat.until(() => !chat.screen().includes('Done.') && chat.screen().includes('context '));
+  expect(chat.text()).toBe(before);
+  expect(chat.cursor()).toEqual({ column: 9, line: '❯ a draft' });
+});
+
 test('a long paste is folded in the editor and sent whole', async () => {
   const stage = await openStage();
   const text = Array.from({ length: 3000 }, (_, index) => `line ${index}`).join('\n');

@@ -45,6 +45,7 @@ export class App {
     ['shift+tab', () => this.#connection?.conversation.cycleMode()],
     ['ctrl+r', () => this.#connection?.searchHistory()],
     ['ctrl+o', () => this.#connection?.expandCall()],
+    ['ctrl+l', () => this.#screen.scrollAway()],
     ['ctrl+g', () => this.#editExternally()],
   ];
 

@@ -69,6 +69,23 @@ test.each([
   expect(plain(text)).toBe(expected);
 });
 
+test('a table that would break its words is a list of its rows', () => {
+  const table =
+    '| Package | Version | Maintenance | Notes |\n|---|---|---|---|\n| `typescript` | 7.0 | active | a \\| b |\n| oxlint | 1.2 | | new |';
+  expect(plain(`Found:\n${table}`, 40).split('\n').filter(Boolean)).toEqual([
+    'Found:',
+    '- Package: typescript',
+    '  Version: 7.0',
+    '  Maintenance: active',
+    '  Notes: a | b',
+    '- Package: oxlint',
+    '  Version: 1.2',
+    '  Notes: new',
+  ]);
+  expect(plain(table, 46)).toContain('│ typescript │');
+  expect(plain(`| 名 | 説明 |\n|---|---|\n| a | ${'長い文章'.repeat(9)} |`, 40)).toContain('│');
+});
+
 test('a line shows none of its marks while it streams', () => {
   const stream = new MarkdownStream(() => 40);
   const shown = 'Use the total() of a cart.';

@@ -6,9 +6,12 @@ import type { Screen } from '../terminal/screen.ts';
 import { indented, rule } from '../text.ts';
 import { CURSOR_MARKER, Editor, matchesKey, type AutocompleteProvider, type TUI } from '../toolkit.ts';
 import { bindKeys } from './keybindings.ts';
+import { transpose } from './transpose.ts';
 
 /** The editor would turn a tab into spaces, which spoils a pasted Makefile, so it holds this sign instead. */
 const TAB_SIGN = '␉';
+/** A space before `!` keeps a prompt from being a shell line. The editor would trim it, so it holds this sign instead. */
+const SPACE_SIGN = '␣';
 /** The most that the editor's arrow keys reach. A search reaches the rest. */
 const RECALLED_PROMPTS = 100;
 const PROMPT = accent('❯ ');
@@ -103,9 +106,26 @@ export class Composer {
       if (isStale) this.#closeCompletions();
       this.#indent = /^\n*( *)/.exec(this.#editor.getExpandedText())?.[1] ?? '';
     }
-    if (paste !== undefined) this.#editor.handleInput(asPaste(toEditor(paste)));
+    if (paste !== undefined) this.#paste(paste);
+    else if (matchesKey(key, 'ctrl+t')) transpose(this.#editor);
     else if (!/[\u0080-\u009f]/.test(key)) this.#editor.handleInput(key);
     if (this.isCompleting && this.isEmpty) this.#closeCompletions();
+  }
+
+  #paste(pasted: string): void {
+    const { line, col } = this.#editor.getCursor();
+    const lines = this.#editor.getLines();
+    const before = [...lines.slice(0, line), lines[line]?.slice(0, col)].join('\n');
+    const text = editable(pasted);
+    // Only a typed `!` starts a shell line: pasted output, such as git's "! [rejected] a -> b", must not run.
+    if (before.trim() === '' && shellLineOf(text.trimStart()) !== undefined) {
+      this.#editor.handleInput(asPaste(SPACE_SIGN + text.trimStart()));
+      return;
+    }
+    // The editor would put a space between a word and a paste that starts as a path does.
+    const joined = /\w/.test(before.slice(-1)) && /^[/~.]/.test(text) ? 1 : 0;
+    this.#editor.insertTextAtCursor(text.slice(0, joined));
+    this.#editor.handleInput(asPaste(text.slice(joined)));
   }
 
   #closeCompletions(): void {
@@ -122,9 +142,13 @@ export class Composer {
 }
 
 function toEditor(text: string): string {
+  return editable(text).replace(/^ (?=!)/, SPACE_SIGN);
+}
+
+function editable(text: string): string {
   return plainText(text.replaceAll(/\r\n?/g, '\n')).replaceAll('\t', TAB_SIGN);
 }
 
 function fromEditor(text: string): string {
-  return text.replaceAll(TAB_SIGN, '\t');
+  return text.replace(new RegExp(`^\\s*${SPACE_SIGN}(?=!)`), ' ').replaceAll(TAB_SIGN, '\t');
 }

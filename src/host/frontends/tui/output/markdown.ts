@@ -1,6 +1,7 @@
 import { Markdown, type MarkdownTheme } from '@earendil-works/pi-tui/dist/components/markdown.js';
 import { accent, bold, cyan, dim, italic, strikethrough, underline, unstyled } from '../style.ts';
 import { hang, wrap } from '../text.ts';
+import { withTablesFitted } from './narrow-table.ts';
 
 /** Marks the rows that the library puts around indented or quoted code, which fenced code here does without. */
 const CODE_BORDER = '\0';
@@ -65,7 +66,9 @@ export function parsedRows(source: string, width: number): string[] {
     source.replace(/^#{3,6} /, '## '),
   );
   try {
-    const rows = new Markdown(prepared, 0, 0, THEME, undefined, OPTIONS).render(Math.max(2, width));
+    const rows = new Markdown(withTablesFitted(prepared, width), 0, 0, THEME, undefined, OPTIONS).render(
+      Math.max(2, width),
+    );
     return rows
       .filter((row) => !row.includes(CODE_BORDER))
       .map((row) => (source.includes('|') ? row.replaceAll(/[─│┌┬┐├┼┤└┴┘]+/g, dim) : row))

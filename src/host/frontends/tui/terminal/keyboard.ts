@@ -1,4 +1,4 @@
-import { decodePrintableKey, StdinBuffer } from '../toolkit.ts';
+import { decodePrintableKey, matchesKey, StdinBuffer, type KeyId } from '../toolkit.ts';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
@@ -9,6 +9,19 @@ const KEY_GAP_MS = 15;
 /** A paste with no marks is over after this long a pause. */
 const PASTE_GAP_MS = 80;
 const TEXT_AFTER_ENTER = /[\r\n]\t*\P{Cc}/u;
+/** The kitty protocol tells these keys from the controls that they are in any other terminal. */
+const USUAL_CONTROLS: [KeyId, string][] = [
+  ['ctrl+h', '\x7f'],
+  ['ctrl+i', '\t'],
+  ['ctrl+m', '\r'],
+  ['ctrl+[', '\x1b'],
+  ['ctrl+shift+-', '\x1f'],
+  ['ctrl+backspace', '\x17'],
+];
+/** Some terminals send Alt with an arrow as Esc and then the arrow, which must not interrupt a turn. */
+const ALT_ARROWS = new Map(['A', 'B', 'C', 'D'].map((arrow) => [`\x1b\x1b[${arrow}`, `\x1b[1;3${arrow}`]));
+/** With extended keys on, tmux may spell a pasted line break as Ctrl-J. */
+const SPELLED_NEWLINE = '\x1b[106;5u';
 
 export function asPaste(text: string): string {
   return PASTE_START + text + PASTE_END;
@@ -38,10 +51,12 @@ export class Keyboard {
 
   constructor(onKey: (key: string) => void) {
     this.#onKey = onKey;
-    this.#keys.on('data', onKey).on('paste', (text) => {
-      this.#inMarkedPaste = false;
-      onKey(asPaste(text));
-    });
+    this.#keys
+      .on('data', (key) => onKey(usualKey(key)))
+      .on('paste', (text) => {
+        this.#inMarkedPaste = false;
+        onKey(asPaste(text.replaceAll(SPELLED_NEWLINE, '\n')));
+      });
   }
 
   /** Nobody types Enter within a moment of other text. It waits, since it may be inside a paste that has no marks. */
@@ -50,7 +65,7 @@ export class Keyboard {
     this.#readAt = Date.now();
     if (this.#held || (isHasty && !this.#inMarkedPaste && /[\r\n]/.test(beforeEscape(this.#keys.getBuffer() + chunk))))
       this.#hold(chunk);
-    else this.#splitKeys(chunk);
+    else this.#splitKeys(ALT_ARROWS.get(chunk) ?? chunk);
   };
 
   #splitKeys(text: string): void {
@@ -71,6 +86,11 @@ export class Keyboard {
     };
     this.#held = { text, isPaste, timer: setTimeout(() => setImmediate(release), isPaste ? PASTE_GAP_MS : KEY_GAP_MS) };
   }
+}
+
+function usualKey(key: string): string {
+  const isKitty = key.startsWith('\x1b[') && key.endsWith('u');
+  return (isKitty && USUAL_CONTROLS.find(([name]) => matchesKey(key, name))?.[1]) || key;
 }
 
 function beforeEscape(text: string): string {

@@ -22,6 +22,7 @@ const RESIZE_SETTLE_MS = 40;
 const BEGIN_FRAME = '\x1b[?2026h\x1b[?25l';
 const END_FRAME = '\x1b[?2026l';
 const SHOW_CURSOR = '\x1b[?25h';
+const TO_TOP = '\x1b[H';
 const ERASE_ROW = '\x1b[2K';
 /** From the second column, since tmux takes an erase from the top left corner as a reason to scroll the screen away. */
 const ERASE_BELOW = `${ERASE_ROW}\x1b[2G\x1b[J\r`;
@@ -98,6 +99,14 @@ export class Screen {
   echo(): void {
     if (this.#resizing || this.#paused) return;
     this.#paint([], [...this.#progress, ...this.#live.inputRows(this.width, this.#liveHeight)]);
+  }
+
+  /** Empties the screen by scrolling, which keeps all of it in the scrollback. The next draw starts at the top. */
+  scrollAway(): void {
+    if (this.#resizing || this.#paused) return;
+    this.#output.write(`${moveRows(-this.#cursor.row)}\r${ERASE_BELOW}${'\n'.repeat(this.height - 1)}${TO_TOP}`);
+    this.#cursor = { row: 0, column: 0 };
+    this.#drawn = [];
   }
 
   resized(): void {
