@@ -115,3 +115,11 @@ test('each broken file is named with its cause, and the rest load', async () => 
     expect(stderr).toMatch(problem);
   }
 });
+
+test('an import may stand beside Chinese or Japanese punctuation', async () => {
+  const stage = await openStage();
+  stage.write('CLAUDE.md', '请看 @a.md。还有：@b.md、@設計（案）.md （@d.md）');
+  for (const [index, name] of ['a', 'b', '設計（案）', 'd'].entries()) stage.write(`${name}.md`, `IMPORT${index}`);
+  await stage.claw(['-p', 'hi']);
+  expect(systemOf(stage).match(/IMPORT\d/g)).toEqual(['IMPORT0', 'IMPORT1', 'IMPORT2', 'IMPORT3']);
+});

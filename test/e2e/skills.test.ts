@@ -226,3 +226,12 @@ test("a subfolder's allowed-tools count once it is trusted there", async () => {
   await run();
   expect(stage.exists('made')).toBe(true);
 });
+
+test('a mark in a code span runs nothing, and a price takes no argument', async () => {
+  const stage = await openStage();
+  const prose = 'Read `ship !` as yes and `wait` as no. `` !`touch made` `` costs $1.50.';
+  stage.write('.claude/commands/terse.md', `${prose} With \`ls\`: !\`echo $1\``);
+  await stage.claw(['-p', '/terse a b', '--dangerously-skip-permissions']);
+  expect(messagesOf(stage)).toContain(`${prose} With \`ls\`: b"`);
+  expect(stage.exists('made')).toBe(false);
+});

@@ -1,8 +1,10 @@
 /** A fenced block, which runs to the end if it is never closed, or a code span. */
 const CODE = /^[ \t]*(`{3,}|~{3,}(?!~))[^`\n]*\n[^]*?(?:^[ \t]*\1[`~]*[ \t]*$|(?![^]))|(`{1,2})[^`\n]+\2/;
 const CODE_OR_COMMENT = new RegExp(`${CODE.source}|^<!--(?:(?!<!--)[^])*?-->\\n?`, 'gm');
-const CODE_OR_MENTION = new RegExp(`${CODE.source}|(?<=^|[\\s(*])@(?<name>(?:\\\\ |[^\\s\`])+)`, 'gm');
-const CLOSING_PUNCTUATION = /(?<![.,;:!?)*"'])[.,;:!?)*"']+$/;
+/** Chinese and Japanese put no space beside their punctuation. */
+const MENTION = /(?<=^|[\s(*（。，、；：])@(?<name>(?:\\ |[^\s`。，、；：！？])+)/;
+const CODE_OR_MENTION = new RegExp(`${CODE.source}|${MENTION.source}`, 'gm');
+const CLOSING_PUNCTUATION = /(?<![.,;:!?)）*"'])[.,;:!?)）*"']+$/;
 
 /** Comments on lines of their own are notes for people. */
 export function withoutComments(text: string): string {

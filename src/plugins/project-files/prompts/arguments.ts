@@ -1,6 +1,7 @@
 import { shellQuote } from '../../../sdk/shell-quote.ts';
 
 const PLACEHOLDER = /(\\?)\$(?:ARGUMENTS\[(\d+)\]|(\d+)(?!\w)|\{(\w+)\}|([A-Za-z_]\w*))/g;
+const PRICE = /^\$\d+(\.\d\d|,\d{3})(?!\d)/;
 /** Text that means only itself to a shell, in or out of quotes. */
 const INERT = /^[\p{L}\p{N}_./:@%+=,-]+$/u;
 /** Past one of these, counting quotes no longer tells how the shell reads what follows. */
@@ -53,6 +54,7 @@ export class Arguments {
         const key = indexed ?? short ?? braced ?? bare ?? '';
         const isArgument = /^(\d+|ARGUMENTS)$/.test(key) || this.#names.includes(key);
         if (escape) return isArgument ? match.slice(1) : match;
+        if (PRICE.test(template.slice(Number(offset)))) return match;
         const value = isArgument ? this.#argument(key) : single(this.#variables.get(key));
         return value ? render(value, template.slice(0, Number(offset))) : match;
       },

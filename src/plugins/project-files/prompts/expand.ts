@@ -7,8 +7,11 @@ import type { Reader } from '../reader.ts';
 import { Arguments } from './arguments.ts';
 import { folderNote, loadSkill, mayPreapprove, type Skill } from './skills.ts';
 
-/** !`command`, or a fenced block that opens with an exclamation mark. Splitting on it puts commands at odd places. */
+const CODE_SPAN = /(?<!`)(?<ticks>`{1,2})(?!`).*?(?<!`)\k<ticks>(?!`)/;
+/** !`command`, or a fenced block that opens with an exclamation mark. */
 const SHELL_PART = /((?<=^|\s)!`[^`\n]+`|^[ \t]*```![ \t]*\n(?:(?!```)[^])*```[ \t]*$)/m;
+/** A mark inside a code span, as in `ship !`, is only shown. */
+const SHELL_PART_OR_SPAN = new RegExp(`${SHELL_PART.source}|${CODE_SPAN.source}`, 'gm');
 /** For these, exit code 1 only says "no match" or "they differ". */
 const ENDS_IN_TEST =
   /(^|[|;&\n])\s*([ef]?grep|rg|diff|find|test|\[|git (diff|grep))\s('[^']*'|"[^"]*"|>&|[^|;&\n'"])*$/;
@@ -26,7 +29,7 @@ export async function expandSkill(listed: Skill, line: string, reader: Reader, c
     CLAUDE_PROJECT_DIR: context.root,
     CLAUDE_SESSION_ID: context.host.conversation.id(),
   });
-  const parts = skill.body.split(SHELL_PART);
+  const parts = splitAtCommands(skill.body);
   let text = '';
   for (const [index, part] of parts.entries()) {
     const isCommand = index % 2 === 1;
@@ -44,6 +47,18 @@ export async function expandSkill(listed: Skill, line: string, reader: Reader, c
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** Text and commands in turn, with the commands at odd places. */
+function splitAtCommands(body: string): string[] {
+  const parts: string[] = [];
+  let end = 0;
+  for (const { 1: command, index } of body.matchAll(SHELL_PART_OR_SPAN)) {
+    if (command === undefined) continue;
+    parts.push(body.slice(end, index), command);
+    end = index + command.length;
+  }
+  return [...parts, body.slice(end)];
 }
 
 async function preapprove(skill: Skill, reader: Reader, { host, cwd }: Context): Promise<void> {
