@@ -285,3 +285,20 @@ it('prints a manifest, and compares it with another', async () => {
   const { stdout } = await stage.claw(['manifest', '--compare', stage.write('old.json', { tools, commands })]);
   expect(stdout).toBe('~ tool bash: description\n- tool gone\n+ command help');
 });
+
+it('JSON lines hold nothing that any reader takes for a line end', async () => {
+  const text = 'a\u2028b\u2029c\u0085d';
+  const stage = await openStage({ otherwise: text });
+  const stdout = String((await stage.claw(['-p', 'hi', '--output-format', 'stream-json'])).stdout);
+  const lines = stdout.split(/[\n\u0085\u2028\u2029]/).map((line) => JSON.parse(line));
+  expect(lines.at(-1).result).toBe(text);
+});
+
+it('-p may be grouped with -c, and a lone dash is stdin', async () => {
+  const stage = await openStage();
+  await stage.claw(['-p', '-'], { input: 'first' });
+  await stage.claw(['-cp', 'second']);
+  await stage.claw(['-pc', 'third']);
+  const prompts = stage.model.requests.at(-1)!.body.messages.filter(({ role }) => role === 'user');
+  expect(prompts.map(({ content }) => content.at(-1)!.text)).toEqual(['first', 'second', 'third']);
+});

@@ -9,7 +9,8 @@ import { UsageError } from './usage-error.ts';
 
 /** The prompt from the command line, with piped input as its context or in its place. */
 export async function promptFrom(text: string, waitForStdin: boolean): Promise<Prompt> {
-  const hasText = text.trim() !== '';
+  // A lone dash is the usual name for stdin.
+  const hasText = !['', '-'].includes(text.trim());
   const piped = isStdinPiped() ? await readStdin(waitForStdin || !hasText, tell) : '';
   if (piped.trim() === '') {
     if (hasText) return { text };

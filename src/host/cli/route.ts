@@ -23,7 +23,7 @@ const NOT_A_VALUE = new Map([
 
 /** Chooses the command for a command line. A lone word is a command or a typo, and never a paid prompt. */
 export function route(typed: string[], ids: string[]): Route {
-  const argv = fillOptionalValues(typed);
+  const argv = fillOptionalValues(splitShortFlags(typed));
   if (argv[0] === 'help')
     return argv.length === 1 ? { help: true, id: undefined } : route([...argv.slice(1), '--help'], ids);
   const beforeDashes = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
@@ -51,12 +51,21 @@ export function route(typed: string[], ids: string[]): Route {
   return help ? { help, id: undefined } : { help, id: 'chat', argv, isImplied: true };
 }
 
+/** `-p` chooses the command, so it is taken out of a group such as `-cp`. */
+function splitShortFlags(argv: string[]): string[] {
+  const isGroup = (word: string): boolean => /^-(cp|pc?)[mrw]?$/.test(word);
+  return mapFlags(argv, (word) => (isGroup(word) ? Array.from(word.slice(1), (letter) => `-${letter}`) : [word]));
+}
+
 /** oclif has no flags whose value is optional, so a bare one is given an empty value. */
 function fillOptionalValues(argv: string[]): string[] {
+  return mapFlags(argv, (word, next = '-') => (NOT_A_VALUE.get(word)?.test(next) ? [word, ''] : [word]));
+}
+
+/** Rewrites the words before any `--`. */
+function mapFlags(argv: string[], rewrite: (word: string, next: string | undefined) => string[]): string[] {
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  return argv.flatMap((word, index) =>
-    index < end && NOT_A_VALUE.get(word)?.test(argv[index + 1] ?? '-') ? [word, ''] : word,
-  );
+  return argv.flatMap((word, index) => (index < end ? rewrite(word, argv[index + 1]) : word));
 }
 
 export function isWord(text: string): boolean {
