@@ -6,6 +6,9 @@ import { codeOf } from './errors.ts';
 
 type Env = Readonly<Record<string, string | undefined>>;
 
+/** As in browsers. Some sites' cookies and security policies pass Node's own 16 KB. */
+const MAX_HEADER_BYTES = 256 * 1024;
+
 export interface HttpRequest {
   method?: string;
   headers?: Record<string, string>;
@@ -60,7 +63,7 @@ export function createHttpClient(env: Env, { resends = true }: { resends?: boole
       ...options.headers,
       ...(length > 0 && { 'content-length': length }),
     };
-    const outgoing = http.request(url, { method, headers, agent, signal, lookup });
+    const outgoing = http.request(url, { method, headers, agent, signal, lookup, maxHeaderSize: MAX_HEADER_BYTES });
     try {
       const answered = new Promise<Http.IncomingMessage>((resolve, reject) => {
         outgoing.on('response', resolve).on('error', reject);

@@ -27,11 +27,13 @@ async function contentOf(page: Download, context: ToolContext): Promise<string |
     if (page.isCut) throw new Error(`${url.href} is over the ${LIMIT} limit. Download it with a command.`);
     return isPdf ? (await import('../files/pdf.ts')).readPdf(bytes, {}, context) : [await imageBlock(bytes)];
   }
-  if (!/charset=/i.test(contentType) && isBinary(bytes)) {
+  if (!/charset="?utf-16/i.test(contentType) && isBinary(bytes)) {
     return 'It is binary data, which is not shown. Download it with a command.';
   }
   const transportLayerEncodingLabel = /charset="?([\w-]+)/i.exec(contentType)?.[1];
-  const encoding = sniffEncoding(bytes, { transportLayerEncodingLabel, defaultEncoding: 'UTF-8' });
+  // Source code or JSON may quote a <meta> tag, so there only a byte order mark counts.
+  const declaring = /^$|html|xml/i.test(contentType) ? bytes : bytes.subarray(0, 3);
+  const encoding = sniffEncoding(declaring, { transportLayerEncodingLabel, defaultEncoding: 'UTF-8' });
   const text = new TextDecoder(encoding).decode(bytes);
   const isHtml = contentType === '' ? /^\s*<(!doctype html|html)/i.test(text) : /html/i.test(contentType);
   return (isHtml ? markdownOf(text, url) : text.trimEnd()) || 'It has no text.';

@@ -45,6 +45,17 @@ describe('content', () => {
     expect((await shown(Buffer.from([80, 75, 0, 0]))).content).toContain('binary data');
   });
 
+  it('is not misled by a quoted <meta> tag, or by a charset on binary data', async () => {
+    const source = `page = '<meta charset="latin1">café'`;
+    expect((await shown(source, { 'content-type': 'text/plain' })).content).toContain(source);
+    const zip = await shown(Buffer.from([80, 75, 0, 0]), { 'content-type': 'application/zip; charset=utf-8' });
+    expect(zip.content).toContain('binary data');
+  });
+
+  it('comes after very long headers', async () => {
+    expect((await shown('Found', { 'content-security-policy': 'a'.repeat(60_000) })).content).toContain('Found');
+  });
+
   it('is an image block for an image', async () => {
     const png = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
     expect((await shown(Buffer.from(png, 'base64'))).content).toMatchObject([{ type: 'text' }, { type: 'image' }]);
