@@ -83,6 +83,6 @@ async function listing(folder: string, request: PageRequest, context: ToolContex
   const names = fs
     .readdirSync(folder, { withFileTypes: true })
     .filter((entry) => isVisible(path.join(folder, entry.name)))
-    .map((entry) => `${entry.name}${entry.isDirectory() ? '/' : ''}\n`);
+    .map((entry) => `${entry.name}${entry.isDirectory() ? '/' : entry.isSymbolicLink() ? ' (soft link)' : ''}\n`);
   return names.length === 0 ? 'It is empty.' : pageOf([Buffer.from(names.join(''))], { limit: 500, ...request });
 }

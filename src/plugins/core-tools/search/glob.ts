@@ -15,7 +15,8 @@ export async function glob(input: { pattern: string; path?: string }, context: T
   if (scope.isFile) throw new Error(`${folder} is a file. Give a folder as the path.`);
   const output = await ripgrep(['--files', ...scope.args, '--', scope.target], context);
   const files = pathsIn(output).filter(scope.includes).sort();
-  if (files.length === 0) return 'No files match. Ignored files are left out, unless path names an ignored folder.';
+  if (files.length === 0)
+    return 'No files match. Soft links and ignored files are left out, unless path names such a folder.';
   const isDated = files.length <= MAX_DATED;
   const lines = (isDated ? newestFirst(files) : files).slice(0, MAX_SHOWN).map((file) => pathFrom(file, context.cwd));
   if (files.length > MAX_SHOWN || output.truncated) {

@@ -116,7 +116,8 @@ async function matchingFiles(
 }
 
 function page(rows: string[], offset: number, limit: number, total = ''): string {
-  if (rows.length === 0) return 'No matches. Ignored and binary files are left out, unless path names them.';
+  if (rows.length === 0)
+    return 'No matches. Soft links, ignored and binary files are left out, unless path names them.';
   if (offset >= rows.length) return `Offset ${offset} is past the end. There are ${rows.length} results.`;
   let chars = 0;
   const shown = rows.slice(offset, offset + limit).filter((row) => (chars += row.length + 1) <= MAX_CHARS);

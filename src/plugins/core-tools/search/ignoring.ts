@@ -7,9 +7,10 @@ export async function ignoreFlags(folder: string, root: string): Promise<string[
   const chain = upToRepository(folder);
   // In a repository this flag would also apply the .gitignore files above its root.
   const flags = isRepository(chain.at(-1) ?? folder) ? [] : ['--no-require-git'];
-  if (folder === root || isRepository(folder)) return flags;
+  if (isRepository(folder)) return flags;
   // Whoever names an ignored folder wants what is in it, so the rules that hide it are lifted.
-  for (const owner of chain) {
+  // A project keeps its own rules, but is not hidden by those above it, such as the `*` in a home of dotfiles.
+  for (const owner of folder === root ? chain.slice(1) : chain) {
     if (await hidesContents(owner, folder))
       return [...flags, owner === folder ? '--no-ignore-vcs' : '--no-ignore-parent'];
   }

@@ -155,3 +155,8 @@ test.each(['*.o', '*\n!*/\n!*.c', '/*\n!/src\n*.o'])(
 test('asking for context asks for lines', async () => {
   expect(await project({ a: 'one\ntwo\n' }).grep('two', { '-B': 1 })).toBe('a-1-one\na:2:two');
 });
+
+test('a project is not hidden by a .gitignore above it', async () => {
+  const tools = project({ '../.gitignore': '*', '.gitignore': '*.o', 'src/a.c': 'hit', 'src/a.o': 'hit' });
+  expect([await tools.grep('hit'), await tools.glob('a.*')]).toEqual(['src/a.c', 'src/a.c']);
+});
