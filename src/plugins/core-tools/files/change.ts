@@ -8,6 +8,9 @@ import { fingerprint, MAX_EDIT_BYTES } from './fingerprint.ts';
 import { crToLf, hasOnlyCr } from './line-endings.ts';
 import { locate, requireRegular, type Located } from './locate.ts';
 
+/** Neither ASCII, nor the lone surrogate that stands for a stray byte. */
+const WELL_ENCODED = /[^\p{ASCII}\p{Cs}]/gu;
+
 /** A file that the model may change: it is new, or its present content has been read. */
 export interface Target extends Located {
   bytes: Buffer;
@@ -41,6 +44,12 @@ export async function openTarget(given: string, context: ToolContext): Promise<T
 }
 
 export function changeTo(target: Target, text: string, summary: string, context: ToolContext): Change {
+  if (mixesEncodings(target, text)) {
+    throw new Error(
+      `${target.name} is not in UTF-8, so new characters outside ASCII would be garbled. ` +
+        'Write them as escapes, or use a command that knows its encoding, such as iconv.',
+    );
+  }
   const isCrOnly = hasOnlyCr(target.text) && hasOnlyCr(text);
   const shown = (it: string): string => (isCrOnly ? crToLf(it) : it);
   const diff = (purpose: DiffPurpose): View => diffView(target.name, shown(target.text), shown(text), purpose);
@@ -60,4 +69,13 @@ export function changeTo(target: Target, text: string, summary: string, context:
       return { content: summary, details: diff('result'), seen: { [target.file]: fingerprint([bytes]) } };
     },
   };
+}
+
+/** Whether UTF-8 would be added to a file in another encoding. A UTF-8 file with a few stray bytes is not one. */
+function mixesEncodings({ text: old, bytes }: Target, text: string): boolean {
+  if (text.isWellFormed() || encodingOf(bytes).bom.length > 0) return false;
+  const characters = old.match(WELL_ENCODED) ?? [];
+  if (characters.length >= (old.match(/\p{Cs}/gu)?.length ?? 0)) return false;
+  const known = new Set(characters);
+  return (text.match(WELL_ENCODED) ?? []).some((character) => !known.has(character));
 }

@@ -159,3 +159,19 @@ describe('write_file', () => {
     expect(fs.readdirSync(tools.file('.'))).toEqual(['a', 'hard', 'soft']);
   });
 });
+
+test.each([
+  ['Latin-1', latin1('a\xf1o\nn=1\n')],
+  ['Shift JIS', latin1('\x82\xb1\x82\xb1\x82\xeb\nn=1\n')],
+])('UTF-8 is not mixed into a file in %s', async (_, content) => {
+  const tools = await withFile(content);
+  await expect(tools.edit('a', 'n=1', 'n="é"')).rejects.toThrow('not in UTF-8');
+  await expect(tools.write('a', tools.text('a').replace('n=1', 'n="é"'))).rejects.toThrow('not in UTF-8');
+  expect(tools.bytes('a')).toBe(content.toString('latin1'));
+});
+
+test('a UTF-8 file with a stray byte takes any character', async () => {
+  const tools = await withFile(latin1('\xc3\xb1 \xff n=1'));
+  await tools.edit('a', 'n=1', 'é');
+  expect(tools.bytes('a')).toBe('\xc3\xb1 \xff \xc3\xa9');
+});
