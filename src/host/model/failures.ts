@@ -27,14 +27,20 @@ export interface Failure {
 
 const MAX_MESSAGE_CHARS = 600;
 const OVERFLOW =
-  /(prompt|input) is too long|exceeds? .{0,40}context (size|window|length|limit)|maximum (context|model) length|context.length.exceeded|too many (input )?tokens(?!,? (please wait|per))/i;
+  /(prompt|input) is too long|exceed(s|ed)? .{0,40}(context (size|window|length|limit)|model token limit)|(context window|input token count).{0,20} exceeds|maximum (context|model|prompt) length|context.length.exceeded|too many (input )?tokens(?!,? (please wait|per))/i;
 const MIN_WINDOW = 2000;
-const WINDOW_IN_MESSAGE = [/> (\d+)/, /(?:length|size|window) (?:is |of |\()(\d+)/i, /"n_ctx":(\d+)/];
+const WINDOW_IN_MESSAGE = [
+  /> (\d+)/,
+  /(?:length|size|window) (?:is |of |\()(\d+)/i,
+  /"n_ctx":(\d+)/,
+  /(?:tokens allowed|token limit:) \(?(\d+)/,
+];
 /** Limits on a whole request other than its tokens, which a shorter history meets too. */
 const TOO_MUCH =
   /document_text_limit_exceeded|request_json_values_limit_exceeded|too much media|maximum of \d+ (PDF pages|images)/i;
 const MEDIA = /\b(images?|pdf|multimodal)\b/i;
-const UNBOUND_THINKING = /bound to a different conversation|thinking.{0,60}signature|signature.{0,60}thinking/i;
+const UNBOUND_THINKING =
+  /bound to a different conversation|thinking.{0,60}signature|signature.{0,60}thinking|thinking`? block/i;
 
 /** An error event in a stream has no status, but its type stands for one. The others count as the server's fault. */
 const STATUS_OF_TYPE: Record<string, number> = {
@@ -92,6 +98,9 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
     return { kind: 'busy', cause, nextStep, status: error.status, retryAfterMs: retryAfterMs(error.headers) };
   }
   if (status === 400 && UNBOUND_THINKING.test(message)) throw new StaleThinkingError(cause);
+  if (status === 400 && /max_(\w+_)?tokens/.test(message)) {
+    return { kind: 'fatal', cause, nextStep: 'Set "maxOutputTokens" to what this server allows.' };
+  }
   if (status === 401) return { kind: 'credentials', cause, nextStep: connection.credentialsAdvice };
   if (status === 404 || /data.retention|\bmodel\b.{0,60}(invalid|not |n't )|access to the model/i.test(message)) {
     const address = status === 404 && model.provider === 'gateway' ? 'Check the base URL, or choose' : 'Choose';

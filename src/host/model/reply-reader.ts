@@ -146,9 +146,11 @@ export class ReplyReader {
     if (block.type === 'tool_use') this.#events.push({ type: 'tool_use', block });
   }
 
-  /** Counts are running totals, and a null leaves the earlier one. */
+  /** Counts are running totals, and a null leaves the earlier one. So do the zeros with which gateways fill in the input. */
   #count(usage: WireUsage | undefined): void {
-    Object.assign(this.#usage, Object.fromEntries(Object.entries(usage ?? {}).filter(([, count]) => count !== null)));
+    const counts = Object.entries(usage ?? {}).filter(([, count]) => count !== null);
+    const hasInput = counts.some(([name, count]) => name.endsWith('input_tokens') && count !== 0);
+    Object.assign(this.#usage, Object.fromEntries(counts.filter(([, count]) => hasInput || count !== 0)));
   }
 
   #reply(): Reply {

@@ -128,6 +128,14 @@ it.each([
   [400, { error: { message: 'the request exceeds the available context size', n_ctx: 8192 } }, 8192],
   [400, { error: { message: 'request (9000 tokens) exceeds the available context size (4096 tokens)' } }, 4096],
   [400, { message: "This model's maximum context length is 32768 tokens." }, 32_768],
+  [
+    400,
+    { message: 'The input token count (2845475) exceeds the maximum number of tokens allowed (1048576).' },
+    1_048_576,
+  ],
+  [400, { message: "This model's maximum prompt length is 131072 but the request contains 140000 tokens." }, 131_072],
+  [400, { message: 'Your request exceeded model token limit: 262144' }, 262_144],
+  [400, { message: 'invalid params, context window exceeds limit' }, undefined],
   [500, { error: 'the input length exceeds the context length' }, undefined],
   [400, { error: { message: 'Less, please', details: { error_code: 'document_text_limit_exceeded' } } }, undefined],
   [413, { error: { message: 'Request is 40 > 32 MB' } }, undefined],
@@ -138,6 +146,12 @@ it.each([
     .catch((thrown) => thrown);
   expect(error).toBeInstanceOf(ContextOverflowError);
   expect(error.window).toBe(window);
+});
+
+it('names the setting for a server that allows only shorter replies', async () => {
+  const { model, ask } = await scripted();
+  model.play({ status: 400, message: 'max_tokens: 64000 > 8192, which is the maximum allowed' });
+  await expect(ask()).rejects.toThrow('"maxOutputTokens"');
 });
 
 describe('the fallback model', () => {

@@ -64,6 +64,16 @@ describe('a reply', () => {
     expect(new Set(server.requests.map(({ socket }) => socket)).size).toBeLessThanOrEqual(2);
   });
 
+  it.each([
+    [{ input_tokens: 0, cache_read_input_tokens: 0 }, [5, 0]],
+    [{ input_tokens: 0, cache_read_input_tokens: 5 }, [0, 5]],
+  ])('counts the input once when the last event has %j', async (usage, expected) => {
+    const events = replyEvents('hi').map((event) => (event.type === 'message_delta' ? { ...event, usage } : event));
+    const server = await serve((response) => sendEvents(response, events));
+    const { reply } = await clientWith({ settings: { baseUrl: server.url } }).ask();
+    expect([reply.usage.input_tokens, reply.usage.cache_read_input_tokens]).toEqual(expected);
+  });
+
   it('reports raw events on request', async () => {
     const server = await serve((response) => sendEvents(response, replyEvents('hi')));
     const { events } = await clientWith({ settings: { baseUrl: server.url } }).ask({ rawEvents: true });
