@@ -12,12 +12,14 @@ import { outline } from './outline.ts';
 const KEPT_MESSAGES = 4;
 /** The most of the window that the kept messages may fill before their long texts are cut. */
 const KEPT_SHARE = 0.35;
+/** The share of the threshold that a context must gain between compactions, if the last one left it nearly full. */
+const MIN_GROWTH = 0.1;
 const MIN_CLIP = 200;
 
 const INSTRUCTION = `The conversation so far is about to be replaced by your summary of it. Call no tool. Write what \
 you would need to carry on with nothing else: the user's goals and every constraint or correction they gave, decisions \
-and their reasons, files read or changed with the details that matter, commands that work, errors and their fixes, and \
-what remains to do. Keep names, paths and numbers exact.`;
+and their reasons, an approved plan in full, the skills in use, files read or changed with the details that matter, \
+commands that work, errors and their fixes, and what remains to do. Keep names, paths and numbers exact.`;
 
 export interface CompactionCause {
   trigger: 'manual' | 'auto';
@@ -27,7 +29,9 @@ export interface CompactionCause {
 }
 
 export function isNearlyFull({ conversation: { history }, window }: Agent): boolean {
-  if (history.tokens < window.size() * window.threshold()) return false;
+  const size = window.size();
+  const regrown = Math.min(size, (history.compactedTokens ?? 0) + size * window.threshold() * MIN_GROWTH);
+  if (history.tokens < Math.max(size * window.threshold(), regrown)) return false;
   // With little to drop, compacting again would gain nothing. If the prompt then overflows, it is cut instead.
   return keptFrom(history.transcript.messages(), KEPT_MESSAGES) > KEPT_MESSAGES;
 }
@@ -112,7 +116,7 @@ function frame(earlier: string, { request, todos }: History): string {
     `The earlier conversation no longer fits. This is what it came to:\n\n${earlier}`,
     request.length > 0 && `The user's current request, word for word:\n\n${request.join('\n\n')}`,
     list !== '' && `Your to-do list:\n${list}`,
-    'Read a file again before you rely on its exact content.',
+    'Read a file again before you rely on its exact content, and load again any skill that the task still needs.',
   ];
   return parts.filter((part) => part !== false).join('\n\n');
 }

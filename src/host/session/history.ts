@@ -19,6 +19,8 @@ export class History {
   todos: Todo[] = [];
   /** The size of the next request: the last measurement, and an estimate of what came after it. */
   tokens = 0;
+  /** The size of the first request after the latest compaction, which is about the least that another would leave. */
+  compactedTokens: number | undefined = 0;
   readonly seen: Map<string, string> = new Map();
   readonly #references = new Map<string, string[]>();
   readonly #state = new Map<string, Json>();
@@ -52,6 +54,7 @@ export class History {
         this.transcript.compact(fact.summary, fact.keep, fact.clip);
         // The cache is lost anyway, so this is the moment to bring the system prompt up to date.
         this.briefedModel = undefined;
+        this.compactedTokens = undefined;
         return this.#estimate();
       case 'media_dropped':
         this.transcript.dropMedia();
@@ -86,6 +89,7 @@ export class History {
   #addReply({ content, usage }: Reply): void {
     this.transcript.addAssistant(content);
     const measured = inputTokens(usage);
+    this.compactedTokens ??= measured || this.tokens;
     // Some servers report no usage, and neither does an interrupted reply.
     this.tokens = measured > 0 ? measured + usage.output_tokens : this.tokens + estimateBlocks(content);
   }

@@ -124,3 +124,10 @@ it.each([
   const { events } = await runTurn(await openSession(stage, { tools: bulk(8000) }), REQUEST);
   expect(events.filter(({ type }) => type === 'notice').map(({ text }) => text)).toEqual(expected);
 });
+
+it('does not compact again and again when the instructions alone nearly fill the window', async () => {
+  const stage = await openStage({ otherwise: longTask(20, 'THE-SUMMARY') });
+  const options = { tools: bulk(10), systemPrompt: 'rule '.repeat(64_000), settings: { contextWindow: 100_000 } };
+  const { end, events } = await runTurn(await openSession(stage, options), REQUEST);
+  expect([end.text, events.filter(({ type }) => type === 'compaction_end').length]).toEqual(['Finished.', 1]);
+});
