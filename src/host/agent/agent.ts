@@ -14,6 +14,8 @@ export interface Agent {
   /** Logs the prefix if a new one is due, and otherwise any news. */
   brief(): Promise<void>;
   window: ContextWindow;
+  /** False where the answer comes through a tool, so that an empty last reply is in order. */
+  answersInText: boolean;
   /** Runs after each step. It resolves to whether prompts that were typed meanwhile are now in the history. */
   afterStep(outcomes: readonly CallOutcome[]): Promise<boolean>;
   /** Asks the hooks whether the agent may stop. */

@@ -17,6 +17,9 @@ const CONTINUATIONS: Partial<Record<StopReason, string>> = {
   pause_turn: 'Go on.',
   schema_enforcement_failed: 'Your reply did not match its schema. Try again.',
 };
+const AFTER_NOTHING =
+  'Your reply ended with no call and no answer. Go on with the task, or if it is done, give your whole answer.';
+const NO_ANSWER = 'The model gave an empty reply twice. Ask again, or choose another model.';
 
 export class RefusalError extends Error {}
 
@@ -33,6 +36,8 @@ export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerato
   let isHookDriven = false;
   let unfinishedText = '';
   let previousText = '';
+  let wasReminded = false;
+  let didCallsWork = false;
   let isFull = false;
 
   for (;;) {
@@ -44,18 +49,27 @@ export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerato
     throwIfEnded(reply, outcomes);
     const { stopReason } = reply;
     const text = unfinishedText + textOf(reply.content);
+    const isBlank = text.trim() === '';
     // A model that gave its answer beside a last call may have nothing to add.
-    const answer = text.trim() === '' ? previousText : text;
-    previousText = text;
+    const answer = isBlank && outcomes.length === 0 ? previousText : text;
+    previousText = answer;
     isFull = stopReason === 'model_context_window_exceeded';
 
     let instruction = CONTINUATIONS[stopReason];
     unfinishedText = instruction !== undefined && outcomes.length === 0 ? text : '';
+    const isLacking = agent.answersInText && lacksEnding(reply, isBlank, didCallsWork);
+    didCallsWork = outcomes.length > 0 && outcomes.every(({ result }) => !result.isError);
     const isSteered = await agent.afterStep(outcomes);
     if (instruction === undefined && (outcomes.length > 0 || isSteered)) {
       continuations = 0;
+      wasReminded = false;
       instruction = repetition.observe(outcomes);
     } else {
+      if (instruction === undefined && isLacking) {
+        if (!wasReminded) instruction = AFTER_NOTHING;
+        else if (answer.trim() === '') throw new Error(NO_ANSWER);
+        wasReminded = true;
+      }
       if (instruction === undefined) {
         const { block, halt } = await agent.beforeStop(answer, isHookDriven);
         if (block === undefined || halt !== undefined) return { text: answer, stopReason };
@@ -99,6 +113,14 @@ async function* stepWithinWindow(agent: Agent, signal: AbortSignal): AsyncGenera
       } else throw error;
     }
   }
+}
+
+/** Whether a reply with no calls leaves the task hanging. */
+function lacksEnding({ content, stopReason }: Reply, isBlank: boolean, didCallsWork: boolean): boolean {
+  // A server can lose the call that a reply stopped for.
+  if (stopReason === 'tool_use') return true;
+  // With no block at all after calls that worked, a model says that it has nothing to add.
+  return isBlank && (content.length > 0 || !didCallsWork);
 }
 
 function throwIfEnded(reply: Reply, outcomes: readonly CallOutcome[]): void {

@@ -84,10 +84,10 @@ class Attempt {
     return { ...reply, content };
   }
 
-  /** Some local servers use one id again and again, which a history cannot hold. */
+  /** Some servers use one id again and again, or one such as `functions.bash:0`. The Claude API takes back neither. */
   #claimId(wanted: string): string {
     const isTaken = this.#callIds.includes(wanted) || this.#conversation.history.transcript.hasCall(wanted);
-    const id = isTaken || !wanted ? `call_${randomId()}` : wanted;
+    const id = isTaken || !/^[\w-]+$/.test(wanted) ? `call_${randomId()}` : wanted;
     this.#callIds.push(id);
     return id;
   }

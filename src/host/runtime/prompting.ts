@@ -84,6 +84,7 @@ export class Prompting {
     const { services, fireHooks } = this.#runtime;
     const { structuredOutput } = services;
     return this.#runtime.agent({
+      answersInText: structuredOutput === undefined,
       afterStep: (outcomes) => {
         this.#warming?.refresh();
         structuredOutput?.observe(outcomes);

@@ -103,13 +103,14 @@ export class Runtime {
   }
 
   /** The agent for one prompt. */
-  agent(turn: Partial<Pick<Agent, 'afterStep' | 'beforeStop'>> = {}): Agent {
+  agent(turn: Partial<Pick<Agent, 'answersInText' | 'afterStep' | 'beforeStop'>> = {}): Agent {
     const { client, choices, config, options } = this.services;
     const briefer = this.briefer();
     const window = this.window();
     // A subagent never waits for a person to type, so the short cache life is enough.
     const cacheTtl = this.scope.depth > 0 ? '5m' : config.get().cacheTtl;
     return {
+      answersInText: true,
       afterStep: async () => false,
       beforeStop: async () => ({}),
       ...turn,
@@ -147,6 +148,7 @@ export class Runtime {
       modelReadsPdf: () => services.client.describe(scope.model()).readsPdf,
       lastSeen: (file) => scope.conversation().history.seen.get(file),
       track: services.checkpoints.track,
+      place: services.workspace,
       isSubagent: scope.depth > 0,
       outputDir: path.join(services.workspace.projectStateDir, 'outputs'),
       emit: scope.emit,

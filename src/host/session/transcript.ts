@@ -36,9 +36,9 @@ export class Transcript {
   }
 
   addAssistant(blocks: readonly AssistantBlock[]): void {
-    const content = blocks.filter(
-      (block) => isNotBlank(block) && !(block.type === 'tool_use' && this.#isRepeat(block.id)),
-    );
+    const content = blocks
+      .filter((block) => isNotBlank(block) && !(block.type === 'tool_use' && this.#isRepeat(block.id)))
+      .map(validlyNamed);
     while (isThinking(content.at(-1))) content.pop();
     if (content.length === 0) return;
     if (this.#userMessage().content.length === 0) this.addUser([{ type: 'text', text: 'Go on.' }]);
@@ -146,6 +146,12 @@ function resultBlock(callId: string, blocks: ToolResultBlock['content'], isError
 
 function interrupted(callId: string, { started }: OpenCall): ToolResultBlock {
   return resultBlock(callId, [{ type: 'text', text: started ? OUTCOME_UNKNOWN : NEVER_RAN }], true);
+}
+
+/** A model can garble a tool's name, and a server would then refuse every request that holds it. */
+function validlyNamed(block: AssistantBlock): AssistantBlock {
+  if (block.type !== 'tool_use' || /^[\w-]{1,128}$/.test(block.name)) return block;
+  return { ...block, name: block.name.replaceAll(/[^\w-]/g, '_').slice(0, 64) || 'unnamed' };
 }
 
 function callIdsIn(blocks: Message['content']): string[] {

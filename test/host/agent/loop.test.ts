@@ -47,6 +47,23 @@ describe('stop reasons', () => {
     expect((await runTurn(session, 'Again.')).end.text).toBe('');
   });
 
+  it.each([
+    ['nothing', { blocks: [] }],
+    ['thinking alone', { blocks: [{ thinking: 'hm' }] }],
+    ['the promise of a call that is missing', { blocks: [{ text: 'I will edit it.' }], stop: 'tool_use' }],
+  ])('does not take a reply of %s for the end of the task', async (_, reply) => {
+    const stage = await openStage();
+    stage.model.play(reply, [{ text: 'Looking.' }, { tool: 'missing' }], reply, 'Fixed.');
+    expect((await runTurn(await openSession(stage, { tools }), 'Go.')).end.text).toBe('Fixed.');
+  });
+
+  it('needs no text after a structured answer', async () => {
+    const stage = await openStage({ otherwise: [{ thinking: 'done' }] });
+    stage.model.play([{ tool: 'StructuredOutput', input: { n: 1 } }]);
+    const { stdout } = await stage.claw(['-p', 'Go.', '--json-schema', '{"type":"object"}']);
+    expect([JSON.parse(stdout), stage.model.requests.length]).toEqual([{ n: 1 }, 2]);
+  });
+
   it('joins a reply that was cut with its continuation', async () => {
     const stage = await openStage();
     stage.model.play(
@@ -63,7 +80,7 @@ describe('stop reasons', () => {
     stage.model.play({ blocks: [], stop: 'refusal' }, [], [{ thinking: 'hm' }, { text: ' \n' }]);
     const ends = [];
     for (const text of ['a', 'b', 'c', 'd']) ends.push((await runTurn(session, text)).end);
-    expect(ends.map(({ reason }) => reason)).toEqual(['error', 'done', 'done', 'done']);
+    expect(ends.map(({ reason }) => reason)).toEqual(['error', 'error', 'done', 'done']);
     expect(ends[0].stopReason).toBe('refusal');
   });
 });
@@ -217,5 +234,31 @@ describe('ToolSearch', () => {
     const stage = await openStage();
     await runTurn(await openSession(stage), 'Go.');
     expect(boundPrefix(stage.model.requests[0].body).length).toBeLessThan(12_000);
+  });
+});
+
+describe('a history that a server would refuse', () => {
+  it.each(['ping<|channel|>commentary', '', 'x'.repeat(300)])(
+    'holds no foreign id or garbled name: %#',
+    async (name) => {
+      const stage = await openStage();
+      stage.model.play([{ verbatim: { type: 'tool_use', id: 'functions.ping:0', name, input: {} } }]);
+      await runTurn(await openSession(stage, { tools }), 'Go.');
+      const valid = expect.stringMatching(/^[\w-]{1,64}$/);
+      expect(stage.model.requests[1].body.messages[1].content).toMatchObject([{ id: valid, name: valid }]);
+      expect(stage.results()[0].text).toContain('There is no tool named');
+    },
+  );
+
+  it.each([
+    '`thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified',
+    'Invalid `data` in `redacted_thinking` block',
+    'each thinking block must contain thinking',
+  ])('loses its thinking after "%s"', async (message) => {
+    const stage = await openStage({
+      otherwise: () => (lastSent(stage).includes('"signature"') ? { status: 400, message } : 'Mended.'),
+    });
+    stage.model.play(ping);
+    expect((await runTurn(await openSession(stage, { tools }), 'Go.')).end.text).toBe('Mended.');
   });
 });
