@@ -73,6 +73,8 @@ export interface ToolOutput {
   isError?: boolean;
   /** The files whose content the model now knows: each real path with a fingerprint of that content. */
   seen?: Record<string, string>;
+  /** Ends "Cancelled, because" for the reply's remaining calls, which then do not run. Not for third-party plugins. */
+  cancelsRest?: string;
 }
 
 export interface Tool<S extends Schema = Schema> extends ToolDeclaration {

@@ -47,3 +47,44 @@ test('a model that is not Claude gets the text of a PDF', async () => {
   await stage.claw(['-p', 'Work', '--model', 'qwen3-coder']);
   expect(stage.results()).toEqual([{ isError: false, text: expect.stringContaining('2\thello') }]);
 });
+
+test('a path finds the one file whose name only looks the same, and a deny rule holds in either spelling', async () => {
+  const stage = await openStage();
+  stage.write('Shot 1.02\u202fPM.txt', 'shot');
+  stage.write('cafe\u0301/it\u2019s.txt', 'old');
+  for (const name of ['key\u202ffile', 'al\u2019s']) stage.write(name, 'SECRET');
+  for (const space of ['\u00a0', '\u202f']) stage.write(`two${space}alike`, '');
+  const read = (path) => ({ tool: 'read_file', input: { path } });
+  stage.model.play(['Shot 1.02 PM.txt', "caf\u00e9/it's.txt", 'key file', "al's", 'two alike'].map(read), [
+    { tool: 'write_file', input: { path: "caf\u00e9/it's.txt", content: 'changed' } },
+    { tool: 'write_file', input: { path: 'caf\u00e9/new.txt', content: 'new' } },
+  ]);
+  await stage.claw(['-p', 'See @"Shot 1.02 PM.txt"', '--disallowedTools', 'Read(./key file),Read(./al\u2019s)']);
+  expect(JSON.stringify(stage.model.requests[0].body.messages)).toContain('1\\tshot');
+  expect(stage.model.requests[1].results.map(({ text }) => text)).toEqual([
+    '1\tshot',
+    '1\told',
+    expect.stringContaining('Permission denied'),
+    expect.stringContaining('Permission denied'),
+    expect.stringContaining('does not exist'),
+  ]);
+  expect([stage.read('cafe\u0301/it\u2019s.txt'), stage.read('cafe\u0301/new.txt')]).toEqual(['changed', 'new']);
+});
+
+test.each([
+  ['by position', {}, 'cell-0', 'cell-1', ['b', 'c']],
+  ['from the end', {}, 'cell-2', 'cell-1', ['a', 'new']],
+  ['by id', { hasIds: true }, 'a', 'b', ['new', 'c']],
+])('a delete and a replace %s in one reply never hit a shifted cell', async (_, { hasIds }, gone, kept, expected) => {
+  const stage = await openStage();
+  const cells = ['a', 'b', 'c'].map((source) => ({ cell_type: 'raw', id: hasIds && source, metadata: {}, source }));
+  stage.write('n.ipynb', { nbformat: 4, cells });
+  const edit = (input) => ({ tool: 'NotebookEdit', input: { notebook_path: 'n.ipynb', ...input } });
+  stage.model.play(
+    [{ tool: 'read_file', input: { path: 'n.ipynb' } }],
+    [edit({ cell_id: gone, edit_mode: 'delete' }), edit({ cell_id: kept, new_source: 'new' })],
+  );
+  await stage.claw(['-p', 'Work']);
+  expect(JSON.parse(stage.read('n.ipynb')).cells.flatMap(({ source }) => source)).toEqual(expected);
+  expect(stage.results().at(-1).isError).toBe(!expected.includes('new'));
+});

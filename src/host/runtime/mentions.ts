@@ -1,5 +1,6 @@
 import { textOf, type ContentBlock } from '../../sdk/index.ts';
 import { resolvePath, statOf } from '../../sdk/paths.ts';
+import { respelled } from '../scheduler/spelling.ts';
 import type { Runtime } from './runtime.ts';
 
 const MAX_ATTACHMENTS = 30;
@@ -16,7 +17,9 @@ export async function attachMentions(runtime: Runtime, text: string, signal: Abo
   const paths = new Set<string>();
   for (const [, quoted, bare = ''] of text.matchAll(MENTION)) {
     const spellings = quoted === undefined ? [bare, bare.replace(/[.,;:!?)\]'"`]{1,4}$/, '')] : [quoted];
-    const found = spellings.find((path) => path !== '' && statOf(resolvePath(path, workspace)) !== undefined);
+    const found = spellings
+      .map((path) => respelled(path, workspace))
+      .find((path) => path !== '' && statOf(resolvePath(path, workspace)) !== undefined);
     if (found !== undefined) paths.add(found);
   }
   if (paths.size > MAX_ATTACHMENTS)

@@ -3,6 +3,7 @@ import type { RegisteredTool } from '../registry/contract.ts';
 import { summarizeCall } from './call-summary.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
 import { readInput } from './input.ts';
+import { respelled } from './spelling.ts';
 import { toolContext } from './tool-context.ts';
 
 /** A call that may run, with its validated input. */
@@ -33,10 +34,23 @@ export async function check(
   if (typeof tool === 'string') return { refusal: tool };
   const validation = await readInput(tool, call.input);
   if (!validation.ok) return { refusal: `Invalid input for ${call.name}: ${validation.problem}` };
-  const { input } = validation;
-  const decision = await deps.decide(tool.manifest, input, mustAsk);
+  const input = withPathsRespelled(validation.input, tool.manifest, deps);
+  // A deny rule may use either spelling of a path.
+  const asWritten = await deps.decide(tool.manifest, validation.input, mustAsk);
+  const isFinal = input === validation.input || asWritten.behavior === 'deny';
+  const decision = isFinal ? asWritten : await deps.decide(tool.manifest, input, mustAsk);
   if (decision.behavior === 'deny') return { refusal: `Permission denied. ${decision.reason}`, denied: true };
   return { call, tool, input, confinement: decision.confinement, decision };
+}
+
+/** The very same object, unless a path is spelled otherwise on disk. */
+function withPathsRespelled(input: JsonObject, { access }: ToolManifest, deps: SchedulerDependencies): JsonObject {
+  for (const field of [...(access?.reads ?? []), ...(access?.writes ?? [])]) {
+    const written = input[field];
+    const onDisk = typeof written === 'string' ? respelled(written, deps.place) : written;
+    if (onDisk !== written) input = { ...input, [field]: onDisk };
+  }
+  return input;
 }
 
 /** Everything that comes before a run: validation, deny rules, PreToolUse hooks, and the mode, which may ask. */

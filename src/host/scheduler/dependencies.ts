@@ -20,6 +20,8 @@ export interface SchedulerDependencies {
   lastSeen(path: string): string | undefined;
   /** Wraps each run, so that its changes can be undone. */
   track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>, signal: AbortSignal): Promise<T>;
+  /** Where a relative path and `~` start. */
+  place: { cwd: string; home: string };
   isSubagent: boolean;
   outputDir: string;
   emit(event: SessionEvent): void;

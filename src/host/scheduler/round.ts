@@ -101,10 +101,7 @@ export class Round implements ToolRound {
   }
 
   async #end(call: ToolCall, summary: string, begun: Running | Refused, recorder: CallRecorder): Promise<CallOutcome> {
-    const conclusion =
-      'refusal' in begun
-        ? concludeRefusal(call, begun, this.#deps)
-        : await concludeRun(begun.admitted, await begun.ran, this.#deps, this.#controller.signal);
+    const conclusion = 'refusal' in begun ? concludeRefusal(call, begun, this.#deps) : await this.#conclude(begun);
     const outcome = { ...conclusion, summary };
     if (outcome.halt !== undefined) this.#refusal ??= `Cancelled, because a hook ended the turn: ${outcome.halt}`;
     if (outcome.result.isError && !this.#turn.aborted && this.#deps.findTool(call.name)?.manifest.cancelsSiblings) {
@@ -114,6 +111,12 @@ export class Round implements ToolRound {
     this.#deps.emit({ type: 'tool_end', call, summary, result: outcome.result });
     recorder.ended(outcome);
     return outcome;
+  }
+
+  async #conclude(running: Running): Promise<Omit<CallOutcome, 'summary'>> {
+    const ran = await running.ran;
+    if (ran.output.cancelsRest !== undefined) this.#refusal ??= `Cancelled, because ${ran.output.cancelsRest}`;
+    return concludeRun(running.admitted, ran, this.#deps, this.#controller.signal);
   }
 
   /** Whether running the call and dropping its result would leave no trace. */

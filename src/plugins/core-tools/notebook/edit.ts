@@ -28,11 +28,19 @@ export async function planCellEdit(input: CellEdit, context: ToolContext): Promi
   const notebook = parseNotebook(target.text);
   if (!notebook) throw new Error(`${target.name} is not a valid notebook in nbformat 4. Repair it with edit_file.`);
   const { text, done } = edited(target.text, notebook, input);
-  const cells = parseNotebook(text)?.cells;
-  if (!cells) throw new Error(`That change would leave ${target.name} invalid, so it was not made.`);
-  const isRenumbered = cells.length !== notebook.cells.length && cells.some(({ id }) => id === undefined);
-  const note = isRenumbered ? ' Cells are named by their position, so each one after it has a new number.' : '';
-  return changeTo(target, text, `${done} in ${target.name}.${note}`, context);
+  if (!parseNotebook(text)) throw new Error(`That change would leave ${target.name} invalid, so it was not made.`);
+  if (!renumbers(input, notebook.cells)) return changeTo(target, text, `${done} in ${target.name}.`, context);
+  const change = changeTo(target, text, `${done} in ${target.name}. Each cell after it has a new number.`, context);
+  const cancelsRest = `the cells of ${target.name} were renumbered. Call again, with the new numbers.`;
+  return { ...change, apply: () => ({ ...change.apply(), cancelsRest }) };
+}
+
+/** Whether the edit moves cells that the model names by their position. */
+function renumbers({ cell_id: name, edit_mode: mode = 'replace' }: CellEdit, cells: Cell[]): boolean {
+  if (mode === 'replace') return false;
+  const moved = cells.slice(name ? indexOf(cells, name) + 1 : 0);
+  const isByPosition = Boolean(name) && cells.every(({ id }) => id !== name);
+  return moved.some(({ id }) => isByPosition || id === undefined);
 }
 
 function edited(text: string, { cells, nbformat_minor }: Notebook, input: CellEdit): { text: string; done: string } {

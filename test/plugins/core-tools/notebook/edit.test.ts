@@ -72,8 +72,10 @@ test.each([0, 1, 2])('cell %i can be deleted from a notebook on one line', async
 
 test('a notebook before 4.5 gets no cell ids, and says when its cells are renumbered', async () => {
   const notebook = await withNotebook(textOf([], 4));
-  expect(await notebook.edit({ edit_mode: 'insert', new_source: 'x', cell_type: 'raw' })).toContain('new number');
+  const first = { edit_mode: 'insert', new_source: 'x', cell_type: 'raw' };
+  expect(await notebook.edit(first)).not.toContain('new number');
   expect(JSON.parse(notebook.text()).cells).toEqual([{ cell_type: 'raw', metadata: {}, source: ['x'] }]);
+  expect(await notebook.edit(first)).toContain('new number');
 });
 
 test('bad input is named', async () => {
