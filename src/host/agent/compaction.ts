@@ -1,6 +1,6 @@
+import { clipText } from '../../sdk/clip-text.ts';
 import { messageOf } from '../../sdk/errors.ts';
 import { textOf, type Message, type SessionEvent } from '../../sdk/index.ts';
-import { clipText } from '../session/clip.ts';
 import type { History } from '../session/history.ts';
 import { estimateMessages } from '../session/tokens.ts';
 import { keptFrom } from '../session/transcript.ts';

@@ -1,5 +1,5 @@
+import { clipText } from '../../sdk/clip-text.ts';
 import type { Host } from '../../sdk/index.ts';
-import { clipText } from '../session/clip.ts';
 
 const MAX_LINES = 30;
 const MAX_CHARS = 2000;

@@ -1,5 +1,5 @@
+import { clipText } from '../../sdk/clip-text.ts';
 import { textOf, type Message } from '../../sdk/index.ts';
-import { clipText } from '../session/clip.ts';
 
 /** A summary that needs no model: a short line for each thing that was said or done. */
 export function outline(messages: readonly Message[]): string {

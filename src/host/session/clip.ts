@@ -1,11 +1,5 @@
+import { clipText } from '../../sdk/clip-text.ts';
 import type { ContentBlock, Json, Message } from '../../sdk/index.ts';
-
-/** The head and tail of a text that is longer than `limit`. */
-export function clipText(text: string, limit: number): string {
-  if (text.length <= limit) return text;
-  const half = Math.floor(limit / 2);
-  return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(-half)}`.toWellFormed();
-}
 
 /** A message with its long texts cut and its images and documents left out. */
 export function clipMessage(message: Message, limit: number): Message {

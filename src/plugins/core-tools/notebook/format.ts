@@ -7,6 +7,7 @@ const output = z.object({
   data: z.looseObject({ 'text/plain': multiline.optional() }).optional(),
   ename: z.string().optional(),
   evalue: z.string().optional(),
+  traceback: z.array(z.string()).catch([]),
 });
 
 const cell = z.object({

@@ -1,3 +1,4 @@
+import { clipText } from '../../../sdk/clip-text.ts';
 import { decode } from '../../../sdk/files/file-text.ts';
 import { plainText } from '../../../sdk/plain-text.ts';
 import { nameOf, parseNotebook, type Output } from './format.ts';
@@ -14,8 +15,8 @@ export function renderNotebook(bytes: Buffer): string | undefined {
   return cells && [`[A notebook. Change its cells with NotebookEdit.]`, ...cells].join('\n');
 }
 
-function outputText({ text, data, ename, evalue }: Output): string {
-  if (ename !== undefined) text = `${ename}: ${evalue ?? ''}`;
+function outputText({ text, data, ename, evalue, traceback }: Output): string {
+  if (ename !== undefined) text = [`${ename}: ${evalue ?? ''}`, ...traceback].join('\n');
   text ??= data?.['text/plain'] ?? `[${Object.keys(data ?? {}).join(', ')}]`;
-  return plainText(text.length > MAX_OUTPUT_CHARS ? `${text.slice(0, MAX_OUTPUT_CHARS)}…` : text).trimEnd();
+  return clipText(plainText(text), MAX_OUTPUT_CHARS).trimEnd();
 }

@@ -28,6 +28,15 @@ test('read_file shows cells with their ids and outputs', async () => {
   );
 });
 
+test('read_file shows the end of a long output, and where an error arose', async () => {
+  const outputs = [
+    { output_type: 'stream', name: 'stdout', text: `${'epoch\n'.repeat(900)}accuracy 0.93` },
+    { output_type: 'error', ename: 'KeyError', evalue: 'a', traceback: ['\x1b[31m----> 3\x1b[0m row["a"]'] },
+  ];
+  const { shown } = await withNotebook(textOf([{ ...CODE, outputs }]));
+  expect(shown).toMatch(/characters left out.*accuracy 0\.93.*KeyError: a\n\d+\t----> 3 row\["a"\]/s);
+});
+
 test.each([(text) => text, (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`])(
   'replace clears stale results and touches no other byte',
   async (saved) => {

@@ -1,0 +1,6 @@
+/** The head and tail of a text that is longer than `limit`. */
+export function clipText(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const half = Math.floor(limit / 2);
+  return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(-half)}`.toWellFormed();
+}
