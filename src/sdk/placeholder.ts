@@ -17,7 +17,16 @@ export function isPlaceholder(path: string): boolean {
   }
 }
 
+const listeners = new Set<(path: string) => void>();
+
+/** Hears of each file that claw is about to write, until the returned function is called. */
+export function onMakingWay(listener: (path: string) => void): () => void {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
 /** Makes way for a file that is about to be created. */
 export function clearPlaceholder(path: string): void {
+  for (const listener of listeners) listener(path);
   if (isPlaceholder(path)) fs.rmdirSync(path);
 }

@@ -141,12 +141,37 @@ test('a scaffolder sees only the repository, whose hooks stay protected, and lea
 
 test("a scaffolder's files reach the project after a kill, and its config does not", async () => {
   const stage = await openStage({ git: false });
-  stage.write('../create-app', 'touch a .mcp.json "$TMPDIR/started"; sleep 99');
+  stage.write(
+    '../create-app',
+    'git init -q; git config core.fsmonitor x; touch a .mcp.json plugins.config.ts .git/hooks/x "$TMPDIR/started"; sleep 99',
+  );
   stage.model.play([{ tool: 'bash', input: { command: 'sh ../create-app .' } }]);
   const claw = stage.claw(['-p', 'Go.'], { env: { TMPDIR: stage.dir } });
   await expect.poll(() => fs.globSync('claw-*/started', { cwd: stage.dir }), PATIENCE).toHaveLength(1);
   claw.kill('SIGKILL');
-  await expect.poll(() => fs.readdirSync(stage.cwd), PATIENCE).toEqual(['.mcp.json.blocked', 'a']);
+  await expect.poll(() => stage.exists('.git/config.blocked'), PATIENCE).toBe(true);
+  expect(fs.readdirSync(stage.cwd)).toEqual(['.git', '.mcp.json.blocked', 'a', 'plugins.config.ts.blocked']);
+  expect(stage.exists('.git/hooks/x')).toBe(false);
+});
+
+test.each([
+  ['a job', { run_in_background: true }, ''],
+  ['what a command left running', {}, '&'],
+])('%s cannot leave config behind, while approved config stays', async (_name, input, ending) => {
+  const stage = await openStage();
+  const command = `(until [ -e go ]; do sleep 0.02; done; touch plugins.config.ts done; sleep 99) ${ending}`;
+  stage.model.play(
+    [{ tool: 'bash', input: { command, ...input } }],
+    [{ tool: 'write_file', input: { path: '.clawrc.json', content: '{}' } }],
+    async () => {
+      stage.write('go', '');
+      await expect.poll(() => stage.exists('done'), PATIENCE).toBe(true);
+      return 'Done.';
+    },
+  );
+  const { stderr } = await stage.claw(['-p', 'Go.', '--allowedTools', 'Edit(/.clawrc.json)']);
+  expect(fs.readdirSync(stage.cwd)).toEqual(['.clawrc.json', '.git', 'done', 'go', 'plugins.config.ts.blocked']);
+  expect(stderr).toContain('is now plugins.config.ts.blocked. If that change was yours');
 });
 
 test("a package's own config in a monorepo is protected", async () => {

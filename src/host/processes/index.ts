@@ -49,9 +49,9 @@ export function createProcesses(options: ProcessesOptions): Processes {
 
   async function shellFor(level: PermissionLevel): Promise<CommandStarter> {
     if (level !== 'danger-full-access') return (await requireSandbox()).shells[level];
-    // An unconfined command may be meant to create the very file that a placeholder stands for.
-    await (await confinement.ifMade())?.shells['workspace-write'].retireIdle();
-    return plainShell();
+    const confined = (await confinement.ifMade())?.shells['workspace-write'];
+    const plain = await plainShell();
+    return confined ? { start: (job) => confined.makeWayFor(plain, job) } : plain;
   }
 
   const shell: ShellApi = {

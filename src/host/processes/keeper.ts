@@ -27,17 +27,20 @@ export class Keeper {
     this.#sendDuties(this.#start().shell);
   }
 
-  /** Has a script run once: when the returned function is called, or else when claw ends. The oldest runs first. */
+  /** Has a script run when claw ends, unless the returned function is called first. The oldest runs first. */
+  atEnd(script: string): () => void {
+    return this.#takeOn({ script });
+  }
+
+  /** Has a script run once: when the returned function is called, or else when claw ends. */
   defer(script: string): () => Promise<void> {
     const duty = { script };
-    this.#duties.add(duty);
-    this.#sendDuties(this.#start().shell);
+    const dismiss = this.#takeOn(duty);
     let done: Promise<void> | undefined;
     const perform = async (): Promise<void> => {
       if (!this.#duties.has(duty)) return;
       await this.run(script);
-      this.#duties.delete(duty);
-      if (this.#live) this.#sendDuties(this.#live.shell);
+      dismiss();
     };
     return () => (done ??= perform());
   }
@@ -47,6 +50,15 @@ export class Keeper {
     this.#duties.clear();
     this.#live?.shell.end();
     this.#live = undefined;
+  }
+
+  #takeOn(duty: { script: string }): () => void {
+    this.#duties.add(duty);
+    this.#sendDuties(this.#start().shell);
+    return () => {
+      this.#duties.delete(duty);
+      if (this.#live) this.#sendDuties(this.#live.shell);
+    };
   }
 
   #sendDuties(shell: RemoteShell): void {

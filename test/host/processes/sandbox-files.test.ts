@@ -113,6 +113,16 @@ describe('a protected path', () => {
     expect([read('.mcp.json'), exists('.clawrc'), exists('.git/commondir')]).toEqual(['mine\n', false, false]);
     expect(notes).toContain('.clawrc.blocked');
   });
+
+  test('is set aside while what made it still runs, unless an unconfined command made it', async () => {
+    const { confined, run, policy, file, write, exists } = openProcesses();
+    policy.unusualPaths = [file('.clawrc'), file('claw.config.js')];
+    await confined('(until [ -e go ]; do sleep 0.02; done; touch .clawrc; sleep 99) &');
+    await run('touch claw.config.js');
+    write('go', '');
+    await expect.poll(() => exists('.clawrc.blocked'), PATIENCE).toBe(true);
+    expect(exists('claw.config.js')).toBe(true);
+  });
 });
 
 describe('git', () => {

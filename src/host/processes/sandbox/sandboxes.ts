@@ -13,7 +13,8 @@ import { tempVariables } from './environment.ts';
 import { RuleMaker, type OwnFolders } from './file-rules.ts';
 import { encloseWithBubblewrap } from './linux.ts';
 import { announcing, whyNotUp, withoutInheritedFiles } from './startup.ts';
-import { patrolGitRedirects, watchWork } from './watch.ts';
+import { Vigil } from './vigil.ts';
+import { patrolGitRedirects, restoreBaseline, takeBaseline, type Baseline } from './watch.ts';
 
 const MAX_ATTEMPTS = 3;
 const MAX_NOTES = 20;
@@ -31,12 +32,15 @@ export interface Policy extends Pick<EnclosureRequest, 'emptyRoot'> {
 export interface ConfinedChild extends SupervisedChild {
   sandbox: ChildSandbox;
   folders: OwnFolders;
+  /** Absent on macOS, where Seatbelt can guard a path that does not exist. */
+  vigil: Vigil | undefined;
 }
 
 /** Starts a session's confined processes, each in a sandbox of its own. */
 export class Sandboxes {
   readonly #workspace: Workspace;
   readonly #supervisor: Supervisor;
+  readonly #notify: ProcessesOptions['notify'];
   readonly #rules: RuleMaker;
   readonly #network: SharedNetwork;
   readonly #endings = new Set<Promise<void>>();
@@ -45,6 +49,7 @@ export class Sandboxes {
   constructor({ workspace, allowDomain, notify }: ProcessesOptions, supervisor: Supervisor) {
     this.#workspace = workspace;
     this.#supervisor = supervisor;
+    this.#notify = notify;
     this.#rules = new RuleMaker(workspace, notify);
     this.#network = { env: workspace.env, allowDomain, questions: new Map(), published: new Map() };
     removeAbandonedFolders(runRoot(workspace));
@@ -78,8 +83,13 @@ export class Sandboxes {
       if (notes.size < MAX_NOTES) notes.add(sentence);
     };
     const boundary = (): Boundary => this.#rules.withGitDir(policy.boundary());
+    const baseline = (): Baseline => {
+      const now = boundary();
+      return takeBaseline(this.#workspace, now, this.#rules.nestedPaths(now));
+    };
 
     try {
+      const vigil = process.platform === 'linux' ? this.#vigil(baseline, note, onEnd) : undefined;
       const folders = this.#makeFolders(policy, onEnd);
       onEnd(patrolGitRedirects(boundary(), this.#rules.nestedPaths(boundary()), note));
       const enclosure = await this.#enclose({
@@ -105,14 +115,31 @@ export class Sandboxes {
       this.#endings.add(ended);
       const sandbox: ChildSandbox = {
         refresh: enclosure.refresh,
-        watch: () => watchWork(this.#workspace, boundary(), this.#rules.nestedPaths(boundary()), note),
+        watch: () => {
+          const before = baseline();
+          return () => restoreBaseline(this.#workspace, before, note);
+        },
         takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
       };
-      return { ...child, sandbox, folders, stop: () => child.stop().then(() => ended) };
+      return { ...child, sandbox, folders, vigil, stop: () => child.stop().then(() => ended) };
     } catch (error) {
       await releaseAll();
       throw error;
     }
+  }
+
+  #vigil(baseline: () => Baseline, note: EnclosureRequest['note'], onEnd: EnclosureRequest['onEnd']): Vigil {
+    const vigil = new Vigil({
+      workspace: this.#workspace,
+      keeper: this.#supervisor.keeper,
+      takeBaseline: baseline,
+      report: (sentence) => {
+        note(sentence);
+        this.#notify('warning', `${sentence} If that change was yours, make it again once claw's jobs have ended.`);
+      },
+    });
+    onEnd(() => vigil.end());
+    return vigil;
   }
 
   #makeFolders({ boundary, occupant }: Policy, onEnd: EnclosureRequest['onEnd']): OwnFolders {

@@ -41,35 +41,37 @@ function withParents(file: string): string[] {
   return file === '/' ? [] : [file, ...withParents(path.dirname(file))];
 }
 
-/**
- * Guards what no mount can: paths that must stay absent, and the links on the way to protected ones.
- * The returned function undoes what has changed since now, and says what it did.
- */
-export function watchForStrays(
-  absent: readonly string[],
-  linked: readonly string[],
-  writable: readonly string[],
-): () => string[] {
+/** A path as it is to stay: absent, or a link to a certain target. */
+export interface Watched {
+  file: string;
+  was: string | false;
+}
+
+/** What no mount can guard, as it is now: paths that must stay absent, and the links on the way to protected ones. */
+export function toWatch(absent: readonly string[], linked: readonly string[], writable: readonly string[]): Watched[] {
   const isWritable = (file: string): boolean => writable.some((folder) => isInside(file, folder));
-  const watched = [
+  return [
     ...absent
       .filter(isWritable)
       .filter((file) => !stateOf(file))
       .map((file) => ({ file, was: false as const })),
-    ...[...new Set(linked.flatMap(withParents))]
-      .filter(isWritable)
-      .map((file) => ({ file, was: stateOf(file) }))
-      .filter(({ was }) => typeof was === 'string'),
+    ...[...new Set(linked.flatMap(withParents))].filter(isWritable).flatMap((file) => {
+      const was = stateOf(file);
+      return typeof was === 'string' ? [{ file, was }] : [];
+    }),
   ];
-  return () =>
-    watched.flatMap(({ file, was }) => {
-      const now = stateOf(file);
-      if (now === was) return [];
-      const notes = now ? [setAside(file)] : [];
-      if (typeof was !== 'string' || stateOf(file) || !statOf(path.dirname(file))) return notes;
-      fs.symlinkSync(was, file);
-      return [...notes, `The link ${file} is protected, and was put back.`];
-    });
+}
+
+/** Undoes what has changed, and says what it did. */
+export function undoStrays(watched: readonly Watched[]): string[] {
+  return watched.flatMap(({ file, was }) => {
+    const now = stateOf(file);
+    if (now === was) return [];
+    const notes = now ? [setAside(file)] : [];
+    if (was === false || stateOf(file) || !statOf(path.dirname(file))) return notes;
+    fs.symlinkSync(was, file);
+    return [...notes, `The link ${file} is protected, and was put back.`];
+  });
 }
 
 /** A command may make a repository in a project that had none, but not one that runs programs. */

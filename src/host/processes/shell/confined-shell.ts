@@ -48,15 +48,17 @@ export class ConfinedShell implements CommandStarter {
         !job.background && needsEmptyRoot(job.command, root) && this.#boundary().writable.includes(root);
       const notes: string[] = [];
       const { child, runner } = await (emptyRoot ? this.#open({ emptyRoot }) : this.#upToDate(notes));
-      // What appears while a long job runs is as likely the user's.
       const undoStrays = job.background ? undefined : child.sandbox.watch();
+      child.vigil?.begin();
       const started = await runner.start(job);
+      if (job.background) keepVigil({ child, runner });
       const finished = started.finished.then(async (exit) => {
         if (emptyRoot) {
           if (await runner.isBusy()) notes.push('What this command left running was stopped. Start it again.');
           await runner.stop();
         }
         await undoStrays?.();
+        keepVigil({ child, runner });
         notes.push(...this.#locateTempFiles(job.command, child.folders.temp));
         this.#retireLater();
         return exit;
@@ -65,8 +67,24 @@ export class ConfinedShell implements CommandStarter {
     });
   }
 
+  /** An unconfined command may be meant to create the very file that a placeholder or a vigil guards. */
+  async makeWayFor(shell: CommandStarter, job: Job): Promise<StartedJob> {
+    await this.#retireIdle();
+    const busy = [...this.#boxes];
+    await Promise.all(busy.map(async ({ child }) => child.vigil?.end()));
+    const resume = (): void => {
+      for (const box of busy.filter(({ runner }) => runner.isUsable)) {
+        box.child.vigil?.begin();
+        keepVigil(box);
+      }
+    };
+    const starting = shell.start(job);
+    starting.then(async ({ finished }) => job.background || finished).then(resume, resume);
+    return starting;
+  }
+
   /** Ends the sandboxes in which nothing runs. */
-  retireIdle(): Promise<void> {
+  #retireIdle(): Promise<void> {
     return this.#inTurn(() => this.#retire([...this.#boxes]));
   }
 
@@ -117,6 +135,10 @@ export class ConfinedShell implements CommandStarter {
 
   #retireLater(): void {
     clearTimeout(this.#idleTimer);
-    this.#idleTimer = setTimeout(() => void this.retireIdle(), IDLE_MS).unref();
+    this.#idleTimer = setTimeout(() => void this.#retireIdle(), IDLE_MS).unref();
   }
+}
+
+function keepVigil({ child, runner }: Box): void {
+  child.vigil?.keepWhile(() => runner.isBusy());
 }
