@@ -7,6 +7,8 @@ export interface ExecOptions {
   timeoutMs?: number;
   /** For each of stdout and stderr. Past it the process is stopped and `truncated` is set. */
   maxBytes?: number;
+  /** Makes stdout and stderr pipes, which a script can open as /dev/stdout. Otherwise they are sockets. */
+  pipes?: boolean;
   signal?: AbortSignal;
 }
 

@@ -65,11 +65,11 @@ test("scripts get Claude Code's input at each event, in order", async () => {
 });
 
 describe('a PreToolUse guard', () => {
-  test('can open /dev/stdin and /dev/stderr, and its answer is not spoilt by what .bashrc prints', async () => {
+  test('can open its streams by name, and its answer is not spoilt by what .bashrc prints', async () => {
     const stage = await withHooks({
       PreToolUse: [
         on('set -e; true & wait; grep -o "echo [a-z]*" /dev/stdin >/dev/stderr; exit 2', 'Bash'),
-        on(answer({ decision: 'block', reason: 'no writes' }), 'Write'),
+        on(`sleep 99 & ${answer({ decision: 'block', reason: 'no writes' })} >/dev/stdout`, 'Write'),
       ],
     });
     stage.write('../home/.bashrc', 'echo Welcome');
@@ -86,6 +86,7 @@ describe('a PreToolUse guard', () => {
       exit: ['echo not here >&2; exit 2', 'not here'],
       deny: [decide({ permissionDecision: 'deny', permissionDecisionReason: 'my reason' }), 'my reason'],
       old: [answer({ decision: 'block', reason: 'old form' }), 'old form'],
+      noisy: [`echo checking; ${answer({ decision: 'block', reason: 'after noise' })}`, 'after noise'],
       slow: ['sleep 30', 'Timed out'],
       killed: ['kill -9 $$', 'no answer'],
       missing: ['./missing.sh', '127'],

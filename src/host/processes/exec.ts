@@ -27,7 +27,11 @@ export function createExec(
         cwd: path.resolve(cwd, options.cwd ?? '.'),
         env: { ...withoutCredentials(env), ...options.env },
       };
-      return await runToEnd(await (await supervisor()).start(launch), options);
+      const starter = await supervisor();
+      const child = options.pipes
+        ? await (await import('./start-with-pipes.ts')).startWithPipes(starter, launch)
+        : await starter.start(launch);
+      return await runToEnd(child, options);
     } catch (error) {
       return notStarted(messageOf(error));
     }

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import path from 'node:path';
 import { shellQuote } from '../../sdk/shell-quote.ts';
 import { SYSTEM_PATH } from './programs.ts';
 import { RemoteShell } from './remote-shell.ts';
@@ -19,6 +20,14 @@ export class Keeper {
     const succeeded = await shell.run(script);
     if (shell.isIdle) child.unref();
     return succeeded;
+  }
+
+  /** Makes named pipes, which Node cannot. */
+  async makePipes(files: readonly string[]): Promise<void> {
+    if (await this.run(`mkfifo -m 600 ${shellQuote(...files)}`)) return;
+    throw new Error(
+      `Cannot make a named pipe in ${path.dirname(files[0] ?? '')}. Check that its disk is writable and not full.`,
+    );
   }
 
   /** Sets what is done first when claw ends. */

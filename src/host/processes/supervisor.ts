@@ -15,6 +15,12 @@ export interface Launch {
   env: Environment;
 }
 
+/** Descriptors for a child's output. Whoever gives them reads them too, and the child's own streams stay unused. */
+export interface OutputFiles {
+  stdout?: number;
+  stderr?: number;
+}
+
 export interface SupervisedChild extends Child {
   /** What the markers of all processes in this child's tree start with. */
   marker: string;
@@ -29,7 +35,7 @@ export class Supervisor {
   #closed = false;
 
   /** Throws if the program cannot start. */
-  async start({ file, args, cwd, env }: Launch): Promise<SupervisedChild> {
+  async start({ file, args, cwd, env }: Launch, output: OutputFiles = {}): Promise<SupervisedChild> {
     if (this.#closed) throw new Error('The session has ended.');
     if (this.#started === 0) this.#tellKeeper();
     const marker = `${this.#marker}${FIRST_SERIAL + this.#started++}.`;
@@ -41,6 +47,8 @@ export class Supervisor {
       detached: true,
       buffer: false,
       reject: false,
+      // execa takes any descriptor, though its types stop at 9.
+      ...(output as object),
     });
     const { pid, stdin, stdout, stderr } = subprocess;
     if (pid === undefined) throw new Error(whyNotStarted(file, cwd, await subprocess));

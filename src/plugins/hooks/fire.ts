@@ -9,11 +9,8 @@ import { readOutcome } from './reply.ts';
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const MAX_OUTPUT_BYTES = 20_000_000;
 
-/**
- * Node connects a child by sockets, which cannot be opened as /dev/stdin or /dev/stderr, so a script gets pipes.
- * Its answer on stdout goes through no other process, where it could lag behind the exit.
- */
-const WITH_PIPES = 'exec "$@" < <(cat) 2> >(cat >&2)';
+/** Node connects a child by a socket, which a script could not open as /dev/stdin. */
+const WITH_PIPED_INPUT = 'exec "$@" < <(cat)';
 /** Without `--norc`, bash takes a socket for a remote login and reads ~/.bashrc, whose output would spoil the answer. */
 const BASH_OPTIONS = ['--norc', '-c'];
 
@@ -64,12 +61,13 @@ async function run(
   const fill = (word: string): string => word.replaceAll(/\$\{(CLAUDE|CLAW)_PROJECT_DIR\}/g, () => folder);
   const words = args === undefined ? ['bash', ...BASH_OPTIONS, command] : [command, ...args].map(fill);
   const start = (env: Record<string, string>): Promise<ExecResult> =>
-    context.exec('bash', [...BASH_OPTIONS, WITH_PIPES, 'bash', ...words], {
+    context.exec('bash', [...BASH_OPTIONS, WITH_PIPED_INPUT, 'bash', ...words], {
       cwd: folder,
       env: { ...env, CLAUDE_PROJECT_DIR: folder, CLAW_PROJECT_DIR: folder },
       input: `${JSON.stringify(payload)}\n`,
       timeoutMs: Math.ceil(timeout * 1000),
       maxBytes: MAX_OUTPUT_BYTES,
+      pipes: true,
       signal,
     });
   const result = await (name === 'SessionStart'

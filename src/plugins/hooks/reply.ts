@@ -70,7 +70,11 @@ function readAnswer(output: string, event: Occasion['name']): Outcome {
   const json = parseObject(output);
   if (json === undefined) {
     if (/^\{.*"(permissionD|d)ecision"/s.test(output)) return { reply: {}, failure: 'Its answer is not valid JSON.' };
-    return { reply: TAKES_TEXT.has(event) && output !== '' ? { context: clip(output) } : {} };
+    if (TAKES_TEXT.has(event)) return { reply: output === '' ? {} : { context: clip(output) } };
+    // A guard's tools may print before it answers. Only a refusal counts then, since they may also echo the model's text.
+    const last = output.slice(output.lastIndexOf('\n{') + 1);
+    const block = parseObject(last) && readAnswer(last, event).reply.block;
+    return { reply: block ? { block } : {} };
   }
   const parsed = answerSchema.safeParse(json);
   if (!parsed.success) return { reply: {}, failure: `Its answer is not valid: ${z.prettifyError(parsed.error)}` };

@@ -99,9 +99,7 @@ export class Runner {
 
   async #makePipes(): Promise<void> {
     const pipes = Array.from({ length: PIPES_AT_A_TIME }, () => path.join(this.#folder, `pipe-${++this.#count}`));
-    if (!(await this.#keeper.run(`mkfifo -m 600 ${shellQuote(...pipes)}`))) {
-      throw new Error(`Cannot make a named pipe in ${this.#folder}. Check that its disk is writable and not full.`);
-    }
+    await this.#keeper.makePipes(pipes);
     this.#freePipes.push(...pipes);
   }
 
