@@ -1,13 +1,13 @@
 import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
-import { PERMISSION_MODES } from '../../../sdk/permissions.ts';
+import { MODE_NAMES } from '../../../sdk/modes.ts';
 import { saveSetting } from '../../../sdk/settings/report.ts';
 import { openSettings, printViews, scopeFlags } from '../../cli/settings-commands.ts';
 
 export default class PermissionsMode extends Command {
   static override summary = "Save the project's permission mode, or print it";
   static override examples = ['claw permissions mode prompt', 'claw permissions mode read-only --scope project'];
-  static override args = { mode: Args.string({ ignoreStdin: true, description: PERMISSION_MODES.join(', ') }) };
+  static override args = { mode: Args.option({ options: MODE_NAMES, ignoreStdin: true, description: 'The mode to save' })() };
   static override flags = scopeFlags;
 
   async run(): Promise<void> {
