@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createSession } from '../../src/host/index.ts';
 import { openStage } from '../support/stage.ts';
@@ -80,4 +81,22 @@ test('/rewind returns files, the conversation or both, and /undo reverses it', a
   expect(JSON.stringify(stage.model.requests.at(-1).body.messages.at(-1))).toContain('The user took back');
   await say('/rewind 1 conversation --yes');
   expect(state()).toEqual(['second', 0]);
+});
+
+test('a name that is too long for a file is no fault of the checkpoint', async () => {
+  const stage = await openStage();
+  stage.model.play([{ tool: 'write_file', input: { path: 'x'.repeat(300), content: '' } }]);
+  const { stderr } = await stage.claw(['-p', 'Go.']);
+  expect([stage.results()[0].isError, stderr]).toEqual([true, '']);
+});
+
+test.runIf(process.platform === 'linux')('a change under a name that is not UTF-8 is reported', async () => {
+  const stage = await openStage();
+  for (const name of ['café', 'déjà']) fs.writeFileSync(Buffer.from(stage.file(name), 'latin1'), '');
+  stage.write('real\uFFFD', 'kept');
+  stage.model.play([{ tool: 'bash', input: { command: 'rm caf* real*' } }]);
+  await stage.claw(['-p', 'Go.']);
+  const { stdout } = await stage.claw(['undo', '--yes']);
+  expect(stdout.match(/^- .*/gm)).toEqual(['- caf\uFFFD (its name is not UTF-8)']);
+  expect(stage.read('real\uFFFD')).toBe('kept');
 });

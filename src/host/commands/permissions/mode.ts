@@ -7,7 +7,9 @@ import { openSettings, printViews, scopeFlags } from '../../cli/settings-command
 export default class PermissionsMode extends Command {
   static override summary = "Save the project's permission mode, or print it";
   static override examples = ['claw permissions mode prompt', 'claw permissions mode read-only --scope project'];
-  static override args = { mode: Args.option({ options: MODE_NAMES, ignoreStdin: true, description: 'The mode to save' })() };
+  static override args = {
+    mode: Args.option({ options: MODE_NAMES, ignoreStdin: true, description: 'The mode to save' })(),
+  };
   static override flags = scopeFlags;
 
   async run(): Promise<void> {

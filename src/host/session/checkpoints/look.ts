@@ -3,11 +3,23 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../../../sdk/errors.ts';
 
-export function lookAt(file: string): fs.Stats | 'unreadable' | undefined {
+export function lookAt(file: string | Buffer): fs.Stats | 'unreadable' | undefined {
   try {
     return fs.lstatSync(file, { throwIfNoEntry: false });
   } catch (error) {
     return codeOf(error) === 'ENOTDIR' ? undefined : 'unreadable';
+  }
+}
+
+/** Node lists a name that is not UTF-8 with U+FFFD in it, and finds nothing under that. This is the path's real form. */
+export function undecodablePath(file: string): Buffer | undefined {
+  if (!file.includes('\uFFFD') || lookAt(file) !== undefined) return undefined;
+  const [folder, name] = [path.dirname(file), path.basename(file)];
+  try {
+    const raw = fs.readdirSync(folder, 'buffer').find((other) => other.toString() === name);
+    return raw && Buffer.concat([Buffer.from(folder + path.sep), raw]);
+  } catch {
+    return undefined;
   }
 }
 

@@ -4,7 +4,7 @@ import { crc32 } from 'node:zlib';
 import { visibleUnder } from '../../../sdk/files/visible.ts';
 import { lagOf } from './command-times.ts';
 import { ignoreRules } from './ignore-rules.ts';
-import { lookAt } from './look.ts';
+import { lookAt, undecodablePath } from './look.ts';
 import { absentEntry, type Entry, type Mirror } from './mirror.ts';
 import { contentOf, kindOf } from './snapshot.ts';
 
@@ -51,7 +51,8 @@ export class Scan {
     const { name } = before;
     const { entries } = this.#mirror;
     const isCutOff = this.#moved.size > 0 && name !== '.' && entries.get(path.dirname(name))?.kind !== 'folder';
-    const stats = isCutOff ? undefined : lookAt(this.#mirror.pathOf(name));
+    const file = this.#mirror.pathOf(name);
+    const stats = isCutOff ? undefined : lookAt(undecodablePath(file) ?? file);
     if (stats === 'unreadable' || isCurrent(before, stats)) return;
 
     const after = stats ? this.#capture(before, stats) : absentEntry(name);
@@ -92,7 +93,9 @@ export class Scan {
   #reasonToSkip(before: Entry, { name, kind, size }: Entry): string | undefined {
     const { entries, archive } = this.#mirror;
     if (VERSION_CONTROL.has(path.basename(name))) return HISTORY;
-    if (!this.#isVisible(this.#mirror.pathOf(name))) return 'denied by a rule';
+    const file = this.#mirror.pathOf(name);
+    if (!this.#isVisible(file)) return 'denied by a rule';
+    if (undecodablePath(file)) return 'its name is not UTF-8';
     // A path is judged only when it first appears. Otherwise a changed .gitignore would make old files look new.
     if (before.kind === kind && before.skipped !== undefined && (kind === 'folder' || before.skipped === IGNORED)) {
       return before.skipped;

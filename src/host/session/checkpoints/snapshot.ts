@@ -41,6 +41,7 @@ export function snapshotOf(file: string): Snapshot {
   try {
     return readSnapshot(file);
   } catch (error) {
+    if (codeOf(error) === 'ENAMETOOLONG') return ABSENT;
     if (codeOf(error) !== 'EACCES') throw error;
     return snapshot('special', 0);
   }
