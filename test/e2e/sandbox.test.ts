@@ -174,6 +174,18 @@ test.each([
   expect(stderr).toContain('is now plugins.config.ts.blocked. If that change was yours');
 });
 
+test('config that was approved during the session is protected from then on', async () => {
+  const stage = await openStage();
+  const bash = (command) => [{ tool: 'bash', input: { command } }];
+  stage.model.play(
+    bash('true'),
+    [{ tool: 'write_file', input: { path: 'plugins.config.ts', content: 'approved' } }],
+    bash('echo x > plugins.config.ts; rm plugins.config.ts'),
+  );
+  await stage.claw(['-p', 'Go.', '--allowedTools', 'Edit(/plugins.config.ts)']);
+  expect(stage.read('plugins.config.ts')).toBe('approved');
+});
+
 test("a package's own config in a monorepo is protected", async () => {
   const stage = await openStage();
   const names = ['packages/a/.claude/settings.json', 'packages/b/.mcp.json'];

@@ -66,7 +66,8 @@ export class RuleMaker {
       protectedPaths: [
         ...boundary.protectedPaths,
         ...nested.protectedPaths,
-        ...nested.unusualPaths.filter((file) => statOf(file)),
+        // One that was absent at first may have been made since, by the user.
+        ...[...(boundary.unusualPaths ?? []), ...nested.unusualPaths].filter((file) => statOf(file)),
       ].filter(canBeHeld),
       hidden: [...this.#globsOf(boundary.hiddenPaths).plain, runRoot(this.#workspace)],
       readable: [...(boundary.readable ?? []), this.#workspace.root, own.run],

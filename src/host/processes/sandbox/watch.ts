@@ -23,7 +23,7 @@ export function takeBaseline({ root }: Workspace, boundary: Boundary, nested: Gu
   // With a HEAD, the project's own folder could pass for a repository, whose config is not protected.
   const absent = [...unusualPaths, ...nested.unusualPaths, path.join(root, 'HEAD')];
   return {
-    watched: toWatch(absent, [...protectedPaths, ...nested.protectedPaths], writable),
+    watched: toWatch(absent, [...protectedPaths, ...unusualPaths, ...nested.protectedPaths], writable),
     lacksRepository: !hasRepository(root),
   };
 }
