@@ -102,3 +102,19 @@ test('git config that a CI job gives in variables holds for the checkout', async
   await stage.claw(['-p', 'go', '-w', 'job'], { env });
   expect(stage.read(`${folderOf(stage, 'job')}/src/a.txt`)).toBe('committed\r\n');
 });
+
+test('memory files and commands that git ignores come along, and other ignored files do not', async () => {
+  const stage = await openStage();
+  stage.write('.gitignore', '.claude\nCLAUDE.md\nsecret.txt\n');
+  stage.write('app/a.txt', '');
+  stage.git('add', '.');
+  stage.git('commit', '-qm', 'Start');
+  stage.write('CLAUDE.md', 'OUR RULES');
+  stage.write('secret.txt', '');
+  stage.write('.claude/commands/인사.md', 'Say hello. !`ls ..`');
+  await stage.claw(['-p', '/인사', '-w', 'one', '--dangerously-skip-permissions'], { cwd: stage.file('app') });
+  const { system, messages } = stage.model.requests[0]!.body;
+  expect(JSON.stringify(system)).toContain('OUR RULES');
+  expect(JSON.stringify(messages)).toMatch(/Say hello.*CLAUDE\.md/);
+  expect(JSON.stringify(messages)).not.toContain('secret.txt');
+});

@@ -10,6 +10,14 @@ import { gitIn, type Git } from './git.ts';
 /** Fit for a folder. git has the last word on the branch. */
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_./-]{0,63}$/u;
 const LOCAL_FILES = ['CLAUDE.local.md', '.claw/.gitignore'];
+/** People often keep these out of git, and a task without them would not follow the project's instructions. */
+const INSTRUCTIONS = [
+  'AGENTS.md',
+  'CLAUDE.md',
+  ...['.claude', '.claw'].flatMap((folder) =>
+    ['AGENTS.md', 'CLAUDE.md', 'rules', 'commands', 'skills', 'agents'].map((name) => `${folder}/${name}`),
+  ),
+];
 
 export interface WorktreeRequest {
   cwd: string;
@@ -45,7 +53,7 @@ export async function enterWorktree({ cwd, env, name: chosen, tell }: WorktreeRe
   // Without an index it is new, or its checkout was cut short. That runs there, where other config may apply.
   if (statOf(index) === undefined) {
     await gitThere('reset', '--hard', '--quiet');
-    carrySettings(workspace, folder);
+    await carrySettings(workspace, folder);
     tell(`Working on the branch ${branch}, without your uncommitted changes, in ${folder}`);
   } else {
     tell(`Working in the existing worktree ${folder}`);
@@ -72,10 +80,23 @@ async function addWorktree(git: Git, folder: string, branch: string): Promise<vo
 }
 
 /** The settings come as they are now, committed or not: a deny rule must not be left behind. */
-function carrySettings(workspace: Workspace, folder: string): void {
+async function carrySettings(workspace: Workspace, folder: string): Promise<void> {
   const { root, stateDir } = workspace;
   const settings = findConfigFiles(workspace).filter((file) => file.inProject && !file.path.endsWith('/package.json'));
-  for (const file of [...settings.map((found) => found.path), ...LOCAL_FILES.map((name) => path.join(root, name))]) {
+  const ignored = await gitIn({ ...workspace, cwd: root })(
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--',
+    ...INSTRUCTIONS,
+  );
+  const names = [
+    ...LOCAL_FILES,
+    ...ignored.split('\0').filter((name) => name !== '' && !name.includes('/node_modules/')),
+  ];
+  for (const file of [...settings.map((found) => found.path), ...names.map((name) => path.join(root, name))]) {
     const copy = path.join(folder, path.relative(root, file));
     // A link that was checked out stays one, and is not written through.
     if (!statOf(file)?.isFile() || !isInside(realPath(file), root) || realPath(copy) !== copy) continue;

@@ -30,10 +30,14 @@ export function gitIn(workspace: Workspace): Git {
       ['GIT_CONFIG_COUNT', String(first + variables.length / 2)],
     ]) as object;
     return new Promise((resolve, reject) => {
-      execFile(program, args, { cwd: workspace.cwd, env: { ...env, ...config } }, (error, stdout, stderr) =>
-        error
-          ? reject(new Error(stderr.trim() || error.message, { cause: error }))
-          : resolve(stdout.replace(/\n$/, '')),
+      execFile(
+        program,
+        args,
+        { cwd: workspace.cwd, env: { ...env, ...config }, maxBuffer: Infinity },
+        (error, stdout, stderr) =>
+          error
+            ? reject(new Error(stderr.trim() || error.message, { cause: error }))
+            : resolve(stdout.replace(/\n$/, '')),
       );
     });
   }
