@@ -1,5 +1,8 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import http from 'node:http';
+import { json } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
 import { useServers } from '../support/mcp-servers.ts';
 import { startProtectedServer } from '../support/oauth-mcp-server.ts';
 import { openStage, type Stage } from '../support/stage.ts';
@@ -68,4 +71,31 @@ test('a call whose connection breaks is not sent again', async () => {
   await stage.claw(['-p', 'go']);
   expect(stage.results()[1]!.text).toContain('outcome is unknown');
   expect(server.hangUps).toHaveLength(1);
+});
+
+test('a rate limit or a cut stream costs one call and not the session, whose results may hold nulls', async () => {
+  let sessions = 0;
+  const server = http.createServer(async (request, response) => {
+    if (request.method !== 'POST') return response.writeHead(405).end();
+    const { id, method, params } = await json(request);
+    if (id === undefined) return response.writeHead(202).end();
+    if (params?.name === 'busy') return response.writeHead(429).end('Slow down');
+    if (params?.name === 'cut') return response.writeHead(200, { 'content-type': 'text/event-stream' }).end(':\n\n');
+    if (method === 'initialize') sessions++;
+    const result = {
+      initialize: { ...params, capabilities: { tools: {} }, serverInfo: { name: 'work', version: '1' } },
+      'tools/list': { tools: [{ name: 'busy' }, { name: 'cut' }, { name: 'whoami' }] },
+      'tools/call': { content: [{ type: 'text', text: `session ${sessions}` }], isError: null },
+    }[method];
+    response.writeHead(200, { 'content-type': 'application/json', 'mcp-session-id': sessions });
+    return response.end(JSON.stringify({ jsonrpc: '2.0', id, result: result ?? {} }));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const stage = await openStage();
+  useServers(stage, { work: { url: `http://127.0.0.1:${server.address().port}/mcp` } });
+  stage.model.play([{ tool: 'mcp__work__busy' }], [{ tool: 'mcp__work__cut' }]);
+  expect(await whoami(stage)).toEqual({ stderr: '', text: 'session 1' });
+  expect(stage.results()[0]!.text).toMatch(/refused the request: HTTP 429.*Slow down/);
+  expect(stage.results()[1]!.text).toContain('the outcome is unknown');
 });

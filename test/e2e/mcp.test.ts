@@ -47,10 +47,14 @@ describe('the reference servers', () => {
     expect(JSON.stringify(stage.model.requests[0]!.body.messages)).toContain('weather in Los Angeles, California');
   });
 
-  test.each(['streamableHttp', 'sse'] as const)('server-everything over %s', async (transport) => {
+  test.each([
+    ['streamableHttp', 'http'],
+    ['sse', 'sse'],
+    ['sse', 'http'],
+  ] as const)('server-everything over %s, set up as %s', async (transport, type) => {
     const stage = await openStage();
     const { url } = await serveEverything(transport);
-    useServers(stage, { web: { type: transport === 'sse' ? 'sse' : 'http', url } });
+    useServers(stage, { web: { type, url } });
     stage.model.play(call('mcp__web__echo', { message: '안녕' }));
     expect(await stage.claw(['-p', 'go'])).toMatchObject({ exitCode: 0, stderr: '' });
     expect(texts(stage)).toEqual(['Echo: 안녕']);
@@ -177,7 +181,7 @@ describe('a server that misbehaves', () => {
     const tools = [
       { name: 'not_an_object', inputSchema: { type: 'string' } },
       { name: 'bad_keyword', inputSchema: { type: 'object', properties: { a: { type: 'string', required: true } } } },
-      { name: 'no.input/at all', inputSchema: {} },
+      { name: 'no.input/at all', inputSchema: { properties: null, required: null } },
     ];
     useServers(stage, { odd: fixtureServer({ tools }) });
     stage.model.play(call('mcp__odd__no_input_at_all'), call('mcp__odd__bad_keyword'));

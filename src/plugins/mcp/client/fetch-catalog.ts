@@ -79,8 +79,8 @@ function toolOf(entry: unknown): ServerTool | string {
   const { name, description, inputSchema } = listedTool.parse(entry);
   const given = serverTool.shape.inputSchema.safeParse(inputSchema ?? {}).data;
   if (given === undefined || Array.isArray(given)) return 'its input schema is not an object';
-  // Servers often send `{}` for a tool without input.
-  const schema = { type: 'object', ...given };
+  // Servers often send `{}` for a tool without input, and null for an empty `required` or `properties`.
+  const schema = { type: 'object', ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) };
   const problem = schemaProblem(schema);
   if (problem !== undefined) return `its input schema is unusable (${problem})`;
   return {

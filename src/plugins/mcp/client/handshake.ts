@@ -10,6 +10,7 @@ import { httpLink, stdioLink, type Link } from './link.ts';
 import { offerRoots } from './roots.ts';
 
 const STARTUP_TIMEOUT_MS = 30_000;
+const NO_SUCH_POST = [400, 404, 405];
 
 export interface Endpoint {
   name: string;
@@ -49,10 +50,10 @@ export async function handshake(
   const signal = AbortSignal.any([cancelled, AbortSignal.timeout(timeout)]);
   const changes = { autoRefresh: false, debounceMs: 0, onChanged: onListChanged };
 
-  async function attempt(mode: mcp.VersionNegotiationMode): Promise<Greeting> {
+  async function attempt(mode: mcp.VersionNegotiationMode, type = settings.type): Promise<Greeting> {
     signal.throwIfAborted();
     const link = await (settings.command === undefined
-      ? httpLink(host, settings, savedLogin(host, endpoint))
+      ? httpLink(host, { ...settings, type }, savedLogin(host, endpoint))
       : stdioLink(host, settings.command, settings));
     const client = newClient(host, { versionNegotiation: { mode }, listChanged: { tools: changes, prompts: changes } });
     const rootsTaken = offerRoots(client, host, settings);
@@ -70,9 +71,16 @@ export async function handshake(
   }
 
   // Some older servers exit at a question about versions, so it is put only to one that refuses the old handshake.
-  return attempt('legacy').catch((error: unknown) =>
-    isVersionRefusal(error) ? attempt('auto') : Promise.reject(error),
-  );
+  return attempt('legacy').catch((error: unknown) => {
+    if (isVersionRefusal(error)) return attempt('auto');
+    // A URL does not say which transport it takes, and the protocol has a client try the older one next.
+    const mayBeSse =
+      settings.type !== 'sse' && error instanceof Error && NO_SUCH_POST.includes(statusOf(error.cause) ?? 0);
+    if (!mayBeSse) throw error;
+    return attempt('legacy', 'sse').catch((second: unknown) =>
+      Promise.reject(second instanceof LoginRequired ? second : error),
+    );
+  });
 }
 
 function isVersionRefusal(error: unknown): boolean {
@@ -94,5 +102,7 @@ export function explain(error: unknown, { name, settings }: Endpoint): Error {
   if (status === 401 || error instanceof mcp.InsufficientScopeError) return new LoginRequired(name);
   // A failure to reach each of a host's addresses has no message of its own.
   const cause = error instanceof AggregateError ? (error.errors as unknown[])[0] : error;
-  return new Error(`${status === undefined ? '' : `HTTP ${status}: `}${messageOf(cause).slice(0, 500)}`);
+  return new Error(`${status === undefined ? '' : `HTTP ${status}: `}${messageOf(cause).slice(0, 500)}`, {
+    cause: error,
+  });
 }

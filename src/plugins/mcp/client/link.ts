@@ -12,6 +12,7 @@ import type { Host } from '../../../sdk/index.ts';
 import { statOf } from '../../../sdk/paths.ts';
 import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
 import { ChildTransport } from './child-transport.ts';
+import { failCutStreams } from './cut-streams.ts';
 import { boundedResponse } from './message-limit.ts';
 import { dropNulls } from './nulls.ts';
 
@@ -50,6 +51,7 @@ export function httpLink(
     settings.type === 'sse' ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
   // The client calls this before it reads a message itself.
   transport.onmessage = dropNulls;
+  failCutStreams(transport);
   return {
     transport,
     failure: () => undefined,

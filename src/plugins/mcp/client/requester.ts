@@ -11,6 +11,9 @@ const BAD_ANSWERS = [
   mcp.SdkErrorCode.InputRequiredRoundsExceeded,
 ];
 
+/** These turn down one request. The session, and whatever the server keeps in it, goes on. */
+const REFUSALS = [403, 413, 422, 429];
+
 export type Request = <T>(signal: AbortSignal, send: (options: mcp.RequestOptions) => Promise<T>) => Promise<T>;
 
 /** Sends requests under a deadline, words their failures, and calls `lose` once the connection itself is at fault. */
@@ -31,11 +34,14 @@ export function requester(
       return new Error(`${subject} answered with an error: ${messageOf(error)}`);
     }
     const cause = explain(link.failure() ?? error, endpoint);
-    if (link.transport.sessionId !== undefined && [400, 404].includes(statusOf(error) ?? 0)) {
+    const status = statusOf(error) ?? 0;
+    if (link.transport.sessionId !== undefined && [400, 404].includes(status)) {
       const expired = new SessionExpired(`${subject} refused the request: ${cause.message}`);
       lose(expired);
       return expired;
     }
+    if (REFUSALS.includes(status) && !(cause instanceof LoginRequired))
+      return new Error(`${subject} refused the request: ${cause.message}`);
     lose(cause);
     if (cause instanceof LoginRequired) return new Error(`${subject} needs a login. The user can ${cause.message}`);
     return new Error(`${subject} failed during the request, so its outcome is unknown: ${cause.message}`);
