@@ -33,8 +33,8 @@ const FORBIDDEN = {
     ]),
   ),
   sdk: ['^(\\.\\./)+host/(.*/|contract|installation)', '^(\\.\\./)+plugins/'],
-  plugins: ['^(\\.\\./)+host/'],
-  'plugins/mcp': ['^(\\.\\./)+host/'],
+  plugins: ['^(\\.\\./)+(host|core-tools)/'],
+  'plugins/mcp': ['^(\\.\\./)+(host|core-tools)/'],
 };
 
 function importRules(folder, forbidden) {

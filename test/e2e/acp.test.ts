@@ -133,12 +133,13 @@ test("takes the editor's MCP servers, mentions and images, in sessions that run 
   expect(lastSent(stage)).toMatch(/unsaved text.*An image is left out.*compare \/src\/a b\.ts/);
 });
 
-test('takes an attached PDF as a document and text as text, and keeps passages apart', async () => {
+test('takes an attached PDF as a file to read and text as text, and keeps passages apart', async () => {
   const stage = await openStage();
   const editor = await openEditor(stage);
   const { sessionId } = await editor.start();
   const attached = (uri: string, mimeType: string, bytes: string | Buffer) =>
     ({ type: 'resource', resource: { uri, mimeType, blob: Buffer.from(bytes).toString('base64') } }) as const;
+  stage.model.play(() => [{ tool: 'read_file', input: { path: /is in (\S+)/.exec(lastSent(stage))[1] } }]);
   await editor.agent.request('session/prompt', {
     sessionId,
     prompt: [
@@ -148,7 +149,8 @@ test('takes an attached PDF as a document and text as text, and keeps passages a
       attached('file:///b.csv', 'text/csv', 'x,y'),
     ],
   });
-  expect(lastSent(stage)).toMatch(/"type":"document".*x,y.*Be brief\\nCompare \/a\.pdf/);
+  expect(JSON.stringify(stage.model.requests[0].body.messages)).toMatch(/x,y.*Be brief\\nCompare \/a\.pdf/);
+  expect(stage.results()).toEqual([{ isError: false, text: '[document]' }]);
 });
 
 test("puts the model's questions as options, or as a form", async () => {

@@ -266,18 +266,15 @@ describe('a result', () => {
     expect(await replies({ content, isError: null, structuredContent: null, _meta: null })).toEqual(['a\u2028b']);
   });
 
-  test('gives a short PDF as a document, a long one as text, and a damaged one as a note', async () => {
-    const pdf = (bytes: string | Buffer) => ({
-      type: 'resource',
-      resource: { uri: 'docs://a', mimeType: 'application/pdf', blob: Buffer.from(bytes).toString('base64') },
-    });
-    const short = pdf(pdfOf(['hello']));
-    const long = pdf(pdfOf(Array.from({ length: 1100 }, () => 'page')));
-    expect(await replies({ content: [short, short] }, { content: [long] }, { content: [pdf('%PDF-1')] })).toEqual([
-      expect.stringMatching(/^docs:\/\/a:\n\[document\].*hello/s),
-      expect.stringMatching(/page 1 of 1100.*The rest is left out/s),
-      expect.stringContaining('is left out. The PDF is damaged'),
-    ]);
+  test('has its PDF saved for read_file', async () => {
+    const resource = {
+      uri: 'docs://a',
+      mimeType: 'application/pdf',
+      blob: Buffer.from(pdfOf(['hello'])).toString('base64'),
+    };
+    const [note] = await replies({ content: [{ type: 'resource', resource }] });
+    const [, file] = /^\[docs:\/\/a is \d+ bytes of application\/pdf\. All of it is in (\S+)/.exec(note);
+    expect(fs.readFileSync(file, 'base64')).toBe(resource.blob);
   });
 });
 

@@ -12,7 +12,7 @@ import type { Message } from '../../sdk/messages.ts';
 import { askAside } from '../agent/aside.ts';
 import { toSpec } from '../agent/tool-list.ts';
 import { VERSION } from '../installation.ts';
-import { BoundedOutput } from '../scheduler/output.ts';
+import { BoundedOutput, saveOutput } from '../scheduler/output.ts';
 import { conversationApi, reportStatus } from './conversation-api.ts';
 import { relay } from './relay.ts';
 import type { Runtime } from './runtime.ts';
@@ -127,6 +127,7 @@ function toolsApi(runtime: Runtime): ToolsApi {
     expect: expectedTools.expect,
     awaitExpected: expectedTools.waitBriefly,
     collectOutput: () => new BoundedOutput(runtime.scheduling.outputDir),
+    saveOutput: (bytes) => saveOutput(bytes, runtime.scheduling.outputDir),
   };
 }
 

@@ -65,6 +65,12 @@ export function boundText(text: string, dir: string, limit: number = DEFAULT_OUT
   return output.finish();
 }
 
+export function saveOutput(bytes: Buffer, dir: string): string {
+  const file = new OverflowFile(dir, 'bin');
+  file.write(bytes);
+  return file.close();
+}
+
 /** Long output on disk. A failure to keep it does not fail the call. */
 class OverflowFile {
   readonly #path: string;
@@ -72,8 +78,8 @@ class OverflowFile {
   #bytes = 0;
   #isWhole = true;
 
-  constructor(dir: string) {
-    this.#path = path.join(dir, `${Date.now().toString(36)}-${randomId()}.txt`);
+  constructor(dir: string, extension = 'txt') {
+    this.#path = path.join(dir, `${Date.now().toString(36)}-${randomId()}.${extension}`);
     try {
       fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
       removeOldest(dir);

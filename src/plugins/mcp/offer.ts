@@ -72,7 +72,7 @@ function resourceCalls(server: string, { tools }: Catalog): [ServerTool, Call][]
         description: `Read a resource of the MCP server "${server}" by its URI.`,
         inputSchema: { type: 'object', properties: { uri: text }, required: ['uri'] },
       },
-      (connection, { uri }, context) => connection.readResource(uri as string, context),
+      (connection, { uri }, { signal }) => connection.readResource(uri as string, signal),
     ],
   ];
 }

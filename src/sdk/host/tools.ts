@@ -30,4 +30,6 @@ export interface ToolsApi {
    */
   awaitExpected(signal: AbortSignal, isAwaited?: (prefix: string, isLate: boolean) => boolean): Promise<string[]>;
   collectOutput(): OutputCollector;
+  /** Keeps bytes where the model can read them, and returns a sentence that says where. */
+  saveOutput(bytes: Buffer): string;
 }

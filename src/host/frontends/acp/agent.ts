@@ -87,8 +87,7 @@ export function agentApp(source: SessionSource, views: Map<string, SessionView>)
       const { shared, caughtUp, beforePrompt } = viewOf(params.sessionId);
       const turn = shared.run(async function* (signal) {
         await beforePrompt?.(signal);
-        const { readsPdf } = shared.session.host.model.current();
-        yield* shared.session.prompt(await promptOf(params.prompt, readsPdf), signal);
+        yield* shared.session.prompt(await promptOf(params.prompt, shared.session.host), signal);
       });
       const end = await explained(turn);
       await caughtUp();

@@ -1,13 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import type * as acp from '@agentclientprotocol/sdk';
-import { blobBlocks } from '../../../plugins/mcp/blob.ts';
+import { blobBlock } from '../../../sdk/blob.ts';
 import { imageOrNote } from '../../../sdk/image-or-note.ts';
-import type { ContentBlock } from '../../../sdk/index.ts';
+import type { ContentBlock, Host } from '../../../sdk/index.ts';
 import type { Prompt } from '../../contract.ts';
 
 /** What an editor sent, as a prompt: mentions stay in their place in the text, and what they hold goes before it. */
-export async function promptOf(parts: acp.ContentBlock[], modelReadsPdf: boolean): Promise<Prompt> {
-  const attachments = await Promise.all(parts.map((part) => attachmentOf(part, modelReadsPdf)));
+export async function promptOf(parts: acp.ContentBlock[], host: Host): Promise<Prompt> {
+  const attachments = await Promise.all(parts.map((part) => attachmentOf(part, host)));
   return { text: parts.map((part, index) => wordsOf(part, parts[index - 1])).join(''), blocks: attachments.flat() };
 }
 
@@ -18,12 +18,12 @@ function wordsOf(part: acp.ContentBlock, previous: acp.ContentBlock | undefined)
   return part.type === 'resource_link' ? ` ${placeOf(part.uri)} ` : '';
 }
 
-async function attachmentOf(part: acp.ContentBlock, modelReadsPdf: boolean): Promise<ContentBlock[]> {
+async function attachmentOf(part: acp.ContentBlock, host: Host): Promise<ContentBlock[]> {
   if (part.type === 'image') return [await imageOrNote(part.data)];
   if (part.type === 'audio') return [{ type: 'text', text: '[Audio was attached, which the model cannot take.]' }];
   if (part.type !== 'resource') return [];
   const { resource } = part;
-  if ('blob' in resource) return blobBlocks(resource, { modelReadsPdf });
+  if ('blob' in resource) return [await blobBlock(resource, host)];
   const source = JSON.stringify(placeOf(resource.uri));
   return [{ type: 'text', text: `<context source=${source}>\n${resource.text}\n</context>` }];
 }

@@ -13,7 +13,7 @@ const REFRESH_WAIT_MS = 1000;
 export interface Connection {
   callTool(tool: ServerTool, input: JsonObject, context: ToolContext): Promise<ToolOutput>;
   listResources(cursor: string | undefined, signal: AbortSignal): Promise<ToolOutput>;
-  readResource(uri: string, context: ToolContext): Promise<ToolOutput>;
+  readResource(uri: string, signal: AbortSignal): Promise<ToolOutput>;
   getPrompt(name: string, args: Record<string, string>, signal: AbortSignal): Promise<string>;
   close(): Promise<void>;
 }
@@ -56,7 +56,7 @@ export async function connect(
   greeted.resolve();
 
   return {
-    async callTool(tool, input, { signal, progress, modelReadsPdf }) {
+    async callTool(tool, input, { signal, progress }) {
       const onprogress = ({ message, progress: done, total }: mcp.Progress): void =>
         progress(`${message ?? (total === undefined ? done : `${done} of ${total}`)}\n`);
       const toolDefinition = tool as mcp.Tool;
@@ -66,7 +66,7 @@ export async function connect(
       );
       // A call may bring new tools, which the model can then use at once.
       await Promise.race([refreshing, sleep(REFRESH_WAIT_MS, undefined, { ref: false })]);
-      return outputOf(result, { modelReadsPdf });
+      return outputOf(result, host);
     },
     async listResources(cursor, signal) {
       const [page, templates] = await request(signal, (options) =>
@@ -83,15 +83,15 @@ export async function connect(
       ];
       return { content: lines.join('\n') || 'The server lists no resources.' };
     },
-    async readResource(uri, { signal, modelReadsPdf }) {
+    async readResource(uri, signal) {
       const { contents } = await request(signal, (options) => client.readResource({ uri }, options));
-      return outputOf({ content: contents.map((resource) => ({ type: 'resource', resource })) }, { modelReadsPdf });
+      return outputOf({ content: contents.map((resource) => ({ type: 'resource', resource })) }, host);
     },
     async getPrompt(name, args, signal) {
       const { messages } = await request(signal, (options) => client.getPrompt({ name, arguments: args }, options));
       const parts = messages.map(({ content }) => content);
       // A command's prompt is only text.
-      const text = textOf(await blocksOf(parts, { modelReadsPdf: false }));
+      const text = textOf(await blocksOf(parts, host));
       if (text === '') throw new Error(`The MCP server "${endpoint.name}" sent a prompt with no text.`);
       return text;
     },

@@ -1,7 +1,7 @@
 import type * as mcp from '@modelcontextprotocol/client';
+import { blobBlock } from '../../../sdk/blob.ts';
 import { imageOrNote } from '../../../sdk/image-or-note.ts';
-import type { ContentBlock, ToolOutput } from '../../../sdk/index.ts';
-import { blobBlocks, type PdfReader } from '../blob.ts';
+import type { ContentBlock, Host, ToolOutput } from '../../../sdk/index.ts';
 import { addsToContent } from './structured.ts';
 
 /** Every later request carries an image again. */
@@ -9,42 +9,39 @@ const MAX_IMAGES = 20;
 
 const text = (words: string): ContentBlock => ({ type: 'text', text: words });
 
-export async function outputOf(result: mcp.CallToolResult, reader: PdfReader): Promise<ToolOutput> {
+export async function outputOf(result: mcp.CallToolResult, host: Host): Promise<ToolOutput> {
   const { content, structuredContent, isError } = result;
-  const blocks = await blocksOf(content, reader);
+  const blocks = await blocksOf(content, host);
   if (structuredContent !== undefined && addsToContent(structuredContent, content))
     blocks.push(text(JSON.stringify(structuredContent)));
   return { content: blocks.length > 0 ? blocks : '(no output)', isError };
 }
 
 /** What a server sent, as blocks that the API accepts. What it would refuse becomes a line that says so. */
-export async function blocksOf(parts: mcp.ContentBlock[], reader: PdfReader): Promise<ContentBlock[]> {
+export async function blocksOf(parts: mcp.ContentBlock[], host: Host): Promise<ContentBlock[]> {
   const blocks: ContentBlock[] = [];
   let images = 0;
   for (const part of parts) {
-    // Documents are large, so after the first a PDF gives only its text.
-    const modelReadsPdf = reader.modelReadsPdf && !blocks.some(({ type }) => type === 'document');
-    for (const block of await partBlocks(part, { modelReadsPdf })) {
-      if (block.type === 'image' && ++images > MAX_IMAGES) continue;
-      if (block.type !== 'text' || block.text.trim() !== '') blocks.push(block);
-    }
+    const block = await blockOf(part, host);
+    if (block.type === 'image' && ++images > MAX_IMAGES) continue;
+    if (block.type !== 'text' || block.text.trim() !== '') blocks.push(block);
   }
   return images > MAX_IMAGES ? [...blocks, text(`[${images - MAX_IMAGES} more images are left out.]`)] : blocks;
 }
 
-async function partBlocks(part: mcp.ContentBlock, reader: PdfReader): Promise<ContentBlock[]> {
+async function blockOf(part: mcp.ContentBlock, host: Host): Promise<ContentBlock> {
   switch (part.type) {
     case 'text':
-      return [text(part.text)];
+      return text(part.text);
     case 'image':
-      return [await imageOrNote(part.data)];
+      return imageOrNote(part.data);
     case 'audio':
-      return [text(`[Audio (${part.mimeType}) is left out: the model cannot take it.]`)];
+      return text(`[Audio (${part.mimeType}) is left out: the model cannot take it.]`);
     case 'resource_link':
-      return [text(`Resource: ${resourceLine(part.uri, part)}`)];
+      return text(`Resource: ${resourceLine(part.uri, part)}`);
     case 'resource': {
       const { resource } = part;
-      return 'text' in resource ? [text(`${resource.uri}:\n${resource.text}`)] : blobBlocks(resource, reader);
+      return 'text' in resource ? text(`${resource.uri}:\n${resource.text}`) : blobBlock(resource, host);
     }
   }
 }
