@@ -58,6 +58,13 @@ describe('claw -p', () => {
     ]);
   });
 
+  it('attaches an @file between CJK punctuation', async () => {
+    const stage = await openStage();
+    stage.write('a.md', 'NOTES');
+    await stage.claw(['-p', '请看：@a.md。然后总结']);
+    expect(JSON.stringify(stage.model.requests[0].body.messages)).toContain('NOTES');
+  });
+
   it('is not held by an idle pipe', async () => {
     const stage = await openStage();
     expect(await stage.claw(['-p', 'Go.'], { stdin: 'pipe' })).toMatchObject({

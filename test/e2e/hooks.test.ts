@@ -87,6 +87,7 @@ describe('a PreToolUse guard', () => {
       deny: [decide({ permissionDecision: 'deny', permissionDecisionReason: 'my reason' }), 'my reason'],
       old: [answer({ decision: 'block', reason: 'old form' }), 'old form'],
       noisy: [`echo checking; ${answer({ decision: 'block', reason: 'after noise' })}`, 'after noise'],
+      misplaced: [answer({ permissionDecision: 'deny', reason: 'too high' }), 'too high'],
       slow: ['sleep 30', 'Timed out'],
       killed: ['kill -9 $$', 'no answer'],
       missing: ['./missing.sh', '127'],

@@ -113,6 +113,14 @@ test('an agent file gives a subagent its instructions, tools and model', async (
   expect(stderr).toMatch(/vague\.md.*description/);
 });
 
+test('an agent with "All tools" has them', async () => {
+  const stage = await openStage();
+  stage.write('.claude/agents/any.md', '---\ndescription: d\ntools: All tools\n---\nANY');
+  stage.model.play([{ tool: 'Agent', input: { description: 'd', prompt: 'p', subagent_type: 'any' } }]);
+  await stage.claw(['-p', 'go']);
+  expect(stage.model.requests[1]!.body.tools?.map((tool) => tool.name)).toContain('edit_file');
+});
+
 test('with no skills there is no Skill tool', async () => {
   const stage = await openStage();
   await stage.claw(['-p', 'hi']);

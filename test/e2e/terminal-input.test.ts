@@ -57,6 +57,15 @@ test('a paste joins the word before it', async () => {
   expect(lastSent(stage)).toContain('"see src/app.ts"');
 });
 
+test("a paste that holds the editor's own mark stays as it is", async () => {
+  const stage = await openStage();
+  const chat = await openChat(stage);
+  const pastes = [`see [paste #2] ${'a'.repeat(1001)}`, ` ${'b'.repeat(1001)}`];
+  chat.send(pastes.map(KEYS.paste).join(''));
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toContain(JSON.stringify(pastes.join('')));
+});
+
 test('Ctrl-T swaps characters, and loses no folded paste', async () => {
   const stage = await openStage();
   const chat = await openChat(stage);

@@ -4,7 +4,7 @@ import { respelled } from '../scheduler/spelling.ts';
 import type { Runtime } from './runtime.ts';
 
 const MAX_ATTACHMENTS = 30;
-const MENTION = /(?<!\S)@(?:"([^"\n]+)"|(\S{1,4096}))/g;
+const MENTION = /(?<![^\s（。，、；：])@(?:"([^"\n]+)"|(\S{1,4096}))/g;
 
 export interface Attachments {
   blocks: ContentBlock[];
@@ -16,7 +16,10 @@ export async function attachMentions(runtime: Runtime, text: string, signal: Abo
   const { workspace, outbox } = runtime.services;
   const paths = new Set<string>();
   for (const [, quoted, bare = ''] of text.matchAll(MENTION)) {
-    const spellings = quoted === undefined ? [bare, bare.replace(/[.,;:!?)\]'"`]{1,4}$/, '')] : [quoted];
+    const spellings =
+      quoted === undefined
+        ? [bare, bare.replace(/[.,;:!?)\]'"`]{1,4}$/, ''), bare.replace(/[）。，、；：！？].*/, '')]
+        : [quoted];
     const found = spellings
       .map((path) => respelled(path, workspace))
       .find((path) => path !== '' && statOf(resolvePath(path, workspace)) !== undefined);

@@ -38,6 +38,8 @@ const answerSchema = z.object({
   systemMessage: text,
   decision,
   reason: text,
+  // It belongs below, but a refusal in the wrong place must not let the call through.
+  permissionDecision: z.unknown().optional(),
   hookSpecificOutput: z
     .object({
       permissionDecision: decision,
@@ -82,6 +84,7 @@ function readAnswer(output: string, event: Occasion['name']): Outcome {
   const answer = parsed.data;
   const specific = answer.hookSpecificOutput;
   const decisions = [answer.decision, event === 'PreToolUse' ? specific?.permissionDecision : undefined];
+  if (event === 'PreToolUse' && answer.permissionDecision === 'deny') decisions.push('deny');
   const says = (...words: string[]): boolean => decisions.some((word) => words.includes(word ?? ''));
   const reason = specific?.permissionDecisionReason ?? answer.reason ?? 'It gave no reason.';
   const reply: HookReply = {

@@ -22,6 +22,7 @@ async function agentOf(file: string, fields: FrontMatter, skills: Skill[], reade
   const description = await fields.text('description');
   if (description === undefined) throw new Error('an agent needs a "description" in its front matter.');
   const name = fields.word('name') ?? path.parse(file).name;
+  const tools = fields.list('tools') ?? fields.list('allowed-tools');
   const preloaded = (fields.list('skills') ?? []).flatMap((wanted) => {
     const skill = skillNamed(wanted, skills);
     if (skill === undefined) reader.warn(file, `names the skill "${wanted}", which does not exist.`);
@@ -32,7 +33,8 @@ async function agentOf(file: string, fields: FrontMatter, skills: Skill[], reade
     name: name === 'general-purpose' ? 'general' : name,
     description,
     instructions: [fields.body, ...preloaded].filter(Boolean).join('\n\n'),
-    tools: fields.list('tools') ?? fields.list('allowed-tools'),
+    // Claude Code lists an agent that has no limit as having "All tools", and people copy that.
+    tools: /^all( tools)?$/i.test(tools?.join(' ') ?? '') ? undefined : tools,
     disallowedTools: fields.list('disallowedTools'),
     model: fields.model(),
     // A file may narrow an agent's mode, and never widen it.

@@ -91,6 +91,10 @@ describe('deny rules', () => {
       'deny',
       [
         'sudo -u me env A=1 timeout 5 rm x',
+        'flock -w 5 guard rm x',
+        'flock a.lock rm x',
+        'chroot jail rm x',
+        'taskset 0x3 rm x',
         'ls | xargs -n 1 rm',
         'find . -exec rm {} +',
         "bash -lc 'rm x'",

@@ -23,6 +23,16 @@ function wrapper(args: ShellWord[]): Launch {
   return { commands: starts.map((at) => args.slice(at)), hidden: starts.includes(MAX_WRAPPER_WORDS) };
 }
 
+/** One that takes a file, a folder or a mask before the command. */
+function wrapperWithOperand(args: ShellWord[]): Launch {
+  const { commands = [], hidden } = wrapper(args);
+  const later = commands.map((words) => wrapper(words.slice(1)));
+  return {
+    commands: [...commands, ...later.flatMap((launch) => launch.commands ?? [])],
+    hidden: hidden || later.some((launch) => launch.hidden),
+  };
+}
+
 const shell: Launcher = (args, values) => {
   const option = values.findIndex((value) => /^-[a-z]*c[a-z]*$/.test(value));
   const isOption = (at: number): boolean =>
@@ -50,15 +60,16 @@ const find: Launcher = (args, values) => {
 };
 
 const LAUNCHERS_BY_NAMES: Record<string, Launcher> = {
-  'sudo doas nice ionice nohup time timeout stdbuf setsid builtin exec chroot': wrapper,
-  'strace ltrace taskset chrt unshare busybox caffeinate npx bunx uvx': wrapper,
+  'sudo doas nice ionice nohup time timeout stdbuf setsid builtin exec': wrapper,
+  'strace ltrace chrt unshare busybox caffeinate npx bunx uvx': wrapper,
   'xargs parallel'(args) {
     const { commands = [], hidden } = wrapper(args);
     return { commands: commands.map((words) => [...words, UNKNOWN_WORD]), hidden };
   },
   command: (args, [option = '']) => (/^-[vV]$/.test(option) ? {} : wrapper(args)),
   env: (args, values) => (values.some((value) => /^(-\w*S|--split)/.test(value)) ? { hidden: true } : wrapper(args)),
-  flock: (args, values) => (values.includes('-c') ? shell(args, values) : wrapper(args)),
+  flock: (args, values) => (values.includes('-c') ? shell(args, values) : wrapperWithOperand(args)),
+  'chroot taskset': wrapperWithOperand,
   'sh bash dash zsh ksh fish su script': shell,
   'source .': ([file]) => ({ hidden: !isScriptFile(file) }),
   'eval watch': evaluator,
@@ -89,7 +100,7 @@ function commandStarts(args: ShellWord[]): number[] {
   for (const [at, { known }] of args.slice(0, MAX_WRAPPER_WORDS + 1).entries()) {
     if (at < MAX_WRAPPER_WORDS && /^(-|\w+=|[\d.]+[smhd]?$)/.test(known)) continue;
     starts.push(at);
-    const mayBeOperand = args[at - 1]?.value.startsWith('-') || known.includes('/') || known.endsWith('.lock');
+    const mayBeOperand = args[at - 1]?.value.startsWith('-') || known.includes('/');
     if (!mayBeOperand) break;
   }
   return starts;

@@ -12,6 +12,9 @@ import { transpose } from './transpose.ts';
 const TAB_SIGN = '␉';
 /** A space before `!` keeps a prompt from being a shell line. The editor would trim it, so it holds this sign instead. */
 const SPACE_SIGN = '␣';
+/** The editor would take this in pasted text for one of its own marks, and put another paste in its place. */
+const PASTE_MARK = '[paste #';
+const PASTE_SIGN = `[paste${SPACE_SIGN}#`;
 /** The most that the editor's arrow keys reach. A search reaches the rest. */
 const RECALLED_PROMPTS = 100;
 const PROMPT = accent('❯ ');
@@ -146,9 +149,12 @@ function toEditor(text: string): string {
 }
 
 function editable(text: string): string {
-  return plainText(text.replaceAll(/\r\n?/g, '\n')).replaceAll('\t', TAB_SIGN);
+  return plainText(text.replaceAll(/\r\n?/g, '\n')).replaceAll('\t', TAB_SIGN).replaceAll(PASTE_MARK, PASTE_SIGN);
 }
 
 function fromEditor(text: string): string {
-  return text.replace(new RegExp(`^\\s*${SPACE_SIGN}(?=!)`), ' ').replaceAll(TAB_SIGN, '\t');
+  return text
+    .replace(new RegExp(`^\\s*${SPACE_SIGN}(?=!)`), ' ')
+    .replaceAll(TAB_SIGN, '\t')
+    .replaceAll(PASTE_SIGN, PASTE_MARK);
 }
