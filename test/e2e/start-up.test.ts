@@ -4,14 +4,14 @@ import { expect, it } from 'vitest';
 import { openStage, type Stage } from '../support/stage.ts';
 
 /** The chunks and Node modules that a plain run loads. */
-async function loadedBy(stage: Stage) {
+async function loadedBy(stage: Stage, ...flags: string[]) {
   const spy = `
     const vm = require('node:vm');
     const chunks = [];
     vm.Script = class extends vm.Script { constructor(code, options) { super(code, options); chunks.push(options.filename); } };
     const save = () => require('node:fs').writeFileSync(${JSON.stringify(stage.file('../loaded'))}, [...chunks, ...process.moduleLoadList].join('\\n'));
     require('node:net').Socket.prototype.connect = new Proxy(require('node:net').Socket.prototype.connect, { apply: (...call) => (save(), Reflect.apply(...call)) });`;
-  await stage.claw(['-p', 'Go.'], { env: { NODE_OPTIONS: `--require ${stage.write('../spy.cjs', spy)}` } });
+  await stage.claw(['-p', 'Go.', ...flags], { env: { NODE_OPTIONS: `--require ${stage.write('../spy.cjs', spy)}` } });
   return stage.read('../loaded');
 }
 
@@ -21,6 +21,7 @@ it('loads no library before the first request that it has no use for', async () 
   const loaded = await loadedBy(stage);
   expect(loaded).toContain('start-host');
   expect(loaded).not.toMatch(/\/lazy-|undici|NativeModule crypto/);
+  expect(await loadedBy(stage, '--continue')).not.toContain('/lazy-');
 });
 
 it('is only slowed by a damaged cache', async () => {

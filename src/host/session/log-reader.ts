@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { parseObject } from '../../sdk/json.ts';
 import { LOG_VERSION, logSchemas, type Entry, type Header } from './entries.ts';
+import { fromLine } from './log-line.ts';
 
 export interface Log {
   header: Header;
@@ -25,8 +25,8 @@ export function readLog(file: string): Log {
   let number = 1;
   for (const line of lines) {
     number++;
-    const entry = parseObject(line);
-    if (!isEntry(entry)) {
+    const entry = fromLine(line, isEntry);
+    if (entry === undefined || !('parentId' in entry)) {
       if (line.trim() !== '') unreadable.push(number);
       continue;
     }
@@ -44,7 +44,8 @@ export function readLog(file: string): Log {
 
 export function parseHeader(line: string): Header | undefined {
   // Trimming also drops the BOM that an editor may have added.
-  return logSchemas().header.safeParse(parseObject(line.trim())).data;
+  const header = fromLine(line.trim(), isHeader);
+  return header?.type === 'session' ? header : undefined;
 }
 
 /** The entries that lead to the last one, oldest first. */
@@ -67,6 +68,10 @@ function* linesOf(bytes: Buffer): Generator<string, undefined> {
     yield bytes.toString('utf8', start, end);
     start = end + 1;
   }
+}
+
+function isHeader(value: unknown): value is Header {
+  return logSchemas().header.safeParse(value).success;
 }
 
 /** The value is checked and then kept as it is, since zod's copy could order its keys differently. */

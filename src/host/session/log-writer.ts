@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, messageOf } from '../../sdk/errors.ts';
+import { toLine } from './log-line.ts';
 import { claimLog, releaseLog } from './log-lock.ts';
 
 /** Appends lines to a log. Each is with the kernel when `append` returns, so a kill cannot lose it. */
@@ -19,7 +20,7 @@ export class LogWriter {
   append(records: readonly object[]): void {
     try {
       const descriptor = (this.#descriptor ??= this.#open());
-      const lines = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+      const lines = records.map(toLine).join('');
       fs.writeFileSync(descriptor, this.#mayBeTorn && isTorn(descriptor) ? `\n${lines}` : lines);
       this.#mayBeTorn = false;
     } catch (error) {

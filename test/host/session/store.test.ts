@@ -52,6 +52,26 @@ describe('the log', () => {
     ]);
   });
 
+  it('checks a line that was edited, and keeps it if it is valid', async () => {
+    const stage = await openStage();
+    const file = await storedSession(stage, 'first', 'second', 'third');
+    const log = fs.readFileSync(file, 'utf8');
+    fs.writeFileSync(file, log.replace('"text":"first"', '"text":"edited"').replace('"text":"second"', '"text":2'));
+    const { notices } = await resumed(stage, true);
+    expect([notices, lastSent(stage)]).toEqual([
+      [expect.stringContaining('damaged at line 5')],
+      expect.stringMatching(/edited.*third/),
+    ]);
+  });
+
+  it('does not take a repeated header for an entry', async () => {
+    const stage = await openStage();
+    const file = await storedSession(stage, 'first');
+    fs.appendFileSync(file, `${fs.readFileSync(file, 'utf8').split('\n')[0]}\n`);
+    await resumed(stage, true);
+    expect(lastSent(stage)).toContain('first');
+  });
+
   it.each([
     ['damaged', '{"type":\n', [expect.stringContaining('damaged at line 5')]],
     ['torn', '{"type":', []],
