@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { toLine } from '../../src/host/session/log-line.ts';
 import { startScriptedModel, type ScriptStep } from '../../src/sdk/testing/scripted-model.ts';
 import { quantile } from '../terminal/rig.ts';
 
@@ -83,7 +84,12 @@ export function repeatTurn(file: string, count: number): void {
     lines.slice(start).map((line) => line.replaceAll('toolu_', `toolu_${turn}`)),
   );
   const entries = [...lines.slice(0, start), ...turns.flat()].map((line, index) =>
-    JSON.stringify({ ...JSON.parse(line), id: `${index}`, parentId: index === 0 ? null : `${index - 1}` }),
+    toLine({
+      ...JSON.parse(line),
+      sum: undefined,
+      id: `${index}`,
+      parentId: index === 0 ? null : `${index - 1}`,
+    }).trimEnd(),
   );
   fs.writeFileSync(file, `${[header, ...entries].join('\n')}\n`);
 }
