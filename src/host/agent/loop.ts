@@ -1,5 +1,6 @@
-import { textOf, type Reply, type SessionEvent, type StopReason } from '../../sdk/index.ts';
+import type { Reply, SessionEvent, StopReason } from '../../sdk/index.ts';
 import type { Agent } from './agent.ts';
+import { AnswerTracker } from './answer-tracker.ts';
 import { compact, isNearlyFull } from './compaction.ts';
 import { ContextOverflowError, RefusedMediaError, StaleThinkingError, type CallOutcome } from './ports.ts';
 import { RepetitionGuard } from './repetition.ts';
@@ -17,9 +18,6 @@ const CONTINUATIONS: Partial<Record<StopReason, string>> = {
   pause_turn: 'Go on.',
   schema_enforcement_failed: 'Your reply did not match its schema. Try again.',
 };
-const AFTER_NOTHING =
-  'Your reply ended with no call and no answer. Go on with the task, or if it is done, give your whole answer.';
-const NO_ANSWER = 'The model gave an empty reply twice. Ask again, or choose another model.';
 
 export class RefusalError extends Error {}
 
@@ -32,47 +30,34 @@ export interface Answer {
 export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerator<SessionEvent, Answer> {
   const repetition = new RepetitionGuard();
   const silentCut = new SilentCutWatch();
+  const answer = new AnswerTracker();
   let continuations = 0;
   let isHookDriven = false;
-  let unfinishedText = '';
-  let previousText = '';
-  let wasReminded = false;
-  let didCallsWork = false;
   let isFull = false;
 
   for (;;) {
     signal.throwIfAborted();
     if (isFull || isNearlyFull(agent)) yield* compact(agent, { trigger: 'auto' }, signal);
-    const { reply, outcomes, expectedTokens } = yield* stepWithinWindow(agent, signal);
+    const taken = yield* stepWithinWindow(agent, signal);
+    const { reply, outcomes, expectedTokens } = taken;
     signal.throwIfAborted();
     yield* silentCut.observe(expectedTokens, reply.usage);
     throwIfEnded(reply, outcomes);
     const { stopReason } = reply;
-    const text = unfinishedText + textOf(reply.content);
-    const isBlank = text.trim() === '';
-    // A model that gave its answer beside a last call may have nothing to add.
-    const answer = isBlank && outcomes.length === 0 ? previousText : text;
-    previousText = answer;
     isFull = stopReason === 'model_context_window_exceeded';
 
     let instruction = CONTINUATIONS[stopReason];
-    unfinishedText = instruction !== undefined && outcomes.length === 0 ? text : '';
-    const isLacking = agent.answersInText && lacksEnding(reply, isBlank, didCallsWork);
-    didCallsWork = outcomes.length > 0 && outcomes.every(({ result }) => !result.isError);
+    answer.observe(taken, instruction !== undefined);
     const isSteered = await agent.afterStep(outcomes);
     if (instruction === undefined && (outcomes.length > 0 || isSteered)) {
       continuations = 0;
-      wasReminded = false;
+      answer.noteProgress();
       instruction = repetition.observe(outcomes);
     } else {
-      if (instruction === undefined && isLacking) {
-        if (!wasReminded) instruction = AFTER_NOTHING;
-        else if (answer.trim() === '') throw new Error(NO_ANSWER);
-        wasReminded = true;
-      }
+      if (agent.answersInText) instruction ??= answer.reminder();
       if (instruction === undefined) {
-        const { block, halt } = await agent.beforeStop(answer, isHookDriven);
-        if (block === undefined || halt !== undefined) return { text: answer, stopReason };
+        const { block, halt } = await agent.beforeStop(answer.text, isHookDriven);
+        if (block === undefined || halt !== undefined) return { text: answer.text, stopReason };
         instruction = `You are not done yet: ${block}`;
         isHookDriven = true;
       }
@@ -113,14 +98,6 @@ async function* stepWithinWindow(agent: Agent, signal: AbortSignal): AsyncGenera
       } else throw error;
     }
   }
-}
-
-/** Whether a reply with no calls leaves the task hanging. */
-function lacksEnding({ content, stopReason }: Reply, isBlank: boolean, didCallsWork: boolean): boolean {
-  // A server can lose the call that a reply stopped for.
-  if (stopReason === 'tool_use') return true;
-  // With no block at all after calls that worked, a model says that it has nothing to add.
-  return isBlank && (content.length > 0 || !didCallsWork);
 }
 
 function throwIfEnded(reply: Reply, outcomes: readonly CallOutcome[]): void {
