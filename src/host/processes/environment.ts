@@ -29,6 +29,17 @@ export function withoutCredentials(env: Workspace['env']): Environment {
   );
 }
 
+/** Git settings as variables. They follow those that `env` already has, such as a CI job's safe.directory. */
+export function gitConfigVariables(settings: Record<string, string>, env: Workspace['env']): Environment {
+  const variables: Environment = {};
+  let count = Number(env.GIT_CONFIG_COUNT) || 0;
+  for (const [key, value] of Object.entries(settings)) {
+    variables[`GIT_CONFIG_KEY_${count}`] = key;
+    variables[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  return { ...variables, GIT_CONFIG_COUNT: String(count) };
+}
+
 /** Nobody is at a command's terminal, so nothing may wait there. */
 export const UNATTENDED: Environment = {
   PAGER: 'cat',

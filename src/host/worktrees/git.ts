@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import type { Workspace } from '../../sdk/index.ts';
-import { withoutCredentials } from '../processes/environment.ts';
+import { gitConfigVariables, withoutCredentials } from '../processes/environment.ts';
 import { findProgram } from '../processes/programs.ts';
 
 /** Resolves to stdout without its last newline, or throws git's own words. */
@@ -19,16 +19,8 @@ export function gitIn(workspace: Workspace): Git {
 
   function run(args: string[], overrides: Record<string, string>): Promise<string> {
     if (program === undefined) throw new Error('git is not installed.');
-    // As variables, since `-c` cannot spell every key. They follow the user's own, such as a CI job's safe.directory.
-    const first = Number(env.GIT_CONFIG_COUNT) || 0;
-    const variables = Object.entries(overrides).flatMap(([key, value], index) => [
-      [`GIT_CONFIG_KEY_${first + index}`, key],
-      [`GIT_CONFIG_VALUE_${first + index}`, value],
-    ]);
-    const config = Object.fromEntries([
-      ...variables,
-      ['GIT_CONFIG_COUNT', String(first + variables.length / 2)],
-    ]) as object;
+    // As variables, since `-c` cannot spell every key.
+    const config = gitConfigVariables(overrides, env);
     return new Promise((resolve, reject) => {
       execFile(
         program,

@@ -5,12 +5,11 @@ import path from 'node:path';
 import type { Workspace } from '../../../sdk/index.ts';
 import { statOf } from '../../../sdk/paths.ts';
 import { gitDirOf } from '../../permissions/git-files.ts';
-import type { Environment } from '../environment.ts';
 import { readGit } from '../read-git.ts';
 import type { Mount } from './mounts.ts';
 
 /** With these, git compares nothing but a file's mode, size and time in seconds. */
-const GIT_SETTINGS = { 'core.checkStat': 'minimal', 'core.trustctime': 'false' };
+export const GIT_SETTINGS = { 'core.checkStat': 'minimal', 'core.trustctime': 'false' };
 
 /** An entry of `git ls-files --stage --debug -z`. */
 const INDEX_ENTRY = /^(\d+) \w+ \d\t([^\0]+)\0[^\0]*?mtime: (\d+)[^\0]*?size: (\d+)/gm;
@@ -24,16 +23,6 @@ export function shapeBlank(source: string, { mode, size, mtimeMs }: Looks): void
   fs.truncateSync(source, size);
   fs.utimesSync(source, seconds, seconds);
   fs.chmodSync(source, mode & fs.constants.S_IXUSR);
-}
-
-export function gitVariables({ env }: Workspace): Environment {
-  const variables: Environment = {};
-  let count = Number(env.GIT_CONFIG_COUNT) || 0;
-  for (const [key, value] of Object.entries(GIT_SETTINGS)) {
-    variables[`GIT_CONFIG_KEY_${count}`] = key;
-    variables[`GIT_CONFIG_VALUE_${count++}`] = value;
-  }
-  return { ...variables, GIT_CONFIG_COUNT: String(count) };
 }
 
 /** The returned function brings the blanks in line with git's index. Once it has found none tracked, it does nothing. */

@@ -6,9 +6,9 @@ import { escapeGlob } from '../../../sdk/path-globs.ts';
 import { isInside, realPath, statOf } from '../../../sdk/paths.ts';
 import { randomId } from '../../../sdk/random-id.ts';
 import { commonGitDir } from '../../permissions/git-files.ts';
-import type { Environment } from '../environment.ts';
+import { gitConfigVariables, type Environment } from '../environment.ts';
 import { permits } from '../file-access.ts';
-import { gitVariables, shapeBlank } from './blanks.ts';
+import { GIT_SETTINGS, shapeBlank } from './blanks.ts';
 import type { Mount } from './mounts.ts';
 
 /** `${NAME}` in a secret's place is no secret: npm takes the value from the environment. */
@@ -31,7 +31,11 @@ export function withStandIns(
   ].filter((standIn) => standIn !== undefined);
   // A map keeps each path where it first stood, and so parents first.
   const byPath = new Map([...mounts, ...standIns].map((mount) => [mount.path, mount]));
-  return { mounts: [...byPath.values()], blanks, env: blanks.length > 0 ? gitVariables(workspace) : {} };
+  return {
+    mounts: [...byPath.values()],
+    blanks,
+    env: blanks.length > 0 ? gitConfigVariables(GIT_SETTINGS, workspace.env) : {},
+  };
 }
 
 /** `~/.npmrc` holds tokens, but also the registry that an install needs. */
