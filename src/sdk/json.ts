@@ -8,12 +8,17 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** The value that a text holds, or `otherwise` if it is not JSON. */
+export function parseValue(json: string, otherwise?: Json): Json | undefined {
+  try {
+    return JSON.parse(json) as Json;
+  } catch {
+    return otherwise;
+  }
+}
+
 /** The object that a text holds, or undefined if it holds anything else. */
 export function parseObject(json: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseValue(json);
+  return isObject(value) ? value : undefined;
 }

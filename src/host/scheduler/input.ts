@@ -1,4 +1,5 @@
-import type { Json, JsonObject } from '../../sdk/index.ts';
+import { parseValue, type JsonObject } from '../../sdk/json.ts';
+import { once } from '../../sdk/once.ts';
 import { fieldsOf, signatureOf, type Field } from '../../sdk/runner/fields.ts';
 import type { Validation } from '../../sdk/runner/validate.ts';
 import { UNREADABLE_INPUT } from '../agent/ports.ts';
@@ -8,13 +9,13 @@ import type { RegisteredTool } from '../registry/contract.ts';
 export async function readInput(tool: RegisteredTool, given: JsonObject): Promise<Validation> {
   if (UNREADABLE_INPUT in given) return { ok: false, problem: 'it is not a JSON object.' };
   const { name, inputSchema } = tool.manifest;
-  const fields = new Map(fieldsOf(inputSchema).map((field) => [field.name, field]));
+  const fields = once(() => new Map(fieldsOf(inputSchema).map((field) => [field.name, field])));
   const asGiven = await tool.validate(given);
-  const validation = asGiven.ok ? asGiven : await tool.validate(mended(given, fields));
+  const validation = asGiven.ok ? asGiven : await tool.validate(mended(given, fields()));
   if (!validation.ok) return validation;
   // Without its `append` or `cwd`, a call would do something other than what was meant.
   const ignored = Object.keys(given).filter(
-    (key) => given[key] !== null && !fields.has(key) && !Object.hasOwn(validation.input, key),
+    (key) => given[key] !== null && !Object.hasOwn(validation.input, key) && !fields().has(key),
   );
   if (ignored.length === 0) return validation;
   return { ok: false, problem: `${ignored.join(', ')}: no such field. ${name} takes ${signatureOf(inputSchema)}.` };
@@ -25,15 +26,7 @@ function mended(given: JsonObject, fields: Map<string, Field>): JsonObject {
   const entries = Object.entries(given).flatMap(([key, value]) => {
     const { required, type = 'string' } = fields.get(key) ?? {};
     if (value === null && !required) return [];
-    return [[key, typeof value === 'string' && type !== 'string' ? unquoted(value) : value] as const];
+    return [[key, typeof value === 'string' && type !== 'string' ? parseValue(value, value) : value] as const];
   });
   return Object.fromEntries(entries);
-}
-
-function unquoted(text: string): Json {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return text;
-  }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as mcp from '@modelcontextprotocol/client';
-import { textOf, type Host, type JsonObject, type ToolContext, type ToolOutput } from '../../../sdk/index.ts';
+import { textOf, type Context, type Host, type JsonObject, type ToolOutput } from '../../../sdk/index.ts';
 import type { Catalog, ServerTool } from '../catalog.ts';
 import { blocksOf, outputOf, resourceLine } from './content.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
@@ -11,7 +11,7 @@ const CALL_TIMEOUT_MS = 120_000;
 const REFRESH_WAIT_MS = 1000;
 
 export interface Connection {
-  callTool(tool: ServerTool, input: JsonObject, context: ToolContext): Promise<ToolOutput>;
+  callTool(tool: ServerTool, input: JsonObject, context: Pick<Context, 'signal' | 'progress'>): Promise<ToolOutput>;
   listResources(cursor: string | undefined, signal: AbortSignal): Promise<ToolOutput>;
   readResource(uri: string, signal: AbortSignal): Promise<ToolOutput>;
   getPrompt(name: string, args: Record<string, string>, signal: AbortSignal): Promise<string>;
@@ -90,7 +90,6 @@ export async function connect(
     async getPrompt(name, args, signal) {
       const { messages } = await request(signal, (options) => client.getPrompt({ name, arguments: args }, options));
       const parts = messages.map(({ content }) => content);
-      // A command's prompt is only text.
       const text = textOf(await blocksOf(parts, host));
       if (text === '') throw new Error(`The MCP server "${endpoint.name}" sent a prompt with no text.`);
       return text;
