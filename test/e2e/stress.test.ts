@@ -68,7 +68,10 @@ it(
     }
     const ran = stage.read('ran.txt').split('\n');
     expect(new Set(ran).size).toBe(ran.length);
-    expect(fs.readdirSync(stage.cwd).sort()).toEqual(['.git', 'linked.txt', 'other-name.txt', 'plain.txt', 'ran.txt']);
+    // The keeper of a killed claw tidies up by itself, and a resume can be over sooner.
+    await expect
+      .poll(() => fs.readdirSync(stage.cwd).sort(), { timeout: 10_000 })
+      .toEqual(['.git', 'linked.txt', 'other-name.txt', 'plain.txt', 'ran.txt']);
   },
 );
 
