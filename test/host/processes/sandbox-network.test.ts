@@ -131,3 +131,14 @@ test('the network comes back after a command kills the bridge', async () => {
   expect((await confined('kill $(ps -o pid= -C claw-bridge)')).exitCode).toBe(0);
   await expect.poll(async () => (await confined(`curl -s ${url}`)).output, PATIENCE).toBe('from the host');
 });
+
+test("a host service that has just taken another's place is known to the next command", async () => {
+  const { confined, person } = openProcesses();
+  person.allows = true;
+  const earlier = http.createServer();
+  await once(earlier.listen(0, '127.0.0.1'), 'listening');
+  await confined('true');
+  await once(earlier.close(), 'close');
+  const { url } = await serve();
+  expect((await confined(`curl -fsS ${url}`)).output).toBe('from the host');
+});

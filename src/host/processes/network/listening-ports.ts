@@ -5,7 +5,7 @@ const LISTENER = /^ *\d+: (?:0+|0100007F|0+01000000|0+FFFF00000100007F):([0-9A-F
 /** One server may have taken another's place, which leaves the counts as they were. */
 const MAX_AGE_MS = 1500;
 
-async function readTables(): Promise<number[]> {
+export async function listeningPorts(): Promise<number[]> {
   const read = (table: string): Promise<string> => fs.promises.readFile(`/proc/net/${table}`, 'latin1').catch(() => '');
   const rows = (await Promise.all([read('tcp'), read('tcp6')])).join('');
   const ports = new Set(Array.from(rows.matchAll(LISTENER), ([, port = '']) => Number.parseInt(port, 16)));
@@ -24,7 +24,7 @@ export function watchListeningPorts(): () => Promise<number[]> {
   let last: { counts: string; at: number; ports: Promise<number[]> } | undefined;
   return () => {
     const [counts, at] = [socketCounts(), performance.now()];
-    if (last?.counts !== counts || at - last.at > MAX_AGE_MS) last = { counts, at, ports: readTables() };
+    if (last?.counts !== counts || at - last.at > MAX_AGE_MS) last = { counts, at, ports: listeningPorts() };
     return last.ports;
   };
 }

@@ -1,6 +1,6 @@
 import type net from 'node:net';
 import type { NetworkAccess } from './access.ts';
-import { watchListeningPorts } from './listening-ports.ts';
+import { listeningPorts, watchListeningPorts } from './listening-ports.ts';
 import { PortListeners, splice } from './loopback.ts';
 import { isPort, line, onLines } from './protocol.ts';
 
@@ -16,7 +16,7 @@ export class LoopbackLink {
   readonly #control: net.Socket;
   readonly #access: NetworkAccess;
   readonly #published = new PortListeners((visitor, port) => this.#dial(visitor, port));
-  readonly #hostPorts = watchListeningPorts();
+  readonly #polledPorts = watchListeningPorts();
   readonly #visitors = new Map<number, net.Socket>();
   readonly #awaitingMirror: (() => void)[] = [];
   #mirrored = { request: line('mirror'), done: Promise.resolve() };
@@ -33,7 +33,7 @@ export class LoopbackLink {
       if (verb === 'mirrored') this.#awaitingMirror.shift()?.();
       if (verb === 'listening') void this.#published.set(ports.filter(isPort).slice(0, MAX_PUBLISHED_PORTS));
     });
-    const timer = setInterval(() => void this.refresh(), REFRESH_INTERVAL_MS).unref();
+    const timer = setInterval(() => void this.refresh(this.#polledPorts), REFRESH_INTERVAL_MS).unref();
     control.on('close', () => {
       clearInterval(timer);
       access.shared.published.delete(access);
@@ -43,10 +43,10 @@ export class LoopbackLink {
     });
   }
 
-  /** False if the bridge is gone. */
-  async refresh(): Promise<boolean> {
+  /** False if the bridge is gone. A command needs the ports as they are now, while a poll can make do with a guess. */
+  async refresh(hostPorts: () => Promise<number[]> = listeningPorts): Promise<boolean> {
     if (this.#access.sharesLoopback) {
-      const ports = (await this.#hostPorts()).filter((port) => !this.#published.holds(port));
+      const ports = (await hostPorts()).filter((port) => !this.#published.holds(port));
       const request = line('mirror', ports);
       if (request !== this.#mirrored.request && !this.#control.destroyed) {
         this.#mirrored = { request, done: this.#askToMirror(request) };
