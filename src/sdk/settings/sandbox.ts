@@ -9,5 +9,9 @@ const domain = z
 
 export const sandboxSettings = z.object({
   enabled: z.boolean().optional(),
-  network: z.object({ allowedDomains: z.array(domain).optional() }).optional(),
+  /** Commands that run outside the sandbox, each written as in a `Bash(...)` rule or as a program's name. */
+  excludedCommands: z.array(z.string().trim().min(1)).optional(),
+  network: z
+    .object({ allowedDomains: z.array(domain).optional(), allowUnixSockets: z.array(z.string().min(1)).optional() })
+    .optional(),
 });

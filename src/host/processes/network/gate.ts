@@ -2,15 +2,24 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import type { Server } from 'node:http';
 import net from 'node:net';
+import { entryPath } from '../../installation.ts';
+import type { Environment } from '../environment.ts';
 import type { NetworkAccess } from './access.ts';
 import { splice, dialLoopback } from './loopback.ts';
 import { LoopbackLink } from './loopback-link.ts';
-import { GATE_SOCKET, isPort, PROXY_SOCKET } from './protocol.ts';
+import { GATE_SOCKET, isPort, PROXY_PORT, PROXY_SOCKET } from './protocol.ts';
+import { proxyVariables } from './variables.ts';
 
 /** For each socket. It keeps a sandbox from using up claw's file descriptors. */
 const MAX_CONNECTIONS = 1024;
 
+/** Starts the bridge beside the program, with none of the user's Node options. */
+const WITH_BRIDGE = '(/usr/bin/env -i "$1" "$2" "$3" "$4" </dev/null >/dev/null &); shift 4; exec "$@"';
+
 export interface Gate {
+  /** What goes before the program and its arguments, inside the sandbox. */
+  wrapper: string[];
+  env: Environment;
   /** Settles once the bridge has called, and has mirrored the host's ports. */
   connected: Promise<void>;
   /** Mirrors the host's ports as they are now. False if the bridge is gone. */
@@ -68,7 +77,10 @@ export async function openGate(folder: string, access: NetworkAccess): Promise<G
   ];
   await Promise.all(servers.map((server) => once(server, 'listening')));
 
+  const bridge = [process.execPath, entryPath('sandbox-bridge'), folder, String(access.sharesLoopback)];
   return {
+    wrapper: ['/bin/sh', '-c', WITH_BRIDGE, 'sh', ...bridge],
+    env: proxyVariables(PROXY_PORT, access.sharesLoopback),
     connected: connected.promise,
     refresh: async () => (await link?.refresh()) ?? false,
     close() {

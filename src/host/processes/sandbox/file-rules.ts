@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Host, Workspace } from '../../../sdk/index.ts';
 import { isInside, statOf } from '../../../sdk/paths.ts';
+import { PACKAGE_ROOT } from '../../installation.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import { isConfigName } from '../../permissions/sensitive-paths.ts';
 import { runRoot } from '../run-folder.ts';
@@ -70,7 +71,8 @@ export class RuleMaker {
         ...[...(boundary.unusualPaths ?? []), ...nested.unusualPaths].filter((file) => statOf(file)),
       ].filter(canBeHeld),
       hidden: [...this.#globsOf(boundary.hiddenPaths).plain, runRoot(this.#workspace)],
-      readable: [...(boundary.readable ?? []), this.#workspace.root, own.run],
+      // The Node that the launcher fetches lies in the state folder, which is hidden.
+      readable: [...(boundary.readable ?? []), this.#workspace.root, own.run, process.execPath, PACKAGE_ROOT],
     };
   }
 

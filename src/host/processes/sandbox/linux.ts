@@ -1,17 +1,12 @@
-import { entryPath } from '../../installation.ts';
 import { openGate } from '../network/gate.ts';
-import { PROXY_PORT } from '../network/protocol.ts';
 import { followIndex } from './blanks.ts';
 import { bubblewrapArgs } from './bubblewrap.ts';
 import type { Enclosure, EnclosureRequest } from './contract.ts';
 import { withEmptyRoot } from './empty-root.ts';
-import { proxyVariables, tempVariables } from './environment.ts';
+import { tempVariables } from './environment.ts';
 import { planMounts, rememberMounts, type Mount } from './mounts.ts';
 import { holdPlaceholders, makePlaceholderContent } from './placeholders.ts';
 import { withStandIns } from './stand-ins.ts';
-
-/** Starts the bridge beside the program, with none of the user's Node options. */
-const WITH_BRIDGE = '(/usr/bin/env -i "$1" "$2" "$3" "$4" </dev/null >/dev/null &); shift 4; exec "$@"';
 
 export async function encloseWithBubblewrap(bwrap: string, request: EnclosureRequest): Promise<Enclosure> {
   const { workspace, launch, folders, network, onEnd } = request;
@@ -23,18 +18,6 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
 
   const gate = network && (await openGate(folders.run, network));
   if (gate) onEnd(gate.close);
-  const bridge = gate
-    ? [
-        '/bin/sh',
-        '-c',
-        WITH_BRIDGE,
-        'sh',
-        process.execPath,
-        entryPath('sandbox-bridge'),
-        folders.run,
-        String(network.sharesLoopback),
-      ]
-    : [];
   const shown = withStandIns(request.emptyRoot ? withEmptyRoot(mounts, request) : mounts, workspace, folders.run);
   const updateBlanks = followIndex(shown.blanks, workspace, request.boundary().writable.includes(workspace.root));
   await updateBlanks();
@@ -48,9 +31,9 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
   return {
     launch: {
       file: bwrap,
-      args: [...bubblewrapArgs(shown.mounts, setup), ...bridge, launch.file, ...launch.args],
+      args: [...bubblewrapArgs(shown.mounts, setup), ...(gate?.wrapper ?? []), launch.file, ...launch.args],
       cwd: '/',
-      env: { ...launch.env, ...temp, ...shown.env, ...(network && proxyVariables(PROXY_PORT, network.sharesLoopback)) },
+      env: { ...launch.env, ...temp, ...shown.env, ...gate?.env },
     },
     connected: gate?.connected ?? Promise.resolve(),
     isIntact: () => fulfils(mounts),

@@ -5,7 +5,7 @@ import { splitGlob } from '../../../sdk/path-globs.ts';
 import { shellQuote } from '../../../sdk/shell-quote.ts';
 import { createProxy } from '../network/proxy.ts';
 import type { Enclosure, EnclosureRequest } from './contract.ts';
-import { proxyVariables } from './environment.ts';
+import { proxyVariables } from '../network/variables.ts';
 import { publicNpmrc } from './stand-ins.ts';
 
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/tty'];
