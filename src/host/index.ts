@@ -17,6 +17,7 @@ import { createDomainGate } from './runtime/domain-gate.ts';
 import { ExpectedTools } from './runtime/expected-tools.ts';
 import { Outbox } from './runtime/outbox.ts';
 import { Person } from './runtime/person.ts';
+import { sandboxQuestions } from './runtime/sandbox-questions.ts';
 import type { Services, SessionState } from './runtime/services.ts';
 import { startSession } from './runtime/session.ts';
 import { createCheckpoints } from './session/checkpoints/index.ts';
@@ -37,7 +38,8 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
     learnedWindows: new Map(),
   };
   const allowDomain = createDomainGate(() => services);
-  const { permissions, processes } = createConfinement(workspace, config, { allowDomain, notify });
+  const questions = sandboxQuestions(() => services);
+  const { permissions, processes } = createConfinement(workspace, config, { ...questions, allowDomain, notify });
   const services: Services = {
     options,
     workspace,
@@ -69,7 +71,13 @@ export async function withPluginServices<T>(
   use: (services: RegistryServices) => Promise<T>,
 ): Promise<T> {
   const { workspace, config } = await openProject(options);
-  const confinement = createConfinement(workspace, config, { allowDomain: async () => false, notify: () => {} });
+  const confinement = createConfinement(workspace, config, {
+    allowDomain: async () => false,
+    allowFolder: async () => false,
+    ask: async () => undefined,
+    canAsk: () => false,
+    notify: () => {},
+  });
   try {
     return await use({ workspace, config, ...confinement });
   } finally {
@@ -98,7 +106,7 @@ export async function openProject(options: SessionOptions): Promise<{ workspace:
 function createConfinement(
   workspace: Workspace,
   config: Config,
-  person: Pick<ProcessesOptions, 'allowDomain' | 'notify'>,
+  person: Omit<ProcessesOptions, 'workspace' | 'settings' | 'boundary'>,
 ): Pick<Services, 'permissions' | 'processes'> {
   const permissions = createPermissions({
     workspace,

@@ -1,26 +1,39 @@
 import { coveredBy, escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
-import { isInside } from '../../sdk/paths.ts';
+import { realPath, resolvePath } from '../../sdk/paths.ts';
 import type { Boundary } from './contract.ts';
 import { domainIn } from './domains.ts';
 import { globsIn, type Policy, type PolicyRule } from './policy.ts';
+import { personalFiles } from './sensitive-paths.ts';
+
+/** The allow rule that lets sandboxed commands write in a folder, as in `SandboxWrite(~/.rustup)`. */
+export const FOLDER_RULE = 'SandboxWrite';
 
 /** The policy in the terms of the operating system's confinement. */
 export function boundaryOf(policy: Policy, level: 'read-only' | 'workspace-write'): Boundary {
-  const { rules, settings } = policy;
+  const { rules, settings, workspace } = policy;
   const unreadable = globsIn(rules.deny, 'read');
   const { closed, open } = policy.stores();
   const isDenied = coveredBy(unreadable);
-  const writable = level === 'read-only' ? [] : policy.writable;
-  const inWritable = (file: string): boolean =>
-    writable.some((folder) => isInside(file, folder) || isInside(folder, file));
-  const { usual, unusual } = level === 'read-only' ? { usual: [], unusual: [] } : policy.protectedFiles();
-  const unwritable = globsIn(rules.deny, 'write').filter((glob) => inWritable(splitGlob(glob).base));
   const isPlain = (glob: string): boolean => splitGlob(glob).pattern === '';
+  const plainPaths = (globs: string[]): string[] => globs.filter(isPlain).map((glob) => splitGlob(glob).base);
+  const allowed = plainPaths(
+    rules.allow.filter(({ tool }) => tool === FOLDER_RULE.toLowerCase()).flatMap((rule) => rule.globs()),
+  );
+  const sockets = (settings.sandbox?.network?.allowUnixSockets ?? []).map((file) =>
+    realPath(resolvePath(file, workspace)),
+  );
+  const unwritable = globsIn(rules.deny, 'write');
   return {
-    writable,
-    protectedPaths: [...usual, ...unwritable.filter(isPlain).map((glob) => splitGlob(glob).base)].filter(inWritable),
-    protectedGlobs: unwritable.filter((glob) => !isPlain(glob)),
-    unusualPaths: unusual.filter(inWritable),
+    ...(level === 'read-only'
+      ? { writable: [], protectedPaths: [] }
+      : {
+          writable: policy.writable,
+          shared: [...policy.temp().folders, ...allowed],
+          protectedPaths: [...personalFiles(workspace), ...policy.temp().reserved, ...plainPaths(unwritable)],
+          protectedGlobs: unwritable.filter((glob) => !isPlain(glob)),
+          // Docker's, for one, can write anywhere.
+          sockets,
+        }),
     hiddenPaths: [...closed.map(escapeGlob), ...unreadable],
     readable: open.filter((file) => !isDenied(file)),
     domains: openDomains(settings.sandbox?.network?.allowedDomains ?? [], rules),

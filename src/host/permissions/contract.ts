@@ -3,12 +3,14 @@ import type { Decision, JsonObject, PermissionLevel, PermissionMode, ToolManifes
 /** What a confined process may touch. All paths are absolute. */
 export interface Boundary {
   writable: string[];
-  /** Files and folders that stay unwritable inside the writable ones. Some do not exist yet. */
+  /** Files and folders that stay unwritable inside the writable ones, if they exist. */
   protectedPaths: string[];
   /** Globs of further paths to protect, from deny rules such as `Edit(*.lock)`. Each has a wildcard. */
   protectedGlobs?: string[];
-  /** Protected too, but absent, rarely used and too many for a placeholder each, such as `.clawrc.yml`. */
-  unusualPaths?: string[];
+  /** Writable too, but only for the model's commands: the temp folders, and those that `SandboxWrite` rules name. */
+  shared?: string[];
+  /** The Unix sockets, or folders of them, that the model's commands may connect to. */
+  sockets?: string[];
   /** Globs of what cannot be read, along with all below it. See sdk/path-globs.ts. */
   hiddenPaths: string[];
   /** Files and folders that stay readable inside the hidden ones. Some do not exist yet. */

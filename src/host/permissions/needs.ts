@@ -75,7 +75,8 @@ function writeNeed(file: string, call: Call, policy: Policy): Need {
     const reason = `would write ${name}, a protected file that can run code or widen permissions later`;
     return { level: 'danger-full-access', reason, cover };
   }
-  return policy.writable.some((folder) => isInside(file, folder))
+  const holds = (folders: string[]): boolean => folders.some((folder) => isInside(file, folder));
+  return holds(policy.writable) || (holds(policy.temp().folders) && !holds(policy.temp().reserved))
     ? { level: 'workspace-write', reason: `would write ${name}`, cover }
     : { level: 'danger-full-access', reason: `would write ${name}, which is outside the workspace`, cover };
 }

@@ -12,6 +12,7 @@ import {
   protectedFiles,
   sharedState,
 } from './sensitive-paths.ts';
+import { tempFolders, type TempFolders } from './temp-folders.ts';
 
 export interface PolicyRule extends Rule {
   /** Set when the rule is about reading or writing paths, whichever tool does it. */
@@ -29,7 +30,7 @@ export interface Policy {
   writable: string[];
   /** The credential stores, and the paths inside them that are open all the same. */
   stores(): { closed: string[]; open: string[] };
-  protectedFiles(): ReturnType<typeof protectedFiles>;
+  temp(): TempFolders;
   /** Whether a path holds credentials or claw's state, and is not open. */
   isSecret(file: string): boolean;
   /** Whether writing this real path could run code or widen permissions later. */
@@ -80,8 +81,7 @@ export function compilePolicy(workspace: Workspace, config: PolicySource): Polic
     return { closed: all.filter((store) => !named.includes(store)), open: [...sharedState(workspace), ...named] };
   });
   const isInStore = once(() => coveredBy(stores().closed.map(escapeGlob)));
-  const files = once(() => protectedFiles(workspace, config.namedFiles()));
-  const isListed = once(() => coveredBy([...files().usual, ...files().unusual].map(escapeGlob)));
+  const isListed = once(() => coveredBy(protectedFiles(workspace, config.namedFiles()).map(escapeGlob)));
 
   return {
     workspace,
@@ -89,7 +89,7 @@ export function compilePolicy(workspace: Workspace, config: PolicySource): Polic
     rules,
     writable,
     stores,
-    protectedFiles: files,
+    temp: once(() => tempFolders(workspace, writable)),
     isSecret: (file) =>
       (isInStore()(file) && !stores().open.some((open) => isInside(file, open))) || isProcessEnvironment(file),
     isProtected: (file) =>

@@ -48,7 +48,6 @@ const STARTUP_FILES = [
   '.config/systemd',
 ];
 
-/** These get a placeholder in the sandbox. Each starts with a dot, so that `ls` and `*` pass over it. */
 const COMMON_CONFIG = ['.claw', '.claude', '.mcp.json'];
 const CONFIG_NAMES = new Set([...COMMON_CONFIG, ...CONFIG_FORMS.map((form) => path.basename(form)), '.git']);
 
@@ -78,7 +77,7 @@ export function sharedState({ stateDir, projectStateDir, root }: Workspace): str
 }
 
 /** In any letter case, as some file systems find it. */
-export function isConfigName(name: string): boolean {
+function isConfigName(name: string): boolean {
   return CONFIG_NAMES.has(name.toLowerCase());
 }
 
@@ -87,22 +86,19 @@ export function hasConfigName(file: string, folder: string): boolean {
   return path.relative(folder, file).split(path.sep).some(isConfigName);
 }
 
-/** The files that would run code or widen permissions later. `unusual` are the absent ones that are rarely used. */
-export function protectedFiles(workspace: Workspace, named: string[]): { usual: string[]; unusual: string[] } {
+/** The person's own files that run code or widen permissions, which no trust in a project covers. */
+export function personalFiles(workspace: Workspace): string[] {
   const { root, home, stateDir } = workspace;
-  const common = COMMON_CONFIG.map((name) => path.join(root, name));
-  const rare = [
-    ...projectFolders(workspace).flatMap((folder) =>
-      [...COMMON_CONFIG, ...CONFIG_FORMS].map((name) => path.join(folder, name)),
-    ),
-    ...[...STARTUP_FILES, ...CREDENTIAL_STORES].map((name) => path.join(home, name)),
-    claudeDir(workspace),
-    ...(isInside(root, stateDir) ? [] : [stateDir]),
-  ].filter((file) => !common.includes(file) && !isInside(root, file));
+  const files = [...STARTUP_FILES, ...CREDENTIAL_STORES].map((name) => path.join(home, name));
+  return withTargets([...files, claudeDir(workspace), stateDir].filter((file) => !isInside(root, file)));
+}
+
+/** The files that would run code or widen permissions later, so that the file tools ask before they write one. */
+export function protectedFiles(workspace: Workspace, named: string[]): string[] {
+  const config = projectFolders(workspace)
+    .flatMap((folder) => [...COMMON_CONFIG, ...CONFIG_FORMS].map((name) => path.join(folder, name)))
+    .filter((file) => !isInside(workspace.root, file));
   // Installing packages must go on working. A change to one still costs the project its trust.
   const scripts = named.filter((file) => !file.includes('/node_modules/'));
-  return {
-    usual: withTargets([...common, ...rare.filter(statOf), ...scripts, ...gitFiles(workspace)]),
-    unusual: rare.filter((file) => statOf(file) === undefined),
-  };
+  return [...withTargets([...config, ...scripts, ...gitFiles(workspace)]), ...personalFiles(workspace)];
 }

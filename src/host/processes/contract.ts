@@ -1,4 +1,5 @@
 import type {
+  Ask,
   Child,
   Exec,
   ExecResult,
@@ -16,6 +17,11 @@ export interface ProcessesOptions {
   boundary: Permissions['boundary'];
   /** Whether a confined command may reach a domain, or `localhost:<port>`, that its boundary does not list. */
   allowDomain(domain: string): Promise<boolean>;
+  /** Asks the person whether confined commands may write in a folder. */
+  allowFolder(folder: string): Promise<boolean>;
+  ask: Ask;
+  /** Whether anyone is there to answer. */
+  canAsk(): boolean;
   notify: Host['notify'];
 }
 

@@ -1,8 +1,10 @@
 import path from 'node:path';
+import { namesIn } from '../../sdk/files/disk.ts';
 import type { Child, PermissionLevel, SandboxStatus, ShellApi } from '../../sdk/index.ts';
 import type { Processes, ProcessesOptions } from './contract.ts';
 import { withoutCredentials } from './environment.ts';
 import { createExec, lazySupervisor } from './exec.ts';
+import { removalsFolder } from './git-monitor/removals-folder.ts';
 import { lazy } from './lazy.ts';
 import { findProgram } from './programs.ts';
 import type { Confinement } from './sandbox/index.ts';
@@ -35,6 +37,7 @@ export function createProcesses(options: ProcessesOptions): Processes {
     settings.get().sandbox?.enabled === false ? SWITCHED_OFF : probe();
   const directory = new WorkingDirectory(workspace.cwd);
   const startupScripts = new Map<string, string>();
+  let hasLookedForRemovals = false;
 
   async function requireSandbox(): Promise<Confinement> {
     const status = await sandbox();
@@ -48,10 +51,7 @@ export function createProcesses(options: ProcessesOptions): Processes {
   }
 
   async function shellFor(level: PermissionLevel): Promise<CommandStarter> {
-    if (level !== 'danger-full-access') return (await requireSandbox()).shells[level];
-    const confined = (await confinement.ifMade())?.shells['workspace-write'];
-    const plain = await plainShell();
-    return confined ? { start: (job) => confined.makeWayFor(plain, job) } : plain;
+    return level === 'danger-full-access' ? plainShell() : (await requireSandbox()).shells[level];
   }
 
   const shell: ShellApi = {
@@ -71,7 +71,7 @@ export function createProcesses(options: ProcessesOptions): Processes {
       };
       if (level === 'danger-full-access') return startUnconfined(launch);
       const { sandboxes } = await requireSandbox();
-      return sandboxes.start(launch, { boundary: () => boundary(level), occupant: 'commands' });
+      return sandboxes.start(launch, { boundary: () => boundary(level), occupant: 'interpreter' });
     },
   };
 
@@ -87,13 +87,17 @@ export function createProcesses(options: ProcessesOptions): Processes {
       return sandboxes.start({ file, args, ...rest }, { boundary: () => widened, occupant: 'plugin' });
     },
 
-    // A sandbox itself is not started on a mere hint, since it puts placeholders in the project.
     warm(mode) {
       const warming =
         mode === 'danger-full-access' || mode === 'allow'
           ? plainShell().then((plain) => plain.warm())
           : requireSandbox();
       warming.catch(() => {});
+      if (!hasLookedForRemovals && namesIn(removalsFolder(workspace)).length > 0)
+        confinement()
+          .then(({ sandboxes }) => sandboxes.monitor.offerEarlier())
+          .catch(() => {});
+      hasLookedForRemovals = true;
     },
 
     async close() {

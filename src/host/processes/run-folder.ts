@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../sdk/files/disk.ts';
 import { isRunning } from '../../sdk/files/owner.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import { statOf } from '../../sdk/paths.ts';
+import { randomId } from '../../sdk/random-id.ts';
 import { shellQuote } from '../../sdk/shell-quote.ts';
 import type { Keeper } from './keeper.ts';
 
@@ -16,19 +17,32 @@ export function runRoot(workspace: Workspace): string {
   return path.join(workspace.stateDir, 'run');
 }
 
-/** A private folder in `parent` that goes when claw does. Its name holds claw's pid. */
-export function ownFolder(parent: string, keeper: Keeper): OwnedFolder {
-  fs.mkdirSync(parent, { recursive: true, mode: 0o700 });
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(parent, `claw-${process.pid}-`)));
-  const quoted = shellQuote(folder);
-  // Some package managers leave read-only folders.
-  return { path: folder, remove: keeper.defer(`rm -rf ${quoted} || { chmod -R u+rwx ${quoted}; rm -rf ${quoted}; }`) };
+/** A new name in the run folder. It holds claw's pid, so that a later claw can tell when it is abandoned. */
+export function runPath(workspace: Workspace): string {
+  fs.mkdirSync(runRoot(workspace), { recursive: true, mode: 0o700 });
+  return path.join(runRoot(workspace), `claw-${process.pid}-${randomId()}`);
 }
 
-/** Removes the folders of claws that went down together with their keepers, as in a power cut. */
-export function removeAbandonedFolders(parent: string): void {
-  for (const name of statOf(parent) ? fs.readdirSync(parent) : []) {
+/** Package managers and overlays leave folders that are read-only. */
+export function removalScript(...folders: string[]): string {
+  const quoted = shellQuote(...folders);
+  return `rm -rf ${quoted} || { chmod -R u+rwx ${quoted}; rm -rf ${quoted}; }`;
+}
+
+/** A private folder that goes when claw does. */
+export function ownFolder(workspace: Workspace, keeper: Keeper): OwnedFolder {
+  const folder = runPath(workspace);
+  fs.mkdirSync(folder, 0o700);
+  removeAbandoned(runRoot(workspace), keeper);
+  return { path: folder, remove: keeper.defer(removalScript(folder)) };
+}
+
+/** Removes what is left of claws that went down together with their keepers, as in a power cut. */
+function removeAbandoned(parent: string, keeper: Keeper): void {
+  const abandoned = namesIn(parent).filter((name) => {
     const pid = /^claw-(\d+)-/.exec(name)?.[1];
-    if (pid && !isRunning(Number(pid))) fs.rmSync(path.join(parent, name), { recursive: true, force: true });
-  }
+    return pid && !isRunning(Number(pid));
+  });
+  // A keeper that has only just lost its claw may still need its files.
+  if (abandoned.length > 0) keeper.atEnd(removalScript(...abandoned.map((name) => path.join(parent, name))));
 }

@@ -41,9 +41,13 @@ export const SESSION_CHECKS: Record<string, (host: Host) => Finding[] | Promise<
 
   async Sandbox({ shell }) {
     const sandbox = await shell.sandbox();
-    return [
-      sandbox.available ? ok(sandbox.kind) : warning(`${sandbox.reason}\nEvery command will ask. ${sandbox.fix}`),
-    ];
+    if (!sandbox.available) return [warning(`${sandbox.reason}\nEvery command will ask. ${sandbox.fix}`)];
+    const chunks: Uint8Array[] = [];
+    const onOutput = (chunk: Uint8Array): void => void chunks.push(chunk);
+    const command = await shell.start('file=$(mktemp) && rm "$file"', { confinement: 'workspace-write', onOutput });
+    const { exitCode, failure = Buffer.concat(chunks).toString().trim() } = await command.finished;
+    if (exitCode === 0) return [ok(`${sandbox.kind} ran a command`)];
+    return [failed(`A command failed in ${sandbox.kind}: ${failure}\nFix that, or set sandbox.enabled to false.`)];
   },
 
   async Git(host) {

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { isInside, realPath, statOf } from '../../sdk/paths.ts';
-import { clearPlaceholder } from '../../sdk/placeholder.ts';
 import { parseJson, readText } from '../config/data-file.ts';
 import { settingsJsonSchema } from '../config/json-schema.ts';
 
@@ -42,7 +41,6 @@ function create(root: string, name: string, text: string): string {
   if (statOf(file)?.isFile()) return `Kept ${name}`;
   if (!isInside(realPath(file), root))
     throw new Error(`${name} leads outside the project through a link. Remove the link.`);
-  clearPlaceholder(file);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, text, { flag: 'wx' });
   return `Created ${name}`;

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../errors.ts';
-import { clearPlaceholder } from '../placeholder.ts';
 import { readBytes } from './disk.ts';
 import { nextWriteId, overwrite, saveNote } from './write-journal.ts';
 
@@ -11,7 +10,6 @@ const [EXT4, BTRFS] = [0xef53, 0x9123683e];
 
 /** Gives the real path `file` new content, all or nothing. It keeps its owner and hard links, and by default its mode. */
 export function replaceFile(file: string, bytes: Uint8Array, stateDir: string, mode?: number): void {
-  clearPlaceholder(file);
   const old = fs.statSync(file, { throwIfNoEntry: false });
   if (!old) fs.mkdirSync(path.dirname(file), { recursive: true });
   if (!old || old.nlink === 1) {

@@ -34,11 +34,15 @@ export interface Child {
 export interface ChildSandbox {
   /** Catches up with the host. False if the rules or the files they guard have changed, so that it needs replacing. */
   refresh(): Promise<boolean>;
-  /** Call it before a piece of work, and what it returns afterwards: that undoes what no mount could prevent. */
+  /** Call it before a piece of work, and what it returns afterwards: that checks git's folder. */
   watch(): () => Promise<void>;
-  /** What was blocked or undone since this was last called, a sentence each. */
+  /** What claw has taken back since this was last called, a sentence each. */
   takeNotes(): string[];
+  explainFailure: ExplainFailure;
 }
+
+/** Says how the sandbox caused a failure, if it did. The person may be asked to allow a folder that was refused. */
+export type ExplainFailure = (output: string) => Promise<string[]>;
 
 export interface CommandOptions {
   confinement: PermissionLevel;
@@ -55,8 +59,9 @@ export interface RunningCommand {
   finished: Promise<Exit>;
   /** Stops the whole tree. */
   stop(): Promise<void>;
-  /** What the sandbox has blocked, or what has become of the working directory, since this was last called. */
+  /** What claw has taken back, or what has become of the working directory, since this was last called. */
   takeNotes(): string[];
+  explainFailure: ExplainFailure;
 }
 
 export interface ShellApi {

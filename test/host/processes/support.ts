@@ -26,17 +26,21 @@ export function openProcesses({ env: extraEnv = {}, dir = scratchDir(), project 
   const workspace = { cwd: root, root, home, stateDir, projectStateDir: path.join(stateDir, 'project'), env };
   const policy = {
     writable: [root],
-    protectedPaths: [file('.mcp.json'), file('.claw/settings.json')],
+    shared: ['/tmp'],
+    protectedPaths: [dir],
     hiddenPaths: [path.join(home, '.ssh')],
     domains: [],
   };
-  const person = { asked: [], told: [], allows: false };
+  const person = { asked: [], told: [], allows: false, isPresent: false, answer: undefined };
   const settings = {};
   const processes = createProcesses({
     workspace,
     settings: { get: () => settings },
     boundary: (level) => ({ ...policy, writable: level === 'read-only' ? [] : policy.writable }),
     allowDomain: async (domain) => (person.asked.push(domain), person.allows),
+    allowFolder: async (folder) => (person.asked.push(folder), person.allows),
+    ask: async (question) => (person.asked.push(question), person.answer && [person.answer]),
+    canAsk: () => person.isPresent,
     notify: (_level, text) => person.told.push(text),
   });
   onTestFinished(() => processes.close());
@@ -48,7 +52,9 @@ export function openProcesses({ env: extraEnv = {}, dir = scratchDir(), project 
   }
   async function run(line, confinement) {
     const command = await start(line, confinement);
-    return { ...(await command.finished), output: command.output(), notes: command.takeNotes().join('\n') };
+    const exit = await command.finished;
+    const causes = exit.exitCode === 0 ? [] : await command.explainFailure(command.output());
+    return { ...exit, output: command.output(), notes: [...command.takeNotes(), ...causes].join('\n') };
   }
 
   return {

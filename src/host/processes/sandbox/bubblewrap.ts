@@ -1,5 +1,6 @@
 import { isInside, statOf } from '../../../sdk/paths.ts';
 import type { Mount } from './mounts.ts';
+import type { Overlays } from './overlays.ts';
 
 const ISOLATION = [
   ...['user', 'pid', 'net', 'ipc', 'uts', 'cgroup-try'].map((namespace) => `--unshare-${namespace}`),
@@ -11,14 +12,13 @@ const ISOLATION = [
 
 interface Setup {
   cwd: string;
-  /** The folder that shows in a placeholder's place. */
-  placeholderContent: string;
+  overlays?: Overlays;
   /** Whether the sandbox's own /dev/shm, which is only memory, can be written. */
   sharedMemory: boolean;
 }
 
 /** The arguments of bwrap, up to the program. */
-export function bubblewrapArgs(mounts: readonly Mount[], { cwd, placeholderContent, sharedMemory }: Setup): string[] {
+export function bubblewrapArgs(mounts: readonly Mount[], { cwd, overlays, sharedMemory }: Setup): string[] {
   const emptied = sharedMemory ? [] : ['/dev'];
 
   function emptyFolder(path: string, mode: string): string[] {
@@ -29,7 +29,8 @@ export function bubblewrapArgs(mounts: readonly Mount[], { cwd, placeholderConte
   function argsOf({ path, access, source = path }: Mount): string[] {
     if (access === 'writable') return ['--bind', source, path];
     if (access === 'read-only') return ['--ro-bind', source, path];
-    if (access === 'placeholder') return ['--ro-bind', placeholderContent, path];
+    if (access === 'overlay') return overlays?.argsFor(path) ?? [];
+    if (access === 'immovable') return [];
     if (access === 'screened') return emptyFolder(path, '0755');
     // These refuse to be read rather than look empty, which git would commit.
     if (!statOf(path)?.isDirectory()) return ['--ro-bind', '/dev/null', path];
@@ -40,9 +41,14 @@ export function bubblewrapArgs(mounts: readonly Mount[], { cwd, placeholderConte
   }
 
   const [top = { path: '/', access: 'read-only' }] = mounts.filter(({ path }) => path === '/');
+  // Linux renames no folder that is a mount point anywhere in the sandbox. These mounts then vanish under /dev.
+  const immovable = mounts
+    .filter(({ access }) => access === 'immovable')
+    .flatMap(({ path }, at) => ['--ro-bind', path, `/dev/${at}`, '--tmpfs', `/dev/${at}`]);
   return [
     ISOLATION,
     argsOf(top),
+    immovable.length > 0 ? ['--tmpfs', '/dev', ...immovable] : [],
     ['--dev', '/dev', '--proc', '/proc'],
     // The kernel lets root write its settings without any capability.
     ['--ro-bind', '/proc/sys', '/proc/sys'],

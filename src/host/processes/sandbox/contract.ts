@@ -1,23 +1,23 @@
 import type { ChildSandbox, Workspace } from '../../../sdk/index.ts';
 import type { Boundary } from '../../permissions/contract.ts';
-import type { Keeper } from '../keeper.ts';
 import type { NetworkAccess } from '../network/access.ts';
 import type { Launch } from '../supervisor.ts';
-import type { OwnFolders, RuleMaker } from './file-rules.ts';
+import type { RuleMaker } from './file-rules.ts';
+import type { OverlayMethod } from './overlays.ts';
 
 export interface EnclosureRequest {
   workspace: Workspace;
   launch: Launch;
   boundary(): Boundary;
   rules: RuleMaker;
-  folders: OwnFolders;
+  /** Holds the sandbox's pipes and sockets. It can read this folder, and claw can write it. */
+  runFolder: string;
+  /** Whether the sandbox's own /dev/shm, which is only memory, can be written. */
+  sharedMemory: boolean;
+  /** The caches to show copy-on-write, and the folder that takes their changes. */
+  overlays?: { folders: string[]; layers: string; method: OverlayMethod };
   /** Absent when there is to be no network at all. */
   network: NetworkAccess | undefined;
-  /** Whether an empty folder is to stand in for the project's root. See empty-root.ts. */
-  emptyRoot?: boolean;
-  keeper: Keeper;
-  /** Tells the model what was blocked or undone. */
-  note(sentence: string): void;
   /** Registers what to do once the process has ended, or has failed to start. */
   onEnd(release: () => void | Promise<void>): void;
 }

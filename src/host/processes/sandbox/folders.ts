@@ -1,10 +1,6 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { statOf } from '../../../sdk/paths.ts';
 import { permits } from '../file-access.ts';
-
-/** A search by name goes breadth first, and stops after this many folders. */
-const MAX_FOLDERS = 1000;
 
 /** A folder's entries, or none if it cannot be listed. */
 export function entriesOf(folder: string): fs.Dirent[] {
@@ -33,16 +29,11 @@ export function isAbsent(file: string): boolean {
   }
 }
 
-/** The entries with certain names in or below some folders, nearest first. */
-export function findNamed(tops: readonly string[], isWanted: (name: string) => boolean): string[] {
-  const queue = [...tops];
-  const found = [];
-  for (const folder of queue) {
-    const entries = entriesOf(folder);
-    const pathOf = ({ name }: fs.Dirent): string => path.join(folder, name);
-    found.push(...entries.filter(({ name }) => isWanted(name)).map(pathOf));
-    const room = Math.max(0, MAX_FOLDERS - queue.length);
-    queue.push(...entries.filter(isWorthEntering).slice(0, room).map(pathOf));
+/** What is at a path, without following a link there. */
+export function linkStatOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
   }
-  return found;
 }

@@ -1,7 +1,10 @@
 import { once } from 'node:events';
+import fs from 'node:fs';
 import type { AddressInfo } from 'node:net';
+import path from 'node:path';
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 import { splitGlob } from '../../../sdk/path-globs.ts';
+import { realPath } from '../../../sdk/paths.ts';
 import { shellQuote } from '../../../sdk/shell-quote.ts';
 import { createProxy } from '../network/proxy.ts';
 import type { Enclosure, EnclosureRequest } from './contract.ts';
@@ -10,9 +13,9 @@ import { publicNpmrc } from './stand-ins.ts';
 
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/tty'];
 
-/** Seatbelt judges each path as it is opened, so it needs no placeholders and no search for what a glob matches. */
+/** Seatbelt judges each path as it is opened, so it needs no search for what a glob matches. */
 export async function encloseWithSeatbelt(request: EnclosureRequest): Promise<Enclosure> {
-  const { launch, folders, network } = request;
+  const { launch, runFolder, network } = request;
   let httpProxyPort: number | undefined;
   if (network) {
     const proxy = createProxy(network).listen(0, '127.0.0.1').unref();
@@ -21,32 +24,39 @@ export async function encloseWithSeatbelt(request: EnclosureRequest): Promise<En
     httpProxyPort = (proxy.address() as AddressInfo).port;
   }
 
-  function fileConfig(): Pick<Parameters<typeof wrapCommandWithSandboxMacOS>[0], 'readConfig' | 'writeConfig'> {
+  // Programs make sockets in TMPDIR, and the person's own, such as an editor's, must stay out of reach.
+  const temp = launch.env.TMPDIR && realPath(path.join(launch.env.TMPDIR, `claw-sandbox-${process.getuid?.()}`));
+  if (temp) fs.mkdirSync(temp, { recursive: true, mode: 0o700 });
+
+  function fileConfig(): Pick<
+    Parameters<typeof wrapCommandWithSandboxMacOS>[0],
+    'readConfig' | 'writeConfig' | 'allowUnixSockets'
+  > {
     const boundary = request.boundary();
-    const { writable, protectedPaths, hidden, readable } = request.rules.fixedRules(boundary, folders);
+    const { writable, protectedPaths, hidden, readable } = request.rules.fixedRules(boundary);
     const patterns = boundary.hiddenPaths.filter((glob) => splitGlob(glob).pattern !== '');
-    const unusual = [...(boundary.unusualPaths ?? []), ...request.rules.nestedPaths(boundary).unusualPaths];
+    const holdsNothingOpen = (folder: string): boolean =>
+      ![...writable, runFolder].some((inner) => inner.startsWith(`${folder}/`));
     return {
+      allowUnixSockets: [...(boundary.sockets ?? []), ...(temp ? [temp] : [])],
       readConfig: { denyOnly: patterns, literalDenyOnly: hidden, literalAllowWithinDeny: [...readable, ...writable] },
       writeConfig: {
-        allowOnly: [...DEVICES, `${folders.run}/pipe-*[0-9]`],
+        // This only drops the library's own list of project files to protect, with which git cannot work.
+        allowByDefault: true,
+        allowOnly: [...DEVICES, `${runFolder}/pipe-*[0-9]`],
         literalAllowOnly: writable,
         denyWithinAllow: [...patterns, ...(boundary.protectedGlobs ?? [])],
-        literalDenyWithinAllow: [
-          ...protectedPaths,
-          ...unusual,
-          ...hidden.filter((folder) => ![...writable, folders.run].some((inner) => inner.startsWith(`${folder}/`))),
-        ],
+        literalDenyWithinAllow: [...protectedPaths, ...hidden].filter(holdsNothingOpen),
       },
     };
   }
 
   const files = fileConfig();
-  const npmrc = publicNpmrc(files.readConfig?.literalDenyOnly ?? [], request.workspace, folders.run);
+  const npmrc = publicNpmrc(files.readConfig?.literalDenyOnly ?? [], request.workspace, runFolder);
   // The library sets variables of its own, which these overrule.
   const variables = {
     ...(npmrc && { npm_config_userconfig: npmrc.source }),
-    ...(folders.temp && { TMPDIR: folders.temp }),
+    ...(temp && { TMPDIR: temp }),
     ...(network && httpProxyPort && proxyVariables(httpProxyPort, network.sharesLoopback)),
   };
   const assignments = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
@@ -56,7 +66,9 @@ export async function encloseWithSeatbelt(request: EnclosureRequest): Promise<En
     needsNetworkRestriction: true,
     httpProxyPort,
     allowLocalBinding: network?.sharesLoopback,
-    allowUnixSockets: folders.temp ? [folders.temp] : [],
+    allowPty: true,
+    // Go programs such as gh check certificates through trustd.
+    enableWeakerNetworkIsolation: network !== undefined,
     ...files,
   });
   return {

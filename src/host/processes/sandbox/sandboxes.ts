@@ -1,66 +1,97 @@
-import os from 'node:os';
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../../../sdk/errors.ts';
 import type { ChildSandbox, Workspace } from '../../../sdk/index.ts';
-import { statOf } from '../../../sdk/paths.ts';
+import { once } from '../../../sdk/once.ts';
+import { claudeDir, isInside, shortPath } from '../../../sdk/paths.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import type { ProcessesOptions } from '../contract.ts';
+import type { Environment } from '../environment.ts';
+import { outerGitDir } from '../git-monitor/git-dirs.ts';
+import { GitDirMonitor, type Suspect } from '../git-monitor/monitor.ts';
 import { withHeldOutput } from '../held-output.ts';
 import { NetworkAccess, type SharedNetwork } from '../network/access.ts';
 import { findProgram } from '../programs.ts';
-import { ownFolder, removeAbandonedFolders, runRoot, type OwnedFolder } from '../run-folder.ts';
+import { ownFolder, type OwnedFolder } from '../run-folder.ts';
 import type { Launch, SupervisedChild, Supervisor } from '../supervisor.ts';
+import { cacheHome, expireCaches, planCaches, takeLayers } from './caches.ts';
 import type { Enclosure, EnclosureRequest } from './contract.ts';
-import { tempVariables } from './environment.ts';
-import { RuleMaker, type OwnFolders } from './file-rules.ts';
+import { findCauses } from './failure-notes.ts';
+import { RuleMaker } from './file-rules.ts';
 import { encloseWithBubblewrap } from './linux.ts';
+import { methodAfter, type OverlayMethod } from './overlays.ts';
 import { announcing, whyNotUp, withoutInheritedFiles } from './startup.ts';
-import { Vigil } from './vigil.ts';
-import { patrolGitRedirects, restoreBaseline, takeBaseline, type Baseline } from './watch.ts';
 
-const MAX_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 4;
 const MAX_NOTES = 20;
+const WAY_OUT = 'If the task needs it, run bash with dangerouslyDisableSandbox, which asks the user.';
 
-export interface Policy extends Pick<EnclosureRequest, 'emptyRoot'> {
+export interface Policy {
   /** Read again for each connection and each command. */
   boundary(): Boundary;
   /**
-   * The model's commands share one /tmp, may ask for domains, and their servers can be reached from outside.
-   * A plugin gets what it declared and no more.
+   * The model's shell and interpreters have /tmp and the caches, may ask for more, and their servers can be reached from
+   * outside. A plugin gets what it declared and no more. Only the shell knows when nothing runs in it.
    */
-  occupant: 'commands' | 'plugin';
+  occupant: 'shell' | 'interpreter' | 'plugin';
 }
 
 export interface ConfinedChild extends SupervisedChild {
   sandbox: ChildSandbox;
-  folders: OwnFolders;
-  /** Absent on macOS, where Seatbelt can guard a path that does not exist. */
-  vigil: Vigil | undefined;
+  runFolder: string;
+  /** Has git's folders monitored, from now until `endMonitoring` or the sandbox's end. */
+  beginMonitoring(): Promise<void>;
+  endMonitoring(): Promise<void>;
+  /** Explains the failure of what started in `cwd`, at a time that `performance.now()` gave. */
+  explain(output: string, cwd: string, since: number): Promise<string[]>;
+}
+
+/** What a sandbox has beside its boundary. */
+interface Scratch extends Pick<EnclosureRequest, 'overlays'> {
+  writable: string[];
+  env: Environment;
 }
 
 /** Starts a session's confined processes, each in a sandbox of its own. */
 export class Sandboxes {
+  readonly monitor: GitDirMonitor;
+  readonly #options: ProcessesOptions;
   readonly #workspace: Workspace;
   readonly #supervisor: Supervisor;
-  readonly #notify: ProcessesOptions['notify'];
   readonly #rules: RuleMaker;
   readonly #network: SharedNetwork;
   readonly #endings = new Set<Promise<void>>();
-  #commandsTemp: OwnedFolder | undefined;
+  readonly #allowedFolders = new Set<string>();
+  readonly #outerGitDir = once(() => outerGitDir(this.#workspace.root));
+  #overlayMethod: OverlayMethod | undefined = process.platform === 'linux' ? 'native' : undefined;
 
-  constructor({ workspace, allowDomain, notify }: ProcessesOptions, supervisor: Supervisor) {
+  constructor(options: ProcessesOptions, supervisor: Supervisor) {
+    const { workspace, allowDomain, notify } = options;
+    this.#options = options;
     this.#workspace = workspace;
     this.#supervisor = supervisor;
-    this.#notify = notify;
     this.#rules = new RuleMaker(workspace, notify);
     this.#network = { env: workspace.env, allowDomain, questions: new Map(), published: new Map() };
-    removeAbandonedFolders(runRoot(workspace));
+    this.monitor = new GitDirMonitor(options, supervisor.keeper, () => {
+      const { writable, shared = [] } = this.#complete(options.boundary('workspace-write'), true);
+      return { projects: writable, writable: [...writable, ...shared] };
+    });
   }
 
   /** A path can vanish between the plan and its mount, as sockets often do, so a failure gets a new plan. */
   async start(launch: Launch, policy: Policy): Promise<ConfinedChild> {
     for (let attempt = 1; ; attempt++) {
+      const releases: Parameters<EnclosureRequest['onEnd']>[0][] = [];
+      const releaseAll = async (): Promise<void> => {
+        for (const release of releases.toReversed()) await release();
+      };
       try {
-        return await this.#attempt(launch, policy);
+        const child = await this.#attempt(launch, policy, (release) => releases.push(release));
+        const ended = child.exited.then(releaseAll).finally(() => this.#endings.delete(ended));
+        this.#endings.add(ended);
+        return { ...child, stop: () => child.stop().then(() => ended) };
       } catch (error) {
+        await releaseAll();
         if (attempt === MAX_ATTEMPTS) throw error;
       }
     }
@@ -69,99 +100,143 @@ export class Sandboxes {
   /** Call it once the processes have been stopped. */
   async close(): Promise<void> {
     await Promise.all(this.#endings);
-    await this.#commandsTemp?.remove();
   }
 
-  async #attempt(launch: Launch, policy: Policy): Promise<ConfinedChild> {
-    const releases: Parameters<EnclosureRequest['onEnd']>[0][] = [];
-    const onEnd: EnclosureRequest['onEnd'] = (release) => releases.push(release);
-    const releaseAll = async (): Promise<void> => {
-      for (const release of releases.toReversed()) await release();
+  async #attempt(launch: Launch, policy: Policy, onEnd: EnclosureRequest['onEnd']): Promise<ConfinedChild> {
+    const isModels = policy.occupant !== 'plugin';
+    const canWrite = policy.boundary().writable.length > 0;
+    const own = (folder: OwnedFolder): string => (onEnd(folder.remove), folder.path);
+    const runFolder = own(ownFolder(this.#workspace, this.#supervisor.keeper));
+    const scratch = this.#makeScratch(this.#complete(policy.boundary(), isModels), isModels, own);
+    const boundary = (): Boundary => {
+      const { shared = [], readable = [], ...rest } = this.#complete(policy.boundary(), isModels);
+      return { ...rest, shared: [...shared, ...scratch.writable], readable: [...readable, runFolder] };
     };
+
     const notes = new Set<string>();
-    const note = (sentence: string): void => {
-      if (notes.size < MAX_NOTES) notes.add(sentence);
+    const blockedAt = new Map<string, number>();
+    const noteBlocked = (sentence: string): void => {
+      blockedAt.delete(sentence);
+      blockedAt.set(sentence, performance.now());
+      if (blockedAt.size > MAX_NOTES) blockedAt.delete(blockedAt.keys().next().value ?? '');
     };
-    const boundary = (): Boundary => this.#rules.withGitDir(policy.boundary());
-    const baseline = (): Baseline => {
-      const now = boundary();
-      return takeBaseline(this.#workspace, now, this.#rules.nestedPaths(now));
-    };
+    const domains = (): string[] => policy.boundary().domains;
+    const network =
+      isModels || domains().length > 0
+        ? new NetworkAccess(this.#network, { domains, asks: isModels, note: noteBlocked })
+        : undefined;
 
-    try {
-      const vigil = process.platform === 'linux' ? this.#vigil(baseline, note, onEnd) : undefined;
-      const folders = this.#makeFolders(policy, onEnd);
-      onEnd(patrolGitRedirects(boundary(), this.#rules.nestedPaths(boundary()), note));
-      const enclosure = await this.#enclose({
-        launch: announcing({ ...launch, env: { ...launch.env, ...tempVariables(folders.temp) } }),
-        network: this.#networkFor(policy, note),
-        workspace: this.#workspace,
-        rules: this.#rules,
-        keeper: this.#supervisor.keeper,
-        emptyRoot: policy.emptyRoot,
-        boundary,
-        folders,
-        note,
-        onEnd,
-      });
-      const bash = findProgram('bash', this.#workspace) ?? '/bin/bash';
-      const child = withHeldOutput(await this.#supervisor.start(withoutInheritedFiles(enclosure.launch, bash)));
-      const problem = await whyNotUp(child, enclosure);
-      if (problem !== undefined) {
-        await child.stop();
-        throw new Error(`The sandbox could not start. ${problem}`);
-      }
-      const ended = child.exited.then(releaseAll).finally(() => this.#endings.delete(ended));
-      this.#endings.add(ended);
-      const sandbox: ChildSandbox = {
-        refresh: enclosure.refresh,
-        watch: () => {
-          const before = baseline();
-          return () => restoreBaseline(this.#workspace, before, note);
-        },
-        takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
-      };
-      return { ...child, sandbox, folders, vigil, stop: () => child.stop().then(() => ended) };
-    } catch (error) {
-      await releaseAll();
-      throw error;
-    }
-  }
+    let child: SupervisedChild | undefined;
+    const suspect: Suspect = { note: (sentence) => notes.add(sentence), stop: async () => child?.stop() };
+    const beginMonitoring = async (): Promise<void> => (canWrite ? this.monitor.begin(suspect) : undefined);
+    const endMonitoring = (): Promise<void> => this.monitor.end(suspect);
+    onEnd(endMonitoring);
+    if (policy.occupant !== 'shell') await beginMonitoring();
 
-  #vigil(baseline: () => Baseline, note: EnclosureRequest['note'], onEnd: EnclosureRequest['onEnd']): Vigil {
-    const vigil = new Vigil({
+    const enclosure = await this.#enclose({
+      launch: announcing({ ...launch, env: { ...launch.env, ...scratch.env } }),
       workspace: this.#workspace,
-      keeper: this.#supervisor.keeper,
-      takeBaseline: baseline,
-      report: (sentence) => {
-        note(sentence);
-        this.#notify('warning', `${sentence} If that change was yours, make it again once claw's jobs have ended.`);
-      },
+      rules: this.#rules,
+      sharedMemory: isModels || canWrite,
+      overlays: scratch.overlays,
+      network,
+      boundary,
+      runFolder,
+      onEnd,
     });
-    onEnd(() => vigil.end());
-    return vigil;
-  }
-
-  #makeFolders({ boundary, occupant }: Policy, onEnd: EnclosureRequest['onEnd']): OwnFolders {
-    const { keeper } = this.#supervisor;
-    const makeTemp = (): OwnedFolder => ownFolder(this.#workspace.env.TMPDIR || os.tmpdir(), keeper);
-    const run = ownFolder(runRoot(this.#workspace), keeper);
-    onEnd(run.remove);
-    const folders = { run: run.path, temp: undefined, forCommands: occupant === 'commands' };
-    if (boundary().writable.length === 0) return folders;
-    if (folders.forCommands) {
-      if (!this.#commandsTemp || !statOf(this.#commandsTemp.path)) this.#commandsTemp = makeTemp();
-      return { ...folders, temp: this.#commandsTemp.path };
+    const bash = findProgram('bash', this.#workspace) ?? '/bin/bash';
+    child = withHeldOutput(await this.#supervisor.start(withoutInheritedFiles(enclosure.launch, bash)));
+    const problem = await whyNotUp(child, enclosure);
+    if (problem !== undefined) {
+      await child.stop();
+      if (scratch.overlays) this.#overlayMethod = methodAfter(scratch.overlays.method, problem);
+      throw new Error(`The sandbox could not start. ${problem}`);
     }
-    const temp = makeTemp();
-    onEnd(temp.remove);
-    return { ...folders, temp: temp.path };
+
+    const explain: ConfinedChild['explain'] = async (output, cwd, since) => [
+      ...[...blockedAt]
+        .filter(([sentence, at]) => at >= since && blockedAt.delete(sentence))
+        .map(([sentence]) => sentence),
+      ...(isModels ? await this.#explainOutput(output, boundary(), cwd) : []),
+    ];
+    let workBegan = 0;
+    const sandbox: ChildSandbox = {
+      refresh: enclosure.refresh,
+      watch: () => {
+        workBegan = performance.now();
+        return async () => {
+          await this.monitor.check();
+          if (notes.size > 0) for (const note of await this.monitor.offer()) notes.add(note);
+        };
+      },
+      takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
+      explainFailure: (output) => explain(output, launch.cwd, workBegan),
+    };
+    return { ...child, sandbox, runFolder, beginMonitoring, endMonitoring, explain };
   }
 
-  #networkFor({ boundary, occupant }: Policy, note: (sentence: string) => void): NetworkAccess | undefined {
-    const asks = occupant === 'commands';
-    if (!asks && boundary().domains.length === 0) return undefined;
-    return new NetworkAccess(this.#network, { domains: () => boundary().domains, asks, note });
+  /** Where the project is writable, so is its git folder, and for the model, each folder that the person has allowed. */
+  #complete(boundary: Boundary, isModels: boolean): Boundary {
+    const { writable, shared = [], sockets } = boundary;
+    if (writable.length === 0) return { ...boundary, shared: [], sockets: [] };
+    const gitDir = writable.includes(this.#workspace.root) ? this.#outerGitDir() : undefined;
+    return {
+      ...boundary,
+      writable: gitDir ? [...writable, gitDir] : writable,
+      shared: isModels ? [...shared, ...this.#allowedFolders] : [],
+      sockets: isModels ? sockets : [],
+    };
+  }
+
+  #makeScratch({ writable, shared = [] }: Boundary, isModels: boolean, own: (folder: OwnedFolder) => string): Scratch {
+    const { keeper } = this.#supervisor;
+    const workspace = this.#workspace;
+    // claw obeys the settings in this folder without asking for trust, and only what exists can be protected.
+    if (writable.some((folder) => isInside(claudeDir(workspace), folder)))
+      fs.mkdirSync(claudeDir(workspace), { recursive: true });
+    const onlyIn = (temp: string): Environment => ({
+      TMPDIR: temp,
+      ...planCaches(workspace, [], path.join(temp, '.cache'), false).env,
+    });
+    if (writable.length === 0) {
+      // Even a test run or a long `sort` needs temp files. Where nothing on disk can be written, they stay in memory.
+      return { writable: [], env: isModels && process.platform === 'linux' ? onlyIn('/dev/shm') : {} };
+    }
+    if (!isModels) {
+      const temp = own(ownFolder(workspace, keeper));
+      return { writable: [temp], env: onlyIn(temp) };
+    }
+    const method = this.#overlayMethod;
+    const privateFolder = path.join(cacheHome(workspace), 'private');
+    expireCaches(workspace, keeper);
+    const { overlays: folders, env } = planCaches(
+      workspace,
+      [...writable, ...shared.filter((folder) => !isInside(workspace.home, folder))],
+      privateFolder,
+      method !== undefined,
+    );
+    return {
+      writable: [privateFolder],
+      env: { TMPDIR: workspace.env.TMPDIR || '/tmp', ...env },
+      overlays:
+        method && folders.length > 0 ? { folders, method, layers: own(takeLayers(workspace, keeper)) } : undefined,
+    };
+  }
+
+  async #explainOutput(output: string, boundary: Boundary, cwd: string): Promise<string[]> {
+    const { canAsk, allowFolder } = this.#options;
+    const { notes, folder } = findCauses(output, boundary, { ...this.#workspace, cwd });
+    if (notes.length === 0 || !canAsk() || boundary.writable.length === 0) return notes;
+    if (folder === undefined) return [...notes, WAY_OUT];
+    const name = shortPath(folder, this.#workspace);
+    if (!(await allowFolder(folder))) return [...notes, `The user did not allow writes in ${name}.`];
+    try {
+      fs.mkdirSync(folder, { recursive: true });
+    } catch (error) {
+      return [...notes, messageOf(error)];
+    }
+    this.#allowedFolders.add(folder);
+    return [`The sandbox could not write in ${name}, which the user has now allowed. Run it again.`];
   }
 
   async #enclose(request: EnclosureRequest): Promise<Enclosure> {

@@ -1,4 +1,4 @@
-import type { CommandOptions, Exit } from '../../../sdk/index.ts';
+import type { CommandOptions, Exit, RunningCommand } from '../../../sdk/index.ts';
 
 export interface Job extends Omit<CommandOptions, 'confinement'> {
   command: string;
@@ -16,6 +16,7 @@ export interface StartedJob {
   finished: Promise<Exit & { cwd?: string }>;
   stop(): Promise<void>;
   takeNotes?(): string[];
+  explainFailure?: RunningCommand['explainFailure'];
 }
 
 export interface CommandStarter {

@@ -1,7 +1,7 @@
 import type { Workspace } from '../../../sdk/index.ts';
 import { UNATTENDED, withoutCredentials } from '../environment.ts';
 import { findProgram } from '../programs.ts';
-import { ownFolder, runRoot } from '../run-folder.ts';
+import { ownFolder } from '../run-folder.ts';
 import type { Launch, Supervisor } from '../supervisor.ts';
 import type { CommandStarter } from './contract.ts';
 import { Runner } from './runner.ts';
@@ -22,7 +22,7 @@ export function createPlainShell(
 
   async function open(): Promise<Runner> {
     const child = await supervisor.start(runnerLaunch(workspace));
-    const folder = ownFolder(runRoot(workspace), supervisor.keeper);
+    const folder = ownFolder(workspace, supervisor.keeper);
     return new Runner(child, folder.path, supervisor.keeper);
   }
 

@@ -13,6 +13,21 @@ import { jobFile, RUNNER_SCRIPT } from './runner-script.ts';
 const PIPES_AT_A_TIME = 4;
 const STOP_PATIENCE_MS = 5000;
 
+/**
+ * In a Linux sandbox, whatever outlives its command becomes a child of process 1, and cannot hide that.
+ * It uses built-ins only, since it runs after each command.
+ */
+const ORPHANS_SCRIPT = String.raw`
+list_orphans() {
+  local file stat
+  orphans=
+  for file in /proc/[0-9]*/stat; do
+    read -rd '' stat <"$file"
+    [[ $stat =~ \)\ .\ 1\ [^\)]*$ ]] && orphans+=$file
+  done 2>/dev/null
+}
+list_orphans; own_orphans=$orphans`;
+
 interface CommandShell {
   id: number;
   pipe: string;
@@ -39,12 +54,13 @@ export class Runner {
   #alive = true;
 
   /** `child` is a `bash -s` that can read `folder`. */
-  constructor(child: SupervisedChild, folder: string, keeper: Keeper) {
+  constructor(child: SupervisedChild, folder: string, keeper: Keeper, { isConfined = false } = {}) {
     this.#child = child;
     this.#folder = folder;
     this.#keeper = keeper;
     this.#shell = new RemoteShell(child, (kind, id, value) => this.#onEvent(kind, id, value));
     this.#shell.send(RUNNER_SCRIPT);
+    if (isConfined) this.#shell.send(ORPHANS_SCRIPT);
     child.stderr.resume();
     void child.exited.then(() => this.#onDeath());
   }
@@ -70,13 +86,13 @@ export class Runner {
     return { finished, stop: () => this.#stopCommand(shell) };
   }
 
-  /** Whether a command, or anything that one left behind, is running. */
+  /** Whether a command, or anything that one left behind, is running. Only a confined runner can tell. */
   async isBusy(): Promise<boolean> {
-    if ([...this.#shells.values()].some((shell) => shell.onExit)) return true;
+    if (this.#shells.values().some((shell) => shell.onExit)) return true;
+    if (process.platform === 'linux') return this.#shell.run('list_orphans; [ "$orphans" != "$own_orphans" ]');
     await this.#spare?.announced.promise;
     // Only the commands' markers go on after the runner's own.
-    const started = `grep -lsaE -e '${treePattern(this.#child.marker, '[0-9]')}' /proc/[0-9]*/environ /proc/[0-9]*/limits`;
-    return this.#shell.run(`[ ! -d /proc/self ] || ${started} | grep -v /${this.#spare?.pid}/`);
+    return this.#shell.run(`tree_members '${treePattern(this.#child.marker, '[0-9]')}' | grep -vx ${this.#spare?.pid}`);
   }
 
   stop(): Promise<void> {

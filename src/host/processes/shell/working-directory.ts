@@ -29,6 +29,7 @@ export class WorkingDirectory {
       }
       return exit;
     });
-    return { finished, stop: started.stop, takeNotes: () => [...(started.takeNotes?.() ?? []), ...notes.splice(0)] };
+    const { stop, explainFailure = async () => [] } = started;
+    return { finished, stop, explainFailure, takeNotes: () => [...(started.takeNotes?.() ?? []), ...notes.splice(0)] };
   }
 }

@@ -88,15 +88,19 @@ export class PluginProcess {
   /** What the sandbox refused or undid meanwhile is added to the result or the error. */
   async run(job: WorkerJob, context: CallerContext): Promise<WorkerResult> {
     const { sandbox } = this.#child;
-    const undoStrays = sandbox?.watch();
+    const checkGit = sandbox?.watch();
+    const notesOn = async (hasFailed?: boolean): Promise<string[]> =>
+      sandbox ? [...sandbox.takeNotes(), ...(hasFailed ? await sandbox.explainFailure('') : [])] : [];
     try {
-      const result = await this.#call(job, context).finally(undoStrays);
-      const notes = (sandbox?.takeNotes() ?? []).map((text) => ({ type: 'text' as const, text }));
-      for (const { content } of result.outputs ?? []) if (Array.isArray(content)) content.push(...notes);
+      const result = await this.#call(job, context).finally(checkGit);
+      for (const { content, isError } of result.outputs ?? []) {
+        const notes = (await notesOn(isError)).map((text) => ({ type: 'text' as const, text }));
+        if (Array.isArray(content)) content.push(...notes);
+      }
       return result;
     } catch (error) {
       if (error instanceof CrashError) throw error;
-      throw new Error([messageOf(error), ...(sandbox?.takeNotes() ?? [])].join('\n'), { cause: error });
+      throw new Error([messageOf(error), ...(await notesOn(true))].join('\n'), { cause: error });
     }
   }
 

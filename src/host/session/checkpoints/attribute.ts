@@ -1,10 +1,8 @@
 // Decides which of the differences that a scan found are the work of claw's commands, and puts those in the step.
-import { PLACEHOLDER_MODE } from '../../../sdk/placeholder.ts';
 import { isDuring, lagOf, type Period } from './command-times.ts';
-import type { Entry, Mirror } from './mirror.ts';
+import type { Mirror } from './mirror.ts';
 import type { Breathe } from './pacing.ts';
 import type { Difference } from './scan.ts';
-import { ABSENT } from './snapshot.ts';
 import type { StepWriter } from './step.ts';
 
 export interface Commands {
@@ -35,7 +33,7 @@ export async function attribute(
   for (const difference of ours) {
     const { before, after } = difference;
     const file = mirror.pathOf(after.name);
-    const [from, to] = [before, after].map((entry) => (isPlaceholderEntry(entry) ? ABSENT : mirror.snapshotOf(entry)));
+    const [from, to] = [before, after].map((entry) => mirror.snapshotOf(entry));
     if (!from || !to) step.miss(file, before.skipped ?? after.skipped ?? 'its copy is damaged');
     // To remove such a file would be to remove the only copy.
     else if (before.kind === 'absent' && after.kind === 'file' && isOlder(difference) && !saved.has(after.inode)) {
@@ -56,8 +54,4 @@ function uncapturedRenames(differences: Difference[]): [went: Difference, came: 
     const isWhole = after.kind !== 'folder' || after.skipped !== undefined;
     return went && before.kind === 'absent' && isWhole ? [[went, came]] : [];
   });
-}
-
-function isPlaceholderEntry({ kind, mode }: Entry): boolean {
-  return kind === 'folder' && (mode & 0o1777) === PLACEHOLDER_MODE;
 }

@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { replaceFile } from '../../../sdk/files/replace-file.ts';
-import { clearPlaceholder } from '../../../sdk/placeholder.ts';
 import { obstacleAbove } from './look.ts';
 import { pacer } from './pacing.ts';
 import type { Move, Reversal } from './reverse.ts';
@@ -76,7 +75,6 @@ function putBack({ file, from, to }: Move, stateDir: string): void {
 
 /** No content is at risk here, so thousands of deleted files need not each wait for the disk. */
 function createFile(file: string, { bytes, mode }: Snapshot): void {
-  clearPlaceholder(file);
   const fd = fs.openSync(file, 'wx', 0o600);
   try {
     fs.writeFileSync(fd, bytes);

@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import * as z from 'zod';
 import { codeOf } from '../../../sdk/errors.ts';
 import { ifPresent, readBytes } from '../../../sdk/files/disk.ts';
-import { isPlaceholder } from '../../../sdk/placeholder.ts';
 
 export const kindSchema = z.enum(['absent', 'file', 'link', 'folder', 'special']);
 export type Kind = z.infer<typeof kindSchema>;
@@ -49,7 +48,7 @@ export function snapshotOf(file: string): Snapshot {
 
 function readSnapshot(file: string): Snapshot {
   const stats = ifPresent(() => fs.lstatSync(file));
-  if (!stats || (stats.isDirectory() && isPlaceholder(file))) return ABSENT;
+  if (!stats) return ABSENT;
   const kind = stats.size > MAX_BYTES ? 'special' : kindOf(stats);
   return snapshot(kind, stats.mode, contentOf(file, kind));
 }

@@ -3,7 +3,6 @@ import path from 'node:path';
 import { ifPresent, namesIn } from '../../../sdk/files/disk.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
 import { realPath, resolvePath } from '../../../sdk/paths.ts';
-import { isPlaceholder } from '../../../sdk/placeholder.ts';
 
 export interface Located {
   /** The real path. */
@@ -16,8 +15,7 @@ export interface Located {
 export function locate(given: string, context: ToolContext): Located {
   const file = realPath(resolvePath(given, context));
   const stats = ifPresent(() => fs.statSync(file));
-  const isStandIn = stats?.isDirectory() && isPlaceholder(file);
-  return { file, name: pathFrom(file, context.cwd), stats: isStandIn ? undefined : stats };
+  return { file, name: pathFrom(file, context.cwd), stats };
 }
 
 /** A path as the model can give it back: relative inside `folder`, and absolute elsewhere. */

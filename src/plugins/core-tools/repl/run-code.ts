@@ -2,7 +2,6 @@ import type { ShellApi, ToolContext, ToolOutput } from '../../../sdk/index.ts';
 import { timeLimit, within } from '../shell/limits.ts';
 import { liveOutput } from '../shell/live-output.ts';
 import { describeExit, report } from '../shell/report.ts';
-import { sandboxHints } from '../shell/sandbox-hints.ts';
 import type { Language } from './drivers.ts';
 import { Interpreter } from './interpreter.ts';
 
@@ -57,7 +56,7 @@ async function runIn(interpreters: Interpreters, input: CodeInput, context: Tool
   const { child } = interpreter;
   const output = liveOutput(context);
   const limit = timeLimit(input.timeout_ms, context.host.workspace.env);
-  const undoStrays = child.sandbox?.watch();
+  const checkGit = child.sandbox?.watch();
   const outcome = await within(interpreter.evaluate(input.code, output.write), limit, signal);
   const survived = typeof outcome === 'object' && 'threw' in outcome;
   if (!survived) {
@@ -67,10 +66,11 @@ async function runIn(interpreters: Interpreters, input: CodeInput, context: Tool
     else if (outcome === 'cancelled') notes.push(`Cancelled. ${STATE_LOST}`);
     else notes.push(`The interpreter ended. ${describeExit(outcome)} ${STATE_LOST}`);
   }
-  await undoStrays?.();
+  await checkGit?.();
 
   const text = output.finish();
   const isError = !survived || outcome.threw;
-  notes.push(...(child.sandbox?.takeNotes() ?? []), ...sandboxHints(text, isError, confinement, context.root));
+  notes.push(...(child.sandbox?.takeNotes() ?? []));
+  if (isError && child.sandbox) notes.push(...(await child.sandbox.explainFailure(text)));
   return { content: report(text, notes), isError };
 }

@@ -1,17 +1,17 @@
 import type { Host, OutputCollector, PermissionLevel, RunningCommand, ShellApi } from '../../../sdk/index.ts';
 import { within } from './limits.ts';
 import { describeExit, report } from './report.ts';
-import { sandboxHints } from './sandbox-hints.ts';
 
 const MAX_RUNNING_JOBS = 32;
 
 interface Job {
   label: string;
-  confinement: PermissionLevel;
   command: RunningCommand;
   /** What came since the last read. */
   unread: { output: OutputCollector };
   ending?: string;
+  /** Whether it succeeded or was stopped, which needs no explanation. */
+  endedWell?: boolean;
 }
 
 /** A session's background commands. */
@@ -30,8 +30,11 @@ class Jobs {
     const unread = { output: this.#host.tools.collectOutput() };
     const onOutput = (chunk: Uint8Array): void => unread.output.write(chunk);
     const command = await this.#host.shell.start(line, { confinement, background: true, onOutput });
-    const job: Job = { label, confinement, command, unread };
-    void command.finished.then((exit) => (job.ending ??= describeExit(exit)));
+    const job: Job = { label, command, unread };
+    void command.finished.then((exit) => {
+      job.endedWell ??= exit.exitCode === 0;
+      job.ending ??= describeExit(exit);
+    });
     const id = String(this.#jobs.size + 1);
     this.#jobs.set(id, job);
     return id;
@@ -46,6 +49,7 @@ class Jobs {
   async stop(id: string): Promise<string> {
     const job = this.#find(id);
     job.ending ??= 'Stopped.';
+    job.endedWell ??= true;
     await job.command.stop();
     return this.#takeReport(job);
   }
@@ -61,10 +65,10 @@ class Jobs {
     return job;
   }
 
-  #takeReport({ unread, ending, command, confinement }: Job): string {
+  async #takeReport({ unread, ending, endedWell, command }: Job): Promise<string> {
     const text = unread.output.finish();
     unread.output = this.#host.tools.collectOutput();
-    const hints = sandboxHints(text, true, confinement, this.#host.workspace.root);
+    const hints = endedWell ? [] : await command.explainFailure(text);
     return report(text, [ending ?? 'Running.', ...command.takeNotes(), ...hints]);
   }
 }

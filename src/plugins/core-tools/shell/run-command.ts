@@ -4,7 +4,6 @@ import { jobsOf } from './jobs.ts';
 import { timeLimit, within } from './limits.ts';
 import { liveOutput } from './live-output.ts';
 import { describeExit, report } from './report.ts';
-import { sandboxHints } from './sandbox-hints.ts';
 
 /** Runs `line` in bash on behalf of a call whose input is `input`. */
 export async function runCommand(line: string, input: CommandInput, context: ToolContext): Promise<ToolOutput> {
@@ -29,11 +28,13 @@ export async function runCommand(line: string, input: CommandInput, context: Too
     failure = `Timed out after ${limit} ms. Give it a longer timeout, or use run_in_background.`;
   else if (outcome === 'cancelled') failure = 'Cancelled.';
   else if (exit.exitCode !== 0) failure = describeExit(exit);
+  // A checkout that could not replace a file says so, and exits with 0.
+  const hasFailed = failure !== undefined || /^(error|warning): unable to unlink/m.test(text);
   return {
     content: report(text, [
       ...(failure ? [failure] : []),
       ...command.takeNotes(),
-      ...sandboxHints(text, failure !== undefined, confinement, context.root),
+      ...(hasFailed && outcome !== 'cancelled' ? await command.explainFailure(text) : []),
     ]),
     isError: failure !== undefined,
   };

@@ -7,7 +7,7 @@ export default defineTool({
   description:
     'Run a bash command. The working directory is kept between calls; variables are not. There is no stdin, pager or ' +
     'editor. Long output is cut in the middle and saved to a file. Use the file and search tools to read, edit and ' +
-    'search. A sandbox may limit writes to the workspace and $TMPDIR, and ask the user about network access.',
+    'search. A sandbox may limit writes to the workspace and /tmp, and ask the user about network access.',
   inputSchema: commandInput(),
   requiredPermission: 'danger-full-access',
   access: { command: 'command', sandboxed: true, escape: 'dangerouslyDisableSandbox' },

@@ -1,0 +1,29 @@
+import path from 'node:path';
+import type { Workspace } from '../../sdk/index.ts';
+import { claudeDir, isInside, realPath, statOf } from '../../sdk/paths.ts';
+import { PACKAGE_ROOT } from '../installation.ts';
+
+export interface TempFolders {
+  /** `/tmp` and `$TMPDIR`, which commands and file tools may both write. */
+  folders: string[];
+  /** The entries there that hold more than temporary files, such as a home folder or a program on the PATH. */
+  reserved: string[];
+}
+
+export function tempFolders(workspace: Workspace, writable: readonly string[]): TempFolders {
+  const { root, home, stateDir, env } = workspace;
+  const real = (files: (string | undefined)[]): string[] =>
+    files.flatMap((file) => (file && path.isAbsolute(file) ? realPath(file) : []));
+  const inUse = real([root, home, stateDir, claudeDir(workspace), PACKAGE_ROOT, process.execPath]);
+  inUse.push(...real((env.PATH ?? '').split(':')));
+  const folders = [...new Set(real(['/tmp', env.TMPDIR]))].filter(
+    (folder) => statOf(folder)?.isDirectory() && folder !== '/' && folder !== home,
+  );
+  const reserved = folders.flatMap((folder) =>
+    inUse
+      .filter((file) => file !== folder && isInside(file, folder))
+      .map((file) => path.join(folder, path.relative(folder, file).replace(/\/.*/s, ''))),
+  );
+  const isOpen = (entry: string): boolean => folders.includes(entry) || writable.some((top) => isInside(entry, top));
+  return { folders, reserved: [...new Set(reserved)].filter((entry) => !isOpen(entry)) };
+}

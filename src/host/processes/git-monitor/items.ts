@@ -1,0 +1,144 @@
+// The parts of a git folder that decide what git runs: settings, hooks and `commondir`.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { readBytes } from '../../../sdk/files/disk.ts';
+import type { ExecResult, Workspace } from '../../../sdk/index.ts';
+import { randomId } from '../../../sdk/random-id.ts';
+import { permits } from '../file-access.ts';
+import { readGit } from '../read-git.ts';
+import { runPath } from '../run-folder.ts';
+import { entriesOf, linkStatOf } from '../sandbox/folders.ts';
+
+const { R_OK, W_OK, X_OK } = fs.constants;
+/** A larger hook is a built program, of which claw keeps no copy. */
+const MAX_COPIED_BYTES = 20_000_000;
+const MAX_EDIT_ATTEMPTS = 20;
+
+export const itemSchema = z.object({
+  /** Stays the same when the git folder is moved. */
+  id: z.string(),
+  file: z.string(),
+  state: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('setting'), key: z.string(), values: z.array(z.string()) }),
+    /** `isParsed` marks a config whose settings are items of their own. */
+    z.object({
+      kind: z.literal('file'),
+      base64: z.string(),
+      executable: z.boolean(),
+      isParsed: z.boolean().optional(),
+    }),
+    z.object({ kind: z.literal('link'), target: z.string() }),
+    z.object({ kind: z.literal('other'), stamp: z.string() }),
+  ]),
+});
+export type GitItem = z.infer<typeof itemSchema>;
+type State = GitItem['state'];
+
+/** Each config file's settings, for as long as its bytes are the same. */
+const parsed = new Map<string, { base64: string; settings: State[] | undefined }>();
+
+/** Git's own parser reads and edits a copy, since a command could swap the file or hold its lock. */
+async function withCopy<T>(
+  workspace: Workspace,
+  bytes: Buffer,
+  use: (config: (...args: string[]) => Promise<ExecResult>, copy: string) => Promise<T>,
+): Promise<T> {
+  const copy = runPath(workspace);
+  fs.writeFileSync(copy, bytes, { mode: 0o600 });
+  try {
+    return await use((...args) => readGit(workspace, ['-C', '/', 'config', '--file', copy, ...args]), copy);
+  } finally {
+    fs.rmSync(copy, { force: true });
+  }
+}
+
+function stateOf(file: string): State | undefined {
+  const stats = linkStatOf(file);
+  if (!stats || stats.isDirectory()) return undefined;
+  if (stats.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(file) };
+  return stats.isFile() && stats.size <= MAX_COPIED_BYTES && permits(R_OK, file)
+    ? { kind: 'file', base64: readBytes(file).toString('base64'), executable: (stats.mode & 0o111) !== 0 }
+    : { kind: 'other', stamp: `${stats.ino} ${stats.ctimeMs}` };
+}
+
+/** Undefined if git cannot parse it. */
+async function settingsIn(workspace: Workspace, file: string, base64: string): Promise<State[] | undefined> {
+  const known = parsed.get(file);
+  if (known?.base64 === base64) return known.settings;
+  const listed = await withCopy(workspace, Buffer.from(base64, 'base64'), (config) => config('--list', '-z'));
+  const entries = listed.stdout.split('\0').filter(Boolean);
+  const byKey = Map.groupBy(entries, (entry) => entry.replace(/\n.*/s, ''));
+  const settings = [...byKey].map(([key, found]): State => {
+    return {
+      kind: 'setting',
+      key,
+      values: found.map((entry) => (entry === key ? 'true' : entry.slice(key.length + 1))),
+    };
+  });
+  parsed.set(file, { base64, settings: listed.exitCode === 0 ? settings : undefined });
+  return parsed.get(file)?.settings;
+}
+
+/** A command may have locked a folder, to keep what it put there from being found or removed. */
+function unlock(folder: string, access: number): void {
+  if (!permits(access, folder)) fs.chmodSync(folder, fs.statSync(folder).mode | 0o700);
+}
+
+function hooksAt(file: string): string[] {
+  if (!linkStatOf(file)?.isDirectory()) return file.endsWith('.sample') ? [] : [file];
+  unlock(file, R_OK | X_OK);
+  return entriesOf(file).flatMap(({ name }) => hooksAt(path.join(file, name)));
+}
+
+export async function listItems(workspace: Workspace, gitDir: string): Promise<GitItem[]> {
+  const folderId = linkStatOf(gitDir)?.ino;
+  const configs = [`${gitDir}/config`, `${gitDir}/config.worktree`];
+  const items: GitItem[] = [];
+  for (const file of [...configs, `${gitDir}/commondir`, ...hooksAt(`${gitDir}/hooks`)]) {
+    const whole = stateOf(file);
+    if (!whole) continue;
+    const isConfig = whole.kind === 'file' && configs.includes(file);
+    const settings = isConfig && (await settingsIn(workspace, file, whole.base64));
+    for (const state of settings ? [{ ...whole, isParsed: true }, ...settings] : [whole]) {
+      const id = [folderId, path.relative(gitDir, file), ...(state.kind === 'setting' ? [state.key] : [])].join('\n');
+      items.push({ id, file, state });
+    }
+  }
+  return items;
+}
+
+/** Gives an item another state, or with none, removes it. */
+export async function changeItem(workspace: Workspace, item: GitItem, state: State | undefined): Promise<void> {
+  const { file } = item;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  unlock(path.dirname(file), W_OK | X_OK);
+  if (item.state.kind === 'setting')
+    return editSetting(workspace, file, item.state.key, state?.kind === 'setting' ? state.values : []);
+  fs.rmSync(file, { force: true });
+  if (state?.kind === 'link') fs.symlinkSync(state.target, file);
+  if (state?.kind === 'file') writeNew(file, Buffer.from(state.base64, 'base64'), state.executable ? 0o777 : 0o666);
+}
+
+function writeNew(file: string, bytes: Buffer, mode: number): void {
+  fs.writeFileSync(file, bytes, { flag: 'wx', mode });
+}
+
+/** It takes no lock, which would make a `git config` fail, and starts again if one got in between. */
+async function editSetting(workspace: Workspace, file: string, key: string, values: string[]): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    const before = readBytes(file);
+    const after = await withCopy(workspace, before, async (config, copy) => {
+      await config('--unset-all', '--', key);
+      for (const value of values) await config('--add', '--', key, value);
+      return readBytes(copy);
+    });
+    if (attempt === MAX_EDIT_ATTEMPTS || (!linkStatOf(`${file}.lock`) && readBytes(file).equals(before))) {
+      const edited = `${file}.${randomId()}`;
+      writeNew(edited, after, fs.statSync(file).mode & 0o777);
+      return fs.renameSync(edited, file);
+    }
+    await sleep(10);
+  }
+}

@@ -1,0 +1,209 @@
+import fs from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
+import { messageOf } from '../../../sdk/errors.ts';
+import { shellQuote } from '../../../sdk/shell-quote.ts';
+import { entryPath } from '../../installation.ts';
+import type { ProcessesOptions } from '../contract.ts';
+import type { Keeper } from '../keeper.ts';
+import { runPath } from '../run-folder.ts';
+import { findWorkTrees } from './git-dirs.ts';
+import { changeItem, type GitItem } from './items.ts';
+import { readRemovals, removalNotice, removalQuestion } from './offer.ts';
+import { removeViolations, scan, type Baseline } from './violations.ts';
+
+/** Lets a program finish the file that it is writing. */
+const SETTLE_MS = 20;
+/** Finds the git folders that are not watched yet. */
+const POLL_MS = 500;
+/** For a command that plants something different each time. */
+const MAX_REMOVALS = 100;
+
+/** A sandbox in which something runs. */
+export interface Suspect {
+  note(sentence: string): void;
+  stop(): Promise<void>;
+}
+
+/**
+ * Takes what could run a program out of git's folders, for as long as anything runs in a sandbox that can write them.
+ * Mounts cannot prevent it, since git replaces its config by a rename. If claw is killed, the keeper checks once more.
+ */
+export class GitDirMonitor {
+  readonly #options: ProcessesOptions;
+  readonly #keeper: Keeper;
+  readonly #folders: () => { projects: string[]; writable: string[] };
+  readonly #inTurn = pLimit(1);
+  readonly #suspects = new Set<Suspect>();
+  readonly #workTrees = new Map<string, string[]>();
+  readonly #watchers = new Map<string, fs.FSWatcher>();
+  /** The ids of what has been taken out since the last command began. */
+  readonly #removed = new Set<string>();
+  #active: { baseline: Baseline; release(): void } | undefined;
+  #isCheckDue = false;
+  #failures = 0;
+  #offering: Promise<string[]> | undefined;
+
+  /** The `projects` are searched for repositories, whose git folders may lie in any of the `writable` ones. */
+  constructor(options: ProcessesOptions, keeper: Keeper, folders: () => { projects: string[]; writable: string[] }) {
+    this.#options = options;
+    this.#keeper = keeper;
+    this.#folders = folders;
+  }
+
+  /** Call it before each piece of work. */
+  begin(suspect: Suspect): Promise<void> {
+    return this.#inTurn(async () => {
+      this.#removed.clear();
+      const { projects, writable } = this.#folders();
+      const key = projects.join('\0');
+      const workTrees = this.#workTrees.get(key) ?? findWorkTrees(projects);
+      this.#workTrees.set(key, workTrees);
+      const known = this.#active?.baseline;
+      if (!isDeepStrictEqual([workTrees, writable], [known?.workTrees, known?.writable])) {
+        await this.#check();
+        const { gitDirs, items } = await scan(this.#options.workspace, { workTrees, writable });
+        this.#setBaseline({ workTrees, writable, items });
+        this.#watch(gitDirs);
+      }
+      this.#suspects.add(suspect);
+    });
+  }
+
+  check(): Promise<void> {
+    return this.#inTurn(() => this.#check());
+  }
+
+  /** Call it once nothing runs in the sandbox. With no suspect left, a change is the person's own. */
+  end(suspect: Suspect): Promise<void> {
+    return this.#inTurn(async () => {
+      if (!this.#suspects.has(suspect)) return;
+      await this.#check();
+      this.#suspects.delete(suspect);
+      if (this.#suspects.size > 0) return;
+      this.#active?.release();
+      this.#active = undefined;
+      this.#watch([]);
+    });
+  }
+
+  /** Asks the person about what was taken out, and resolves to a note if they put it back. */
+  offer(): Promise<string[]> {
+    return (this.#offering ??= this.#offer().finally(() => (this.#offering = undefined)));
+  }
+
+  /** For what an earlier session took out, after a kill or with nobody there. */
+  async offerEarlier(): Promise<void> {
+    const { workspace, canAsk, notify } = this.#options;
+    const { items } = readRemovals(workspace);
+    if (items.length > 0 && !canAsk()) notify('warning', this.#notice(items));
+    await this.offer();
+  }
+
+  async #offer(): Promise<string[]> {
+    const { workspace, ask, canAsk, notify } = this.#options;
+    if (!canAsk()) return [];
+    const { items, forget } = readRemovals(workspace);
+    if (items.length === 0) return [];
+    try {
+      const [answer] = (await ask(removalQuestion(items, workspace))) ?? [];
+      if (answer === 'restore') await this.#inTurn(() => this.#restore(items));
+      if (answer !== undefined) forget();
+      return answer === 'restore' ? ['The user has put that change back.'] : [];
+    } catch (error) {
+      notify('warning', `What was taken out of git's folder could not be put back: ${messageOf(error)}`);
+      return [];
+    }
+  }
+
+  async #restore(items: GitItem[]): Promise<void> {
+    for (const item of items) await changeItem(this.#options.workspace, item, item.state);
+    // Of two items with one id, the later counts.
+    const baseline = this.#active?.baseline;
+    if (baseline) this.#setBaseline({ ...baseline, items: [...baseline.items, ...items] });
+  }
+
+  #notice(items: GitItem[]): string {
+    const { workspace, canAsk } = this.#options;
+    const next = canAsk() ? '' : ' Start claw here in a terminal to see it, and to put it back or discard it.';
+    return removalNotice(items, workspace) + next;
+  }
+
+  async #check(): Promise<void> {
+    const { workspace, notify } = this.#options;
+    const baseline = this.#active?.baseline;
+    if (!baseline) return;
+    try {
+      const { gitDirs, items } = await scan(workspace, baseline);
+      this.#watch(gitDirs);
+      const removed = await removeViolations(workspace, baseline, items);
+      this.#failures = 0;
+      if (removed.length === 0) return;
+      if (this.#removed.size > MAX_REMOVALS || removed.some(({ id }) => this.#removed.has(id)))
+        return this.#stopSuspects("A change that claw took out of git's folder was made again");
+      for (const { id } of removed) this.#removed.add(id);
+      notify('warning', this.#notice(removed));
+      for (const suspect of this.#suspects) suspect.note(removalNotice(removed, workspace));
+    } catch (error) {
+      // A command may be removing the folder, and then the next check finds it gone.
+      if (++this.#failures > 1) this.#stopSuspects(`Git's folder cannot be checked (${messageOf(error)})`);
+    }
+  }
+
+  /** Each one's end brings another check. */
+  #stopSuspects(cause: string): void {
+    const sentence = `${cause}, so all that ran in the sandbox was stopped.`;
+    this.#options.notify('warning', sentence);
+    for (const suspect of this.#suspects) {
+      suspect.note(sentence);
+      void suspect.stop();
+    }
+  }
+
+  #setBaseline(baseline: Baseline): void {
+    const { workspace } = this.#options;
+    const file = runPath(workspace);
+    const forKeeper = { ...workspace, cwd: '/', env: { PATH: workspace.env.PATH } };
+    fs.writeFileSync(file, JSON.stringify({ ...baseline, workspace: forKeeper }));
+    const check = shellQuote(process.execPath, entryPath('check-git-dirs'), file);
+    const dismissKeeper = this.#keeper.atEnd(`${check}; rm -f ${shellQuote(file)}`);
+    const poll = setInterval(() => this.#checkSoon(), POLL_MS).unref();
+    const release = (): void => {
+      clearInterval(poll);
+      dismissKeeper();
+      fs.rmSync(file, { force: true });
+    };
+    this.#active?.release();
+    this.#active = { baseline, release };
+  }
+
+  #watch(gitDirs: string[]): void {
+    const folders = gitDirs.flatMap((gitDir) => [gitDir, `${gitDir}/hooks`]);
+    for (const [folder, watcher] of this.#watchers) {
+      if (!folders.includes(folder) && this.#watchers.delete(folder)) watcher.close();
+    }
+    for (const folder of folders.filter((other) => !this.#watchers.has(other))) {
+      const onChange = (_event: string, name: string | null): void => {
+        if (folder.endsWith('/hooks') || /^(config(\.worktree)?|commondir|hooks)$/.test(name ?? '')) this.#checkSoon();
+      };
+      try {
+        this.#watchers.set(
+          folder,
+          fs.watch(folder, { persistent: false }, onChange).on('error', () => {}),
+        );
+      } catch {
+        // It is absent, or the system has no watches left. The poll covers both.
+      }
+    }
+  }
+
+  #checkSoon(): void {
+    if (this.#isCheckDue) return;
+    this.#isCheckDue = true;
+    const check = (): Promise<void> => {
+      this.#isCheckDue = false;
+      return this.#check();
+    };
+    setTimeout(() => void this.#inTurn(check), SETTLE_MS).unref();
+  }
+}

@@ -1,0 +1,56 @@
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import { writeStateFile } from '../../../sdk/files/state-file.ts';
+import type { Workspace } from '../../../sdk/index.ts';
+import { randomId } from '../../../sdk/random-id.ts';
+import { findGitDirs } from './git-dirs.ts';
+import { isInertSetting } from './inert-settings.ts';
+import { changeItem, itemSchema, listItems, type GitItem } from './items.ts';
+import { removalsFolder } from './removals-folder.ts';
+
+/** How git's folders stood before sandboxed work began. It is plain data, so that another process can compare with it. */
+export const baselineSchema = z.object({
+  workTrees: z.array(z.string()),
+  writable: z.array(z.string()),
+  items: z.array(itemSchema),
+});
+export type Baseline = z.infer<typeof baselineSchema>;
+
+export const removalSchema = z.object({ version: z.literal(1), items: z.array(itemSchema) });
+
+export async function scan(
+  workspace: Workspace,
+  { workTrees, writable }: Omit<Baseline, 'items'>,
+): Promise<{ gitDirs: string[]; items: GitItem[] }> {
+  const gitDirs = await findGitDirs(workspace, workTrees, writable);
+  return { gitDirs, items: (await Promise.all(gitDirs.map((gitDir) => listItems(workspace, gitDir)))).flat() };
+}
+
+function couldRunProgram({ file, state }: GitItem, was: GitItem | undefined, { writable }: Baseline): boolean {
+  if (isDeepStrictEqual(state, was?.state)) return false;
+  if (state.kind === 'setting') {
+    const known = was?.state.kind === 'setting' ? was.state.values : [];
+    return state.values.some((value) => !known.includes(value) && !isInertSetting(state.key, value, file, writable));
+  }
+  if (state.kind !== 'file') return true;
+  if (state.isParsed) return false;
+  const text = Buffer.from(state.base64, 'base64').toString();
+  if (/\/worktrees\/[^/]+\/commondir$/.test(file) && text.trimEnd() === '../..') return false;
+  // An installer writes a hook and then makes it executable. But a file that was there may be one that a hook reads.
+  return text !== '' && (state.executable || was !== undefined || !file.includes('/hooks/'));
+}
+
+/** Takes out what is new among `items` and could run a program, and returns it. A copy waits for the person's answer. */
+export async function removeViolations(workspace: Workspace, baseline: Baseline, items: GitItem[]): Promise<GitItem[]> {
+  const before = new Map(baseline.items.map((item) => [item.id, item]));
+  const violations = items.filter((item) => couldRunProgram(item, before.get(item.id), baseline));
+  if (violations.length === 0) return [];
+  try {
+    const record = path.join(removalsFolder(workspace), `${Date.now()}-${randomId()}.json`);
+    writeStateFile(workspace.stateDir, record, { version: 1, items: violations });
+  } finally {
+    for (const item of violations) await changeItem(workspace, item, before.get(item.id)?.state);
+  }
+  return violations;
+}

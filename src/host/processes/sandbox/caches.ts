@@ -1,0 +1,118 @@
+// Toolchains need to write their caches, and what a command writes must not reach the person's own.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Workspace } from '../../../sdk/index.ts';
+import { isInside, realPath, statOf } from '../../../sdk/paths.ts';
+import { shellQuote } from '../../../sdk/shell-quote.ts';
+import type { Environment } from '../environment.ts';
+import type { Keeper } from '../keeper.ts';
+import { removalScript, runPath, type OwnedFolder } from '../run-folder.ts';
+
+const KEPT_DAYS = 30;
+
+/** The variable that moves a cache, and where the cache is. One that `holdsMore`, such as settings, is not replaced. */
+type Cache = [variable: string, folder: string, holdsMore?: true];
+
+function knownCaches({ env, home }: Workspace): Cache[] {
+  const at = (variable: string, usual: string, holdsMore?: true): Cache => {
+    return [variable, path.resolve(home, env[variable] || usual), holdsMore];
+  };
+  const cache = process.platform === 'darwin' ? 'Library/Caches' : env.XDG_CACHE_HOME || '.cache';
+  return [
+    at('XDG_CACHE_HOME', '.cache', true),
+    at('npm_config_cache', env.NPM_CONFIG_CACHE || '.npm'),
+    at('YARN_CACHE_FOLDER', `${cache}/yarn`),
+    at('YARN_GLOBAL_FOLDER', env.XDG_DATA_HOME ? `${env.XDG_DATA_HOME}/yarn/berry` : '.yarn/berry'),
+    at('BUN_INSTALL_CACHE_DIR', '.bun/install/cache'),
+    at('PIP_CACHE_DIR', `${cache}/pip`),
+    at('UV_CACHE_DIR', `${env.XDG_CACHE_HOME || '.cache'}/uv`),
+    at('UV_PYTHON_INSTALL_DIR', `${env.XDG_DATA_HOME || '.local/share'}/uv/python`, true),
+    at('UV_TOOL_DIR', `${env.XDG_DATA_HOME || '.local/share'}/uv/tools`, true),
+    at('GOCACHE', `${cache}/go-build`),
+    ['GOPATH', path.resolve(home, env.GOPATH?.split(':')[0] || 'go', 'pkg'), true],
+    ...(env.GOMODCACHE ? [at('GOMODCACHE', '', true)] : []),
+    at('CARGO_HOME', '.cargo', true),
+    at('MAVEN_USER_HOME', '.m2', true),
+    at('GRADLE_USER_HOME', '.gradle', true),
+    at('CCACHE_DIR', statOf(`${home}/.ccache`) ? '.ccache' : `${cache}/ccache`),
+    at('PRE_COMMIT_HOME', `${env.XDG_CACHE_HOME || '.cache'}/pre-commit`, true),
+  ];
+}
+
+/** pnpm refuses a `node_modules` that another store filled, so its store must stay at the path that the person's uses. */
+function pnpmStore({ env, home, root }: Workspace): { folders: string[]; env: Environment } {
+  const data = process.platform === 'darwin' ? 'Library' : '.local/share';
+  const pnpmHome = path.resolve(home, env.PNPM_HOME || `${env.XDG_DATA_HOME || data}/pnpm`);
+  const record = `${root}/node_modules/.modules.yaml`;
+  const text = statOf(record)?.isFile() ? fs.readFileSync(record, 'utf8') : '';
+  const used = /^\s*"?storeDir"?: "?(\/.+)\/v\d+"?,?\r?$/m.exec(text)?.[1];
+  const store = env.npm_config_store_dir || used || `${pnpmHome}/store`;
+  const isPnpmProject = used !== undefined || statOf(`${root}/pnpm-lock.yaml`) !== undefined;
+  if (isPnpmProject && isInside(store, pnpmHome)) fs.mkdirSync(pnpmHome, { recursive: true });
+  // Unless told, pnpm picks a store on the project's own mount. npm warns of a setting that it does not know.
+  return {
+    folders: [pnpmHome, store],
+    env: isPnpmProject ? { npm_config_store_dir: store, pnpm_config_store_dir: store } : {},
+  };
+}
+
+/**
+ * Gives each cache that lies outside the `writable` folders an overlay, if `canOverlay`, or else a new place in `privateFolder`.
+ * It returns the folders to overlay, and the variables that name the new places.
+ */
+export function planCaches(
+  workspace: Workspace,
+  writable: readonly string[],
+  privateFolder: string,
+  canOverlay: boolean,
+): { overlays: string[]; env: Environment } {
+  const pnpm = canOverlay ? pnpmStore(workspace) : { folders: [], env: {} };
+  // npm's look for a newer npm would put a question about its registry to the user.
+  const env: Environment = { npm_config_update_notifier: 'false', ...pnpm.env };
+  const overlays: string[] = [];
+  const isOpen = (folder: string): boolean => [...writable, ...overlays].some((top) => isInside(folder, top));
+  for (const [variable, written, holdsMore] of [
+    ...knownCaches(workspace),
+    ...pnpm.folders.map((folder): Cache => ['', folder]),
+  ]) {
+    const folder = realPath(written);
+    const exists = statOf(folder)?.isDirectory();
+    if (isOpen(folder)) continue;
+    if (exists && canOverlay && !isInside(workspace.home, folder)) overlays.push(folder);
+    else if (variable && !(exists && holdsMore)) env[variable] = path.join(privateFolder, variable.toLowerCase());
+  }
+  if (env.MAVEN_USER_HOME)
+    env.MAVEN_OPTS = `-Dmaven.repo.local=${env.MAVEN_USER_HOME}/repository ${workspace.env.MAVEN_OPTS ?? ''}`.trim();
+  return { overlays, env };
+}
+
+/** Keeps what the project's commands have downloaded, from one session to the next. */
+export function cacheHome({ stateDir, projectStateDir }: Workspace): string {
+  return path.join(stateDir, 'caches', path.basename(projectStateDir));
+}
+
+/**
+ * The folder for the writable layers of one sandbox's overlays. Two sandboxes cannot share those, so the first takes the
+ * project's by a rename and gives them back at its end, and any other gets new ones.
+ */
+export function takeLayers(workspace: Workspace, keeper: Keeper): OwnedFolder {
+  const home = cacheHome(workspace);
+  const [kept, taken] = [path.join(home, 'layers'), runPath(workspace)];
+  fs.mkdirSync(kept, { recursive: true, mode: 0o700 });
+  fs.renameSync(kept, taken);
+  const remove = keeper.defer(`${removalScript(`${taken}/work`)}
+    mv -T ${shellQuote(taken, kept)} || ${removalScript(taken)}`);
+  return { path: taken, remove };
+}
+
+/** Marks this project's as used, and removes those of projects that have not been for a long time. */
+export function expireCaches(workspace: Workspace, keeper: Keeper): void {
+  const home = cacheHome(workspace);
+  fs.mkdirSync(path.join(home, 'private'), { recursive: true, mode: 0o700 });
+  fs.utimesSync(home, new Date(), new Date());
+  const old = fs
+    .readdirSync(path.dirname(home))
+    .map((name) => path.join(path.dirname(home), name))
+    .filter((folder) => Date.now() - (statOf(folder)?.mtimeMs ?? 0) > KEPT_DAYS * 86_400_000);
+  if (old.length > 0) void keeper.run(removalScript(...old));
+}
