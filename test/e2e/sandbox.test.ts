@@ -1,7 +1,9 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { PATIENCE } from '../host/processes/support.ts';
-import { API_KEY, openStage } from '../support/stage.ts';
+import { openSession, runTurn } from '../support/session.ts';
+import { API_KEY, openStage, scratchDir } from '../support/stage.ts';
 
 /** Runs each command in a reply of its own, in the default mode. */
 async function runAll(stage, ...commands) {
@@ -40,7 +42,7 @@ test("the file tools cannot read claw's own environment", async () => {
   expect(JSON.stringify(stage.results())).not.toContain(API_KEY);
 });
 
-test('git works beside denied files, and says why it cannot save a remote', async () => {
+test('git works beside denied files', async () => {
   const stage = await openStage();
   stage.write('../home/.claw/settings.json', { permissions: { deny: ['Read(.env*)', 'Read(./keys/**)'] } });
   fs.utimesSync(stage.write('.env.example', 'SECRET'), 1e9, 1e9 + 0.9999);
@@ -56,7 +58,7 @@ test('git works beside denied files, and says why it cannot save a remote', asyn
   expect(commit).toEqual({ isError: false, text: '.env.example\na' });
   expect(read.text).toContain('cat: .env.example: Permission denied');
   expect(stage.git('show', 'HEAD:.env.example')).toBe('SECRET');
-  expect(remote.text).toContain("git's config is protected");
+  expect(remote).toEqual({ isError: false, text: '(no output)' });
   expect(stage.git('status', '-s')).toBe('?? "app [1]/"\n?? keys/');
 });
 
@@ -91,105 +93,72 @@ test('git takes a denied file that it tracks for unchanged, also when it is new,
   expect(stage.read(name)).toBe('SECRET, edited again');
 });
 
-test('a placeholder stays out of listings and packages, and is explained where it shows', async () => {
-  const stage = await openStage();
-  stage.write('a.ts', 'one');
-  stage.write('package.json', { name: 'a', version: '1.0.0' });
-  const [listed, packed, all, written] = await runAll(
-    stage,
-    'ls',
-    'npm pack --dry-run',
-    'ls -A',
-    'echo x > plugins.config.ts',
-  );
-  expect(listed.text).toBe('a.ts\npackage.json');
-  expect(packed.text).toContain('total files: 2');
-  expect(all.text).toContain('.mcp.json is no part of the project');
-  expect(written.text).toContain('plugins.config.ts is protected');
-  expect(fs.readdirSync(stage.cwd)).toEqual(['.git', 'a.ts', 'package.json', 'plugins.config.ts.blocked']);
-});
-
-test('a repository can be cloned into an empty project, but for its config, and that can be undone', async () => {
+test('a repository can be cloned into an empty project, whole', async () => {
   const stage = await openStage({ git: false });
-  for (const name of ['-a b', '..odd', 'src/c', '.claude/settings.json']) stage.write(`../origin/${name}`, '{}');
+  for (const name of ['src/c', '.claude/settings.json']) stage.write(`../origin/${name}`, '{}');
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'first']]) stage.git('-C', '../origin', ...args);
-  const [, cloned, status] = await runAll(
-    stage,
-    'ls',
-    'git clone -q --no-tags ../origin . && cd src',
-    'cat c; git remote; git status -s',
-  );
-  expect(cloned).toEqual({ isError: false, text: expect.stringContaining('is now .claude.blocked') });
-  expect(status.text).toBe('{}origin\n D ../.claude/settings.json\n?? ../.claude.blocked/');
-  expect(fs.readdirSync(stage.cwd)).toEqual(['-a b', '..odd', '.claude.blocked', '.git', 'src']);
-  await stage.claw(['undo', '--yes']);
-  expect(fs.readdirSync(stage.cwd)).toEqual(['.git']);
+  const [listed, cloned] = await runAll(stage, 'ls -A', 'git clone -q ../origin .');
+  expect([listed.text, cloned.isError, stage.git('status', '-s')]).toEqual(['(no output)', false, '']);
+  expect(fs.readdirSync(stage.cwd)).toEqual(['.claude', '.git', 'src']);
 });
 
-test('a scaffolder sees only the repository, whose hooks stay protected, and leaves nothing running', async () => {
+test("commands and file tools share /tmp and $TMPDIR, with the person's files there", async () => {
   const stage = await openStage();
-  stage.write(
-    '../create-app',
-    'ls -A "$1"; touch a .clawrc .git/hooks/x 2>&-; git add a; git commit -qm a; sleep 99 &',
-  );
-  const [{ text }] = await runAll(stage, 'sh ../create-app .');
-  expect(text).toMatch(/^\.git\n\[.*\.clawrc\.blocked.*\n\[What this command left running was stopped/);
-  expect(stage.git('ls-files')).toBe('a');
-  expect(fs.readdirSync(stage.cwd)).toEqual(['.clawrc.blocked', '.git', 'a']);
-  expect(stage.exists('.git/hooks/x')).toBe(false);
+  const temp = scratchDir();
+  stage.env.TMPDIR = path.dirname(stage.write('../temp/own', 'two\n'));
+  fs.writeFileSync(`${temp}/own`, 'one\n');
+  const write = (file) => ({ tool: 'write_file', input: { path: file, content: 'three\n' } });
+  stage.model.play([
+    write(`${temp}/written`),
+    write(`${stage.env.TMPDIR}/written`),
+    { tool: 'bash', input: { command: `cat ${temp}/own $TMPDIR/own {${temp},$TMPDIR}/written > $TMPDIR/made` } },
+    { tool: 'read_file', input: { path: `${stage.env.TMPDIR}/made` } },
+    write(`${stage.home}/not-temporary`),
+  ]);
+  await stage.claw(['-p', 'Go.']);
+  expect(stage.results()[3].text).toMatch(/one[^]*two[^]*three[^]*three/);
+  expect(stage.results()[4].text).toContain('outside the workspace');
 });
 
-test("a scaffolder's files reach the project after a kill, and its config does not", async () => {
-  const stage = await openStage({ git: false });
-  stage.write(
-    '../create-app',
-    'git init -q; git config core.fsmonitor x; touch a .mcp.json plugins.config.ts .git/hooks/x "$TMPDIR/started"; sleep 99',
-  );
-  stage.model.play([{ tool: 'bash', input: { command: 'sh ../create-app .' } }]);
-  const claw = stage.claw(['-p', 'Go.'], { env: { TMPDIR: stage.dir } });
-  await expect.poll(() => fs.globSync('claw-*/started', { cwd: stage.dir }), PATIENCE).toHaveLength(1);
+test('a folder that the person always allows is writable in later sessions', async () => {
+  const stage = await openStage();
+  const asked = [];
+  const approve = async (request) => (asked.push(request.rules), { decision: 'always' });
+  stage.model.play([{ tool: 'bash', input: { command: 'mkdir -p ~/.tool/a' } }]);
+  await runTurn(await openSession(stage, { approve }), 'Go.');
+  expect(asked).toEqual([['SandboxWrite(~/.tool)']]);
+  expect(await runAll(stage, 'mkdir ~/.tool/b')).toEqual([{ isError: false, text: '(no output)' }]);
+  expect(stage.exists('../home/.tool/b')).toBe(true);
+});
+
+test("after a kill, a program planted in git's folder is taken out, and the next session offers it", async () => {
+  const stage = await openStage();
+  const command = 'touch started; until [ -e go ]; do sleep 0.02; done; git config core.pager x; touch done; sleep 99';
+  stage.model.play([{ tool: 'bash', input: { command } }]);
+  const claw = stage.claw(['-p', 'Go.']);
+  await expect.poll(() => stage.exists('started'), PATIENCE).toBe(true);
+  claw.kill('SIGSTOP');
+  stage.write('go', '');
+  await expect.poll(() => stage.exists('done'), PATIENCE).toBe(true);
+  expect(stage.read('.git/config')).toContain('pager');
   claw.kill('SIGKILL');
-  await expect.poll(() => stage.exists('.git/config.blocked'), PATIENCE).toBe(true);
-  expect(fs.readdirSync(stage.cwd)).toEqual(['.git', '.mcp.json.blocked', 'a', 'plugins.config.ts.blocked']);
-  expect(stage.exists('.git/hooks/x')).toBe(false);
+  await expect.poll(() => stage.read('.git/config'), PATIENCE).not.toContain('pager');
+
+  stage.model.play([{ tool: 'bash', input: { command: 'true' } }]);
+  expect((await stage.claw(['-p', 'Go.'])).stderr).toContain('core.pager in .git/config');
+  stage.model.play([{ tool: 'bash', input: { command: 'true' } }]);
+  const person = { approve: async () => ({ decision: 'deny' }), ask: async () => ['restore'] };
+  await runTurn(await openSession(stage, person), 'Go.');
+  await expect.poll(() => stage.read('.git/config'), PATIENCE).toContain('pager = x');
 });
 
-test.each([
-  ['a job', { run_in_background: true }, ''],
-  ['what a command left running', {}, '&'],
-])('%s cannot leave config behind, while approved config stays', async (_name, input, ending) => {
+test('commands run on a Node that lies in the state folder, and claw doctor tries one', async () => {
   const stage = await openStage();
-  const command = `(until [ -e go ]; do sleep 0.02; done; touch plugins.config.ts done; sleep 99) ${ending}`;
-  stage.model.play(
-    [{ tool: 'bash', input: { command, ...input } }],
-    [{ tool: 'write_file', input: { path: '.clawrc.json', content: '{}' } }],
-    async () => {
-      stage.write('go', '');
-      await expect.poll(() => stage.exists('done'), PATIENCE).toBe(true);
-      return 'Done.';
-    },
-  );
-  const { stderr } = await stage.claw(['-p', 'Go.', '--allowedTools', 'Edit(/.clawrc.json)']);
-  expect(fs.readdirSync(stage.cwd)).toEqual(['.clawrc.json', '.git', 'done', 'go', 'plugins.config.ts.blocked']);
-  expect(stderr).toContain('is now plugins.config.ts.blocked. If that change was yours');
-});
-
-test('config that was approved during the session is protected from then on', async () => {
-  const stage = await openStage();
-  const bash = (command) => [{ tool: 'bash', input: { command } }];
-  stage.model.play(
-    bash('true'),
-    [{ tool: 'write_file', input: { path: 'plugins.config.ts', content: 'approved' } }],
-    bash('echo x > plugins.config.ts; rm plugins.config.ts'),
-  );
-  await stage.claw(['-p', 'Go.', '--allowedTools', 'Edit(/plugins.config.ts)']);
-  expect(stage.read('plugins.config.ts')).toBe('approved');
-});
-
-test("a package's own config in a monorepo is protected", async () => {
-  const stage = await openStage();
-  const names = ['packages/a/.claude/settings.json', 'packages/b/.mcp.json'];
-  for (const name of names) stage.write(name, '{}');
-  await runAll(stage, `echo x | tee ${names.join(' ')} packages/a/code`);
-  expect([...names, 'packages/a/code'].map(stage.read)).toEqual(['{}', '{}', 'x\n']);
+  const node = stage.write('../home/.claw/node-24/node', fs.readFileSync(process.execPath), 0o755);
+  stage.env.PATH = `${path.dirname(node)}:/usr/bin:/bin`;
+  expect(await runAll(stage, 'echo $((6 * 7))')).toEqual([{ isError: false, text: '42' }]);
+  expect((await stage.claw(['doctor'])).stdout).toContain('bubblewrap ran a command');
+  stage.write('../bin/bwrap', '#!/bin/sh\ncase "$*" in *--bind*) echo no luck >&2; exit 1;; esac', 0o755);
+  const broken = await stage.claw(['doctor'], { env: { PATH: `${stage.dir}/bin:${stage.env.PATH}` } });
+  expect([broken.exitCode, broken.stdout]).toEqual([1, expect.stringContaining('no luck')]);
 });

@@ -5,6 +5,7 @@ import { consentDomain, domainIn, isLiteral, matchesDomain } from './domains.ts'
 import { specifierOf } from './path-rules.ts';
 import type { Policy, PolicyRule } from './policy.ts';
 import { coversOtherInput } from './restrictions.ts';
+import { isTemporary } from './temp-folders.ts';
 
 /** Something that a call needs beyond reading. The mode grants it, an allow rule covers it, or claw asks. */
 export interface Need {
@@ -75,8 +76,7 @@ function writeNeed(file: string, call: Call, policy: Policy): Need {
     const reason = `would write ${name}, a protected file that can run code or widen permissions later`;
     return { level: 'danger-full-access', reason, cover };
   }
-  const holds = (folders: string[]): boolean => folders.some((folder) => isInside(file, folder));
-  return holds(policy.writable) || (holds(policy.temp().folders) && !holds(policy.temp().reserved))
+  return policy.writable.some((folder) => isInside(file, folder)) || isTemporary(file, policy.temp())
     ? { level: 'workspace-write', reason: `would write ${name}`, cover }
     : { level: 'danger-full-access', reason: `would write ${name}, which is outside the workspace`, cover };
 }

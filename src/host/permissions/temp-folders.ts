@@ -10,6 +10,13 @@ export interface TempFolders {
   reserved: string[];
 }
 
+/** `$TMPDIR` may itself lie in a reserved entry of `/tmp`. */
+export function isTemporary(file: string, { folders, reserved }: TempFolders): boolean {
+  const isReservedIn = (folder: string): boolean =>
+    reserved.some((entry) => isInside(file, entry) && isInside(entry, folder));
+  return folders.some((folder) => isInside(file, folder) && !isReservedIn(folder));
+}
+
 export function tempFolders(workspace: Workspace, writable: readonly string[]): TempFolders {
   const { root, home, stateDir, env } = workspace;
   const real = (files: (string | undefined)[]): string[] =>

@@ -43,5 +43,7 @@ export interface Processes {
   spawnConfined(file: string, args: readonly string[], options: ConfinedSpawn): Promise<Child>;
   /** A hint that commands are likely soon. */
   warm(mode: PermissionMode): void;
+  /** Brings up, once, what an earlier session took out of git's folder and had no answer to. */
+  offerRemovals(): Promise<void>;
   close(): Promise<void>;
 }

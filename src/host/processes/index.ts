@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { namesIn } from '../../sdk/files/disk.ts';
 import type { Child, PermissionLevel, SandboxStatus, ShellApi } from '../../sdk/index.ts';
+import { once } from '../../sdk/once.ts';
 import type { Processes, ProcessesOptions } from './contract.ts';
 import { withoutCredentials } from './environment.ts';
 import { createExec, lazySupervisor } from './exec.ts';
@@ -37,7 +38,6 @@ export function createProcesses(options: ProcessesOptions): Processes {
     settings.get().sandbox?.enabled === false ? SWITCHED_OFF : probe();
   const directory = new WorkingDirectory(workspace.cwd);
   const startupScripts = new Map<string, string>();
-  let hasLookedForRemovals = false;
 
   async function requireSandbox(): Promise<Confinement> {
     const status = await sandbox();
@@ -93,12 +93,11 @@ export function createProcesses(options: ProcessesOptions): Processes {
           ? plainShell().then((plain) => plain.warm())
           : requireSandbox();
       warming.catch(() => {});
-      if (!hasLookedForRemovals && namesIn(removalsFolder(workspace)).length > 0)
-        confinement()
-          .then(({ sandboxes }) => sandboxes.monitor.offerEarlier())
-          .catch(() => {});
-      hasLookedForRemovals = true;
     },
+
+    offerRemovals: once(async () => {
+      if (namesIn(removalsFolder(workspace)).length > 0) await (await confinement()).sandboxes.monitor.offerEarlier();
+    }),
 
     async close() {
       const started = await supervisor.ifMade();

@@ -1,30 +1,32 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { escapeGlob } from '../../../src/sdk/path-globs.ts';
 import { scratchDir } from '../../support/stage.ts';
 import { openProcesses, PATIENCE } from './support.ts';
 
 describe('writes', () => {
-  test('reach the workspace, added folders and a private temp folder, and nothing else', async () => {
+  test('reach the workspace, added folders and the temp folder, and nothing else', async () => {
     const { confined, dir, home, policy, exists } = openProcesses({ project: "it's a [project]" });
     fs.mkdirSync(path.join(dir, 'added'));
     policy.writable.push(path.join(dir, 'added'));
-    const temp = `/tmp/${path.basename(dir)}-note`;
-    const inside = await confined(`touch a ../added/b && echo kept > ${temp} && cat "$TMPDIR/${path.basename(temp)}"`);
-    expect(inside).toMatchObject({ exitCode: 0, output: 'kept\n' });
+    const temp = path.join(scratchDir(), 'note');
+    expect(await confined(`touch a ../added/b ${temp}`)).toMatchObject({ exitCode: 0, output: '' });
     const outside = await confined('ln -s ~ out; touch ~/a; touch out/b; touch ../c; mount -o remount,rw ~; touch ~/d');
     expect(outside.output.match(/Read-only file system/g)).toHaveLength(4);
-    expect([exists('a'), exists('../added/b'), exists('../c'), exists(temp)]).toEqual([true, true, false, false]);
+    expect([exists('a'), exists('../added/b'), exists('../c'), exists(temp)]).toEqual([true, true, false, true]);
     expect(fs.readdirSync(home)).toEqual(['.claw']);
   });
 
-  test("to the sandbox's /tmp are located for other tools, once", async () => {
-    const { confined, root } = openProcesses();
-    const { notes } = await confined(`touch ${root}/a; echo made >/tmp/out.log`);
-    expect(fs.readFileSync(/out\.log is (.+)\.$/.exec(notes)[1], 'utf8')).toBe('made\n');
-    expect((await confined('cat /tmp/out.log')).notes).toBe('');
+  test('meet no mount in the project, not even at an added folder', async () => {
+    const { confined, policy, root, file, write } = openProcesses();
+    for (const name of ['.claude/settings.json', '.husky/pre-commit', 'added/a']) write(name, '');
+    policy.writable.push(file('added'));
+    const { output } = await confined('cut -d" " -f5 /proc/self/mountinfo');
+    expect(output.split('\n').filter((point) => point.startsWith(root))).toEqual([root]);
   });
 
   test('reach nothing in read-only mode', async () => {
@@ -41,40 +43,29 @@ describe('writes', () => {
   });
 });
 
-describe('a protected path', () => {
-  test('cannot be changed, linked, or moved along with its parent', async () => {
+describe('a path that a rule protects', () => {
+  test('cannot be changed, linked, or moved along with its parent, while its neighbours can', async () => {
     const { confined, policy, file, write, read } = openProcesses();
     write('tools/guards/check.sh', 'safe');
     policy.protectedPaths.push(file('tools/guards/check.sh'));
-    const attempts = ['echo x > F', 'rm F', 'ln F hard', 'mv tools/guards moved', 'mv tools moved', 'mv .git moved'];
-    for (const attempt of [...attempts, 'echo x > .git/hooks/pre-commit', 'git config core.fsmonitor x']) {
-      expect((await confined(attempt.replace('F', 'tools/guards/check.sh'))).exitCode, attempt).not.toBe(0);
+    for (const attempt of ['echo x > F', 'rm F', 'mv tools/guards moved', 'mv tools moved']) {
+      const result = await confined(attempt.replace('F', 'tools/guards/check.sh'));
+      expect(result, attempt).toMatchObject({ exitCode: 1, notes: expect.stringContaining('a rule protects') });
     }
+    expect((await confined('ln tools/guards/check.sh hard')).exitCode).toBe(1);
     expect(read('tools/guards/check.sh')).toBe('safe');
-    expect((await confined('touch tools/guards/other')).exitCode).toBe(0);
-  });
-
-  test('cannot be created, and its placeholder is not seen by git and is removed', async () => {
-    const { confined, outside, processes, root } = openProcesses();
-    for (const attempt of ['echo x > .mcp.json', 'rmdir .mcp.json', 'mkdir -p .claw && echo x > .claw/settings.json']) {
-      expect((await confined(attempt)).exitCode, attempt).not.toBe(0);
-    }
-    const work = await confined(
-      'touch a && git add -A && git commit -qm a && touch b && git stash -uq && git clean -fd',
-    );
-    expect(work).toMatchObject({ exitCode: 0, output: '' });
-    expect(outside('git status --porcelain --ignored; git ls-files')).toBe('a');
-    await processes.close();
-    expect(fs.readdirSync(root)).toEqual(['.git', 'a']);
+    const move = 'touch tools/guards/a && git add tools/guards/a && git mv tools/guards/a .';
+    expect(await confined(move)).toMatchObject({ exitCode: 0, output: '' });
   });
 
   test('stays protected after the user replaces or creates it', async () => {
-    const { confined, outside, read } = openProcesses();
+    const { confined, outside, policy, file, write, read } = openProcesses();
+    write('replaced', '');
+    policy.protectedPaths.push(file('replaced'), file('created'));
     await confined('true');
-    outside('git config user.name me; rmdir .mcp.json; echo mine > .mcp.json');
-    await confined('echo x >> .git/config; echo x > .mcp.json');
-    expect(read('.git/config')).not.toMatch(/^x/m);
-    expect(read('.mcp.json')).toBe('mine\n');
+    outside('rm replaced; echo mine | tee replaced created');
+    await confined('echo x | tee replaced created');
+    expect([read('replaced'), read('created')]).toEqual(['mine\n', 'mine\n']);
   });
 
   test('may be given as a pattern, which covers files that appear later', async () => {
@@ -85,83 +76,76 @@ describe('a protected path', () => {
     await confined('echo x > app/deps.lock; rm -f app/deps.lock; mv app moved');
     expect(read('app/deps.lock')).toBe('pinned');
   });
+});
 
-  test('can be created by an unconfined command', async () => {
-    const { confined, run, read } = openProcesses();
-    await confined('true');
-    await run('echo approved > .mcp.json');
-    expect(read('.mcp.json')).toBe('approved\n');
+describe('a note about the sandbox', () => {
+  test('follows only a failure that it caused', async () => {
+    const { confined, home, write } = openProcesses();
+    write(`${home}/.ssh/id`, '');
+    write('script', '');
+    for (const line of ['touch ~/a; true', './script', 'cat .', 'cat /tmp/no/such/file', 'exit 1'])
+      expect((await confined(line)).notes, line).toBe('');
+    expect((await confined('cat ~/.ssh/id')).notes).toBe('~/.ssh/id is denied, so the sandbox hides it.');
+    expect((await confined('touch ~/a')).notes).toMatch(/^The sandbox cannot write ~\/a, [^.]+\.$/);
   });
 
-  test('keeps its placeholder until the last claw in the project ends', async () => {
-    const first = openProcesses();
-    const second = openProcesses({ dir: first.dir });
-    await first.confined('true');
-    const waiting = await second.start('until [ -e go ]; do sleep 0.02; done; echo x > .mcp.json', 'workspace-write');
-    await first.processes.close();
-    first.write('go', '');
-    expect((await waiting.finished).exitCode).toBe(1);
-    await second.processes.close();
-    expect(first.exists('.mcp.json')).toBe(false);
+  test('names the way out only if someone can approve it', async () => {
+    const { confined, person } = openProcesses();
+    person.isPresent = true;
+    expect((await confined('touch ~/a')).notes).toContain('dangerouslyDisableSandbox');
+    expect(person.asked).toEqual([]);
   });
 
-  test('that is a link is put back, and an unusual one is set aside', async () => {
-    const { confined, outside, policy, file, read, exists } = openProcesses();
-    outside('echo mine > real.json; ln -s real.json .mcp.json');
-    policy.unusualPaths = [file('.clawrc')];
-    const { notes } = await confined('echo x > real.json; rm .mcp.json; echo x | tee .mcp.json .clawrc .git/commondir');
-    expect([read('.mcp.json'), exists('.clawrc'), exists('.git/commondir')]).toEqual(['mine\n', false, false]);
-    expect(notes).toContain('.clawrc.blocked');
-  });
-
-  test('is set aside while what made it still runs, unless an unconfined command made it', async () => {
-    const { confined, run, policy, file, write, exists } = openProcesses();
-    policy.unusualPaths = [file('.clawrc'), file('claw.config.js')];
-    await confined('(until [ -e go ]; do sleep 0.02; done; touch .clawrc; sleep 99) &');
-    await run('touch claw.config.js');
-    write('go', '');
-    await expect.poll(() => exists('.clawrc.blocked'), PATIENCE).toBe(true);
-    expect(exists('claw.config.js')).toBe(true);
+  test.each([
+    ['mkdir -p ~/.tool/cache/v1', '.tool'],
+    ['mkdir ~/.tool', '.tool'],
+    ['mkdir -p ~/.config/tool/x', '.config/tool'],
+    [`python3 -c 'open("../home/my notes/a", "w")'`, 'my notes'],
+    [`node -e 'fs.mkdirSync(os.homedir() + "/my notes/a")'`, 'my notes'],
+  ])('lets the person allow the folder that refused %s', async (line, folder) => {
+    const { confined, person, home, write } = openProcesses();
+    for (const name of ['.config/other', 'my notes/old']) write(`${home}/${name}`, '');
+    Object.assign(person, { isPresent: true, allows: false });
+    expect((await confined(line)).notes).toContain('did not allow');
+    person.allows = true;
+    expect((await confined(line)).notes).toContain('Run it again');
+    expect(person.asked).toEqual([`${home}/${folder}`, `${home}/${folder}`]);
+    expect((await confined(`touch ~/'${folder}/new'`)).exitCode).toBe(0);
+    expect((await confined('touch ~/.config/other')).exitCode).toBe(1);
   });
 });
 
-describe('git', () => {
-  test('commits in a worktree, whose link and shared hooks are protected', async () => {
-    const main = openProcesses();
-    main.outside('git commit -q --allow-empty -m first && git worktree add -q ../tree');
-    const { confined } = openProcesses({ dir: main.dir, project: 'tree', git: false });
-    expect(await confined('touch a && git add a && git commit -qm second')).toMatchObject({ exitCode: 0, output: '' });
-    for (const target of ['.git', 'G/hooks/pre-commit', 'G/config', 'G/worktrees/tree/commondir']) {
-      expect((await confined(`echo x > ${target.replace('G', main.file('.git'))}`)).exitCode, target).toBe(1);
-    }
-  });
+test('a commit works in a worktree and a submodule, but a .git file cannot open another repository', async () => {
+  const main = openProcesses();
+  main.outside(`git init -q ../lib && git -C ../lib commit -q --allow-empty -m lib
+    git commit -q --allow-empty -m first && git worktree add -q ../tree
+    git -c protocol.file.allow=always submodule -q add ${main.dir}/lib; mkdir ../other; echo "gitdir: $PWD/.git" > ../other/.git`);
+  const exitCodes = [];
+  for (const project of ['tree', 'project/lib', 'other']) {
+    const { confined } = openProcesses({ dir: main.dir, project, git: false });
+    exitCodes.push((await confined('git commit --allow-empty -m x')).exitCode);
+  }
+  expect(exitCodes).toEqual([0, 0, 128]);
+});
 
-  test("commits in a submodule, but a .git file cannot open another project's git folder", async () => {
-    const main = openProcesses();
-    main.outside(`git init -q ../lib && git -C ../lib commit -q --allow-empty -m lib
-      git -c protocol.file.allow=always submodule -q add ${main.dir}/lib; mkdir ../other; echo "gitdir: $PWD/.git" > ../other/.git`);
-    const commit = (project) =>
-      openProcesses({ dir: main.dir, project, git: false }).confined('git commit --allow-empty -m x');
-    expect([(await commit('project/lib')).exitCode, (await commit('other')).exitCode]).toEqual([0, 128]);
-  });
+test("a socket of the host's is reached only if the settings list it", async () => {
+  const { confined, policy } = openProcesses();
+  const socket = path.join(scratchDir(), 'agent.sock');
+  const server = net.createServer((client) => client.end('reached')).listen(socket);
+  onTestFinished(() => void server.close());
+  const connect = `node -e 'net.connect("${socket}").on("error", () => {}).pipe(process.stdout)'`;
+  expect((await confined(`mv ${path.dirname(socket)}{,-moved} 2>&-; ${connect}`)).output).toBe('');
+  policy.sockets = [socket];
+  expect((await confined(connect)).output).toBe('reached');
+});
 
-  test("protects a nested repository's hooks, but lets a command remove a repository that it made", async () => {
-    const { confined, outside } = openProcesses();
-    outside('git init -q vendor/lib');
-    expect((await confined('git init -q scratch && echo x > vendor/lib/.git/hooks/pre-commit')).exitCode).toBe(1);
-    expect((await confined('rm -rf scratch')).exitCode).toBe(0);
-  });
-
-  test('can be set up in a project, but not to run programs', async () => {
-    const plain = openProcesses({ git: false });
-    expect(await plain.confined('git init -q -b main && git config user.name me')).toMatchObject({
-      exitCode: 0,
-      notes: '',
-    });
-    const armed = openProcesses({ git: false });
-    await armed.confined('git init -q && git config core.fsmonitor x && echo x > .git/hooks/pre-commit');
-    expect([armed.exists('.git/config'), armed.exists('.git/hooks/pre-commit')]).toEqual([false, false]);
-  });
+test('what a claw that went down with its keeper left behind is cleared by the next', async () => {
+  const { confined, processes, workspace, write } = openProcesses();
+  const run = `${workspace.stateDir}/run`;
+  write(`${run}/claw-${spawnSync('true').pid}-a/locked/file`, '');
+  await confined('true');
+  await processes.close();
+  await expect.poll(() => fs.readdirSync(run), PATIENCE).toEqual([]);
 });
 
 describe('a denied path', () => {
@@ -183,6 +167,7 @@ describe('a denied path', () => {
     policy.hiddenPaths.push(`${escapeGlob(root)}/a/**/.env`, file('b/secret'));
     for (const name of ['a/deep/.env', 'b/secret']) write(name, 'SECRET');
     await confined('chmod 100 a/deep; chmod 000 b');
+    write('another', '');
     policy.protectedPaths.push(file('another'));
     const { output } = await confined('chmod 700 a/deep b; cat a/deep/.env b/secret');
     outside('chmod 700 a/deep b');
@@ -224,6 +209,7 @@ test('each plugin process has a boundary of its own', async () => {
 test('a sandbox that a new one replaced keeps running what it holds', async () => {
   const { confined, policy, file, write, exists } = openProcesses();
   await confined('(until [ -e go ]; do sleep 0.02; done; touch done) &');
+  write('new.sh', '');
   policy.protectedPaths.push(file('new.sh'));
   expect(await confined('echo x > new.sh')).toMatchObject({ exitCode: 1, notes: expect.stringContaining('renewed') });
   write('go', '');

@@ -16,6 +16,8 @@ import { removeViolations, scan, type Baseline } from './violations.ts';
 const SETTLE_MS = 20;
 /** Finds the git folders that are not watched yet. */
 const POLL_MS = 500;
+/** An installer's hooks and settings share one question. */
+const OFFER_AFTER_MS = 1000;
 /** For a command that plants something different each time. */
 const MAX_REMOVALS = 100;
 
@@ -39,10 +41,13 @@ export class GitDirMonitor {
   readonly #watchers = new Map<string, fs.FSWatcher>();
   /** The ids of what has been taken out since the last command began. */
   readonly #removed = new Set<string>();
+  /** Those who were told of a removal that the person has yet to answer. */
+  readonly #told = new Set<Suspect>();
   #active: { baseline: Baseline; release(): void } | undefined;
   #isCheckDue = false;
   #failures = 0;
-  #offering: Promise<string[]> | undefined;
+  #offerTimer: NodeJS.Timeout | undefined;
+  #offering: Promise<void> | undefined;
 
   /** The `projects` are searched for repositories, whose git folders may lie in any of the `writable` ones. */
   constructor(options: ProcessesOptions, keeper: Keeper, folders: () => { projects: string[]; writable: string[] }) {
@@ -87,8 +92,9 @@ export class GitDirMonitor {
     });
   }
 
-  /** Asks the person about what was taken out, and resolves to a note if they put it back. */
-  offer(): Promise<string[]> {
+  /** Asks the person about what was taken out. */
+  offer(): Promise<void> {
+    clearTimeout(this.#offerTimer);
     return (this.#offering ??= this.#offer().finally(() => (this.#offering = undefined)));
   }
 
@@ -100,24 +106,27 @@ export class GitDirMonitor {
     await this.offer();
   }
 
-  async #offer(): Promise<string[]> {
+  async #offer(): Promise<void> {
     const { workspace, ask, canAsk, notify } = this.#options;
-    if (!canAsk()) return [];
+    if (!canAsk()) return;
     const { items, forget } = readRemovals(workspace);
-    if (items.length === 0) return [];
+    if (items.length === 0) return;
     try {
       const [answer] = (await ask(removalQuestion(items, workspace))) ?? [];
+      if (answer === undefined) return;
       if (answer === 'restore') await this.#inTurn(() => this.#restore(items));
-      if (answer !== undefined) forget();
-      return answer === 'restore' ? ['The user has put that change back.'] : [];
+      forget();
+      this.#told.clear();
+      // More may have been taken out meanwhile.
+      await this.#offer();
     } catch (error) {
       notify('warning', `What was taken out of git's folder could not be put back: ${messageOf(error)}`);
-      return [];
     }
   }
 
   async #restore(items: GitItem[]): Promise<void> {
     for (const item of items) await changeItem(this.#options.workspace, item, item.state);
+    for (const suspect of this.#told) suspect.note('The user has put that change back.');
     // Of two items with one id, the later counts.
     const baseline = this.#active?.baseline;
     if (baseline) this.#setBaseline({ ...baseline, items: [...baseline.items, ...items] });
@@ -125,7 +134,9 @@ export class GitDirMonitor {
 
   #notice(items: GitItem[]): string {
     const { workspace, canAsk } = this.#options;
-    const next = canAsk() ? '' : ' Start claw here in a terminal to see it, and to put it back or discard it.';
+    const next = canAsk()
+      ? ''
+      : ' Start claw here in a terminal, and your first prompt lets you put it back or discard it.';
     return removalNotice(items, workspace) + next;
   }
 
@@ -139,11 +150,16 @@ export class GitDirMonitor {
       const removed = await removeViolations(workspace, baseline, items);
       this.#failures = 0;
       if (removed.length === 0) return;
+      clearTimeout(this.#offerTimer);
+      this.#offerTimer = setTimeout(() => void this.offer(), OFFER_AFTER_MS).unref();
       if (this.#removed.size > MAX_REMOVALS || removed.some(({ id }) => this.#removed.has(id)))
         return this.#stopSuspects("A change that claw took out of git's folder was made again");
       for (const { id } of removed) this.#removed.add(id);
       notify('warning', this.#notice(removed));
-      for (const suspect of this.#suspects) suspect.note(removalNotice(removed, workspace));
+      for (const suspect of this.#suspects) {
+        suspect.note(removalNotice(removed, workspace));
+        this.#told.add(suspect);
+      }
     } catch (error) {
       // A command may be removing the folder, and then the next check finds it gone.
       if (++this.#failures > 1) this.#stopSuspects(`Git's folder cannot be checked (${messageOf(error)})`);

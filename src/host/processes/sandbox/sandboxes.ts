@@ -166,7 +166,7 @@ export class Sandboxes {
         workBegan = performance.now();
         return async () => {
           await this.monitor.check();
-          if (notes.size > 0) for (const note of await this.monitor.offer()) notes.add(note);
+          if (notes.size > 0) await this.monitor.offer();
         };
       },
       takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
