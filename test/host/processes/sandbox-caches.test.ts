@@ -58,6 +58,7 @@ test('a cache that the person lacks gets a private place that lasts, and none ap
 test('pnpm is told the store that filled node_modules', async () => {
   const { confined, home, write, exists } = openProcesses();
   write(`${home}/stores/pnpm/v10/a`, '');
+  write('pnpm-lock.yaml', '');
   write('node_modules/.modules.yaml', `layoutVersion: 5\nstoreDir: ${home}/stores/pnpm/v10\n`);
   expect((await confined('cd $npm_config_store_dir/v10 && touch b && ls')).output).toBe('a\nb\n');
   expect(exists(`${home}/stores/pnpm/v10/b`)).toBe(false);

@@ -2,13 +2,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Workspace } from '../../../sdk/index.ts';
-import { isInside, realPath, statOf } from '../../../sdk/paths.ts';
+import { isInside, realPath, resolvePath, statOf } from '../../../sdk/paths.ts';
 import { shellQuote } from '../../../sdk/shell-quote.ts';
 import type { Environment } from '../environment.ts';
+import { permits } from '../file-access.ts';
 import type { Keeper } from '../keeper.ts';
+import { findProgram } from '../programs.ts';
 import { removalScript, runPath, type OwnedFolder } from '../run-folder.ts';
 
 const KEPT_DAYS = 30;
+const PNPM_STORE_SETTING = /^\s*"?store-?dir"? *[:=] *["']?(.+?)(\/v\d+)?["']?,? *\r?$/im;
 
 /** The variable that moves a cache, and where the cache is. One that `holdsMore`, such as settings, is not replaced. */
 type Cache = [variable: string, folder: string, holdsMore?: true];
@@ -40,19 +43,31 @@ function knownCaches({ env, home }: Workspace): Cache[] {
 }
 
 /** pnpm refuses a `node_modules` that another store filled, so its store must stay at the path that the person's uses. */
-function pnpmStore({ env, home, root }: Workspace): { folders: string[]; env: Environment } {
-  const data = process.platform === 'darwin' ? 'Library' : '.local/share';
-  const pnpmHome = path.resolve(home, env.PNPM_HOME || `${env.XDG_DATA_HOME || data}/pnpm`);
-  const record = `${root}/node_modules/.modules.yaml`;
-  const text = statOf(record)?.isFile() ? fs.readFileSync(record, 'utf8') : '';
-  const used = /^\s*"?storeDir"?: "?(\/.+)\/v\d+"?,?\r?$/m.exec(text)?.[1];
-  const store = env.npm_config_store_dir || used || `${pnpmHome}/store`;
-  const isPnpmProject = used !== undefined || statOf(`${root}/pnpm-lock.yaml`) !== undefined;
-  if (isPnpmProject && isInside(store, pnpmHome)) fs.mkdirSync(pnpmHome, { recursive: true });
-  // Unless told, pnpm picks a store on the project's own mount. npm warns of a setting that it does not know.
+function pnpmStore(workspace: Workspace): { folders: string[]; env: Environment } {
+  const { env, home, root } = workspace;
+  if (!statOf(`${root}/pnpm-lock.yaml`) && !findProgram('pnpm', workspace)) return { folders: [], env: {} };
+  const data = env.XDG_DATA_HOME || (process.platform === 'darwin' ? 'Library' : '.local/share');
+  const pnpmHome = path.resolve(home, env.PNPM_HOME || `${data}/pnpm`);
+  const config = path.resolve(home, env.XDG_CONFIG_HOME || '.config', 'pnpm');
+  const named = [
+    `${root}/node_modules/.modules.yaml`,
+    `${root}/pnpm-workspace.yaml`,
+    `${root}/.npmrc`,
+    `${home}/.npmrc`,
+    `${config}/rc`,
+    `${config}/config.yaml`,
+  ]
+    .filter((file) => statOf(file)?.isFile() && permits(fs.constants.R_OK, file))
+    .map((file) => PNPM_STORE_SETTING.exec(fs.readFileSync(file, 'utf8'))?.[1])
+    .find(Boolean);
+  const store = resolvePath(env.npm_config_store_dir || named || `${pnpmHome}/store`, { cwd: root, home });
+  // An overlay needs a folder to lie on.
+  if (isInside(store, pnpmHome) && permits(fs.constants.W_OK, home)) fs.mkdirSync(pnpmHome, { recursive: true });
+  // Unless told, pnpm picks a store on the project's own mount. Before version 11 it reads npm's variable, of which npm warns.
+  const usesNpm = statOf(`${root}/package-lock.json`) && !statOf(`${root}/pnpm-lock.yaml`);
   return {
     folders: [pnpmHome, store],
-    env: isPnpmProject ? { npm_config_store_dir: store, pnpm_config_store_dir: store } : {},
+    env: { pnpm_config_store_dir: store, ...(!usesNpm && { npm_config_store_dir: store }) },
   };
 }
 
@@ -66,7 +81,7 @@ export function planCaches(
   privateFolder: string,
   canOverlay: boolean,
 ): { overlays: string[]; env: Environment } {
-  const pnpm = canOverlay ? pnpmStore(workspace) : { folders: [], env: {} };
+  const pnpm = writable.length > 0 ? pnpmStore(workspace) : { folders: [], env: {} };
   // npm's look for a newer npm would put a question about its registry to the user.
   const env: Environment = { npm_config_update_notifier: 'false', ...pnpm.env };
   const overlays: string[] = [];
@@ -83,6 +98,9 @@ export function planCaches(
   }
   if (env.MAVEN_USER_HOME)
     env.MAVEN_OPTS = `-Dmaven.repo.local=${env.MAVEN_USER_HOME}/repository ${workspace.env.MAVEN_OPTS ?? ''}`.trim();
+  // Gradle would hand the build to a daemon of the person's, which runs outside the sandbox.
+  if (overlays.some((folder) => statOf(`${folder}/daemon`)))
+    env.GRADLE_OPTS = `${workspace.env.GRADLE_OPTS ?? ''} -Dorg.gradle.daemon.registry.base=/dev/shm/gradle`.trim();
   return { overlays, env };
 }
 
