@@ -110,17 +110,18 @@ export function cacheHome({ stateDir, projectStateDir }: Workspace): string {
 }
 
 /**
- * The folder for the writable layers of one sandbox's overlays. Two sandboxes cannot share those, so the first takes the
- * project's by a rename and gives them back at its end, and any other gets new ones.
+ * The folder for the writable layers of one sandbox's overlays. Two sandboxes cannot share one, so each takes the
+ * project's oldest free one by a rename, and gives it back at its end.
  */
 export function takeLayers(workspace: Workspace, keeper: Keeper): OwnedFolder {
   const home = cacheHome(workspace);
-  const [kept, taken] = [path.join(home, 'layers'), runPath(workspace)];
-  fs.mkdirSync(kept, { recursive: true, mode: 0o700 });
-  fs.renameSync(kept, taken);
-  const remove = keeper.defer(`${removalScript(`${taken}/work`)}
-    mv -T ${shellQuote(taken, kept)} || ${removalScript(taken)}`);
-  return { path: taken, remove };
+  const free = fs
+    .readdirSync(home)
+    .toSorted()
+    .find((name) => name.startsWith('layers-'));
+  const [kept, taken] = [path.join(home, free ?? `layers-${Date.now()}`), runPath(workspace)];
+  if (free) fs.renameSync(kept, taken);
+  return { path: taken, remove: keeper.defer(`${removalScript(`${taken}/work`)}\nmv -T ${shellQuote(taken, kept)}`) };
 }
 
 /** Marks this project's as used, and removes those of projects that have not been for a long time. */

@@ -89,7 +89,8 @@ export class Runner {
   /** Whether a command, or anything that one left behind, is running. Only a confined runner can tell. */
   async isBusy(): Promise<boolean> {
     if (this.#shells.values().some((shell) => shell.onExit)) return true;
-    if (process.platform === 'linux') return this.#shell.run('list_orphans; [ "$orphans" != "$own_orphans" ]');
+    if (process.platform === 'linux')
+      return this.#unlessSuspended(this.#shell.run('list_orphans; [ "$orphans" != "$own_orphans" ]'));
     await this.#spare?.announced.promise;
     // Only the commands' markers go on after the runner's own.
     return this.#shell.run(`tree_members '${treePattern(this.#child.marker, '[0-9]')}' | grep -vx ${this.#spare?.pid}`);
@@ -100,13 +101,16 @@ export class Runner {
   }
 
   async #stopCommand(shell: CommandShell): Promise<void> {
-    // A command can suspend the runner, which then has to go with it.
-    const lastResort = setTimeout(() => void this.stop(), STOP_PATIENCE_MS);
-    await shell.announced.promise;
+    await this.#unlessSuspended(shell.announced.promise);
     const leaders = shell.pid && this.#shells.has(shell.id) ? [shell.pid] : [];
-    await this.#shell.run(stopTreeScript(this.#markerOf(shell), leaders));
-    clearTimeout(lastResort);
+    await this.#unlessSuspended(this.#shell.run(stopTreeScript(this.#markerOf(shell), leaders)));
     this.#end(shell, { exitCode: null, failure: 'Stopped.' });
+  }
+
+  /** A command can suspend the runner, which then has to go. */
+  #unlessSuspended<T>(answer: Promise<T>): Promise<T> {
+    const lastResort = setTimeout(() => void this.stop(), STOP_PATIENCE_MS);
+    return answer.finally(() => clearTimeout(lastResort));
   }
 
   #markerOf({ id }: CommandShell): string {
