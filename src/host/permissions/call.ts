@@ -1,6 +1,7 @@
 import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
 import { realPath, resolvePath } from '../../sdk/paths.ts';
 import { addressOf, type Address } from './domains.ts';
+import type { GitRemote } from './git-ssh.ts';
 import { matchesWildcard } from './wildcard.ts';
 
 export interface TouchedPath {
@@ -20,6 +21,7 @@ export interface Call {
   shellCwd: string;
   url?: string;
   address?: Address;
+  gitRemote?: GitRemote;
   /** The tool's own reason to ask. */
   mustAsk?: string;
 }

@@ -1,13 +1,13 @@
 import type { ToolManifest } from '../../sdk/index.ts';
 import { nearest } from '../../sdk/nearest.ts';
 import { namesTool } from './call.ts';
+import { GIT_SSH } from './git-ssh.ts';
 import type { PolicyRule } from './policy.ts';
 
 /** MCP tools arrive later, and people deny whole tools that only Claude Code has. Neither is worth a warning. */
 export function deadRuleWarning(rule: PolicyRule, tools: ToolManifest[]): string | undefined {
-  if (rule.family !== undefined || rule.tool.startsWith('mcp__') || tools.some((tool) => namesTool(rule.tool, tool))) {
-    return undefined;
-  }
+  const needsNoTool = rule.family !== undefined || rule.tool.startsWith('mcp__') || rule.tool === GIT_SSH.toLowerCase();
+  if (needsNoTool || tools.some((tool) => namesTool(rule.tool, tool))) return undefined;
   const names = tools.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
   const meant = nearest(rule.text.slice(0, rule.tool.length), names);
   if (meant === undefined && rule.specifier === undefined) return undefined;

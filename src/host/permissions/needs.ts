@@ -2,10 +2,12 @@ import { splitGlob } from '../../sdk/path-globs.ts';
 import { isInside, shortPath } from '../../sdk/paths.ts';
 import { namesTool, touch, type Call } from './call.ts';
 import { consentDomain, domainIn, isLiteral, matchesDomain } from './domains.ts';
+import { describeRemote, gitSshRule, gitSshSpecifier, type GitRemote } from './git-ssh.ts';
 import { specifierOf } from './path-rules.ts';
 import type { Policy, PolicyRule } from './policy.ts';
 import { coversOtherInput } from './restrictions.ts';
 import { isTemporary } from './temp-folders.ts';
+import { matchesWildcard } from './wildcard.ts';
 
 /** Something that a call needs beyond reading. The mode grants it, an allow rule covers it, or claw asks. */
 export interface Need {
@@ -24,7 +26,8 @@ export interface Cover {
 
 /** `confined` says whether the sandbox holds the tool's processes, for a tool that relies on it. */
 export function needsOf(call: Call, policy: Policy, confined: boolean): Need[] {
-  const { tool, paths, url, mustAsk } = call;
+  const { tool, paths, url, mustAsk, gitRemote } = call;
+  if (gitRemote) return [gitSshNeed(gitRemote, call, policy)];
   const writes = paths.filter((touched) => touched.writes).map(({ real }) => writeNeed(real, call, policy));
   const needs = [...writes, ...((url ?? mustAsk) === undefined ? [] : [domainNeed(call, policy)])];
   const cover = (): Promise<Cover> => toolCover(call, policy, confined);
@@ -110,6 +113,16 @@ function domainNeed({ address, tool, url, mustAsk }: Call, { rules }: Policy): N
     level: 'consent',
     reason: `would reach ${domain ?? url}, which has not been allowed yet`,
     cover: () => coverBy(rules.allow.find(covers), domain && canCover ? [`WebFetch(domain:${domain})`] : []),
+  };
+}
+
+function gitSshNeed(remote: GitRemote, { tool }: Call, { rules }: Policy): Need {
+  const covers = (rule: PolicyRule): boolean =>
+    namesTool(rule.tool, tool) && matchesWildcard(rule.specifier ?? '*', gitSshSpecifier(remote));
+  return {
+    level: remote.action === 'push' ? 'danger-full-access' : 'consent',
+    reason: `would ${describeRemote(remote)}`,
+    cover: () => coverBy(rules.allow.find(covers), [gitSshRule(remote)]),
   };
 }
 

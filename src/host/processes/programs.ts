@@ -8,10 +8,14 @@ import { permits } from './file-access.ts';
 export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin';
 
 /** A project's own folders on the PATH are passed over: a confined command could have put a program there. */
-export function findProgram(name: string, { env, root }: Pick<Workspace, 'env' | 'root'>): string | undefined {
+export function programFolders({ env, root }: Pick<Workspace, 'env' | 'root'>): string[] {
   return (env.PATH ?? SYSTEM_PATH)
     .split(':')
-    .filter((folder) => path.isAbsolute(folder) && (root === '/' || !isInside(folder, root)))
+    .filter((folder) => path.isAbsolute(folder) && (root === '/' || !isInside(folder, root)));
+}
+
+export function findProgram(name: string, workspace: Pick<Workspace, 'env' | 'root'>): string | undefined {
+  return programFolders(workspace)
     .map((folder) => path.join(folder, name))
     .find((file) => statOf(file)?.isFile() && permits(fs.constants.X_OK, file));
 }

@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { execa } from 'execa';
 import { codeOf, messageOf } from '../../sdk/errors.ts';
@@ -13,6 +14,8 @@ export interface Launch {
   cwd: string;
   /** The whole environment. */
   env: Environment;
+  /** With this the process gets Node's IPC channel as descriptor 3, and it is called with claw's end. */
+  ipc?: (child: ChildProcess) => void;
 }
 
 /** Descriptors for a child's output. Whoever gives them reads them too, and the child's own streams stay unused. */
@@ -35,7 +38,7 @@ export class Supervisor {
   #closed = false;
 
   /** Throws if the program cannot start. */
-  async start({ file, args, cwd, env }: Launch, output: OutputFiles = {}): Promise<SupervisedChild> {
+  async start({ file, args, cwd, env, ipc }: Launch, output: OutputFiles = {}): Promise<SupervisedChild> {
     if (this.#closed) throw new Error('The session has ended.');
     if (this.#started === 0) this.#tellKeeper();
     const marker = `${this.#marker}${FIRST_SERIAL + this.#started++}.`;
@@ -47,11 +50,14 @@ export class Supervisor {
       detached: true,
       buffer: false,
       reject: false,
+      ipc: ipc !== undefined,
+      serialization: 'json',
       // execa takes any descriptor, though its types stop at 9.
       ...(output as object),
     });
     const { pid, stdin, stdout, stderr } = subprocess;
     if (pid === undefined) throw new Error(whyNotStarted(file, cwd, await subprocess));
+    ipc?.(subprocess.nodeChildProcess);
 
     // execa's own promise also waits for the pipes, which a background child may hold for ever.
     const exited = exitOf(subprocess.nodeChildProcess);

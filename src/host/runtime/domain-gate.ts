@@ -1,30 +1,51 @@
+import type { ApprovalRequest, Decision } from '../../sdk/index.ts';
+import { describeRemote, GIT_SSH, gitSshSpecifier, type GitRemote } from '../permissions/git-ssh.ts';
+import type { ProcessesOptions } from '../processes/contract.ts';
 import type { Services } from './services.ts';
 
-/** Answers the sandbox when a command wants a new domain, as a fetch from that domain would be answered. */
-export function createDomainGate(services: () => Services): (domain: string) => Promise<boolean> {
-  /** A yes holds for the session, and a no for the turn. */
-  const answers = new Map<string, { allowed: Promise<boolean>; isRefused?: boolean; turn: unknown }>();
+type Question = Pick<ApprovalRequest, 'tool' | 'input' | 'summary' | 'reason'>;
 
-  async function decide(domain: string): Promise<boolean> {
-    const { registry, permissions, choices, person, state } = services();
+/** Answers the sandbox when a command wants a new domain, or a repository over SSH. */
+export function createDomainGate(services: () => Services): Pick<ProcessesOptions, 'allowDomain' | 'allowGitSsh'> {
+  /** An install opens many connections at once, which share one question. */
+  const answers = new Map<string, { allowed: Promise<boolean>; isLasting?: boolean; turn: unknown }>();
+
+  /** The person's answer holds for the turn, and with `yesLasts` a yes holds for the session. */
+  async function settle(decision: Decision, question: Question, yesLasts: boolean): Promise<boolean> {
+    if (decision.behavior !== 'ask') return decision.behavior === 'allow';
+    const { person, state } = services();
+    const { turn } = state;
+    let answer = answers.get(question.summary);
+    if (answer === undefined || (!answer.isLasting && answer.turn !== turn)) {
+      const request = { ...question, views: [], rules: decision.rules };
+      const allowed = person.approve(request, turn?.signal ?? new AbortController().signal).then(
+        (approval) => approval.decision !== 'deny',
+        () => false,
+      );
+      answers.set(question.summary, (answer = { allowed, turn }));
+    }
+    answer.isLasting = (await answer.allowed) && yesLasts;
+    return answer.allowed;
+  }
+
+  async function allowDomain(domain: string): Promise<boolean> {
+    const { registry, permissions, choices } = services();
     const tool = registry.findTool('WebFetch')?.manifest;
     if (tool === undefined) return false;
     const input = { url: `https://${domain}/` };
     // Under another name, since a rule for all of WebFetch was not written with commands in mind.
     const decision = await permissions.decide({ ...tool, name: 'network' }, input, choices.mode);
-    if (decision.behavior !== 'ask') return decision.behavior === 'allow';
     const reason = `A command in the sandbox wants to reach ${domain}.`;
-    const request = { tool: 'network', input, summary: domain, reason, views: [], rules: decision.rules };
-    return (await person.approve(request, state.turn?.signal ?? new AbortController().signal)).decision !== 'deny';
+    return settle(decision, { tool: 'network', input, summary: domain, reason }, true);
   }
 
-  return async (domain) => {
-    const { turn } = services().state;
-    let answer = answers.get(domain);
-    if (answer === undefined || (answer.isRefused && answer.turn !== turn)) {
-      answers.set(domain, (answer = { allowed: decide(domain).catch(() => false), turn }));
-    }
-    answer.isRefused = !(await answer.allowed);
-    return !answer.isRefused;
-  };
+  async function allowGitSsh(remote: GitRemote): Promise<boolean> {
+    const { permissions, choices } = services();
+    const summary = gitSshSpecifier(remote);
+    const reason = `A command in the sandbox wants to ${describeRemote(remote)} with your SSH keys.`;
+    const question = { tool: GIT_SSH, input: { remote: summary }, summary, reason };
+    return settle(await permissions.decideGitSsh(remote, choices.mode), question, remote.action === 'fetch');
+  }
+
+  return { allowDomain, allowGitSsh };
 }

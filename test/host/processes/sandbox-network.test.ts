@@ -1,8 +1,12 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import net from 'node:net';
+import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { networkFailureNotes } from '../../../src/host/processes/network/failure-notes.ts';
 import { openProcesses, PATIENCE } from './support.ts';
 
 async function serve(
@@ -76,9 +80,9 @@ test('a dev server is reached by a later command, by a later sandbox and from th
 test("the host's Unix sockets are out of reach, and a command's own work", async () => {
   const { confined, home, file } = openProcesses();
   await confined('true');
-  for (const path of [`${home}/agent.sock`, file('dev.sock')]) {
-    const { seen } = await serve(undefined, { path });
-    expect((await confined(`curl -s --noproxy '*' --unix-socket ${path} http://localhost/`)).exitCode).toBe(7);
+  for (const socket of [`${home}/agent.sock`, file('dev.sock')]) {
+    const { seen } = await serve(undefined, { path: socket });
+    expect((await confined(`curl -s --noproxy '*' --unix-socket ${socket} http://localhost/`)).exitCode).toBe(7);
     expect(seen).toEqual([]);
   }
   const own = `net.createServer((s) => s.end('own')).unref().listen('/tmp/s', () => net.connect('/tmp/s').pipe(process.stdout))`;
@@ -128,7 +132,7 @@ test('the network comes back after a command kills the bridge', async () => {
   const { confined, policy } = openProcesses();
   const { url } = await serve();
   policy.domains.push('localhost');
-  expect((await confined('kill $(ps -o pid= -C claw-bridge)')).exitCode).toBe(0);
+  expect((await confined('kill -9 $(ps -o pid= -C claw-bridge)')).exitCode).toBe(0);
   await expect.poll(async () => (await confined(`curl -s ${url}`)).output, PATIENCE).toBe('from the host');
 });
 
@@ -141,4 +145,88 @@ test("a host service that has just taken another's place is known to the next co
   await once(earlier.close(), 'close');
   const { url } = await serve();
   expect((await confined(`curl -fsS ${url}`)).output).toBe('from the host');
+});
+
+test('killing by port or by name cuts off no other server, and no open connection', async () => {
+  const { confined, start, policy, write, exists, read } = openProcesses();
+  const [first, second] = [await serve(), await serve()];
+  policy.domains.push('localhost');
+  write(
+    'greeter.py',
+    `import socket
+server = socket.create_server(('127.0.0.1', 0))
+open('port', 'w').write(str(server.getsockname()[1]))
+while True:
+    visitor = server.accept()[0]
+    visitor.sendall(b'hello ')
+    visitor.sendall(visitor.makefile('rb').read())
+    visitor.close()`,
+  );
+  await start('python3 greeter.py', 'workspace-write');
+  await expect.poll(() => exists('port') && read('port'), PATIENCE).toBeTruthy();
+  const visit = async () => {
+    const socket = net.connect({ port: Number(read('port')), host: '127.0.0.1', allowHalfOpen: true });
+    return (await once(socket, 'readable'), socket);
+  };
+  const open = await vi.waitFor(visit, PATIENCE);
+
+  const kills = `kill $(lsof -ti :${first.port}); kill -9 $(lsof -ti :${first.port}); fuser -k ${first.port}/tcp; pkill -9 node; pkill bridge`;
+  const { output } = await confined(`{ ${kills}; } 2>/dev/null; curl -s ${first.url} ${second.url}`);
+  expect(output).toBe('from the hostfrom the host');
+  expect(await text(open.end('before'))).toBe('hello before');
+  expect(await text((await visit()).end('after'))).toBe('hello after');
+  // Only the server itself has its port, whoever is connected to it.
+  const held = await visit();
+  expect((await confined(`ps -o comm= $(lsof -ti :${read('port')})`)).output).toBe('python3\n');
+  held.destroy();
+});
+
+test.each([
+  ['Error: listen EADDRINUSE: address already in use :::3000', /^Port 3000 is held/],
+  ['Web server failed to start. Port 8080 was already in use.', /^Port 8080 is held/],
+  ['  File "server.py", line 3000\nOSError: [Errno 98] Address already in use', /^Ports 3000, 8080 are held/],
+  ['listen tcp :4000: bind: address already in use', /^$/],
+  ['expected 3000 to be 8080', /^$/],
+  ['ssh: Could not resolve hostname example.test: Temporary failure in name resolution', /HTTP proxy/],
+])('explains the failure %j', (output, note) => {
+  expect(networkFailureNotes(output, [3000, 8080]).join('\n')).toMatch(note);
+});
+
+test('a sandbox whose bridge cannot start fails with the cause', async () => {
+  const { confined, policy } = openProcesses();
+  policy.hiddenPaths.push(path.resolve(import.meta.dirname, '../../../dist/bundle'));
+  await expect(confined('true')).rejects.toThrow(/could not start\. Its network bridge ended\. Error: .*dist\/bundle/);
+});
+
+const has = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
+
+test.skipIf(!has('mvn'))("Java and Maven reach an allowed domain, with the user's own options", async () => {
+  const upstream = await serve((request, response) =>
+    response.end(
+      request.url.endsWith('.pom')
+        ? '<project><modelVersion>4.0.0</modelVersion><groupId>t</groupId><artifactId>parent</artifactId><version>1</version><packaging>pom</packaging></project>'
+        : 'reached',
+    ),
+  );
+  const JAVA_TOOL_OPTIONS = '-Dmine=kept -Dhttp.proxyHost=elsewhere.test';
+  const { confined, policy, person, write } = openProcesses({ env: { HTTP_PROXY: upstream.url, JAVA_TOOL_OPTIONS } });
+  policy.domains.push('allowed.test');
+  write(
+    'Get.java',
+    `class Get { public static void main(String[] urls) throws Exception {
+       for (String url : urls) System.out.println(new String(java.net.URI.create(url).toURL().openStream().readAllBytes()) + System.getProperty("mine"));
+     } }`,
+  );
+  const { output } = await confined('java Get.java http://allowed.test/ https://other.test/');
+  expect([output, person.asked]).toEqual([expect.stringContaining('reachedkept'), ['other.test']]);
+
+  write(
+    'pom.xml',
+    `<project><modelVersion>4.0.0</modelVersion><artifactId>child</artifactId>
+       <parent><groupId>t</groupId><artifactId>parent</artifactId><version>1</version><relativePath/></parent>
+       <repositories><repository><id>central</id><url>http://allowed.test/</url></repository></repositories></project>`,
+  );
+  write('settings.xml', '<settings/>');
+  const maven = await confined('MAVEN_OPTS=-Duser.home=$PWD mvn -B -gs settings.xml validate');
+  expect(maven.output).toContain('BUILD SUCCESS');
 });

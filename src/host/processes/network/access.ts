@@ -1,16 +1,15 @@
 import { isIPv6 } from 'node:net';
-import type { Workspace } from '../../../sdk/index.ts';
 import { addressOf, consentDomain, matchesDomain } from '../../permissions/domains.ts';
+import type { ProcessesOptions } from '../contract.ts';
+import type { Supervisor } from '../supervisor.ts';
+import { networkFailureNotes } from './failure-notes.ts';
 import type { PortListeners } from './loopback.ts';
 
 /** What a session's sandboxes have in common. */
-export interface SharedNetwork {
-  env: Workspace['env'];
-  allowDomain(domain: string): Promise<boolean>;
-  /** Those that are not answered yet. */
-  questions: Map<string, Promise<boolean>>;
-  /** The host's ports that lead into a sandbox, by that sandbox's access. */
-  published: Map<NetworkAccess, PortListeners>;
+export interface SharedNetwork extends Pick<ProcessesOptions, 'workspace' | 'allowDomain' | 'allowGitSsh'> {
+  supervisor: Supervisor;
+  /** For each sandbox, the host's ports that lead into it. */
+  published: Set<PortListeners>;
 }
 
 interface NetworkPolicy {
@@ -23,6 +22,8 @@ interface NetworkPolicy {
 /** Decides where one sandbox may connect. */
 export class NetworkAccess {
   readonly shared: SharedNetwork;
+  /** The host's ports that are mirrored inside, where no server can then have them. */
+  hostPorts: readonly number[] = [];
   readonly #policy: NetworkPolicy;
 
   constructor(shared: SharedNetwork, policy: NetworkPolicy) {
@@ -40,26 +41,20 @@ export class NetworkAccess {
     if (!address) return false;
     if (this.#policy.domains().some((domain) => matchesDomain(domain, address))) return true;
     const subject = consentDomain(address);
-    if (this.#policy.asks && (this.#isOwnServer(address.host, port) || (await this.#ask(subject)))) return true;
+    const ask = (): Promise<boolean> => this.shared.allowDomain(subject).catch(() => false);
+    if (this.#policy.asks && (this.#isOwnServer(address.host, port) || (await ask()))) return true;
     this.#policy.note(
       `The sandbox blocked a connection to ${subject}, which the user has not allowed. They can add it to sandbox.network.allowedDomains.`,
     );
     return false;
   }
 
-  #isOwnServer(host: string, port: number): boolean {
-    return host === 'localhost' && this.shared.published.values().some((listeners) => listeners.holds(port));
+  /** The notes for a command that failed with this output. */
+  explainFailure(output: string): string[] {
+    return networkFailureNotes(output, this.hostPorts);
   }
 
-  /** An install opens many connections at once, which share one question. */
-  #ask(subject: string): Promise<boolean> {
-    const { questions, allowDomain } = this.shared;
-    const answer =
-      questions.get(subject) ??
-      allowDomain(subject)
-        .catch(() => false)
-        .finally(() => questions.delete(subject));
-    questions.set(subject, answer);
-    return answer;
+  #isOwnServer(host: string, port: number): boolean {
+    return host === 'localhost' && this.shared.published.values().some(({ ports }) => ports.includes(port));
   }
 }

@@ -1,92 +1,107 @@
-import { once } from 'node:events';
-import fs from 'node:fs';
-import type { Server } from 'node:http';
-import net from 'node:net';
+import type { ChildProcess } from 'node:child_process';
+import type net from 'node:net';
 import { entryPath } from '../../installation.ts';
 import type { Environment } from '../environment.ts';
+import { lazy } from '../lazy.ts';
 import type { NetworkAccess } from './access.ts';
-import { splice, dialLoopback } from './loopback.ts';
-import { LoopbackLink } from './loopback-link.ts';
-import { GATE_SOCKET, isPort, PROXY_PORT, PROXY_SOCKET } from './protocol.ts';
-import { proxyVariables } from './variables.ts';
+import { Bridge } from './bridge.ts';
+import { onHostPorts } from './host-ports.ts';
+import { listeningPorts } from './listening-ports.ts';
+import { dialLoopback, listenOnLoopback, PortListeners, splice } from './loopback.ts';
+import { GIT_SSH_PORT, PROXY_PORT } from './protocol.ts';
+import { gitSshVariables, proxyVariables } from './variables.ts';
 
-/** For each socket. It keeps a sandbox from using up claw's file descriptors. */
-const MAX_CONNECTIONS = 1024;
+/** These keep a sandbox from using up claw's file descriptors. */
+const MAX_CONNECTIONS = 2048;
+const MAX_PUBLISHED_PORTS = 64;
 
-/** Starts the bridge beside the program, with none of the user's Node options. */
-const WITH_BRIDGE = '(/usr/bin/env -i "$1" "$2" "$3" "$4" </dev/null >/dev/null &); shift 4; exec "$@"';
+/** Starts the bridge beside the program, with none of the user's Node options. Only the bridge keeps the channel. */
+const WITH_BRIDGE = `(/usr/bin/env -i NODE_CHANNEL_FD=3 "$1" "$2" </dev/null >/dev/null &)
+unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE; shift 2; exec "$@" 3>&-`;
 
 export interface Gate {
   /** What goes before the program and its arguments, inside the sandbox. */
   wrapper: string[];
   env: Environment;
-  /** Settles once the bridge has called, and has mirrored the host's ports. */
+  /** For the sandbox's `Launch`. */
+  ipc(child: ChildProcess): void;
+  /** Settles once the network is there, and rejects if the bridge ends first. */
   connected: Promise<void>;
   /** Mirrors the host's ports as they are now. False if the bridge is gone. */
   refresh(): Promise<boolean>;
   close(): void;
 }
 
-/** Calls back with a connection's first line, and leaves the rest unread. */
-function onGreeting(socket: net.Socket, listener: (verb: string, number: number) => void): void {
-  socket.once('data', (chunk: Buffer) => {
-    const end = chunk.indexOf('\n');
-    const [verb = '', number] = chunk.toString('latin1', 0, Math.max(end, 0)).split(' ');
-    socket.pause().unshift(chunk.subarray(end + 1));
-    listener(verb, Number(number));
-  });
-}
-
-/** Claw's end of a Linux sandbox's network. Anything inside can call here, so each request is judged. See protocol.ts. */
-export async function openGate(folder: string, access: NetworkAccess): Promise<Gate> {
+/**
+ * A Linux sandbox's network. A server inside is published on the host's loopback, for the user's browser. A server on
+ * the host is mirrored inside, where a connection to it needs permission.
+ */
+export function openGate(access: NetworkAccess, env: Environment): Gate {
+  const { sharesLoopback, shared } = access;
   const connected = Promise.withResolvers<void>();
+  connected.promise.catch(() => {});
   const sockets = new Set<net.Socket>();
-  let link: LoopbackLink | undefined;
-  let proxy: Promise<Server> | undefined;
-
-  async function admit(socket: net.Socket, verb: string, number: number): Promise<void> {
-    if (verb === 'control' && !link) {
-      link = new LoopbackLink(socket, access);
-      await link.refresh();
-      connected.resolve();
-    } else if (verb === 'guest' && link) link.answer(number, socket);
-    else if (verb === 'host' && isPort(number) && (await access.permits('localhost', number)) && !socket.destroyed) {
-      splice(socket, dialLoopback(number));
-    } else socket.destroy();
+  const services = new Map([[PROXY_PORT, lazy(async () => (await import('./proxy.ts')).createProxy(access))]]);
+  const published = new PortListeners((visitor, port) => bridge?.forward(visitor, port));
+  const stopPolling = sharesLoopback ? onHostPorts((reading) => void mirror(reading)) : undefined;
+  let bridge: Bridge | undefined;
+  if (sharesLoopback) {
+    services.set(
+      GIT_SSH_PORT,
+      lazy(async () => (await import('./git-ssh.ts')).createGitSshServer(access)),
+    );
+    shared.published.add(published);
   }
 
-  async function serveProxy(socket: net.Socket): Promise<void> {
-    proxy ??= import('./proxy.ts').then(({ createProxy }) => createProxy(access));
-    (await proxy).emit('connection', socket);
-    socket.resume();
+  async function admit(socket: net.Socket, port: number): Promise<void> {
+    if (sockets.size >= MAX_CONNECTIONS) return void socket.destroy();
+    sockets.add(socket.on('close', () => sockets.delete(socket)));
+    const service = await services.get(port)?.();
+    if (service) service.emit('connection', socket.resume());
+    else if ((await access.permits('localhost', port)) && !socket.destroyed) splice(socket, dialLoopback(port));
+    else socket.destroy();
   }
 
-  // A socket's path is limited to about a hundred bytes, which the folder's own may exceed.
-  const folderFd = fs.openSync(folder, 'r');
-  function listen(name: string, onConnection: (socket: net.Socket) => void): net.Server {
-    const server = net.createServer({ allowHalfOpen: true, pauseOnConnect: true }, (socket) => {
-      sockets.add(socket);
-      onConnection(socket.on('error', () => {}).on('close', () => sockets.delete(socket)));
+  function publish(ports: number[]): void {
+    const wanted = sharesLoopback ? ports.slice(0, MAX_PUBLISHED_PORTS) : [];
+    published.want(wanted);
+    for (const port of wanted.filter((other) => !published.ports.includes(other))) {
+      void listenOnLoopback(port).then((servers) => servers.forEach((server) => published.adopt(port, server)));
+    }
+  }
+
+  async function mirror(reading: Promise<number[] | undefined>): Promise<boolean> {
+    // A port that is given up during the reading may still be in it.
+    const [before, ports] = [published.ports, await reading];
+    const own = [...before, ...published.ports];
+    if (ports) access.hostPorts = ports.filter((port) => !own.includes(port));
+    await bridge?.listen([...services.keys(), ...access.hostPorts]);
+    return bridge?.isAlive === true;
+  }
+
+  async function connect(child: ChildProcess): Promise<void> {
+    bridge = new Bridge(child, {
+      onConnection: (socket, port) => void admit(socket, port).catch(() => socket.destroy()),
+      onServers: publish,
     });
-    server.maxConnections = MAX_CONNECTIONS;
-    return server.listen(`/proc/self/fd/${folderFd}/${name}`).unref();
+    if (!(await mirror(sharesLoopback ? listeningPorts() : Promise.resolve([]))))
+      throw new Error('Its network bridge ended.');
+    // A plugin needs only the proxy's port.
+    if (!sharesLoopback) bridge.stop();
   }
-  const servers = [
-    listen(GATE_SOCKET, (socket) => onGreeting(socket.resume(), (verb, number) => void admit(socket, verb, number))),
-    listen(PROXY_SOCKET, (socket) => void serveProxy(socket).catch(() => socket.destroy())),
-  ];
-  await Promise.all(servers.map((server) => once(server, 'listening')));
 
-  const bridge = [process.execPath, entryPath('sandbox-bridge'), folder, String(access.sharesLoopback)];
   return {
-    wrapper: ['/bin/sh', '-c', WITH_BRIDGE, 'sh', ...bridge],
-    env: proxyVariables(PROXY_PORT, access.sharesLoopback),
+    wrapper: ['/bin/sh', '-c', WITH_BRIDGE, 'sh', process.execPath, entryPath('sandbox-bridge')],
+    env: { ...proxyVariables(PROXY_PORT, sharesLoopback, env), ...(sharesLoopback && gitSshVariables()) },
+    ipc: (child) => connected.resolve(connect(child)),
     connected: connected.promise,
-    refresh: async () => (await link?.refresh()) ?? false,
+    refresh: async () => !sharesLoopback || mirror(listeningPorts()),
     close() {
-      for (const server of servers) server.close();
+      stopPolling?.();
+      bridge?.close();
+      published.want([]);
+      shared.published.delete(published);
       for (const socket of sockets) socket.destroy();
-      fs.closeSync(folderFd);
     },
   };
 }

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import net from 'node:net';
+import { codeOf } from '../../../sdk/errors.ts';
 
 const ADDRESSES = [
   { address: '127.0.0.1', family: 4 },
@@ -21,49 +23,54 @@ export function splice(one: net.Socket, other: net.Socket): void {
   }
 }
 
-/** Listens on a changing set of loopback ports. One that is taken is passed over. */
+/** Listens on a port for IPv4 and IPv6, or not at all: half of it would take visitors from whoever has the other half. */
+export async function listenOnLoopback(port: number): Promise<net.Server[]> {
+  const servers: net.Server[] = [];
+  for (const { address } of ADDRESSES) {
+    const server = net.createServer((early) => early.destroy()).listen(port, address);
+    try {
+      await once(server, 'listening');
+      servers.push(server);
+    } catch (error) {
+      if (codeOf(error) === 'EADDRNOTAVAIL' || codeOf(error) === 'EAFNOSUPPORT') continue;
+      for (const opened of servers) opened.close();
+      return [];
+    }
+  }
+  return servers;
+}
+
+/** Accepts connections on a changing set of ports, whose listening sockets are opened elsewhere. */
 export class PortListeners {
   readonly #servers = new Map<number, net.Server[]>();
   readonly #onConnection: (socket: net.Socket, port: number) => void;
+  #wanted: readonly number[] = [];
 
   constructor(onConnection: (socket: net.Socket, port: number) => void) {
     this.#onConnection = onConnection;
   }
 
-  holds(port: number): boolean {
-    return this.#servers.has(port);
+  get ports(): number[] {
+    return [...this.#servers.keys()];
   }
 
-  async set(ports: readonly number[]): Promise<void> {
+  /** Closes all other ports. */
+  want(ports: readonly number[]): void {
+    this.#wanted = ports;
     for (const [port, servers] of this.#servers) {
       if (ports.includes(port)) continue;
       for (const server of servers) server.close();
       this.#servers.delete(port);
     }
-    await Promise.all(ports.filter((port) => !this.holds(port)).map((port) => this.#listen(port)));
   }
 
-  async #listen(port: number): Promise<void> {
-    const servers: net.Server[] = [];
-    this.#servers.set(port, servers);
-    const results = ADDRESSES.map(({ address }) => {
-      const server = net.createServer({ allowHalfOpen: true, noDelay: true }, (socket) =>
-        this.#onConnection(
-          socket.on('error', () => {}),
-          port,
-        ),
-      );
-      servers.push(server.unref());
-      return new Promise<boolean>((resolve) => {
-        server.on('error', (error: NodeJS.ErrnoException) =>
-          resolve(error.code === 'EADDRNOTAVAIL' || error.code === 'EAFNOSUPPORT'),
-        );
-        server.listen(port, address, () => resolve(true));
-      });
+  adopt(port: number, listener: net.Server): void {
+    if (!this.#wanted.includes(port)) return void listener.close();
+    const server = net.createServer({ allowHalfOpen: true, noDelay: true, pauseOnConnect: true }, (socket) => {
+      socket.on('error', () => {});
+      this.#onConnection(socket, port);
     });
-    // Half of a port would take visitors from the program that has the other half.
-    if ((await Promise.all(results)).every(Boolean)) return;
-    for (const server of servers) server.close();
-    if (this.#servers.get(port) === servers) this.#servers.delete(port);
+    server.on('error', () => {});
+    this.#servers.set(port, [...(this.#servers.get(port) ?? []), server.listen(listener).unref()]);
   }
 }

@@ -10,7 +10,8 @@ import type { NetworkAccess } from './access.ts';
 
 /** An HTTP proxy that lets through what is permitted, by way of the user's own proxy if there is one. */
 export function createProxy(access: NetworkAccess): Server {
-  const variable = (name: string): string => access.shared.env[name] ?? access.shared.env[name.toLowerCase()] ?? '';
+  const { env } = access.shared.workspace;
+  const variable = (name: string): string => env[name] ?? env[name.toLowerCase()] ?? '';
   // An allowed name must not lead to this machine or to a link-local address.
   const guard = createResolvedAddressGuard();
   return createHttpProxyServer({

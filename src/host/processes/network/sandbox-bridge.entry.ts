@@ -1,42 +1,48 @@
-// Runs inside a sandbox: `sandbox-bridge <folder of the sockets> <whether to report servers>`. See protocol.ts.
-import net from 'node:net';
+// Runs inside a sandbox. See protocol.ts.
+import type net from 'node:net';
 import { watchListeningPorts } from './listening-ports.ts';
-import { dialLoopback, PortListeners, splice } from './loopback.ts';
-import { GATE_SOCKET, line, onLines, PROXY_PORT, PROXY_SOCKET } from './protocol.ts';
+import { dialLoopback, listenOnLoopback } from './loopback.ts';
+import type { BridgeMessage, BridgeRequest } from './protocol.ts';
 
-const POLL_INTERVAL_MS = 100;
-const [folder = '', sharesLoopback] = process.argv.slice(2);
+const POLL_INTERVAL_MS = 200;
 
-// `pkill node` is a common command, and should not take the network down.
-process.title = 'claw-bridge';
-// A socket's path is limited to about a hundred bytes, and a relative one is short.
-process.chdir(folder);
+/** How many sockets claw holds on each port. */
+const handedOver = new Map<number, number>();
+const changedPorts = watchListeningPorts();
+let queue = Promise.resolve();
 
-function connect(path: string, greeting = ''): net.Socket {
-  const socket = net.connect({ path, allowHalfOpen: true });
-  socket.write(greeting);
-  return socket;
+function send(message: BridgeMessage, handle?: net.Server | net.Socket): Promise<unknown> {
+  return new Promise((resolve) => process.send?.(message, handle, {}, resolve));
 }
 
-function serve(): void {
-  const control = connect(GATE_SOCKET, line('control')).on('end', () => process.exit());
-  const mirrors = new PortListeners((socket, port) => splice(socket, connect(GATE_SOCKET, line('host', [port]))));
-  onLines(control, (verb, numbers) => {
-    const [id = 0, port = 0] = numbers;
-    if (verb === 'mirror') void mirrors.set(numbers).then(() => control.write(line('mirrored')));
-    if (verb === 'dial') splice(dialLoopback(port), connect(GATE_SOCKET, line('guest', [id])));
-  });
-
-  const listeningPorts = watchListeningPorts();
-  let reported = line('listening');
-  async function reportServers(): Promise<void> {
-    const ports = (await listeningPorts()).filter((port) => port !== PROXY_PORT && !mirrors.holds(port));
-    const report = line('listening', ports);
-    if (report !== reported) control.write((reported = report));
+async function listen(ports: number[]): Promise<void> {
+  for (const port of handedOver.keys()) if (!ports.includes(port)) handedOver.delete(port);
+  for (const port of ports.filter((other) => !handedOver.has(other))) {
+    const servers = await listenOnLoopback(port);
+    if (servers.length > 0) handedOver.set(port, servers.length);
+    for (const server of servers) await send({ type: 'listener', port }, server).then(() => server.close());
   }
-  if (sharesLoopback === 'true') setInterval(() => void reportServers(), POLL_INTERVAL_MS);
+  await send({ type: 'done' });
 }
 
-net
-  .createServer({ allowHalfOpen: true, noDelay: true }, (socket) => splice(socket, connect(PROXY_SOCKET)))
-  .listen(PROXY_PORT, '127.0.0.1', serve);
+function dial(id: number, port: number): void {
+  // Paused, so that what the server says first is left for claw to read.
+  const socket = dialLoopback(port).pause();
+  socket.on('connect', () => void send({ type: 'dialed', id }, socket));
+  socket.on('error', () => void send({ type: 'dialed', id }));
+}
+
+async function reportServers(): Promise<void> {
+  const ports = await changedPorts(handedOver.values().reduce((sum, count) => sum + count, 0));
+  if (ports) await send({ type: 'servers', ports: ports.filter((port) => !handedOver.has(port)) });
+}
+
+// `pkill node` and its like are common commands, and are not meant for the bridge.
+process.title = 'claw-bridge';
+process.on('SIGTERM', () => {}).on('disconnect', () => process.exit());
+process.on('message', (request: BridgeRequest) => {
+  if (request.type === 'dial') dial(request.id, request.port);
+  else queue = queue.then(() => listen(request.ports));
+});
+// In turn with `listen`, so that a port which claw gives up is never taken for a server's.
+setInterval(() => void (queue = queue.then(reportServers)), POLL_INTERVAL_MS);

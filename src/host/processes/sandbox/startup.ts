@@ -1,3 +1,5 @@
+import { text } from 'node:stream/consumers';
+import { messageOf } from '../../../sdk/errors.ts';
 import type { Child } from '../../../sdk/index.ts';
 import type { Launch } from '../supervisor.ts';
 import type { Enclosure } from './contract.ts';
@@ -12,7 +14,8 @@ export function announcing(launch: Launch): Launch {
 
 /** A file or socket that claw's parent left open would reach through the sandbox. Only bash can close any descriptor. */
 export function withoutInheritedFiles(launch: Launch, bash: string): Launch {
-  const script = 'cd /dev/fd && for fd in *; do ((fd > 2)) && eval "exec $fd>&-"; done; cd "$0" && exec "$@"';
+  const last = launch.ipc ? 3 : 2;
+  const script = `cd /dev/fd && for fd in *; do ((fd > ${last})) && eval "exec $fd>&-"; done; cd "$0" && exec "$@"`;
   return { ...launch, file: bash, args: ['--norc', '-pc', script, launch.cwd, launch.file, ...launch.args] };
 }
 
@@ -27,11 +30,18 @@ export async function whyNotUp(child: Child, enclosure: Enclosure): Promise<stri
         continue;
       }
       child.stderr.unshift(chunk.subarray(chunk.indexOf(0) + 1));
-      await Promise.race([enclosure.connected, child.exited]);
+      const failure = await enclosure.connected.catch(messageOf);
+      if (failure !== undefined) return `${failure} ${await lastWords(child)}`.trim();
       return enclosure.isIntact() ? undefined : 'A protected path was replaced while it was starting.';
     }
     return complaint.trim() || 'It ended at once.';
   } finally {
     clearTimeout(timer);
   }
+}
+
+async function lastWords(child: Child): Promise<string> {
+  const [said] = await Promise.all([text(child.stderr), child.stop()]);
+  // Of Node's report of a crash, one line holds the cause.
+  return /^\w*Error\b.*/m.exec(said)?.[0] ?? said;
 }
