@@ -37,9 +37,9 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
     agentTypes: [...BUILT_IN_AGENTS],
     learnedWindows: new Map(),
   };
-  const allowDomain = createDomainGate(() => services);
+  const domainGate = createDomainGate(() => services);
   const questions = sandboxQuestions(() => services);
-  const { permissions, processes } = createConfinement(workspace, config, { ...questions, allowDomain, notify });
+  const { permissions, processes } = createConfinement(workspace, config, { ...questions, ...domainGate, notify });
   const services: Services = {
     options,
     workspace,
@@ -73,6 +73,7 @@ export async function withPluginServices<T>(
   const { workspace, config } = await openProject(options);
   const confinement = createConfinement(workspace, config, {
     allowDomain: async () => false,
+    allowGitSsh: async () => false,
     allowFolder: async () => false,
     ask: async () => undefined,
     canAsk: () => false,

@@ -1,4 +1,5 @@
 import type { Decision, JsonObject, PermissionLevel, PermissionMode, ToolManifest } from '../../sdk/index.ts';
+import type { GitRemote } from './git-ssh.ts';
 
 /** What a confined process may touch. All paths are absolute. */
 export interface Boundary {
@@ -21,6 +22,7 @@ export interface Boundary {
 export interface Permissions {
   /** `mustAsk` is the tool's own reason to ask, as for a private address. Only a rule that names that address answers it. */
   decide(tool: ToolManifest, input: JsonObject, mode: PermissionMode, mustAsk?: string): Promise<Decision>;
+  decideGitSsh(remote: GitRemote, mode: PermissionMode): Promise<Decision>;
   /** Adds allow rules until `endTurn`. It throws on a malformed one. */
   allowForTurn(rules: string[]): void;
   endTurn(): void;

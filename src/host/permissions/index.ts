@@ -4,6 +4,7 @@ import { describeCall, touch, type Call } from './call.ts';
 import type { Boundary, Permissions } from './contract.ts';
 import { deadRuleWarning } from './dead-rules.ts';
 import { decide } from './decide.ts';
+import { gitSshCall } from './git-ssh.ts';
 import { isCoveredBy } from './needs.ts';
 import {
   compilePolicy,
@@ -58,6 +59,8 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
       const policy = withAllowRules(compiled().policy, turnRules);
       return decide({ ...callOf(tool, input), mustAsk }, mode, policy, isSandboxed);
     },
+    decideGitSsh: (remote, mode) =>
+      decide(gitSshCall(remote), mode, withAllowRules(compiled().policy, turnRules), isSandboxed),
     allowForTurn(rules) {
       turnRules = [...turnRules, ...allowRules(rules)];
     },

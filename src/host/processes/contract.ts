@@ -10,6 +10,7 @@ import type {
   Workspace,
 } from '../../sdk/index.ts';
 import type { Boundary, Permissions } from '../permissions/contract.ts';
+import type { GitRemote } from '../permissions/git-ssh.ts';
 
 export interface ProcessesOptions {
   workspace: Workspace;
@@ -17,6 +18,7 @@ export interface ProcessesOptions {
   boundary: Permissions['boundary'];
   /** Whether a confined command may reach a domain, or `localhost:<port>`, that its boundary does not list. */
   allowDomain(domain: string): Promise<boolean>;
+  allowGitSsh(remote: GitRemote): Promise<boolean>;
   /** Asks the person whether confined commands may write in a folder. */
   allowFolder(folder: string): Promise<boolean>;
   ask: Ask;

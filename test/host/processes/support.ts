@@ -38,6 +38,7 @@ export function openProcesses({ env: extraEnv = {}, dir = scratchDir(), project 
     settings: { get: () => settings },
     boundary: (level) => ({ ...policy, writable: level === 'read-only' ? [] : policy.writable }),
     allowDomain: async (domain) => (person.asked.push(domain), person.allows),
+    allowGitSsh: async () => false,
     allowFolder: async (folder) => (person.asked.push(folder), person.allows),
     ask: async (question) => (person.asked.push(question), person.answer && [person.answer]),
     canAsk: () => person.isPresent,

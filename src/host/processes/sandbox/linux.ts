@@ -12,7 +12,7 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
   const mounts = plan();
   const fulfils = rememberMounts(mounts);
 
-  const gate = network && (await openGate(runFolder, network));
+  const gate = network && openGate(network, launch.env);
   if (gate) request.onEnd(gate.close);
   const shown = withStandIns(mounts, workspace, runFolder);
   const updateBlanks = followIndex(shown.blanks, workspace, request.boundary().writable.includes(workspace.root));
@@ -30,6 +30,7 @@ export async function encloseWithBubblewrap(bwrap: string, request: EnclosureReq
       args: overlays?.wrap(args) ?? args,
       cwd: '/',
       env: { ...launch.env, ...shown.env, ...gate?.env },
+      ipc: gate?.ipc,
     },
     connected: gate?.connected ?? Promise.resolve(),
     isIntact: () => fulfils(mounts),

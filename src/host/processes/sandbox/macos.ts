@@ -57,7 +57,7 @@ export async function encloseWithSeatbelt(request: EnclosureRequest): Promise<En
   const variables = {
     ...(npmrc && { npm_config_userconfig: npmrc.source }),
     ...(temp && { TMPDIR: temp }),
-    ...(network && httpProxyPort && proxyVariables(httpProxyPort, network.sharesLoopback)),
+    ...(network && httpProxyPort && proxyVariables(httpProxyPort, network.sharesLoopback, launch.env)),
   };
   const assignments = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
   const wrapped = wrapCommandWithSandboxMacOS({

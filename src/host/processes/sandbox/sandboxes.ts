@@ -66,12 +66,12 @@ export class Sandboxes {
   #overlayMethod: OverlayMethod | undefined = process.platform === 'linux' ? 'native' : undefined;
 
   constructor(options: ProcessesOptions, supervisor: Supervisor) {
-    const { workspace, allowDomain, notify } = options;
+    const { workspace, allowDomain, allowGitSsh, notify } = options;
     this.#options = options;
     this.#workspace = workspace;
     this.#supervisor = supervisor;
     this.#rules = new RuleMaker(workspace, notify);
-    this.#network = { env: workspace.env, allowDomain, questions: new Map(), published: new Map() };
+    this.#network = { workspace, supervisor, allowDomain, allowGitSsh, published: new Set() };
     this.monitor = new GitDirMonitor(options, supervisor.keeper, () => {
       const { writable, shared = [] } = this.#complete(options.boundary('workspace-write'), true);
       return { projects: writable, writable: [...writable, ...shared] };
