@@ -27,7 +27,8 @@ export async function decide(
   if (refusal !== undefined) return deny(refusal);
 
   const isFull = GRANTED[mode].includes('danger-full-access');
-  const confined = (tool.isolated || (runsCommands(call) && !isFull)) && (await isSandboxed());
+  const isExcluded = mode !== 'read-only' && !isFull && (await isExcludedCommand(call, policy));
+  const confined = (tool.isolated || (runsCommands(call) && !isFull && !isExcluded)) && (await isSandboxed());
   const { escape, asksWhenSet } = tool.access ?? {};
   const escapes = confined && runsCommands(call) && escape !== undefined && input[escape] === true;
   const alwaysAsks = asksWhenSet !== undefined && input[asksWhenSet] !== undefined;
@@ -35,7 +36,9 @@ export async function decide(
   // With nothing writable, a sandboxed command is only a read.
   const isHarmless = mode === 'read-only' && confined && runsCommands(call);
   const needs =
-    isFull || isHarmless ? [] : needsOf(call, policy, confined).filter(({ level }) => !GRANTED[mode].includes(level));
+    isFull || isHarmless
+      ? []
+      : needsOf(call, policy, confined, isExcluded).filter(({ level }) => !GRANTED[mode].includes(level));
 
   if (mode === 'read-only') {
     const change = needs.find(({ level }) => level !== 'consent')?.reason;
@@ -67,6 +70,15 @@ export async function decide(
   }
   const reason = covers.length > 0 ? `Allowed by ${rulesOf(covers).join(', ')}.` : `The ${mode} mode allows it.`;
   return { behavior: 'allow', reason, confinement };
+}
+
+/** Whether `sandbox.excludedCommands` covers all that a line runs. A program's name stands for it with any arguments. */
+async function isExcludedCommand(call: Call, { settings }: Policy): Promise<boolean> {
+  const excluded = settings.sandbox?.excludedCommands ?? [];
+  if (excluded.length === 0 || call.command === undefined || !runsCommands(call)) return false;
+  const { analyzeShell, coverLine } = await import('./shell/index.ts');
+  const specifiers = excluded.map((entry) => (/[\s*]/.test(entry) ? entry : `${entry} *`));
+  return coverLine(analyzeShell(call.command), specifiers, () => false).covered;
 }
 
 function deny(reason: string): Decision {

@@ -25,7 +25,7 @@ export interface Cover {
 }
 
 /** `confined` says whether the sandbox holds the tool's processes, for a tool that relies on it. */
-export function needsOf(call: Call, policy: Policy, confined: boolean): Need[] {
+export function needsOf(call: Call, policy: Policy, confined: boolean, isExcluded: boolean): Need[] {
   const { tool, paths, url, mustAsk, gitRemote } = call;
   if (gitRemote) return [gitSshNeed(gitRemote, call, policy)];
   const writes = paths.filter((touched) => touched.writes).map(({ real }) => writeNeed(real, call, policy));
@@ -37,7 +37,8 @@ export function needsOf(call: Call, policy: Policy, confined: boolean): Need[] {
     return [{ level: 'danger-full-access', reason, cover }, ...needs];
   }
   if (runsCommands(call)) {
-    const reason = confined ? 'runs a command' : 'would run without a sandbox, since none is available here';
+    const cause = isExcluded ? 'sandbox.excludedCommands names it' : 'none is available here';
+    const reason = confined ? 'runs a command' : `would run without a sandbox, since ${cause}`;
     return [{ level: confined ? 'workspace-write' : 'danger-full-access', reason, cover }, ...needs];
   }
   if (tool.requiredPermission === 'danger-full-access') {

@@ -94,10 +94,8 @@ describe('layers', () => {
       deny: ['Bash(sudo:*)', 'Read(~/notes)', 'Read(//srv/keys)', 'Edit(./dist)', 'WebFetch(domain:b.a.test)'],
       additionalDirectories: [project.file('../docs'), '/var/cache/build'],
     });
-    expect([config.notices(), config.unknownKeys()]).toEqual([
-      [],
-      ['~/.claude/settings.json: sandbox.excludedCommands'],
-    ]);
+    expect(config.get().sandbox.excludedCommands).toEqual(['docker']);
+    expect([config.notices(), config.unknownKeys()]).toEqual([[], []]);
   });
 
   test('split the lists that flags bring', async () => {

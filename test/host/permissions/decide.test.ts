@@ -19,6 +19,63 @@ async function behavior(permissions, tool, input, mode = 'workspace-write') {
   return (await permissions.decide(tool, input, mode)).behavior;
 }
 
+describe('sandbox.excludedCommands', () => {
+  const sandbox = { excludedCommands: ['docker', 'gh pr *', 'make deploy'] };
+
+  test.each([
+    ['docker', true],
+    ['docker ps -a 2>&1 && gh pr list >/dev/null', true],
+    ['make deploy', true],
+    ['make deploy clean', false],
+    ['dockerd', false],
+    ['./docker ps', false],
+    ['docker ps; touch a', false],
+    ['docker ps | sh', false],
+    ['docker ps $(touch a)', false],
+    ['docker ps > a', false],
+    ['PATH=. docker ps', false],
+    ['docker() { touch a; }; docker', false],
+  ])('takes %j out of the sandbox: %s', async (command, isOut) => {
+    const permissions = await openProject().permissions({ sandbox });
+    expect(await permissions.decide(TOOLS.bash, { command }, 'workspace-write')).toMatchObject(
+      isOut
+        ? { behavior: 'ask', confinement: 'danger-full-access', reason: expect.stringContaining('excludedCommands') }
+        : { behavior: 'allow', confinement: 'workspace-write' },
+    );
+  });
+
+  test('leaves the decision to the rules, and read-only mode confined', async () => {
+    const rules = { allow: ['Bash(docker *)'], deny: ['Bash(docker rm *)'] };
+    const permissions = await openProject().permissions({ sandbox, permissions: rules });
+    const decide = (command, mode) => permissions.decide(TOOLS.bash, { command }, mode);
+    expect(await decide('docker ps', 'prompt')).toMatchObject({ behavior: 'allow', confinement: 'danger-full-access' });
+    expect(await decide('docker ps', 'read-only')).toMatchObject({ behavior: 'allow', confinement: 'read-only' });
+    expect(await decide('docker rm a', 'workspace-write')).toMatchObject({ behavior: 'deny' });
+  });
+});
+
+describe('git over SSH', () => {
+  test.each([
+    ['fetch', {}, 'ask ask allow ask allow'],
+    ['push', {}, 'deny ask allow ask allow'],
+    ['push', { allow: ['GitSSH(push git@git.test:team/app.git)'] }, 'deny allow allow allow allow'],
+    ['fetch', { allow: ['GitSSH(* git@git.test:team/*)'] }, 'allow allow allow allow allow'],
+    [
+      'push',
+      { allow: ['GitSSH(fetch *)', 'GitSSH(push git@git:*)', 'WebFetch(domain:git.test)', 'Bash'] },
+      'deny ask allow ask allow',
+    ],
+    ['fetch', { allow: ['GitSSH'], deny: ['WebFetch(domain:*.test)'] }, 'deny deny deny deny deny'],
+    ['push', { allow: ['GitSSH'], deny: ['GitSSH(push *)'] }, 'deny deny deny deny deny'],
+  ])('decides a %s under %j', async (action, rules, expected) => {
+    const permissions = await openProject().permissions({ permissions: rules });
+    const remote = { action, destination: 'git@git.test', host: 'git.test', path: 'team/app.git' };
+    const decisions = await Promise.all(PERMISSION_MODES.map((mode) => permissions.decideGitSsh(remote, mode)));
+    expect(decisions.map(({ behavior }) => behavior).join(' ')).toBe(expected);
+    expect(permissions.deadRules(Object.values(TOOLS))).toEqual([]);
+  });
+});
+
 describe('the modes', () => {
   test.each([
     ['a read', TOOLS.read, { path: '../elsewhere' }, 'allow allow allow allow allow'],
