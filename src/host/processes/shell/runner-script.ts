@@ -9,7 +9,8 @@ import type { Job } from './contract.ts';
 const COMMAND_SHELL = [
   'exec >"$2" 2>&1',
   'ulimit -Sx "$3" 2>/dev/null',
-  `for __claw_field in dir previous fallback startup command; do IFS= read -rd '' "__claw_$__claw_field"; done <"$2.job"`,
+  `for __claw_field in dir previous fallback startup command portable; do IFS= read -rd '' "__claw_$__claw_field"; done <"$2.job"`,
+  '((BASH_VERSINFO > 3)) || __claw_command=${__claw_portable:-$__claw_command}',
   '__claw_id=$1',
   'set --',
   String.raw`__claw_report() { [[ -d $PWD ]] && builtin cd -P . || PWD=; builtin printf 'cwd %s %s\0' "$__claw_id" "$PWD" >&199; }`,
@@ -38,6 +39,18 @@ prepare() {
   disown
 }`;
 
+/** `$(cat <<'EOF' … EOF)`, or else another here-document and all after it, where such text may be only data. */
+const PRINTED_DOCUMENT = /(?<!\\)\$\(cat <<\s?'(\w+)'\n((?:(?!\1\n)[^\n]*\n)*)\1\n\s*\)|<<[^]*/g;
+
+/** macOS's bash 3.2 looks for quotes and parentheses in a here-document inside `$(…)`, as in a commit's message. */
+export function forOldBash(command: string): string {
+  const escape = (character: string): string => `\\0${character.charCodeAt(0).toString(8).padStart(3, '0')}`;
+  return command.replace(PRINTED_DOCUMENT, (whole, _marker, body?: string) =>
+    body === undefined ? whole : `$(printf %b '${body.replaceAll(/['"`\\$()]/g, escape)}')`,
+  );
+}
+
 export function jobFile({ cwd, previousCwd, fallbackCwd, startup, command }: Job): string {
-  return `${cwd}\0${previousCwd}\0${fallbackCwd}\0${startup}\0${command}\0`;
+  const portable = forOldBash(command);
+  return `${[cwd, previousCwd, fallbackCwd, startup, command, portable === command ? '' : portable].join('\0')}\0`;
 }
