@@ -30,12 +30,31 @@ function envWithoutProject() {
   return env;
 }
 
+/** A staging folder's name holds the id of the process that fills it. */
+function removeAbandonedStaging() {
+  for (const name of fs.readdirSync(stateDir)) {
+    const [, pid] = /^node-\d+-(\d+)-/.exec(name) || [];
+    if (!pid || isAnotherProcess(Number(pid))) continue;
+    // The killed claw's npm may still be writing there.
+    fs.rmSync(path.join(stateDir, name), { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+function isAnotherProcess(pid) {
+  try {
+    return pid !== process.pid && process.kill(pid, 0);
+  } catch (error) {
+    return error.code !== 'ESRCH';
+  }
+}
+
 function fetchNode() {
   console.error(
     `claw: Node ${process.versions.node} is too old, so Node ${MAJOR} is being fetched with npm into ${folder}, once.`,
   );
   fs.mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-  const staging = fs.mkdtempSync(`${folder}-`);
+  removeAbandonedStaging();
+  const staging = fs.mkdtempSync(`${folder}-${process.pid}-`);
   try {
     fs.writeFileSync(path.join(staging, 'package.json'), '{}');
     const args = [

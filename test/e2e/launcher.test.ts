@@ -60,6 +60,17 @@ it("fetches a current Node once, from the user's registry, and keeps exit codes 
   }
 });
 
+it('clears what a killed fetch left, but not one that is under way', async () => {
+  const { stage, claw } = await oldMachine({ isPublished: true });
+  const ended = execa('true');
+  await ended;
+  const [killed, running] = [ended.pid, process.pid].map((pid) =>
+    stage.write(path.join(stage.home, `.claw/node-24-${pid}-abcdef/package.json`), '{}'),
+  );
+  await claw('-p', 'Go.');
+  expect([stage.exists(killed), stage.exists(running)]).toEqual([false, true]);
+});
+
 it('says what to install when the fetch fails', async () => {
   const { stage, claw } = await oldMachine({ isPublished: false });
   expect(await claw('-p', 'Go.')).toMatchObject({

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../../sdk/errors.ts';
-import { statOf } from '../../../sdk/paths.ts';
+import { isAbandoned, OWNER } from '../../../sdk/files/owner.ts';
 import type { PluginDescription } from '../../../sdk/runner/describe.ts';
 import type { RegistryServices } from '../contract.ts';
 import { Entries, isLocal } from '../store/entries.ts';
@@ -18,7 +18,6 @@ import { addToStore, removeFromStore } from './store-changes.ts';
 import { findPlugin, skippedNotice, survey } from './survey.ts';
 
 const DOWNLOAD_PREFIX = '.download-';
-const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
 interface Request extends Origin {
   scope: Scope;
@@ -111,8 +110,8 @@ async function installOne(services: RegistryServices, request: Request, dialogue
 function newDownloadFolder(store: string): string {
   fs.mkdirSync(store, { recursive: true, mode: 0o700 });
   for (const name of fs.readdirSync(store).filter((entry) => entry.startsWith(DOWNLOAD_PREFIX))) {
-    const age = Date.now() - (statOf(path.join(store, name))?.mtimeMs ?? Infinity);
-    if (age > ABANDONED_AFTER_MS) fs.rmSync(path.join(store, name), { recursive: true, force: true });
+    if (isAbandoned(name.slice(DOWNLOAD_PREFIX.length)))
+      fs.rmSync(path.join(store, name), { recursive: true, force: true });
   }
-  return fs.realpathSync(fs.mkdtempSync(path.join(store, DOWNLOAD_PREFIX)));
+  return fs.realpathSync(fs.mkdtempSync(path.join(store, `${DOWNLOAD_PREFIX}${OWNER}-`)));
 }
