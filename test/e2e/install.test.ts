@@ -27,10 +27,46 @@ async function commitCopy(stage: Stage) {
   return copy;
 }
 
-async function expectWorkingInstall(stage: Stage, source: string) {
+/** Resolves to a function that runs the installed claw. Both it and npm run on the first Node on the stage's PATH. */
+async function installGlobally(stage: Stage, source: string) {
   const prefix = path.join(stage.dir, 'global');
-  await npm(stage.dir, 'install', '--global', '--prefix', prefix, source);
+  await execa('npm', ['install', '--global', '--prefer-offline', '--prefix', prefix, source], {
+    cwd: stage.dir,
+    env: { ...npmEnv, PATH: `${stage.env.PATH}:${npmEnv.PATH}` },
+    extendEnv: false,
+  });
   fs.rmSync(path.join(stage.dir, 'source'), { recursive: true });
+  const options = { cwd: stage.cwd, env: stage.env, extendEnv: false, stdin: 'ignore' } as const;
+  return (...args: string[]) => execa(path.join(prefix, 'bin/claw'), args, options);
+}
+
+/** Leaves the stage a Node 20 and npm, and the way to this machine's registry, but none of its npm config. */
+async function useNode20(stage: Stage) {
+  const folder = path.join(stage.dir, 'node-20');
+  stage.write(path.join(folder, 'package.json'), { allowScripts: { node: true } });
+  await npm(folder, 'install', 'node@20');
+  const bin = path.join(folder, 'node_modules/node/bin');
+  fs.symlinkSync((await execa('sh', ['-c', 'command -v npm'])).stdout, path.join(bin, 'npm'));
+  const route = Object.entries(npmEnv).filter(([name]) => /^(NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)$/i.test(name));
+  Object.assign(stage.env, Object.fromEntries(route), { PATH: `${bin}:/usr/bin:/bin` });
+  const { stdout: registry } = await npm(stage.dir, 'config', 'get', 'registry');
+  stage.write(path.join(stage.home, '.npmrc'), `registry=${registry}\n`);
+}
+
+/** minimist as published, with its own tests. Its linters and coverage tools are left out, for speed. */
+async function checkOutMinimist(stage: Stage) {
+  await npm(stage.dir, 'pack', 'minimist@1.2.8');
+  await execa('tar', ['-xzf', 'minimist-1.2.8.tgz', '--strip-components=1', '-C', stage.cwd], { cwd: stage.dir });
+  const manifest = JSON.parse(stage.read('package.json'));
+  const { tape } = manifest.devDependencies;
+  stage.write('package.json', { ...manifest, scripts: { test: 'tape test/*.js' }, devDependencies: { tape } });
+  stage.write('.gitignore', 'node_modules\n');
+  await npm(stage.cwd, 'install');
+  stage.git('add', '.');
+  stage.git('commit', '-qm', 'minimist');
+}
+
+async function expectWorkingInstall(stage: Stage, claw: Awaited<ReturnType<typeof installGlobally>>) {
   stage.write('sum.js', 'exports.sum = (a, b) => a - b;\n');
   stage.write('plugins.config.ts', "export default { plugins: ['./shout.ts'] };");
   stage.write(
@@ -50,9 +86,11 @@ async function expectWorkingInstall(stage: Stage, source: string) {
     [{ tool: 'edit_file', input: { path: 'sum.js', old_string: 'a - b', new_string: 'a + b' } }],
     [{ tool: 'bash', input: { command: `touch ~/outside; node -p "require('./sum.js').sum(40, 2)"` } }],
   );
-  const options = { cwd: stage.cwd, env: stage.env, extendEnv: false, stdin: 'ignore' } as const;
-  const { stdout } = await execa(path.join(prefix, 'bin/claw'), ['-p', 'Fix it.', '--trust'], options);
-  const [found, , shouted, , ran] = stage.results().map(({ text }) => text);
+  const { stdout } = await claw('-p', 'Fix it.', '--trust');
+  const [found, , shouted, , ran] = stage
+    .results()
+    .slice(-5)
+    .map(({ text }) => text);
   expect([stdout, found, shouted, ran]).toEqual([
     'Done.',
     expect.stringContaining('sum.js'),
@@ -67,10 +105,35 @@ it('installs from a tarball', { timeout: INSTALL_MS }, async () => {
   const source = await commitCopy(stage);
   await npm(source, 'ci');
   const { stdout } = await npm(source, 'pack', '--silent', '--pack-destination', stage.dir);
-  await expectWorkingInstall(stage, path.join(stage.dir, stdout.trim().split('\n').at(-1)));
+  const tarball = path.join(stage.dir, stdout.trim().split('\n').at(-1));
+  await expectWorkingInstall(stage, await installGlobally(stage, tarball));
 });
 
-it('installs from a git URL', { timeout: INSTALL_MS }, async () => {
+it('installs from a git URL on Node 20, then edits, tests and commits a package', { timeout: INSTALL_MS }, async () => {
   const stage = await openStage();
-  await expectWorkingInstall(stage, `git+file://${await commitCopy(stage)}`);
+  await Promise.all([useNode20(stage), checkOutMinimist(stage)]);
+  const claw = await installGlobally(stage, `git+file://${await commitCopy(stage)}`);
+
+  const bash = (command: string) => [{ tool: 'bash', input: { command } }];
+  const test = `require('tape')('binary', (t) => { t.equal(require('..')(['-n', '0b11']).n, 3); t.end(); });\n`;
+  const change = { path: 'index.js', old_string: '/^0x[0-9a-f]+$/i', new_string: '/^0(x[0-9a-f]+|b[01]+)$/i' };
+  stage.model.play(
+    [
+      { tool: 'read_file', input: { path: 'index.js' } },
+      { tool: 'write_file', input: { path: 'test/binary.js', content: test } },
+    ],
+    bash('npm test | tail -5'),
+    [{ tool: 'edit_file', input: change }],
+    bash('node --version; touch ~/outside; npm test | tail -5'),
+    bash(`git add -A && git commit -qm "$(cat <<'EOF'\nDon't take 0b11 for text\nEOF\n)"`),
+  );
+  const { stderr } = await claw('-p', 'Parse binary numbers.');
+  const [, , before, , after] = stage.results().map(({ text }) => text);
+  expect(stderr).toMatch(/^claw: Node 20\.\S+ is too old/);
+  expect(stage.exists(path.join(stage.home, '.claw/node-24'))).toBe(true);
+  expect([before, after]).toEqual([expect.stringMatching(/# fail +1/), expect.stringMatching(/^v20\.[^]*# ok/)]);
+  expect(stage.git('show', '--name-only', '--format=%s')).toBe("Don't take 0b11 for text\n\nindex.js\ntest/binary.js");
+  expect([stage.git('status', '--short'), stage.exists(path.join(stage.home, 'outside'))]).toEqual(['', false]);
+
+  await expectWorkingInstall(stage, claw);
 });
