@@ -157,7 +157,7 @@ export class Sandboxes {
       ...[...blockedAt]
         .filter(([sentence, at]) => at >= since && blockedAt.delete(sentence))
         .map(([sentence]) => sentence),
-      ...(isModels ? await this.#explainOutput(output, boundary(), cwd) : []),
+      ...(isModels ? await this.#explainOutput(output, boundary(), cwd, network) : []),
     ];
     let workBegan = 0;
     const sandbox: ChildSandbox = {
@@ -223,9 +223,10 @@ export class Sandboxes {
     };
   }
 
-  async #explainOutput(output: string, boundary: Boundary, cwd: string): Promise<string[]> {
+  async #explainOutput(output: string, boundary: Boundary, cwd: string, network?: NetworkAccess): Promise<string[]> {
     const { canAsk, allowFolder } = this.#options;
     const { notes, folder } = findCauses(output, boundary, { ...this.#workspace, cwd });
+    notes.push(...(network?.explainFailure(output) ?? []));
     if (notes.length === 0 || !canAsk() || boundary.writable.length === 0) return notes;
     if (folder === undefined) return [...notes, WAY_OUT];
     const name = shortPath(folder, this.#workspace);
