@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
@@ -111,6 +112,18 @@ test('an update asks again only if it wants more access', async () => {
   expect(await runDemo()).toBe('two');
   await succeed('update', '--yes');
   expect([await runDemo(), stored().length]).toEqual(['three', 1]);
+});
+
+test('an install clears what a killed one left', async () => {
+  const { stage, registry, succeed, stored } = await openShop();
+  registry.publish({ name: NAME, version: '1.0.0' }, demo("'one'"));
+  const killed = stage.claw(['plugins', 'install', NAME, '--yes']);
+  await once(killed.stderr, 'data');
+  killed.kill('SIGKILL');
+  await killed;
+  expect(stored()).toEqual([expect.stringContaining('.download-')]);
+  await succeed('install', NAME, '--yes');
+  expect(stored()).toEqual([expect.not.stringContaining('.download-')]);
 });
 
 test('a failed or refused install changes nothing', async () => {

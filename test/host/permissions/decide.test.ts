@@ -37,11 +37,9 @@ describe('sandbox.excludedCommands', () => {
     ['docker() { touch a; }; docker', false],
   ])('takes %j out of the sandbox: %s', async (command, isOut) => {
     const permissions = await openProject().permissions({ sandbox });
-    expect(await permissions.decide(TOOLS.bash, { command }, 'workspace-write')).toMatchObject(
-      isOut
-        ? { behavior: 'ask', confinement: 'danger-full-access', reason: expect.stringContaining('excludedCommands') }
-        : { behavior: 'allow', confinement: 'workspace-write' },
-    );
+    const { behavior, confinement, reason } = await permissions.decide(TOOLS.bash, { command }, 'workspace-write');
+    expect([behavior, confinement]).toEqual(isOut ? ['ask', 'danger-full-access'] : ['allow', 'workspace-write']);
+    expect(reason.includes('excludedCommands')).toBe(isOut);
   });
 
   test('leaves the decision to the rules, and read-only mode confined', async () => {

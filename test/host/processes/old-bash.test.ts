@@ -13,9 +13,9 @@ test('the usual commit command keeps its message, whichever bash runs it', async
   expect(outside('git log --format=%B').trim()).toBe(message);
 });
 
-test('the form for bash 3.2 has no here-document, and gives the same text', () => {
-  const text = fc.string({ unit: fc.constantFrom(...'\'"`\\$()%#!01cné \n'), maxLength: 30 });
-  fc.assert(
+test('the form for bash 3.2 has no here-document, and gives the same text', async () => {
+  const text = fc.string({ unit: fc.constantFrom(...'\'"`\\$()%#!01cné \n'.split('')), maxLength: 30 });
+  await fc.assert(
     fc.property(text, text, (one, other) => {
       const command = forOldBash(`printf '%s|' ${printed(one)} ${printed(other)}`);
       expect(command).not.toContain('<<');

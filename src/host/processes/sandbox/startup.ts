@@ -25,13 +25,11 @@ export async function whyNotUp(child: Child, enclosure: Enclosure): Promise<stri
   try {
     let complaint = '';
     for await (const chunk of child.stderr.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-      if (!chunk.includes(0)) {
-        complaint += chunk.toString();
-        continue;
-      }
+      complaint += chunk.toString().split('\0')[0];
+      if (!chunk.includes(0)) continue;
       child.stderr.unshift(chunk.subarray(chunk.indexOf(0) + 1));
       const failure = await enclosure.connected.catch(messageOf);
-      if (failure !== undefined) return `${failure} ${await lastWords(child)}`.trim();
+      if (failure !== undefined) return `${failure} ${complaint}${await lastWords(child)}`.trim();
       return enclosure.isIntact() ? undefined : 'A protected path was replaced while it was starting.';
     }
     return complaint.trim() || 'It ended at once.';
