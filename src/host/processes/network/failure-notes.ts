@@ -20,5 +20,5 @@ function heldPortNotes(output: string, hostPorts: readonly number[]): string[] {
   if (ports.length === 0) return [];
   const list = ports.slice(0, MAX_LISTED_PORTS).join(', ') + (ports.length > MAX_LISTED_PORTS ? ' and more' : '');
   const held = ports.length === 1 ? `Port ${list} is held by a program` : `Ports ${list} are held by programs`;
-  return [`${held} outside this sandbox, which commands cannot see or kill. Connect to it, or use another port.`];
+  return [`${held} outside this sandbox, which commands cannot see or kill. Use another port for a new server.`];
 }
