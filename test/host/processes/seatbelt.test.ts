@@ -13,7 +13,7 @@ test("the Seatbelt profile names the boundary's paths, and goes stale with it", 
     boundary: () => policy,
     rules: new RuleMaker(workspace, () => {}),
     runFolder: `${home}/.claw/run/one`,
-    network: new NetworkAccess({ env: {} }, { domains: () => [], asks: true }),
+    network: new NetworkAccess({ workspace }, { domains: () => [], asks: true }),
     onEnd: onTestFinished,
   });
   const rules = launch.args[1].split(/\n(?=\((?:allow|deny))/);
