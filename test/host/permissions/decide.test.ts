@@ -488,15 +488,16 @@ test("the boundary puts the rules in the sandbox's terms", async () => {
   expect(boundary).toBe(permissions.boundary('workspace-write'));
   expect(boundary.protectedGlobs).toContain(project.file('**/*.lock'));
   expect(boundary.writable).toEqual([project.root]);
-  expect(boundary.protectedPaths).toEqual(['.claw', '.claude', '.mcp.json', 'dist'].map(project.file));
+  expect(boundary.protectedPaths.filter((file) => file.startsWith(`${project.root}/`))).toEqual([project.file('dist')]);
+  expect(boundary.shared).toEqual(['/tmp']);
   expect(boundary.hiddenPaths).toEqual(expect.arrayContaining(['.env', '~/.ssh', '~/.claw'].map(project.file)));
   expect(permissions.boundary('read-only').writable).toEqual([]);
 });
 
-test('a writable home folder still guards its start-up files and the credential stores that it lacks', async () => {
+test('a writable home folder still guards its start-up files and the credential stores', async () => {
   const project = openProject();
-  const { unusualPaths } = (await project.permissions({}, { cwd: '~/' })).boundary('workspace-write');
-  expect(unusualPaths).toEqual(
+  const { protectedPaths } = (await project.permissions({}, { cwd: '~/' })).boundary('workspace-write');
+  expect(protectedPaths).toEqual(
     expect.arrayContaining(['~/.ssh', '~/.bashrc', '~/.config/autostart'].map(project.file)),
   );
 });

@@ -105,7 +105,7 @@ export function planCaches(
 }
 
 /** Keeps what the project's commands have downloaded, from one session to the next. */
-export function cacheHome({ stateDir, projectStateDir }: Workspace): string {
+function cacheHome({ stateDir, projectStateDir }: Workspace): string {
   return path.join(stateDir, 'caches', path.basename(projectStateDir));
 }
 
@@ -124,8 +124,8 @@ export function takeLayers(workspace: Workspace, keeper: Keeper): OwnedFolder {
   return { path: taken, remove: keeper.defer(`${removalScript(`${taken}/work`)}\nmv -T ${shellQuote(taken, kept)}`) };
 }
 
-/** Marks this project's as used, and removes those of projects that have not been for a long time. */
-export function expireCaches(workspace: Workspace, keeper: Keeper): void {
+/** Returns the folder for the caches that have no overlay, and removes those of projects that have long been unused. */
+export function openCacheHome(workspace: Workspace, keeper: Keeper): string {
   const home = cacheHome(workspace);
   fs.mkdirSync(path.join(home, 'private'), { recursive: true, mode: 0o700 });
   fs.utimesSync(home, new Date(), new Date());
@@ -134,4 +134,5 @@ export function expireCaches(workspace: Workspace, keeper: Keeper): void {
     .map((name) => path.join(path.dirname(home), name))
     .filter((folder) => Date.now() - (statOf(folder)?.mtimeMs ?? 0) > KEPT_DAYS * 86_400_000);
   if (old.length > 0) void keeper.run(removalScript(...old));
+  return path.join(home, 'private');
 }

@@ -1,25 +1,23 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { messageOf } from '../../../sdk/errors.ts';
 import type { ChildSandbox, Workspace } from '../../../sdk/index.ts';
 import { once } from '../../../sdk/once.ts';
 import { claudeDir, isInside, shortPath } from '../../../sdk/paths.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import type { ProcessesOptions } from '../contract.ts';
-import type { Environment } from '../environment.ts';
 import { outerGitDir } from '../git-monitor/git-dirs.ts';
 import { GitDirMonitor, type Suspect } from '../git-monitor/monitor.ts';
 import { withHeldOutput } from '../held-output.ts';
 import { NetworkAccess, type SharedNetwork } from '../network/access.ts';
 import { findProgram } from '../programs.ts';
-import { ownFolder, type OwnedFolder } from '../run-folder.ts';
+import { ownFolder } from '../run-folder.ts';
 import type { Launch, SupervisedChild, Supervisor } from '../supervisor.ts';
-import { cacheHome, expireCaches, planCaches, takeLayers } from './caches.ts';
 import type { Enclosure, EnclosureRequest } from './contract.ts';
 import { findCauses } from './failure-notes.ts';
 import { RuleMaker } from './file-rules.ts';
 import { encloseWithBubblewrap } from './linux.ts';
 import { methodAfter, type OverlayMethod } from './overlays.ts';
+import { commandScratch, pluginScratch } from './scratch.ts';
 import { announcing, whyNotUp, withoutInheritedFiles } from './startup.ts';
 
 const MAX_ATTEMPTS = 4;
@@ -44,12 +42,6 @@ export interface ConfinedChild extends SupervisedChild {
   endMonitoring(): Promise<void>;
   /** Explains the failure of what started in `cwd`, at a time that `performance.now()` gave. */
   explain(output: string, cwd: string, since: number): Promise<string[]>;
-}
-
-/** What a sandbox has beside its boundary. */
-interface Scratch extends Pick<EnclosureRequest, 'overlays'> {
-  writable: string[];
-  env: Environment;
 }
 
 /** Starts a session's confined processes, each in a sandbox of its own. */
@@ -105,9 +97,17 @@ export class Sandboxes {
   async #attempt(launch: Launch, policy: Policy, onEnd: EnclosureRequest['onEnd']): Promise<ConfinedChild> {
     const isModels = policy.occupant !== 'plugin';
     const canWrite = policy.boundary().writable.length > 0;
-    const own = (folder: OwnedFolder): string => (onEnd(folder.remove), folder.path);
-    const runFolder = own(ownFolder(this.#workspace, this.#supervisor.keeper));
-    const scratch = this.#makeScratch(this.#complete(policy.boundary(), isModels), isModels, own);
+    const [workspace, { keeper }] = [this.#workspace, this.#supervisor];
+    const first = this.#complete(policy.boundary(), isModels);
+    // claw obeys the settings in this folder without asking for trust, and only what exists can be protected.
+    if (first.writable.some((folder) => isInside(claudeDir(workspace), folder)))
+      fs.mkdirSync(claudeDir(workspace), { recursive: true });
+    const { path: runFolder, remove } = ownFolder(workspace, keeper);
+    onEnd(remove);
+    const scratch = isModels
+      ? commandScratch(first, workspace, keeper, this.#overlayMethod)
+      : pluginScratch(first, workspace, keeper);
+    if (scratch.owned) onEnd(scratch.owned.remove);
     const boundary = (): Boundary => {
       const { shared = [], readable = [], ...rest } = this.#complete(policy.boundary(), isModels);
       return { ...rest, shared: [...shared, ...scratch.writable], readable: [...readable, runFolder] };
@@ -135,7 +135,7 @@ export class Sandboxes {
 
     const enclosure = await this.#enclose({
       launch: announcing({ ...launch, env: { ...launch.env, ...scratch.env } }),
-      workspace: this.#workspace,
+      workspace,
       rules: this.#rules,
       sharedMemory: isModels || canWrite,
       overlays: scratch.overlays,
@@ -185,41 +185,6 @@ export class Sandboxes {
       writable: gitDir ? [...writable, gitDir] : writable,
       shared: isModels ? [...shared, ...this.#allowedFolders] : [],
       sockets: isModels ? sockets : [],
-    };
-  }
-
-  #makeScratch({ writable, shared = [] }: Boundary, isModels: boolean, own: (folder: OwnedFolder) => string): Scratch {
-    const { keeper } = this.#supervisor;
-    const workspace = this.#workspace;
-    // claw obeys the settings in this folder without asking for trust, and only what exists can be protected.
-    if (writable.some((folder) => isInside(claudeDir(workspace), folder)))
-      fs.mkdirSync(claudeDir(workspace), { recursive: true });
-    const onlyIn = (temp: string): Environment => ({
-      TMPDIR: temp,
-      ...planCaches(workspace, [], path.join(temp, '.cache'), false).env,
-    });
-    if (writable.length === 0) {
-      // Even a test run or a long `sort` needs temp files. Where nothing on disk can be written, they stay in memory.
-      return { writable: [], env: isModels && process.platform === 'linux' ? onlyIn('/dev/shm') : {} };
-    }
-    if (!isModels) {
-      const temp = own(ownFolder(workspace, keeper));
-      return { writable: [temp], env: onlyIn(temp) };
-    }
-    const method = this.#overlayMethod;
-    const privateFolder = path.join(cacheHome(workspace), 'private');
-    expireCaches(workspace, keeper);
-    const { overlays: folders, env } = planCaches(
-      workspace,
-      [...writable, ...shared.filter((folder) => !isInside(workspace.home, folder))],
-      privateFolder,
-      method !== undefined,
-    );
-    return {
-      writable: [privateFolder],
-      env: { TMPDIR: workspace.env.TMPDIR || '/tmp', ...env },
-      overlays:
-        method && folders.length > 0 ? { folders, method, layers: own(takeLayers(workspace, keeper)) } : undefined,
     };
   }
 
