@@ -84,7 +84,7 @@ test('a blocked command is told why, and leaving the sandbox asks', async () => 
   );
   await stage.claw(['-p', 'Go.']);
   const [blocked, escape, denied] = stage.results();
-  expect(blocked.text).toContain('This ran in the sandbox');
+  expect(blocked.text).toContain('The sandbox cannot write ~/a');
   expect([escape.isError, denied.isError, fs.existsSync(path.join(stage.home, 'a'))]).toEqual([true, true, false]);
   expect(denied.text).not.toContain('SECRET');
   expect(fs.readdirSync(stage.cwd)).toEqual(['.claw', '.env', '.git']);
@@ -123,5 +123,5 @@ test('where the sandbox cannot start, bash asks and claw says what to do', async
   stage.model.play(bash('touch a'));
   const { stderr } = await stage.claw(['-p', 'Go.'], { env: { PATH: `${stage.file('../bin')}:${stage.env.PATH}` } });
   expect([stage.results()[0].isError, stage.exists('a')]).toEqual([true, false]);
-  expect(stderr).toMatch(/no user namespaces.*AppArmor/);
+  expect(stderr).toMatch(/no user namespaces.*AppArmor.*\necho .*userns.*apparmor_parser -r/);
 });

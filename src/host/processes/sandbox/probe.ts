@@ -1,9 +1,7 @@
-import fs from 'node:fs';
 import type { SandboxStatus, Workspace } from '../../../sdk/index.ts';
 import { realPath } from '../../../sdk/paths.ts';
 import { shellQuote } from '../../../sdk/shell-quote.ts';
 import { createExec } from '../exec.ts';
-import { permits } from '../file-access.ts';
 import { findProgram } from '../programs.ts';
 import type { Supervisor } from '../supervisor.ts';
 import { bubblewrapArgs } from './bubblewrap.ts';
@@ -40,20 +38,9 @@ export async function probeSandbox(workspace: Workspace, supervisor: Supervisor)
     const fix = 'Install it: `sudo apt install bubblewrap`, or the same with dnf or pacman.';
     return { available: false, reason: 'bubblewrap is not installed.', fix };
   }
-  const fix = isRestrictedByAppArmor()
-    ? `AppArmor keeps it from making a user namespace. To let it, run:\n${appArmorCommand(realPath(bwrap))}`
-    : 'It needs bubblewrap 0.5 or later and user namespaces, which a container must be started with.';
+  const profile = `abi <abi/4.0>, profile claw-bwrap "${realPath(bwrap)}" flags=(unconfined) { userns, }`;
+  const fix = `It needs bubblewrap 0.5 or later and user namespaces. In a container, allow those. On Ubuntu 24.04, give it an AppArmor profile:
+echo ${shellQuote(profile)} | sudo tee /etc/apparmor.d/claw-bwrap && sudo apparmor_parser -r /etc/apparmor.d/claw-bwrap`;
   const setup = { cwd: '/', sharedMemory: true };
   return attempt('bubblewrap', bwrap, bubblewrapArgs([{ path: '/dev/shm', access: 'screened' }], setup), fix);
-}
-
-/** As on Ubuntu from 23.10 on. */
-function isRestrictedByAppArmor(): boolean {
-  const setting = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
-  return permits(fs.constants.R_OK, setting) && fs.readFileSync(setting, 'utf8').trim() === '1';
-}
-
-export function appArmorCommand(bwrap: string): string {
-  const profile = `abi <abi/4.0>, profile claw-bwrap "${bwrap}" flags=(unconfined) { userns, }`;
-  return `echo ${shellQuote(profile)} | sudo tee /etc/apparmor.d/claw-bwrap && sudo apparmor_parser -r /etc/apparmor.d/claw-bwrap`;
 }
