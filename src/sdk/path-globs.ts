@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { plainSpelling } from './lookalikes.ts';
 import { isInside } from './paths.ts';
 
 /** The usual file systems of macOS and Windows find a file under any letter case. */
@@ -17,9 +18,9 @@ export function splitGlob(glob: string): { base: string; pattern: string } {
   return { base: plain.join('/').replaceAll(/\\(.)/g, '$1') || '/', pattern: segments.slice(plain.length).join('/') };
 }
 
-/** Tests whether one of some absolute globs matches a path, or a folder above it. */
+/** Tests whether one of some absolute globs matches a path, or a folder above it, in any spelling that looks the same. */
 export function coveredBy(globs: readonly string[]): (file: string) => boolean {
-  const fold = (text: string): string => (IGNORES_CASE ? text.toLowerCase() : text).normalize();
+  const fold = (text: string): string => plainSpelling(IGNORES_CASE ? text.toLowerCase() : text);
   const tests = globs.map((glob): ((file: string) => boolean) => {
     const { base, pattern } = splitGlob(fold(glob));
     if (pattern === '') return (file) => isInside(file, base);

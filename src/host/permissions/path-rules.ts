@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
+import { spellingsOf } from '../../sdk/lookalikes.ts';
 import { escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
 import { isInside, realPath } from '../../sdk/paths.ts';
 import { mainCheckout } from './git-files.ts';
@@ -18,10 +19,17 @@ function globsFrom(specifier: string, { root, cwd, home }: Workspace, restricts:
   const under = (folder: string, pattern: string): string[] => {
     const glob = path.posix.join(escapeGlob(folder), pattern).replace(/(?<=.)(\/\*\*|\/)+$/, '');
     const { base, pattern: rest } = splitGlob(glob);
-    const real = realPath(base);
     // A link that the project holds must not carry an allow rule out of the project.
-    const followsLinks = restricts || !isInside(base, root);
-    return followsLinks && real !== base ? [glob, path.posix.join(escapeGlob(real), rest)] : [glob];
+    if (!restricts && isInside(base, root)) return [glob];
+    // The sandbox takes the start of a glob as it is spelled.
+    const bases = (restricts ? spellingsOf(base) : [base]).flatMap((each) => [each, realPath(each)]);
+    // As a pattern, a name with a space is also found when it appears later, with whichever kind of space.
+    const later = restricts && rest === '' ? glob.replace(/ (?=[^/]*$)/, '[ ]') : glob;
+    return [
+      glob,
+      later,
+      ...bases.filter((each) => each !== base).map((each) => path.posix.join(escapeGlob(each), rest)),
+    ];
   };
   const meanings = (documented: string[], others: () => string[]): string[] =>
     restricts ? [...documented, ...others()] : documented;

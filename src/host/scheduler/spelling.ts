@@ -1,9 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { HAS_LOOKALIKES, lookalikes } from '../../sdk/lookalikes.ts';
 import { resolvePath, statOf } from '../../sdk/paths.ts';
-
-/** A name with none of these has no look-alike. */
-const HAS_LOOKALIKES = /[^!#-&(-~]/;
 
 /**
  * A path as the disk spells it. Models and people write a plain space for the narrow one in a screenshot's name,
@@ -19,24 +16,6 @@ export function respelled(written: string, place: { cwd: string; home: string })
 function onDisk(file: string): string {
   if (statOf(file) !== undefined || path.dirname(file) === file) return file;
   const [folder, name] = [onDisk(path.dirname(file)), path.basename(file)];
-  const [only, another] = HAS_LOOKALIKES.test(name) ? lookalikes(name, folder) : [];
+  const [only, another] = lookalikes(name, folder);
   return path.join(folder, only !== undefined && another === undefined ? only : name);
-}
-
-function lookalikes(name: string, folder: string): string[] {
-  try {
-    const wanted = plain(name);
-    return fs.readdirSync(folder).filter((other) => plain(other) === wanted);
-  } catch {
-    // The tool reports what is wrong with the path.
-    return [];
-  }
-}
-
-function plain(name: string): string {
-  return name
-    .normalize()
-    .replaceAll(/\p{Zs}/gu, ' ')
-    .replaceAll(/[‘’]/g, "'")
-    .replaceAll(/[“”]/g, '"');
 }

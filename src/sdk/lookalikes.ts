@@ -1,0 +1,36 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** A name with none of these has no look-alike. */
+export const HAS_LOOKALIKES: RegExp = /[^!#-&(-~]/;
+
+/** One spelling for names that differ only in the kind of space or quote, or in the Unicode form of an accent. */
+export function plainSpelling(name: string): string {
+  if (!/\P{ASCII}/u.test(name)) return name;
+  return name
+    .normalize()
+    .replaceAll(/[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]/g, ' ')
+    .replaceAll(/[‘’]/g, "'")
+    .replaceAll(/[“”]/g, '"');
+}
+
+/** The entries of a folder that look like `name`. */
+export function lookalikes(name: string, folder: string): string[] {
+  if (!HAS_LOOKALIKES.test(name)) return [];
+  try {
+    const wanted = plainSpelling(name);
+    return fs.readdirSync(folder).filter((other) => plainSpelling(other) === wanted);
+  } catch {
+    // Whoever opens the path reports what is wrong with it.
+    return [];
+  }
+}
+
+/** An absolute path, and each other way in which the disk spells it. */
+export function spellingsOf(file: string): string[] {
+  if (!HAS_LOOKALIKES.test(file)) return [file];
+  const name = path.basename(file);
+  return spellingsOf(path.dirname(file)).flatMap((folder) =>
+    Array.from(new Set([name, ...lookalikes(name, folder)]), (each) => path.join(folder, each)),
+  );
+}
