@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { ToolManifest } from '../../sdk/index.ts';
+import { plainSpelling } from '../../sdk/lookalikes.ts';
 import { shortPath } from '../../sdk/paths.ts';
 import { namesTool, type Call, type TouchedPath } from './call.ts';
 import { addressOf, domainIn, matchesDomain } from './domains.ts';
@@ -75,9 +76,11 @@ function reaches({ address, tool }: Call, domain: string): boolean {
 /** For a tool that names no path, command or URL, as in `Agent(explore)`, a specifier matches any text in the input. */
 export function coversOtherInput(specifier: string, { paths, command, url, input }: Call): boolean {
   if (paths.length > 0 || command !== undefined || url !== undefined) return false;
-  const pattern = specifier.toLowerCase().replace(/[: ]\*$/, '*');
+  const pattern = plainSpelling(specifier)
+    .toLowerCase()
+    .replace(/[: ]\*$/, '*');
   return Object.values(input).some(
-    (value) => typeof value === 'string' && matchesWildcard(pattern, value.toLowerCase()),
+    (value) => typeof value === 'string' && matchesWildcard(pattern, plainSpelling(value).toLowerCase()),
   );
 }
 

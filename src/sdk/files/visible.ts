@@ -1,3 +1,4 @@
+import { plainSpelling } from '../lookalikes.ts';
 import { coveredBy, splitGlob } from '../path-globs.ts';
 import { isInside } from '../paths.ts';
 
@@ -6,7 +7,7 @@ import { isInside } from '../paths.ts';
  * so a glob that covers it has an exception there, as claw's own folder has for saved output.
  */
 export function visibleUnder(start: string, hiddenPaths: string[]): (file: string) => boolean {
-  const fold = (file: string): string => file.toLowerCase().normalize();
+  const fold = (file: string): string => plainSpelling(file.toLowerCase());
   const relevant = hiddenPaths.filter((glob) => {
     const [base, folder] = [fold(splitGlob(glob).base), fold(start)];
     return (isInside(base, folder) || isInside(folder, base)) && !coveredBy([glob])(start);

@@ -1,3 +1,4 @@
+import { plainSpelling } from '../../../sdk/lookalikes.ts';
 import { matchesWildcard, piecesOf } from '../wildcard.ts';
 import type { ShellLine } from './analyze.ts';
 import { programOf } from './launchers.ts';
@@ -26,8 +27,8 @@ export function surelyMatches(specifier: string, words: ShellWord[]): boolean {
 
 /** Whether a line runs a command that a deny or ask rule's specifier covers, under any spelling of it. */
 export function couldRun(line: ShellLine, specifier: string): 'yes' | 'maybe' | 'no' {
-  const patterns = patternsOf(specifier);
-  const matches = (text: string): boolean => patterns.some((pattern) => matchesWildcard(pattern, text));
+  const patterns = patternsOf(plainSpelling(specifier));
+  const matches = (text: string): boolean => patterns.some((pattern) => matchesWildcard(pattern, plainSpelling(text)));
   const readings = line.reached.flatMap(spellingsOf);
   if ([...line.commands, ...readings].some((words) => matches(typedText(words)) || matches(valueText(words))))
     return 'yes';
