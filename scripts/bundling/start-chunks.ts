@@ -16,6 +16,7 @@ const PARSER = /node_modules\/(@oclif|debug|ms|supports-color|has-flag)\//;
 /** bin/code-cache.js loads a chunk whose name starts with `lazy-` only when one of its exports is first used. */
 function chunkFor(id: string, claimant: string): string {
   if (id.includes('node_modules/zod/')) return 'lazy-zod';
+  if (id.includes('node_modules/@secretlint/')) return 'lazy-secretlint';
   if (SHARED.test(id)) return 'start-shared';
   return claimant === 'start-cli' && id.includes('node_modules/') && !PARSER.test(id) ? 'lazy-help' : claimant;
 }

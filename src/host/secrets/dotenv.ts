@@ -1,0 +1,40 @@
+import type { Variable } from './values.ts';
+
+const ENV_FILE = /^\.env(rc)?([._-].*)?$|.\.env$|^\.flaskenv$|^\.dev\.vars(\..*)?$/i;
+const TEMPLATE = /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema)([._-]|$)/i;
+/** An entry that is commented out often holds a key that still works. */
+const ENTRY = /^[ \t]*(?:(#)[# \t]*)?(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*(=|: )[ \t]*/gm;
+const QUOTED = /(?:"((?:\\[^]|[^"\\])*)"|'([^']*)'|`([^`]*)`)[ \t;]*(?:#.*)?$/my;
+const REST_OF_LINE = /.*/y;
+
+export function isEnvFile(name: string): boolean {
+  return ENV_FILE.test(name);
+}
+
+/** A file such as `.env.example`, whose values are dummies. */
+export function isTemplate(name: string): boolean {
+  return TEMPLATE.test(name);
+}
+
+/**
+ * Every value that a program might take from a .env file, or show of it. A dotenv library gives only the last of each
+ * name, in its own dialect, and not as it is written.
+ */
+export function variablesIn(text: string): Variable[] {
+  return [...text.matchAll(ENTRY)].flatMap(({ 0: lead, 1: comment, 2: name = '', 3: separator, index }) => {
+    const values = valuesAt(text, index + lead.length);
+    const isProse = comment !== undefined && (separator !== '=' || values[0]?.includes(' '));
+    return isProse ? [] : values.map((value) => ({ name, value }));
+  });
+}
+
+function valuesAt(text: string, start: number): string[] {
+  QUOTED.lastIndex = REST_OF_LINE.lastIndex = start;
+  const [, double, single, backtick] = QUOTED.exec(text) ?? [];
+  if (double !== undefined) return [double, double.replaceAll('\\n', '\n').replaceAll(/\\(["\\$`])/g, '$1')];
+  const literal = single ?? backtick;
+  if (literal !== undefined) return [literal];
+  const [bare = ''] = (REST_OF_LINE.exec(text)?.[0] ?? '').split(/(?:^|\s)#/, 1);
+  // A shell keeps a `#` inside a word, and most libraries end the value there.
+  return [bare, ...bare.split('#', 1)].map((value) => value.trim().replace(/^["']/, ''));
+}

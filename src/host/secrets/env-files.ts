@@ -1,0 +1,112 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { decode } from '../../sdk/files/file-text.ts';
+import type { Workspace } from '../../sdk/index.ts';
+import { resolvePath, statOf } from '../../sdk/paths.ts';
+import { isEnvFile, isTemplate, variablesIn } from './dotenv.ts';
+import { secretsIn, type Variable } from './values.ts';
+
+const MAX_FOLDERS = 2000;
+const MAX_FILE_BYTES = 2 ** 20;
+const MAX_MENTIONS = 100;
+const SKIPPED_FOLDERS = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
+/** Within this time of a change, another could leave the same time stamp. */
+const SETTLED_AFTER_MS = 20;
+const ENV_FILE_IN_PATH = /\/[\w-]{0,64}\.(?:env|dev\.vars|flaskenv)/g;
+
+interface Listing {
+  files: string[];
+  folders: string[];
+}
+
+/** Finds .env files, and reads each again when it has changed. A repeat costs one stat for each file and folder. */
+export class EnvFiles {
+  /** The values in templates. One that changed during the session does not count: it may be a copy of the real file. */
+  readonly dummies: Set<string> = new Set();
+  readonly #workspace: Workspace;
+  readonly #startedAt = Date.now();
+  readonly #files = new Set<string>();
+  readonly #listings = new Map<string, Listing>();
+  readonly #changedAt = new Map<string, number>();
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  /** Looks through the project, nearest folders first. */
+  search(): void {
+    const queue = new Set([this.#workspace.cwd, this.#workspace.root]);
+    for (const folder of queue) {
+      for (const child of this.lookIn(folder).folders) if (queue.size < MAX_FOLDERS) queue.add(child);
+    }
+  }
+
+  /** Looks where a text names one, as a command or a search hit does. A relative path starts from any of `starts`. */
+  lookAtMentions(text: string, starts: string[]): void {
+    const folders = new Set<string>();
+    for (const { index } of text.matchAll(ENV_FILE_IN_PATH).take(MAX_MENTIONS)) {
+      const before = text.slice(Math.max(0, index - 500), index + 1).replace(/\$\{?HOME\}?/, '~');
+      // A path may hold spaces, so it starts after a blank, or else after a quote or with its line.
+      for (const written of [before.split(/[\s"'`=<>(]/), before.split(/["'\n]/)].map((parts) => parts.at(-1) ?? '')) {
+        for (const cwd of starts) folders.add(resolvePath(written, { cwd, home: this.#workspace.home }));
+      }
+    }
+    for (const folder of folders) this.lookIn(folder);
+  }
+
+  lookIn(folder: string): Listing {
+    if (this.#hasChanged(folder, statOf(folder))) this.#listings.set(folder, list(folder));
+    const listing = this.#listings.get(folder) ?? { files: [], folders: [] };
+    for (const file of listing.files) this.#files.add(file);
+    return listing;
+  }
+
+  /** The secrets in the files that are new or have changed since the last call. */
+  takeSecrets(): Variable[] {
+    const secrets: Variable[][] = [];
+    for (const file of this.#files) {
+      const stats = statOf(file);
+      if (!stats?.isFile() || stats.size > MAX_FILE_BYTES || !this.#hasChanged(file, stats)) continue;
+      const found = secretsInEnvFile(textOf(file));
+      if (!isTemplate(path.basename(file))) secrets.push(found);
+      else if (Math.floor(stats.ctimeMs) <= this.#startedAt) for (const { value } of found) this.dummies.add(value);
+    }
+    return this.withoutDummies(secrets.flat());
+  }
+
+  withoutDummies(secrets: Variable[]): Variable[] {
+    return secrets.filter(({ value }) => !this.dummies.has(value));
+  }
+
+  #hasChanged(file: string, stats: fs.Stats | undefined): boolean {
+    if (stats === undefined || this.#changedAt.get(file) === stats.ctimeMs) return false;
+    if (Date.now() - stats.ctimeMs > SETTLED_AFTER_MS) this.#changedAt.set(file, stats.ctimeMs);
+    return true;
+  }
+}
+
+export function secretsInEnvFile(text: string): Variable[] {
+  return variablesIn(text).flatMap(secretsIn);
+}
+
+function list(folder: string): Listing {
+  const pathOf = ({ name }: fs.Dirent): string => path.join(folder, name);
+  try {
+    const entries = fs.readdirSync(folder, { withFileTypes: true });
+    return {
+      files: entries.filter((entry) => !entry.isDirectory() && isEnvFile(entry.name)).map(pathOf),
+      folders: entries.filter((entry) => entry.isDirectory() && !SKIPPED_FOLDERS.has(entry.name)).map(pathOf),
+    };
+  } catch {
+    // What claw may not read, its tools cannot show either.
+    return { files: [], folders: [] };
+  }
+}
+
+function textOf(file: string): string {
+  try {
+    return decode(fs.readFileSync(file));
+  } catch {
+    return '';
+  }
+}

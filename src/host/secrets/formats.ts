@@ -1,0 +1,71 @@
+// Finds secrets by their shape alone.
+import { isSecretName, URL_PASSWORD } from '../../sdk/secret-names.ts';
+import { findPrivateKeys } from './private-keys.ts';
+import { lint } from './secretlint.ts';
+import { merged, spansOf, type Span } from './spans.ts';
+import { isDistinctive, isPlaceholder, looksRandom } from './values.ts';
+
+/** Every key is, or is in, one of these. */
+const LONG_RUN = /(?<![\w+/.=-])[\w+/.=-]{20,}/g;
+const WORDS_AND_MARKS = /(?:[A-Z]|(?<![A-Za-z]))[a-z]{2,15}(?![a-z])|(?<![A-Za-z\d])[A-Z]{2,15}(?![A-Za-z\d])|[\W_]/g;
+const MIN_ODD_CHARS = 4;
+/** Enough for the name that some rules look for before a key. */
+const CONTEXT_CHARS = 40;
+
+/** What secretlint's preset lacks. */
+const MORE_FORMATS = {
+  jwt: /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}/g,
+  'google-api-key': /(?<![\w-])AIza[\w-]{35}(?![\w-])/g,
+  'api-key': /(?<![\w-])sk-[\w-]{32,}/g,
+  'bearer-token': /(?<=\bBearer )[\w.~+/-]{20,}=*/g,
+};
+/** As `env` prints a variable that claw was not given, or `git show` an old .env file. */
+const ASSIGNMENT = /\b([A-Z][A-Z\d_]{2,80}|_authToken)=["']?([\w+/-]{16,}=*)(?![\w+/.(-])/dg;
+
+/** `dummies` are not taken for secrets on a mere guess. */
+export function findFormats(text: string, dummies: ReadonlySet<string>): Span[] {
+  const valueOf = ({ start, end }: Span): string => text.slice(start, end);
+  const passwords = text.includes('://') ? spansOf(URL_PASSWORD, text, 'url-password') : [];
+  const guesses = [...passwords.filter((span) => isRealPassword(valueOf(span))), ...findAssignments(text)];
+  const spans = [...findKeys(text), ...guesses.filter((span) => !dummies.has(valueOf(span)))];
+  return [...findPrivateKeys(text), ...spans.filter((span) => !isPlaceholder(valueOf(span)))];
+}
+
+/** In source, that place in a URL mostly holds a word or an expression. */
+function isRealPassword(password: string): boolean {
+  return /^[\w!#%&*+.=^~-]+$/.test(password) && /\d/.test(password) && isDistinctive(password);
+}
+
+function findAssignments(text: string): Span[] {
+  return [...text.matchAll(ASSIGNMENT)].flatMap(({ 1: name = '', 2: value = '', indices }) => {
+    const [start, end] = indices?.[2] ?? [0, 0];
+    return isSecretName(name) && looksRandom(value) ? [{ start, end, name }] : [];
+  });
+}
+
+/** The rules see only the runs that are not made of words. Most source has none, and then they are not even loaded. */
+function findKeys(text: string): Span[] {
+  const excerpts = merged(
+    spansOf(LONG_RUN, text, '')
+      .filter(({ start, end }) => text.slice(start, end).replaceAll(WORDS_AND_MARKS, '').length >= MIN_ODD_CHARS)
+      .map((run) => ({ ...run, start: Math.max(0, run.start - CONTEXT_CHARS) })),
+  );
+  if (excerpts.length === 0) return [];
+  // In JSON, the `n` of a line break would pass for the start of the key's word.
+  const content = excerpts
+    .map(({ start, end }) => `${text.slice(start, end)}\n`)
+    .join('')
+    .replaceAll(/\\[nrt]/g, '  ');
+  const more = Object.entries(MORE_FORMATS)
+    .flatMap(([name, pattern]) => spansOf(pattern, content, name))
+    .filter(({ start, end }) => looksRandom(content.slice(Math.max(start, end - 64), end)));
+
+  let [index, offset] = [0, 0];
+  return merged([...lint(content), ...more]).map(({ start, end, name }) => {
+    for (let excerpt; (excerpt = excerpts[index]) && start > offset + excerpt.end - excerpt.start; index++) {
+      offset += excerpt.end - excerpt.start + 1;
+    }
+    const shift = (excerpts[index]?.start ?? 0) - offset;
+    return { start: start + shift, end: end + shift, name };
+  });
+}

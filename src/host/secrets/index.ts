@@ -1,0 +1,119 @@
+import path from 'node:path';
+import type { MaskedFile, SecretsApi, Settings, Workspace } from '../../sdk/index.ts';
+import { once } from '../../sdk/once.ts';
+import { isEnvFile, isTemplate } from './dotenv.ts';
+import { EnvFiles, secretsInEnvFile } from './env-files.ts';
+import { findFormats } from './formats.ts';
+import { KnownValues } from './known-values.ts';
+import { maskFile } from './masked-file.ts';
+import { createMasker, MASK } from './masks.ts';
+import { merged, overlapFinder, replaceSpans, spansOf, type Span } from './spans.ts';
+import { secretsIn, type Variable } from './values.ts';
+
+export interface SecretsOptions {
+  workspace: Workspace;
+  settings: { get(): Pick<Settings, 'secrets' | 'mcpServers'> };
+  /** The folder that the shell is in. */
+  shellCwd?: () => string;
+}
+
+/** The one place that decides what is secret. It reads nothing until there is a text to mask. */
+export class Secrets implements SecretsApi {
+  readonly maskOf: (value: string, name: string) => string;
+  readonly #options: SecretsOptions;
+  readonly #files: EnvFiles;
+  /** A value stays here once it has left its file, since a diff or a log may still show it. */
+  readonly #known = once(() => new KnownValues().add(this.#configured().flatMap(secretsIn)));
+  #isSearchDue = true;
+
+  constructor(options: SecretsOptions) {
+    this.#options = options;
+    this.#files = new EnvFiles(options.workspace);
+    this.maskOf = createMasker(options.workspace.stateDir);
+  }
+
+  /** A command or the person may have made a .env file anywhere, so the next `refresh` searches the project. */
+  expectChanges(): void {
+    this.#isSearchDue = true;
+  }
+
+  /** Learns the secrets of the project's .env files, and of those that `mentions` names. */
+  refresh(mentions: string): void {
+    if (this.#isSearchDue) {
+      this.#files.search();
+      this.#files.lookIn(this.#shellCwd());
+    }
+    this.#isSearchDue = false;
+    this.#readFiles(mentions);
+  }
+
+  /** The secrets in a text, in order, going by the last refresh. */
+  find(text: string, known: KnownValues = this.#known()): Span[] {
+    const spans = [...known.find(text), ...findFormats(text, this.#files.dummies)];
+    if (spans.length === 0) return spans;
+    const names = this.#options.settings.get().secrets?.unmask ?? [];
+    const values = names.length === 0 ? [] : known.all().filter(({ name }) => names.includes(name));
+    const maskAt = overlapFinder(spansOf(MASK, text, ''));
+    const isShown = ({ name, start, end }: Span): boolean =>
+      names.includes(name) || values.some(({ value }) => value.includes(text.slice(start, end)));
+    return merged(spans.toSorted((a, b) => a.start - b.start).filter((span) => !maskAt(span) && !isShown(span)));
+  }
+
+  /** Goes by the last refresh. A secret that is in `typed`, the person's own words, stays. */
+  maskKnown(text: string, typed = ''): string {
+    return replaceSpans(text, this.find(text), (value, { name }) =>
+      typed.includes(value) ? value : this.maskOf(value, name),
+    );
+  }
+
+  readonly mask = (text: string, typed?: string): string => {
+    this.refresh(text);
+    return this.maskKnown(text, typed);
+  };
+
+  /** As `mask`, but it looks at the top of the project only, so that the first request waits for no search. */
+  maskSystemPrompt(text: string): string {
+    const { root, cwd } = this.#options.workspace;
+    for (const folder of new Set([root, cwd])) this.#files.lookIn(folder);
+    this.#readFiles(text);
+    return this.maskKnown(text);
+  }
+
+  maskFile(file: string, text: string): MaskedFile {
+    const name = path.basename(file);
+    const holdsSecrets = isEnvFile(name) && !isTemplate(name);
+    if (holdsSecrets) this.#files.lookIn(path.dirname(file));
+    this.refresh('');
+    return maskFile(text, {
+      maskOf: this.maskOf,
+      find: (any) => this.find(any),
+      findAfterChange: (changed) => this.find(changed, holdsSecrets ? this.#knownAfter(text, changed) : undefined),
+    });
+  }
+
+  /** What a later session would know, once a .env file has changed. */
+  #knownAfter(before: string, after: string): KnownValues {
+    const old = new Set(secretsInEnvFile(before).map(({ value }) => value));
+    const others = this.#known()
+      .all()
+      .filter(({ value }) => !old.has(value));
+    return new KnownValues().add(others).add(secretsInEnvFile(after));
+  }
+
+  #readFiles(mentions: string): void {
+    if (mentions.includes('/')) this.#files.lookAtMentions(mentions, [this.#options.workspace.cwd, this.#shellCwd()]);
+    this.#known().add(this.#files.takeSecrets());
+  }
+
+  #shellCwd(): string {
+    return this.#options.shellCwd?.() ?? this.#options.workspace.cwd;
+  }
+
+  #configured(): Variable[] {
+    const { workspace, settings } = this.#options;
+    const servers = Object.values(settings.get().mcpServers ?? {});
+    return [workspace.env, ...servers.flatMap(({ env = {}, headers = {} }) => [env, headers])]
+      .flatMap((variables) => Object.entries(variables))
+      .map(([name, value = '']) => ({ name, value: value.replace(/^(Bearer|Basic) /, '') }));
+  }
+}
