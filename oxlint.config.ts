@@ -10,12 +10,23 @@ const LIBRARY_HOMES = {
   '@agentclientprotocol/*': ['host/frontends/acp'],
   '@modelcontextprotocol/client': ['plugins/mcp'],
   '@modelcontextprotocol/server': ['host/frontends/mcp'],
+  '@secretlint/*': ['host/secrets'],
   cosmiconfig: ['host/config'],
   execa: ['host/processes'],
   piscina: ['host/workers'],
 };
 
-const SERVICES = ['model', 'scheduler', 'workers', 'permissions', 'processes', 'registry', 'config', 'session'];
+const SERVICES = [
+  'model',
+  'scheduler',
+  'workers',
+  'permissions',
+  'processes',
+  'registry',
+  'config',
+  'session',
+  'secrets',
+];
 const folders = (...names) => names.map((name) => `^(\\.\\./)+(host/)?${name}/`);
 const ABOVE_SERVICES = [...folders('cli', 'commands', 'frontends'), '^(\\.\\./)+(index|library)\\.ts$'];
 

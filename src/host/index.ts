@@ -20,6 +20,7 @@ import { Person } from './runtime/person.ts';
 import { sandboxQuestions } from './runtime/sandbox-questions.ts';
 import type { Services, SessionState } from './runtime/services.ts';
 import { startSession } from './runtime/session.ts';
+import { Secrets } from './secrets/index.ts';
 import { createCheckpoints } from './session/checkpoints/index.ts';
 import { ConversationStore } from './session/store.ts';
 
@@ -29,7 +30,8 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
   const { workspace, config } = await openProject(options);
   const outbox = new Outbox();
   const { notify, warn } = outbox;
-  const store = new ConversationStore(workspace, warn);
+  const secrets = new Secrets({ workspace, settings: config, shellCwd: () => processes.shell.cwd() });
+  const store = new ConversationStore(workspace, secrets, warn);
   const state: SessionState = {
     conversation: options.resume === undefined ? store.create() : await store.open(options.resume, options.fork),
     pendingStart: options.resume === undefined ? 'startup' : 'resume',
@@ -54,6 +56,7 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
       conversationId: () => state.conversation.header.id,
       notify,
     }),
+    secrets,
     store,
     outbox,
     person: new Person(options, config, warn),
@@ -88,7 +91,9 @@ export async function withPluginServices<T>(
 
 /** A project's conversations, newest first. It opens no session, so it runs nothing of the project's. */
 export function listConversations(options: Pick<SessionOptions, 'cwd' | 'env'>, limit?: number): SessionSummary[] {
-  return new ConversationStore(workspaceOf(options), () => {}).list(limit);
+  const workspace = workspaceOf(options);
+  const secrets = new Secrets({ workspace, settings: { get: () => ({}) } });
+  return new ConversationStore(workspace, secrets, () => {}).list(limit);
 }
 
 function workspaceOf({ cwd = process.cwd(), env = { ...process.env } }: SessionOptions): Workspace {

@@ -13,6 +13,7 @@ export type * from './host/index.ts';
 export type * from './host/model.ts';
 export type * from './host/permissions.ts';
 export type * from './host/plugins.ts';
+export type * from './host/secrets.ts';
 export type * from './host/settings.ts';
 export type * from './host/shell.ts';
 export type * from './host/tools.ts';

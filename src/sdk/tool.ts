@@ -20,6 +20,8 @@ export interface ToolAccess {
   escape?: string;
   /** A call that sets this field always asks. */
   asksWhenSet?: string;
+  /** The tool writes through `host.secrets.maskFile`, so its input may hold masks. */
+  restoresMasks?: boolean;
   /** The field that names a type of subagent. The call runs beside others only if that type is read-only. */
   agent?: string;
 }

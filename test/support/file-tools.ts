@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { createExec } from '../../src/host/processes/exec.ts';
+import { Secrets } from '../../src/host/secrets/index.ts';
 import editFile from '../../src/plugins/core-tools/tools/edit-file.ts';
 import globSearch from '../../src/plugins/core-tools/tools/glob-search.ts';
 import grepSearch from '../../src/plugins/core-tools/tools/grep-search.ts';
@@ -15,6 +16,8 @@ export function openFileTools() {
   const cwd = path.join(home, 'project');
   fs.mkdirSync(cwd);
   const seen = {};
+  const stateDir = path.join(home, '.claw');
+  const workspace = { cwd, root: cwd, home, stateDir, projectStateDir: stateDir, env: {} };
   const context = {
     cwd,
     root: cwd,
@@ -25,7 +28,7 @@ export function openFileTools() {
     exec: createExec({ cwd, env: { HOME: home } }),
     lastSeen: async (file) => seen[file],
     authorize: async () => true,
-    host: { workspace: { stateDir: path.join(home, '.claw') } },
+    host: { workspace, secrets: new Secrets({ workspace, settings: { get: () => ({}) } }) },
   };
   const call = async (tool, input) => {
     const output = await tool.run(tool.inputSchema.parse(input), context);

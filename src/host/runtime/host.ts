@@ -12,7 +12,8 @@ import type { Message } from '../../sdk/messages.ts';
 import { askAside } from '../agent/aside.ts';
 import { toSpec } from '../agent/tool-list.ts';
 import { VERSION } from '../installation.ts';
-import { BoundedOutput, saveOutput } from '../scheduler/output.ts';
+import { MaskedOutput } from '../scheduler/masked-output.ts';
+import { saveOutput } from '../scheduler/output.ts';
 import { conversationApi, reportStatus } from './conversation-api.ts';
 import { relay } from './relay.ts';
 import type { Runtime } from './runtime.ts';
@@ -31,6 +32,7 @@ export function createHost(runtime: Runtime): Host {
     workspace,
     settings: config,
     permissions: permissionsApi(runtime),
+    secrets: runtime.services.secrets,
     conversation: conversationApi(runtime),
     model: modelApi(runtime),
     tools: toolsApi(runtime),
@@ -75,16 +77,16 @@ function permissionsApi(runtime: Runtime): PermissionsApi {
 }
 
 function modelApi(runtime: Runtime): ModelApi {
-  const { client, choices, state } = runtime.services;
+  const { client, choices, state, secrets } = runtime.services;
 
   async function complete({ prompt, system, model, serverTools, signal }: SideRequest): Promise<Reply> {
     const base = {
       model: model ?? runtime.scope.model(),
-      system: system === undefined ? [] : [system],
+      system: system === undefined ? [] : [secrets.mask(system)],
       tools: [],
       serverTools,
     };
-    const asked: Message = { role: 'user', content: [{ type: 'text', text: prompt }] };
+    const asked: Message = { role: 'user', content: [{ type: 'text', text: secrets.mask(prompt) }] };
     let content: Reply['content'] = [];
     for (let pauses = 0; ; pauses++) {
       const messages: Message[] = pauses === 0 ? [asked] : [asked, { role: 'assistant', content }];
@@ -126,7 +128,7 @@ function toolsApi(runtime: Runtime): ToolsApi {
     },
     expect: expectedTools.expect,
     awaitExpected: expectedTools.waitBriefly,
-    collectOutput: () => new BoundedOutput(runtime.scheduling.outputDir),
+    collectOutput: () => new MaskedOutput(services.secrets, runtime.scheduling.outputDir),
     saveOutput: (bytes) => saveOutput(bytes, runtime.scheduling.outputDir),
   };
 }

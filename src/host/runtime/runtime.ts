@@ -148,6 +148,7 @@ export class Runtime {
       modelReadsPdf: () => services.client.describe(scope.model()).readsPdf,
       lastSeen: (file) => scope.conversation().history.seen.get(file),
       track: services.checkpoints.track,
+      secrets: services.secrets,
       place: services.workspace,
       isSubagent: scope.depth > 0,
       outputDir: path.join(services.workspace.projectStateDir, 'outputs'),

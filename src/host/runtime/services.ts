@@ -7,6 +7,7 @@ import type { SessionOptions } from '../contract.ts';
 import type { Permissions } from '../permissions/contract.ts';
 import type { Processes } from '../processes/contract.ts';
 import type { Registry } from '../registry/contract.ts';
+import type { Secrets } from '../secrets/index.ts';
 import type { Checkpoints } from '../session/checkpoints/contract.ts';
 import type { Conversation } from '../session/conversation.ts';
 import type { ConversationStore } from '../session/store.ts';
@@ -37,6 +38,7 @@ export interface Services {
   registry: Registry;
   client: ModelClient;
   checkpoints: Checkpoints;
+  secrets: Secrets;
   store: ConversationStore;
   outbox: Outbox;
   person: Person;

@@ -1,6 +1,7 @@
 import type { Approval, ApprovalRequest, Decision, JsonObject, SessionEvent, ToolManifest } from '../../sdk/index.ts';
 import type { FireHooks } from '../agent/ports.ts';
 import type { CallContext, RegisteredTool } from '../registry/contract.ts';
+import type { Secrets } from '../secrets/index.ts';
 
 /** What the scheduler needs from the agent that it works for. */
 export interface SchedulerDependencies {
@@ -20,6 +21,7 @@ export interface SchedulerDependencies {
   lastSeen(path: string): string | undefined;
   /** Wraps each run, so that its changes can be undone. */
   track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>, signal: AbortSignal): Promise<T>;
+  secrets: Secrets;
   /** Where a relative path and `~` start. */
   place: { cwd: string; home: string };
   isSubagent: boolean;

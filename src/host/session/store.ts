@@ -4,6 +4,7 @@ import { namesIn } from '../../sdk/files/disk.ts';
 import type { SessionSummary, Workspace } from '../../sdk/index.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
 import { randomId, randomUuid } from '../../sdk/random-id.ts';
+import type { Secrets } from '../secrets/index.ts';
 import { Conversation } from './conversation.ts';
 import { LOG_VERSION, type Entry, type Fact } from './entries.ts';
 import { claimLog, releaseLog } from './log-lock.ts';
@@ -16,10 +17,12 @@ const HEADER_BYTES = 8192;
 /** A project's conversations on disk. */
 export class ConversationStore {
   readonly #workspace: Workspace;
+  readonly #secrets: Secrets;
   readonly #dir: string;
   readonly #warn: (text: string) => void;
 
-  constructor(workspace: Workspace, warn: (text: string) => void) {
+  constructor(workspace: Workspace, secrets: Secrets, warn: (text: string) => void) {
+    this.#secrets = secrets;
     this.#workspace = workspace;
     this.#dir = path.join(workspace.projectStateDir, FOLDER);
     this.#warn = warn;
@@ -35,7 +38,7 @@ export class ConversationStore {
     const file = path.join(this.#dir, parent?.header.id ?? '', id + EXTENSION);
     const { cwd } = this.#workspace;
     const header = { type: 'session', version: LOG_VERSION, id, cwd, title: '', createdAt: Date.now() } as const;
-    return new Conversation(file, header, { entries, isStored: false, parent });
+    return new Conversation(file, header, { entries, isStored: false, parent, secrets: this.#secrets });
   }
 
   /** Takes an id, the start of one, a file, or `true` for the latest. */
@@ -49,7 +52,7 @@ export class ConversationStore {
     const isClaimed = isWanted && claimLog(file);
     try {
       const { header, entries } = this.#read(file);
-      if (isClaimed) return new Conversation(file, header, { entries, isStored: true });
+      if (isClaimed) return new Conversation(file, header, { entries, isStored: true, secrets: this.#secrets });
       const copy = this.copy(entries);
       // Another project's memory files and git state must not stay in the system prompt.
       if (!isInside(header.cwd, this.#workspace.root)) copy.history.briefedModel = undefined;

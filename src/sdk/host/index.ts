@@ -7,6 +7,7 @@ import type { ConversationApi } from './conversation.ts';
 import type { ModelApi } from './model.ts';
 import type { PermissionsApi } from './permissions.ts';
 import type { PluginsApi } from './plugins.ts';
+import type { SecretsApi } from './secrets.ts';
 import type { SettingsApi } from './settings.ts';
 import type { ShellApi } from './shell.ts';
 import type { ToolsApi } from './tools.ts';
@@ -20,6 +21,7 @@ export interface Host {
   workspace: Workspace;
   settings: SettingsApi;
   permissions: PermissionsApi;
+  secrets: SecretsApi;
   conversation: ConversationApi;
   model: ModelApi;
   tools: ToolsApi;

@@ -56,6 +56,7 @@ export const declarations = once(() => {
         sandboxed: z.boolean(),
         escape: z.string(),
         asksWhenSet: z.string(),
+        restoresMasks: z.boolean(),
       })
       .partial()
       .optional(),

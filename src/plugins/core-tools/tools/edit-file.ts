@@ -15,6 +15,6 @@ export default defineTool({
     replace_all: z.boolean().optional(),
   }),
   requiredPermission: 'workspace-write',
-  access: { writes: ['path'] },
+  access: { writes: ['path'], restoresMasks: true },
   ...changing(async () => (await import('../files/edit.ts')).planEdit),
 });

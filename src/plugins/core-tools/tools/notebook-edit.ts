@@ -16,6 +16,6 @@ export default defineTool({
   }),
   requiredPermission: 'workspace-write',
   deferred: true,
-  access: { writes: ['notebook_path'] },
+  access: { writes: ['notebook_path'], restoresMasks: true },
   ...changing(async () => (await import('../notebook/edit.ts')).planCellEdit),
 });
