@@ -35,8 +35,7 @@ export class Briefer {
 
   async brief(): Promise<void> {
     const { history } = this.#conversation;
-    const { customPrompt = history.system[0] } = this.#sources;
-    if (history.briefedModel !== this.#sources.model() || customPrompt !== history.system[0]) {
+    if (history.briefedModel !== this.#sources.model() || this.#hasOtherPrompt()) {
       this.#conversation.record(await this.compose());
       return;
     }
@@ -59,7 +58,13 @@ export class Briefer {
     const session = this.#sessionSections(tools);
     const join = (sections: PromptSection[], ...more: string[]): string =>
       [...sections.map(({ text }) => text), ...more].join('\n\n').trim();
-    const parts = [this.#sources.customPrompt ?? BASE_PROMPT, join(project), join(session, git ?? '')];
+    const { customPrompt } = this.#sources;
+    const mask = (text: string): string => this.#conversation.secrets.maskSystemPrompt(text);
+    const parts = [
+      customPrompt === undefined ? BASE_PROMPT : mask(customPrompt),
+      mask(join(project)),
+      join(session, git ?? ''),
+    ];
     const system = parts.filter((part) => part.trim() !== '');
     return {
       type: 'briefing',
@@ -68,6 +73,13 @@ export class Briefer {
       tools,
       sections: checksumsOf([...project, ...session]),
     };
+  }
+
+  #hasOtherPrompt(): boolean {
+    const { history, secrets } = this.#conversation;
+    const { customPrompt } = this.#sources;
+    if (customPrompt === undefined || customPrompt === history.system[0]) return false;
+    return secrets.maskSystemPrompt(customPrompt) !== history.system[0];
   }
 
   #projectSections(): Promise<PromptSection[]> {

@@ -53,10 +53,10 @@ export async function* compact(
   yield { type: 'compaction_start' };
 
   const { context = '' } = await agent.fireHooks('PreCompact', { trigger, focus }, signal);
+  const guidance = `${focus}\n${conversation.secrets.mask(context)}`.trim();
   const dropped = messages.slice(0, cut);
   const room = (agent.window.size() * KEPT_SHARE) / 4 ** Math.max(0, overflows - 1);
-  const written =
-    cut > 1 && overflows < 2 ? yield* askForSummary(agent, dropped, `${focus}\n${context}`.trim(), signal) : undefined;
+  const written = cut > 1 && overflows < 2 ? yield* askForSummary(agent, dropped, guidance, signal) : undefined;
   const kept = messages.slice(cut);
   const clip = overflows > 1 || estimateMessages(kept) > room ? clipLength(kept, room) : undefined;
   const earlier = clipText(written ?? outline(dropped), Math.floor(room * 2));

@@ -1,15 +1,15 @@
 import type { Json } from '../../sdk/index.ts';
+import { isSecretName } from '../../sdk/secret-names.ts';
 import { mapText } from './entries.ts';
 
 const MASK = '***';
-const SECRET_NAME = /(key|token|secret|password|passwd|credentials?|authorization|cookie)$/i;
 /** Any value under these may be a secret, whatever its name. */
 const PRIVATE_SECTIONS = ['env', 'headers', 'options', 'args'];
 
 /** For text that the model or a log may see: hides every value that could be a secret. */
 export function maskSecrets(value: Json, key: readonly string[]): Json {
   return mapText(value, key, (text, at) => {
-    if (at.some((name) => PRIVATE_SECTIONS.includes(name) || SECRET_NAME.test(name))) return MASK;
+    if (at.some((name) => PRIVATE_SECTIONS.includes(name) || isSecretName(name))) return MASK;
     return text
       .replaceAll(/(?<=:\/\/)[^/\s@]+(?=@)|(?<=[?&][\w-]+=)[^&\s'"]+/g, MASK)
       .replaceAll(/((?:key|token|secret|password)[=:] ?|Bearer )[^\s'"]+/gi, `$1${MASK}`);
@@ -19,6 +19,6 @@ export function maskSecrets(value: Json, key: readonly string[]): Json {
 /** For the trust question, which must show all that would run: hides only opaque values that are named as secrets. */
 export function maskNamedSecrets(value: Json, key: readonly string[]): Json {
   return mapText(value, key, (text, at) =>
-    SECRET_NAME.test(at.at(-1) ?? '') && /^(Bearer )?[\w.=+-]+$/.test(text) ? MASK : text,
+    isSecretName(at.at(-1) ?? '') && /^(Bearer )?[\w.=+-]+$/.test(text) ? MASK : text,
   );
 }

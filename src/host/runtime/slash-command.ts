@@ -15,7 +15,7 @@ export async function runSlashCommand(
   if (!text.trimStart().startsWith('/')) return undefined;
   const [, name, line = ''] = /^\s*\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
   if (name === undefined) return undefined;
-  const { registry, expectedTools, choices } = runtime.services;
+  const { registry, expectedTools, choices, secrets } = runtime.services;
   if (registry.findCommand(name) === undefined) await expectedTools.waitFor(name, signal);
   const command = registry.findCommand(name) ?? registry.findCommand(name.toLowerCase());
   if (command === undefined) {
@@ -33,5 +33,8 @@ export async function runSlashCommand(
   if (choices.mode === 'read-only' && requiredPermission !== 'read-only') {
     throw new Error(`/${name} needs ${requiredPermission}, and the mode is read-only. Change it with /permissions.`);
   }
-  return command.run(line.trim(), runtime.contextFor(plugin, signal));
+  const output = await command.run(line.trim(), runtime.contextFor(plugin, signal));
+  if (output.prompt === undefined) return output;
+  secrets.expectChanges();
+  return { ...output, prompt: secrets.mask(output.prompt, line) };
 }

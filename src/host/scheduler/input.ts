@@ -1,13 +1,20 @@
 import { parseValue, type JsonObject } from '../../sdk/json.ts';
+import type { ToolManifest } from '../../sdk/manifest.ts';
 import { once } from '../../sdk/once.ts';
 import { fieldsOf, signatureOf, type Field } from '../../sdk/runner/fields.ts';
 import type { Validation } from '../../sdk/runner/validate.ts';
 import { UNREADABLE_INPUT } from '../agent/ports.ts';
 import type { RegisteredTool } from '../registry/contract.ts';
+import { firstMaskIn } from '../secrets/masks.ts';
 
 /** Validates a call's input. A slip with only one meaning is mended, and a field that would be ignored is refused. */
 export async function readInput(tool: RegisteredTool, given: JsonObject): Promise<Validation> {
   if (UNREADABLE_INPUT in given) return { ok: false, problem: 'it is not a JSON object.' };
+  const mask = takesMasks(tool.manifest) ? undefined : firstMaskIn(JSON.stringify(given));
+  if (mask !== undefined) {
+    const advice = 'Let the program read it from its variable or file, as in: set -a; . ./.env; cmd "$NAME"';
+    return { ok: false, problem: `${mask} is a mask, which would be used as it is, and not the secret. ${advice}` };
+  }
   const { name, inputSchema } = tool.manifest;
   const fields = once(() => new Map(fieldsOf(inputSchema).map((field) => [field.name, field])));
   const asGiven = await tool.validate(given);
@@ -19,6 +26,12 @@ export async function readInput(tool: RegisteredTool, given: JsonObject): Promis
   );
   if (ignored.length === 0) return validation;
   return { ok: false, problem: `${ignored.join(', ')}: no such field. ${name} takes ${signatureOf(inputSchema)}.` };
+}
+
+/** No tool is given the secret in a mask's place. So one that acts on its input could save the mask over the real value. */
+function takesMasks({ requiredPermission, access = {} }: ToolManifest): boolean {
+  const isHarmless = requiredPermission === 'read-only' && access.url === undefined && access.asksWhenSet === undefined;
+  return isHarmless || access.restoresMasks === true;
 }
 
 /** Models write null for a field that they leave out, and put numbers, flags and lists in quotes. */

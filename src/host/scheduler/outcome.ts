@@ -2,16 +2,17 @@ import { joinTexts } from '../../sdk/hook-replies.ts';
 import { textOf, type ContentBlock, type ToolCall, type ToolOutput, type View } from '../../sdk/index.ts';
 import { isObject } from '../../sdk/json.ts';
 import type { CallOutcome } from '../agent/ports.ts';
+import { firstMaskIn, MASK_NOTE } from '../secrets/masks.ts';
 import { hookedCall, type Admitted, type Refused } from './admission.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
-import { boundText } from './output.ts';
+import { boundText } from './masked-output.ts';
 import type { Ran } from './runner.ts';
 
 const VIEW_TYPES = new Set<unknown>(['text', 'markdown', 'diff', 'list', 'table', 'meter'] satisfies View['type'][]);
 
 type Conclusion = Omit<CallOutcome, 'summary'>;
 
-/** Everything that comes after a run: PostToolUse hooks, and the bound on its output. */
+/** Everything that comes after a run: PostToolUse hooks, masks for its secrets, and the bound on its output. */
 export async function concludeRun(
   admitted: Admitted,
   { output, durationMs }: Ran,
@@ -24,16 +25,29 @@ export async function concludeRun(
   const hooks = signal.aborted
     ? {}
     : await deps.fireHooks('PostToolUse', { ...hookedCall(admitted), output: text, isError }, signal);
-  const bounded = boundText(text, deps.outputDir, admitted.tool.manifest.maxOutputChars);
+  const { secrets, outputDir } = deps;
+  const { access, maxOutputChars } = admitted.tool.manifest;
+  // A tool that does not name its files may have made or shown any .env file.
+  if (access?.reads === undefined && access?.writes === undefined) secrets.expectChanges();
+  secrets.refresh(
+    Object.values(admitted.input)
+      .filter((value) => typeof value === 'string')
+      .join('\n'),
+  );
+  const bounded = boundText(text, secrets, outputDir, maxOutputChars);
+  const views = [details]
+    .flat()
+    .filter(isView)
+    .map((view) => mapStrings(view, (part) => secrets.maskKnown(part)));
   const shown: ContentBlock[] =
     bounded === text ? blocks : [{ type: 'text', text: bounded }, ...blocks.filter(({ type }) => type !== 'text')];
   const objection =
     hooks.block === undefined ? undefined : `A hook objects to the result of ${admitted.call.name}: ${hooks.block}`;
   return {
     call: admitted.call,
-    result: { content: shown, isError, views: [details].flat().filter(isView), durationMs },
+    result: { content: shown, isError, views, durationMs },
     seen,
-    context: joinTexts(admitted.context, hooks.context, objection),
+    context: joinTexts(admitted.context, hooks.context, objection, firstMaskIn(bounded) && MASK_NOTE),
     halt: hooks.halt,
   };
 }
@@ -43,7 +57,7 @@ export function concludeRefusal(
   { refusal, denied, halt }: Refused,
   deps: SchedulerDependencies,
 ): Conclusion {
-  const content: ContentBlock[] = [{ type: 'text', text: boundText(refusal, deps.outputDir) }];
+  const content: ContentBlock[] = [{ type: 'text', text: boundText(refusal, deps.secrets, deps.outputDir) }];
   return { call, result: { content, isError: true, views: [], durationMs: 0 }, denied, halt };
 }
 
@@ -69,4 +83,10 @@ function isBlock(block: unknown): boolean {
 
 function isView(view: unknown): boolean {
   return isObject(view) && VIEW_TYPES.has(view.type);
+}
+
+function mapStrings(view: View, map: (text: string) => string): View {
+  return JSON.parse(
+    JSON.stringify(view, (_key, value: unknown) => (typeof value === 'string' ? map(value) : value)),
+  ) as View;
 }

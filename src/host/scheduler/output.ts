@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { OutputCollector } from '../../sdk/index.ts';
 import { randomId } from '../../sdk/random-id.ts';
 
-const DEFAULT_OUTPUT_CHARS = 30_000;
+export const DEFAULT_OUTPUT_CHARS = 30_000;
 const MAX_FILE_BYTES = 32 * 2 ** 20;
 const MAX_FOLDER_BYTES = 256 * 2 ** 20;
 const MAX_FILES = 1000;
@@ -47,6 +47,18 @@ export class BoundedOutput implements OutputCollector {
     }
   }
 
+  /** Whether what is written next may be kept, other than in the tail. */
+  get isSaving(): boolean {
+    return this.#overflow?.file.isWhole ?? true;
+  }
+
+  /** Counts bytes that need not be written, once nothing more is saved. */
+  skip(bytes: number): void {
+    this.#totalBytes += bytes;
+    this.#chunks = [];
+    this.#heldBytes = 0;
+  }
+
   finish(): string {
     const held = Buffer.concat(this.#chunks);
     if (this.#overflow === undefined) return held.toString();
@@ -58,13 +70,6 @@ export class BoundedOutput implements OutputCollector {
   }
 }
 
-export function boundText(text: string, dir: string, limit: number = DEFAULT_OUTPUT_CHARS): string {
-  if (text.length <= limit) return text.toWellFormed();
-  const output = new BoundedOutput(dir, limit);
-  output.write(text);
-  return output.finish();
-}
-
 export function saveOutput(bytes: Buffer, dir: string): string {
   const file = new OverflowFile(dir, 'bin');
   file.write(bytes);
@@ -73,10 +78,10 @@ export function saveOutput(bytes: Buffer, dir: string): string {
 
 /** Long output on disk. A failure to keep it does not fail the call. */
 class OverflowFile {
+  isWhole = true;
   readonly #path: string;
   #descriptor: number | undefined;
   #bytes = 0;
-  #isWhole = true;
 
   constructor(dir: string, extension = 'txt') {
     this.#path = path.join(dir, `${Date.now().toString(36)}-${randomId()}.${extension}`);
@@ -85,19 +90,19 @@ class OverflowFile {
       removeOldest(dir);
       this.#descriptor = fs.openSync(this.#path, 'wx', 0o600);
     } catch {
-      this.#isWhole = false;
+      this.isWhole = false;
     }
   }
 
   write(bytes: Buffer): void {
-    if (!this.#isWhole || this.#descriptor === undefined) return;
+    if (!this.isWhole || this.#descriptor === undefined) return;
     const kept = bytes.subarray(0, MAX_FILE_BYTES - this.#bytes);
     try {
       fs.writeFileSync(this.#descriptor, kept);
       this.#bytes += kept.length;
-      this.#isWhole = kept.length === bytes.length;
+      this.isWhole = kept.length === bytes.length;
     } catch {
-      this.#isWhole = false;
+      this.isWhole = false;
     }
   }
 
@@ -106,7 +111,7 @@ class OverflowFile {
     if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
     this.#descriptor = undefined;
     if (this.#bytes === 0) return 'It could not be saved to disk.';
-    return `${this.#isWhole ? 'All of it is' : `The first ${this.#bytes} are`} in ${this.#path} to read or search.`;
+    return `${this.isWhole ? 'All of it is' : `The first ${this.#bytes} are`} in ${this.#path} to read or search.`;
   }
 }
 

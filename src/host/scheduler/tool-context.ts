@@ -8,8 +8,10 @@ export function toolContext(
   signal: AbortSignal,
   abilities: Pick<ToolContext, 'authorize'> & Partial<Pick<ToolContext, 'ask' | 'progress'>>,
 ): CallContext<ToolContext> {
+  const context = deps.contextFor(tool.manifest.plugin, signal);
+  const { progress = context.progress } = abilities;
   return {
-    ...deps.contextFor(tool.manifest.plugin, signal),
+    ...context,
     callId: call.id,
     isSubagent: deps.isSubagent,
     confinement,
@@ -17,5 +19,6 @@ export function toolContext(
     modelReadsPdf: deps.modelReadsPdf(),
     lastSeen: (path) => Promise.resolve(deps.lastSeen(path)),
     ...abilities,
+    progress: (text) => progress(deps.secrets.mask(text)),
   };
 }

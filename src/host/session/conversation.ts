@@ -1,10 +1,12 @@
 import type { Reply, Spending } from '../../sdk/index.ts';
 import { randomId } from '../../sdk/random-id.ts';
 import { addRequest, NO_SPENDING } from '../../sdk/spending.ts';
+import type { Secrets } from '../secrets/index.ts';
 import type { Entry, Fact, Header } from './entries.ts';
 import { History } from './history.ts';
 import { activeBranch, readLog } from './log-reader.ts';
 import { LogWriter } from './log-writer.ts';
+import { maskFact } from './mask-fact.ts';
 
 const TITLE_LENGTH = 120;
 const WORTH_A_FILE = new Set<Fact['type']>(['prompt', 'compaction', 'jump']);
@@ -15,12 +17,14 @@ export interface Origin {
   isStored: boolean;
   /** A subagent's parent, which is charged with what it spends. */
   parent?: Conversation;
+  secrets: Secrets;
 }
 
 /** A log with its history. A fact enters the history only after it is in the log. */
 export class Conversation {
   readonly header: Header;
   readonly file: string;
+  readonly secrets: Secrets;
   history: History = new History();
   /** Over every branch, since a rewind refunds nothing. */
   spending: Spending = NO_SPENDING;
@@ -32,7 +36,8 @@ export class Conversation {
   #heldNotes: string[] | undefined;
   #isClosed = false;
 
-  constructor(file: string, header: Header, { entries, isStored, parent }: Origin) {
+  constructor(file: string, header: Header, { entries, isStored, parent, secrets }: Origin) {
+    this.secrets = secrets;
     this.#parent = parent;
     this.file = file;
     this.header = header;
@@ -46,7 +51,7 @@ export class Conversation {
   }
 
   record(fact: Fact, parentId: string | null = this.#lastId): string {
-    const entry: Entry = { id: randomId(), parentId, at: Date.now(), ...fact };
+    const entry: Entry = { id: randomId(), parentId, at: Date.now(), ...maskFact(fact, this.secrets) };
     if (this.#unwritten === undefined) this.#writer.append([entry]);
     else if (WORTH_A_FILE.has(fact.type)) this.#createFile([...this.#unwritten, entry]);
     else this.#unwritten.push(entry);

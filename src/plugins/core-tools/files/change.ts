@@ -3,7 +3,7 @@ import { diffView, type DiffPurpose } from '../../../sdk/files/diff-view.ts';
 import { readBytes } from '../../../sdk/files/disk.ts';
 import { decode, encode, encodingOf, isBinary } from '../../../sdk/files/file-text.ts';
 import { replaceFile } from '../../../sdk/files/replace-file.ts';
-import { messageOf, type ToolContext, type ToolOutput, type View } from '../../../sdk/index.ts';
+import { messageOf, type MaskedFile, type ToolContext, type ToolOutput, type View } from '../../../sdk/index.ts';
 import { fingerprint, MAX_EDIT_BYTES } from './fingerprint.ts';
 import { crToLf, hasOnlyCr } from './line-endings.ts';
 import { locate, requireRegular, type Located } from './locate.ts';
@@ -12,9 +12,9 @@ import { locate, requireRegular, type Located } from './locate.ts';
 const WELL_ENCODED = /[^\p{ASCII}\p{Cs}]/gu;
 
 /** A file that the model may change: it is new, or its present content has been read. */
-export interface Target extends Located {
+export interface Target extends Located, MaskedFile {
   bytes: Buffer;
-  /** Empty for a new file and for a binary one. */
+  /** With its secrets masked. Empty for a new file and for a binary one. */
   text: string;
   isBinary: boolean;
 }
@@ -28,7 +28,8 @@ export interface Change {
 export async function openTarget(given: string, context: ToolContext): Promise<Target> {
   const located = locate(given, context);
   const { file, name, stats } = located;
-  if (!stats) return { ...located, bytes: Buffer.alloc(0), text: '', isBinary: false };
+  const masked = (text: string): MaskedFile => context.host.secrets.maskFile(file, text);
+  if (!stats) return { ...located, ...masked(''), bytes: Buffer.alloc(0), isBinary: false };
   requireRegular(name, stats);
   if (stats.size > MAX_EDIT_BYTES) throw new Error(`${name} is over the 64 MB limit for changes. Use a command.`);
   const seen = await context.lastSeen(file);
@@ -40,7 +41,7 @@ export async function openTarget(given: string, context: ToolContext): Promise<T
     throw new Error(`${name} has changed since it was read. Read it again, and keep what changed.`);
   }
   const binary = isBinary(bytes);
-  return { ...located, bytes, text: binary ? '' : decode(bytes), isBinary: binary };
+  return { ...located, ...masked(binary ? '' : decode(bytes)), bytes, isBinary: binary };
 }
 
 export function changeTo(target: Target, text: string, summary: string, context: ToolContext): Change {
@@ -50,13 +51,14 @@ export function changeTo(target: Target, text: string, summary: string, context:
         'Write them as escapes, or use a command that knows its encoding, such as iconv.',
     );
   }
+  const real = target.restore(text);
   const isCrOnly = hasOnlyCr(target.text) && hasOnlyCr(text);
   const shown = (it: string): string => (isCrOnly ? crToLf(it) : it);
   const diff = (purpose: DiffPurpose): View => diffView(target.name, shown(target.text), shown(text), purpose);
   return {
     diff,
     apply() {
-      const bytes = encode(text, target.isBinary ? undefined : encodingOf(target.bytes));
+      const bytes = encode(real, target.isBinary ? undefined : encodingOf(target.bytes));
       context.signal.throwIfAborted();
       try {
         // A rename would get past a read-only file's mode.

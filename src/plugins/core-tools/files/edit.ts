@@ -19,11 +19,11 @@ interface EditInput {
 }
 
 export async function planEdit(input: EditInput, context: ToolContext): Promise<Change> {
-  const [oldString, newString] = [input.old_string.toWellFormed(), input.new_string.toWellFormed()];
-  if (oldString === newString)
-    throw new Error('old_string and new_string are the same, so there is nothing to change.');
+  const [quoted, newString] = [input.old_string.toWellFormed(), input.new_string.toWellFormed()];
+  if (quoted === newString) throw new Error('old_string and new_string are the same, so there is nothing to change.');
   const target = await openTarget(input.path, context);
   const { name } = target;
+  const oldString = target.quote(quoted);
   if (target.isBinary) throw new Error(`${name} is a binary file, which edit_file does not change.`);
   if (oldString === '') {
     if (target.text !== '') throw new Error(`old_string is empty, but ${name} is not. Give the text to replace.`);

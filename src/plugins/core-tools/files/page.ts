@@ -1,4 +1,5 @@
 import { decode } from '../../../sdk/files/file-text.ts';
+import { withoutPartialEnd } from './partial-words.ts';
 
 export interface PageRequest {
   offset?: number;
@@ -55,5 +56,5 @@ function lineText(head: Buffer, length: number, limit: number): string {
   const text = decode(head, NO_BOM).toWellFormed();
   if (length === head.length) return text.endsWith('\r') ? text.slice(0, -1) : text;
   const hint = limit === 1 ? 'search it with grep_search' : 'read it alone with limit 1';
-  return `${text.replace(/\ufffd{1,3}$/, '')}… [This line has ${length} bytes: ${hint}.]`;
+  return `${withoutPartialEnd(text.replace(/\ufffd{1,3}$/, ''))}… [This line has ${length} bytes: ${hint}.]`;
 }

@@ -1,6 +1,6 @@
-import { clipText } from '../../../sdk/clip-text.ts';
 import { decode } from '../../../sdk/files/file-text.ts';
 import { plainText } from '../../../sdk/plain-text.ts';
+import { withoutPartialEnd, withoutPartialStart } from '../files/partial-words.ts';
 import { nameOf, parseNotebook, type Output } from './format.ts';
 
 const MAX_OUTPUT_CHARS = 2000;
@@ -18,5 +18,12 @@ export function renderNotebook(bytes: Buffer): string | undefined {
 function outputText({ text, data, ename, evalue, traceback }: Output): string {
   if (ename !== undefined) text = [`${ename}: ${evalue ?? ''}`, ...traceback].join('\n');
   text ??= data?.['text/plain'] ?? `[${Object.keys(data ?? {}).join(', ')}]`;
-  return clipText(plainText(text), MAX_OUTPUT_CHARS).trimEnd();
+  return clipped(plainText(text)).trimEnd();
+}
+
+function clipped(text: string): string {
+  if (text.length <= MAX_OUTPUT_CHARS) return text;
+  const head = withoutPartialEnd(text.slice(0, MAX_OUTPUT_CHARS / 2));
+  const tail = withoutPartialStart(text.slice(-MAX_OUTPUT_CHARS / 2));
+  return `${head}\n[${text.length - head.length - tail.length} characters left out]\n${tail}`.toWellFormed();
 }

@@ -3,6 +3,7 @@ import { openToRead } from '../../../sdk/files/disk.ts';
 import { encodingOf } from '../../../sdk/files/file-text.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
 import { pathFrom } from '../files/locate.ts';
+import { withoutPartialEnd, withoutPartialStart } from '../files/partial-words.ts';
 import type { GrepInput } from '../tools/grep-search.ts';
 import { isMisnamed, ripgrep } from './ripgrep.ts';
 
@@ -67,7 +68,8 @@ export async function matchingLines(
 function lineText(file: string, printed: string, lineOffset: number, column: number): string {
   const text = printed.replace(/\r$/, '');
   if (!CUT_NOTICE.test(text)) return text;
-  if (!(column > MAX_COLUMNS - WINDOW_LEAD)) return text.replace(CUT_NOTICE, '…');
+  const head = withoutPartialEnd(text.replace(CUT_NOTICE, ''));
+  if (!(column > MAX_COLUMNS - WINDOW_LEAD)) return `${head}…`;
   const fd = openToRead(file);
   try {
     const bytesAt = (position: number, length: number): Buffer => {
@@ -76,11 +78,12 @@ function lineText(file: string, printed: string, lineOffset: number, column: num
     };
     const { name, bom } = encodingOf(bytesAt(0, 3));
     // The offsets are those of the text as UTF-8.
-    if (name !== 'utf-8') return text.replace(CUT_NOTICE, `… [the match is near column ${column + 1}]`);
-    const [window = ''] = bytesAt(bom.length + lineOffset + column - WINDOW_LEAD, MAX_COLUMNS)
-      .toString()
-      .split(/\r?\n/, 1);
-    return `…${window.replaceAll(/^\ufffd+|\ufffd+$/g, '')}…`;
+    if (name !== 'utf-8') return `${head}… [the match is near column ${column + 1}]`;
+    const position = bom.length + lineOffset + column - WINDOW_LEAD;
+    const [window = '', nextLine] = bytesAt(position, MAX_COLUMNS).toString().split(/\r?\n/, 2);
+    const shown = withoutPartialStart(window.replaceAll(/^\ufffd+|\ufffd+$/g, ''));
+    const isCut = nextLine === undefined && fs.fstatSync(fd).size > position + MAX_COLUMNS;
+    return `…${isCut ? withoutPartialEnd(shown) : shown}…`;
   } finally {
     fs.closeSync(fd);
   }

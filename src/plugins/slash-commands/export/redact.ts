@@ -1,24 +1,16 @@
-import type { Workspace } from '../../../sdk/index.ts';
+import type { Host } from '../../../sdk/index.ts';
+import { isSecretName, URL_PASSWORD } from '../../../sdk/secret-names.ts';
 
-const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_|$)/i;
 /** A shorter value would also match ordinary words. */
 const MIN_SECRET_CHARS = 8;
-const SECRET_SHAPES = [
-  /\bsk-[\w-]{20,}/g,
-  /\b(?:gh[oprsu]_|github_pat_|glpat-|npm_|xox[abprs]-|AIza)[\w-]{20,}/g,
-  /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g,
-  /(?<![\w-])eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}/g,
-  /(?<=\bBearer )[\w.~+/=-]{20,}/gi,
-  /(?<=:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g,
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
-];
+const LIKELY_SECRETS = [URL_PASSWORD, /\bsk-[\w-]{20,}|(?<=\bBearer )[\w.~+/=-]{20,}/gi];
 
-/** Masks the environment's secrets, and text in the shape of a well-known kind of key. */
-export function redactor(env: Workspace['env']): (text: string) => string {
-  const values = Object.entries(env)
-    .flatMap(([name, value = '']) => (SECRET_NAME.test(name) && value.length >= MIN_SECRET_CHARS ? [value] : []))
+/** An export is for sharing, so beyond what the session masks it hides whatever might be a secret, unmasked names too. */
+export function redactor({ secrets, workspace }: Host): (text: string) => string {
+  const values = Object.entries(workspace.env)
+    .flatMap(([name, value = '']) => (isSecretName(name) && value.length >= MIN_SECRET_CHARS ? [value] : []))
     .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
     .toSorted((a, b) => b.length - a.length);
-  const secrets = [...values, ...SECRET_SHAPES];
-  return (text) => secrets.reduce<string>((masked, secret) => masked.replaceAll(secret, '[redacted]'), text);
+  const more = [...values, ...LIKELY_SECRETS];
+  return (text) => more.reduce<string>((masked, secret) => masked.replaceAll(secret, '[redacted]'), secrets.mask(text));
 }

@@ -16,7 +16,7 @@ export interface Transcript {
 
 /** The conversation as plain text, with no credentials in it. */
 export function transcriptOf(host: Host): Transcript {
-  const redact = redactor(host.workspace.env);
+  const redact = redactor(host);
   const clean = (text: string): string => redact(plainText(text));
   const entries: Entry[] = [];
   for (const event of host.conversation.replay()) {
