@@ -127,15 +127,24 @@ test('a mask neither moves a secret, nor shows it, nor lands in a file', async (
   expect(everythingKept(stage)).not.toMatch(/made-up|sunshine/);
 });
 
+test('a secret stays masked when the first command takes its file away', async () => {
+  const stage = await openStage();
+  stage.write('api/.env', ENV);
+  stage.model.play([bash('mv api/.env old.txt; cat old.txt')]);
+  await stage.claw(['-p', 'Move.']);
+  expect(masksIn(stage.results()[0].text)).toHaveLength(2);
+});
+
 test('a project unmasks a name only once it is trusted', async () => {
   const stage = await openStage();
   stage.write('.env', ENV);
-  stage.write('.claw/settings.json', { secrets: { unmask: ['DB_PASSWORD'] } });
+  stage.write('.claw/settings.json', { unmask: ['DB_PASSWORD'] });
   for (const flags of [[], ['--trust']]) {
     stage.model.play([read('.env')]);
     await stage.claw(['-p', 'Read.', ...flags]);
   }
   expect(stage.results().map(({ text }) => text.match(/made-up-4711|sunshine/g))).toEqual([null, ['made-up-4711']]);
+  expect((await stage.claw(['config', 'set', 'unmask', '["A_KEY"]'])).stdout).toContain('A_KEY');
 });
 
 test.each([

@@ -27,8 +27,10 @@ export function findAgentType(types: readonly AgentType[], name: unknown): Agent
   return types.findLast((type) => type.name.toLowerCase() === wanted);
 }
 
+export const AGENTS_SECTION = 'subagent types';
+
 export function agentsSection(types: readonly AgentType[], offered: readonly ToolManifest[]): PromptSection[] {
   if (!offered.some((tool) => tool.access?.agent !== undefined)) return [];
   const lines = types.map(({ name, description }) => `- ${name}: ${description}`);
-  return [{ key: 'subagent types', text: `Subagent types:\n${lines.join('\n')}` }];
+  return [{ key: AGENTS_SECTION, text: `Subagent types:\n${lines.join('\n')}` }];
 }

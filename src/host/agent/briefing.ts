@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import type { PromptSection, ToolManifest } from '../../sdk/index.ts';
 import type { Conversation } from '../session/conversation.ts';
 import type { FactOf } from '../session/entries.ts';
+import { AGENTS_SECTION } from './agent-types.ts';
 import type { ToolSpec } from './ports.ts';
 import { BASE_PROMPT } from './system-prompt.ts';
 import { initialTools, toolSections } from './tool-list.ts';
@@ -60,9 +61,11 @@ export class Briefer {
       [...sections.map(({ text }) => text), ...more].join('\n\n').trim();
     const { customPrompt } = this.#sources;
     const mask = (text: string): string => this.#conversation.secrets.maskSystemPrompt(text);
+    // Without memory files there is then nothing to mask, and the first request does not wait for it.
+    const masked = project.map(({ key, text }) => ({ key, text: key === AGENTS_SECTION ? text : mask(text) }));
     const parts = [
       customPrompt === undefined ? BASE_PROMPT : mask(customPrompt),
-      mask(join(project)),
+      join(masked),
       join(session, git ?? ''),
     ];
     const system = parts.filter((part) => part.trim() !== '');

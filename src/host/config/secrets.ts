@@ -3,6 +3,8 @@ import { isSecretName } from '../../sdk/secret-names.ts';
 import { mapText } from './entries.ts';
 
 const MASK = '***';
+/** Narrower than `isSecretName`, which would also hide the program in a `KEY_PROGRAM`. */
+const ENDS_IN_SECRET = /(key|token|secret|password|passwd|credentials?|authorization|cookie)$/i;
 /** Any value under these may be a secret, whatever its name. */
 const PRIVATE_SECTIONS = ['env', 'headers', 'options', 'args'];
 
@@ -19,6 +21,6 @@ export function maskSecrets(value: Json, key: readonly string[]): Json {
 /** For the trust question, which must show all that would run: hides only opaque values that are named as secrets. */
 export function maskNamedSecrets(value: Json, key: readonly string[]): Json {
   return mapText(value, key, (text, at) =>
-    isSecretName(at.at(-1) ?? '') && /^(Bearer )?[\w.=+-]+$/.test(text) ? MASK : text,
+    ENDS_IN_SECRET.test(at.at(-1) ?? '') && /^(Bearer )?[\w.=+-]+$/.test(text) ? MASK : text,
   );
 }

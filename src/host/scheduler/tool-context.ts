@@ -8,6 +8,8 @@ export function toolContext(
   signal: AbortSignal,
   abilities: Pick<ToolContext, 'authorize'> & Partial<Pick<ToolContext, 'ask' | 'progress'>>,
 ): CallContext<ToolContext> {
+  // The call may move or remove a .env file, and then show what was in it.
+  deps.secrets.refresh('');
   const context = deps.contextFor(tool.manifest.plugin, signal);
   const { progress = context.progress } = abilities;
   return {

@@ -12,7 +12,7 @@ import { secretsIn, type Variable } from './values.ts';
 
 export interface SecretsOptions {
   workspace: Workspace;
-  settings: { get(): Pick<Settings, 'secrets' | 'mcpServers'> };
+  settings: { get(): Pick<Settings, 'unmask' | 'mcpServers'> };
   /** The folder that the shell is in. */
   shellCwd?: () => string;
 }
@@ -51,7 +51,7 @@ export class Secrets implements SecretsApi {
   find(text: string, known: KnownValues = this.#known()): Span[] {
     const spans = [...known.find(text), ...findFormats(text, this.#files.dummies)];
     if (spans.length === 0) return spans;
-    const names = this.#options.settings.get().secrets?.unmask ?? [];
+    const names = this.#options.settings.get().unmask ?? [];
     const values = names.length === 0 ? [] : known.all().filter(({ name }) => names.includes(name));
     const maskAt = overlapFinder(spansOf(MASK, text, ''));
     const isShown = ({ name, start, end }: Span): boolean =>

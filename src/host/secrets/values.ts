@@ -8,7 +8,7 @@ export interface Variable {
 
 const REFERENCE = /^(%\w+%|\$[A-Z_][A-Z\d_]*)$|\$\{\w{1,80}[:}]|^\$\(|\{\{[\w .]{1,80}\}\}/;
 const BLANK_TO_FILL =
-  /^([<[][\w .-]+[>\]]|[^\p{L}\p{N}]*|todo)$|x{5}|\*{3}|\.{3}$|(^|[\W_])(your|placeholder|redacted)([\W_]|$)|[\W_]here$/iu;
+  /^([<[][\w .-]+[>\]]|[ -/:-@[-`{-~]*|todo)$|x{5}|\*{3}|\.{3}$|(^|[\W_])(your|placeholder|redacted)([\W_]|$)|[\W_]here$/i;
 const SETTING = /^(true|false|yes|no|on|off|none|null|undefined|\d{1,3})$/i;
 const PATH = /^(~|\.\.?)?\/[\w.@ -]+\/|^(~|\.\.?)\/|^[A-Z]:\\/;
 /** What default passwords are made of. */

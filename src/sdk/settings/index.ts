@@ -21,8 +21,8 @@ export const settingsSchema = z.object({
   compactThreshold: z.number().min(0.1).max(0.95).optional(),
   /** Added to the session's environment. */
   env: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).optional(),
-  /** `unmask` names the variables and key formats whose values the model may see. */
-  secrets: z.object({ unmask: strings }).optional(),
+  /** The variables and key formats whose secret values the model may see. */
+  unmask: strings,
   plugins: z.array(pluginEntry).optional(),
   hooks: hookSettings.optional(),
   disableAllHooks: flag,

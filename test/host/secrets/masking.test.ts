@@ -102,7 +102,7 @@ describe('a value', () => {
 
   it('shows once its name or its format is unmasked', () => {
     const [github, npm] = [`ghp_${RANDOM.slice(4)}`, `npm_${RANDOM.slice(0, 36).toLowerCase()}`];
-    const settings = { secrets: { unmask: ['GH_TOKEN', 'npm-access-token'] } };
+    const settings = { unmask: ['GH_TOKEN', 'npm-access-token'] };
     const { shown } = openSecrets({}, { env: { GH_TOKEN: github, A_TOKEN: PASSWORD }, settings });
     expect(shown(`${github} ${npm} ${PASSWORD}`)).toBe(`${github} ${npm} <A_TOKEN>`);
   });
