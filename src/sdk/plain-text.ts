@@ -4,3 +4,10 @@ import { stripVTControlCharacters } from 'node:util';
 export function plainText(text: string): string {
   return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\t\n]/gu, '');
 }
+
+/** One line in which the characters that could hide or fake a part of it are spelled out. */
+export function spelledOut(text: string): string {
+  return text.replaceAll(/[\p{Cc}\p{Cf}]/gu, (character) =>
+    character === '\n' ? '\\n' : `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}

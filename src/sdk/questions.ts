@@ -15,6 +15,8 @@ export interface Question {
   multiple?: boolean;
   /** Also accept a typed answer beside the choices. */
   allowText?: boolean;
+  /** Only a person may answer it, so it is not put as an editor's permission request, which may be granted unseen. */
+  grantsTrust?: boolean;
 }
 
 /** Resolves to the chosen values or the typed text, or to undefined if it was dismissed or nobody is there. */

@@ -14,11 +14,11 @@ export function consentToEdit(sources: string[], asked: Entry[]): Consent {
 /** A yes covers what was shown, and not what has changed since. A config that is code brings its settings with it. */
 export function consentToShown(shown: CheckedPart[]): Consent {
   return {
-    sources: shown.map(({ source }) => source),
+    sources: shown.filter(({ needsTrust, kind }) => needsTrust && kind !== 'removal').map(({ source }) => source),
     covers: (part) =>
       shown.some(
-        ({ source, kind, fingerprint }) =>
-          source === part.source && (fingerprint === part.fingerprint || (kind === 'code' && part.kind === 'setting')),
+        ({ source, kind, version }) =>
+          version === part.version || (source === part.source && kind === 'code' && part.kind !== 'code'),
       ),
   };
 }

@@ -1,4 +1,5 @@
 import type { SettingsApi, SettingsInput, Workspace } from '../../sdk/index.ts';
+import type { WriteAccess } from './write-access.ts';
 
 export interface ConfigOptions {
   workspace: Workspace;
@@ -22,4 +23,15 @@ export interface Config extends SettingsApi {
   unknownKeys(): string[];
   /** The code that the config names, its imports, and what config files link to. The same array until they change. */
   namedFiles(): string[];
+  /** Notes that the person has heard of all that is waiting now, so that `reviewChanges` passes over it. */
+  markReviewed(): void;
+  /**
+   * Call it before a tool can write. From then on, a restriction that goes and a script that changes wait for the
+   * person. `configFolders` are further folders whose config a later session may read.
+   */
+  recordBaseline(access: WriteAccess, configFolders?: string[]): Promise<void>;
+  /** Runs an edit of some real paths that the person made or allowed. */
+  asAgreedEdit<T>(files: string[], edit: () => Promise<T>): Promise<T>;
+  /** Call it once the session's processes have ended. Later changes are then known to be the person's. */
+  close(): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Json, JsonObject, Settings } from '../../sdk/index.ts';
 import { isObject } from '../../sdk/json.ts';
 
@@ -11,6 +12,16 @@ export interface Entry {
   source: string;
   /** What its relative paths start from. */
   folder: string;
+  /** A project's entry needs trust, and the user's own does not. */
+  inProject: boolean;
+}
+
+export function isSameEntry(one: Entry, other: Entry): boolean {
+  return one.source === other.source && isDeepStrictEqual([one.key, one.value], [other.key, other.value]);
+}
+
+export function isMode({ key }: Entry): boolean {
+  return key[0] === 'permissionMode';
 }
 
 export function valueAt(data: Json | undefined, key: readonly PropertyKey[]): Json | undefined {
@@ -45,11 +56,12 @@ export function mapText(
   return Object.fromEntries(parts) as JsonObject;
 }
 
-export function toEntries(settings: Settings, source: string, folder: string): Entry[] {
+export function toEntries(settings: Settings, source: string, folder: string, inProject = false): Entry[] {
+  const origin = { source, folder, inProject };
   const split = (value: Json | undefined, key: string[]): Entry[] => {
     if (value === undefined) return [];
-    if (Array.isArray(value)) return value.map((item) => ({ key, value: item, isItem: true, source, folder }));
-    if (!isObject(value) || isIndivisible(key)) return [{ key, value, isItem: false, source, folder }];
+    if (Array.isArray(value)) return value.map((item) => ({ key, value: item, isItem: true, ...origin }));
+    if (!isObject(value) || isIndivisible(key)) return [{ key, value, isItem: false, ...origin }];
     return Object.entries(value).flatMap(([name, part]) => split(part, [...key, name]));
   };
   return split(settings as JsonObject, []);

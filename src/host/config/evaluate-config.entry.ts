@@ -4,12 +4,12 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { defaultLoaders } from 'cosmiconfig';
 import type { Json } from '../../sdk/index.ts';
 import { installModuleHooks } from '../workers/module-hooks.ts';
-import type { Evaluation } from './evaluate.ts';
+import type { Evaluation, EvaluationTask } from './evaluate.ts';
 
-async function evaluate(file: string): Promise<Evaluation> {
+async function evaluate({ file, trusted }: EvaluationTask): Promise<Evaluation> {
   const files = new Set([file]);
   const note = (url: string): void => void files.add(fileURLToPath(url));
-  installModuleHooks({ onRead: note, onDependency: note });
+  installModuleHooks({ trusted, onRead: note, onDependency: note });
   // cosmiconfig retries a failed import with `require`, whose error hides the first. Node has kept that one.
   const loading = Promise.resolve<unknown>(defaultLoaders['.js'](file, ''));
   const exported: unknown = await loading.catch(() => import(pathToFileURL(file).href));
@@ -23,4 +23,4 @@ function refuseFunctions(key: string, value: unknown): unknown {
   throw new Error(`"${key}" is a function, but settings are plain data. Name a plugin by its path, as in './tool.ts'.`);
 }
 
-void evaluate(workerData as string).then((evaluation) => parentPort?.postMessage(evaluation));
+void evaluate(workerData as EvaluationTask).then((evaluation) => parentPort?.postMessage(evaluation));

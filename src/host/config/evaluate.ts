@@ -3,12 +3,17 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import * as z from 'zod';
 import { readStateFile, writeStateFile } from '../../sdk/files/state-file.ts';
-import type { Json, Workspace } from '../../sdk/index.ts';
+import type { FileDigests, Json, Workspace } from '../../sdk/index.ts';
 import { isInside, statOf } from '../../sdk/paths.ts';
 import { buildId, entryPath } from '../installation.ts';
-import { fingerprint } from './fingerprint.ts';
+import { digestsOf, fingerprint } from './fingerprint.ts';
 
 const TIMEOUT_SECONDS = 10;
+
+export interface EvaluationTask {
+  file: string;
+  trusted: FileDigests;
+}
 
 export interface Evaluation {
   value: Json;
@@ -24,15 +29,15 @@ const PURE_MODULE = /^(node:)?(path|url)$/;
 const cacheSchema = z.object({ key: z.string(), value: z.json(), files: z.array(z.string()) });
 
 /** The default export of a trusted config. One that depends on its text alone runs only when that changes. */
-export async function evaluateConfig(file: string, workspace: Workspace): Promise<Evaluation> {
-  const cacheFile = path.join(workspace.stateDir, 'cache/config', `${fingerprint(file, [], '/').slice(0, 32)}.json`);
+export async function evaluateConfig(file: string, trusted: FileDigests, workspace: Workspace): Promise<Evaluation> {
+  const cacheFile = path.join(workspace.stateDir, 'cache/config', `${fingerprint(file).slice(0, 32)}.json`);
   // The value is part of the key, so that a damaged one is never believed.
-  const keyOf = (value: Json, files: string[]): string => fingerprint([buildId(), file, value], files, '/');
+  const keyOf = (value: Json, files: string[]): string => fingerprint([buildId(), file, value], digestsOf(files));
   const cached = readStateFile(cacheFile, cacheSchema);
   if (cached !== undefined && cached.key === keyOf(cached.value, cached.files)) return cached;
 
   const startedAt = Date.now();
-  const { value, files: loaded } = await runInWorker(file, workspace);
+  const { value, files: loaded } = await runInWorker({ file, trusted }, workspace);
   // Packages outside the project are claw's own, or the user's.
   const files = loaded.filter((other) => isInside(other, workspace.root) || !other.includes('/node_modules/'));
   if (files.every((other) => (statOf(other)?.ctimeMs ?? Infinity) < startedAt && isPure(other))) {
@@ -52,9 +57,9 @@ function isPure(file: string): boolean {
 }
 
 /** In a thread of its own, a config cannot hang claw, end it or print on its stdout, and each run is fresh. */
-async function runInWorker(file: string, { env }: Workspace): Promise<Evaluation> {
+async function runInWorker(task: EvaluationTask, { env }: Workspace): Promise<Evaluation> {
   const { Worker } = await import('node:worker_threads');
-  const options = { workerData: file, env: { ...env }, execArgv: ['--no-warnings'], stdout: true, stderr: true };
+  const options = { workerData: task, env: { ...env }, execArgv: ['--no-warnings'], stdout: true, stderr: true };
   const worker = new Worker(entryPath('evaluate-config'), options);
   const { promise, resolve, reject } = Promise.withResolvers<Evaluation>();
   const timer = setTimeout(

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../sdk/files/disk.ts';
 import { realPath, statOf } from '../../sdk/paths.ts';
 
 const MAX_FILES = 2000;
@@ -32,10 +33,18 @@ export function pathsWrittenIn(file: string): string[] {
   return [...new Set(paths)].filter((named) => statOf(named) !== undefined);
 }
 
+/** Python looks beside a script first, even for what its own library imports. In a config folder, all of that counts. */
+export function modulesBeside(script: string): string[] {
+  if (!/\/\.(claude|claw)\/.*\.py$/.test(script)) return [];
+  const folder = path.dirname(script);
+  const names = namesIn(folder).map((name) => (/\.(pyc?|so)$/.test(name) ? name : `${name}/__init__.py`));
+  return names.map((name) => path.join(folder, name)).filter(isFile);
+}
+
 function importsOf(file: string, root: string | undefined): string[] {
   const stats = statOf(file);
   if (!stats?.isFile() || stats.size > MAX_SCANNED_BYTES || /\/node_modules\/|\.json$/.test(file)) return [];
-  const text = fs.readFileSync(file, 'utf8');
+  const text = textOf(file);
   const folder = path.dirname(file);
   const [firstLine = ''] = text.split('\n', 1);
   if (JAVASCRIPT.test(file) || /^#!.*\b(node|bun|deno|tsx)\b/.test(firstLine)) return moduleImports(text, folder);
@@ -43,6 +52,15 @@ function importsOf(file: string, root: string | undefined): string[] {
   const folders = root === undefined ? [folder] : [folder, root];
   const names = [...modules, ...scriptMentions(text)];
   return names.flatMap((name) => folders.map((start) => path.join(start, name))).filter(isFile);
+}
+
+/** A program may be runnable and not readable. */
+function textOf(file: string): string {
+  try {
+    return fs.readFileSync(file, 'utf8');
+  } catch {
+    return '';
+  }
 }
 
 function moduleImports(text: string, folder: string): string[] {

@@ -1,89 +1,159 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { TrustClaim } from '../../sdk/index.ts';
+import type { Ask, TrustClaim } from '../../sdk/index.ts';
+import { once } from '../../sdk/once.ts';
+import { realPath } from '../../sdk/paths.ts';
 import { consentToEdit, consentToShown } from './consent.ts';
 import type { Config, ConfigOptions } from './contract.ts';
 import { addingRule, removingRule, setting, type Edit } from './edits.ts';
-import type { Project } from './project.ts';
+import type { Entry } from './entries.ts';
+import { isFallback } from './snapshot.ts';
+import { read, type Reading, type ReadRequest } from './reading.ts';
 import { maskSecrets } from './secrets.ts';
-import { takeSnapshot, UNTRUSTED_SOURCE, type Snapshot } from './snapshot.ts';
-import { pendingLines, skippedNotice } from './trust-notice.ts';
+import { pendingLines, pendingNotices, refusalOf, waitingNotice } from './trust-notice.ts';
 import type { CheckedPart, Consent } from './trust.ts';
-
-/** One reading of the files. `project` is opened on first need, so that a project with no config loads no more code. */
-interface Reading extends Snapshot {
-  project?: Project;
-  openProject(): Promise<Project>;
-}
-
-async function read(options: ConfigOptions, claims: Iterable<TrustClaim>, consent?: Consent): Promise<Reading> {
-  const reading: Omit<Reading, keyof Snapshot> = {
-    async openProject() {
-      const { openProject } = await import('./project.ts');
-      return (reading.project ??= openProject(options.workspace, options.trustOnce === true, consent));
-    },
-  };
-  const snapshot = await takeSnapshot(options, reading.openProject);
-  for (const claim of claims) await (await reading.openProject()).allows(claim);
-  reading.project?.saveTrust();
-  return Object.assign(reading, snapshot);
-}
+import type { WriteAccess } from './write-access.ts';
 
 export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const { workspace, interactive } = options;
-  const listeners = new Set<() => void>();
+  const listeners = new Set<(isGrant: boolean) => void>();
   const claims = new Map<string, TrustClaim>();
-  let current = await read(options, []);
+  const store = once(async () => new (await import('./baseline-store.ts')).BaselineStore(workspace.stateDir));
+  /** Set once a tool is about to write. */
+  let access: WriteAccess | undefined;
+  let isStarting = true;
+  const run = options.trustOnce
+    ? (await import('./run-trust.ts')).trustForRun(workspace.root, () => isStarting)
+    : undefined;
+  let current = await read(options, { store, run, claims: [], hasBaseline: false });
+  isStarting = false;
   let namedFiles = listNamedFiles();
-  const pending = (): CheckedPart[] => current.project?.pending() ?? [];
+  /** The versions of the waiting parts that the person has heard of. */
+  const known = new Set<string>();
+  let reviewing: Promise<unknown> = Promise.resolve();
 
   function listNamedFiles(): string[] {
-    return [...new Set([...current.namedFiles, ...(current.project?.namedFiles() ?? [])])];
+    const ofParts = current.project?.checked().flatMap(({ files }) => files) ?? [];
+    return [...new Set([...current.namedFiles, ...ofParts])];
   }
 
-  async function reload(consent?: Consent): Promise<void> {
-    const next = await read(options, claims.values(), consent);
+  /** Reads the files, and applies nothing. */
+  function readAgain(more: Partial<ReadRequest> = {}): Promise<Reading> {
+    const hasBaseline = access !== undefined;
+    return read(options, { store, run, claims: [...claims.values()], earlier: current, hasBaseline, ...more });
+  }
+
+  async function reload(consent?: Consent, isGrant = false): Promise<void> {
+    const next = await readAgain({ consent, reevaluates: true });
     next.settings = unlessChanged(current.settings, next.settings);
     current = next;
     namedFiles = unlessChanged(namedFiles, listNamedFiles());
-    for (const listener of listeners) listener();
+    // The first write has said so if the baseline cannot be saved.
+    await extendBaseline(current).catch(() => {});
+    for (const listener of listeners) listener(isGrant);
   }
 
-  /** Resolves to whether any file changed. */
-  async function save(edits: Edit[]): Promise<boolean> {
+  async function extendBaseline({ admitted, openProject }: Reading, folders: string[] = []): Promise<void> {
+    if (access === undefined) return;
+    const baseline = await import('./baseline.ts');
+    const project = await openProject();
+    const claimed = project.checked().filter(({ kind, trusted }) => kind === 'claim' && trusted);
+    const dormant = project.dormant();
+    await baseline.extendBaseline(
+      await store(),
+      { entries: admitted, running: current.entries, claims: claimed, dormant, folders, access },
+      workspace,
+    );
+  }
+
+  async function asAgreedEdit<T>(files: string[], edit: () => Promise<T>): Promise<T> {
+    return (await import('./baseline.ts')).asAgreedEdit(await store(), files, edit, workspace);
+  }
+
+  async function grant(shown: CheckedPart[]): Promise<void> {
+    await (await import('./save.ts')).withSettingsLock(workspace, () => reload(consentToShown(shown), true));
+  }
+
+  /** Resolves to whether any file changed. `ended` are held restrictions that the person has asked to remove. */
+  async function save(edits: Edit[], ended: Entry[] = []): Promise<boolean> {
     const { saveEdit, withSettingsLock } = await import('./save.ts');
     return withSettingsLock(workspace, async () => {
       const results = [];
-      for (const edit of edits) results.push(await saveEdit(edit, workspace));
+      for (const edit of edits) {
+        results.push(await asAgreedEdit([realPath(edit.file.path)], () => saveEdit(edit, workspace)));
+      }
       const sources = edits.filter(({ file }) => file.inProject).map(({ file }) => file.path);
-      const asked = results.flatMap((result) => result.asked);
-      await reload(consentToEdit(sources, asked));
+      await reload(consentToEdit(sources, [...results.flatMap((result) => result.asked), ...ended]));
       return results.some(({ changed }) => changed);
     });
+  }
+
+  function markReviewed(): void {
+    for (const { version } of pendingIn(current)) known.add(version);
+  }
+
+  async function review(ask: Ask): Promise<string | undefined> {
+    // Files that cannot be read change nothing in this session, and /reload says what is wrong with them.
+    const waiting = pendingIn(await readAgain().catch(() => current));
+    const shown = waiting.filter(({ version }) => !known.has(version));
+    if (shown.length === 0) return undefined;
+    const { askAboutChanges } = await import('./change-question.ts');
+    const isAgreed = interactive && (await askAboutChanges(ask, pendingLines(shown, workspace)));
+    if (isAgreed) await grant(shown);
+    else for (const { version } of shown) known.add(version);
+    return isAgreed ? undefined : waitingNotice(shown, workspace);
   }
 
   return {
     get: () => current.settings,
     explain: () =>
       current.entries.map(({ key, value, source }) => ({ key: key.join('.'), value: maskSecrets(value, key), source })),
-    notices() {
-      if (interactive || pending().length === 0) return current.warnings;
-      const fellBack = current.entries.some(({ source }) => source === UNTRUSTED_SOURCE);
-      return [...current.warnings, skippedNotice(pending(), workspace, fellBack)];
-    },
+    notices: () => [
+      ...current.warnings,
+      ...(interactive ? [] : pendingNotices(pendingIn(current), workspace, current.entries.some(isFallback))),
+    ],
     warnings: () => current.warnings,
     unknownKeys: () => current.unknownKeys,
     namedFiles: () => namedFiles,
 
-    trust: () => ({ trusted: pending().length === 0, pending: pendingLines(pending(), workspace) }),
+    trust() {
+      const pending = pendingIn(current);
+      return { trusted: pending.length === 0, pending: pendingLines(pending, workspace) };
+    },
     async isTrusted(claim) {
+      const isNew = !claims.has(JSON.stringify(claim));
       claims.set(JSON.stringify(claim), claim);
       const trusted = await (await current.openProject()).allows(claim);
       namedFiles = unlessChanged(namedFiles, listNamedFiles());
+      if (isNew && trusted) await extendBaseline(current).catch(() => {});
       return trusted;
     },
-    async grantTrust() {
-      const consent = consentToShown(pending());
-      await (await import('./save.ts')).withSettingsLock(workspace, () => reload(consent));
+    async verify(key, value) {
+      const entry = current.resolved.find(({ as }) => isDeepStrictEqual([as.key, as.value], [key, value]))?.written;
+      if (entry === undefined) throw new Error('It is no longer in the settings.');
+      const { openProject } = await import('./project.ts');
+      const part = await openProject({ workspace, store: await store(), run }).check(entry);
+      if (!part.trusted) throw new Error(refusalOf(part, workspace));
+      return part.digests;
+    },
+    grantTrust: () => grant(pendingIn(current)),
+    markReviewed,
+    reviewChanges(ask) {
+      const result = reviewing.then(() => review(ask));
+      reviewing = result.catch(() => {});
+      return result;
+    },
+
+    async recordBaseline(given, configFolders) {
+      // What the person has changed since the start is theirs, so the files count, and not what is in force.
+      const reading = access === undefined ? await readAgain().catch(() => current) : current;
+      access = given;
+      await extendBaseline(reading, configFolders);
+    },
+    asAgreedEdit,
+    async close() {
+      if (access === undefined || (await store()).own() === undefined) return;
+      (await store()).end();
+      await readAgain();
     },
 
     async set(scope, key, value) {
@@ -92,16 +162,27 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     async addRule(list, rule, scope = 'local') {
       await save(addingRule(workspace, list, rule, scope));
     },
-    removeRule: (rule) => save(removingRule(workspace, rule)),
-    reload() {
+    async removeRule(rule) {
+      const isRule = ({ key, value }: Entry): boolean =>
+        /^permissions\.(ask|deny)$/.test(key.join('.')) && value === rule.trim();
+      const before = current.entries.filter(isRule);
+      const isSaved = await save(removingRule(workspace, rule), before);
+      return isSaved || current.entries.filter(isRule).length < before.length;
+    },
+    async reload() {
       claims.clear();
-      return reload();
+      await reload();
+      markReviewed();
     },
     onChange(listener) {
       listeners.add(listener);
       return () => void listeners.delete(listener);
     },
   };
+}
+
+function pendingIn({ project }: Reading): CheckedPart[] {
+  return project?.pending() ?? [];
 }
 
 /** Others cache by identity, so a value that is equal stays the same object. */

@@ -16,6 +16,8 @@ export interface Layer {
   unknownKeys: string[];
 }
 
+export const EMPTY_LAYER: Layer = { entries: [], warnings: [], unknownKeys: [] };
+
 const VARIABLES = {
   ANTHROPIC_MODEL: 'model',
   ANTHROPIC_BASE_URL: 'baseUrl',
@@ -26,7 +28,7 @@ const VARIABLES = {
 
 /** Checks the data that `read` gives. Any failure is thrown with the name of the source. */
 export async function readLayer(
-  source: Pick<ConfigFile, 'path' | 'folder'>,
+  source: Pick<ConfigFile, 'path' | 'folder'> & Partial<ConfigFile>,
   workspace: Workspace,
   read: () => Json | undefined | Promise<Json | undefined>,
 ): Promise<Layer> {
@@ -40,7 +42,7 @@ export async function readLayer(
       isForeign,
       workspace.stateDir,
     );
-    const entries = toEntries(settings, source.path, source.folder);
+    const entries = toEntries(settings, source.path, source.folder, source.inProject);
     return { entries, warnings: warnings.map(named), unknownKeys: unknownKeys.map(named) };
   } catch (error) {
     throw new Error(named(messageOf(error)), { cause: error });

@@ -60,24 +60,46 @@ export function projectFolders({ root, cwd }: Workspace): string[] {
   return [root, ...steps.map((_, index) => path.join(root, ...steps.slice(0, index + 1)))];
 }
 
+function placesIn(folder: string): ConfigFile[] {
+  return PROJECT_FILES.map((name) => ({ path: `${folder}/${name}`, folder, inProject: true }));
+}
+
 export function configFilesIn(folder: string): ConfigFile[] {
-  return PROJECT_FILES.map((name) => ({ path: `${folder}/${name}`, folder, inProject: true })).filter(holdsConfig);
+  return placesIn(folder).filter(holdsConfig);
 }
 
-/** Every config file that exists, in the order in which they apply. */
-export function findConfigFiles(workspace: Workspace): ConfigFile[] {
+/** The user's own files, whether or not they exist. */
+export function ownConfigFiles(workspace: Workspace): ConfigFile[] {
   const claude = claudeDir(workspace);
-  const own = [
-    { path: path.join(claude, 'settings.json'), folder: claude, inProject: false },
-    scopeFile('user', workspace),
-  ].filter(holdsConfig);
-  // When claw runs in the home folder, the user's files are also where the project's would be.
-  const isOwn = (file: ConfigFile): boolean => own.some((other) => realPath(other.path) === realPath(file.path));
-  const project = projectFolders(workspace).flatMap(configFilesIn);
-  return [...own, ...project.filter((file) => !isOwn(file))];
+  return [{ path: path.join(claude, 'settings.json'), folder: claude, inProject: false }, scopeFile('user', workspace)];
 }
 
-/** An empty file, or a folder that the sandbox put in a file's place, holds none. */
+/** Every place for a config file, in the order in which they apply. */
+export function configPlaces(workspace: Workspace): ConfigFile[] {
+  const own = ownConfigFiles(workspace);
+  const project = projectFolders(workspace).flatMap(placesIn);
+  return [...own, ...project.filter((file) => !own.some((other) => other.path === file.path))];
+}
+
+/** Every config file that exists, in the same order. */
+export function findConfigFiles(workspace: Workspace): ConfigFile[] {
+  const files = configPlaces(workspace).filter(holdsConfig);
+  const own = files.filter((file) => !file.inProject).map((file) => realPath(file.path));
+  // A project's file may be a link to one of the user's.
+  return files.filter((file) => !file.inProject || !own.includes(realPath(file.path)));
+}
+
+export function baselineFolder(stateDir: string): string {
+  return path.join(stateDir, 'baselines');
+}
+
+export function baselineFiles(stateDir: string): string[] {
+  const folder = baselineFolder(stateDir);
+  const names = statOf(folder)?.isDirectory() ? fs.readdirSync(folder) : [];
+  return names.filter((name) => name.endsWith('.json')).map((name) => path.join(folder, name));
+}
+
+/** An empty file, or a folder in a file's place, holds none. */
 function holdsConfig(file: ConfigFile): boolean {
   const stats = statOf(file.path);
   if (!stats?.isFile() || stats.size === 0) return false;

@@ -1,9 +1,17 @@
 import type { JsonObject, PermissionMode, Settings } from '../../sdk/index.ts';
 import { realPath, resolvePath, statOf } from '../../sdk/paths.ts';
 import type { ConfigOptions } from './contract.ts';
-import { namesCode, toEntries, toSettings, winners, type Entry } from './entries.ts';
-import { dataLayer, mcpConfigFile, mcpConfigLayer, readLayer, variableLayers, type Layer } from './layers.ts';
-import { findConfigFiles } from './places.ts';
+import { isMode, namesCode, toEntries, toSettings, winners, type Entry } from './entries.ts';
+import {
+  dataLayer,
+  EMPTY_LAYER,
+  mcpConfigFile,
+  mcpConfigLayer,
+  readLayer,
+  variableLayers,
+  type Layer,
+} from './layers.ts';
+import { configPlaces, findConfigFiles, type ConfigFile } from './places.ts';
 import type { Project } from './project.ts';
 import { resolveEntry } from './resolve.ts';
 
@@ -12,15 +20,31 @@ export interface Snapshot {
   settings: Settings;
   /** What is in force, as it was written. */
   entries: Entry[];
+  /** Also what a later layer overrides. */
+  admitted: Entry[];
+  /** Each entry in force, and how the settings have it. */
+  resolved: { written: Entry; as: Entry }[];
   warnings: string[];
   unknownKeys: string[];
   namedFiles: string[];
 }
 
-export const UNTRUSTED_SOURCE = 'untrusted project';
+export interface Screening {
+  /** It is asked for only if the project has a config file, or there are baselines. */
+  project(): Promise<Project>;
+  hasBaselines: boolean;
+  /** Whether a waiting part that could have been a guard makes the mode read-only. */
+  mayFallBack: boolean;
+}
 
-/** Reads and merges every layer. `project` is asked for only if the project has a config file. */
-export async function takeSnapshot(options: ConfigOptions, project: () => Promise<Project>): Promise<Snapshot> {
+const UNTRUSTED_SOURCE = 'untrusted project';
+
+export function isFallback({ source }: Entry): boolean {
+  return source === UNTRUSTED_SOURCE;
+}
+
+/** Reads and merges every layer. */
+export async function takeSnapshot(options: ConfigOptions, screening: Screening): Promise<Snapshot> {
   const { overrides = {}, mcpConfigs = [], interactive } = options;
   const { cwd } = options.workspace;
   let entries = toEntries({ permissionMode: 'workspace-write', cacheTtl: interactive ? '1h' : '5m' }, 'default', cwd);
@@ -34,23 +58,35 @@ export async function takeSnapshot(options: ConfigOptions, project: () => Promis
   const mode = (): PermissionMode => entries.findLast(isMode)?.value as PermissionMode;
 
   const files = findConfigFiles(options.workspace);
-  for (const file of files) {
-    add(file.inProject ? await (await project()).read(file, mode()) : await dataLayer(file, options.workspace));
+  const project =
+    screening.hasBaselines || files.some((file) => file.inProject) ? await screening.project() : undefined;
+  const screened = async (source: string, layer: Layer): Promise<Layer> =>
+    (await project?.screen(source, layer, mode())) ?? layer;
+  async function layerOf(place: ConfigFile): Promise<Layer> {
+    if (!files.some((file) => file.path === place.path)) return EMPTY_LAYER;
+    return project !== undefined && place.inProject ? project.read(place) : dataLayer(place, options.workspace);
   }
-  if (files.some((file) => file.inProject) && (await project()).pending().some((part) => part.couldGuard)) {
+  // A file that is gone may have left a restriction behind.
+  for (const place of screening.hasBaselines ? configPlaces(options.workspace) : files) {
+    add(await screened(place.path, await layerOf(place)));
+  }
+  if (screening.mayFallBack && project?.pending().some((part) => part.couldGuard)) {
     entries.push(...toEntries({ permissionMode: 'read-only' }, UNTRUSTED_SOURCE, cwd));
   }
 
   const workspace = { ...options.workspace, env: { ...options.workspace.env, ...toSettings(winners(entries)).env } };
   for (const layer of await variableLayers(workspace)) add(layer);
-  if (options.strictMcpConfig) entries = entries.filter(({ key }) => key[0] !== 'mcpServers');
-  for (const value of mcpConfigs) add(await mcpConfigLayer(value, workspace));
-  add(await readLayer({ path: 'flag', folder: cwd }, workspace, () => overrides as JsonObject));
+  const leftOut = new Set(entries.filter(({ key }) => options.strictMcpConfig && key[0] === 'mcpServers'));
+  for (const value of mcpConfigs) {
+    add(await screened(mcpConfigFile(value, workspace) ?? '--mcp-config', await mcpConfigLayer(value, workspace)));
+  }
+  add(await screened('flag', await readLayer({ path: 'flag', folder: cwd }, workspace, () => overrides as JsonObject)));
 
-  entries = inForce(entries);
+  const admitted = entries;
+  entries = inForce(admitted.filter((entry) => !leftOut.has(entry)));
   const resolved = entries.flatMap((written) => {
     const { entry, unset } = resolveEntry(written, workspace);
-    if (unset.length === 0) return [entry];
+    if (unset.length === 0) return [{ written, as: entry }];
     warnings.push(
       `The MCP server ${entry.key[1]} is skipped. Set the variable ${unset[0]}, or write \${${unset[0]}:-default}.`,
     );
@@ -65,16 +101,14 @@ export async function takeSnapshot(options: ConfigOptions, project: () => Promis
     ...mcpConfigs.flatMap((value) => mcpConfigFile(value, workspace) ?? []),
     ...files.flatMap(({ path }) => (realPath(path) === path ? [] : [realPath(path)])),
   ];
-  // The project has already worked out what its own entries name.
-  const projectFiles = new Set(files.filter((file) => file.inProject).map((file) => file.path));
-  for (const entry of entries.filter((other) => namesCode(other) && !projectFiles.has(other.source))) {
-    namedFiles.push(...(await (await import('./named-files.ts')).filesNamedBy(entry, workspace)));
+  // The project has already worked out what its own entries name in the workspace.
+  for (const entry of entries.filter(namesCode)) {
+    const { scriptsOf, workspaceFiles } = await import('./named-files.ts');
+    const { run } = await scriptsOf(entry, workspace);
+    namedFiles.push(...run, ...(entry.inProject ? [] : workspaceFiles(run, workspace)));
   }
-  return { settings: toSettings(resolved), entries, warnings, unknownKeys, namedFiles };
-}
-
-function isMode({ key }: Entry): boolean {
-  return key[0] === 'permissionMode';
+  const settings = toSettings(resolved.map(({ as }) => as));
+  return { settings, entries, admitted, resolved, warnings, unknownKeys, namedFiles };
 }
 
 function inForce(entries: Entry[]): Entry[] {

@@ -1,26 +1,63 @@
 import type { Workspace } from '../../sdk/index.ts';
 import { shortPath } from '../../sdk/paths.ts';
-import type { Part } from './trust.ts';
+import { spelledOut } from '../../sdk/plain-text.ts';
+import type { CheckedPart } from './trust.ts';
 
-/** A line for each thing that trusting would do. Characters that could hide or fake a part of it are spelled out. */
-export function pendingLines(parts: Part[], workspace: Workspace): string[] {
-  const spell = (character: string): string =>
-    character === '\n' ? '\\n' : `\\u{${character.codePointAt(0)?.toString(16)}}`;
-  return parts.flatMap(({ source, lines, files, kind }) => {
-    const scripts = kind === 'code' ? [] : files.map((file) => shortPath(file, workspace));
+/** A line for each thing that trusting would do. */
+export function pendingLines(parts: CheckedPart[], workspace: Workspace): string[] {
+  return parts.flatMap(({ source, lines, files, kind, changes }) => {
+    const short = (file: string): string => shortPath(file, workspace);
+    const changed = Object.keys(changes).map(short);
+    const scripts = kind === 'code' ? [] : files.map(short).filter((script) => !changed.includes(script));
     const unnamed = scripts.filter((script) => !lines.some((line) => line.includes(script)));
-    return [...lines, ...(unnamed.length > 0 ? [`through that, runs ${unnamed.join(', ')}`] : [])].map((line) =>
-      `${shortPath(source, workspace)}: ${line}`.replaceAll(/[\p{Cc}\p{Cf}]/gu, spell),
-    );
+    return [
+      ...lines,
+      ...(unnamed.length > 0 ? [`through that, runs ${unnamed.join(', ')}`] : []),
+      ...(changed.length > 0 ? [`through that, uses the changed ${changed.join(', ')}`] : []),
+    ].map((line) => spelledOut(`${short(source)}: ${line}`));
   });
 }
 
-/** For a run in which nobody can be asked. It names files only, since it may end up in a log. */
-export function skippedNotice(parts: Part[], workspace: Workspace, fellBack: boolean): string {
-  const files = [...new Set(parts.map(({ source }) => shortPath(source, workspace)))].join(', ');
+/** For a run in which nobody can be asked. They name files only, since they may end up in a log. */
+export function pendingNotices(parts: CheckedPart[], workspace: Workspace, fellBack: boolean): string[] {
+  const removals = parts.filter(({ kind }) => kind === 'removal');
+  const skipped = parts.filter(({ kind, needsTrust }) => kind !== 'removal' && needsTrust);
+  const own = parts.filter(({ needsTrust }) => !needsTrust);
+  const sourcesOf = (some: CheckedPart[]): string =>
+    listOf(
+      some.map(({ source }) => source),
+      workspace,
+    );
+  const review = `${fellBack ? 'A skipped part could have been a guard, so this run is read-only. ' : ''}Run "claw trust" to review it, or pass --trust for one run.`;
   return [
-    `This project is not trusted as it stands, so claw skipped what would run code or widen permissions in ${files}.`,
-    ...(fellBack ? ['A skipped part could have been a guard, so this run is read-only.'] : []),
-    'Run "claw trust" to review it, or pass --trust for one run.',
-  ].join(' ');
+    skipped.length > 0 &&
+      `This project is not trusted as it stands, so claw skipped what would run code or widen permissions in ${sourcesOf(skipped)}. ${review}`,
+    own.length > 0 &&
+      `A command may have changed ${listOf(
+        own.flatMap(({ changes }) => Object.keys(changes)),
+        workspace,
+      )}, so claw skipped what depends on that in ${sourcesOf(own)}. ${review}`,
+    removals.length > 0 &&
+      `A restriction is gone from ${sourcesOf(removals)}. A command may have removed it, so it stays in force until you agree with "claw trust".`,
+  ].filter((notice) => notice !== false);
+}
+
+/** For changes that a running session has not taken up. */
+export function waitingNotice(parts: CheckedPart[], workspace: Workspace): string {
+  const files = listOf(parts.flatMap(filesToBlame), workspace);
+  return `Changes to ${files} wait for your trust. Until then changed code does not run, and restrictions stay in force. To review them, run /reload or "claw trust".`;
+}
+
+/** Why a part cannot be used. */
+export function refusalOf(part: CheckedPart, workspace: Workspace): string {
+  return `A change to ${listOf(filesToBlame(part), workspace)} waits for the user's trust. They can give it with /reload or "claw trust".`;
+}
+
+function filesToBlame({ changes, files, source }: CheckedPart): string[] {
+  const changed = Object.keys(changes);
+  return changed.length > 0 ? changed : [source, ...files.slice(0, 1)];
+}
+
+function listOf(files: string[], workspace: Workspace): string {
+  return spelledOut([...new Set(files)].map((file) => shortPath(file, workspace)).join(', '));
 }

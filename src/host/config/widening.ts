@@ -2,6 +2,7 @@ import type { Json, PermissionMode } from '../../sdk/index.ts';
 import { isObject } from '../../sdk/json.ts';
 import type { HookGroup } from '../../sdk/settings/hooks.ts';
 import { type Entry } from './entries.ts';
+import { ROOT_KEY } from './held-root.ts';
 import { maskNamedSecrets } from './secrets.ts';
 
 /** These run no code, widen nothing and send nothing elsewhere. Any key that is not named here needs trust. */
@@ -21,6 +22,8 @@ const HARMLESS = new Set([
   'disabledMcpjsonServers',
 ]);
 
+const RESTRICTING = new Set(['permissionMode', 'permissions.ask', 'permissions.deny', 'disabledMcpjsonServers']);
+
 /** The value at which each of these switches tightens. */
 const TIGHT_VALUES = new Map<string, Json>([
   ['dontAsk', true],
@@ -31,10 +34,21 @@ const TIGHT_VALUES = new Map<string, Json>([
 
 const STRICTEST_FIRST: Json[] = ['read-only', 'prompt', 'workspace-write', 'danger-full-access', 'allow'];
 
+export function isStricter(mode: Json, other: Json): boolean {
+  return STRICTEST_FIRST.indexOf(mode) < STRICTEST_FIRST.indexOf(other);
+}
+
+/** Whether losing an entry could leave less protection. For a mode, that depends on the one that would follow. */
+export function restricts(entry: Entry): boolean {
+  const name = entry.key.join('.');
+  const isEmpty = entry.key[0] === 'hooks' && (entry.value as HookGroup).hooks.length === 0;
+  return RESTRICTING.has(name) || TIGHT_VALUES.get(name) === entry.value || (couldGuard(entry) && !isEmpty);
+}
+
 /** Whether a project's entry needs trust, where `mode` is what the layers before it have set. */
 export function widens({ key, value }: Entry, mode: PermissionMode): boolean {
   const name = key.join('.');
-  if (name === 'permissionMode') return STRICTEST_FIRST.indexOf(value) > STRICTEST_FIRST.indexOf(mode);
+  if (name === 'permissionMode') return isStricter(mode, value);
   // A group is empty when all its hooks are of kinds that claw leaves out.
   if (key[0] === 'hooks') return (value as HookGroup).hooks.length > 0;
   return !HARMLESS.has(name) && TIGHT_VALUES.get(name) !== value;
@@ -65,6 +79,15 @@ export function describeEntry({ key, value }: Entry): string[] {
   if (part === 'allow') return [`allows without asking: ${text}`];
   if (part === 'additionalDirectories') return [`allows writes in ${text}`];
   return [`sets ${key.join('.')} to ${text}`];
+}
+
+/** What the end of a restriction would do. */
+export function describeRemoval(entry: Entry): string[] {
+  const { key, value } = entry;
+  if (key[0] === ROOT_KEY) return [`is no longer a part of ${value as string}, and drops that project's restrictions`];
+  if (key[0] === 'permissions') return [`drops the ${key[1]} rule ${value as string}`];
+  if (key[0] === 'disabledMcpjsonServers') return [`no longer leaves out the MCP server ${value as string}`];
+  return describeEntry(entry).map((line) => `no longer ${line}`);
 }
 
 function asWord(value: Json | undefined): string {

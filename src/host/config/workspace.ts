@@ -4,19 +4,24 @@ import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Workspace } from '../../sdk/index.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
+import { heldRoot } from './held-root.ts';
 import { configFilesIn } from './places.ts';
 
 const STICKY_BIT = 0o1000;
 
-/** The project is the repository around `directory`, else the nearest folder with config, else `directory` itself. */
 export function findWorkspace(directory: string, env: Workspace['env']): Workspace {
   const cwd = realPath(path.resolve(directory));
   if (!statOf(cwd)?.isDirectory()) throw new Error(`${directory} is not a folder. Start claw in one that exists.`);
   const home = realPath(path.resolve(env.HOME || os.homedir()));
   const stateDir = realPath(resolvePath(env.CLAW_CONFIG_HOME || '~/.claw', { cwd, home }));
-  const folders = possibleRoots(cwd, home);
-  const root = folders.find(isRepository) ?? folders.find(hasAgentFiles) ?? cwd;
+  const root = heldRoot(stateDir, cwd) ?? findRoot(cwd, home);
   return { cwd, root, home, stateDir, projectStateDir: projectStateDir(stateDir, root), env };
+}
+
+/** The project is the repository around `cwd`, else the nearest folder with config, else `cwd` itself. */
+export function findRoot(cwd: string, home: string): string {
+  const folders = possibleRoots(cwd, home);
+  return folders.find(isRepository) ?? folders.find(hasAgentFiles) ?? cwd;
 }
 
 /** A project's folder in the state folder: the end of its path, for people, and a checksum of the whole. */

@@ -5,10 +5,13 @@ import { precheck } from '../../sdk/runner/precheck.ts';
 import { validate } from '../../sdk/runner/validate.ts';
 import type { Catalog } from './catalog.ts';
 import type { RegistryServices } from './contract.ts';
+import { inHostPlugin } from './in-host.ts';
 import { isolatedPlugin, type IsolatedPlugin, type ThirdPartyPlugin } from './isolated/isolated-plugin.ts';
 import { KnownStall } from './isolated/stalled-import.ts';
 import { idleStatus } from './status.ts';
 import { Entries, type Entry } from './store/entries.ts';
+
+const BLOCKED_GUARDS = 'blocked-guards';
 
 /** Keeps the catalog in step with the third-party plugins that the config names. */
 export class ConfiguredPlugins {
@@ -47,13 +50,19 @@ export class ConfiguredPlugins {
     for (const source of this.#running.keys()) {
       if (!wanted.some((entry) => entry.source === source)) this.#unload(source);
     }
+    const unloaded = new Map<string, unknown>();
     for (const [index, entry] of wanted.entries()) {
       const result = found[index]!;
       const failure = result.status === 'rejected' ? messageOf(result.reason) : this.#load(entry, result.value);
       if (failure === undefined) continue;
       const outcome = this.#running.has(entry.source) ? 'keeps its old version' : 'did not load';
       this.#failures.set(entry.source, `The plugin ${entry.source} ${outcome}: ${failure}`);
+      if (result.status === 'rejected' && !this.#running.has(entry.source)) unloaded.set(entry.source, result.reason);
     }
+    const hooks =
+      unloaded.size > 0 ? (await import('./blocked-guards.ts')).blockingHooks(this.#services, unloaded) : {};
+    if (Object.keys(hooks).length === 0) this.#catalog.remove(BLOCKED_GUARDS);
+    else this.#catalog.put(inHostPlugin({ name: BLOCKED_GUARDS, hooks }));
   }
 
   /** Imports again the plugins that `sync` did not wait for. Resolves to whether there were any. */

@@ -19,12 +19,15 @@ import type { Validation } from '../../sdk/runner/validate.ts';
 import type { Config } from '../config/contract.ts';
 import type { Permissions } from '../permissions/contract.ts';
 import type { Processes } from '../processes/contract.ts';
+import type { WriteTracker } from '../writes/contract.ts';
 
 export interface RegistryServices {
   workspace: Workspace;
   config: Config;
   permissions: Permissions;
   processes: Processes;
+  /** Absent where no plugin is called. */
+  writes?: WriteTracker;
 }
 
 /** The registry adds the plugin's options to a context. */

@@ -72,16 +72,16 @@ export function createRegistry(services: RegistryServices): Registry {
     }
   }
 
-  /** A changed file takes its plugin out of the settings until it is trusted. What is running was trusted, and stays. */
-  function followSettings(host: Host): void {
-    if (!config.trust().trusted || isDeepStrictEqual(config.get().plugins, syncedEntries)) return;
+  /** While a change waits for trust, what is running stays. A grant may be for a plugin's files alone. */
+  function followSettings(host: Host, isGrant: boolean): void {
+    if (!isGrant && (!config.trust().trusted || isDeepStrictEqual(config.get().plugins, syncedEntries))) return;
     void reload().then(() => reportProblems(host));
   }
 
   async function start(host: Host): Promise<void> {
     for (const builtIn of await loadBuiltIns(workspace, pool)) catalog.put(builtIn);
     const lifecycle = createLifecycle(host);
-    session = { host, lifecycle, stopWatching: config.onChange(() => followSettings(host)) };
+    session = { host, lifecycle, stopWatching: config.onChange((isGrant) => followSettings(host, isGrant)) };
     await Promise.all([...catalog.plugins.map(({ loaded }) => lifecycle.start(loaded)), sync()]);
     catalog.recheckAvailability(host);
     reportProblems(host);

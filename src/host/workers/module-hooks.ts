@@ -1,10 +1,13 @@
 // Lets a lone TypeScript or JavaScript file load with no build and nothing installed.
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { createRequire, registerHooks, stripTypeScriptTypes, type ResolveHookSync } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import vm from 'node:vm';
 import { codeOf } from '../../sdk/errors.ts';
+import type { FileDigests } from '../../sdk/index.ts';
+import { realPath } from '../../sdk/paths.ts';
 import { PACKAGE_ROOT } from '../installation.ts';
 
 export interface ModuleSource {
@@ -16,6 +19,8 @@ export interface ModuleSource {
 export interface ModuleHookOptions {
   /** Sources, by URL, to use in place of what is on disk. */
   snapshot?: Record<string, ModuleSource>;
+  /** A listed file that is read from disk loads only with this content. */
+  trusted?: FileDigests;
   /** Told of each of the plugin's own files as it is read from disk. */
   onRead?(url: string, text: string, module: ModuleSource): void;
   /** Told of each file that loads from a dependency. */
@@ -26,7 +31,9 @@ const CLAW_URL = pathToFileURL(path.join(PACKAGE_ROOT, 'package.json')).href;
 const CLAW_CODE = ['dist/', 'bin/'].map((folder) => new URL(folder, CLAW_URL).href);
 
 /** For the thread that calls it. */
-export function installModuleHooks({ snapshot = {}, onRead, onDependency }: ModuleHookOptions = {}): void {
+export function installModuleHooks(options: ModuleHookOptions = {}): void {
+  const { snapshot = {}, trusted = {}, onRead, onDependency } = options;
+  const digests = new Map(Object.entries(trusted).map(([file, digest]) => [realPath(file), digest]));
   const resolve: ResolveHookSync = (specifier, context, next) => {
     if (specifier === 'claw-code/sdk') return found(new URL('dist/bundle/sdk.cjs', CLAW_URL).href);
     const isPath = /^(\.\.?\/|file:)/.test(specifier) && context.parentURL?.startsWith('file:');
@@ -54,12 +61,21 @@ export function installModuleHooks({ snapshot = {}, onRead, onDependency }: Modu
         onDependency?.(url);
         return next(url, context);
       }
-      const text = fs.readFileSync(file, 'utf8');
+      const text = readTrusted(file, digests.get(file));
       const module = compile(file, text.replace(/^\uFEFF/, ''));
       onRead?.(url, text, module);
       return { ...module, shortCircuit: true };
     },
   });
+}
+
+/** The bytes that are checked are the ones that run. A very large file is known by its size and time instead. */
+function readTrusted(file: string, digest: string | null | undefined): string {
+  const bytes = fs.readFileSync(file);
+  const { size, ctimeMs } = fs.statSync(file);
+  if (digest === undefined || digest === hash('sha256', bytes) || digest === `${size}@${ctimeMs}`)
+    return bytes.toString();
+  throw new Error(`${file} has changed, and waits for the user's trust. They can give it with /reload.`);
 }
 
 function found(url: string): { url: string; shortCircuit: true } {

@@ -1,5 +1,6 @@
 import type { MessagePort } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
+import type { FileDigests } from '../../sdk/index.ts';
 import type { PluginDescription } from '../../sdk/runner/describe.ts';
 import type { Job, JobResult } from '../../sdk/runner/job.ts';
 import type { CallFacts, ExecServices, SessionServices } from './call-link.ts';
@@ -42,6 +43,8 @@ export interface Task {
 export interface PluginCode {
   file: string;
   snapshot: Record<string, ModuleSource>;
+  /** For the files that it imports later, and that the snapshot therefore lacks. */
+  trusted?: FileDigests;
 }
 
 export interface WorkerSetup {

@@ -17,10 +17,8 @@ const read: Omit<PluginReading, 'description'> = { snapshot: {}, digests: {} };
 export async function runThirdParty(code: PluginCode, job: WorkerJob, context: JobContext): Promise<Outcome> {
   let plugin: Plugin;
   try {
-    plugin = await (loading ??= load(
-      code.file,
-      job.kind === 'read' ? recording(context) : { snapshot: code.snapshot },
-    ));
+    const hooks = job.kind === 'read' ? recording(context) : { snapshot: code.snapshot };
+    plugin = await (loading ??= load(code.file, { ...hooks, trusted: code.trusted }));
   } catch (error) {
     console.error(error);
     const hint = /an export named|Named export/.test(messageOf(error)) ? '. For a type, write "import type"' : '';

@@ -1,6 +1,9 @@
 import path from 'node:path';
+import { messageOf } from '../../sdk/errors.ts';
 import { mergeReplies } from '../../sdk/hook-replies.ts';
-import type { Context, ExecResult, HookEvent, HookInputs, HookReply } from '../../sdk/index.ts';
+import type { Context, ExecResult, HookEvent, HookInputs, HookReply, Host, Workspace } from '../../sdk/index.ts';
+import { once } from '../../sdk/once.ts';
+import { pythonEnv } from '../../sdk/python-env.ts';
 import { compileMatcher, type CommandHook } from '../../sdk/settings/hooks.ts';
 import { withEnvFile } from './env-file.ts';
 import { occasionOf, toToolInput, type Occasion } from './occasion.ts';
@@ -14,12 +17,18 @@ const WITH_PIPED_INPUT = 'exec "$@" < <(cat)';
 /** Without `--norc`, bash takes a socket for a remote login and reads ~/.bashrc, whose output would spoil the answer. */
 const BASH_OPTIONS = ['--norc', '-c'];
 
-type Script = CommandHook & { folder: string; key: string };
+/** `refusal` says why it may not run. */
+type Script = CommandHook & { folder: string; key: string; files: string[]; refusal?: string };
 
 /** Runs an event's scripts side by side, and merges their replies. */
 export async function fire(event: HookEvent, input: HookInputs[HookEvent], context: Context): Promise<HookReply> {
   const occasion = occasionOf(event, input, context.host);
-  const scripts = await scriptsFor(occasion, context);
+  let scripts = await scriptsFor(occasion, context);
+  // A changed guard stops the work, so the question cannot wait for the turn's end.
+  if (context.host.interactive && scripts.some((script) => script.refusal !== undefined && isGuard(script, occasion))) {
+    await context.host.settings.reviewChanges(context.ask);
+    scripts = await scriptsFor(occasion, context);
+  }
   // One that nobody waits for outlasts the turn, though not claw.
   for (const script of scripts) if (script.async) run(script, occasion, context, undefined).catch(() => {});
   const awaited = scripts.filter((script) => !script.async);
@@ -30,6 +39,10 @@ export async function fire(event: HookEvent, input: HookInputs[HookEvent], conte
   return replies.reduce(mergeReplies, {});
 }
 
+function isGuard(script: Script, { name }: Occasion): boolean {
+  return !script.async && (name === 'PreToolUse' || name === 'UserPromptSubmit');
+}
+
 /** What a formatter changes after an edit is part of the prompt's work, which undo takes back. */
 function mayFormat({ name, call }: Occasion): boolean {
   return name === 'Stop' || (name === 'PostToolUse' && (call?.access.writes ?? call?.access.command) !== undefined);
@@ -37,14 +50,21 @@ function mayFormat({ name, call }: Occasion): boolean {
 
 async function scriptsFor({ name, subjects, call }: Occasion, { host, root }: Context): Promise<Script[]> {
   const scripts = new Map<string, Script>();
-  for (const { matcher, hooks, cwd = '.' } of host.settings.get().hooks?.[name] ?? []) {
+  for (const group of host.settings.get().hooks?.[name] ?? []) {
+    const { matcher, hooks, cwd = '.' } = group;
     if (subjects !== undefined && !subjects.some(compileMatcher(matcher))) continue;
+    const verified = once(() =>
+      host.settings.verify(['hooks', name], group).then(
+        (digests) => ({ files: Object.keys(digests) }),
+        (error: unknown) => ({ files: [], refusal: messageOf(error) }),
+      ),
+    );
     for (const hook of hooks) {
       const applies =
         hook.if === undefined || (call && (await host.permissions.matches(hook.if, call.tool, call.input)));
       // A command that several files or matchers name runs once.
       const key = JSON.stringify([hook.command, hook.args, hook.async, cwd]);
-      if (applies) scripts.set(key, { ...hook, key, folder: path.resolve(root, cwd) });
+      if (applies) scripts.set(key, { ...hook, key, folder: path.resolve(root, cwd), ...(await verified()) });
     }
   }
   return [...scripts.values()];
@@ -58,12 +78,22 @@ async function run(
 ): Promise<HookReply> {
   const { command, args, folder, timeout = DEFAULT_TIMEOUT_SECONDS } = script;
   const { name, call, payload } = occasion;
+  if (script.refusal !== undefined) {
+    const text = `The ${name} hook "${command}" did not run. ${script.refusal}`;
+    warnOnce(text, context.host);
+    return isGuard(script, occasion) ? { block: text } : {};
+  }
   const fill = (word: string): string => word.replaceAll(/\$\{(CLAUDE|CLAW)_PROJECT_DIR\}/g, () => folder);
   const words = args === undefined ? ['bash', ...BASH_OPTIONS, command] : [command, ...args].map(fill);
   const start = (env: Record<string, string>): Promise<ExecResult> =>
     context.exec('bash', [...BASH_OPTIONS, WITH_PIPED_INPUT, 'bash', ...words], {
       cwd: folder,
-      env: { ...env, CLAUDE_PROJECT_DIR: folder, CLAW_PROJECT_DIR: folder },
+      env: {
+        ...pythonEnv(context.host.workspace, script.files),
+        ...env,
+        CLAUDE_PROJECT_DIR: folder,
+        CLAW_PROJECT_DIR: folder,
+      },
       input: `${JSON.stringify(payload)}\n`,
       timeoutMs: Math.ceil(timeout * 1000),
       maxBytes: MAX_OUTPUT_BYTES,
@@ -74,7 +104,7 @@ async function run(
     ? withEnvFile(script.key, context.host, (file) => start({ CLAUDE_ENV_FILE: file }))
     : start({}));
 
-  const { reply, message, failure } = readOutcome(result, name);
+  const { reply, message, failure, neverRan } = readOutcome(result, name);
   if (message !== undefined) context.host.notify('warning', message);
   if (failure === undefined) {
     return { ...reply, input: reply.input && call && toToolInput(reply.input, call, context.host) };
@@ -82,5 +112,13 @@ async function run(
   const text = `The ${name} hook "${command}" gave no answer. ${failure}`;
   if (!signal?.aborted) context.host.notify('warning', text);
   // A guard that gave no answer has not said yes.
-  return name === 'PreToolUse' ? { block: text } : {};
+  return name === 'PreToolUse' || (neverRan && isGuard(script, occasion)) ? { block: text } : {};
+}
+
+const warned = new WeakMap<Workspace, Set<string>>();
+
+function warnOnce(text: string, { workspace, notify }: Host): void {
+  const texts = warned.get(workspace) ?? new Set();
+  if (!texts.has(text)) notify('warning', text);
+  warned.set(workspace, texts.add(text));
 }

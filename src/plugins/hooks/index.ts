@@ -6,23 +6,11 @@ const COMMAND_HOOKS = 'command-hooks';
 export default {
   name: 'hooks',
   start(host) {
-    let guards = countGuards(host);
     register(host);
-    const stop = host.settings.onChange(() => {
-      // Saving a setting reads the files again, and may find that a guard's script has changed.
-      if (countGuards(host) < guards && !host.settings.trust().trusted) {
-        host.notify('warning', 'A PreToolUse hook has changed, and is off until you run "claw trust".');
-      }
-      guards = countGuards(host);
-      register(host);
-    });
+    const stop = host.settings.onChange(() => register(host));
     return async () => stop();
   },
 } satisfies Plugin;
-
-function countGuards({ settings }: Host): number {
-  return settings.get().hooks?.PreToolUse?.length ?? 0;
-}
 
 /** Only for the events that have a hook, since a PreToolUse hook keeps calls from starting early. */
 function register({ settings, plugins }: Host): void {

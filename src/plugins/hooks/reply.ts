@@ -10,6 +10,7 @@ export interface Outcome {
   message?: string;
   /** Why the script gave no answer at all. */
   failure?: string;
+  neverRan?: boolean;
 }
 
 const BLOCKING_EXIT = 2;
@@ -63,7 +64,7 @@ export function readOutcome(result: ExecResult, event: Occasion['name']): Outcom
   const ending = `It exited with code ${exitCode}${stderr === '' ? '.' : `: ${stderr}`}`;
   // Node and Python exit with 1 when a script's imports are missing, as a script that ran and failed would.
   const neverRan = exitCode >= FIRST_SHELL_EXIT || /MODULE_NOT_FOUND|ModuleNotFoundError/.test(stderr);
-  if (neverRan) return { reply: {}, failure: ending };
+  if (neverRan) return { reply: {}, failure: ending, neverRan };
   const { block } = readAnswer(stdout.trim(), event).reply;
   return block === undefined ? { reply: {}, message: `A ${event} hook failed. ${ending}` } : { reply: { block } };
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { unlessAborted } from '../../sdk/abort.ts';
 import { messageOf, type Host } from '../../sdk/index.ts';
+import { pythonEnv } from '../../sdk/python-env.ts';
 import type { McpServerSettings } from '../../sdk/settings/mcp.ts';
 import { catalogSchema, type Catalog } from './catalog.ts';
 import type { Connection } from './client/connection.ts';
@@ -22,10 +23,10 @@ export interface ServerEntry {
   loadedBytes: number;
 }
 
-/** A `lost` server did work, so its next use starts it again. A `failed` one waits to be reconnected. */
+/** A `lost` server did work, so its next use starts it again. So does one that `needs trust`, once it has it. A `failed` one waits to be reconnected. */
 export type ServerStatus =
   | { state: 'disabled' | 'connecting' | 'connected' }
-  | { state: 'lost' | 'failed' | 'needs login'; reason: string };
+  | { state: 'lost' | 'failed' | 'needs login' | 'needs trust'; reason: string };
 
 /** One configured server through a session: it connects in the background, and keeps its tools registered. */
 export class Server implements Offering {
@@ -116,7 +117,11 @@ export class Server implements Offering {
     this.status = { state: 'connecting' };
     try {
       const { connect } = await import('./client/connection.ts');
-      const connection = await connect(this.#host, this, cancelled, {
+      const digests = await this.#host.settings.verify(['mcpServers', this.name], this.settings).catch(messageOf);
+      if (typeof digests === 'string') return cancelled.aborted ? undefined : this.#awaitTrust(digests);
+      const env = { ...pythonEnv(this.#host.workspace, Object.keys(digests)), ...this.settings.env };
+      const endpoint = { name: this.name, settings: { ...this.settings, env } };
+      const connection = await connect(this.#host, endpoint, cancelled, {
         onCatalog: (catalog) => this.#update(catalog),
         onLost: (error) => this.#lose(error),
       });
@@ -131,6 +136,11 @@ export class Server implements Offering {
     }
   }
 
+  #awaitTrust(reason: string): undefined {
+    this.#attempt = undefined;
+    this.#report('needs trust', reason);
+  }
+
   async #disconnect(): Promise<void> {
     const attempt = this.#attempt;
     this.#attempt = undefined;
@@ -143,7 +153,7 @@ export class Server implements Offering {
     if (!(error instanceof SessionExpired)) this.#report('lost', error);
   }
 
-  #report(state: 'lost' | 'failed', error: unknown): void {
+  #report(state: 'lost' | 'failed' | 'needs trust', error: unknown): void {
     this.status = { state: error instanceof LoginRequired ? 'needs login' : state, reason: messageOf(error) };
     this.#host.notify('warning', this.explain());
   }
@@ -153,6 +163,7 @@ export class Server implements Offering {
     const { status, name } = this;
     const subject = `The MCP server "${name}"`;
     if (status.state === 'needs login') return `${subject} needs a login. Run: claw mcp login ${name}`;
+    if (status.state === 'needs trust') return `${subject} was not started. ${status.reason}`;
     if (status.state === 'lost') return `${subject} has stopped: ${status.reason}\nIts next use starts it again.`;
     if (status.state !== 'failed') return `${subject} is disabled in the settings.`;
     return `${subject} did not connect: ${status.reason}\nCheck its entry in the settings, then run: /mcp reconnect ${name}`;

@@ -44,7 +44,9 @@ export class Servers {
     }
     const loadedBytes = LOADED_BYTES / wanted.size;
     for (const [name, settings] of wanted) {
-      if (this.#servers.has(name)) continue;
+      const existing = this.#servers.get(name);
+      if (existing?.status.state === 'needs trust') void existing.settled();
+      if (existing !== undefined) continue;
       const server = new Server(this.#host, { name, prefix: prefixes.get(name) ?? '', settings, loadedBytes });
       this.#servers.set(name, server);
       server.start();

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { decode } from '../../sdk/files/file-text.ts';
-import { messageOf, type Host, type Workspace } from '../../sdk/index.ts';
+import { messageOf, type TrustClaim, type Host, type Workspace } from '../../sdk/index.ts';
 import { isInside, shortPath, statOf } from '../../sdk/paths.ts';
 import { FrontMatter } from './front-matter.ts';
 import type { Place } from './places.ts';
@@ -75,12 +75,12 @@ export class Reader {
     }
     const namedByProject = importer === undefined ? scope === 'project' : isInside(importer, boundary);
     if (!namedByProject || isInside(real, boundary)) return true;
-    return this.isTrusted(importer ?? file, `reads ${real}, which is outside the project`);
+    return this.isTrusted({ source: importer ?? file, description: `reads ${real}, which is outside the project` });
   }
 
   /** The host tells the person about whatever is not. */
-  isTrusted(source: string, description: string): Promise<boolean> {
-    return this.#host.settings.isTrusted({ source, description });
+  isTrusted(claim: TrustClaim): Promise<boolean> {
+    return this.#host.settings.isTrusted(claim);
   }
 
   /** The names in a folder, sorted. An absent folder has none. */

@@ -1,4 +1,5 @@
 import type { Json } from '../json.ts';
+import type { Ask } from '../questions.ts';
 import type { Settings } from '../settings/index.ts';
 
 /** `~/.claw/settings.json`, `.claw/settings.json` or `.claw/settings.local.json`. */
@@ -19,6 +20,9 @@ export interface SettingOrigin {
   source: string;
 }
 
+/** By absolute path. A file that does not exist has none. */
+export type FileDigests = Record<string, string | null>;
+
 export interface TrustState {
   /** Whether all of the project's code, commands and widening settings are in force. */
   trusted: boolean;
@@ -34,6 +38,10 @@ export interface TrustClaim {
   description: string;
   /** Shell lines that it runs. Trust is also bound to the workspace scripts that they name. */
   commands?: string[];
+  /** Whether the claim also waits when a command may have changed the rest of its file. */
+  coversFile?: boolean;
+  /** The file is the user's own, so the claim waits only in that case. */
+  isUsers?: boolean;
 }
 
 export interface SettingsApi {
@@ -43,6 +51,16 @@ export interface SettingsApi {
   trust(): TrustState;
   /** Whether the person has trusted this claim. If not, it joins what is pending. */
   isTrusted(claim: TrustClaim): Promise<boolean>;
+  /**
+   * Call it before each run of a hook group, MCP server or plugin entry, with its key and its value in `get()`. It
+   * rejects with the reason if the entry's files have changed without trust, and resolves to their digests otherwise.
+   */
+  verify(key: string[], value: unknown): Promise<FileDigests>;
+  /**
+   * Looks for changes to the files that wait for trust. In an interactive session it asks about each once, and applies
+   * a yes. It resolves to a notice for the person if something new is left waiting.
+   */
+  reviewChanges(ask: Ask): Promise<string | undefined>;
   /** Records trust in what is pending, and reloads. Call it only after the person's yes. */
   grantTrust(): Promise<void>;
   /**
@@ -60,5 +78,5 @@ export interface SettingsApi {
   removeRule(rule: string): Promise<boolean>;
   reload(): Promise<void>;
   /** Calls back after each reload, save and grant of trust. It returns the way to stop. */
-  onChange(listener: () => void): () => void;
+  onChange(listener: (isGrant: boolean) => void): () => void;
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { copyTrust } from '../../../src/host/config/trust-record.ts';
+import version1 from './fixtures/trust-v1.json' with { type: 'json' };
 import { openProject } from '../../support/project.ts';
 
 const hook = (event: string, command: string) => ({ hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } });
@@ -113,12 +114,46 @@ describe('trust', () => {
     ['./a.sh', { 'lib/b.sh': 'x', 'a.sh': 'source "$(dirname "$0")/lib/b.sh"' }],
     ['uv run hooks/a.py', { 'hooks/util/b.py': 'x', 'hooks/a.py': 'from util import b' }],
     ['python3 -m tools.guard', { 'tools/guard.py': 'x' }],
+    ['uv run --with requests hooks/a.py', { 'hooks/a.py': 'x' }],
+    ['npx -y tsx a.ts', { 'a.ts': 'x' }],
+    ['deno run -A a.ts', { 'a.ts': 'x' }],
+    ['node -r ./a.cjs --import=./b.mjs c.js', { 'c.js': 'x', 'a.cjs': 'x', 'b.mjs': 'x' }],
+    ['eslint --config lint.js .', { 'lint.js': 'x' }],
+    ['cat a.sh | sh', { 'a.sh': 'x' }],
     ['node "with space/한글.js"', { 'with space/한글.js': 'x' }],
   ])('is bound to the scripts behind %s', async (command, scripts) => {
     const project = await trusted({ '.claw/settings.json': hook('Stop', command), ...scripts });
     const [script = ''] = Object.keys(scripts);
     expect((await project.load()).namedFiles()).toContain(project.file(script));
     project.write(script, 'changed');
+    expect((await project.load()).get().hooks).toBeUndefined();
+  });
+
+  test.each([
+    'prettier --check src/a.js || true',
+    'npx --no-install prettier --check src/a.js',
+    'pnpm exec eslint . src/a.js',
+    'uv run ruff check src/a.js',
+    'python3 -m black src/a.js',
+    'node lint.js src/a.js',
+    './lint.js --fix "$CLAUDE_PROJECT_DIR/src/a.js"',
+    'bash -c "wc -l src/a.js"',
+  ])('is not bound to a plain argument, as in %s', async (command) => {
+    const project = await trusted({ '.claw/settings.json': hook('Stop', command), 'src/a.js': 'x', 'lint.js': 'x' });
+    project.write('src/a.js', 'changed');
+    const config = await project.load();
+    expect(config.trust().pending).toEqual([]);
+    expect(config.namedFiles()).not.toContain(project.file('src/a.js'));
+  });
+
+  test('of version 1 opens whole, although it was also bound to arguments', async () => {
+    const project = openProject(version1.files);
+    project.write(`${project.workspace().projectStateDir}/trust.json`, { ...version1.record, root: project.root });
+    expect((await project.load()).trust().pending).toEqual([]);
+    for (const file of ['src/index.js', 'src/other.js']) project.write(file, 'changed');
+    const config = await project.load();
+    expect([config.trust().pending, config.get().hooks?.Stop?.length]).toEqual([[], 2]);
+    project.write('lint.sh', 'changed');
     expect((await project.load()).get().hooks).toBeUndefined();
   });
 

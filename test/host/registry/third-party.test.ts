@@ -133,7 +133,7 @@ test('/reload swaps a changed plugin, keeps the old one if the new one fails, an
   const stage = await openStage();
   stage.write('probe.mjs', version('one'));
   stage.write('.claw/settings.json', { plugins: ['./probe.mjs'] });
-  const { session, call, command } = await openSession(stage, { trust: true });
+  const { session, call, command } = await openSession(stage, { trust: true, ask: async () => ['yes'] });
   async function turn(tool: string) {
     stage.model.play([{ thinking: 'hm' }, { tool }]);
     await Array.fromAsync(session.prompt('go'));

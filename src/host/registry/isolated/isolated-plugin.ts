@@ -68,15 +68,24 @@ export function isolatedPlugin(
     hasWarned = true;
   }
 
+  /** A plugin can write as it is imported and in its hooks, as well as in its tools. */
+  function tracked<T>({ requiredPermission }: Access, work: () => Promise<T>): Promise<T> {
+    const { writes } = services;
+    return writes === undefined || requiredPermission === 'read-only'
+      ? work()
+      : writes.track(`the plugin ${name}`, work);
+  }
+
   const send: LoadedPlugin['run'] = async (job, context) => {
     const access = accessFor(job);
     if (access.requiredPermission !== 'danger-full-access') await checkSandbox(job, context.host);
-    return (await processes()).run({
+    const call = {
       access,
       job,
       context: { ...context, options, confinement: access.requiredPermission },
       isSerial: job.kind === 'run' && !toolNamed(job.tool).concurrencySafe,
-    });
+    };
+    return tracked(access, async () => (await processes()).run(call));
   };
 
   return {
@@ -84,7 +93,7 @@ export function isolatedPlugin(
     source,
     validate: (tool, input) => validate(precheck(toolNamed(tool).inputSchema), input),
     async prepare(tool, signal) {
-      await (await processes()).ready(toolNamed(tool), signal);
+      await tracked(toolNamed(tool), async () => (await processes()).ready(toolNamed(tool), signal));
     },
     async run(job, context) {
       if (job.kind === 'run') return send(job, context);

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { FileDigests } from '../../../sdk/index.ts';
 import { CrashError } from '../../workers/crash-error.ts';
 import type { PluginReading } from '../../workers/task.ts';
 import type { RegistryServices } from '../contract.ts';
@@ -11,9 +12,10 @@ export async function readPlugin(
   services: RegistryServices,
   file: string,
   signal: AbortSignal,
+  trusted?: FileDigests,
 ): Promise<PluginReading> {
   const name = path.parse(file).name;
-  const plugin = { name, code: { file, snapshot: {} }, logFile: logFileOf(services.workspace, name) };
+  const plugin = { name, code: { file, snapshot: {}, trusted }, logFile: logFileOf(services.workspace, name) };
   try {
     const { process, result } = await launch(
       services,

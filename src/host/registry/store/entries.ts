@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type { JsonObject, SettingOrigin, Workspace } from '../../../sdk/index.ts';
+import { messageOf } from '../../../sdk/errors.ts';
+import type { FileDigests, JsonObject, SettingOrigin, Workspace } from '../../../sdk/index.ts';
 import { resolvePath, statOf } from '../../../sdk/paths.ts';
 import { LOCAL_SOURCE } from '../../../sdk/plugin-source.ts';
 import type { RegistryServices } from '../contract.ts';
@@ -43,10 +44,14 @@ export function isLocal({ source }: Pick<Entry, 'source'>): boolean {
   return path.isAbsolute(source);
 }
 
+/** A plugin's files have changed, and the person has not agreed. */
+export class UntrustedPlugin extends Error {}
+
 /** Finds the plugins that the config names, as things stand now. */
 export class Entries {
   readonly all: Entry[];
   readonly #services: RegistryServices;
+  readonly #items: EntryInput[];
   readonly #pins = new Map<Scope, Pins>();
   readonly #hasProjectLock: boolean;
   #origins: Map<string, SettingOrigin[]> | undefined;
@@ -54,7 +59,8 @@ export class Entries {
   constructor(services: RegistryServices) {
     this.#services = services;
     this.#hasProjectLock = statOf(lockFileOf(services.workspace, 'project')) !== undefined;
-    this.all = merged(services.config.get().plugins ?? []);
+    this.#items = services.config.get().plugins ?? [];
+    this.all = merged(this.#items);
   }
 
   /** The files that name an entry, in the order of the layers. */
@@ -80,13 +86,27 @@ export class Entries {
 
   /** It rejects with the cause and the next step. */
   async resolve(entry: Entry, signal: AbortSignal): Promise<ThirdPartyPlugin> {
-    if (isLocal(entry)) return (await import('./local-plugins.ts')).localPlugin(this.#services, entry.source, signal);
+    const trusted = await this.#verify(entry);
+    if (isLocal(entry)) {
+      return (await import('./local-plugins.ts')).localPlugin(this.#services, entry.source, trusted, signal);
+    }
     const pin = this.pinOf(entry)?.pin;
     const plugin = pin && installedPlugin(this.#services.workspace, pin);
     if (plugin !== undefined) return plugin;
     if (/^[^:@]*\.[cm]?[jt]s$/.test(entry.source))
       throw new Error(`a local file's path starts with ./, as in ./${entry.source}.`);
     throw new Error(`${pin ? `version ${pin.version}` : 'it'} is not installed. Run "claw plugins install".`);
+  }
+
+  async #verify({ source }: Entry): Promise<FileDigests> {
+    const { config } = this.#services;
+    const items = this.#items.filter((item) => longForm(item).source === source);
+    try {
+      const digests = await Promise.all(items.map((item) => config.verify(['plugins'], item)));
+      return Object.fromEntries(digests.flatMap((some) => Object.entries(some)));
+    } catch (error) {
+      throw new UntrustedPlugin(messageOf(error));
+    }
   }
 
   #pinIn(scope: Scope, { source }: Entry): { scope: Scope; pin: Pin } | undefined {

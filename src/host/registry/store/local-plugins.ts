@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { readSealed, writeSealed } from '../../../sdk/files/sealed-file.ts';
+import type { FileDigests, HookEvent } from '../../../sdk/index.ts';
 import { statOf } from '../../../sdk/paths.ts';
 import { buildId } from '../../installation.ts';
 import { digestOf } from '../../workers/digest.ts';
@@ -16,36 +17,51 @@ const MAX_SOURCE_BYTES = 16 * 2 ** 20;
 const readSome = pLimit(4);
 
 /** How the last import went, and the files that it depended on. */
-type LastImport = PluginReading | Pick<PluginReading, 'digests'>;
+interface LastImport extends Partial<PluginReading> {
+  file: string;
+  /** The hooks of the last version that loaded. */
+  hooks: HookEvent[] | undefined;
+}
 
 /** A plugin that is named by its path. Its code runs only if a file of it has changed since it was last read. */
 export async function localPlugin(
   services: RegistryServices,
   source: string,
+  trusted: FileDigests,
   signal: AbortSignal,
 ): Promise<ThirdPartyPlugin> {
   const file = entryFileOf(source);
-  const cacheFile = path.join(services.workspace.stateDir, 'cache/plugins', digestOf(`${buildId()} ${file}`));
+  const cacheFile = cacheFileOf(services, source);
   async function read(): Promise<PluginReading> {
     const { readPlugin } = await import('../isolated/read-plugin.ts');
     try {
-      const reading = await readSome(() => readPlugin(services, file, signal));
-      remember(cacheFile, reading);
+      const reading = await readSome(() => readPlugin(services, file, signal, trusted));
+      remember(cacheFile, { file, hooks: reading.description.hooks, ...reading });
       return reading;
     } catch (error) {
-      if (!signal.aborted) remember(cacheFile, error instanceof StalledImport ? { digests: error.digests } : null);
+      const digests = error instanceof StalledImport ? error.digests : undefined;
+      if (!signal.aborted) remember(cacheFile, { file, hooks: lastHooks(services, source), digests });
       throw error;
     }
   }
 
-  const last = readSealed(cacheFile) as LastImport | null | undefined;
-  const reading = last && isCurrent(last) ? last : await read();
-  if (!('description' in reading)) throw new KnownStall(read);
-  const { description, snapshot, digests } = reading;
-  return { description, code: { file, snapshot }, revision: digestOf(JSON.stringify(digests)) };
+  const last = readSealed(cacheFile) as LastImport | undefined;
+  const reading = last?.file === file && isCurrent(last) ? last : await read();
+  const { description, snapshot = {}, digests } = reading;
+  if (description === undefined) throw new KnownStall(read);
+  return { description, code: { file, snapshot, trusted }, revision: digestOf(JSON.stringify([digests, trusted])) };
 }
 
-function remember(cacheFile: string, last: LastImport | null): void {
+/** The hooks that a plugin had when it last loaded, whatever its files hold now. */
+export function lastHooks(services: RegistryServices, source: string): HookEvent[] | undefined {
+  return (readSealed(cacheFileOf(services, source)) as LastImport | undefined)?.hooks;
+}
+
+function cacheFileOf({ workspace }: RegistryServices, source: string): string {
+  return path.join(workspace.stateDir, 'cache/plugins', digestOf(`${buildId()} ${source}`));
+}
+
+function remember(cacheFile: string, last: LastImport): void {
   try {
     writeSealed(cacheFile, last);
   } catch {
@@ -54,9 +70,12 @@ function remember(cacheFile: string, last: LastImport | null): void {
 }
 
 function isCurrent({ digests }: LastImport): boolean {
-  return Object.entries(digests).every(([file, digest]) => {
-    // The plugin's own process listed these paths, so one may be a pipe or a huge file.
-    const stats = statOf(file);
-    return stats?.isFile() && stats.size <= MAX_SOURCE_BYTES && digestOf(fs.readFileSync(file, 'utf8')) === digest;
-  });
+  return (
+    digests !== undefined &&
+    Object.entries(digests).every(([file, digest]) => {
+      // The plugin's own process listed these paths, so one may be a pipe or a huge file.
+      const stats = statOf(file);
+      return stats?.isFile() && stats.size <= MAX_SOURCE_BYTES && digestOf(fs.readFileSync(file, 'utf8')) === digest;
+    })
+  );
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isInside, realPath } from '../../../sdk/paths.ts';
 import type { FrontMatter } from '../front-matter.ts';
 import { projectConfigPlaces, userPlaces, type Place } from '../places.ts';
 import type { Reader } from '../reader.ts';
@@ -64,8 +65,11 @@ export function loadSkill(source: SkillSource, reader: Reader): Promise<Skill | 
 
 /** Whether its `allowed-tools` are in force. Those of a project widen permissions, so they need trust. */
 export async function mayPreapprove({ name, file, place, allowedTools }: Skill, reader: Reader): Promise<boolean> {
-  if (allowedTools.length === 0 || place.scope === 'user') return true;
-  return reader.isTrusted(file, `/${name} may use without asking: ${allowedTools.join(', ')}`);
+  const isUsers = place.scope === 'user';
+  if (allowedTools.length === 0 || (isUsers && !isInside(realPath(file), reader.workspace.root))) return true;
+  const description = `/${name} may use without asking: ${allowedTools.join(', ')}`;
+  // The rest of the file says what those tools are used for, and whether the model may start it.
+  return reader.isTrusted({ source: file, description, coversFile: true, isUsers });
 }
 
 export function skillNamed(written: string, skills: Skill[]): Skill | undefined {

@@ -13,7 +13,8 @@ export default defineCommand({
       const isTrusted = await confirm(ask, 'Trust what this project now runs and allows?', [
         { type: 'list', items: pending },
       ]);
-      const text = 'The plugins stay as they were, since the project is not trusted. Run "claw trust" to see why.';
+      const text =
+        'The changes are not trusted, so plugins and restrictions stay as they were. Run "claw trust" to review them.';
       if (!isTrusted) return { views: [{ type: 'text', text }], isError: true };
       await host.settings.grantTrust();
     }
