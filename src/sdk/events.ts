@@ -18,6 +18,15 @@ export interface ToolResult {
 
 export type TurnEndReason = 'done' | 'interrupted' | 'max_turns' | 'max_budget' | 'error';
 
+/** A change to a file that other programs run by themselves, or that a deny rule names. */
+export interface WatchedFileChange {
+  /** Absolute. */
+  path: string;
+  change: 'created' | 'changed' | 'deleted';
+  /** The tool or plugin that was running. With none, the change came from a background process or from outside claw. */
+  during: string | null;
+}
+
 /** Its counts include subagents and summaries. */
 export interface TurnEnd extends Spending {
   type: 'turn_end';
@@ -31,6 +40,7 @@ export interface TurnEnd extends Spending {
   durationMs: number;
   apiDurationMs: number;
   denials: ToolCall[];
+  watchedFileChanges: WatchedFileChange[];
   structuredOutput?: Json;
 }
 

@@ -1,4 +1,4 @@
-import { textOf, type CommandOutput, type SessionEvent } from '../../sdk/index.ts';
+import { messageOf, textOf, type CommandOutput, type SessionEvent } from '../../sdk/index.ts';
 import type { Agent } from '../agent/agent.ts';
 import { runLoop } from '../agent/loop.ts';
 import type { Prompt } from '../contract.ts';
@@ -59,7 +59,8 @@ export class Prompting {
   }
 
   async *#askModel(typed: Prompt, task: Task, signal: AbortSignal): AsyncGenerator<SessionEvent, Ending> {
-    const { checkpoints, structuredOutput } = this.#runtime.services;
+    const { checkpoints, structuredOutput, writes } = this.#runtime.services;
+    if (this.#runtime.host.interactive) await this.#reviewConfig(signal);
     const agent = this.#mainAgent(signal);
     const id = await this.#begin(agent, typed, task.agent === undefined ? task.prompt : typed.text, signal);
     yield { type: 'prompt', id, text: typed.text };
@@ -76,8 +77,16 @@ export class Prompting {
     } finally {
       clearTimeout(this.#warming);
       await checkpoints.promptEnded();
+      if (writes.hasStarted() && !signal.aborted) await this.#reviewConfig(signal);
       reportStatus(this.#runtime);
     }
+  }
+
+  /** Before and after the model's work, the person is at hand and nothing is half done. */
+  async #reviewConfig(signal: AbortSignal): Promise<void> {
+    const { config, person, outbox } = this.#runtime.services;
+    const notice = await config.reviewChanges((question) => person.ask(question, signal)).catch(messageOf);
+    if (notice !== undefined) outbox.warn(notice);
   }
 
   #mainAgent(signal: AbortSignal): Agent {

@@ -30,6 +30,7 @@ export async function startSession(services: Services): Promise<Session> {
     services.client.close();
     await Promise.allSettled([registry.close(), services.checkpoints.close()]);
     await processes.close();
+    await services.writes.close();
     state.conversation.close();
   }
 
@@ -47,6 +48,7 @@ export async function startSession(services: Services): Promise<Session> {
     ...unknownToolNames(options.onlyTools ?? [], tools),
   ];
   for (const text of warnings) outbox.warn(text);
+  services.config.markReviewed();
   if (options.interactive) {
     const missing = missingCredentials(services.workspace, services.config);
     if (missing !== undefined) outbox.warn(missing);

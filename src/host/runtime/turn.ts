@@ -1,5 +1,5 @@
 import { messageOf } from '../../sdk/errors.ts';
-import type { SessionEvent, TurnEnd } from '../../sdk/index.ts';
+import type { SessionEvent, TurnEnd, WatchedFileChange } from '../../sdk/index.ts';
 import { RefusalError } from '../agent/loop.ts';
 import { LimitError, Meter } from '../agent/meter.ts';
 import { Channel } from './channel.ts';
@@ -61,7 +61,7 @@ export class Turns {
   }
 
   async #drive(work: TurnWork, meter: Meter, channel: Channel<SessionEvent>, signal: AbortSignal): Promise<void> {
-    const { state, outbox, permissions } = this.#services;
+    const { state, outbox, permissions, writes } = this.#services;
     const startedAt = Date.now();
     state.turn = { meter, signal };
     outbox.turn = channel;
@@ -72,11 +72,12 @@ export class Turns {
     } catch (error) {
       ending = signal.aborted ? { reason: 'interrupted', text: '' } : failedEnding(error);
     }
+    const changes = writes.takeChanges();
     permissions.endTurn();
     this.#listener.ended();
     this.#spentUsd += meter.spending.costUsd ?? 0;
     state.turn = outbox.turn = this.#running = undefined;
-    channel.push(turnEnd(ending, meter, startedAt));
+    channel.push(turnEnd(ending, meter, startedAt, changes));
     channel.close();
   }
 }
@@ -86,7 +87,12 @@ function failedEnding(error: unknown): Ending {
   return { reason, text: '', error: messageOf(error), ...(error instanceof RefusalError && { stopReason: 'refusal' }) };
 }
 
-function turnEnd(ending: Ending, meter: Meter, startedAt: number): TurnEnd {
+function turnEnd(
+  ending: Ending,
+  meter: Meter,
+  startedAt: number,
+  watchedFileChanges: WatchedFileChange[] = [],
+): TurnEnd {
   return {
     type: 'turn_end',
     ...ending,
@@ -95,5 +101,6 @@ function turnEnd(ending: Ending, meter: Meter, startedAt: number): TurnEnd {
     durationMs: Date.now() - startedAt,
     apiDurationMs: meter.apiDurationMs,
     denials: meter.denials,
+    watchedFileChanges,
   };
 }

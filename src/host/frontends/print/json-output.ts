@@ -17,7 +17,12 @@ export interface ServerState {
   state: string;
 }
 
-const SERVER_STATUSES: Record<string, string> = { connecting: 'pending', lost: 'failed', 'needs login': 'needs-auth' };
+const SERVER_STATUSES: Record<string, string> = {
+  connecting: 'pending',
+  lost: 'failed',
+  'needs trust': 'failed',
+  'needs login': 'needs-auth',
+};
 
 export function initLine(host: Host, servers: ServerState[]): object {
   const { workspace, conversation, tools, agents, plugins, version } = host;
@@ -61,6 +66,7 @@ export function resultLine(end: TurnEnd, text: string, sessionId: string | null)
       tool_use_id: id,
       tool_input: input,
     })),
+    watched_file_changes: end.watchedFileChanges,
     structured_output: end.structuredOutput,
     errors: error === undefined ? undefined : [error],
     uuid: randomUuid(),
@@ -68,7 +74,7 @@ export function resultLine(end: TurnEnd, text: string, sessionId: string | null)
 }
 
 export function failureLine(error: string): object {
-  const nothing = { ...NO_SPENDING, byModel: {}, denials: [], durationMs: 0, apiDurationMs: 0 };
+  const nothing = { ...NO_SPENDING, byModel: {}, denials: [], watchedFileChanges: [], durationMs: 0, apiDurationMs: 0 };
   return resultLine({ type: 'turn_end', reason: 'error', text: '', error, ...nothing }, '', null);
 }
 
