@@ -23,6 +23,7 @@ import { startSession } from './runtime/session.ts';
 import { Secrets } from './secrets/index.ts';
 import { createCheckpoints } from './session/checkpoints/index.ts';
 import { ConversationStore } from './session/store.ts';
+import { createWriteTracker } from './writes/index.ts';
 
 /** Opens a session. This is the one place where the implementations are wired together. */
 export async function createSession(options: SessionOptions = {}): Promise<Session> {
@@ -42,13 +43,21 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
   const domainGate = createDomainGate(() => services);
   const questions = sandboxQuestions(() => services);
   const { permissions, processes } = createConfinement(workspace, config, { ...questions, ...domainGate, notify });
+  const writes = createWriteTracker({
+    workspace,
+    config,
+    boundary: () => permissions.boundary('workspace-write'),
+    isReadOnly: () => services.choices.mode === 'read-only',
+    interactive: options.interactive === true,
+    notify,
+  });
   const services: Services = {
     options,
     workspace,
     config,
     permissions,
     processes,
-    registry: createRegistry({ workspace, config, permissions, processes }),
+    registry: createRegistry({ workspace, config, permissions, processes, writes }),
     client: createModelClient({ workspace, settings: config }),
     checkpoints: createCheckpoints({
       workspace,
@@ -57,6 +66,7 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
       notify,
     }),
     secrets,
+    writes,
     store,
     outbox,
     person: new Person(options, config, warn),

@@ -147,8 +147,9 @@ export class Runtime {
       hiddenPaths: () => permissions.unsearchable(services.choices.mode),
       modelReadsPdf: () => services.client.describe(scope.model()).readsPdf,
       lastSeen: (file) => scope.conversation().history.seen.get(file),
-      track: services.checkpoints.track,
       secrets: services.secrets,
+      track: (tool, input, run, signal) =>
+        services.checkpoints.track(tool, input, () => services.writes.trackCall(tool, input, run), signal),
       place: services.workspace,
       isSubagent: scope.depth > 0,
       outputDir: path.join(services.workspace.projectStateDir, 'outputs'),

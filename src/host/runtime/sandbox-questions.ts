@@ -15,12 +15,14 @@ export function sandboxQuestions(services: () => Services): Pick<ProcessesOption
       return person.isPresent && !(dontAsk && choices.mode === permissionMode);
     },
     async allowFolder(folder) {
-      const { person, workspace } = services();
+      const { person, workspace, writes } = services();
       const summary = shortPath(folder, workspace);
       const reason = `A command failed because the sandbox cannot write in ${summary}. A yes lasts until claw ends.`;
       const rules = [`${FOLDER_RULE}(${specifierOf(folder, workspace)})`];
       const request = { tool: FOLDER_RULE, input: { path: folder }, summary, reason, views: [], rules };
-      return (await person.approve(request, signal())).decision !== 'deny';
+      const isAllowed = (await person.approve(request, signal())).decision !== 'deny';
+      if (isAllowed) await writes.addFolder(folder);
+      return isAllowed;
     },
   };
 }

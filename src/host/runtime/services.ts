@@ -11,6 +11,7 @@ import type { Secrets } from '../secrets/index.ts';
 import type { Checkpoints } from '../session/checkpoints/contract.ts';
 import type { Conversation } from '../session/conversation.ts';
 import type { ConversationStore } from '../session/store.ts';
+import type { WriteTracker } from '../writes/contract.ts';
 import type { Choices } from './choices.ts';
 import type { ExpectedTools } from './expected-tools.ts';
 import type { Outbox } from './outbox.ts';
@@ -39,6 +40,7 @@ export interface Services {
   client: ModelClient;
   checkpoints: Checkpoints;
   secrets: Secrets;
+  writes: WriteTracker;
   store: ConversationStore;
   outbox: Outbox;
   person: Person;

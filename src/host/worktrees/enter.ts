@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Workspace } from '../../sdk/index.ts';
 import { isInside, realPath, statOf } from '../../sdk/paths.ts';
+import { copyBaselines } from '../config/baseline.ts';
 import { findConfigFiles } from '../config/places.ts';
 import { copyTrust } from '../config/trust-record.ts';
 import { findWorkspace, projectStateDir } from '../config/workspace.ts';
@@ -104,4 +105,5 @@ async function carrySettings(workspace: Workspace, folder: string): Promise<void
     fs.copyFileSync(file, copy);
   }
   copyTrust(stateDir, root, folder);
+  await copyBaselines(workspace, folder);
 }

@@ -97,8 +97,9 @@ export function editorPrompter(host: Host, editor: Editor, caughtUp: () => Promi
 
   async function ask(question: Question, signal: AbortSignal): Promise<string[] | undefined> {
     const hasChoices = Boolean(question.choices?.length);
-    if (capabilities.elicitation?.form && (question.multiple || !hasChoices)) return askWithForm(question, signal);
-    return hasChoices ? askWithOptions(question, signal) : undefined;
+    const needsForm = question.multiple || question.grantsTrust || !hasChoices;
+    if (capabilities.elicitation?.form && needsForm) return askWithForm(question, signal);
+    return hasChoices && !question.grantsTrust ? askWithOptions(question, signal) : undefined;
   }
 
   /** An editor that fails to answer has said no. One that has gone has said nothing. */
