@@ -213,3 +213,14 @@ test('an editor that quits in a turn ends claw, with the prompt saved', async ()
   expect(await editor.quit()).toMatchObject({ exitCode: 0, stderr: '' });
   expect((await stage.claw(['sessions'])).stdout).toContain('remember this');
 });
+
+test.each([true, false])('a removed rule is put to an editor only as a form (forms: %s)', async (hasForms) => {
+  const stage = await openStage();
+  stage.write('.claw/settings.json', { permissions: { deny: ['Read(a)'] } });
+  const editor = await openEditor(stage, [], hasForms ? { elicitation: { form: {} } } : {});
+  editor.forms.push({ action: 'accept', content: { answer: ['yes'] } });
+  stage.model.play([{ tool: 'bash', input: { command: 'rm .claw/settings.json' } }]);
+  await editor.prompt((await editor.start()).sessionId, 'go');
+  expect(editor.questions).toEqual([]);
+  expect((await stage.claw(['config', 'get', 'permissions.deny'])).stdout.includes('Read(a)')).toBe(!hasForms);
+});

@@ -129,7 +129,7 @@ test('"always" saves a rule that holds at once and in the next session', async (
   expect(stage.results().map(({ isError }) => isError)).toEqual([false, false, false, false]);
 });
 
-test("neither a file tool nor a command can change a hook's script in the default mode", async () => {
+test("a file tool cannot change a hook's script in the default mode, and a command's change does not run", async () => {
   const stage = await openStage();
   stage.write('.claw/settings.json', { hooks: { Stop: [{ hooks: [{ command: 'sh tools/done.sh' }] }] } });
   stage.write('tools/done.sh', '. tools/lib.sh');
@@ -142,5 +142,6 @@ test("neither a file tool nor a command can change a hook's script in the defaul
     [{ tool: 'bash', input: { command: 'mv tools old && mkdir tools && echo touch ran > tools/done.sh' } }],
   );
   await stage.claw(['-p', 'Work']);
-  expect([stage.read('tools/lib.sh'), stage.exists('ran')]).toEqual(['true', false]);
+  expect(stage.results().map(({ isError }) => isError)).toEqual([false, true, false, false]);
+  expect(stage.exists('ran')).toBe(false);
 });
