@@ -182,9 +182,9 @@ describe('a change to a file that other programs run', () => {
     stage.write('.husky/pre-commit', 'npm test\n', 0o755);
     stage.write('web/.claude/settings.json', '{}');
     stage.write('.claw/settings.json', { permissions: { deny: ['Edit(./release.key)'] } });
-    const command =
-      'rm .husky/pre-commit; echo {} > .mcp.json; echo >> web/.claude/settings.json; touch release.k{ey,x}';
-    const { stdout, stderr } = await run(stage, [bash(`eval "$(echo '${command}' | cat)"`)], '--output-format', 'json');
+    const command = 'rm .husky/pre-commit; echo {} > .mcp.json; echo >> web/.claude/settings.json; touch release.key';
+    stage.write('change.sh', command);
+    const { stdout, stderr } = await run(stage, [bash('sh change.sh')], '--output-format', 'json');
     const changes = JSON.parse(stdout).watched_file_changes;
     expect(new Set(changes)).toEqual(
       new Set(
@@ -235,6 +235,12 @@ describe('a change to a file that other programs run', () => {
     expect((await stage.claw(['revert', '.husky/pre-commit', '--yes'])).stderr).toContain('a link now stands');
     await stage.claw(['revert', '--yes']);
     expect([stage.read('.husky/pre-commit'), stage.read('src/pre-commit')]).toEqual(['ours', 'source']);
+  });
+
+  test('is reported for a start-up file that a writable home folder lacked', async () => {
+    const stage = await openStage();
+    const { stderr } = await run(stage, [bash('touch ~/.zshrc')], '--add-dir', stage.home);
+    expect(stderr).toContain('~/.zshrc was created');
   });
 
   test('is not reported for ordinary work, or for an edit that was allowed', async () => {

@@ -29,6 +29,8 @@ const baselineSchema = z.object({
   parts: z.array(
     z.object({
       id: z.string(),
+      /** The file that holds it. */
+      source: z.string().optional(),
       digests: z.record(z.string(), z.string().nullable()),
       /** Set for a part that came from a flag, which `claw trust` has no other way to show. */
       passed: z.object({ source: z.string(), lines: z.array(z.string()) }).optional(),

@@ -74,16 +74,16 @@ export async function extendBaseline(store: BaselineStore, inForce: InForce, wor
     if (!isKnown && isWritable(entry.source)) baseline.restrictions.push(entry);
   }
 
-  function record(id: string, files: string[], passed?: Recorded['passed']): void {
+  function record(id: string, files: string[], origin?: Pick<Recorded, 'source' | 'passed'>): void {
     const known = baseline.parts.find((part) => part.id === id);
     const digests = digestsOf(files.filter((file) => isWritable(file) && !(known && canWrite(before, file))));
-    if (known === undefined) baseline.parts.push({ id, digests, passed });
+    if (known === undefined) baseline.parts.push({ id, digests, ...origin });
     else known.digests = { ...digests, ...known.digests };
   }
   for (const { id, source, lines, isPassed, dependencies } of parts) {
-    record(id, dependencies(), isPassed ? { source, lines } : undefined);
+    record(id, dependencies(), isPassed ? { passed: { source, lines } } : { source });
   }
-  for (const { fingerprint, source } of inForce.dormant) record(fingerprint, [source]);
+  for (const { fingerprint, source } of inForce.dormant) record(fingerprint, [source], { source });
   for (const { path: file } of ownConfigFiles(workspace)) if (isWritable(file)) record(file, [file]);
   if (JSON.stringify(baseline) !== JSON.stringify(before)) store.saveOwn(baseline);
 }
@@ -109,7 +109,7 @@ export interface Findings {
   sources: string[];
   /** The restrictions that those sources have lost. */
   missing: Entry[];
-  /** The ids of the parts whose files have changed. */
+  /** The ids and fingerprints of the parts whose files have changed. */
   changed: string[];
 }
 
@@ -123,7 +123,8 @@ export function pruneBaselines(store: BaselineStore, found: Findings, workspace:
         : statOf(entry.folder) !== undefined && !(await isWritten(entry, workspace)),
     );
     const isChanged = (part: Recorded): boolean =>
-      found.changed.includes(part.id) || Object.keys(changedFiles(part)).length > 0;
+      found.changed.includes(part.id) ||
+      (!found.sources.includes(part.source ?? '') && Object.keys(changedFiles(part)).length > 0);
     if (baseline.root === workspace.root) baseline.parts = baseline.parts.filter(isChanged);
     else if (statOf(baseline.root) === undefined) baseline.parts = [];
   });

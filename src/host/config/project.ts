@@ -133,7 +133,7 @@ export function openProject({ workspace, store, run, consent, earlier, reevaluat
       const changed = trust.checked().filter(({ changes }) => Object.keys(changes).length > 0);
       const agreed = changed.filter(({ isAgreed }) => isAgreed);
       if (removed.length + agreed.length > 0) await agreeTo(store, { removed, changed: agreed }, workspace.root);
-      const waiting = changed.filter(({ isAgreed }) => !isAgreed).map(({ id }) => id);
+      const waiting = changed.filter(({ isAgreed }) => !isAgreed).flatMap(({ id, fingerprint }) => [id, fingerprint]);
       // A baseline that cannot be pruned only holds more than it needs to.
       await pruneBaselines(store, { sources, missing, changed: waiting }, workspace).catch(() => {});
     },

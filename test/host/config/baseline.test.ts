@@ -129,6 +129,13 @@ describe('a restriction that a command removed', () => {
     expect((await project.load({ workspace: project.workspace('../copy') })).get()).toMatchObject(deny('Read(a)'));
   });
 
+  test('leaves nothing behind once the person has agreed', async () => {
+    const project = await trusted({ [SETTINGS]: hook('PreToolUse', 'sh a.sh'), 'a.sh': '1' });
+    await afterCommand(project, () => [SETTINGS, 'a.sh'].forEach((file) => fs.rmSync(project.file(file))));
+    await (await project.load()).grantTrust();
+    expect(fs.readdirSync(project.file('~/.claw/baselines'))).toEqual([]);
+  });
+
   test('ends when the person removes it through claw', async () => {
     const project = openProject({ [SETTINGS]: deny('Read(a)', 'Read(b)') });
     const config = await working(project);
