@@ -30,7 +30,10 @@ async function open(options: SessionOptions, prompter: Required<PermissionPrompt
   if (pending.length === 0) return session;
   if (!(await askTrust(prompter, pending))) {
     const mode = permissions.mode();
-    session.host.notify('warning', `Those settings are off, and the mode is ${mode}. To turn them on, run: claw trust`);
+    session.host.notify(
+      'warning',
+      `None of that is in force, and the mode is ${mode}. To agree later, run: claw trust`,
+    );
     return session;
   }
   await settings.grantTrust().finally(() => session.close());

@@ -59,8 +59,9 @@ export class Prompting {
   }
 
   async *#askModel(typed: Prompt, task: Task, signal: AbortSignal): AsyncGenerator<SessionEvent, Ending> {
-    const { checkpoints, structuredOutput, writes } = this.#runtime.services;
+    const { checkpoints, structuredOutput, writes, processes } = this.#runtime.services;
     if (this.#runtime.host.interactive) await this.#reviewConfig(signal);
+    await processes.offerRemovals();
     const agent = this.#mainAgent(signal);
     const id = await this.#begin(agent, typed, task.agent === undefined ? task.prompt : typed.text, signal);
     yield { type: 'prompt', id, text: typed.text };

@@ -4,10 +4,7 @@ import { isInside, statOf } from '../../sdk/paths.ts';
 import { CONFIG_FORMS } from '../config/places.ts';
 import type { Boundary } from '../permissions/contract.ts';
 import { commonGitDir, gitFiles } from '../permissions/git-files.ts';
-import { entriesOf, isWorthEntering } from '../processes/sandbox/folders.ts';
-
-/** The search goes breadth first, and stops after this many folders. */
-const MAX_FOLDERS = 1000;
+import { foldersHolding } from '../processes/sandbox/folders.ts';
 
 /** What other programs run, or take commands from, without the person having started it. A folder counts whole. */
 const RUN_BY_OTHERS = [
@@ -29,15 +26,7 @@ const MARKERS = new Set(['.claw', ...[...RUN_BY_OTHERS, ...CONFIG_FORMS].map((na
 
 /** The folders in or below some others that hold claw's config, or another program's. */
 export function foldersWithConfig(tops: string[], { stateDir }: Workspace): string[] {
-  const queue = [...tops];
-  const found: string[] = [];
-  for (const folder of queue) {
-    const entries = entriesOf(folder);
-    if (entries.some(({ name }) => MARKERS.has(name))) found.push(folder);
-    const below = entries.filter(isWorthEntering).map(({ name }) => path.join(folder, name));
-    queue.push(...below.filter((other) => other !== stateDir).slice(0, Math.max(0, MAX_FOLDERS - queue.length)));
-  }
-  return found;
+  return foldersHolding(tops, (name) => MARKERS.has(name), stateDir);
 }
 
 export interface WatchSources {

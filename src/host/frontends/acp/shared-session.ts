@@ -49,7 +49,8 @@ export class SharedSession {
     const { host } = shared.session;
     // An interactive session leaves this to its front end, and not every viewer can ask for trust.
     if (host.interactive && !host.settings.trust().trusted) {
-      const skipped = 'This project is not trusted, so its own plugins, hooks and servers are off';
+      const skipped =
+        'This project is not trusted as it stands, so what is new or changed in its config is not in force';
       host.notify('warning', `${skipped}, and the mode is ${host.permissions.mode()}. In a terminal, run: claw trust`);
     }
     return shared;

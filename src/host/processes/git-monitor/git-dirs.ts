@@ -5,10 +5,8 @@ import type { Workspace } from '../../../sdk/index.ts';
 import { isInside, realPath, statOf } from '../../../sdk/paths.ts';
 import { permits } from '../file-access.ts';
 import { readGit } from '../read-git.ts';
-import { entriesOf, isWorthEntering, linkStatOf } from '../sandbox/folders.ts';
+import { entriesOf, linkStatOf } from '../sandbox/folders.ts';
 
-/** The search for repositories goes breadth first, and stops after this many folders. */
-const MAX_FOLDERS = 1000;
 const MAX_READ_BYTES = 50_000_000;
 /** The mode of a submodule, as the index holds it. */
 const GITLINK_MODE = Buffer.from([0, 0, 0xe0, 0]);
@@ -24,19 +22,6 @@ function pointedTo(file: string, prefix = ''): string | undefined {
   if (!isSmallFile(file)) return undefined;
   const target = fs.readFileSync(file, 'utf8').slice(prefix.length).trimEnd();
   return realPath(path.isAbsolute(target) ? target : `${path.dirname(file)}/${target}`);
-}
-
-/** Some folders, and the repositories in them. */
-export function findWorkTrees(tops: readonly string[]): string[] {
-  const queue = [...tops];
-  const found = new Set(tops);
-  for (const folder of queue) {
-    const entries = entriesOf(folder);
-    if (entries.some(({ name }) => name === '.git')) found.add(folder);
-    const inner = entries.filter(isWorthEntering).slice(0, Math.max(0, MAX_FOLDERS - queue.length));
-    queue.push(...inner.map(({ name }) => path.join(folder, name)));
-  }
-  return [...found];
 }
 
 /** The writable git folders that git would use in some work trees and in their submodules. */

@@ -7,7 +7,7 @@ import { entryPath } from '../../installation.ts';
 import type { ProcessesOptions } from '../contract.ts';
 import type { Keeper } from '../keeper.ts';
 import { runPath } from '../run-folder.ts';
-import { findWorkTrees } from './git-dirs.ts';
+import { foldersHolding } from '../sandbox/folders.ts';
 import { changeItem, type GitItem } from './items.ts';
 import { readRemovals, removalNotice, removalQuestion } from './offer.ts';
 import { removeViolations, scan, type Baseline } from './violations.ts';
@@ -62,7 +62,10 @@ export class GitDirMonitor {
       this.#removed.clear();
       const { projects, writable } = this.#folders();
       const key = projects.join('\0');
-      const workTrees = this.#workTrees.get(key) ?? findWorkTrees(projects);
+      const workTrees = this.#workTrees.get(key) ?? [
+        ...projects,
+        ...foldersHolding(projects, (name) => name === '.git', this.#options.workspace.stateDir),
+      ];
       this.#workTrees.set(key, workTrees);
       const known = this.#active?.baseline;
       if (!isDeepStrictEqual([workTrees, writable], [known?.workTrees, known?.writable])) {

@@ -4,6 +4,7 @@ import { namesIn } from '../../../sdk/files/disk.ts';
 import { readStateFile } from '../../../sdk/files/state-file.ts';
 import type { Question, View, Workspace } from '../../../sdk/index.ts';
 import { shortPath } from '../../../sdk/paths.ts';
+import { spelledOut } from '../../../sdk/plain-text.ts';
 import type { GitItem } from './items.ts';
 import { removalsFolder } from './removals-folder.ts';
 import { removalSchema } from './violations.ts';
@@ -23,7 +24,7 @@ export function readRemovals(workspace: Workspace): { items: GitItem[]; forget()
 export function removalNotice(items: GitItem[], workspace: Workspace): string {
   const names = items.map(({ file, state }) => {
     const name = shortPath(file, workspace);
-    return (state.kind === 'setting' ? `${state.key} in ${name}` : name).replaceAll(/\p{C}/gu, '?');
+    return spelledOut(state.kind === 'setting' ? `${state.key} in ${name}` : name);
   });
   return `claw took back a change to ${names.join(', ')}, since it could make git run a program outside the sandbox.`;
 }
@@ -32,15 +33,19 @@ export function removalQuestion(items: GitItem[], workspace: Workspace): Questio
   const views = items.map(({ file, state }): View => {
     const title = shortPath(file, workspace);
     if (state.kind === 'setting')
-      return { type: 'list', title, items: state.values.map((value) => `${state.key} = ${value}`) };
+      return { type: 'list', title, items: state.values.map((value) => spelledOut(`${state.key} = ${value}`)) };
     if (state.kind === 'link') return { type: 'text', text: `${title} is a link to ${state.target}` };
     if (state.kind === 'other') return { type: 'text', text: `${title} could not be copied, and cannot be put back.` };
     const bytes = Buffer.from(state.base64, 'base64');
-    return { type: 'text', text: `${title}:\n${bytes.includes(0) ? '(a binary file)' : bytes.toString()}` };
+    return {
+      type: 'text',
+      text: `${title}:\n${bytes.includes(0) ? '(a binary file)' : bytes.toString().split('\n').map(spelledOut).join('\n')}`,
+    };
   });
   return {
     text: "This appeared in git's folder while a sandboxed command ran, and git would run it outside the sandbox. claw cannot tell who made it, and took it out.",
     views,
+    grantsTrust: true,
     choices: [
       { value: 'discard', label: 'Discard it' },
       { value: 'restore', label: 'Put it back' },

@@ -1,6 +1,10 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { statOf } from '../../../sdk/paths.ts';
 import { permits } from '../file-access.ts';
+
+/** A search by name goes breadth first, and stops after this many folders. */
+const MAX_FOLDERS = 1000;
 
 /** A folder's entries, or none if it cannot be listed. */
 export function entriesOf(folder: string): fs.Dirent[] {
@@ -36,4 +40,21 @@ export function linkStatOf(file: string): fs.Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The folders in or below `tops`, and outside `skipped`, that hold an entry with a wanted name. Nearest first. */
+export function foldersHolding(
+  tops: readonly string[],
+  isWanted: (name: string) => boolean,
+  skipped: string,
+): string[] {
+  const queue = [...tops];
+  const found: string[] = [];
+  for (const folder of queue) {
+    const entries = entriesOf(folder);
+    if (entries.some(({ name }) => isWanted(name))) found.push(folder);
+    const below = entries.filter(isWorthEntering).map(({ name }) => path.join(folder, name));
+    queue.push(...below.filter((other) => other !== skipped).slice(0, Math.max(0, MAX_FOLDERS - queue.length)));
+  }
+  return found;
 }
