@@ -48,6 +48,7 @@ test('no result, attachment, memory file or hook shows a secret, and programs ge
   expect(kept + stdout).not.toMatch(/made-up-47|sunshine|ghp_/);
   expect(kept).toMatch(/API_KEY:\w+\] is 12 long/);
   expect(kept).toContain('stands for a secret');
+  expect(JSON.stringify(stage.model.requests.at(-1).body).match(/stands for a secret/g)).toHaveLength(1);
   const names = new Set(masksIn(kept).map((mask) => mask.split(':')[1]));
   expect([...names].sort()).toEqual([
     'ADMIN_PASSWORD',

@@ -1,5 +1,7 @@
 import type { Reply, SessionEvent, StopReason, ToolCall, ToolUseBlock } from '../../sdk/index.ts';
+import { textOf } from '../../sdk/messages.ts';
 import { randomId } from '../../sdk/random-id.ts';
+import { firstMaskIn, MASK_NOTE } from '../secrets/masks.ts';
 import type { Conversation } from '../session/conversation.ts';
 import { nextRequest, type Agent } from './agent.ts';
 import type { CallOutcome, CallRecorder, ToolRound } from './ports.ts';
@@ -54,6 +56,8 @@ export async function* step(agent: Agent, signal: AbortSignal): AsyncGenerator<S
   const calls = reply.content.filter((block) => block.type === 'tool_use').map(toCall);
   const outcomes = await attempt.round.settle(calls, recorderFor(agent), NOT_RUN[reply.stopReason]);
   for (const { context } of outcomes) if (context !== undefined) conversation.note(context);
+  const showsMask = outcomes.some(({ result }) => firstMaskIn(textOf(result.content)));
+  if (showsMask && !conversation.history.notes.has(MASK_NOTE)) conversation.note(MASK_NOTE);
   return { reply, outcomes, expectedTokens };
 }
 

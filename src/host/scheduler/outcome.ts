@@ -2,7 +2,6 @@ import { joinTexts } from '../../sdk/hook-replies.ts';
 import { textOf, type ContentBlock, type ToolCall, type ToolOutput, type View } from '../../sdk/index.ts';
 import { isObject } from '../../sdk/json.ts';
 import type { CallOutcome } from '../agent/ports.ts';
-import { firstMaskIn, MASK_NOTE } from '../secrets/masks.ts';
 import { hookedCall, type Admitted, type Refused } from './admission.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
 import { boundText } from './masked-output.ts';
@@ -47,7 +46,7 @@ export async function concludeRun(
     call: admitted.call,
     result: { content: shown, isError, views, durationMs },
     seen,
-    context: joinTexts(admitted.context, hooks.context, objection, firstMaskIn(bounded) && MASK_NOTE),
+    context: joinTexts(admitted.context, hooks.context, objection),
     halt: hooks.halt,
   };
 }

@@ -22,6 +22,8 @@ export class History {
   /** The size of the first request after the latest compaction, which is about the least that another would leave. */
   compactedTokens: number | undefined = 0;
   readonly seen: Map<string, string> = new Map();
+  /** The notes since the latest compaction. */
+  readonly notes: Set<string> = new Set();
   readonly #references = new Map<string, string[]>();
   readonly #state = new Map<string, Json>();
 
@@ -43,6 +45,7 @@ export class History {
         return this.#addUser([...fact.blocks, { type: 'text', text: fact.text }]);
       case 'note':
         this.sections = fact.sections ?? this.sections;
+        this.notes.add(fact.text);
         return this.#addUser([{ type: 'text', text: `<claw-note>\n${fact.text}\n</claw-note>` }]);
       case 'reply':
         return this.#addReply(fact.reply);
@@ -55,6 +58,7 @@ export class History {
         // The cache is lost anyway, so this is the moment to bring the system prompt up to date.
         this.briefedModel = undefined;
         this.compactedTokens = undefined;
+        this.notes.clear();
         return this.#estimate();
       case 'media_dropped':
         this.transcript.dropMedia();

@@ -99,6 +99,7 @@ describe('a note about the sandbox', () => {
   test.each([
     ['mkdir -p ~/.tool/cache/v1', '.tool'],
     ['mkdir ~/.tool', '.tool'],
+    [`node -e 'fs.mkdirSync(os.homedir() + "/.tool/a", { recursive: true })'`, '.tool'],
     ['mkdir -p ~/.config/tool/x', '.config/tool'],
     [`python3 -c 'open("../home/my notes/a", "w")'`, 'my notes'],
     [`node -e 'fs.mkdirSync(os.homedir() + "/my notes/a")'`, 'my notes'],

@@ -116,7 +116,7 @@ export class GitDirMonitor {
     if (items.length === 0) return;
     try {
       const [answer] = (await ask(removalQuestion(items, workspace))) ?? [];
-      if (answer === undefined) return;
+      if (answer !== 'restore' && answer !== 'discard') return;
       if (answer === 'restore') await this.#inTurn(() => this.#restore(items));
       forget();
       this.#told.clear();

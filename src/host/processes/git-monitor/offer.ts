@@ -47,8 +47,10 @@ export function removalQuestion(items: GitItem[], workspace: Workspace): Questio
     views,
     grantsTrust: true,
     choices: [
-      { value: 'discard', label: 'Discard it' },
+      // The first is what a stray Enter picks, so it neither runs nor loses anything.
+      { value: 'later', label: 'Leave it out, and ask again in the next session' },
       { value: 'restore', label: 'Put it back' },
+      { value: 'discard', label: 'Discard it' },
     ],
   };
 }

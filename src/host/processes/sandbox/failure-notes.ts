@@ -7,9 +7,12 @@ import { isInside, realPath, resolvePath, shortPath, statOf } from '../../../sdk
 import type { Boundary } from '../../permissions/contract.ts';
 import { permits } from '../file-access.ts';
 
-const READ_ONLY = process.platform === 'darwin' ? /operation not permitted|EPERM/i : /read-only file ?system|EROFS/i;
-const REFUSED = /read-only file ?system|EROFS|resource busy|EBUSY|not permitted|EPERM|permission denied|EACCES/i;
+const READ_ONLY = /read-only file ?system|EROFS/i;
+/** What a refused write may look like too: Seatbelt's error, and that of Node's recursive `mkdir`. */
+const MAYBE_READ_ONLY = process.platform === 'darwin' ? /not permitted|EPERM/i : /ENOENT.*mkdir/;
+const REFUSED = /resource busy|EBUSY|not permitted|EPERM|permission denied|EACCES/i;
 const MAX_LINES = 20;
+const MAX_LINE_CHARS = 2000;
 /** From the home folder. Each holds the folders of many programs. */
 const SHARED_PARENT = /^(\.config|\.cache|\.local(\/(share|state|lib))?|Library(\/[^/]+)?)$/;
 
@@ -43,31 +46,34 @@ export function findCauses(output: string, boundary: Boundary, workspace: Worksp
   const name = (file: string): string => shortPath(file, workspace);
 
   const lines = output.split('\n');
-  const refusals = [...lines.keys()].filter((at) => REFUSED.test(lines[at] ?? '')).slice(-MAX_LINES);
+  const refusals = [...lines.keys()]
+    .filter((at) =>
+      [READ_ONLY, MAYBE_READ_ONLY, REFUSED].some((sign) => sign.test(lines[at]?.slice(0, MAX_LINE_CHARS) ?? '')),
+    )
+    .slice(-MAX_LINES);
   for (const at of refusals) {
-    const line = lines[at] ?? '';
+    const line = lines[at]?.slice(0, MAX_LINE_CHARS) ?? '';
     const named = pathsIn(line, workspace);
     const hidden = named.find(isHidden);
     if (hidden) return { notes: [...notes, `${name(hidden)} is denied, so the sandbox hides it.`] };
     const isGuarded = (file: string): boolean =>
       isFrozen(file) ||
-      guarded.some(
-        (other) => (/busy/i.test(line) ? isInside(other, file) : other === file) && holds(writable, other),
-      ) ||
+      (/busy/i.test(line) && guarded.some((other) => isInside(other, file) && holds(writable, other))) ||
       protectedPaths.some((other) => isInside(file, other) && holds(writable, other));
     const frozen = named.find(isGuarded);
     if (frozen)
       return {
         notes: [...notes, `${name(frozen)} is or holds a path that a rule protects, so the sandbox left it as it was.`],
       };
-    if (!READ_ONLY.test(line)) continue;
-    if (writable.length === 0)
-      return { notes: [...notes, 'This ran in the read-only sandbox, where nothing can be written.'] };
+    if (!READ_ONLY.test(line) && !MAYBE_READ_ONLY.test(line)) continue;
     // Some programs name the path a few lines before the cause.
     const before = lines.slice(Math.max(0, at - 4), at).toReversed();
     const file = [...named, ...before.flatMap((other) => pathsIn(other, workspace))].find(
       (other) => !holds(writable, other) && (!holds(shared, other) || holds(protectedPaths, other)),
     );
+    if (!file && !READ_ONLY.test(line)) continue;
+    if (writable.length === 0)
+      return { notes: [...notes, 'This ran in the read-only sandbox, where nothing can be written.'] };
     const folder = file && folderToOffer(file, workspace.home);
     const mayOffer =
       folder &&
@@ -81,7 +87,7 @@ export function findCauses(output: string, boundary: Boundary, workspace: Worksp
 
 /** The words of a message that may be paths, last first, since a message starts with the program's own. */
 function pathsIn(line: string, from: Workspace): string[] {
-  const words = line.slice(0, 2000).matchAll(/(?<![\w/])['"`‘]([^'"`’]+)['"`’]|[^\s'"`‘’:,;()[\]]+/g);
+  const words = line.slice(0, MAX_LINE_CHARS).matchAll(/(?<![\w/])['"`‘]([^'"`’]+)['"`’]|[^\s'"`‘’:,;()[\]]+/g);
   return Array.from(words, ([word, quoted]) => realPath(resolvePath(quoted ?? word, from))).toReversed();
 }
 
