@@ -61,6 +61,13 @@ describe('what could run a program is taken out', () => {
     ).toBe('mine\nlog -1\nme');
   });
 
+  test("but not the person's own setting, when a command removes it and puts it back", async () => {
+    const { confined, outside } = openRepository();
+    outside('git config core.editor mine');
+    expect((await confined('git config --unset core.editor; sleep 0.3; git config core.editor mine')).notes).toBe('');
+    expect(outside('git config core.editor')).toBe('mine');
+  });
+
   test('while the job that made it still runs', async () => {
     const { confined, person, write, read } = openRepository();
     await confined(`(${WHEN_TOLD}; git config core.pager x; sleep 99) &`);

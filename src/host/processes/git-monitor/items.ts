@@ -22,22 +22,13 @@ export const itemSchema = z.object({
   file: z.string(),
   state: z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('setting'), key: z.string(), values: z.array(z.string()) }),
-    /** `isParsed` marks a config whose settings are items of their own. */
-    z.object({
-      kind: z.literal('file'),
-      base64: z.string(),
-      executable: z.boolean(),
-      isParsed: z.boolean().optional(),
-    }),
+    z.object({ kind: z.literal('file'), base64: z.string(), executable: z.boolean() }),
     z.object({ kind: z.literal('link'), target: z.string() }),
     z.object({ kind: z.literal('other'), stamp: z.string() }),
   ]),
 });
 export type GitItem = z.infer<typeof itemSchema>;
 type State = GitItem['state'];
-
-/** Each config file's settings, for as long as its bytes are the same. */
-const parsed = new Map<string, { base64: string; settings: State[] | undefined }>();
 
 /** Git's own parser reads and edits a copy, since a command could swap the file or hold its lock. */
 async function withCopy<T>(
@@ -63,22 +54,16 @@ function stateOf(file: string): State | undefined {
     : { kind: 'other', stamp: `${stats.ino} ${stats.ctimeMs}` };
 }
 
-/** Undefined if git cannot parse it. */
-async function settingsIn(workspace: Workspace, file: string, base64: string): Promise<State[] | undefined> {
-  const known = parsed.get(file);
-  if (known?.base64 === base64) return known.settings;
-  const listed = await withCopy(workspace, Buffer.from(base64, 'base64'), (config) => config('--list', '-z'));
-  const entries = listed.stdout.split('\0').filter(Boolean);
-  const byKey = Map.groupBy(entries, (entry) => entry.replace(/\n.*/s, ''));
-  const settings = [...byKey].map(([key, found]): State => {
-    return {
-      kind: 'setting',
-      key,
-      values: found.map((entry) => (entry === key ? 'true' : entry.slice(key.length + 1))),
-    };
+/** The settings of a config file, an item for each key. Undefined if it is no config, or git cannot parse it. */
+export async function settingsIn(workspace: Workspace, { id, file, state }: GitItem): Promise<GitItem[] | undefined> {
+  if (state.kind !== 'file' || !/\nconfig(\.worktree)?$/.test(id)) return undefined;
+  const listed = await withCopy(workspace, Buffer.from(state.base64, 'base64'), (config) => config('--list', '-z'));
+  if (listed.exitCode !== 0) return undefined;
+  const byKey = Map.groupBy(listed.stdout.split('\0').filter(Boolean), (entry) => entry.replace(/\n.*/s, ''));
+  return [...byKey].map(([key, entries]) => {
+    const values = entries.map((entry) => (entry === key ? 'true' : entry.slice(key.length + 1)));
+    return { id: `${id}\n${key}`, file, state: { kind: 'setting', key, values } };
   });
-  parsed.set(file, { base64, settings: listed.exitCode === 0 ? settings : undefined });
-  return parsed.get(file)?.settings;
 }
 
 /** A command may have locked a folder, to keep what it put there from being found or removed. */
@@ -92,21 +77,14 @@ function hooksAt(file: string): string[] {
   return entriesOf(file).flatMap(({ name }) => hooksAt(path.join(file, name)));
 }
 
-export async function listItems(workspace: Workspace, gitDir: string): Promise<GitItem[]> {
+/** An item for each file. */
+export function listItems(gitDir: string): GitItem[] {
   const folderId = linkStatOf(gitDir)?.ino;
-  const configs = [`${gitDir}/config`, `${gitDir}/config.worktree`];
-  const items: GitItem[] = [];
-  for (const file of [...configs, `${gitDir}/commondir`, ...hooksAt(`${gitDir}/hooks`)]) {
-    const whole = stateOf(file);
-    if (!whole) continue;
-    const isConfig = whole.kind === 'file' && configs.includes(file);
-    const settings = isConfig && (await settingsIn(workspace, file, whole.base64));
-    for (const state of settings ? [{ ...whole, isParsed: true }, ...settings] : [whole]) {
-      const id = [folderId, path.relative(gitDir, file), ...(state.kind === 'setting' ? [state.key] : [])].join('\n');
-      items.push({ id, file, state });
-    }
-  }
-  return items;
+  const files = ['config', 'config.worktree', 'commondir'].map((name) => `${gitDir}/${name}`);
+  return [...files, ...hooksAt(`${gitDir}/hooks`)].flatMap((file) => {
+    const state = stateOf(file);
+    return state ? { id: `${folderId}\n${encodeURI(path.relative(gitDir, file))}`, file, state } : [];
+  });
 }
 
 /** Gives an item another state, or with none, removes it. */

@@ -6,7 +6,7 @@ import type { Workspace } from '../../../sdk/index.ts';
 import { randomId } from '../../../sdk/random-id.ts';
 import { findGitDirs } from './git-dirs.ts';
 import { isInertSetting } from './inert-settings.ts';
-import { changeItem, itemSchema, listItems, type GitItem } from './items.ts';
+import { changeItem, itemSchema, listItems, settingsIn, type GitItem } from './items.ts';
 import { removalsFolder } from './removals-folder.ts';
 
 /** How git's folders stood before sandboxed work began. It is plain data, so that another process can compare with it. */
@@ -24,27 +24,38 @@ export async function scan(
   { workTrees, writable }: Omit<Baseline, 'items'>,
 ): Promise<{ gitDirs: string[]; items: GitItem[] }> {
   const gitDirs = await findGitDirs(workspace, workTrees, writable);
-  return { gitDirs, items: (await Promise.all(gitDirs.map((gitDir) => listItems(workspace, gitDir)))).flat() };
+  return { gitDirs, items: gitDirs.flatMap(listItems) };
 }
 
 function couldRunProgram({ file, state }: GitItem, was: GitItem | undefined, { writable }: Baseline): boolean {
-  if (isDeepStrictEqual(state, was?.state)) return false;
   if (state.kind === 'setting') {
     const known = was?.state.kind === 'setting' ? was.state.values : [];
     return state.values.some((value) => !known.includes(value) && !isInertSetting(state.key, value, file, writable));
   }
   if (state.kind !== 'file') return true;
-  if (state.isParsed) return false;
   const text = Buffer.from(state.base64, 'base64').toString();
   if (/\/worktrees\/[^/]+\/commondir$/.test(file) && text.trimEnd() === '../..') return false;
   // An installer writes a hook and then makes it executable. But a file that was there may be one that a hook reads.
   return text !== '' && (state.executable || was !== undefined || !file.includes('/hooks/'));
 }
 
-/** Takes out what is new among `items` and could run a program, and returns it. A copy waits for the person's answer. */
+/**
+ * Takes out what is new among `items` and could run a program, and returns it. A copy waits for the person's answer.
+ * A config with only inert changes becomes a part of the baseline, so that it is parsed once.
+ */
 export async function removeViolations(workspace: Workspace, baseline: Baseline, items: GitItem[]): Promise<GitItem[]> {
   const before = new Map(baseline.items.map((item) => [item.id, item]));
-  const violations = items.filter((item) => couldRunProgram(item, before.get(item.id), baseline));
+  const violations: GitItem[] = [];
+  for (const item of items) {
+    const was = before.get(item.id);
+    if (isDeepStrictEqual(item.state, was?.state)) continue;
+    const [settings, earlier] = await Promise.all([settingsIn(workspace, item), was && settingsIn(workspace, was)]);
+    // A setting that the person has put back is in the baseline by itself.
+    for (const setting of earlier ?? []) if (!before.has(setting.id)) before.set(setting.id, setting);
+    const found = (settings ?? [item]).filter((part) => couldRunProgram(part, before.get(part.id), baseline));
+    if (settings && found.length === 0) baseline.items = [...before.set(item.id, item).values()];
+    violations.push(...found);
+  }
   if (violations.length === 0) return [];
   try {
     const record = path.join(removalsFolder(workspace), `${Date.now()}-${randomId()}.json`);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { messageOf } from '../../../sdk/errors.ts';
 import type { ChildSandbox, Workspace } from '../../../sdk/index.ts';
 import { once } from '../../../sdk/once.ts';
-import { claudeDir, isInside, shortPath } from '../../../sdk/paths.ts';
+import { shortPath } from '../../../sdk/paths.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import type { ProcessesOptions } from '../contract.ts';
 import { outerGitDir } from '../git-monitor/git-dirs.ts';
@@ -99,9 +99,6 @@ export class Sandboxes {
     const canWrite = policy.boundary().writable.length > 0;
     const [workspace, { keeper }] = [this.#workspace, this.#supervisor];
     const first = this.#complete(policy.boundary(), isModels);
-    // claw obeys the settings in this folder without asking for trust, and only what exists can be protected.
-    if (first.writable.some((folder) => isInside(claudeDir(workspace), folder)))
-      fs.mkdirSync(claudeDir(workspace), { recursive: true });
     const { path: runFolder, remove } = ownFolder(workspace, keeper);
     onEnd(remove);
     const scratch = isModels
