@@ -62,7 +62,8 @@ function pnpmStore(workspace: Workspace): { folders: string[]; env: Environment 
     .find(Boolean);
   const store = resolvePath(env.npm_config_store_dir || named || `${pnpmHome}/store`, { cwd: root, home });
   // An overlay needs a folder to lie on.
-  if (isInside(store, pnpmHome) && permits(fs.constants.W_OK, home)) fs.mkdirSync(pnpmHome, { recursive: true });
+  if (statOf(`${root}/package.json`) && isInside(store, pnpmHome) && permits(fs.constants.W_OK, home))
+    fs.mkdirSync(pnpmHome, { recursive: true });
   // Unless told, pnpm picks a store on the project's own mount. Before version 11 it reads npm's variable, of which npm warns.
   const usesNpm = statOf(`${root}/package-lock.json`) && !statOf(`${root}/pnpm-lock.yaml`);
   return {
