@@ -26,6 +26,7 @@ const SERVICES = [
   'config',
   'session',
   'secrets',
+  'undo',
 ];
 const folders = (...names) => names.map((name) => `^(\\.\\./)+(host/)?${name}/`);
 const ABOVE_SERVICES = [...folders('cli', 'commands', 'frontends'), '^(\\.\\./)+(index|library)\\.ts$'];

@@ -1,3 +1,4 @@
+import type { Review } from './review.ts';
 import type { View } from './views.ts';
 
 export interface Choice {
@@ -17,6 +18,8 @@ export interface Question {
   allowText?: boolean;
   /** Only a person may answer it, so it is not put as an editor's permission request, which may be granted unseen. */
   grantsTrust?: boolean;
+  /** The terminal draws this in place of the views and the choices. */
+  review?: Review;
 }
 
 /** Resolves to the chosen values or the typed text, or to undefined if it was dismissed or nobody is there. */

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createSession } from '../../src/host/index.ts';
+import { lastSent, openChat } from '../support/chat.ts';
 import { openStage } from '../support/stage.ts';
+import { KEYS } from '../support/virtual-terminal.ts';
 
 const bash = (command) => [{ tool: 'bash', input: { command } }];
 const write = (path, content) => [{ tool: 'write_file', input: { path, content } }];
@@ -99,4 +101,129 @@ test.runIf(process.platform === 'linux')('a change under a name that is not UTF-
   const { stdout } = await stage.claw(['undo', '--yes']);
   expect(stdout.match(/^- .*/gm)).toEqual(['- caf\uFFFD (its name is not UTF-8)']);
   expect(stage.read('real\uFFFD')).toBe('kept');
+});
+
+test('claw undo takes paths, from wherever it is run', async () => {
+  const stage = await openStage();
+  const odd = `it's "2" --yes`;
+  stage.model.play(write(`src/${odd}`, 'x'), write('src/b', 'x'), write('docs/c', 'x'), write('d', 'x'));
+  await stage.claw(['-p', 'Write']);
+  await stage.claw(['undo', odd, '../docs', '--yes'], { cwd: stage.file('src') });
+  expect([`src/${odd}`, 'src/b', 'docs', 'd'].map(stage.exists)).toEqual([false, true, false, true]);
+  const { exitCode, stderr } = await stage.claw(['undo', 'other', '--yes']);
+  expect([exitCode, stderr]).toEqual([1, 'No step changed other. /changes lists what did change.']);
+});
+
+test('what only coincided with a command is listed under it, and can be left out', async () => {
+  const stage = await openStage();
+  stage.write('test.sh', 'echo > coincided');
+  stage.model.play(write('a', 'x'), bash('sh test.sh'));
+  await stage.claw(['-p', 'Test']);
+  const shown = await stage.claw(['-p', '/changes', '--continue']);
+  expect(shown.stdout).toMatch(/\+x\n[^]*Changed while `sh test.sh` ran, perhaps not by it:\n- coincided/);
+  await stage.claw(['undo', '--yes', '--skip-unsure']);
+  expect([stage.exists('a'), stage.exists('coincided')]).toEqual([false, true]);
+});
+
+test('a command that would destroy what has no copy needs a yes, except with full access', async () => {
+  const stage = await openStage();
+  fs.truncateSync(stage.write('big.db', ''), 40_000_000);
+  stage.model.play(bash('rm big.db'), 'Done.', bash('rm big.db'));
+  await stage.claw(['-p', 'Tidy up']);
+  expect(stage.results()[0].text).toMatch(/needs approval.*undo cannot bring back: big.db \(over 32 MB\)/);
+  expect(stage.exists('big.db')).toBe(true);
+  await stage.claw(['-p', 'Tidy up', ...FULL_ACCESS]);
+  expect((await stage.claw(['undo', '--yes'])).stdout).toContain('- big.db (over 32 MB)');
+});
+
+test('in the sandbox, a deleted repository comes back without the hook that a command planted', async () => {
+  const stage = await openStage();
+  stage.git('commit', '-q', '--allow-empty', '-m', 'first');
+  const plant =
+    "git config core.fsmonitor 'touch ran'; echo 'touch ran' > .git/hooks/pre-commit; chmod +x .git/hooks/*";
+  stage.model.play(bash(plant), bash('rm -rf .git'));
+  await stage.claw(['-p', 'Start again']);
+  expect(stage.exists('.git')).toBe(false);
+  await stage.claw(['undo', '--yes']);
+  stage.git('commit', '-q', '--allow-empty', '-m', 'second');
+  expect([stage.git('log', '--format=%s'), stage.git('status', '--short')]).toEqual(['second\nfirst', '']);
+});
+
+const LINES = Array.from({ length: 30 }, (_, index) => `line ${index + 1}\n`).join('');
+
+async function stageChanges() {
+  const stage = await openStage();
+  stage.write('app.txt', LINES);
+  stage.model.play(
+    bash("sed -i 's/^line 2$/good/; s/^line 20$/bad/' app.txt"),
+    write('extra.txt', 'extra\n'),
+    'Edited.',
+  );
+  return stage;
+}
+
+test('/changes rejects a hunk with a reason, and the model hears of both', async () => {
+  const stage = await stageChanges();
+  const chat = await openChat(stage);
+  chat.send('Edit');
+  await chat.settles('Edited.');
+  chat.send('/changes');
+  await chat.asks('Changes of the prompt "Edit"');
+  expect(chat.screen()).toMatch(
+    /❯ keep +app.txt changed in 2 hunks \+2 -2\n +keep +extra.txt created \+1 -0[^]*2 \+ good/,
+  );
+  chat.type(`l${KEYS.down}rnever mind`);
+  await chat.sees('Why? never mind');
+  chat.type(KEYS.escape);
+  await chat.sees('r gives a reason');
+  chat.type(`rkeep line 20${KEYS.enter}`);
+  await chat.sees('"keep line 20"');
+  expect(chat.screen()).toMatch(/partly app.txt.*\n +keep +line 2 .*\n❯ reject +line 20 [^]*✗ 20 \+ bad/);
+  chat.type(KEYS.enter);
+  await chat.settles('Rejected part of 1 file.');
+  expect([stage.read('app.txt'), stage.exists('extra.txt')]).toEqual([LINES.replace('line 2\n', 'good\n'), true]);
+
+  chat.send('Go on');
+  await chat.settles('Done.');
+  expect(lastSent(stage)).toMatch(/app.txt:.*-line 20\\n\+bad.*reason: keep line 20/);
+  expect(lastSent(stage)).not.toContain('good');
+});
+
+test('/undo and /rewind use the same view, where a typed "no" is a no', async () => {
+  const stage = await stageChanges();
+  const chat = await openChat(stage);
+  chat.send('Edit');
+  await chat.settles('Edited.');
+  chat.send('/undo');
+  await chat.asks('Take back the prompt "Edit" (2 files)?');
+  chat.send('no');
+  await chat.settles('Nothing was changed.');
+
+  chat.send('/rewind');
+  await chat.asks('prompt 1, just now, 2 files');
+  chat.type(KEYS.enter);
+  await chat.asks('Files only');
+  chat.type('2');
+  await chat.asks('reject extra.txt removed');
+  chat.type(`${KEYS.down} ${KEYS.enter}`);
+  await chat.settles('Took back everything since "Edit" (1 file).');
+  expect([stage.read('app.txt'), stage.exists('extra.txt')]).toEqual([LINES, true]);
+});
+
+test('without the terminal, /changes asks hunk by hunk, and "all" spans the conversation', async () => {
+  const stage = await stageChanges();
+  const answers = ['each', 'explain', 'not good', 'keep', 'reject', 'done'];
+  const asked = [];
+  const ask = async ({ text }) => (asked.push(text), [answers.shift()]);
+  const session = await createSession({ cwd: stage.cwd, env: stage.env, interactive: true, ask });
+  onTestFinished(() => session.close());
+  stage.model.play(write('later.txt', 'x'));
+  for (const text of ['Edit', 'More', '/changes all', 'Go on']) await Array.fromAsync(session.prompt(text));
+  expect(asked.slice(0, 2)).toEqual(['Changes of this conversation', 'Keep the change to hunk 1 of 2 in app.txt?']);
+  expect([stage.read('app.txt'), stage.exists('extra.txt'), stage.exists('later.txt')]).toEqual([
+    LINES.replace('line 20', 'bad'),
+    false,
+    true,
+  ]);
+  expect(lastSent(stage)).toMatch(/\+good.*reason: not good.*\+extra/);
 });

@@ -7,22 +7,31 @@ import { terminalPrompter } from '../cli/terminal-prompter.ts';
 import { viewText } from '../frontends/view-text.ts';
 
 export default class Undo extends Command {
-  static override summary = "Take back the last prompt's file changes, whichever tool made them";
-  static override description = 'It shows the diff first, and keeps your own edits. Run it again to reverse the undo.';
-  static override examples = ['claw undo', 'claw undo --yes', 'claw undo 3'];
-  static override args = { steps: Args.integer({ min: 1, default: 1, description: 'How many steps to go back' }) };
+  static override summary = "Take back the last prompt's changes, whichever tool made them";
+  static override description =
+    'It shows the diff first, and keeps your own edits. Run it again to reverse the undo, or to finish one that was stopped.';
+  static override examples = ['claw undo', 'claw undo --yes', 'claw undo 3', 'claw undo src/app.ts docs'];
+  static override strict = false;
+  static override args = {
+    steps: Args.string({ description: 'How many steps to go back. The default is 1' }),
+    paths: Args.string({ description: 'Take back only these files and folders' }),
+  };
   static override flags = {
     yes: Flags.boolean({ char: 'y', summary: 'Do not ask first' }),
     'skip-conflicts': Flags.boolean({ summary: 'Leave the files that are in conflict, and take back the rest' }),
+    'skip-unsure': Flags.boolean({ summary: 'Leave the changes that only coincided with a command' }),
   };
 
   async run(): Promise<void> {
-    const { args, flags } = await this.parse(Undo);
-    const switches = (['yes', 'skip-conflicts'] as const).filter((name) => flags[name]).map((name) => `--${name}`);
+    const { argv, flags } = await this.parse(Undo);
+    const switches = (['yes', 'skip-conflicts', 'skip-unsure'] as const)
+      .filter((name) => flags[name])
+      .map((name) => `--${name}`);
+    const words = argv.map((word) => JSON.stringify(word));
     // The person asks for this write, so the mode that binds the model does not apply.
     const settings = { permissionMode: 'workspace-write' } as const;
     await withSession({ ...terminalPrompter, interactive: process.stdin.isTTY, settings }, async (session) => {
-      for await (const event of session.prompt(['/undo', args.steps, ...switches].join(' '))) {
+      for await (const event of session.prompt(['/undo', ...words, ...switches].join(' '))) {
         if (event.type === 'output')
           (event.isError ? console.error : console.log)(event.views.map(viewText).join('\n'));
         if (event.type === 'notice') console.error(plainText(event.text));

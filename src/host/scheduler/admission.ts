@@ -70,8 +70,24 @@ export async function admit(
   const isAnswered =
     hooks.permission === 'allow' && !(checked.decision.behavior === 'ask' && checked.decision.insistent);
   const mustAsk = hooks.permission === 'ask' ? 'A hook wants this call confirmed.' : undefined;
-  const refused = isAnswered ? undefined : await askIfNeeded(checked, mustAsk, deps, signal);
-  return refused ?? { ...checked, call, context: hooks.context };
+  const judged = isAnswered ? checked : await withLossWarning(checked, deps, signal);
+  if ('refusal' in judged) return judged;
+  const refused = isAnswered ? undefined : await askIfNeeded(judged, mustAsk, deps, signal);
+  return refused ?? { ...judged, call, context: hooks.context };
+}
+
+/** Commands run unasked because undo is there. So one that would destroy what undo has no copy of is asked about. */
+async function withLossWarning(
+  checked: Checked,
+  deps: SchedulerDependencies,
+  signal: AbortSignal,
+): Promise<Checked | Refused> {
+  const { tool, input, decision } = checked;
+  const warning = await deps.warnOfLoss(tool.manifest, input, signal);
+  if (warning === undefined) return checked;
+  if (decision.behavior === 'ask')
+    return { ...checked, decision: { ...decision, reason: `${decision.reason} ${warning}`, rules: [] } };
+  return check({ ...checked.call, input }, deps, signal, warning);
 }
 
 /** Checks a further input of a running call, as after a redirect. */

@@ -79,12 +79,12 @@ export class Runner {
 
   /** A checkpoint comes first, and its time is not the tool's. */
   #tracked<T>(admitted: Admitted, work: Work<T>): Promise<T> {
-    return this.#deps.track(
-      admitted.tool.manifest,
-      admitted.input,
-      () => this.#withDeadline(admitted, work),
-      this.#signal,
-    );
+    const { tool, input, confinement } = admitted;
+    const run = (): Promise<T> => this.#withDeadline(admitted, work);
+    // Whatever changes while a process runs that cannot write is someone else's work.
+    const manifest =
+      confinement === 'read-only' ? { ...tool.manifest, requiredPermission: confinement } : tool.manifest;
+    return this.#deps.track(manifest, input, run, this.#signal);
   }
 
   #withDeadline<T>(admitted: Admitted, work: Work<T>): Promise<T> {

@@ -6,8 +6,8 @@ import type { Connection } from './connection.ts';
 import { Composer } from './input/composer.ts';
 import { bannerRows, inputRows, KEY_HELP } from './layout.ts';
 import type { Transcript } from './output/transcript.ts';
-import { Dialog, TYPING_PAUSE_MS, type DialogOptions } from './questions/dialog.ts';
-import type { PickerQuestion } from './questions/picker.ts';
+import { Dialog, TYPING_PAUSE_MS, type DialogOptions, type OpenForm } from './questions/dialog.ts';
+import { Picker } from './questions/picker.ts';
 import { createPrompter } from './questions/prompter.ts';
 import { dim } from './style.ts';
 import { onExitSignals } from './terminal/exit-signals.ts';
@@ -83,7 +83,7 @@ export class App {
       screen: this.#screen,
       composer: this.#composer,
       transcript: await this.#loadTranscript(),
-      pick: (question) => this.#show(question, { arrival: 'requested' }),
+      pick: (question) => this.#show((answer) => new Picker(question, answer), { arrival: 'requested' }),
       exit: () => this.#exit.resolve(0),
     });
     this.#connection = connection;
@@ -156,10 +156,18 @@ export class App {
 
   async #present(question: Question, signal: AbortSignal): Promise<string[] | undefined> {
     const transcript = await this.#loadTranscript();
-    transcript.question(question);
+    const { text, review } = question;
+    const openForm: OpenForm = review
+      ? await import('./questions/review.ts').then(
+          ({ ReviewForm }): OpenForm =>
+            (answer) =>
+              new ReviewForm(text, review.items, answer),
+        )
+      : (answer) => new Picker(question, answer);
+    transcript.question(review ? { text, views: review.views } : question);
     const isTyping = !this.#composer.isEmpty && Date.now() - this.#typedAt < TYPING_PAUSE_MS;
-    const answer = await this.#show(question, { arrival: isTyping ? 'interrupting' : 'unasked', signal });
-    if (answer) transcript.answer(question, answer);
+    const answer = await this.#show(openForm, { arrival: isTyping ? 'interrupting' : 'unasked', signal });
+    if (answer && !review) transcript.answer(question, answer);
     return answer;
   }
 
@@ -170,10 +178,10 @@ export class App {
     ));
   }
 
-  async #show(question: PickerQuestion, options: Omit<DialogOptions, 'changed'>): Promise<string[] | undefined> {
+  async #show(openForm: OpenForm, options: Omit<DialogOptions, 'changed'>): Promise<string[] | undefined> {
     const signal = AbortSignal.any([this.#closing.signal, ...(options.signal ? [options.signal] : [])]);
     if (signal.aborted) return undefined;
-    const dialog = new Dialog(question, { arrival: options.arrival, signal, changed: () => this.#screen.draw() });
+    const dialog = new Dialog(openForm, { arrival: options.arrival, signal, changed: () => this.#screen.draw() });
     this.#dialogs.push(dialog);
     this.#screen.draw();
     const answer = await dialog.answer;

@@ -1,8 +1,11 @@
 import * as z from 'zod';
 import { defineCommand, type Choice, type PastPrompt } from '../../../sdk/index.ts';
-import { fileCount, message, objectionTo, parseWords, restore } from '../restoration.ts';
+import { timeAgo } from '../format.ts';
+import { parseWords, SWITCHES_USAGE } from '../undo/arguments.ts';
+import { message, NOTHING_CHANGED, takeBack } from '../undo/take-back.ts';
+import { fileCount } from '../undo/views.ts';
 
-const USAGE = 'Usage: /rewind [number of the prompt] [both|files|conversation] [--yes] [--skip-conflicts]';
+const USAGE = `Usage: /rewind [number of the prompt] [both|files|conversation] ${SWITCHES_USAGE}`;
 const PARTS: Choice[] = [
   { value: 'both', label: 'Files and conversation' },
   { value: 'files', label: 'Files only' },
@@ -19,22 +22,22 @@ export default defineCommand({
     const { checkpoints, conversation } = context.host;
     const prompts = conversation.prompts();
     if (prompts.length === 0) return message('There is no earlier prompt to return to.');
-    const { words, ...switches } = parseWords(args.prompt);
+    const { words, ...switches } = parseWords(args.prompt, USAGE);
     const pick = async (text: string, choices: Choice[]): Promise<string | undefined> =>
       (await context.ask({ text, choices }))?.[0];
 
-    const choices = prompts.map(choiceOf);
+    const counts = await checkpoints.countChangedFiles();
+    const choices = prompts.map((prompt, index) => choiceOf(prompt, index + 1, counts.get(prompt.id) ?? 0));
     const number = words[0] ?? (await pick('Go back to just before which prompt?', choices.toReversed()));
     if (number === undefined) {
-      if (context.host.interactive) return message('Nothing was changed.');
-      return {
-        views: [{ type: 'list', title: USAGE, items: choices.map(({ value, label }) => `${value}. ${label}`) }],
-      };
+      if (context.host.interactive) return message(NOTHING_CHANGED);
+      const items = choices.map(({ value, label, description }) => `${value}. ${label} (${description})`);
+      return { views: [{ type: 'list', title: USAGE, items }] };
     }
     const target = prompts[Number(number) - 1];
     if (!target) throw new Error(`There is no prompt ${number}: choose from 1 to ${prompts.length}. ${USAGE}`);
     const part = words[1] ?? (switches.yes ? 'both' : await pick('What should go back?', PARTS));
-    if (part === undefined) return message(`Nothing was changed. ${USAGE}`);
+    if (part === undefined) return message(`${NOTHING_CHANGED} ${USAGE}`);
     if (words.length > 2 || !PARTS.some(({ value }) => value === part)) throw new Error(USAGE);
 
     const undone = part === 'conversation' ? [] : prompts.slice(Number(number) - 1);
@@ -42,21 +45,20 @@ export default defineCommand({
       undone.map(({ id }) => id),
       target,
     );
-    const scope = [part !== 'conversation' && fileCount(plan), part !== 'files' && 'the conversation']
-      .filter(Boolean)
-      .join(' and ');
-    const objection = await objectionTo(plan, `Take back ${plan.subject} (${scope})?`, switches, context);
-    if (objection) return objection;
-    await restore(plan, context, part === 'files' ? undefined : () => conversation.rewind({ beforePrompt: target.id }));
-    const draft = part === 'files' ? undefined : target.text;
-    return { ...message(`Took back ${plan.subject} (${scope}). /undo reverses this.`), draft };
+    const moveConversation = part === 'files' ? undefined : () => conversation.rewind({ beforePrompt: target.id });
+    const { isDone, ...output } = await takeBack(
+      plan,
+      { ...switches, moveConversation, next: '/undo reverses this.' },
+      context,
+    );
+    return { ...output, draft: isDone && moveConversation ? target.text : undefined };
   },
 });
 
-function choiceOf({ text }: PastPrompt, index: number): Choice {
+function choiceOf({ text, at }: PastPrompt, number: number, files: number): Choice {
   return {
-    value: `${index + 1}`,
+    value: `${number}`,
     label: text.trim().replaceAll(/\s+/g, ' ').slice(0, 70).toWellFormed(),
-    description: `prompt ${index + 1}`,
+    description: `prompt ${number}, ${timeAgo(at)}, ${fileCount(files)}`,
   };
 }

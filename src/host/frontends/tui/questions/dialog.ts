@@ -1,6 +1,5 @@
 import { pastedText, typedText } from '../terminal/keyboard.ts';
 import { matchesKey } from '../toolkit.ts';
-import { Picker, type PickerQuestion } from './picker.ts';
 
 /** Nobody has read a question this soon, so an answer this soon was meant for something else. */
 const GLANCE_MS = 250;
@@ -14,20 +13,35 @@ export interface DialogOptions {
   changed(): void;
 }
 
+/** What draws a question and takes its keys. */
+export interface Form {
+  /** Whether this key would settle the question. */
+  isAnswer(key: string): boolean;
+  /** Whether it has a use for a key that types text, or for the escape key. */
+  takes(key: string): boolean;
+  /** Returns whether a choice starts with this text. */
+  selectByLabel(start: string): boolean;
+  handleKey(key: string): void;
+  /** The keys are listed only once `isArmed` says that they work. */
+  rows(width: number, maxRows: number, isArmed: boolean): string[];
+}
+
+export type OpenForm = (answer: (values: string[]) => void) => Form;
+
 /** A question on the screen, which keys that were meant for the editor cannot answer. */
 export class Dialog {
   readonly answer: Promise<string[] | undefined>;
   readonly dismiss: () => void;
-  readonly #picker: Picker;
+  readonly #form: Form;
   readonly #changed: () => void;
   #guard: { timer: NodeJS.Timeout; yields: boolean } | undefined;
   /** Letters that so far spell the start of a choice, as in "no". */
   #spelled: string[] = [];
 
-  constructor(question: PickerQuestion, { arrival, signal, changed }: DialogOptions) {
+  constructor(openForm: OpenForm, { arrival, signal, changed }: DialogOptions) {
     const { promise, resolve } = Promise.withResolvers<string[] | undefined>();
     this.#changed = changed;
-    this.#picker = new Picker(question, resolve);
+    this.#form = openForm(resolve);
     this.dismiss = () => resolve(undefined);
     signal?.addEventListener('abort', this.dismiss);
     this.answer = promise.finally(() => {
@@ -43,24 +57,24 @@ export class Dialog {
 
   /** Returns the keys that belong to the editor. */
   handleKey(key: string): string[] {
-    if (matchesKey(key, 'escape')) {
+    if (matchesKey(key, 'escape') && !this.#form.takes(key)) {
       this.dismiss();
       return [];
     }
     const isText = (typedText(key) ?? pastedText(key)) !== undefined;
-    if (this.yieldsToEditor || (isText && !this.#picker.takes(key))) return this.#spellOrYield(key);
+    if (this.yieldsToEditor || (isText && !this.#form.takes(key))) return this.#spellOrYield(key);
     this.#spelled = [];
-    if (this.#guard === undefined || !this.#picker.isAnswer(key)) this.#picker.handleKey(key);
+    if (this.#guard === undefined || !this.#form.isAnswer(key)) this.#form.handleKey(key);
     return [];
   }
 
   rows(width: number, maxRows: number): string[] {
-    return this.#picker.rows(width, maxRows, this.#guard === undefined);
+    return this.#form.rows(width, maxRows, this.#guard === undefined);
   }
 
   #spellOrYield(key: string): string[] {
     this.#spelled.push(key);
-    if (!this.yieldsToEditor && this.#picker.selectByLabel(this.#spelled.join(''))) return [];
+    if (!this.yieldsToEditor && this.#form.selectByLabel(this.#spelled.join(''))) return [];
     this.#startGuard(true);
     return this.#spelled.splice(0);
   }

@@ -3,6 +3,7 @@ import { accent, bold, dim } from '../style.ts';
 import { asPaste, pastedText, typedText } from '../terminal/keyboard.ts';
 import { clean, fit, flow, hang, indented, oneLine, padded, revealed } from '../text.ts';
 import { fuzzyFilter, Input, matchesKey, visibleWidth, type KeyId } from '../toolkit.ts';
+import type { Form } from './dialog.ts';
 
 /** Up to this many choices are numbered. More are filtered by typing. */
 const MAX_NUMBERED = 9;
@@ -23,7 +24,7 @@ export interface PickerQuestion extends Question {
 }
 
 /** One question in the live area: a list of choices, a line to type in, or both. */
-export class Picker {
+export class Picker implements Form {
   readonly #question: Question;
   readonly #choices: Choice[];
   readonly #answer: (values: string[]) => void;
@@ -52,17 +53,15 @@ export class Picker {
     }
   }
 
-  /** Whether this key would settle the question. */
   isAnswer(key: string): boolean {
     return matchesKey(key, 'enter') || this.#numbered(key) !== undefined;
   }
 
-  /** Whether it has a use for a key that types text. */
   takes(key: string): boolean {
+    if (matchesKey(key, 'escape')) return false;
     return this.#filters || this.#takesText || this.isAnswer(key) || (this.#question.multiple === true && key === ' ');
   }
 
-  /** Returns whether a choice starts with this text. */
   selectByLabel(start: string): boolean {
     const index = this.#matches.findIndex(({ label }) => label.toLowerCase().startsWith(start.toLowerCase()));
     if (index !== -1) this.#index = index;
@@ -79,7 +78,6 @@ export class Picker {
     else if (this.#filters || this.#takesText) this.#type(key);
   }
 
-  /** The keys are listed only once `isArmed` says that they work. */
   rows(width: number, maxRows: number, isArmed: boolean): string[] {
     const field = this.#filters || this.#takesText ? [accent('› ') + this.#input.render(width - 2).join('')] : [];
     const hints = indented(flow(this.#hints().map(dim), width - 2)).map((row) => (isArmed ? row : ''));

@@ -1,0 +1,137 @@
+// Puts the differences that a scan found into the step, each under the command that ran when it came about.
+import path from 'node:path';
+import { stagesTheSame } from '../git/index-file.ts';
+import type { GitPath } from '../git/paths.ts';
+import { checkoutOf, parsePackedRefs, refSnapshot } from '../git/refs.ts';
+import { foldersAbove, lagOf } from '../lstat.ts';
+import type { YieldFn } from '../pacing.ts';
+import { ABSENT, type Snapshot } from '../storage/snapshot.ts';
+import type { Origin, StepWriter } from '../storage/step.ts';
+import type { Command } from './command.ts';
+import { absentEntry, type Mirror } from './mirror.ts';
+import { identityOf, type Difference } from './scan.ts';
+
+interface Cause {
+  command: Command;
+  isNamed: boolean;
+}
+
+export class Attribution {
+  readonly #mirror: Mirror;
+  readonly #step: StepWriter;
+  readonly #commands: Command[];
+  readonly #namers: Map<string, Command>;
+
+  /** `commands` are those that have run at any time since the scan before. */
+  constructor(mirror: Mirror, step: StepWriter, commands: Command[]) {
+    this.#mirror = mirror;
+    this.#step = step;
+    this.#commands = commands;
+    this.#namers = new Map(commands.flatMap((command) => command.writes.map((file) => [file, command])));
+  }
+
+  async record(differences: Difference[], yieldFn: YieldFn): Promise<void> {
+    const left = this.#recordRenames(differences);
+    const copied = new Set(left.filter(({ before }) => before.place).map(({ before }) => before.inode));
+    const byRepository = Map.groupBy(left, ({ after }) => this.#mirror.git.of(after.file)?.gitDir);
+    for (const [gitDir, found] of byRepository) {
+      const refs = gitDir === undefined ? undefined : this.#refsIn(found);
+      for (const difference of refs?.differences ?? found) {
+        this.#recordOne(difference, copied, refs);
+        await yieldFn();
+      }
+    }
+  }
+
+  #recordOne({ before, after }: Difference, copied: Set<number>, refs: RefChanges | undefined): void {
+    const { file, changedAt, bornAt } = after;
+    const git = this.#mirror.git.of(file);
+    const cause = this.#causeOf(file, git);
+    if (!cause) return;
+    const { text, startedAt, endedAt = Infinity, isBackground } = cause.command;
+    const isLate = after.kind !== 'folder' && changedAt > endedAt + 1;
+    // To remove such a file would be to remove the only one that the person knows of.
+    const isMovedIn = before.kind === 'absent' && after.kind === 'file' && bornAt > 0 && !copied.has(after.inode);
+    let [from, to] = [this.#mirror.snapshotOf(before), this.#mirror.snapshotOf(after)];
+    if (!from) return this.#step.miss(file, before.skipped ?? 'its copy is damaged');
+    if (!to) return this.#recordOutgrown(file, from, after.skipped ?? 'its copy is damaged');
+    if (isLate && !cause.isNamed && !git) return this.#step.miss(file, `changed after \`${text}\` had ended`);
+    if (isMovedIn && !git && bornAt + lagOf(bornAt) < this.#step.header.at) {
+      return this.#step.miss(file, 'moved here from a place that is not captured');
+    }
+    if (git?.name === 'index' && from.kind === to.kind && stagesTheSame(from.bytes, to.bytes)) return;
+    if (git?.name.startsWith('refs/') && refs) [from, to] = refs.resolve(git.name, from, to);
+    const origin: Origin = { command: { text, startedAt }, checkout: refs?.checkout };
+    this.#step.record(
+      file,
+      from,
+      to,
+      cause.isNamed && !isLate && !isBackground ? origin : { ...origin, isUnsure: true },
+    );
+  }
+
+  /** What is there now has no copy, so an undo leaves it. The old content comes back once it is out of the way. */
+  #recordOutgrown(file: string, from: Snapshot, reason: string): void {
+    this.#step.miss(file, reason);
+    if (from.kind === 'file') this.#step.record(file, from, ABSENT);
+  }
+
+  #causeOf(file: string, git: GitPath | undefined): Cause | undefined {
+    const foreground = this.#commands.filter(({ isBackground }) => !isBackground);
+    const paths = this.#namers.size > 0 ? [...foldersAbove(file), file] : [];
+    const namer =
+      this.#namers.get(paths.findLast((other) => this.#namers.has(other)) ?? '') ??
+      (git && foreground.findLast(({ runsGit }) => runsGit));
+    const command = namer ?? foreground.at(-1);
+    return command && { command, isNamed: namer !== undefined };
+  }
+
+  /** Pairs each uncaptured thing that went with the new path that it has, and returns the other differences. */
+  #recordRenames(differences: Difference[]): Difference[] {
+    const gone = differences.filter(({ before, after }) => before.skipped !== undefined && after.kind === 'absent');
+    const byIdentity = new Map(gone.map((went) => [identityOf(went.before), went]));
+    const left = new Set(differences);
+    for (const came of gone.length > 0 ? differences : []) {
+      const { before, after } = came;
+      const went = after.bornAt > 0 && before.kind === 'absent' ? byIdentity.get(identityOf(after)) : undefined;
+      if (!went || !this.#causeOf(after.file, undefined)) continue;
+      this.#step.rename({ from: went.before.file, to: after.file, inode: after.inode });
+      left.delete(went);
+      left.delete(came);
+    }
+    return [...left];
+  }
+
+  /** Turns a change of `packed-refs` into changes of the refs in it. */
+  #refsIn(found: Difference[]): RefChanges | undefined {
+    const { entries, git } = this.#mirror;
+    const repository = git.of(found[0]?.after.file ?? '');
+    if (!repository) return undefined;
+    const byFile = new Map(found.map((difference) => [difference.after.file, difference]));
+    const differenceAt = (name: string): Difference => {
+      const file = path.join(repository.commonDir, name);
+      const entry = entries.get(file) ?? absentEntry(file);
+      return byFile.get(file) ?? { before: entry, after: entry };
+    };
+    const packed = differenceAt('packed-refs');
+    const [old, now] = [packed.before, packed.after].map((entry) =>
+      parsePackedRefs((this.#mirror.snapshotOf(entry) ?? ABSENT).bytes),
+    );
+    for (const name of new Set([...(old?.keys() ?? []), ...(now?.keys() ?? [])])) {
+      if (old?.get(name) !== now?.get(name)) byFile.set(path.join(repository.commonDir, name), differenceAt(name));
+    }
+    byFile.delete(packed.after.file);
+    return {
+      differences: [...byFile.values()],
+      checkout: checkoutOf(repository),
+      resolve: (name, from, to) => [refSnapshot(from, old?.get(name)), refSnapshot(to, now?.get(name))],
+    };
+  }
+}
+
+interface RefChanges {
+  differences: Difference[];
+  checkout: string;
+  /** A ref's values, given what its own file held. */
+  resolve(name: string, from: Snapshot, to: Snapshot): [Snapshot, Snapshot];
+}

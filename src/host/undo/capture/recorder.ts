@@ -1,0 +1,248 @@
+// Puts what each call changes into its prompt's step. A failure here is reported, and never fails the call.
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { unlessAborted } from '../../../sdk/abort.ts';
+import { messageOf, type JsonObject, type ToolManifest } from '../../../sdk/index.ts';
+import { isObject } from '../../../sdk/json.ts';
+import { realPath, resolvePath, shortPath, statOf } from '../../../sdk/paths.ts';
+import type { CheckpointOptions } from '../contract.ts';
+import { lstatOf } from '../lstat.ts';
+import { createYield, type YieldFn } from '../pacing.ts';
+import { snapshotOf, type Snapshot } from '../storage/snapshot.ts';
+import type { StepHeader, StepWriter } from '../storage/step.ts';
+import { Store } from '../storage/store.ts';
+import { CommandTracker } from './command-tracker.ts';
+import type { CommandPlan } from './command.ts';
+import { MAX_FILE_BYTES } from './rules.ts';
+import type { ShellEffects, Target } from './shell-effects.ts';
+
+/** A look that takes longer than this goes on while the model answers. */
+const MAX_WAIT_AFTER_MS = 10;
+const MAX_COMMAND_CHARS = 120;
+const MAX_NAMED_LOSSES = 3;
+
+class Closed extends Error {}
+
+export class Recorder {
+  readonly #options: CheckpointOptions;
+  readonly #isBusy: () => boolean;
+  readonly #store: Store;
+  readonly #tracker: CommandTracker;
+  #step: StepWriter | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  /** How much of the queued work is urgent. */
+  #urgent = 0;
+  /** Why commands are not being tracked during this prompt. */
+  #disabledReason: string | undefined;
+  #hasWarned = false;
+  #isClosed = false;
+
+  constructor(options: CheckpointOptions, isBusy: () => boolean) {
+    this.#options = options;
+    this.#isBusy = isBusy;
+    this.#store = new Store(options.workspace);
+    this.#tracker = new CommandTracker(options, this.#store);
+  }
+
+  prepare(prompt: StepHeader): void {
+    this.#stepFor(prompt);
+    void this.#enqueue((yieldFn) => this.#tracker.prepare(yieldFn));
+  }
+
+  async warnOfLoss(prompt: StepHeader, tool: ToolManifest, input: JsonObject): Promise<string | undefined> {
+    this.#stepFor(prompt);
+    const targets = (await this.#effectsOf(tool, input))?.destroys.filter(this.#mayLackCopy) ?? [];
+    if (targets.length === 0) return undefined;
+    const found = await this.#urgently((yieldFn) => this.#tracker.lossesAt(targets, yieldFn));
+    const losses = found ?? targets.map((it) => ({ file: it.path, reason: this.#disabledReason }));
+    if (losses.length === 0) return undefined;
+    const names = losses.map(({ file, reason }) => `${shortPath(file, this.#options.workspace)} (${reason})`);
+    const more = names.length > MAX_NAMED_LOSSES ? ` and ${names.length - MAX_NAMED_LOSSES} more` : '';
+    return `${tool.name} would delete or overwrite what undo cannot bring back: ${names.slice(0, MAX_NAMED_LOSSES).join(', ')}${more}.`;
+  }
+
+  async track<T>(
+    prompt: StepHeader,
+    tool: ToolManifest,
+    input: JsonObject,
+    run: () => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    const files = (tool.access?.writes ?? [])
+      .flatMap((field) => input[field] ?? [])
+      .filter((written) => typeof written === 'string')
+      .map((written) => realPath(resolvePath(written, this.#options.workspace)));
+    const plainFiles = files.filter((file) => !statOf(file)?.isDirectory());
+    const withFiles = plainFiles.length > 0 ? () => this.#trackFiles(prompt, plainFiles, run) : run;
+    // A plugin's process may write more than it names, and so may a tool that is given a folder.
+    if (files.length > 0 && plainFiles.length === files.length && !tool.isolated) return withFiles();
+
+    const { onlyReads, writes = [], runsGit, pushes } = (await this.#effectsOf(tool, input)) ?? {};
+    if (onlyReads) return withFiles();
+    const isBackground = tool.access?.command !== undefined && input.run_in_background === true;
+    const text = shortened(commandLineOf(tool, input) ?? tool.name);
+    const { root } = this.#options.workspace;
+    if (isBackground) this.#attempt(() => this.#stepFor(prompt).miss(root, 'whatever a background job has changed'));
+    const plan = { text, writes: [...files, ...writes], runsGit, isBackground };
+    const output = await this.trackCommand(prompt, plan, withFiles, signal);
+    if (pushes && !(isObject(output) && output.isError)) this.#attempt(() => this.#step?.notePush());
+    return output;
+  }
+
+  async trackCommand<T>(
+    prompt: StepHeader,
+    plan: CommandPlan,
+    run: () => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    const step = this.#stepFor(prompt);
+    const starting = this.#urgently((yieldFn) => this.#tracker.commandStarts(step, plan, yieldFn, signal));
+    // The first copy of a large project takes seconds, and an interrupt must not wait for it.
+    const command = await unlessAborted(starting, signal);
+    try {
+      return await run();
+    } finally {
+      if (command && command.endedAt === undefined && !command.isBackground) {
+        command.endedAt = Date.now();
+        await briefly(this.#urgently((yieldFn) => this.#tracker.look(yieldFn)));
+      }
+      if (!command) this.#noteDisabled(step);
+    }
+  }
+
+  async finish(): Promise<void> {
+    const step = this.#step;
+    if (!step) return;
+    const finish = (yieldFn: YieldFn): Promise<void> => this.#tracker.finish(yieldFn);
+    // A prompt that ran no command does not wait for a baseline that it never needed.
+    if (this.#tracker.hasCommands) await this.#urgently(finish);
+    else void this.#enqueue(finish);
+    this.#step = undefined;
+    this.#attempt(() => {
+      const { isWritten } = step;
+      step.close();
+      if (isWritten) this.#store.prune();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#queue;
+    this.#attempt(() => this.#tracker.close());
+  }
+
+  #stepFor(prompt: StepHeader): StepWriter {
+    if (this.#step?.header === prompt) return this.#step;
+    this.#disabledReason = undefined;
+    return (this.#step = this.#store.writer(prompt));
+  }
+
+  async #effectsOf(tool: ToolManifest, input: JsonObject): Promise<ShellEffects | undefined> {
+    const line = commandLineOf(tool, input);
+    if (line === undefined || tool.isolated) return undefined;
+    const { effectsOf } = await import('./shell-effects.ts');
+    return this.#attempt(() => effectsOf(line, { cwd: this.#options.shellCwd(), home: this.#options.workspace.home }));
+  }
+
+  /** A small file gets a copy as soon as a command names it, so most commands need no look for this. */
+  readonly #mayLackCopy = ({ path: file }: Target): boolean => {
+    const stats = lstatOf(file);
+    if (typeof stats !== 'object') return false;
+    return stats.isDirectory() || stats.size > MAX_FILE_BYTES || /\/\.git(\/|$)/.test(file);
+  };
+
+  async #trackFiles<T>(prompt: StepHeader, files: string[], run: () => Promise<T>): Promise<T> {
+    const step = this.#stepFor(prompt);
+    // What commands did to these files is recorded before this tool covers it.
+    if (this.#tracker.hasPending) await this.#urgently((yieldFn) => this.#tracker.look(yieldFn));
+    const paths = files.flatMap(withMissingFolders);
+    const ended = this.#tracker.fileToolStarts(paths);
+    const before = new Map<string, Snapshot>();
+    this.#attempt(() => {
+      for (const file of paths) before.set(file, snapshotOf(file));
+      for (const [file, snapshot] of before) step.keep(file, snapshot);
+    });
+    try {
+      return await run();
+    } finally {
+      this.#attempt(() => {
+        for (const [file, snapshot] of before) step.record(file, snapshot, snapshotOf(file));
+        // A cancelled call may return after its prompt has ended.
+        if (step !== this.#step) step.close();
+      });
+      ended();
+      if (this.#tracker.hasPending) await this.#urgently((yieldFn) => this.#tracker.adoptWritten(yieldFn));
+    }
+  }
+
+  #urgently<T>(work: (yieldFn: YieldFn) => Promise<T>): Promise<T | undefined> {
+    this.#urgent++;
+    return this.#enqueue(work).finally(() => this.#urgent--);
+  }
+
+  /** Work that is not urgent gives way to running tools, and to the request that follows them. */
+  #enqueue<T>(work: (yieldFn: YieldFn) => Promise<T>): Promise<T | undefined> {
+    const pause = async (): Promise<void> => {
+      while (this.#isBusy() && this.#urgent === 0 && !this.#isClosed) await sleep(2);
+      if (this.#isClosed) throw new Closed();
+    };
+    const result = this.#queue
+      .then(() => (this.#disabledReason === undefined && !this.#isClosed ? work(createYield(pause)) : undefined))
+      .catch((error: unknown) => {
+        if (error instanceof Closed) return undefined;
+        const { hasPending } = this.#tracker;
+        this.#disabledReason = messageOf(error);
+        this.#warn(error);
+        // This frees the mirror's room, which the note may need.
+        this.#attempt(() => this.#tracker.reset());
+        if (hasPending && this.#step) this.#noteDisabled(this.#step);
+        return undefined;
+      });
+    this.#queue = result;
+    return result;
+  }
+
+  /** Without the note, an undo would pass over this prompt and take back the one before. */
+  #noteDisabled(step: StepWriter): void {
+    const reason = this.#disabledReason;
+    if (reason !== undefined && step === this.#step)
+      this.#attempt(() => step.miss(this.#options.workspace.root, reason));
+  }
+
+  #attempt<T>(work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.#warn(error);
+      return undefined;
+    }
+  }
+
+  #warn(error: unknown): void {
+    if (!this.#hasWarned)
+      this.#options.notify('warning', `Undo may miss some changes, since a checkpoint failed: ${messageOf(error)}`);
+    this.#hasWarned = true;
+  }
+}
+
+function commandLineOf({ access }: ToolManifest, input: JsonObject): string | undefined {
+  const line = access?.command === undefined ? undefined : input[access.command];
+  return typeof line === 'string' ? line : undefined;
+}
+
+function shortened(text: string): string {
+  const line = text.trim().replaceAll(/\s+/g, ' ');
+  return line.length > MAX_COMMAND_CHARS ? `${line.slice(0, MAX_COMMAND_CHARS).toWellFormed()}…` : line;
+}
+
+function briefly(work: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, MAX_WAIT_AFTER_MS);
+    void work.then(() => resolve(clearTimeout(timer)));
+  });
+}
+
+function withMissingFolders(file: string): string[] {
+  const folder = path.dirname(file);
+  return statOf(folder) ? [file] : [...withMissingFolders(folder), file];
+}

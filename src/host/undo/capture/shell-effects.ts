@@ -1,0 +1,153 @@
+// What a shell line does to files, as far as its text tells. A program may still write files that it does not name.
+import fs from 'node:fs';
+import path from 'node:path';
+import { realPath, resolvePath, statOf } from '../../../sdk/paths.ts';
+import { analyzeShell, type ShellLine } from '../../permissions/shell/analyze.ts';
+import { programOf } from '../../permissions/shell/launchers.ts';
+import type { ShellWord } from '../../permissions/shell/words.ts';
+
+/** A path whose content a line deletes or overwrites. */
+export interface Target {
+  path: string;
+  /** `git clean` spares what is tracked, and without `-x` also what is ignored. */
+  spares?: 'tracked' | 'tracked and ignored';
+}
+
+export interface ShellEffects {
+  onlyReads: boolean;
+  writes: string[];
+  destroys: Target[];
+  runsGit: boolean;
+  pushes: boolean;
+}
+
+interface Place {
+  cwd: string;
+  home: string;
+}
+
+/** These write nothing, whatever their arguments. */
+const READERS =
+  /^(cat|head|tail|wc|ls|stat|du|df|pwd|cd|echo|printf|[ef]?grep|cut|tr|nl|tac|od|diff|cmp|comm|jq|basename|dirname|realpath|readlink|which|type|test|\[|true|false|:|exit|sleep|wait|seq|date|id|whoami|uname|printenv|ps|(md5|sha\d+)sum)$/;
+/** These write, or start a program, only with such an argument. */
+const WRITING_ARGUMENT = new Map([
+  ['rg', /^--(pre|hostname-bin)/],
+  ['find', /^-(delete|exec|ok|fprint|fls)/],
+  ['sort', /^(-\w*o|--o|--compress)/],
+  ['tree', /^-\w*[oR]/],
+]);
+const GIT_READERS = /^(status|log|diff|show|blame|grep|shortlog|describe|rev-(parse|list)|ls-(files|tree)|cat-file)$/;
+const GIT_LISTS = /^(branch|tag|remote)( (-[arv]+|-l|--list|--all|--show-current))*$|^stash (list|show)\b/;
+const MAX_PATHS = 2000;
+const MAX_FOLDERS = 8;
+
+export function effectsOf(source: string, start: Place): ShellEffects {
+  const line = analyzeShell(source);
+  const effects: ShellEffects = { onlyReads: onlyReads(line), writes: [], destroys: [], runsGit: false, pushes: false };
+  let folders = [start.cwd];
+  const pathsOf = (words: ShellWord[]): string[] =>
+    folders.flatMap((cwd) => words.flatMap((word) => expand(word, { ...start, cwd }))).slice(0, MAX_PATHS);
+  const note = (paths: string[], destroys: boolean): void => {
+    effects.writes.push(...paths);
+    if (destroys) effects.destroys.push(...paths.map((file) => ({ path: file })));
+  };
+
+  for (const [first, ...args] of line.reached) {
+    const program = programOf(first);
+    const has = (option: RegExp): boolean => args.some(({ value }) => option.test(value));
+    const operands = operandsOf(args);
+    const named = (): string[] => pathsOf(operands);
+    if (program === 'cd') folders = [...new Set([...folders, ...named()])].slice(-MAX_FOLDERS);
+    else if (/^(rm|unlink)$/.test(program)) note(named(), true);
+    else if (/^(shred|truncate|tee)$/.test(program)) note(named().map(realPath), !has(/^(-a|--append)$/));
+    else if (/^(touch|mkdir|rmdir|chmod)$/.test(program)) note(named().map(realPath), false);
+    else if (program === 'sed' && has(/^(-[a-zA-Z]*i|--in-place)/)) note(named().filter(isFile), true);
+    else if (program === 'dd') note(pathsOf(args.filter(({ value }) => value.startsWith('of=')).map(valueOf)), true);
+    else if (/^(cp|mv|ln|install)$/.test(program)) {
+      const isTargetFirst = has(/^(-t|--target-directory)$/);
+      const sources = pathsOf(isTargetFirst ? operands.slice(1) : operands.slice(0, -1));
+      const targets = pathsOf(isTargetFirst ? operands.slice(0, 1) : operands.slice(-1));
+      if (program === 'mv') note(sources, false);
+      for (const file of targets.flatMap((target) => destinationsIn(target, sources))) {
+        note([program === 'cp' ? realPath(file) : file], isFile(file) && !has(/^(-n|--no-clobber)$/));
+      }
+    } else if (program === 'git') {
+      const [verb, ...rest] = afterGitOptions(args);
+      const flags = rest.map(({ value }) => value).filter((value) => /^(-[a-z]+|--dry-run)$/i.test(value));
+      effects.runsGit ||= !gitOnlyReads(args);
+      effects.pushes ||= verb?.value === 'push';
+      if (verb?.value === 'rm') note(pathsOf(operandsOf(rest)), false);
+      if (verb?.value !== 'clean' || flags.some((flag) => flag.includes('n'))) continue;
+      const spares = flags.some((flag) => /x/i.test(flag)) ? 'tracked' : 'tracked and ignored';
+      const cleaned = operandsOf(rest).length > 0 && !has(/^(-e|--exclude)$/) ? pathsOf(operandsOf(rest)) : folders;
+      effects.destroys.push(...cleaned.map((file): Target => ({ path: file, spares })));
+    }
+  }
+  for (const { target } of line.redirects.filter(writesFile)) {
+    const appends = source.split(target.text).every((part, at, all) => at === all.length - 1 || />>\s*$/.test(part));
+    note(pathsOf([target]).map(realPath), !appends);
+  }
+  return effects;
+}
+
+function onlyReads({ opaque, evaluatesValues, commands, redirects }: ShellLine): boolean {
+  return !opaque && !evaluatesValues && !redirects.some(writesFile) && commands.every(isReader);
+}
+
+function writesFile({ target, writes }: ShellLine['redirects'][number]): boolean {
+  return writes && !/^\/dev\/(null|stdout|stderr|tty)$/.test(target.value);
+}
+
+function isReader([first, ...args]: ShellWord[]): boolean {
+  const program = first?.value ?? '';
+  if (READERS.test(program)) return true;
+  if (args.some(({ dynamic }) => dynamic)) return false;
+  if (program === 'git') return gitOnlyReads(args);
+  const values = args.map(({ value }) => value);
+  if (program === 'sed') return /^-n [\d,$]+p( [^-\s]\S*)*$/.test(values.join(' '));
+  const writing = WRITING_ARGUMENT.get(program);
+  return writing !== undefined && !values.some((value) => writing.test(value));
+}
+
+function gitOnlyReads(args: ShellWord[]): boolean {
+  const values = afterGitOptions(args).map(({ value }) => value);
+  if (args.some(({ value }) => /^(-c|-O.*|--output.*|--open-files.*)$/.test(value))) return false;
+  return GIT_READERS.test(values[0] ?? '') || GIT_LISTS.test(values.join(' '));
+}
+
+function afterGitOptions(args: ShellWord[]): ShellWord[] {
+  const isVerb = ({ value }: ShellWord, at: number): boolean =>
+    !value.startsWith('-') && !/^-[cC]$/.test(args[at - 1]?.value ?? '');
+  return args.some(isVerb) ? args.slice(args.findIndex(isVerb)) : [];
+}
+
+function operandsOf(args: ShellWord[]): ShellWord[] {
+  const end = args.findIndex(({ value }) => value === '--');
+  return args.filter(({ value }, at) => (end !== -1 && at > end) || !value.startsWith('-'));
+}
+
+function valueOf(word: ShellWord): ShellWord {
+  return { ...word, value: word.value.slice(word.value.indexOf('=') + 1) };
+}
+
+function isFile(file: string): boolean {
+  return statOf(file)?.isFile() === true;
+}
+
+function destinationsIn(target: string, sources: string[]): string[] {
+  if (!statOf(target)?.isDirectory()) return [target];
+  return sources.map((source) => path.join(realPath(target), path.basename(source)));
+}
+
+/** The paths that a word stands for, with the links in their folders followed. None if that takes a variable. */
+function expand({ value, dynamic }: ShellWord, place: Place): string[] {
+  const written = dynamic ? value.replace(/^\$\{?HOME\b\}?/, '~').replace(/^\$\{?PWD\b\}?/, '.') : value;
+  if (written === '' || (dynamic && /[$`]/.test(written))) return [];
+  // Without globstar, bash takes `**` for `*`.
+  const pattern = written.replace(/^~(?=\/)/, place.home).replaceAll(/\*+/g, '*');
+  const names = dynamic && /[*?[{]/.test(written) ? fs.globSync(pattern, { cwd: place.cwd }) : [written];
+  return names.slice(0, MAX_PATHS).map((name) => {
+    const file = resolvePath(name, place);
+    return name.endsWith('/') ? realPath(file) : path.join(realPath(path.dirname(file)), path.basename(file));
+  });
+}

@@ -1,0 +1,51 @@
+// What speaks against moving a branch back.
+import path from 'node:path';
+import { linesOf } from '../../../sdk/files/hunks.ts';
+import type { Workspace } from '../../../sdk/index.ts';
+import { readGit } from '../../processes/read-git.ts';
+import { bytesOf, entriesIn, pathsBelow } from '../lstat.ts';
+import type { Repository } from './paths.ts';
+import { branchIn, readHead, reflogTime } from './refs.ts';
+
+/** The branches that the repository's other worktrees are on. */
+export function checkedOutElsewhere({ gitDir, commonDir }: Repository): Set<string> {
+  const worktrees = path.join(commonDir, 'worktrees');
+  const others = [commonDir, ...entriesIn(worktrees).map(({ name }) => path.join(worktrees, name))];
+  return new Set(others.flatMap((folder) => (folder === gitDir ? [] : (branchIn(readHead(folder)) ?? []))));
+}
+
+/** The commits that pushes have put on remote branches since a time. */
+export function pushedSince({ commonDir }: Repository, since: number): string[] {
+  return pathsBelow(path.join(commonDir, 'logs/refs/remotes')).flatMap((log) =>
+    loggedIds(log, /\tupdate by push/, since),
+  );
+}
+
+/** The commits that were made on a branch since a time, unlike those that it was only moved to. */
+export function committedSince({ commonDir }: Repository, branch: string, since: number): string[] {
+  const makesCommit = /\t(commit|cherry-pick|revert|am|rebase|pull.*\(finish\)|.*: Merge made)/;
+  return loggedIds(path.join(commonDir, 'logs', branch), makesCommit, since);
+}
+
+function loggedIds(reflog: string, action: RegExp, since: number): string[] {
+  const lines = linesOf(bytesOf(reflog).toString()).filter((it) => action.test(it) && reflogTime(it) > since - 1000);
+  return lines.flatMap((line) => /^\w+ ([\da-f]+) /.exec(line)?.[1] ?? []);
+}
+
+/** Commits as `<id> <subject>`, newest first. Undefined if git cannot tell. */
+export async function listCommits(
+  workspace: Workspace,
+  { gitDir }: Repository,
+  revisions: string[],
+): Promise<string[] | undefined> {
+  const listed = await readGit(workspace, [
+    '-C',
+    gitDir,
+    'log',
+    '--ignore-missing',
+    '--format=%H %s',
+    ...revisions,
+    '--',
+  ]);
+  return listed.exitCode === 0 ? listed.stdout.split('\n').filter(Boolean) : undefined;
+}

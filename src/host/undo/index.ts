@@ -1,0 +1,103 @@
+import { unlessAborted } from '../../sdk/abort.ts';
+import type { CheckpointOptions, Checkpoints } from './contract.ts';
+import type { Recorder } from './capture/recorder.ts';
+import type { Planner } from './restore/planner.ts';
+import type { StepHeader } from './storage/step.ts';
+
+/** A model that takes this long leaves time to look at the workspace. */
+const IDLE_MS = 150;
+const LOAD_DURING_READ_MS = 30;
+const HOOK = { text: 'a hook', writes: [] };
+
+/** Until a tool is called or the model keeps claw waiting, nothing is loaded and nothing is read. */
+export function createCheckpoints(options: CheckpointOptions): Checkpoints {
+  let loaded: Promise<Recorder> | undefined;
+  let prompt: StepHeader | undefined;
+  let idleTimer: NodeJS.Timeout | undefined;
+  let calls = 0;
+  let isIdle = false;
+
+  const recorder = (): Promise<Recorder> =>
+    (loaded ??= import('./capture/recorder.ts').then(
+      ({ Recorder }) => new Recorder(options, () => prompt !== undefined && !isIdle),
+    ));
+
+  const planner = async (): Promise<Planner> => (await import('./restore/planner.ts')).Planner.open(options);
+
+  function awaitIdleness(): void {
+    clearTimeout(idleTimer);
+    if (!prompt || calls > 0) return;
+    idleTimer = setTimeout(useIdleness, IDLE_MS).unref();
+  }
+
+  function useIdleness(): void {
+    isIdle = true;
+    void recorder().then((it) => prompt && it.prepare(prompt));
+  }
+
+  async function counted<T>(run: () => Promise<T>): Promise<T> {
+    calls++;
+    isIdle = false;
+    clearTimeout(idleTimer);
+    try {
+      return await run();
+    } finally {
+      calls--;
+      awaitIdleness();
+    }
+  }
+
+  async function promptEnded(): Promise<void> {
+    prompt = undefined;
+    clearTimeout(idleTimer);
+    await (await loaded)?.finish();
+  }
+
+  return {
+    api: {
+      capture(run) {
+        const current = prompt;
+        return current ? counted(async () => (await recorder()).trackCommand(current, HOOK, run)) : run();
+      },
+      planUndo: async (steps, paths) => (await planner()).undo(steps, paths),
+      planRewind: async (promptIds, first) => (await planner()).rewind(promptIds, first),
+      planReview: async (prompts) => (await planner()).review(prompts),
+      countChangedFiles: async () => (await planner()).countChangedFiles(),
+    },
+    promptStarted(promptId, text) {
+      isIdle = false;
+      prompt = {
+        kind: 'prompt',
+        at: Date.now(),
+        conversationId: options.conversationId(),
+        promptId,
+        label: text.slice(0, 200),
+      };
+      awaitIdleness();
+    },
+    async warnOfLoss(tool, input, signal) {
+      const current = prompt;
+      if (!current || tool.access?.command === undefined) return undefined;
+      return unlessAborted(
+        counted(async () => (await recorder()).warnOfLoss(current, tool, input)),
+        signal,
+      );
+    },
+    track(tool, input, run, signal) {
+      const current = prompt;
+      if (!current) return run();
+      if (tool.requiredPermission === 'read-only') {
+        // The first read waits for its worker to start, and a change is likely to follow it.
+        if (loaded === undefined)
+          setTimeout(() => void (prompt && recorder().catch(() => {})), LOAD_DURING_READ_MS).unref();
+        return counted(run);
+      }
+      return counted(async () => (await recorder()).track(current, tool, input, run, signal));
+    },
+    promptEnded,
+    async close() {
+      await promptEnded();
+      await (await loaded)?.close();
+    },
+  };
+}

@@ -1,0 +1,108 @@
+// An undo saves where it is going, and all that it will replace, before it touches anything. So it can be run again.
+import { OWNER } from '../../../sdk/files/owner.ts';
+import { messageOf, type Workspace } from '../../../sdk/index.ts';
+import { shortPath } from '../../../sdk/paths.ts';
+import { ObjectBackup } from '../git/objects.ts';
+import type { GitPaths } from '../git/paths.ts';
+import { checkoutOf, textOf } from '../git/refs.ts';
+import { createYield } from '../pacing.ts';
+import { isSame } from '../storage/snapshot.ts';
+import { StepWriter, type Step, type StepHeader } from '../storage/step.ts';
+import { remove, type Store } from '../storage/store.ts';
+import { diskReader } from './disk.ts';
+import { perform } from './perform.ts';
+import { isPossible } from './renames.ts';
+import type { Work } from './settle.ts';
+
+const MAX_NAMED_FAILURES = 5;
+
+export interface Application {
+  workspace: Workspace;
+  store: Store;
+  git: GitPaths;
+  since: number;
+  /** The undo that is being finished, or the header of a new one. */
+  step: { unfinished: Step } | { header: Omit<StepHeader, 'at'> };
+  skipsFailures: boolean;
+}
+
+/** Resolves to the paths that failed and were skipped, a line each. */
+export async function applyWork(work: Work, application: Application): Promise<string[]> {
+  const { workspace, store, git, since, step, skipsFailures } = application;
+  const read = diskReader(git);
+  const stale =
+    work.moves.find(({ file, from }) => !isSame(read(file), from))?.file ??
+    work.renames.find((it) => !isPossible(it))?.from;
+  if (stale) throw new Error(`${shortPath(stale, workspace)} has just changed, so nothing was taken back. Try again.`);
+
+  const writer = 'header' in step ? store.writer({ ...step.header, at: store.nextTime() }) : writerOf(step.unfinished);
+  try {
+    await save(work, writer, application);
+    const backupOf = (objects: string): ObjectBackup => new ObjectBackup(store.objects, objects);
+    const failed = await perform(work, { stateDir: workspace.stateDir, git, backupOf, since });
+    const failures = Array.from(failed, ([file, error]) => `${shortPath(file, workspace)} (${error})`);
+    if (failures.length > 0 && !skipsFailures)
+      throw unfinishedError(failures, () => writer.setProgress({ state: 'applying', since }));
+    writer.setProgress({ state: 'done', since });
+    store.prune();
+    return failures;
+  } finally {
+    writer.close();
+  }
+}
+
+function writerOf({ folder, kind, at, conversationId, label, position }: Step): StepWriter {
+  return new StepWriter(folder, { kind, at, conversationId, label, position });
+}
+
+async function save({ moves, renames }: Work, writer: StepWriter, { git, since, step }: Application): Promise<void> {
+  const yieldFn = createYield();
+  const isNew = 'header' in step;
+  const saved = new Map(isNew ? [] : step.unfinished.changes.map(({ file, before }) => [file, before]));
+  const targets = new Map(moves.map(({ file, to }) => [file, to]));
+  const checkouts = new Map<string, string>();
+  const checkoutAfter = (file: string): string | undefined => {
+    const repository = git.of(file);
+    const pending = (other: string): string | undefined => {
+      const to = targets.get(other);
+      return to && textOf(to);
+    };
+    if (repository && !checkouts.has(repository.gitDir))
+      checkouts.set(repository.gitDir, checkoutOf(repository, pending));
+    return repository && checkouts.get(repository.gitDir);
+  };
+  try {
+    if (isNew) writer.setProgress({ state: 'saving', since });
+    for (const { file, from, to } of moves) {
+      // When an undo is finished, only content that has come since its first attempt still lacks a copy.
+      const isSaved = !isNew && (from.bytes.length === 0 || isSame(saved.get(file) ?? to, from));
+      if (!isSaved) writer.record(file, from, to, { checkout: checkoutAfter(file) });
+      await yieldFn();
+    }
+    if (isNew) for (const rename of renames) writer.rename(rename);
+    writer.setProgress({ state: 'applying', owner: OWNER, since });
+  } catch (error) {
+    writer.abandon();
+    if (isNew) remove(writer.folder);
+    throw new Error(
+      `Nothing was taken back, since what would be replaced could not be saved first: ${messageOf(error)}`,
+      { cause: error },
+    );
+  }
+}
+
+function unfinishedError(failures: string[], release: () => void): Error {
+  try {
+    release();
+  } catch {
+    // On a full disk. This process can still finish it, and any other once this one has ended.
+  }
+  const more = failures.length > MAX_NAMED_FAILURES ? [`and ${failures.length - MAX_NAMED_FAILURES} more`] : [];
+  return new Error(
+    [
+      'The undo is not finished, since these could not be changed:',
+      ...[...failures.slice(0, MAX_NAMED_FAILURES), ...more].map((line) => `- ${line}`),
+      'Remove the cause and undo again to finish it, or add --skip-conflicts to leave them.',
+    ].join('\n'),
+  );
+}

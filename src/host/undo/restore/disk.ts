@@ -1,0 +1,17 @@
+import type { GitPaths } from '../git/paths.ts';
+import { readPackedRefs, refSnapshot, type PackedRefs } from '../git/refs.ts';
+import { obstacleAbove } from '../lstat.ts';
+import { ABSENT, snapshotOf, type Snapshot } from '../storage/snapshot.ts';
+
+/** What is at a path now, as a step would record it. It reads each repository's packed refs once. */
+export function diskReader(gitPaths: GitPaths): (file: string) => Snapshot {
+  const packed = new Map<string, PackedRefs>();
+  return (file) => {
+    // Never through a link that has taken a folder's place: it could lead anywhere.
+    const found = obstacleAbove(file) === undefined ? snapshotOf(file) : ABSENT;
+    const git = gitPaths.of(file);
+    if (!git?.name.startsWith('refs/')) return found;
+    if (!packed.has(git.commonDir)) packed.set(git.commonDir, readPackedRefs(git));
+    return refSnapshot(found, packed.get(git.commonDir)?.get(git.name));
+  };
+}
