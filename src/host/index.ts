@@ -21,8 +21,8 @@ import { sandboxQuestions } from './runtime/sandbox-questions.ts';
 import type { Services, SessionState } from './runtime/services.ts';
 import { startSession } from './runtime/session.ts';
 import { Secrets } from './secrets/index.ts';
-import { createCheckpoints } from './session/checkpoints/index.ts';
 import { ConversationStore } from './session/store.ts';
+import { createCheckpoints } from './undo/index.ts';
 import { createWriteTracker } from './writes/index.ts';
 
 /** Opens a session. This is the one place where the implementations are wired together. */
@@ -62,6 +62,7 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
     checkpoints: createCheckpoints({
       workspace,
       boundary: () => permissions.boundary('workspace-write'),
+      shellCwd: () => processes.shell.cwd(),
       conversationId: () => state.conversation.header.id,
       notify,
     }),

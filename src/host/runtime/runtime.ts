@@ -147,6 +147,10 @@ export class Runtime {
       hiddenPaths: () => permissions.unsearchable(services.choices.mode),
       modelReadsPdf: () => services.client.describe(scope.model()).readsPdf,
       lastSeen: (file) => scope.conversation().history.seen.get(file),
+      warnOfLoss: async (tool, input, signal) =>
+        ['prompt', 'workspace-write'].includes(modeOf(services, scope))
+          ? services.checkpoints.warnOfLoss(tool, input, signal)
+          : undefined,
       secrets: services.secrets,
       track: (tool, input, run, signal) =>
         services.checkpoints.track(tool, input, () => services.writes.trackCall(tool, input, run), signal),

@@ -19,6 +19,8 @@ export interface SchedulerDependencies {
   hiddenPaths(): string[];
   modelReadsPdf(): boolean;
   lastSeen(path: string): string | undefined;
+  /** The reason to ask about a call that would destroy what undo cannot bring back, in the modes that ask. */
+  warnOfLoss(tool: ToolManifest, input: JsonObject, signal: AbortSignal): Promise<string | undefined>;
   /** Wraps each run, so that its changes can be undone. */
   track<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>, signal: AbortSignal): Promise<T>;
   secrets: Secrets;
