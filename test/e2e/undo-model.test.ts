@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { createSession } from '../../src/host/index.ts';
-import { openStage } from '../support/stage.ts';
+import { openStage, scratchDir } from '../support/stage.ts';
 
 const SEEDS = Array.from({ length: Number(process.env.UNDO_SEEDS ?? 2) }, (_, index) => index + 1);
 const BULK = Array.from({ length: 400 }, (_, index) => `bulk/${index % 8}/${index}`);
@@ -95,7 +95,8 @@ async function openWorld(filler) {
   stage.write('.gitignore', model.files.get('.gitignore'));
   for (let index = 0; index < filler; index++) stage.write(`filler/${index % 50}/${index}`, '');
   const bash = (command) => [{ tool: 'bash', input: { command } }];
-  const signal = () => path.join(stage.dir, `signal-${model.fresh().match(/\d+/)}`);
+  const signals = scratchDir();
+  const signal = () => path.join(signals, `signal-${model.fresh().match(/\d+/)}`);
   const coincided = [];
 
   /** The model's reply that carries out an action. */

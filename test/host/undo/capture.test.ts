@@ -230,6 +230,7 @@ test('a command is asked about if it would destroy what has no copy, and only th
     'echo > models/big',
     'cp src/a models/big',
     'rm -r data',
+    'rm data/*',
     'git clean -fdx',
     'sudo rm -rf ./*',
   ];
@@ -239,6 +240,7 @@ test('a command is asked about if it would destroy what has no copy, and only th
     'mv models/big src',
     'cp src/a models',
     'rm data/1',
+    'cd src && rm -rf data',
     'git clean -fd',
     'git clean -ndx',
     'rm -rf .git',

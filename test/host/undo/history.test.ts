@@ -195,3 +195,12 @@ test("a worktree's commit is taken back, and the other checkout's stays", async 
   expect((await linked.undo()).paths).toEqual(['a', '.git']);
   expect([main.log(), main.log('linked'), linked.sh('git status --porcelain')]).toEqual(['mine first', 'first', '']);
 });
+
+test("a replacement that ran over git's own files is taken back", async () => {
+  const project = openRepository();
+  const before = project.state();
+  await project.prompt(project.bash("find . -type f | xargs sed -i 's/x/y/; s/^one/two/; s/gitignore/ignore/'"));
+  expect(() => project.sh('git fsck')).toThrow('corrupt');
+  await project.undo();
+  expect(project.state()).toEqual(before);
+});

@@ -49,31 +49,26 @@ export class Attribution {
     const cause = this.#causeOf(file, git);
     if (!cause) return;
     const { text, startedAt, endedAt = Infinity, isBackground } = cause.command;
-    const isLate = after.kind !== 'folder' && changedAt > endedAt + 1;
-    // To remove such a file would be to remove the only one that the person knows of.
-    const isMovedIn = before.kind === 'absent' && after.kind === 'file' && bornAt > 0 && !copied.has(after.inode);
+    const origin: Origin = { command: { text, startedAt }, checkout: refs?.checkout };
+    const unsure: Origin = { ...origin, isUnsure: true };
+    // A time in the future is that of a file server's clock, and tells nothing.
+    const isLate = after.kind !== 'folder' && changedAt > endedAt + 1 && changedAt <= Date.now() + 1;
     let [from, to] = [this.#mirror.snapshotOf(before), this.#mirror.snapshotOf(after)];
     if (!from) return this.#step.miss(file, before.skipped ?? 'its copy is damaged');
-    if (!to) return this.#recordOutgrown(file, from, after.skipped ?? 'its copy is damaged');
-    if (isLate && !cause.isNamed && !git) return this.#step.miss(file, `changed after \`${text}\` had ended`);
-    if (isMovedIn && !git && bornAt + lagOf(bornAt) < this.#step.header.at) {
+    if (!to || (isLate && !git)) {
+      this.#step.miss(file, to ? `changed after \`${text}\` had ended` : (after.skipped ?? 'its copy is damaged'));
+      // An undo leaves what is there now. Once that is out of the way, it brings the old content back.
+      if (from.kind === 'file' && (!to || cause.isNamed)) this.#step.record(file, from, ABSENT, unsure);
+      return;
+    }
+    // To remove such a file would be to remove the only one that the person knows of.
+    const isOld = bornAt > 0 && bornAt + lagOf(bornAt) < this.#step.header.at;
+    if (before.kind === 'absent' && after.kind === 'file' && isOld && !copied.has(after.inode) && !git) {
       return this.#step.miss(file, 'moved here from a place that is not captured');
     }
     if (git?.name === 'index' && from.kind === to.kind && stagesTheSame(from.bytes, to.bytes)) return;
     if (git?.name.startsWith('refs/') && refs) [from, to] = refs.resolve(git.name, from, to);
-    const origin: Origin = { command: { text, startedAt }, checkout: refs?.checkout };
-    this.#step.record(
-      file,
-      from,
-      to,
-      cause.isNamed && !isLate && !isBackground ? origin : { ...origin, isUnsure: true },
-    );
-  }
-
-  /** What is there now has no copy, so an undo leaves it. The old content comes back once it is out of the way. */
-  #recordOutgrown(file: string, from: Snapshot, reason: string): void {
-    this.#step.miss(file, reason);
-    if (from.kind === 'file') this.#step.record(file, from, ABSENT);
+    this.#step.record(file, from, to, cause.isNamed && !isLate && !isBackground ? origin : unsure);
   }
 
   #causeOf(file: string, git: GitPath | undefined): Cause | undefined {

@@ -13,7 +13,7 @@ import type { StepHeader, StepWriter } from '../storage/step.ts';
 import { Store } from '../storage/store.ts';
 import { CommandTracker } from './command-tracker.ts';
 import type { CommandPlan } from './command.ts';
-import { MAX_FILE_BYTES } from './rules.ts';
+import { SMALL_FILE_BYTES } from './rules.ts';
 import type { ShellEffects, Target } from './shell-effects.ts';
 
 /** A look that takes longer than this goes on while the model answers. */
@@ -148,7 +148,7 @@ export class Recorder {
   readonly #mayLackCopy = ({ path: file }: Target): boolean => {
     const stats = lstatOf(file);
     if (typeof stats !== 'object') return false;
-    return stats.isDirectory() || stats.size > MAX_FILE_BYTES || /\/\.git(\/|$)/.test(file);
+    return stats.isDirectory() || stats.size > SMALL_FILE_BYTES || /\/\.git(\/|$)/.test(file);
   };
 
   async #trackFiles<T>(prompt: StepHeader, files: string[], run: () => Promise<T>): Promise<T> {

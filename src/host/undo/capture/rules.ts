@@ -15,8 +15,8 @@ export const TOO_MANY_PATHS = 'past the limit of 200,000 paths';
 export const NO_ROOM = 'no room is left for copies';
 
 const MB = 2 ** 20;
-export const MAX_FILE_BYTES: number = 32 * MB;
-const SMALL_FILE_BYTES = MB / 4;
+const MAX_FILE_BYTES = 32 * MB;
+export const SMALL_FILE_BYTES: number = MB / 4;
 /** A file is copied only while all copies stay under this. So the less valuable cannot crowd out the rest. */
 export const ROOM: Record<'source' | 'smallOrTracked' | 'other', number> = {
   source: 1024 * MB,
@@ -63,7 +63,7 @@ export class CaptureRules {
   }
 
   roomFor({ file, size, pin }: MirrorEntry): number {
-    if (pin === 'named' || this.#mirror.git.of(file)) return Infinity;
+    if (pin === 'named' || this.#mirror.git.of(file)) return ROOM.source;
     const isTracked = this.tracked.has(file);
     if (size > SMALL_FILE_BYTES) return isTracked ? ROOM.smallOrTracked : ROOM.other;
     return isTracked || !this.isIgnored(file, false) ? ROOM.source : ROOM.smallOrTracked;

@@ -33,6 +33,7 @@ export class Scan {
   readonly #mirror: Mirror;
   readonly #options: ScanOptions;
   readonly #visited = new Set<string>();
+  readonly #isWayClear = new Map<string, boolean>();
   /** The folders that were left out when the scan began, by what they remain after a rename. */
   readonly #leftOut = new Map<string, string | undefined>();
   /** Files are read last, when it is known which are worth the room. */
@@ -91,10 +92,13 @@ export class Scan {
   /** Never through a link that has taken a folder's place. */
   #isReachable(file: string): boolean {
     const { entries, pins, workspace, git } = this.#mirror;
-    if (isCapturedFolder(entries.get(path.dirname(file)))) {
+    const folder = path.dirname(file);
+    if (isCapturedFolder(entries.get(folder))) {
       return entries.has(file) || (file !== workspace.stateDir && !TRANSIENT.test(file));
     }
-    return file === workspace.root || ((pins.has(file) || git.outerParts.includes(file)) && !obstacleAbove(file));
+    if (!pins.has(file) && !git.outerParts.includes(file)) return file === workspace.root;
+    if (!this.#isWayClear.has(folder)) this.#isWayClear.set(folder, obstacleAbove(file) === undefined);
+    return this.#isWayClear.get(folder) === true;
   }
 
   #isCurrent(entry: MirrorEntry, stats: fs.Stats | undefined): boolean {

@@ -44,9 +44,11 @@ const MAX_FOLDERS = 8;
 export function effectsOf(source: string, start: Place): ShellEffects {
   const line = analyzeShell(source);
   const effects: ShellEffects = { onlyReads: onlyReads(line), writes: [], destroys: [], runsGit: false, pushes: false };
+  /** Where the command at hand may run, and where any may. */
   let folders = [start.cwd];
+  const visited = new Set(folders);
   const pathsOf = (words: ShellWord[]): string[] =>
-    folders.flatMap((cwd) => words.flatMap((word) => expand(word, { ...start, cwd }))).slice(0, MAX_PATHS);
+    folders.flatMap((cwd) => words.flatMap((word) => expand(word, { ...start, cwd })));
   const note = (paths: string[], destroys: boolean): void => {
     effects.writes.push(...paths);
     if (destroys) effects.destroys.push(...paths.map((file) => ({ path: file })));
@@ -57,8 +59,12 @@ export function effectsOf(source: string, start: Place): ShellEffects {
     const has = (option: RegExp): boolean => args.some(({ value }) => option.test(value));
     const operands = operandsOf(args);
     const named = (): string[] => pathsOf(operands);
-    if (program === 'cd') folders = [...new Set([...folders, ...named()])].slice(-MAX_FOLDERS);
-    else if (/^(rm|unlink)$/.test(program)) note(named(), true);
+    if (program === 'cd') {
+      const entered = named().map(realPath);
+      for (const folder of entered) visited.add(folder);
+      // A `cd` in a subshell does not last.
+      folders = (entered.length === 0 || source.includes('(') ? [...visited] : entered).slice(-MAX_FOLDERS);
+    } else if (/^(rm|unlink)$/.test(program)) note(named(), true);
     else if (/^(shred|truncate|tee)$/.test(program)) note(named().map(realPath), !has(/^(-a|--append)$/));
     else if (/^(touch|mkdir|rmdir|chmod)$/.test(program)) note(named().map(realPath), false);
     else if (program === 'sed' && has(/^(-[a-zA-Z]*i|--in-place)/)) note(named().filter(isFile), true);
@@ -83,6 +89,7 @@ export function effectsOf(source: string, start: Place): ShellEffects {
       effects.destroys.push(...cleaned.map((file): Target => ({ path: file, spares })));
     }
   }
+  folders = [...visited].slice(-MAX_FOLDERS);
   for (const { target } of line.redirects.filter(writesFile)) {
     const appends = source.split(target.text).every((part, at, all) => at === all.length - 1 || />>\s*$/.test(part));
     note(pathsOf([target]).map(realPath), !appends);
@@ -146,7 +153,8 @@ function expand({ value, dynamic }: ShellWord, place: Place): string[] {
   // Without globstar, bash takes `**` for `*`.
   const pattern = written.replace(/^~(?=\/)/, place.home).replaceAll(/\*+/g, '*');
   const names = dynamic && /[*?[{]/.test(written) ? fs.globSync(pattern, { cwd: place.cwd }) : [written];
-  return names.slice(0, MAX_PATHS).map((name) => {
+  // So many are as good as their folder.
+  return (names.length > MAX_PATHS ? [pattern.replace(/[^/]*[*?[{].*/s, './')] : names).map((name) => {
     const file = resolvePath(name, place);
     return name.endsWith('/') ? realPath(file) : path.join(realPath(path.dirname(file)), path.basename(file));
   });

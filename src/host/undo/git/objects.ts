@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../../../sdk/errors.ts';
 import { ifPresent, namesIn } from '../../../sdk/files/disk.ts';
-import { entriesIn, obstacleAbove } from '../lstat.ts';
+import { bytesOf, entriesIn, lagOf, obstacleAbove } from '../lstat.ts';
 import type { YieldFn } from '../pacing.ts';
 
 /** Where links cannot be made, as on another disk, objects are copied up to this size. */
@@ -12,6 +12,7 @@ const MAX_COPIED_BYTES = 512 * 2 ** 20;
 const PRESENT = 'present';
 /** Followed by the time at which the objects in that folder were found to be gone from the repository. */
 const GONE = 'gone-';
+const ALTERNATES = 'info/alternates';
 const OBJECT = /^([\da-f]{2}\/[\da-f]+|pack\/pack-[\da-f]+\.\w+|info\/alternates)$/;
 
 /** Follows no links, since a command could point one at a folder that it may not read. */
@@ -55,9 +56,15 @@ export class ObjectBackup {
     return true;
   }
 
-  /** Puts back what the repository has lost since a time. */
+  /** Puts back what the repository has lost since a time, and what was replaced, as by `sed -i` over every file. */
   async restore(since: number, yieldFn: YieldFn): Promise<void> {
     await this.update(yieldFn);
+    const present = path.join(this.#backup, PRESENT);
+    for (const name of objectsIn(present)) {
+      const [kept, file] = [path.join(present, name), path.join(this.#objects, name)];
+      if (name !== ALTERNATES && isReplacedSince(since, kept, file)) copyOver(kept, file);
+      await yieldFn();
+    }
     for (const folder of goneIn(this.#backup).filter(({ at }) => at >= since)) {
       for (const name of objectsIn(folder.path)) {
         const obstacle = obstacleAbove(path.join(this.#objects, name));
@@ -89,12 +96,22 @@ function duplicate(from: string, to: string, mayCopy: () => boolean): boolean {
     // Git has just packed it, or another claw was quicker.
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'EEXIST') return true;
     if (!mayCopy()) return false;
-    const temporary = path.join(path.dirname(to), `tmp_obj_${process.pid}`);
-    fs.rmSync(temporary, { force: true });
-    fs.copyFileSync(from, temporary, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
-    fs.renameSync(temporary, to);
+    copyOver(from, to);
   }
   return true;
+}
+
+function isReplacedSince(since: number, kept: string, file: string): boolean {
+  const [ours, theirs] = [kept, file].map((it) => fs.lstatSync(it, { throwIfNoEntry: false }));
+  if (!ours || !theirs || ours.ino === theirs.ino || theirs.mtimeMs + lagOf(theirs.mtimeMs) < since) return false;
+  return ours.size !== theirs.size || ours.size > MAX_COPIED_BYTES || !bytesOf(kept).equals(bytesOf(file));
+}
+
+function copyOver(from: string, to: string): void {
+  const temporary = path.join(path.dirname(to), `tmp_obj_${process.pid}`);
+  fs.rmSync(temporary, { force: true });
+  fs.copyFileSync(from, temporary, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
+  fs.renameSync(temporary, to);
 }
 
 function goneIn(backup: string): { path: string; at: number }[] {

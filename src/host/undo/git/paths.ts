@@ -17,10 +17,11 @@ export interface GitPath extends Repository {
 }
 
 const IN_GIT_DIR = /^(.*?\/\.git)(?:\/(.*))?$/s;
-/** What decides which programs git runs, or holds further git folders that do. */
+/** What decides which programs git runs, holds further git folders that do, or cannot go back ref by ref. */
 const NEVER_RESTORED: [name: RegExp, reason: string][] = [
   [/^hooks\/(?![^/]*\.sample$)/, 'a git hook'],
   [/^(commondir|config\.worktree)$/, 'it decides what git runs'],
+  [/^reftable(\/|$)/, 'branches and tags in a reftable'],
   [/^(modules|worktrees)(\/|$)/, 'the git folders of other checkouts'],
 ];
 

@@ -19,7 +19,7 @@ export interface HistoryPlan {
   /** What the moves do, and what stays and why, a line each. */
   details: string[];
   notes: string[];
-  /** The command with which a ref's change only coincided. */
+  /** The command with which a change only coincided. */
   during?: string;
   /** False if it would drop what the person may have made. */
   isSuggested: boolean;
@@ -57,13 +57,10 @@ export class HistoryPlanner {
 
   async plan(all: Change[]): Promise<HistoryPlan> {
     const elsewhere = checkedOutElsewhere(this.#repository);
-    const doubts = all.filter((it) => it.isUnsure && isRef(this.#nameOf(it)) && !elsewhere.has(this.#nameOf(it)));
-    const doubted = new Set(doubts.map(({ command }) => command?.startedAt));
-    // An editor's `git fetch` or the person's `git add` during a command is not worth a doubt. A loss always is.
-    const changes = all.filter(
-      (it) => !it.isUnsure || it.after.kind === 'absent' || doubted.has(it.command?.startedAt),
-    );
-    const isSuggested = doubts.every(({ after }) => after.kind === 'absent');
+    // What another worktree did to its own branch meanwhile is not in doubt.
+    const changes = all.filter((it) => !it.isUnsure || !elsewhere.has(this.#nameOf(it).replace(/^logs\//, '')));
+    const doubts = changes.filter((it) => it.isUnsure && isHistory(this.#nameOf(it)));
+    const isSuggested = doubts.every((it) => it.after.kind === 'absent' || !isRef(this.#nameOf(it)));
 
     this.#reverse(changes);
     await this.#keepRefs(changes, elsewhere);
@@ -154,7 +151,8 @@ export class HistoryPlanner {
   #keepsHead(changes: Change[]): boolean {
     const heads = [readHead(this.#repository.gitDir), textOf(this.#moves.get('HEAD')?.to ?? ABSENT)];
     const [current] = heads.map(branchIn);
-    const hasMovedOn = changes.length > 0 && changes.at(-1)?.checkout !== checkoutOf(this.#repository);
+    const last = changes.findLast((it) => isHistory(this.#nameOf(it)));
+    const hasMovedOn = last !== undefined && last.checkout !== checkoutOf(this.#repository);
     if (hasMovedOn && current && this.#moves.get(current)?.from.kind === 'file')
       this.#staying.set(current, 'you are on it now');
     const isKept = hasMovedOn || heads.some((head) => this.#staying.has(branchIn(head) ?? 'HEAD'));
