@@ -1,10 +1,10 @@
 // Measures the file tools and checkpoints on large inputs, at a tenth of the size and at the full size.
-// Usage: node bench/files.ts
+// Usage: node bench/files.ts [undo], where `undo` runs only the rows of the checkpoints.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import type { JsonObject } from '../src/sdk/index.ts';
 import { startScriptedModel, type ReceivedRequest } from '../src/sdk/testing/scripted-model.ts';
 
@@ -19,35 +19,38 @@ interface Call {
   thinkMs?: number;
 }
 
-const rows: Record<string, Record<string, number>> = {};
+const samples: Record<string, Record<string, number[]>> = {};
 
-/** Runs the calls in a fresh project and home. Each takes from the model's reply to the next request. */
-async function measure(column: string, fill: (project: string) => void, calls: Call[]): Promise<void> {
+/** Runs each list of calls as a session, in a fresh project and home. A call takes from the reply to the next request. */
+async function measure(column: string, fill: (project: string) => void, ...sessions: Call[][]): Promise<void> {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'claw-bench-'));
   const cwd = path.join(home, 'project');
   const model = await startScriptedModel();
   let repliedAt = 0;
-  const steps = [...calls, undefined].map((call, index) => async ({ results }: ReceivedRequest) => {
-    const label = calls[index - 1]?.label;
-    if (label) (rows[label] ??= {})[column] = Math.round(performance.now() - repliedAt);
-    if (results[0]?.isError) throw new Error(results[0].text);
-    await sleep(call?.thinkMs ?? 0);
-    repliedAt = performance.now();
-    return call ? [call] : 'Done.';
-  });
+  const stepsOf = (calls: Call[]) =>
+    [...calls, undefined].map((call, index) => async ({ results }: ReceivedRequest) => {
+      const label = calls[index - 1]?.label;
+      if (label) ((samples[label] ??= {})[column] ??= []).push(performance.now() - repliedAt);
+      if (results[0]?.isError) throw new Error(results[0].text);
+      await sleep(call?.thinkMs ?? 0);
+      repliedAt = performance.now();
+      return call ? [call] : 'Done.';
+    });
   try {
     fs.mkdirSync(cwd);
     fill(cwd);
     // Otherwise the first write that is flushed waits for all of these.
     await execa('sync');
-    model.play(...steps);
     const env = { HOME: home, PATH: process.env.PATH, ANTHROPIC_API_KEY: 'scripted', ANTHROPIC_BASE_URL: model.url };
-    await execa(CLAW, ['-p', 'Go', '--permission-mode', 'danger-full-access'], {
-      cwd,
-      env,
-      extendEnv: false,
-      stdin: 'ignore',
-    });
+    for (const calls of sessions) {
+      model.play(...stepsOf(calls));
+      await execa(CLAW, ['-p', 'Go', '--permission-mode', 'danger-full-access'], {
+        cwd,
+        env,
+        extendEnv: false,
+        stdin: 'ignore',
+      });
+    }
   } finally {
     model.close();
     fs.rmSync(home, { recursive: true });
@@ -69,6 +72,12 @@ function writeTree(project: string, files: number, lines: number): void {
   }
 }
 
+function writeRepository(project: string, files: number): void {
+  writeTree(project, files, 60);
+  const commit = 'git -c gc.auto=0 -c user.name=bench -c user.email=bench@example.com commit -qm tree';
+  execaSync('sh', ['-c', `git init -q && git add . && ${commit} && git gc -q`], { cwd: project });
+}
+
 function writeLog(file: string, megabytes: number): void {
   const megabyte = `${'INFO served'.padEnd(99, '.')}\n`.repeat(10_000);
   for (let written = 0; written < megabytes; written++) fs.appendFileSync(file, megabyte);
@@ -82,9 +91,29 @@ const edit = (file: string): Call => ({
   input: { path: file, old_string: 'value_1_9 ', new_string: 'nine ' },
 });
 const bash: Call = { tool: 'bash', input: { command: 'date >> out.txt' } };
+const reading: Call = { tool: 'bash', input: { command: 'date' } };
+const repeated = (call: Call): Call[] => Array.from({ length: 9 }, () => call);
 const warmUp: Call = { tool: 'glob_search', input: { pattern: 'absent' } };
 
 for (const [column, share] of Object.entries({ 'ms, a tenth': 0.1, 'ms, full size': 1 })) {
+  await measure(
+    column,
+    (project) => writeRepository(project, 20_000 * share),
+    [
+      read('part-0/file-1.ts'),
+      { label: '20,000 files: first edit, after a 1 s reply', ...edit('part-0/file-1.ts'), thinkMs: 1000 },
+      { label: '20,000 files: first command ever, after a 1 s reply', ...bash, thinkMs: 1000 },
+      ...repeated({ label: '20,000 files: a command that only reads, after a 1 s reply', ...reading, thinkMs: 1000 }),
+      ...repeated({ label: '20,000 files: a command, after a 1 s reply', ...bash, thinkMs: 1000 }),
+      ...repeated({ label: '20,000 files: a command, at once', ...bash }),
+    ],
+    ...repeated({
+      label: "20,000 files: a later session's first command, after a 1 s reply",
+      ...bash,
+      thinkMs: 1000,
+    }).map((call) => [call]),
+  );
+  if (process.argv[2] === 'undo') continue;
   await measure(column, (project) => writeTree(project, 200_000 * share, 1), [
     warmUp,
     { label: '200,000 files: grep', ...grep('value_777_') },
@@ -100,11 +129,9 @@ for (const [column, share] of Object.entries({ 'ms, a tenth': 0.1, 'ms, full siz
     read('big.ts'),
     { label: '10 MB file: edit', ...edit('big.ts') },
   ]);
-  await measure(column, (project) => writeTree(project, 20_000 * share, 60), [
-    read('part-0/file-1.ts'),
-    { label: '20,000 files: first edit, after a 1 s reply', ...edit('part-0/file-1.ts'), thinkMs: 1000 },
-    { label: '20,000 files: first command, after a 2 s reply', ...bash, thinkMs: 2000 },
-    { label: '20,000 files: next command, at once', ...bash },
-  ]);
 }
-console.table(rows);
+const median = (values: number[]): number => Math.round(values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0);
+const medians = (row: Record<string, number[]>) => Object.entries(row).map(([name, values]) => [name, median(values)]);
+console.table(
+  Object.fromEntries(Object.entries(samples).map(([name, row]) => [name, Object.fromEntries(medians(row))])),
+);
