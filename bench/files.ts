@@ -102,7 +102,7 @@ for (const [column, share] of Object.entries({ 'ms, a tenth': 0.1, 'ms, full siz
     [
       read('part-0/file-1.ts'),
       { label: '20,000 files: first edit, after a 1 s reply', ...edit('part-0/file-1.ts'), thinkMs: 1000 },
-      { label: '20,000 files: first command ever, after a 1 s reply', ...bash, thinkMs: 1000 },
+      { ...bash, thinkMs: 1000 },
       ...repeated({ label: '20,000 files: a command that only reads, after a 1 s reply', ...reading, thinkMs: 1000 }),
       ...repeated({ label: '20,000 files: a command, after a 1 s reply', ...bash, thinkMs: 1000 }),
       ...repeated({ label: '20,000 files: a command, at once', ...bash }),
@@ -113,6 +113,9 @@ for (const [column, share] of Object.entries({ 'ms, a tenth': 0.1, 'ms, full siz
       thinkMs: 1000,
     }).map((call) => [call]),
   );
+  await measure(column, (project) => writeRepository(project, 20_000 * share), [
+    { label: '20,000 files: the first command ever, after a 1 s reply', ...bash, thinkMs: 1000 },
+  ]);
   if (process.argv[2] === 'undo') continue;
   await measure(column, (project) => writeTree(project, 200_000 * share, 1), [
     warmUp,

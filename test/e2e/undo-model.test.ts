@@ -1,6 +1,7 @@
 // Runs seeded mixes of prompts, a person's edits, kills and undos through the built claw, beside a model of what each
 // undo must leave. Every content is unique, so a file that matches the model has lost nothing.
 // UNDO_SEEDS=50 tries more.
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -96,7 +97,7 @@ async function openWorld(filler) {
   for (let index = 0; index < filler; index++) stage.write(`filler/${index % 50}/${index}`, '');
   const bash = (command) => [{ tool: 'bash', input: { command } }];
   const signals = scratchDir();
-  const signal = () => path.join(signals, `signal-${model.fresh().match(/\d+/)}`);
+  const signal = () => path.join(signals, randomUUID());
   const coincided = [];
 
   /** The model's reply that carries out an action. */
@@ -143,7 +144,7 @@ async function openWorld(filler) {
 
   async function prompt({ actions, isKilled }) {
     const step = [];
-    const [marker, started] = [`made-${model.fresh().match(/\d+/)}`, signal()];
+    const [marker, started] = [`made-${stage.model.requests.length}`, signal()];
     model.steps.push(step);
     coincided.length = 0;
     for (const it of actions) {

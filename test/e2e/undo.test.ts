@@ -120,7 +120,7 @@ test('what only coincided with a command is listed under it, and can be left out
   stage.model.play(write('a', 'x'), bash('sh test.sh'));
   await stage.claw(['-p', 'Test']);
   const shown = await stage.claw(['-p', '/changes', '--continue']);
-  expect(shown.stdout).toMatch(/\+x\n[^]*Changed while `sh test.sh` ran, perhaps not by it:\n- coincided/);
+  expect(shown.stdout).toMatch(/\+x\n[^]*Perhaps not claw's, changed while `sh test.sh` ran:\n- coincided/);
   await stage.claw(['undo', '--yes', '--skip-unsure']);
   expect([stage.exists('a'), stage.exists('coincided')]).toEqual([false, true]);
 });
@@ -204,7 +204,7 @@ test('/undo and /rewind use the same view, where a typed "no" is a no', async ()
   chat.type(KEYS.enter);
   await chat.asks('Files only');
   chat.type('2');
-  await chat.asks('reject extra.txt removed');
+  await chat.asks('reject extra.txt created');
   chat.type(`${KEYS.down} ${KEYS.enter}`);
   await chat.settles('Took back everything since "Edit" (1 file).');
   expect([stage.read('app.txt'), stage.exists('extra.txt')]).toEqual([LINES, true]);

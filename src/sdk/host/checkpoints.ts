@@ -1,8 +1,13 @@
+import type { PastPrompt } from './conversation.ts';
+
+/** Which way a change is told: as it was made, or as taking it back will change the file. */
+export type Direction = 'made' | 'undo';
+
 /** A file, a rename or a repository's history, which can be taken back by itself. */
 export interface PlannedChange {
   path: string;
   /** A few words, such as `created`. */
-  summary: string;
+  summary(direction: Direction): string;
   /** For history: what goes back, a line each. */
   details?: string[];
   /** The command that ran when it came about, if nothing else ties it to claw. Someone else may have made it. */
@@ -10,7 +15,7 @@ export interface PlannedChange {
   /** Whether to take it back unless the person says otherwise. */
   isSuggested: boolean;
   /** For a text file: each run of changed lines, as a hunk of a unified diff. */
-  hunks(): string[];
+  hunks(direction: Direction): string[];
 }
 
 /** A change to take back: whole, or only the hunks at some indexes. */
@@ -49,8 +54,8 @@ export interface CheckpointsApi {
   planUndo(steps: number, paths?: string[]): Promise<Restoration | undefined>;
   /** Takes back all that this conversation changed from the first of `promptIds` on. With none, no file changes. */
   planRewind(promptIds: string[], prompt: { text: string; at: number }): Promise<Restoration>;
-  /** What is left of the changes of these prompts, or of the last one that made any. Its diffs show them as they were made. */
-  planReview(prompts?: { id: string; at: number }[]): Promise<Restoration | undefined>;
+  /** What is left of the changes of these prompts, or of the last one that made any. */
+  planReview(prompts?: PastPrompt[]): Promise<Restoration | undefined>;
   /** How many files each prompt changed, by its id. */
   countChangedFiles(): Promise<Map<string, number>>;
 }

@@ -41,6 +41,17 @@ describe.each([0, LARGE])('with %i other files', (filler) => {
     expect((await project.plan()).paths).toEqual(['d/a', 'e/b', 'e/c']);
   });
 
+  test('a command that makes more events than the kernel queues is still seen whole', async () => {
+    const project = openProject({ 'a/1': '', 'a/2': '', 'b/last': 'old' }, filler);
+    const storm = () => {
+      for (let index = 0; index < 20_000; index++)
+        fs.utimesSync(`${project.workspace.root}/a/${1 + (index % 2)}`, 1, 1);
+      fs.rmSync(`${project.workspace.root}/b/last`);
+    };
+    await project.prompt(project.bash('build', {}, storm));
+    expect((await project.undo()).paths).toEqual(['b/last']);
+  });
+
   test('a write through a hard link from outside is found', async () => {
     const project = openProject({ a: 'old' }, filler);
     project.sh('ln a ../other');

@@ -1,5 +1,7 @@
+import fs from 'node:fs';
+import os from 'node:os';
 import * as fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { LARGE, openProject } from './project.ts';
 
 const STATE =
@@ -83,7 +85,7 @@ test('any mix of git commands is taken back', async () => {
       expect(project.state()).toEqual(before);
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 20), endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: 10 * Number(process.env.UNDO_SEEDS ?? 2), endOnFailure: true });
 });
 
 test("a commit stays once the person has made another, and claw's edit is taken out of the files", async () => {
@@ -203,4 +205,19 @@ test("a replacement that ran over git's own files is taken back", async () => {
   expect(() => project.sh('git fsck')).toThrow('corrupt');
   await project.undo();
   expect(project.state()).toEqual(before);
+});
+
+const OTHER_DISK = '/dev/shm';
+const hasOtherDisk = fs.existsSync(OTHER_DISK) && fs.statSync(OTHER_DISK).dev !== fs.statSync(os.tmpdir()).dev;
+
+test.runIf(hasOtherDisk)('where no hard link can be made, objects are copied', async () => {
+  const project = openRepository();
+  const state = fs.mkdtempSync(`${OTHER_DISK}/claw-test-`);
+  onTestFinished(() => fs.rmSync(state, { recursive: true }));
+  fs.symlinkSync(state, project.workspace.stateDir);
+  const before = project.state();
+  await project.prompt(project.bash('rm -rf .git'));
+  await project.undo();
+  expect(project.state()).toEqual(before);
+  await project.restart();
 });

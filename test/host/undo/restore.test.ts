@@ -87,7 +87,7 @@ test('any choice of hunks is rejected exactly, and the rest is still there to re
     await project.prompt(project.write('f', after));
     const review = await project.review();
     const [change] = review.changes;
-    const hunks = change.hunks();
+    const hunks = change.hunks('made');
     const isRejected = (at) => (mask >> at) & 1;
     await review.apply([{ change, hunks: [...hunks.keys()].filter(isRejected) }]);
     // From the last up, so that each hunk's line numbers still hold.

@@ -11,7 +11,7 @@ import { canWatch, FolderWatcher } from './folder-watcher.ts';
 import { isCapturedFolder, Mirror } from './mirror.ts';
 import { pinNamed, pinTracked, unpinNamed } from './pins.ts';
 import { HEARTBEAT_MS, recoverKilledRuns } from './recovery.ts';
-import { NO_ROOM, TOO_MANY_PATHS } from './rules.ts';
+import { NO_ROOM, ON_ANOTHER_DISK, TOO_MANY_PATHS } from './rules.ts';
 import { Scan, type Difference, type ScanOptions } from './scan.ts';
 import type { Target } from './shell-effects.ts';
 import { lossesAt, noteUncapturedChanges, type Loss } from './uncaptured.ts';
@@ -186,6 +186,8 @@ export class CommandTracker {
   async #account(mirror: Mirror, differences: Difference[], commands: Command[], yieldFn: YieldFn): Promise<void> {
     if (this.#step && commands.length > 0 && differences.length > 0) {
       await new Attribution(mirror, this.#step, [...commands]).record(differences, yieldFn);
+      for (const { after } of differences)
+        if (this.#unkept.has(after.file)) this.#step.miss(after.file, ON_ANOTHER_DISK);
     }
     mirror.saveEntries();
     for (const { before, after } of differences) {

@@ -12,6 +12,7 @@ import type { Mirror, MirrorEntry } from './mirror.ts';
 export const REBUILDABLE = 'dependencies or build output';
 export const HOME_FOLDER = 'what commands change is not captured in a home folder';
 export const TOO_MANY_PATHS = 'past the limit of 200,000 paths';
+export const ON_ANOTHER_DISK = 'too large to copy from another disk';
 export const NO_ROOM = 'no room is left for copies';
 
 const MB = 2 ** 20;
@@ -69,11 +70,10 @@ export class CaptureRules {
     return isTracked || !this.isIgnored(file, false) ? ROOM.source : ROOM.smallOrTracked;
   }
 
-  isRebuildable(folder: string): boolean {
+  #isRebuildable(folder: string): boolean {
     const name = path.basename(folder);
-    if (TOOL_FOLDER.test(name)) return true;
-    if (!this.#holdsIgnored(folder)) return false;
-    return OUTPUT_FOLDER.test(name) || MARKERS.some((marker) => fs.existsSync(path.join(folder, marker)));
+    if (TOOL_FOLDER.test(name) || (OUTPUT_FOLDER.test(name) && this.#holdsIgnored(folder))) return true;
+    return MARKERS.some((marker) => fs.existsSync(path.join(folder, marker)));
   }
 
   #reasonInGitDir({ file, kind }: MirrorEntry, { name }: GitPath): string | undefined {
@@ -86,7 +86,7 @@ export class CaptureRules {
     const { workspace, entries } = this.#mirror;
     if (file === workspace.root) return isInside(workspace.home, file) ? HOME_FOLDER : undefined;
     if (OTHER_HISTORY.test(path.basename(file))) return "a repository that is not git's";
-    if (this.isRebuildable(file)) return REBUILDABLE;
+    if (this.#isRebuildable(file)) return REBUILDABLE;
     if (entries.size > MAX_PATHS && !entries.has(file)) return TOO_MANY_PATHS;
     const isHuge = (pin !== undefined || this.#holdsIgnored(file)) && holdsMoreThan(file, MAX_IGNORED_PATHS);
     return isHuge ? 'a folder of over 10,000 files' : undefined;

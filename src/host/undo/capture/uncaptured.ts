@@ -6,7 +6,7 @@ import type { StepWriter } from '../storage/step.ts';
 import type { Command } from './command.ts';
 import type { Mirror } from './mirror.ts';
 import { leftOutAbove } from './pins.ts';
-import { CaptureRules, HOME_FOLDER, REBUILDABLE } from './rules.ts';
+import { CaptureRules, HOME_FOLDER, ON_ANOTHER_DISK, REBUILDABLE } from './rules.ts';
 import type { Target } from './shell-effects.ts';
 
 export interface Loss {
@@ -21,7 +21,7 @@ export function lossesAt(mirror: Mirror, targets: Target[], unkept: Set<string>)
   const rules = new CaptureRules(mirror);
   const uncopied = [
     ...mirror.skipped.values().map(({ file, kind, skipped = '' }) => ({ file, kind, reason: skipped })),
-    ...unkept.values().map((file) => ({ file, kind: 'folder', reason: 'too large to copy from another disk' })),
+    ...unkept.values().map((file) => ({ file, kind: 'folder', reason: ON_ANOTHER_DISK })),
   ].filter(({ kind, reason }) => kind !== 'special' && reason !== REBUILDABLE);
   const losses = targets.flatMap(({ path: target, spares }): Loss[] => {
     const isSpared = ({ file, kind }: (typeof uncopied)[number]): boolean =>

@@ -17,7 +17,6 @@ const OBJECT = /^([\da-f]{2}\/[\da-f]+|pack\/pack-[\da-f]+\.\w+|info\/alternates
 
 /** Follows no links, since a command could point one at a folder that it may not read. */
 function objectsIn(folder: string): string[] {
-  if (obstacleAbove(path.join(folder, 'pack')) !== undefined) return [];
   const groups = entriesIn(folder).filter((entry) => entry.isDirectory());
   return groups
     .flatMap((group) =>
@@ -41,7 +40,8 @@ export class ObjectBackup {
   /** Resolves to false if they are too large to copy. */
   async update(yieldFn: YieldFn): Promise<boolean> {
     const present = path.join(this.#backup, PRESENT);
-    const [theirs, ours] = [new Set(objectsIn(this.#objects)), new Set(objectsIn(present))];
+    const isReachable = obstacleAbove(path.join(this.#objects, 'pack')) === undefined;
+    const [theirs, ours] = [new Set(isReachable ? objectsIn(this.#objects) : []), new Set(objectsIn(present))];
     const gone = path.join(this.#backup, `${GONE}${Date.now()}`);
     for (const name of ours.difference(theirs)) {
       ifPresent(() => fs.renameSync(path.join(present, name), this.#prepared(gone, name, 0o700)));

@@ -30,14 +30,21 @@ export class GitPaths {
   readonly own: Repository;
   /** The parts of it that lie outside the project. */
   readonly outerParts: string[];
+  readonly #root: string;
 
   constructor(root: string) {
     const outer = outerGitDir(root);
     const gitDir = outer === undefined ? path.join(root, '.git') : realPath(gitDirOf(root));
     const commonDir = outer ?? gitDir;
     const shared = ['refs', 'packed-refs', 'logs/refs', 'objects'].map((name) => path.join(commonDir, name));
+    this.#root = root;
     this.own = { gitDir, commonDir };
     this.outerParts = outer === undefined ? [] : [gitDir, ...(gitDir === commonDir ? [] : shared)];
+  }
+
+  /** Where the person sees a repository. A worktree's goes by the name of its `.git` file. */
+  dotGitOf({ gitDir }: Pick<Repository, 'gitDir'>): string {
+    return gitDir === this.own.gitDir ? path.join(this.#root, '.git') : gitDir;
   }
 
   of(file: string): GitPath | undefined {

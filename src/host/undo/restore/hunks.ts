@@ -1,14 +1,12 @@
 // Splits a file's move into runs of changed lines, each of which can be made by itself.
 import { hunksBetween, type Hunk } from '../../../sdk/files/hunks.ts';
+import type { Direction } from '../../../sdk/index.ts';
 import { snapshot, type Snapshot } from '../storage/snapshot.ts';
 import { byteLines } from './merge.ts';
 import type { Move } from './reverse.ts';
 
 const CONTEXT = 3;
 const MAX_BYTES = 4 * 2 ** 20;
-
-/** Which way a diff reads: as the move will change the file, or as the change that it takes back was made. */
-export type Direction = 'undo' | 'made';
 
 export function isText({ from, to }: Move): boolean {
   const fits = ({ kind, bytes }: Snapshot): boolean =>

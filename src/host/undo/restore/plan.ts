@@ -54,8 +54,7 @@ export async function planReversal(context: PlanContext, changes: Change[], rena
     const repository = git.of(ofRepository[0]?.file ?? '');
     if (!repository) continue;
     const { notes, keptCheckouts: kept, ...history } = await new HistoryPlanner(context, repository).plan(ofRepository);
-    if (history.moves.length > 0)
-      plan.items.push({ ...history, file: itemPathOf(context, repository.gitDir), renames: [] });
+    if (history.moves.length > 0) plan.items.push({ ...history, file: git.dotGitOf(repository), renames: [] });
     plan.notes.push(...notes);
     for (const startedAt of kept) keptCheckouts.add(startedAt);
   }
@@ -111,7 +110,7 @@ export async function planRemainder(context: PlanContext, changes: Change[], ren
     if (gitDir === undefined) continue;
     const details = ['The rest of its history goes back'];
     plan.items.push({
-      file: itemPathOf(context, gitDir),
+      file: git.dotGitOf({ gitDir }),
       moves: ofRepository,
       renames: [],
       details,
@@ -121,11 +120,6 @@ export async function planRemainder(context: PlanContext, changes: Change[], ren
   const undone = renames.filter(({ from }) => read(from).kind !== 'absent');
   addItems(plan, { moves: byRepository.get(undefined) ?? [], renames: undone }, git, () => ({ isSuggested: true }));
   return plan;
-}
-
-/** A worktree's history goes by the name of its `.git` file. */
-export function itemPathOf({ git, workspace }: Pick<PlanContext, 'git' | 'workspace'>, gitDir: string): string {
-  return gitDir === git.own.gitDir ? path.join(workspace.root, '.git') : gitDir;
 }
 
 function addItems(

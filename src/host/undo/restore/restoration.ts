@@ -1,10 +1,10 @@
 // A plan as slash commands see it.
-import type { PlannedChange, Restoration, Selection, Workspace } from '../../../sdk/index.ts';
+import type { Direction, PlannedChange, Restoration, Selection, Workspace } from '../../../sdk/index.ts';
 import { shortPath } from '../../../sdk/paths.ts';
 import { foldersAbove } from '../lstat.ts';
 import { hasSameContent } from '../storage/snapshot.ts';
 import { applyWork, type Application } from './apply.ts';
-import { isText, patchesOf, withOnly, type Direction } from './hunks.ts';
+import { isText, patchesOf, withOnly } from './hunks.ts';
 import type { Item, Plan } from './plan.ts';
 import type { Move } from './reverse.ts';
 import { settle, type Work } from './settle.ts';
@@ -12,11 +12,10 @@ import { settle, type Work } from './settle.ts';
 export function toRestoration(
   plan: Plan,
   subject: string,
-  direction: Direction,
   application: Omit<Application, 'skipsFailures'>,
 ): Restoration {
   const { workspace, git, step } = application;
-  const items = new Map(plan.items.map((item) => [describe(item, direction, workspace), item]));
+  const items = new Map(plan.items.map((item) => [describe(item, workspace), item]));
 
   function workFor(selection: Selection[]): Work {
     const parts = selection.flatMap(({ change, hunks }): Work[] => {
@@ -44,23 +43,20 @@ export function toRestoration(
   };
 }
 
-function describe(
-  { file, moves, renames, details, during, isSuggested }: Item,
-  direction: Direction,
-  workspace: Workspace,
-): PlannedChange {
+function describe({ file, moves, renames, details, during, isSuggested }: Item, workspace: Workspace): PlannedChange {
   const base = { path: shortPath(file, workspace), during, isSuggested, hunks: () => [] };
   const [[move], [rename]] = [moves, renames];
   if (rename)
     return {
       ...base,
-      summary: `${direction === 'undo' ? 'moved back from' : 'moved to'} ${shortPath(rename.from, workspace)}`,
+      summary: (direction) =>
+        `${direction === 'undo' ? 'moved back from' : 'moved to'} ${shortPath(rename.from, workspace)}`,
     };
-  if (details || !move) return { ...base, summary: "git's history", details };
+  if (details || !move) return { ...base, summary: () => "git's history", details };
   return {
     ...base,
-    summary: summaryOf(move, direction),
-    hunks: () => (isText(move) ? patchesOf(move, direction) : []),
+    summary: (direction) => summaryOf(move, direction),
+    hunks: (direction) => (isText(move) ? patchesOf(move, direction) : []),
   };
 }
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { defineCommand } from '../../../sdk/index.ts';
 import { askRejections } from '../undo/ask.ts';
 import { message, reject, scopeOf, selectionOf } from '../undo/take-back.ts';
-import { inGroups, itemViews, limitViews, reviewItems, text } from '../undo/views.ts';
+import { changeViews, inGroups, limitViews, reviewItems, text } from '../undo/views.ts';
 
 export default defineCommand({
   name: 'changes',
@@ -19,11 +19,12 @@ export default defineCommand({
     if (plan.changes.length === 0) return message(`No change of ${plan.subject} is left to review.`, views);
 
     const changes = inGroups(plan.changes);
-    const items = reviewItems(changes, () => false);
+    const diffs = changeViews(changes, 'made');
     const title = `Changes of ${plan.subject}`;
-    if (!interactive) return { views: [text(`${title}:`), ...itemViews(items), ...views] };
+    if (!interactive) return { views: [text(`${title}:`), ...diffs, ...views] };
+    const items = reviewItems(changes, () => false);
     const choices = [{ value: 'no', label: 'Keep all' }];
-    const rejections = await askRejections(context.ask, { text: title, choices, items, views });
+    const rejections = await askRejections(context.ask, { text: title, choices, items, diffs, views });
     if (!rejections?.length) return message(`Kept all changes of ${plan.subject}.`);
     const left = await reject(plan, changes, { subject: plan.subject, items, rejections, isReview: true }, context);
     const rejected = scopeOf(selectionOf(changes, rejections));

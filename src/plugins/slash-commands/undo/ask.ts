@@ -1,7 +1,7 @@
 // Asks what to take back. The terminal draws the review itself. Other front ends get plain questions.
 import type { Ask, Choice, View } from '../../../sdk/index.ts';
 import { rejectionsIn, type Rejection, type ReviewItem } from '../../../sdk/review.ts';
-import { itemViews, viewOf } from './views.ts';
+import { viewOf } from './views.ts';
 
 const ONE_BY_ONE: Choice[] = [
   { value: 'keep', label: 'Keep' },
@@ -14,16 +14,19 @@ export function presetRejections(items: ReviewItem[]): Rejection[] {
   return items.flatMap(({ isRejected }, item) => (isRejected ? { item } : []));
 }
 
-/** Undefined if the person declines, or nobody is there. `choices` have the values `yes`, for the preset, and `no`. */
+/**
+ * Undefined if the person declines, or nobody is there. `choices` have the values `yes`, for the preset, and `no`.
+ * `diffs` stand in for the review where it is not drawn.
+ */
 export async function askRejections(
   ask: Ask,
-  question: { text: string; choices: Choice[]; items: ReviewItem[]; views: View[] },
+  question: { text: string; choices: Choice[]; items: ReviewItem[]; diffs: View[]; views: View[] },
 ): Promise<Rejection[] | undefined> {
-  const { text, items, views } = question;
+  const { text, items, diffs, views } = question;
   const hasItems = items.length > 0;
   const answer = await ask({
     text,
-    views: [...itemViews(items), ...views],
+    views: [...diffs, ...views],
     choices: [...question.choices, ...(hasItems ? [{ value: 'each', label: 'Choose one by one' }] : [])],
     review: hasItems ? { items, views } : undefined,
   });

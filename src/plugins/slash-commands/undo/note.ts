@@ -8,7 +8,7 @@ export interface Rejected {
   subject: string;
   items: ReviewItem[];
   rejections: Rejection[];
-  /** Whether the items' diffs show the changes as they were made, and not as they were taken back. */
+  /** A plain undo only names the files. */
   isReview: boolean;
 }
 
@@ -29,11 +29,7 @@ export function noteOf({ subject, items, rejections, isReview }: Rejected): stri
       room -= diff.length;
       return `${label}:\n${diff}`;
     });
-    lines.push(
-      '',
-      isReview ? 'Rejected, and no longer in the files:' : 'Taken back, by these edits:',
-      ...shortened(diffs),
-    );
+    lines.push('', 'Rejected, and no longer in the files:', ...shortened(diffs));
     if (reason !== undefined) lines.push(`The user's reason: ${reason}`);
   }
   return lines.join('\n');

@@ -4,7 +4,7 @@ import type { Rejection } from '../../../sdk/review.ts';
 import type { Switches } from './arguments.ts';
 import { askRejections, presetRejections } from './ask.ts';
 import { noteOf, type Rejected } from './note.ts';
-import { fileCount, inGroups, itemViews, labelsOf, limitViews, listed, reviewItems, text } from './views.ts';
+import { changeViews, fileCount, inGroups, limitViews, listed, reviewItems, text } from './views.ts';
 
 export const NOTHING_CHANGED = 'Nothing was changed.';
 const READ_ONLY = 'Files cannot change in read-only mode. Change the mode first.';
@@ -30,18 +30,22 @@ export async function takeBack(
   const { host, ask } = context;
   if (plan.changes.length > 0 && host.permissions.mode() === 'read-only') return failure(READ_ONLY);
   const changes = inGroups(plan.changes);
-  const items = reviewItems(changes, ({ isSuggested, during }) => isSuggested && !(skipUnsure && during !== undefined));
-  const spared = labelsOf(items.filter(({ isRejected }) => !isRejected));
+  const isPreset = ({ isSuggested, during }: PlannedChange): boolean => isSuggested && !(skipUnsure && during);
+  const diffs = changeViews(changes.filter(isPreset), 'undo');
+  const spared = changes
+    .filter((it) => !isPreset(it))
+    .map(({ path, during }) => `${path} (changed while \`${during}\` ran)`);
   const views = [...listed('Left as it is, unless you choose it or name its path:', spared), ...limitViews(plan)];
   if (plan.conflicts.length > 0 && !skipConflicts) {
     const stop = 'Stopped at a conflict, and nothing was changed. To take back the rest, add --skip-conflicts.';
-    return failure(stop, [...itemViews(items), ...views]);
+    return failure(stop, [...diffs, ...views]);
   }
 
   const scope = (chosen: Rejection[]): string => scopeOf(selectionOf(changes, chosen), moveConversation !== undefined);
+  const items = reviewItems(changes, isPreset);
   const preset = presetRejections(items);
-  if (yes) host.show([...itemViews(items.filter(({ isRejected }) => isRejected)), ...views]);
-  const question = { text: `Take back ${plan.subject} (${scope(preset)})?`, choices: YES_OR_NO, items, views };
+  if (yes) host.show([...diffs, ...views]);
+  const question = { text: `Take back ${plan.subject} (${scope(preset)})?`, choices: YES_OR_NO, items, diffs, views };
   const rejections = yes ? preset : await askRejections(ask, question);
   if (!rejections && !host.interactive) return failure(`${NOTHING_CHANGED} To go ahead without a question, add --yes.`);
   // To keep everything is to say no, unless nothing was proposed but to move the conversation or to close an undo.

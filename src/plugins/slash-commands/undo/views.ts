@@ -1,5 +1,5 @@
 // How a plan looks: as a review for the terminal, and as plain views everywhere else.
-import type { PlannedChange, Restoration, View } from '../../../sdk/index.ts';
+import type { Direction, PlannedChange, Restoration, View } from '../../../sdk/index.ts';
 import type { ReviewItem } from '../../../sdk/review.ts';
 
 const MAX_LISTED = 30;
@@ -17,34 +17,48 @@ export function inGroups(changes: PlannedChange[]): PlannedChange[] {
   ];
 }
 
+function headingOf(during: string): string {
+  return `Perhaps not claw's, changed while \`${during}\` ran`;
+}
+
+/** A review shows each change as it was made. */
 export function reviewItems(changes: PlannedChange[], isRejected: (change: PlannedChange) => boolean): ReviewItem[] {
   let room = MAX_REVIEW_CHARS;
   return changes.map((change) => {
-    const { path: label, summary, during, details } = change;
-    const hunks = room > 0 ? change.hunks() : [];
+    const { path: label, during } = change;
+    const hunks = room > 0 ? change.hunks('made') : [];
+    const details = room > 0 ? detailsOf(change) : [...detailsOf(change), 'There are too many changes to show each.'];
     room -= hunks.reduce((sum, hunk) => sum + hunk.length, 0);
-    const group = during === undefined ? undefined : `Changed while \`${during}\` ran, perhaps not by it`;
-    const unshown = room > 0 ? [] : ['There are too many changes to show each.'];
-    return { label, summary, group, hunks, details: details ?? unshown, isRejected: isRejected(change) };
+    const group = during && headingOf(during);
+    return { label, summary: change.summary('made'), group, hunks, details, isRejected: isRejected(change) };
   });
 }
 
-export function itemViews(items: ReviewItem[]): View[] {
-  const groups = Map.groupBy(items, ({ group }) => group);
+function detailsOf({ details }: PlannedChange): string[] {
+  return details ? ['If it is taken back:', ...details.map((line) => `  ${line}`)] : [];
+}
+
+export function changeViews(changes: PlannedChange[], direction: Direction): View[] {
   let room = MAX_PRINTED_DIFFS;
-  return [...groups].flatMap(([group, ofGroup]) => {
-    const shown = ofGroup.slice(0, room);
-    room -= shown.length;
+  return [...Map.groupBy(changes, ({ during }) => during)].flatMap(([during, ofGroup]) => {
+    // History is never among those that are only counted.
+    const shown = ofGroup.filter(({ details }) => room-- > 0 || details !== undefined);
     const rest = ofGroup.length - shown.length;
     return [
-      ...(group === undefined ? [] : listed(`${group}:`, labelsOf(ofGroup))),
-      ...shown.map((item) => viewOf(item)),
+      ...(during === undefined ? [] : listed(`${headingOf(during)}:`, pathsOf(ofGroup))),
+      ...shown.map((it) => {
+        const details = direction === 'made' ? detailsOf(it) : (it.details ?? []);
+        return viewOf({ label: it.path, summary: it.summary(direction), details }, it.hunks(direction));
+      }),
       ...(rest > 0 ? [text(`…and ${rest} more ${rest === 1 ? 'file' : 'files'}.`)] : []),
     ];
   });
 }
 
-export function viewOf({ label, summary, details, hunks: all }: ReviewItem, hunks: string[] = all): View {
+export function viewOf(
+  { label, summary, details }: Pick<ReviewItem, 'label' | 'summary' | 'details'>,
+  hunks: string[],
+): View {
   if (hunks.length === 0) return text([`${label}: ${summary}`, ...details.map((line) => `  ${line}`)].join('\n'));
   const lines = hunks.join('').split('\n');
   const shown =
@@ -62,8 +76,8 @@ export function limitViews({ uncaptured, conflicts }: Restoration): View[] {
   ];
 }
 
-export function labelsOf(items: ReviewItem[]): string[] {
-  return items.map(({ label }) => label);
+function pathsOf(changes: PlannedChange[]): string[] {
+  return changes.map(({ path }) => path);
 }
 
 export function text(content: string): View {

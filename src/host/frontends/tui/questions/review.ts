@@ -67,7 +67,7 @@ export class ReviewForm implements Form {
     const title = hang(accent('? '), bold(oneLine(this.#title)), width).slice(0, maxRows > 12 ? 2 : 1);
     const field = this.#input ? [accent('Why? ') + this.#input.render(width - 5).join('')] : [];
     const hints = indented(flow(this.#hints().map(dim), width - 2)).map((row) => (isArmed ? row : ''));
-    const footer = [...field, ...hints].slice(0, Math.max(1, maxRows >> 2));
+    const footer = [...(maxRows > 16 ? [''] : []), ...field, ...hints].slice(0, Math.max(1, maxRows >> 2));
     const room = Math.max(1, maxRows - title.length - footer.length);
     const list = this.#listRows(width, Math.min(MAX_LIST_ROWS, Math.ceil(room / 3)));
     return [...title, ...list, ...this.#previewRows(width, room - list.length), ...footer];
