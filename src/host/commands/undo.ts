@@ -11,10 +11,8 @@ export default class Undo extends Command {
   static override description =
     'It shows the diff first, and keeps your own edits. Run it again to reverse the undo, or to finish one that was stopped.';
   static override examples = ['claw undo', 'claw undo --yes', 'claw undo 3', 'claw undo src/app.ts docs'];
-  static override strict = false;
   static override args = {
-    steps: Args.string({ description: 'How many steps to go back. The default is 1' }),
-    paths: Args.string({ description: 'Take back only these files and folders' }),
+    what: Args.string({ multiple: true, description: 'How many steps to go back (1), then any paths to limit it to' }),
   };
   static override flags = {
     yes: Flags.boolean({ char: 'y', summary: 'Do not ask first' }),
@@ -23,11 +21,11 @@ export default class Undo extends Command {
   };
 
   async run(): Promise<void> {
-    const { argv, flags } = await this.parse(Undo);
+    const { args, flags } = await this.parse(Undo);
     const switches = (['yes', 'skip-conflicts', 'skip-unsure'] as const)
       .filter((name) => flags[name])
       .map((name) => `--${name}`);
-    const words = argv.map((word) => JSON.stringify(word));
+    const words = (args.what ?? []).map((word) => JSON.stringify(word));
     // The person asks for this write, so the mode that binds the model does not apply.
     const settings = { permissionMode: 'workspace-write' } as const;
     await withSession({ ...terminalPrompter, interactive: process.stdin.isTTY, settings }, async (session) => {

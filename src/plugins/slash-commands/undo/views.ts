@@ -5,6 +5,7 @@ import type { ReviewItem } from '../../../sdk/review.ts';
 const MAX_LISTED = 30;
 const MAX_PRINTED_DIFFS = 50;
 const MAX_PRINTED_LINES = 2000;
+const MAX_LINE_CHARS = 1000;
 /** The diffs of a review travel to the terminal at once. Past this, a file can still be kept or rejected whole. */
 const MAX_REVIEW_CHARS = 4_000_000;
 
@@ -26,12 +27,18 @@ export function reviewItems(changes: PlannedChange[], isRejected: (change: Plann
   let room = MAX_REVIEW_CHARS;
   return changes.map((change) => {
     const { path: label, during } = change;
-    const hunks = room > 0 ? change.hunks('made') : [];
+    const hunks = room > 0 ? hunksOf(change, 'made') : [];
     const details = room > 0 ? detailsOf(change) : [...detailsOf(change), 'There are too many changes to show each.'];
     room -= hunks.reduce((sum, hunk) => sum + hunk.length, 0);
     const group = during && headingOf(during);
     return { label, summary: change.summary('made'), group, hunks, details, isRejected: isRejected(change) };
   });
+}
+
+function hunksOf(change: PlannedChange, direction: Direction): string[] {
+  const clip = (line: string): string =>
+    line.length > MAX_LINE_CHARS ? `${line.slice(0, MAX_LINE_CHARS).toWellFormed()}…` : line;
+  return change.hunks(direction).map((hunk) => hunk.split('\n').map(clip).join('\n'));
 }
 
 function detailsOf({ details }: PlannedChange): string[] {
@@ -48,7 +55,7 @@ export function changeViews(changes: PlannedChange[], direction: Direction): Vie
       ...(during === undefined ? [] : listed(`${headingOf(during)}:`, pathsOf(ofGroup))),
       ...shown.map((it) => {
         const details = direction === 'made' ? detailsOf(it) : (it.details ?? []);
-        return viewOf({ label: it.path, summary: it.summary(direction), details }, it.hunks(direction));
+        return viewOf({ label: it.path, summary: it.summary(direction), details }, hunksOf(it, direction));
       }),
       ...(rest > 0 ? [text(`…and ${rest} more ${rest === 1 ? 'file' : 'files'}.`)] : []),
     ];
