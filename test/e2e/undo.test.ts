@@ -227,3 +227,13 @@ test('without the terminal, /changes asks hunk by hunk, and "all" spans the conv
   ]);
   expect(lastSent(stage)).toMatch(/\+good.*reason: not good.*\+extra/);
 });
+
+test('the model hears what went back in git', async () => {
+  const stage = await openStage();
+  stage.git('commit', '-q', '--allow-empty', '-m', 'first');
+  stage.model.play(bash('git commit --allow-empty -m second'));
+  await stage.claw(['-p', 'Commit']);
+  for (const text of ['/undo --yes', 'Go on']) await stage.claw(['-p', text, '--continue']);
+  expect(stage.git('log', '--format=%s')).toBe('first');
+  expect(lastSent(stage)).toMatch(/main goes back to \w+\\n +without \w+ second/);
+});

@@ -92,6 +92,15 @@ test('a denied file is never copied', async () => {
   expect(JSON.stringify(project.tree(stateDir))).not.toContain('top secret');
 });
 
+test('a file that is denied after it was copied gets into no step', async () => {
+  const project = openProject({ plans: 'top secret' });
+  await sleep(50);
+  await project.prompt(project.bash('build'));
+  project.boundary.hiddenPaths.push(`${project.workspace.root}/plans`);
+  await project.prompt(project.bash('rm plans'));
+  expect(await project.plan()).toMatchObject({ paths: [], uncaptured: ['plans (denied by a rule)'] });
+});
+
 test('changes in read-only folders are taken back', async () => {
   const project = openProject({ 'src/deep/a': 'old' });
   const before = project.tree();

@@ -38,14 +38,14 @@ const OTHER_HISTORY = /^\.(hg|svn|jj)$/;
 /** Reads the ignore files once, so each scan has its own. */
 export class CaptureRules {
   readonly isIgnored: (file: string, isFolder: boolean) => boolean;
+  readonly isVisible: (file: string) => boolean;
   readonly #mirror: Mirror;
-  readonly #isVisible: (file: string) => boolean;
   #tracked: Set<string> | undefined;
 
   constructor(mirror: Mirror) {
     this.#mirror = mirror;
     this.isIgnored = ignoreRules(mirror.workspace.root);
-    this.#isVisible = visibleUnder(mirror.workspace.root, mirror.boundary().hiddenPaths);
+    this.isVisible = visibleUnder(mirror.workspace.root, mirror.boundary().hiddenPaths);
   }
 
   get tracked(): Set<string> {
@@ -54,7 +54,7 @@ export class CaptureRules {
 
   reasonToSkip(entry: MirrorEntry): string | undefined {
     const { file, kind, size } = entry;
-    if (!this.#isVisible(file)) return 'denied by a rule';
+    if (!this.isVisible(file)) return 'denied by a rule';
     if (undecodablePath(file)) return 'its name is not UTF-8';
     if (kind === 'special') return 'a pipe, socket or device';
     if (kind === 'file' && size > MAX_FILE_BYTES) return `over ${MAX_FILE_BYTES / MB} MB`;

@@ -15,7 +15,7 @@ export interface Difference {
 export interface ScanOptions {
   /** No command's changes are due, so what is captured may be decided anew, and progress is saved as it is made. */
   isBaseline: boolean;
-  /** Judges each folder and skipped file again, even if it has not changed. */
+  /** Judges each folder, skipped file and newly denied file again, even if it has not changed. */
   rejudges?: boolean;
   /** The paths to pass over. */
   except?: ReadonlyMap<string, unknown>;
@@ -103,8 +103,9 @@ export class Scan {
 
   #isCurrent(entry: MirrorEntry, stats: fs.Stats | undefined): boolean {
     if (!stats) return entry.kind === 'absent';
-    const isOpenToJudgement = entry.kind === 'folder' || entry.skipped !== undefined;
-    if (!entry.isSettled || (isOpenToJudgement && this.#options.rejudges)) return false;
+    const { kind, skipped, file, isSettled } = entry;
+    const isDue = this.#options.rejudges && (kind === 'folder' || skipped !== undefined || !this.rules.isVisible(file));
+    if (!isSettled || isDue) return false;
     const { changedAt, size, inode, mode } = entry;
     return changedAt === stats.ctimeMs && size === stats.size && inode === stats.ino && mode === stats.mode;
   }

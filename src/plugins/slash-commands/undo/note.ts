@@ -12,11 +12,13 @@ export interface Rejected {
   isReview: boolean;
 }
 
-export function noteOf({ subject, items, rejections, isReview }: Rejected): string {
+/** `history` says what went back in git, a line each. */
+export function noteOf({ subject, items, rejections, isReview }: Rejected, history: string[]): string {
   const labels = [...new Set(rejections.flatMap(({ item }) => items[item]?.label ?? []))];
   const isWhole = labels.length === items.length && rejections.every(({ hunk }) => hunk === undefined);
   const lines = [
     `The user ${isReview ? 'reviewed and rejected' : 'took back'} ${isWhole ? '' : 'part of '}${subject}. These files changed: ${shortened(labels).join(', ')}`,
+    ...(history.length > 0 ? ['In git:', ...shortened(history)] : []),
   ];
   const detailed = rejections.filter(({ hunk, reason }) => isReview || hunk !== undefined || reason !== undefined);
   let room = MAX_DIFF_CHARS;

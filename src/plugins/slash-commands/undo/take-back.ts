@@ -72,7 +72,8 @@ export async function reject(
   const left = await plan.apply(selection, { position, skipsFailures: skipConflicts });
   // First, so that the note is not rewound with it.
   moveConversation?.();
-  if (selection.length > 0) host.conversation.addNote(noteOf(rejected));
+  const history = selection.flatMap(({ change }) => change.details ?? []);
+  if (selection.length > 0) host.conversation.addNote(noteOf(rejected, history));
   return listed('Could not be taken back:', left);
 }
 
