@@ -46,7 +46,7 @@ export class Recorder {
 
   prepare(prompt: StepHeader): void {
     this.#stepFor(prompt);
-    void this.#enqueue((yieldFn) => this.#tracker.prepare(yieldFn));
+    void this.#enqueue((yieldFn) => Promise.all([this.#tracker.prepare(yieldFn), import('./shell-effects.ts')]));
   }
 
   async warnOfLoss(prompt: StepHeader, tool: ToolManifest, input: JsonObject): Promise<string | undefined> {
