@@ -96,7 +96,7 @@ test('a file that is denied after it was copied gets into no step', async () => 
   const project = openProject({ plans: 'top secret' });
   await sleep(50);
   await project.prompt(project.bash('build'));
-  project.boundary.hiddenPaths.push(`${project.workspace.root}/plans`);
+  project.boundary.hiddenPaths = [`${project.workspace.root}/plans`];
   await project.prompt(project.bash('rm plans'));
   expect(await project.plan()).toMatchObject({ paths: [], uncaptured: ['plans (denied by a rule)'] });
 });

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { visibleUnder } from '../../../sdk/files/visible.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import type { CheckpointOptions } from '../contract.ts';
 import { GitPaths } from '../git/paths.ts';
@@ -78,6 +79,7 @@ export class Mirror {
   #unsaved: MirrorEntry[] = [];
   #copiedBytes = 0;
   #records = 0;
+  #visibility: { hiddenPaths: string[]; test: (file: string) => boolean } | undefined;
 
   constructor({ workspace, boundary }: CheckpointOptions, folder: string, format?: number) {
     this.workspace = workspace;
@@ -97,6 +99,15 @@ export class Mirror {
 
   get copiedBytes(): number {
     return this.#copiedBytes;
+  }
+
+  /** Tells whether the rules, as they are now, let claw read a path in the project. */
+  visibility(): (file: string) => boolean {
+    const { hiddenPaths } = this.boundary();
+    if (this.#visibility?.hiddenPaths !== hiddenPaths) {
+      this.#visibility = { hiddenPaths, test: visibleUnder(this.workspace.root, hiddenPaths) };
+    }
+    return this.#visibility.test;
   }
 
   childrenOf(folder: string): Iterable<string> {

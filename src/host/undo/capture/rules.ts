@@ -1,7 +1,6 @@
 // What is worth a copy. Only what can be rebuilt and what is huge are left out, and what claw may not read or restore.
 import fs from 'node:fs';
 import path from 'node:path';
-import { visibleUnder } from '../../../sdk/files/visible.ts';
 import { isInside } from '../../../sdk/paths.ts';
 import { whyNeverRestored, type GitPath } from '../git/paths.ts';
 import { trackedFiles } from '../git/tracked.ts';
@@ -45,7 +44,7 @@ export class CaptureRules {
   constructor(mirror: Mirror) {
     this.#mirror = mirror;
     this.isIgnored = ignoreRules(mirror.workspace.root);
-    this.isVisible = visibleUnder(mirror.workspace.root, mirror.boundary().hiddenPaths);
+    this.isVisible = mirror.visibility();
   }
 
   get tracked(): Set<string> {

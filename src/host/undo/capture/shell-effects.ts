@@ -41,8 +41,11 @@ const GIT_LISTS = /^(branch|tag|remote)( (-[arv]+|-l|--list|--all|--show-current
 const MAX_PATHS = 2000;
 const MAX_FOLDERS = 8;
 
+/** Each line is judged twice: for the question before it, and when it starts. */
+let lastLine: ShellLine | undefined;
+
 export function effectsOf(source: string, start: Place): ShellEffects {
-  const line = analyzeShell(source);
+  const line = (lastLine = lastLine?.source === source ? lastLine : analyzeShell(source));
   const effects: ShellEffects = { onlyReads: onlyReads(line), writes: [], destroys: [], runsGit: false, pushes: false };
   /** Where the command at hand may run, and where any may. */
   let folders = [start.cwd];
