@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { longRuns } from '../../../src/host/secrets/formats.ts';
 import { MaskedOutput } from '../../../src/host/scheduler/masked-output.ts';
 import { Secrets } from '../../../src/host/secrets/index.ts';
 import { scratchDir } from '../../support/stage.ts';
@@ -206,4 +207,21 @@ describe('properties', () => {
     expect(shown).toMatch(/of 5\d{5} bytes left out.*claw-masked:A_KEY:\w+\]\n$/s);
     expect(shown).not.toContain('4711');
   });
+});
+
+it('the long runs are those that a regular expression finds', () => {
+  const text = fc
+    .array(
+      fc.oneof(
+        fc.nat(25).map((length) => 'a'.repeat(length)),
+        fc.constantFrom(' ', 'é', '='),
+      ),
+    )
+    .map((parts) => parts.join(''));
+  const property = fc.property(text, (sample) => {
+    expect(longRuns(sample).map(({ start, end }) => sample.slice(start, end))).toEqual(
+      sample.match(/[\w+/.=-]{20,}/g) ?? [],
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
 });
