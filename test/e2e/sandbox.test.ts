@@ -93,6 +93,22 @@ test('git takes a denied file that it tracks for unchanged, also when it is new,
   expect(stage.read(name)).toBe('SECRET, edited again');
 });
 
+test('a checkout that a deny rule leaves incomplete is a failure, and the person is told', async () => {
+  const stage = await openStage();
+  stage.write('../home/.claw/settings.json', { permissions: { deny: ['Edit(*.lock)'] } });
+  for (const branch of ['old', 'new']) {
+    stage.git('switch', '-c', branch);
+    stage.write('a.lock', branch);
+    stage.git('add', '.');
+    stage.git('commit', '-m', branch);
+  }
+  const bash = (command) => ({ tool: 'bash', input: { command } });
+  stage.model.play([bash('git switch old'), bash('git commit -am revert')]);
+  const { stderr } = await stage.claw(['-p', 'Go.']);
+  expect(stage.results()[0]).toEqual({ isError: true, text: expect.stringContaining('Do not commit it') });
+  expect([stage.git('log', '--format=%s'), stderr]).toEqual(['old', expect.stringContaining('from replacing a.lock')]);
+});
+
 test('a repository can be cloned into an empty project, whole', async () => {
   const stage = await openStage({ git: false });
   for (const name of ['src/c', '.claude/settings.json']) stage.write(`../origin/${name}`, '{}');

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { openProcesses, PATIENCE } from './support.ts';
+import { openProcesses, PATIENCE, sleeper } from './support.ts';
 
 const hook = (file) => `printf '#!/bin/sh\\ntouch ~/ran\\n' > ${file}; chmod +x ${file}`;
 const MONITOR = `core.fsmonitor 'touch ~/ran; false'`;
+const LOOP = 'while :; do git config core.pager x; sleep 0.01; done';
 const WHEN_TOLD = 'until [ -e go ]; do sleep 0.02; done';
 
 function openRepository() {
@@ -37,7 +38,7 @@ describe('what could run a program is taken out', () => {
     const { notes } = await confined(line);
     outside('git status; git commit --allow-empty -m second; git -C vendor/nested status');
     expect(exists('../home/ran')).toBe(false);
-    expect(notes).toContain('took back');
+    expect(notes).toContain('taken back');
     expect(person.told).toContainEqual(expect.stringContaining('Start claw here in a terminal'));
   });
 
@@ -100,12 +101,52 @@ test.each([
   expect(outside(`git config -f .git/config ${key} || true`)).toBe(stays ? value : '');
 });
 
-test('a command that plants a program again is stopped', async () => {
+test('a command that plants a program again is stopped, and a job beside it goes on', async () => {
   const { confined, read } = openProcesses();
-  const { exitCode, notes } = await confined('while :; do git config core.pager x; sleep 0.01; done');
-  expect([exitCode, notes]).toEqual([null, expect.stringContaining('made again')]);
+  const { command, count } = sleeper();
+  await confined(`${command} &`);
+  const { exitCode, notes } = await confined(LOOP);
+  expect(exitCode).not.toBe(0);
+  expect(notes).toContain('made again, so the command was stopped');
   expect(read('.git/config')).not.toContain('pager');
-  expect((await confined('echo fine')).output).toBe('fine\n');
+  expect(count()).toBe(1);
+});
+
+test('a job that plants a program again is stopped, and the next command tells the model', async () => {
+  const { confined, person, write, read } = openProcesses();
+  await confined(`(${WHEN_TOLD}; ${LOOP}) &`);
+  write('go', '');
+  await expect.poll(() => person.told.join(), PATIENCE).toContain('made again');
+  expect((await confined('true')).notes).toContain('all that ran in the sandbox was stopped');
+  expect(read('.git/config')).not.toContain('pager');
+});
+
+test.each([
+  ['mv .git/hooks/pre-push{,.off}', 'mv .git/hooks/pre-push{.off,}'],
+  ['mv .git .git.off', 'mv .git.off .git'],
+  ['git remote rename origin other', 'git remote rename other origin'],
+  ['git config --unset core.editor', 'git config core.editor mine'],
+])("the person's own hook and settings outlast `%s`, and come back", async (away, back) => {
+  const { confined, outside, person, write, read } = openProcesses();
+  write('.git/hooks/pre-push', 'mine', 0o755);
+  outside('git remote add origin ../o; git config remote.origin.proxy mine; git config core.editor mine');
+  for (const line of [away, back]) expect(await confined(line), line).toMatchObject({ exitCode: 0, notes: '' });
+  expect(read('.git/hooks/pre-push') + outside('git config remote.origin.proxy; git config core.editor')).toBe(
+    'minemine\nmine',
+  );
+  expect(person.told).toEqual([]);
+});
+
+test("what the person puts back in one session is left alone by another's monitor", async () => {
+  const asking = openProcesses();
+  const other = openProcesses({ dir: asking.dir });
+  await other.confined('sleep 99 &');
+  await asking.confined('git config core.pager x');
+  await other.confined('true');
+  Object.assign(asking.person, { isPresent: true, answer: 'restore' });
+  await asking.processes.offerRemovals();
+  expect((await other.confined('true')).notes).not.toContain('stopped');
+  expect(asking.outside('git config core.pager')).toBe('x');
 });
 
 test('the person is shown what was taken out, and what they put back stays while a job runs', async () => {

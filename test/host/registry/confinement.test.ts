@@ -46,7 +46,7 @@ test('a tool cannot leave a git hook, during a call or after it', async () => {
   const body = `${plant}; await new Promise((done) => setTimeout(done, 10)); return 'done';`;
   const { call } = await openProbe(stage, [toolSource('plant', body, WRITES)]);
 
-  expect((await call('plant', { name: 'pre-commit', delay: 0 })).text).toContain('took back');
+  expect((await call('plant', { name: 'pre-commit', delay: 0 })).text).toContain('taken back');
   expect(stage.exists('.git/hooks/pre-commit')).toBe(false);
   await call('plant', { name: 'pre-push', delay: 300 });
   await expect

@@ -8,6 +8,7 @@ import type { ProcessesOptions } from '../contract.ts';
 import type { Keeper } from '../keeper.ts';
 import { runPath } from '../run-folder.ts';
 import { foldersHolding } from '../sandbox/folders.ts';
+import { accept } from './accepted.ts';
 import { changeItem, type GitItem } from './items.ts';
 import { readRemovals, removalNotice, removalQuestion } from './offer.ts';
 import { removeViolations, scan, type Baseline } from './violations.ts';
@@ -25,6 +26,8 @@ const MAX_REMOVALS = 100;
 export interface Suspect {
   note(sentence: string): void;
   stop(): Promise<void>;
+  /** Stops just the command that the model is waiting for, if there is one. */
+  stopCommand?: () => Promise<void>;
 }
 
 /**
@@ -128,11 +131,9 @@ export class GitDirMonitor {
   }
 
   async #restore(items: GitItem[]): Promise<void> {
+    accept(this.#options.workspace, items);
     for (const item of items) await changeItem(this.#options.workspace, item, item.state);
     for (const suspect of this.#told) suspect.note('The user has put that change back.');
-    // Of two items with one id, the later counts.
-    const baseline = this.#active?.baseline;
-    if (baseline) this.#setBaseline({ ...baseline, items: [...baseline.items, ...items] });
   }
 
   #notice(items: GitItem[]): string {
@@ -155,8 +156,10 @@ export class GitDirMonitor {
       if (removed.length === 0) return;
       clearTimeout(this.#offerTimer);
       this.#offerTimer = setTimeout(() => void this.offer(), OFFER_AFTER_MS).unref();
-      if (this.#removed.size > MAX_REMOVALS || removed.some(({ id }) => this.#removed.has(id)))
-        return this.#stopSuspects("A change that claw took out of git's folder was made again");
+      if (this.#removed.size > MAX_REMOVALS || removed.some(({ id }) => this.#removed.has(id))) {
+        await this.#stopSuspects("A change that claw took out of git's folder was made again");
+        return void (await removeViolations(workspace, baseline, (await scan(workspace, baseline)).items));
+      }
       for (const { id } of removed) this.#removed.add(id);
       notify('warning', this.#notice(removed));
       for (const suspect of this.#suspects) {
@@ -165,18 +168,22 @@ export class GitDirMonitor {
       }
     } catch (error) {
       // A command may be removing the folder, and then the next check finds it gone.
-      if (++this.#failures > 1) this.#stopSuspects(`Git's folder cannot be checked (${messageOf(error)})`);
+      if (++this.#failures > 1) await this.#stopSuspects(`Git's folder cannot be checked (${messageOf(error)})`);
     }
   }
 
-  /** Each one's end brings another check. */
-  #stopSuspects(cause: string): void {
-    const sentence = `${cause}, so all that ran in the sandbox was stopped.`;
+  /** A running command is the likely cause, so jobs go only if there is none, or if stopping it did not help. */
+  async #stopSuspects(cause: string): Promise<void> {
+    const running = [...this.#suspects].filter(({ stopCommand }) => stopCommand);
+    const sentence = `${cause}, so ${running.length > 0 ? 'the command' : 'all that ran in the sandbox'} was stopped.`;
     this.#options.notify('warning', sentence);
-    for (const suspect of this.#suspects) {
+    const stops = (running.length > 0 ? running : [...this.#suspects]).map((suspect) => {
+      const { stopCommand = suspect.stop } = suspect;
+      suspect.stopCommand = undefined;
       suspect.note(sentence);
-      void suspect.stop();
-    }
+      return stopCommand();
+    });
+    await Promise.all(stops);
   }
 
   #setBaseline(baseline: Baseline): void {

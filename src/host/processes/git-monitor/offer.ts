@@ -26,7 +26,7 @@ export function removalNotice(items: GitItem[], workspace: Workspace): string {
     const name = shortPath(file, workspace);
     return spelledOut(state.kind === 'setting' ? `${state.key} in ${name}` : name);
   });
-  return `claw took back a change to ${names.join(', ')}, since it could make git run a program outside the sandbox.`;
+  return `A change to ${names.join(', ')} was taken back, since it could make git run a program outside the sandbox.`;
 }
 
 export function removalQuestion(items: GitItem[], workspace: Workspace): Question {

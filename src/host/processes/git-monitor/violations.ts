@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { writeStateFile } from '../../../sdk/files/state-file.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { randomId } from '../../../sdk/random-id.ts';
+import { accept, isAccepted } from './accepted.ts';
 import { findGitDirs } from './git-dirs.ts';
 import { isInertSetting } from './inert-settings.ts';
 import { changeItem, itemSchema, listItems, settingsIn, type GitItem } from './items.ts';
@@ -41,21 +42,29 @@ function couldRunProgram({ file, state }: GitItem, was: GitItem | undefined, { w
 
 /**
  * Takes out what is new among `items` and could run a program, and returns it. A copy waits for the person's answer.
- * A config with only inert changes becomes a part of the baseline, so that it is parsed once.
+ * Each other change becomes a part of the baseline, so that it is judged once.
  */
 export async function removeViolations(workspace: Workspace, baseline: Baseline, items: GitItem[]): Promise<GitItem[]> {
-  const before = new Map(baseline.items.map((item) => [item.id, item]));
+  const partsOf = async (item: GitItem): Promise<GitItem[]> => (await settingsIn(workspace, item)) ?? [item];
+  const isIn = (others: GitItem[], { id, state }: GitItem): boolean =>
+    others.some((other) => other.id === id && isDeepStrictEqual(other.state, state));
+  const gone = baseline.items.filter((item) => !isIn(items, item));
+  const earlier = (await Promise.all(gone.map(partsOf))).flat();
+  const programs = earlier.filter((part) => couldRunProgram(part, undefined, baseline));
+  if (programs.length > 0) accept(workspace, programs);
+  const before = new Map([...gone, ...earlier].map((item) => [item.id, item]));
+
   const violations: GitItem[] = [];
+  const kept: GitItem[] = [];
   for (const item of items) {
-    const was = before.get(item.id);
-    if (isDeepStrictEqual(item.state, was?.state)) continue;
-    const [settings, earlier] = await Promise.all([settingsIn(workspace, item), was && settingsIn(workspace, was)]);
-    // A setting that the person has put back is in the baseline by itself.
-    for (const setting of earlier ?? []) if (!before.has(setting.id)) before.set(setting.id, setting);
-    const found = (settings ?? [item]).filter((part) => couldRunProgram(part, before.get(part.id), baseline));
-    if (settings && found.length === 0) baseline.items = [...before.set(item.id, item).values()];
+    const found = (isIn(baseline.items, item) ? [] : await partsOf(item)).filter(
+      (part) => couldRunProgram(part, before.get(part.id), baseline) && !isAccepted(workspace, part),
+    );
+    const stays = found.length === 0 ? item : before.get(item.id);
+    if (stays) kept.push(stays);
     violations.push(...found);
   }
+  baseline.items = kept;
   if (violations.length === 0) return [];
   try {
     const record = path.join(removalsFolder(workspace), `${Date.now()}-${randomId()}.json`);

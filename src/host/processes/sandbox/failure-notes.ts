@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Workspace } from '../../../sdk/index.ts';
 import { coveredBy, splitGlob } from '../../../sdk/path-globs.ts';
 import { isInside, realPath, resolvePath, shortPath, statOf } from '../../../sdk/paths.ts';
+import { spelledOut } from '../../../sdk/plain-text.ts';
 import type { Boundary } from '../../permissions/contract.ts';
 import { permits } from '../file-access.ts';
 
@@ -11,6 +12,8 @@ const READ_ONLY = /read-only file ?system|EROFS/i;
 /** What a refused write may look like too: Seatbelt's error, and that of Node's recursive `mkdir`. */
 const MAYBE_READ_ONLY = process.platform === 'darwin' ? /not permitted|EPERM/i : /ENOENT.*mkdir/;
 const REFUSED = /resource busy|EBUSY|not permitted|EPERM|permission denied|EACCES/i;
+const NOT_REPLACED =
+  /unable to unlink (?:old )?'(.{1,500})': (?:Device or resource busy|Read-only|Operation not perm)/g;
 const MAX_LINES = 20;
 const MAX_LINE_CHARS = 2000;
 /** From the home folder. Each holds the folders of many programs. */
@@ -32,6 +35,8 @@ export interface Causes {
   notes: string[];
   /** What the person could allow, to let a refused write through. */
   folder?: string;
+  /** For the person. */
+  warning?: string;
 }
 
 /** `workspace.cwd` is where the command started. */
@@ -44,6 +49,12 @@ export function findCauses(output: string, boundary: Boundary, workspace: Worksp
   const isFrozen = coveredBy(protectedGlobs);
   const guarded = [...protectedPaths, ...[...hiddenPaths, ...protectedGlobs].map((glob) => splitGlob(glob).base)];
   const name = (file: string): string => shortPath(file, workspace);
+
+  const stale = Array.from(output.matchAll(NOT_REPLACED), ([, file]) => spelledOut(file ?? '')).slice(0, MAX_LINES);
+  if (stale.length > 0) {
+    const warning = `A deny rule kept git from replacing ${stale.join(', ')}, so the checkout is not whole. A commit of what is there now would revert the incoming change.`;
+    return { notes: [...notes, `${warning} Do not commit it, and tell the user.`], warning };
+  }
 
   const lines = output.split('\n');
   const refusals = [...lines.keys()]
@@ -79,7 +90,7 @@ export function findCauses(output: string, boundary: Boundary, workspace: Worksp
       folder &&
       !isHidden(folder) &&
       !protectedPaths.some((other) => isInside(folder, other) && !isInside(workspace.root, other));
-    const note = `The sandbox cannot write ${file ? name(file) : 'there'}, only in the workspace and the temp folder.`;
+    const note = `The sandbox cannot write ${file ? name(file) : 'there'}, which is outside the workspace.`;
     return { notes: [...notes, note], folder: mayOffer ? folder : undefined };
   }
   return { notes };

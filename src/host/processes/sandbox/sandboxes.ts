@@ -40,6 +40,7 @@ export interface ConfinedChild extends SupervisedChild {
   /** Has git's folders monitored, from now until `endMonitoring` or the sandbox's end. */
   beginMonitoring(): Promise<void>;
   endMonitoring(): Promise<void>;
+  suspect: Suspect;
   /** Explains the failure of what started in `cwd`, at a time that `performance.now()` gave. */
   explain(output: string, cwd: string, since: number): Promise<string[]>;
 }
@@ -169,7 +170,7 @@ export class Sandboxes {
       takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
       explainFailure: (output) => explain(output, launch.cwd, workBegan),
     };
-    return { ...child, sandbox, runFolder, beginMonitoring, endMonitoring, explain };
+    return { ...child, sandbox, runFolder, beginMonitoring, endMonitoring, suspect, explain };
   }
 
   /** Where the project is writable, so is its git folder, and for the model, each folder that the person has allowed. */
@@ -186,8 +187,9 @@ export class Sandboxes {
   }
 
   async #explainOutput(output: string, boundary: Boundary, cwd: string, network?: NetworkAccess): Promise<string[]> {
-    const { canAsk, allowFolder } = this.#options;
-    const { notes, folder } = findCauses(output, boundary, { ...this.#workspace, cwd });
+    const { canAsk, allowFolder, notify } = this.#options;
+    const { notes, folder, warning } = findCauses(output, boundary, { ...this.#workspace, cwd });
+    if (warning) notify('warning', warning);
     notes.push(...(network?.explainFailure(output) ?? []));
     if (notes.length === 0 || !canAsk() || boundary.writable.length === 0) return notes;
     if (folder === undefined) return [...notes, WAY_OUT];

@@ -49,7 +49,9 @@ export class ConfinedShell implements CommandStarter {
       const review = child.sandbox.watch();
       const since = performance.now();
       const started = await runner.start(job);
+      if (!job.background) child.suspect.stopCommand = started.stop;
       const finished = started.finished.then(async (exit) => {
+        if (child.suspect.stopCommand === started.stop) child.suspect.stopCommand = undefined;
         await this.#endMonitoringOnceIdle(box);
         await review();
         this.#retireLater();
@@ -83,7 +85,7 @@ export class ConfinedShell implements CommandStarter {
     if (old?.runner.isUsable && (await old.child.sandbox.refresh())) return old;
     // The old one goes first, so that the new one gets what it added to the caches.
     if (old) await this.#retire([old]);
-    if (old?.runner.isUsable) notes.push(OUT_OF_REACH);
+    if (old) notes.push(...old.child.sandbox.takeNotes(), ...(old.runner.isUsable ? [OUT_OF_REACH] : []));
     return (this.#current = await this.#open());
   }
 

@@ -28,13 +28,13 @@ export async function runCommand(line: string, input: CommandInput, context: Too
     failure = `Timed out after ${limit} ms. Give it a longer timeout, or use run_in_background.`;
   else if (outcome === 'cancelled') failure = 'Cancelled.';
   else if (exit.exitCode !== 0) failure = describeExit(exit);
-  // A checkout that could not replace a file says so, and exits with 0.
-  const hasFailed = failure !== undefined || /^(error|warning): unable to unlink/m.test(text);
+  else if (confinement !== 'danger-full-access' && /^(error|warning): unable to unlink/m.test(text))
+    failure = 'git exited with 0, but could not replace every file.';
   return {
     content: report(text, [
       ...(failure ? [failure] : []),
       ...command.takeNotes(),
-      ...(hasFailed && outcome !== 'cancelled' ? await command.explainFailure(text) : []),
+      ...(failure && outcome !== 'cancelled' ? await command.explainFailure(text) : []),
     ]),
     isError: failure !== undefined,
   };
