@@ -209,7 +209,7 @@ describe('properties', () => {
   });
 });
 
-it('the long runs are those that a regular expression finds', () => {
+it('the long runs are those that a regular expression finds', async () => {
   const text = fc
     .array(
       fc.oneof(
@@ -223,5 +223,5 @@ it('the long runs are those that a regular expression finds', () => {
       sample.match(/[\w+/.=-]{20,}/g) ?? [],
     );
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });

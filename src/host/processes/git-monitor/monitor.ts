@@ -158,7 +158,8 @@ export class GitDirMonitor {
       this.#offerTimer = setTimeout(() => void this.offer(), OFFER_AFTER_MS).unref();
       if (this.#removed.size > MAX_REMOVALS || removed.some(({ id }) => this.#removed.has(id))) {
         await this.#stopSuspects("A change that claw took out of git's folder was made again");
-        return void (await removeViolations(workspace, baseline, (await scan(workspace, baseline)).items));
+        await removeViolations(workspace, baseline, (await scan(workspace, baseline)).items);
+        return;
       }
       for (const { id } of removed) this.#removed.add(id);
       notify('warning', this.#notice(removed));

@@ -125,10 +125,14 @@ export class Sandboxes {
         : undefined;
 
     let child: SupervisedChild | undefined;
+    let hasEnded = false;
     const suspect: Suspect = { note: (sentence) => notes.add(sentence), stop: async () => child?.stop() };
-    const beginMonitoring = async (): Promise<void> => (canWrite ? this.monitor.begin(suspect) : undefined);
+    const beginMonitoring = async (): Promise<void> => (canWrite && !hasEnded ? this.monitor.begin(suspect) : undefined);
     const endMonitoring = (): Promise<void> => this.monitor.end(suspect);
-    onEnd(endMonitoring);
+    onEnd(() => {
+ hasEnded = true;
+ return endMonitoring();
+});
     if (policy.occupant !== 'shell') await beginMonitoring();
 
     const enclosure = await this.#enclose({

@@ -43,9 +43,15 @@ export class ConfinedShell implements CommandStarter {
   start(job: Job): Promise<StartedJob> {
     return this.#inTurn(async () => {
       const notes: string[] = [];
-      const box = await this.#upToDate(notes);
+      const ready = async (): Promise<Box> => {
+        const next = await this.#upToDate(notes);
+        await next.child.beginMonitoring();
+        return next;
+      };
+      const first = await ready();
+      // The monitor may have been stopping it just then.
+      const box = first.runner.isUsable ? first : await ready();
       const { child, runner } = box;
-      await child.beginMonitoring();
       const review = child.sandbox.watch();
       const since = performance.now();
       const started = await runner.start(job);
