@@ -24,7 +24,8 @@ export function variablesIn(text: string): Variable[] {
   return [...text.matchAll(ENTRY)].flatMap(({ 0: lead, 1: comment, 2: name = '', 3: separator, index }) => {
     const values = valuesAt(text, index + lead.length);
     const isProse = comment !== undefined && (separator !== '=' || values[0]?.includes(' '));
-    return isProse ? [] : values.map((value) => ({ name, value }));
+    const isLiteral = text[index + lead.length] === "'";
+    return isProse ? [] : values.map((value) => ({ name, value, isLiteral }));
   });
 }
 

@@ -4,7 +4,8 @@ import { decode } from '../../sdk/files/file-text.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import { resolvePath, statOf } from '../../sdk/paths.ts';
 import { isEnvFile, isTemplate, variablesIn } from './dotenv.ts';
-import { secretsIn, type Variable } from './values.ts';
+import { isStock, type Secret } from './values.ts';
+import { secretsInEntry } from './variables.ts';
 
 const MAX_FOLDERS = 2000;
 const MAX_FILE_BYTES = 2 ** 20;
@@ -13,6 +14,8 @@ const SKIPPED_FOLDERS = new Set(['.git', 'node_modules', '.venv', '__pycache__']
 /** Within this time of a change, another could leave the same time stamp. */
 const SETTLED_AFTER_MS = 20;
 const ENV_FILE_IN_PATH = /\/[\w-]{0,64}\.(?:env|dev\.vars|flaskenv)/g;
+const ENV_FILE_NAME = /\.(?:env|dev\.vars|flaskenv)/;
+const CHANGE_OF_FOLDER = /\b(?:cd|pushd) +(?:"([^"\n]{1,500})"|'([^'\n]{1,500})'|([^\s;&|)]{1,500}))/g;
 
 interface Listing {
   files: string[];
@@ -21,10 +24,9 @@ interface Listing {
 
 /** Finds .env files, and reads each again when it has changed. A repeat costs one stat for each file and folder. */
 export class EnvFiles {
-  /** The values in templates. One that changed during the session does not count: it may be a copy of the real file. */
-  readonly dummies: Set<string> = new Set();
+  /** The defaults that templates publish. Any other value in one may be real, as after `cp .env .env.example`. */
+  readonly #defaults = new Set<string>();
   readonly #workspace: Workspace;
-  readonly #startedAt = Date.now();
   readonly #files = new Set<string>();
   readonly #listings = new Map<string, Listing>();
   readonly #changedAt = new Map<string, number>();
@@ -41,16 +43,19 @@ export class EnvFiles {
     }
   }
 
-  /** Looks where a text names one, as a command or a search hit does. A relative path starts from any of `starts`. */
+  /** Looks where a text names one, by its path or after a `cd`. A relative path starts from any of `starts`. */
   lookAtMentions(text: string, starts: string[]): void {
-    const folders = new Set<string>();
+    if (!ENV_FILE_NAME.test(text)) return;
+    const paths = Array.from(text.matchAll(CHANGE_OF_FOLDER).take(MAX_MENTIONS), (match) => match.slice(1).join(''));
     for (const { index } of text.matchAll(ENV_FILE_IN_PATH).take(MAX_MENTIONS)) {
-      const before = text.slice(Math.max(0, index - 500), index + 1).replace(/\$\{?HOME\}?/, '~');
+      const before = text.slice(Math.max(0, index - 500), index + 1);
       // A path may hold spaces, so it starts after a blank, or else after a quote or with its line.
-      for (const written of [before.split(/[\s"'`=<>(]/), before.split(/["'\n]/)].map((parts) => parts.at(-1) ?? '')) {
-        for (const cwd of starts) folders.add(resolvePath(written, { cwd, home: this.#workspace.home }));
-      }
+      paths.push(...[before.split(/[\s"'`=<>(]/), before.split(/["'\n]/)].map((parts) => parts.at(-1) ?? ''));
     }
+    const { home } = this.#workspace;
+    const folders = new Set(
+      paths.flatMap((written) => starts.map((cwd) => resolvePath(written.replace(/\$\{?HOME\}?/, '~'), { cwd, home }))),
+    );
     for (const folder of folders) this.lookIn(folder);
   }
 
@@ -62,20 +67,16 @@ export class EnvFiles {
   }
 
   /** The secrets in the files that are new or have changed since the last call. */
-  takeSecrets(): Variable[] {
-    const secrets: Variable[][] = [];
+  takeSecrets(): Secret[] {
+    const secrets: Secret[][] = [];
     for (const file of this.#files) {
       const stats = statOf(file);
       if (!stats?.isFile() || stats.size > MAX_FILE_BYTES || !this.#hasChanged(file, stats)) continue;
       const found = secretsInEnvFile(textOf(file));
       if (!isTemplate(path.basename(file))) secrets.push(found);
-      else if (Math.floor(stats.ctimeMs) <= this.#startedAt) for (const { value } of found) this.dummies.add(value);
+      else for (const { value } of found) if (isStock(value)) this.#defaults.add(value);
     }
-    return this.withoutDummies(secrets.flat());
-  }
-
-  withoutDummies(secrets: Variable[]): Variable[] {
-    return secrets.filter(({ value }) => !this.dummies.has(value));
+    return secrets.flat().filter(({ value }) => !this.#defaults.has(value));
   }
 
   #hasChanged(file: string, stats: fs.Stats | undefined): boolean {
@@ -85,8 +86,8 @@ export class EnvFiles {
   }
 }
 
-export function secretsInEnvFile(text: string): Variable[] {
-  return variablesIn(text).flatMap(secretsIn);
+export function secretsInEnvFile(text: string): Secret[] {
+  return variablesIn(text).flatMap(secretsInEntry);
 }
 
 function list(folder: string): Listing {

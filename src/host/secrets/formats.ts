@@ -1,5 +1,6 @@
 // Finds secrets by their shape alone.
-import { isSecretName, URL_PASSWORD } from '../../sdk/secret-names.ts';
+import { URL_PASSWORD } from '../../sdk/secret-names.ts';
+import { findAssignments } from './assignments.ts';
 import { findPrivateKeys } from './private-keys.ts';
 import { lint } from './secretlint.ts';
 import { merged, spansOf, type Span } from './spans.ts';
@@ -20,28 +21,19 @@ const MORE_FORMATS = {
   'api-key': /(?<![\w-])sk-[\w-]{32,}/g,
   'bearer-token': /(?<=\bBearer )[\w.~+/-]{20,}=*/g,
 };
-/** As `env` prints a variable that claw was not given, or `git show` an old .env file. */
-const ASSIGNMENT = /\b([A-Z][A-Z\d_]{2,80}|_authToken)=["']?([\w+/-]{16,}=*)(?![\w+/.(-])/dg;
 
-/** `dummies` are not taken for secrets on a mere guess. */
-export function findFormats(text: string, dummies: ReadonlySet<string>): Span[] {
+export function findFormats(text: string): Span[] {
   const valueOf = ({ start, end }: Span): string => text.slice(start, end);
   const passwords = text.includes('://') ? spansOf(URL_PASSWORD, text, 'url-password') : [];
   const guesses = [...passwords.filter((span) => isRealPassword(valueOf(span))), ...findAssignments(text)];
-  const spans = [...findKeys(text), ...guesses.filter((span) => !dummies.has(valueOf(span)))];
+  const spans = [...findKeys(text), ...guesses];
   return [...findPrivateKeys(text), ...spans.filter((span) => !isPlaceholder(valueOf(span)))];
 }
 
 /** In source, that place in a URL mostly holds a word or an expression. */
 function isRealPassword(password: string): boolean {
-  return /^[\w!#%&*+.=^~-]+$/.test(password) && /\d/.test(password) && isDistinctive(password);
-}
-
-function findAssignments(text: string): Span[] {
-  return [...text.matchAll(ASSIGNMENT)].flatMap(({ 1: name = '', 2: value = '', indices }) => {
-    const [start, end] = indices?.[2] ?? [0, 0];
-    return isSecretName(name) && looksRandom(value) ? [{ start, end, name }] : [];
-  });
+  if (password.includes('/') && !looksRandom(password)) return false;
+  return /^[\w!#%&*+./=^~-]+$/.test(password) && /\d/.test(password) && isDistinctive(password);
 }
 
 /** It looks at each stretch from its end, and so skips most of a text. A regular expression takes five times as long. */

@@ -8,7 +8,8 @@ import { KnownValues } from './known-values.ts';
 import { maskFile } from './masked-file.ts';
 import { createMasker, MASK } from './masks.ts';
 import { merged, overlapFinder, replaceSpans, spansOf, type Span } from './spans.ts';
-import { secretsIn, type Variable } from './values.ts';
+import type { Variable } from './values.ts';
+import { secretsInEnvironment } from './variables.ts';
 
 export interface SecretsOptions {
   workspace: Workspace;
@@ -23,7 +24,7 @@ export class Secrets implements SecretsApi {
   readonly #options: SecretsOptions;
   readonly #files: EnvFiles;
   /** A value stays here once it has left its file, since a diff or a log may still show it. */
-  readonly #known = once(() => new KnownValues().add(this.#configured().flatMap(secretsIn)));
+  readonly #known = once(() => new KnownValues().add(this.#configured().flatMap(secretsInEnvironment)));
   #isSearchDue = true;
 
   constructor(options: SecretsOptions) {
@@ -49,7 +50,7 @@ export class Secrets implements SecretsApi {
 
   /** The secrets in a text, in order, going by the last refresh. */
   find(text: string, known: KnownValues = this.#known()): Span[] {
-    const spans = [...known.find(text), ...findFormats(text, this.#files.dummies)];
+    const spans = [...known.find(text), ...findFormats(text)];
     if (spans.length === 0) return spans;
     const names = this.#options.settings.get().unmask ?? [];
     const values = names.length === 0 ? [] : known.all().filter(({ name }) => names.includes(name));
@@ -101,7 +102,7 @@ export class Secrets implements SecretsApi {
   }
 
   #readFiles(mentions: string): void {
-    if (mentions.includes('/')) this.#files.lookAtMentions(mentions, [this.#options.workspace.cwd, this.#shellCwd()]);
+    this.#files.lookAtMentions(mentions, [this.#options.workspace.cwd, this.#shellCwd()]);
     this.#known().add(this.#files.takeSecrets());
   }
 

@@ -1,5 +1,5 @@
 import { spansOf, type Span } from './spans.ts';
-import { isDistinctive, isStock, looksRandom, MIN_DISTINCTIVE_CHARS, type Variable } from './values.ts';
+import { isDistinctive, isStock, looksRandom, MIN_DISTINCTIVE_CHARS, type Secret } from './values.ts';
 
 /** Values are indexed by their runs of this many characters, so one pass over a text finds any number of them. */
 const GRAM = MIN_DISTINCTIVE_CHARS;
@@ -11,31 +11,32 @@ const MIN_PIECE_CHARS = 12;
 /** Bounds the index. A longer line is found whole, and by the pieces of its start. */
 const MAX_INDEXED_CHARS = 2000;
 
-interface Place extends Variable {
+interface Place extends Secret {
   offset: number;
 }
 
 /** Finds the values of variables in a text. A value that could be an ordinary word is found only after its name. */
 export class KnownValues {
-  readonly #variables = new Map<string, Variable>();
+  readonly #variables = new Map<string, Secret>();
   readonly #places = new Map<number, Place[]>();
   readonly #indexed = new Set<string>();
   /** Spares nearly every position a look into `#places`. */
   readonly #filter = new Uint8Array(2 ** FILTER_BITS);
-  readonly #weak: (Variable & { pattern: RegExp })[] = [];
+  readonly #weak: (Secret & { pattern: RegExp })[] = [];
 
-  all(): Variable[] {
+  all(): Secret[] {
     return [...this.#variables.values()];
   }
 
-  add(secrets: Variable[]): this {
-    for (const { name, value } of secrets) {
+  add(secrets: Secret[]): this {
+    for (const secret of secrets) {
+      const { name, value, needsName } = secret;
       if (this.#variables.has(`${name}=${value}`)) continue;
-      this.#variables.set(`${name}=${value}`, { name, value });
+      this.#variables.set(`${name}=${value}`, secret);
       // Line by line, since a tool may put a number or a path before each.
       const lines = value.split(/[\r\n]+/).filter((line) => line.trim() !== '' && !line.startsWith('-----'));
       for (const line of lines.map((each) => each.trim())) {
-        if (isDistinctive(line)) this.#index(name, line);
+        if (needsName !== true && isDistinctive(line)) this.#index(name, line);
         else this.#weak.push({ name, value: line, pattern: weakPattern(name, line) });
       }
     }
@@ -105,7 +106,7 @@ function weakPattern(name: string, value: string): RegExp {
   const [key, quote] = [String.raw`(?<![A-Za-z\d_])${escaped(name)}`, String.raw`(?:\\?["'\x60])?`];
   const lead = isStock(value)
     ? `${key}=${quote}`
-    : String.raw`${key}${quote}[ \t]{0,20}[=:][ \t]{0,20}${quote}|${key}=\S{0,500}[:=]|://[^\s:/@]{0,100}:(?=${escaped(value)}@)`;
+    : String.raw`${key}${quote}[ \t]{0,20}[=:][ \t]{0,20}${quote}|${key}=.{0,500}(?:[:=][ -]?|--[\w-]{1,80} |\{\w{1,80}-)${quote}|://[^\s:/@]{0,100}:(?=${escaped(value)}@)`;
   // The value comes first, so that the search goes from one of its places to the next.
   return new RegExp(String.raw`${escaped(value)}(?<=(?:${lead})${escaped(value)})(?![\w-])`, 'g');
 }

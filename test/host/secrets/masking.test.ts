@@ -6,6 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { longRuns } from '../../../src/host/secrets/formats.ts';
 import { MaskedOutput } from '../../../src/host/scheduler/masked-output.ts';
 import { Secrets } from '../../../src/host/secrets/index.ts';
+import { MASK } from '../../../src/host/secrets/masks.ts';
 import { scratchDir } from '../../support/stage.ts';
 
 const PASSWORD = 'made-up-4711';
@@ -55,14 +56,69 @@ describe('.env files', () => {
     expect(openSecrets({ '.env': content }).shown(content)).toBe(content);
   });
 
-  it('finds nested ones and those in UTF-16, but takes no dummy of a template for a secret', () => {
-    const example = `A_KEY=dev-value-1234\nB_KEY=${RANDOM}\n`;
+  /** `«…»` marks what must be masked, and the rest must show. */
+  it.each([
+    'DATABASE_URL=postgres://app:«Zk3/Vb8q+Tx»@db/app?user=a@b',
+    'DB=root:«sunny»@tcp(db:3306)/app',
+    'DB_CONN="host=db user=app password=«Jt5nBv72Kq» dbname=app"',
+    `DB_CONN="host=db password='«sunny day»' dbname=app"`,
+    'GIT_URL=https://«Tk83mZp2Lx9V»@git.test/a.git\nB_URL=https://«Tk83mZp2Lx8W»:@git.test',
+    'SENTRY_DSN_URL=https://«9f8e7d6c5b4a39281706f5e4d3c2b1a0»@o1.sentry.test/1',
+    'PUBLICATION_DB_PASSWORD=«sunny»\nGCP_PROJECT_KEY_SECRET=«rainy»\nPUBLIC_DB_PASSWORD=«windy»\nREPUBLIC_KEY=«foggy»',
+    "A_PASSWORD='«$UMMER2024X»'\nB_PASSWORD='«$UMMER»'\nC_PASSWORD=«$UMMER2025X»\nD_PASSWORD=$A_PASSWORD",
+    'A_TOKEN=${A_TOKEN:-«Fb72kLq9Zx3Mv8Tn»}\nB_TOKEN=${B-«sunny»}\nC=${C_TOKEN:=«rainy»}\nD_KEY=${D:-}\nE=${E:-a}',
+    'DB=postgres://app:${PW:-«sunny»}@db\nA_TOKEN=${PREFIX}«Fb72kLq9Zx3M»\nSECRET=your-«Kq83mZp2Lx»',
+    'DBPASS=«sunny»\nMNEMONIC="«ripple canyon tiger velvet»"\nSEED_PHRASE=«orbit mango pencil frost»',
+    `DISCORD_WEBHOOK_URL=https://chat.test/api/webhooks/1234567890123/«${RANDOM}»`,
+    `RPC_ADDRESS=https://eth-mainnet.rpc.test/v2/«${RANDOM}»/status`,
+    `ANY=«${RANDOM.slice(0, 9)}/${RANDOM.slice(9, 18)}+/${RANDOM.slice(30)}==»`,
+    'JAVA_OPTS=-Xmx1g -Dspring.datasource.password=«Sp72kLq9Zx3M» -Da=b\nARGS=--user me --password «sunny» -v',
+    `HEADERS=x-team=«${RANDOM}»,api-key=«made,up-4711»,a=b\nMORE=Authorization=Bearer «made-up-4712»`,
+    'A={"password":"«Rr81 kLm2»","user":"me"}\nB={"db":{"pin":«4711»}}\nC="{\\"token\\": \\"«sunny»\\"}"',
+  ])('masks the marked parts of %j', (marked) => {
+    const content = marked.replaceAll(/[«»]/g, '');
+    const masked = openSecrets({ '.env': content }).secrets.mask(content);
+    expect(masked.replaceAll(MASK, '«»')).toBe(marked.replaceAll(/«.*?»/g, '«»'));
+  });
+
+  it('leaves settings that only resemble a secret', () => {
+    const content = [
+      'A=http://localhost:3000/@me\nB=http://[::1]:80/@me\nC=ssh://git@a.test/b\nD=arn:aws:sm:eu:1:secret:prod/db',
+      'MODEL=mistralai/Mixtral-8x7B-Instruct-v0\nQUEUE=orders-production-eu-west-1\nCACHE_KEY=v2-build-4711',
+      'GIT_ASKPASS=helper-4711\nBYPASS=proxy-4711\nOPTS=--key-file=a.pem --token $TOKEN\nKEY_ENCODING=base64url',
+      'GOOGLE_APPLICATION_CREDENTIALS=shop-4f3a9b2c1d7e8a6b5c.json\nJWT_PRIVATE_KEY=keys/private.pem',
+    ].join('\n');
+    expect(openSecrets({ '.env': content }).shown(content)).toBe(content);
+  });
+
+  it('leaves a name or an id in source, unless its variable is surely a secret', () => {
+    const entries = `VITE_STORAGE_KEY=userPreferencesStore\nPASSWORD_DRIVER=argon2id\nS3_KEY=uploads/images/large
+      CLIENT_ID=${RANDOM}\nDB_PASSWORD_PROD=hunter2go\nAPI_KEY=correct-horse-battery`;
+    const { shown } = openSecrets({ '.env': entries });
+    const source = `const userPreferencesStore = argon2.argon2id('uploads/images/large', '${RANDOM}');`;
+    expect(shown(`${source} hunter2go correct-horse-battery`)).toBe(`${source} <DB_PASSWORD_PROD> <API_KEY>`);
+    expect(shown(entries)).toBe(entries.replaceAll(/(\w+)=.*/g, '$1=<$1>'));
+  });
+
+  it('lets a template exempt a default and nothing else', () => {
+    const content = `A_PASS=${PASSWORD}\nB_PASS=sunshine\nC_KEY=${RANDOM}\nD_PASS=postgres`;
+    const { shown } = openSecrets({ '.env': content, '.env.example': content });
+    expect(shown(content)).toBe('A_PASS=<A_PASS>\nB_PASS=<B_PASS>\nC_KEY=<C_KEY>\nD_PASS=postgres');
+  });
+
+  it('finds one in a folder that a command changes to', () => {
+    const { root } = openSecrets({ 'other app/.env': 'A_PASS=sunny', 'project/a': '' });
+    const { secrets, shown } = openSecrets({}, { root: path.join(root, 'project') });
+    secrets.refresh('cd "../other app" && cat .env; cd -');
+    expect(shown('A_PASS=sunny')).toBe('A_PASS=<A_PASS>');
+  });
+
+  it('finds nested ones and those in UTF-16', () => {
     const { shown } = openSecrets({
-      '.env.example': example,
-      '.env.local': 'A_KEY=dev-value-1234\nB_KEY=made-up-4711',
+      '.env.local': 'B_KEY=made-up-4711',
       'packages/api/.env': Buffer.from('\ufeffC_KEY=made-up-4712\r\n', 'utf16le'),
     });
-    expect(shown(`${example}made-up-4711 made-up-4712`)).toBe(`${example}<B_KEY> <C_KEY>`);
+    expect(shown('made-up-4711 made-up-4712')).toBe('<B_KEY> <C_KEY>');
     expect(shown(Buffer.from('made-up-4712', 'utf16le').toString())).toBe('<C_KEY>\0');
   });
 
@@ -73,7 +129,37 @@ describe('.env files', () => {
   });
 });
 
+describe('a line that sets an unknown variable', () => {
+  it.each([
+    'DB_PASSWORD=Old7kq!Zp2x',
+    '-DB_PASSWORD=Old7kq!Zp2x\r\n+A=1',
+    '\x1b[31m-DB_PASSWORD=Old7kq!Zp2x\x1b[m',
+    '    12\texport DB_PASSWORD="Old7kq!Zp2x" # old',
+    "old/settings:3:DB_PASSWORD='Old7kq!Zp2x'",
+    '-DB_PASSWORD=${DB_PASSWORD:-Old7kq!Zp2x}',
+    '-DB_CONN="host=db password=Old7kq!Zp2x user=app"',
+  ])('is masked in %j', (text) => {
+    expect(openSecrets().secrets.mask(text).replace(MASK, '«»')).toBe(text.replace('Old7kq!Zp2x', '«»'));
+  });
+
+  it('is left if it is source', () => {
+    const source = [
+      'A_TOKEN=$(cat token2.txt)\nA_TOKEN="$token_v2"\nA_TOKEN=`pass show a2`\nA_TOKEN=${{ secrets.A2 }}',
+      'A_SECRET=os.environ["A2"]\nA_SECRET=settings.SECRET_KEY_2\nA_SECRET=DEFAULT_SECRET_VALUE\n  A_SECRET=secret_v2x,',
+      'STORAGE_KEY="userPreferencesStore"\nSSH_KEY=keys/deploy2.pem\nDB_PASSWORD=password123\nA_TOKEN=<your-token>',
+      'if (A_TOKEN==token2+1)\nA_TOKEN=next2+1;',
+    ].join('\n');
+    expect(openSecrets().shown(source)).toBe(source);
+  });
+});
+
 describe('a value', () => {
+  it('of the environment is masked if it is a key in a URL, but not if it is a hash', () => {
+    const sha = '9f8e7d6c5b4a39281706f5e4d3c2b1a0';
+    const env = { RPC: `https://a.test/v2/${RANDOM}`, LINK: `https://a.test/commit/${sha}`, HEAD: sha };
+    expect(openSecrets({}, { env }).shown(`${RANDOM} ${sha}`)).toBe(`<RPC> ${sha}`);
+  });
+
   it('is masked wherever it stands if it is distinctive, also escaped or in part', () => {
     const value = 'made"up/$4711';
     const { shown } = openSecrets({}, { env: { A_TOKEN: value, B_TOKEN: RANDOM } });
