@@ -127,12 +127,13 @@ export class Sandboxes {
     let child: SupervisedChild | undefined;
     let hasEnded = false;
     const suspect: Suspect = { note: (sentence) => notes.add(sentence), stop: async () => child?.stop() };
-    const beginMonitoring = async (): Promise<void> => (canWrite && !hasEnded ? this.monitor.begin(suspect) : undefined);
+    const beginMonitoring = async (): Promise<void> =>
+      canWrite && !hasEnded ? this.monitor.begin(suspect) : undefined;
     const endMonitoring = (): Promise<void> => this.monitor.end(suspect);
     onEnd(() => {
- hasEnded = true;
- return endMonitoring();
-});
+      hasEnded = true;
+      return endMonitoring();
+    });
     if (policy.occupant !== 'shell') await beginMonitoring();
 
     const enclosure = await this.#enclose({
