@@ -64,6 +64,38 @@ test('an edit made before an undo is finished stays, and a path that keeps faili
   expect(project.read('a')).toBe(`${numbers(9).slice(2)}mine\n`);
 });
 
+test('what an undo skipped can still be brought back', async () => {
+  const project = openProject({ a: 'old', stuck: 'only copy' });
+  await project.prompt(project.bash('rm a stuck'));
+  const free = fillDisk('renameSync', (_, to) => to.endsWith('stuck'));
+  await (await project.plan()).takeBack(undefined, { skipsFailures: true });
+  free();
+  await project.undo(1, ['stuck']);
+  expect([project.read('a'), project.read('stuck')]).toEqual(['old', 'only copy']);
+});
+
+test('what was left out when an undo was finished can still be brought back', async () => {
+  const project = openProject({ a: 'old', b: 'only copy' });
+  await project.prompt(project.bash('rm a b'));
+  const free = fillDisk('renameSync', (_, to) => to.startsWith(project.workspace.root));
+  await expect(project.undo()).rejects.toThrow('not finished');
+  free();
+  await (await project.plan()).takeBack((change) => change.path === 'a');
+  await project.undo(2);
+  expect([project.read('a'), project.read('b')]).toEqual(['old', 'only copy']);
+});
+
+test('what a stopped undo did not reach can be brought back after a further prompt', async () => {
+  const project = openProject({ a: 'old', stuck: 'only copy' });
+  await project.prompt(project.bash('rm a stuck'));
+  const free = fillDisk('renameSync', (_, to) => to.endsWith('stuck'));
+  await expect(project.undo()).rejects.toThrow('not finished');
+  free();
+  await project.prompt(project.write('later', ''));
+  await project.undo(3);
+  expect([project.read('a'), project.read('stuck'), project.exists('later')]).toEqual(['old', 'only copy', false]);
+});
+
 test('paths are taken back one after another, each from the last step that changed it', async () => {
   const project = openProject({ a: 'old', 'gone/b': 'old' });
   await project.prompt(project.bash('printf new > a; rm -r gone; mkdir -p made/deep; touch made/deep/c made/d'));

@@ -9,7 +9,7 @@ import { createYield } from '../pacing.ts';
 import { isSame } from '../storage/snapshot.ts';
 import { StepWriter, type Step, type StepHeader } from '../storage/step.ts';
 import { remove, type Store } from '../storage/store.ts';
-import { diskReader } from './disk.ts';
+import { diskReader, unmadeTest } from './disk.ts';
 import { perform } from './perform.ts';
 import { isPossible } from './renames.ts';
 import type { Work } from './settle.ts';
@@ -43,6 +43,9 @@ export async function applyWork(work: Work, application: Application): Promise<s
     const failures = Array.from(failed, ([file, error]) => `${shortPath(file, workspace)} (${error})`);
     if (failures.length > 0 && !skipsFailures)
       throw unfinishedError(failures, () => writer.setProgress({ state: 'applying', since }));
+    const skipped = failures.length > 0 ? work.moves.map(({ file, from }) => ({ file, before: from })) : [];
+    const doubtful = 'header' in step ? skipped : [...step.unfinished.changes, ...skipped];
+    for (const { file } of doubtful.filter(unmadeTest(git))) writer.withdraw(file);
     writer.setProgress({ state: 'done', since });
     store.prune();
     return failures;

@@ -1,7 +1,8 @@
 import type { GitPaths } from '../git/paths.ts';
 import { readPackedRefs, refSnapshot, type PackedRefs } from '../git/refs.ts';
 import { obstacleAbove } from '../lstat.ts';
-import { ABSENT, snapshotOf, type Snapshot } from '../storage/snapshot.ts';
+import { ABSENT, isSame, snapshotOf, type Snapshot } from '../storage/snapshot.ts';
+import type { Change } from '../storage/step.ts';
 
 /** What is at a path now, as a step would record it. It reads each repository's packed refs once. */
 export function diskReader(gitPaths: GitPaths): (file: string) => Snapshot {
@@ -14,4 +15,13 @@ export function diskReader(gitPaths: GitPaths): (file: string) => Snapshot {
     if (!packed.has(git.commonDir)) packed.set(git.commonDir, readPackedRefs(git));
     return refSnapshot(found, packed.get(git.commonDir)?.get(git.name));
   };
+}
+
+/**
+ * An undo records its changes before it makes them. This tells those that it never got to. If they counted, they would
+ * cancel out the changes that they were meant to take back, and no later undo could reach those.
+ */
+export function unmadeTest(gitPaths: GitPaths): (change: Pick<Change, 'file' | 'before'>) => boolean {
+  const read = diskReader(gitPaths);
+  return ({ file, before }) => isSame(read(file), before);
 }

@@ -6,7 +6,7 @@ import type { CheckpointOptions } from '../contract.ts';
 import { GitPaths } from '../git/paths.ts';
 import type { Change, Step, StepHeader } from '../storage/step.ts';
 import { Store } from '../storage/store.ts';
-import { diskReader } from './disk.ts';
+import { diskReader, unmadeTest } from './disk.ts';
 import { withoutOthersWork } from './other-sessions.ts';
 import { planRemainder, planReversal, type Plan, type PlanContext } from './plan.ts';
 import { renamesBack } from './renames.ts';
@@ -83,8 +83,11 @@ export class Planner {
 
   /** `wantedSince` is how far back the steps are meant to reach. */
   async #plan(steps: Step[], wantedSince = Infinity): Promise<Plan> {
-    const { store } = this.#project;
-    const changes = steps.flatMap((step) => step.changes);
+    const { store, git } = this.#project;
+    const isUnmade = unmadeTest(git);
+    const changes = steps.flatMap((step) =>
+      step.progress?.state === 'applying' ? step.changes.filter((it) => !isUnmade(it)) : step.changes,
+    );
     const folders = new Set(steps.map(({ folder }) => folder));
     const since = startOf(steps);
     const later = changes.some(({ isUnsure }) => isUnsure) ? store.stepsWrittenSince(since) : [];

@@ -1,7 +1,7 @@
 // A step is what one prompt, undo or rewind changed. Each is an archive of its own.
 import * as z from 'zod';
 import { Archive, formatsIn, placeSchema, recordsIn, type Place } from './archive.ts';
-import { isSame, versionSchema, type Snapshot, type Version } from './snapshot.ts';
+import { ABSENT, isSame, versionSchema, type Snapshot, type Version } from './snapshot.ts';
 
 export const headerSchema = z.object({
   kind: z.enum(['prompt', 'undo', 'rewind']),
@@ -87,8 +87,11 @@ export function readStep(folder: string): Step | undefined {
       else header = record;
     }
   }
-  // An undo changes a file once. A second record is from the attempt that finished it.
-  if (body.progress) body.changes = [...new Map(body.changes.map((change) => [change.file, change])).values()];
+  // An undo changes a file once. A second record is from the attempt that finished it, or withdraws the first.
+  if (body.progress) {
+    const latest = new Map(body.changes.map((change) => [change.file, change]));
+    body.changes = [...latest.values()].filter(({ before, after }) => !isSame(before, after));
+  }
   return header && body.progress?.state !== 'saving' ? { ...header, ...body } : undefined;
 }
 
@@ -135,6 +138,11 @@ export class StepWriter {
     this.#heldBytes += after.bytes.length - (this.#held.get(file)?.bytes.length ?? 0);
     this.#held.set(file, after);
     if (this.#heldBytes > MAX_HELD_BYTES) this.#storeHeld();
+  }
+
+  /** Says that an undo did not make a change that it had recorded. */
+  withdraw(file: string): void {
+    this.#open().append({ file, before: versionOf(ABSENT), after: versionOf(ABSENT), at: Date.now() });
   }
 
   rename(rename: Rename): void {
