@@ -228,6 +228,21 @@ test('without the terminal, /changes asks hunk by hunk, and "all" spans the conv
   expect(lastSent(stage)).toMatch(/\+good.*reason: not good.*\+extra/);
 });
 
+test('a rejected secret is masked, also in a session that has not seen it before', async () => {
+  const stage = await openStage();
+  stage.write('api/.env', 'PORT=1\n');
+  stage.model.play(bash('echo DB_PASSWORD=$(echo 7hQ2xLp9Vt4KcW8z | rev) | tee -a api/.env | cut -d= -f2 > copy.txt'));
+  await stage.claw(['-p', 'Make a password']);
+  const answers = ['each', 'reject', 'reject'];
+  const ask = async () => [answers.shift()];
+  const session = await createSession({ cwd: stage.cwd, env: stage.env, interactive: true, ask });
+  onTestFinished(() => session.close());
+  for (const text of ['/changes', 'Go on']) await Array.fromAsync(session.prompt(text));
+  expect(stage.read('api/.env')).toBe('PORT=1\n');
+  expect(lastSent(stage)).toContain('+DB_PASSWORD=');
+  expect(lastSent(stage)).not.toContain('z8WcK4tV9pLx2Qh7');
+});
+
 test('the model hears what went back in git', async () => {
   const stage = await openStage();
   stage.git('commit', '-q', '--allow-empty', '-m', 'first');

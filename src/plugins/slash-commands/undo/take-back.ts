@@ -69,11 +69,13 @@ export async function reject(
   const selection = selectionOf(changes, rejected.rejections);
   if (selection.length > 0 && host.permissions.mode() === 'read-only') throw new Error(READ_ONLY);
   const position = moveConversation && host.conversation.position();
+  const history = selection.flatMap(({ change }) => change.details ?? []);
+  // A secret is known by the file that holds it, so it is masked while it is still there.
+  const note = host.secrets.mask(noteOf(rejected, history));
   const left = await plan.apply(selection, { position, skipsFailures: skipConflicts });
   // First, so that the note is not rewound with it.
   moveConversation?.();
-  const history = selection.flatMap(({ change }) => change.details ?? []);
-  if (selection.length > 0) host.conversation.addNote(noteOf(rejected, history));
+  if (selection.length > 0) host.conversation.addNote(note);
   return listed('Could not be taken back:', left);
 }
 
