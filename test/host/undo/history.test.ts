@@ -56,6 +56,21 @@ describe.each([0, LARGE])('with %i other files', (filler) => {
   });
 });
 
+test.each([
+  ['a worktree', 'git worktree add -q --detach inner'],
+  ['a submodule', 'git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib inner'],
+])('%s that a prompt added in the project is removed, and comes back', async (_, command) => {
+  const project = openRepository();
+  await project.prompt(project.bash(command));
+  const plan = await project.undo();
+  expect(plan.changes.find((it) => it.path === 'inner/.git').details).toEqual([
+    'The link to its git folder is removed',
+  ]);
+  expect([project.exists('inner'), project.sh('git status --porcelain')]).toEqual([false, '']);
+  await project.undo();
+  expect(project.sh('cd inner; git log --format=%s; git status --porcelain')).toBe('first');
+});
+
 test('any mix of git commands is taken back', async () => {
   const commands = [
     'echo $RANDOM > a',

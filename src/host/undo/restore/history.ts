@@ -207,7 +207,11 @@ export class HistoryPlanner {
 
   #describe(): string[] {
     const folder = this.#moves.get('');
-    if (folder?.to.kind === 'absent') return ['The repository is removed'];
+    // In a worktree or a submodule, `.git` is a file.
+    const subject = [folder?.from.kind, folder?.to.kind].includes('file')
+      ? 'The link to its git folder'
+      : 'The repository';
+    if (folder?.to.kind === 'absent') return [`${subject} is removed`];
     const lines = [...this.#moves].flatMap(([name, { from, to }]) => {
       if (name === 'index') return 'What is staged goes back';
       if (name === 'config') return 'The config goes back';
@@ -223,6 +227,6 @@ export class HistoryPlanner {
         ...(commits.length > MAX_LISTED_COMMITS ? [`  and ${commits.length - MAX_LISTED_COMMITS} more commits`] : []),
       ];
     });
-    return folder?.from.kind === 'absent' ? ['The repository is restored', ...lines] : lines;
+    return folder?.from.kind === 'absent' ? [`${subject} is restored`, ...lines] : lines;
   }
 }

@@ -118,8 +118,9 @@ function unpackRemovedRefs(commonDir: string, moves: Move[], { git, stateDir }: 
   const names = moves.flatMap((move) => (move.to.kind === 'absent' ? (git.of(move.file)?.name ?? []) : []));
   const packed = bytesOf(file);
   const rest = withoutPackedRefs(packed, new Set(names));
+  if (rest.length === packed.length) return;
   requireClearWay(file);
-  if (rest.length < packed.length) replaceFile(file, rest, stateDir);
+  replaceFile(file, rest, stateDir);
 }
 
 function putBack({ file, from, to }: Move, stateDir: string): void {
