@@ -227,19 +227,25 @@ test('a background job owns only what it names, and is reported', async () => {
 
 test('a command is asked about if it would destroy what has no copy, and only then', async () => {
   const project = openProject({
-    '.gitignore': 'data/\nmodels/\ndist/\n',
+    '.gitignore': 'data/\nmodels/\ndist/\nout/\n',
     'dist/a': '',
     'node_modules/x': '',
     'src/a': '',
     'models/small': '',
+    'new/models/big': '',
   });
-  project.sh('git init -q; truncate -s 40M models/big; mkdir data; cd data; seq 10001 | xargs touch');
+  project.sh('git init -q; mkdir out; truncate -s 40M models/big dist/big out/tracked; git add -Nf out/tracked');
+  project.sh('mkdir data; cd data; seq 10001 | xargs touch');
   const asked = [
     'rm models/big',
     'rm -rf models',
     'cd models && rm *',
     'echo > models/big',
     'cp src/a models/big',
+    'cp -r new/models .',
+    'cp -a new/. .',
+    'cp -rT new/models models',
+    'rm out/tracked',
     'rm -r data',
     'rm data/*',
     'git clean -fdx',
@@ -247,6 +253,10 @@ test('a command is asked about if it would destroy what has no copy, and only th
   ];
   const unasked = [
     'rm -rf src dist node_modules',
+    'rm dist/big',
+    'echo > dist/big',
+    'cp -r src/. models',
+    'cp -rn new/models .',
     'echo >> models/big',
     'mv models/big src',
     'cp src/a models',

@@ -5,6 +5,7 @@ import { realPath, resolvePath, statOf } from '../../../sdk/paths.ts';
 import { analyzeShell, type ShellLine } from '../../permissions/shell/analyze.ts';
 import { programOf } from '../../permissions/shell/launchers.ts';
 import type { ShellWord } from '../../permissions/shell/words.ts';
+import { entriesIn } from '../lstat.ts';
 
 /** A path whose content a line deletes or overwrites. */
 export interface Target {
@@ -74,11 +75,19 @@ export function effectsOf(source: string, start: Place): ShellEffects {
     else if (program === 'dd') note(pathsOf(args.filter(({ value }) => value.startsWith('of=')).map(valueOf)), true);
     else if (/^(cp|mv|ln|install)$/.test(program)) {
       const isTargetFirst = has(/^(-t|--target-directory)$/);
-      const sources = pathsOf(isTargetFirst ? operands.slice(1) : operands.slice(0, -1));
+      const sources = isTargetFirst ? operands.slice(1) : operands.slice(0, -1);
       const targets = pathsOf(isTargetFirst ? operands.slice(0, 1) : operands.slice(-1));
-      if (program === 'mv') note(sources, false);
-      for (const file of targets.flatMap((target) => destinationsIn(target, sources))) {
-        note([program === 'cp' ? realPath(file) : file], isFile(file) && !has(/^(-n|--no-clobber)$/));
+      if (program === 'mv') note(pathsOf(sources), false);
+      const isOntoTarget = has(/^(-[a-z]*T[a-z]*|--no-target-directory)$/);
+      // `cp -r a/. b` copies what is in the folder.
+      const from = sources.flatMap((word) =>
+        isOntoTarget || /(^|\/)\.\/?$/.test(word.value) ? pathsOf([word]).flatMap(childrenOf) : pathsOf([word]),
+      );
+      for (const { source, destination } of targets.flatMap((target) => transfersTo(target, from))) {
+        const file = program === 'cp' ? realPath(destination) : destination;
+        note([file], false);
+        if (has(/^(-[a-zA-Z]*n[a-zA-Z]*|--no-clobber)$/) && program !== 'ln') continue;
+        for (const replaced of replacedBy(source, file)) effects.destroys.push({ path: replaced });
       }
     } else if (program === 'git') {
       const [verb, ...rest] = afterGitOptions(args);
@@ -144,9 +153,22 @@ function isFile(file: string): boolean {
   return statOf(file)?.isFile() === true;
 }
 
-function destinationsIn(target: string, sources: string[]): string[] {
-  if (!statOf(target)?.isDirectory()) return [target];
-  return sources.map((source) => path.join(realPath(target), path.basename(source)));
+function childrenOf(folder: string): string[] {
+  return entriesIn(folder).map(({ name }) => path.join(folder, name));
+}
+
+function transfersTo(target: string, sources: string[]): { source?: string; destination: string }[] {
+  if (!statOf(target)?.isDirectory()) return [{ destination: target }];
+  return sources.map((source) => ({ source, destination: path.join(realPath(target), path.basename(source)) }));
+}
+
+/** A folder that is copied onto another replaces the files that both have. */
+function replacedBy(source: string | undefined, destination: string): string[] {
+  const stats = statOf(destination);
+  if (!stats?.isDirectory() || source === undefined) return stats?.isFile() ? [destination] : [];
+  return entriesIn(source).flatMap((entry) =>
+    replacedBy(entry.isDirectory() ? path.join(source, entry.name) : undefined, path.join(destination, entry.name)),
+  );
 }
 
 /** The paths that a word stands for, with the links in their folders followed. None if that takes a variable. */

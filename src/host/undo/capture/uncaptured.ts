@@ -19,10 +19,12 @@ const MAX_SEARCH_MS = 25;
 /** `unkept` are the folders of git's objects that have no backup. */
 export function lossesAt(mirror: Mirror, targets: Target[], unkept: Set<string>): Loss[] {
   const rules = new CaptureRules(mirror);
+  const isRebuildable = (file: string): boolean =>
+    leftOutAbove(mirror, file) === REBUILDABLE && !rules.tracked.has(file);
   const uncopied = [
     ...mirror.skipped.values().map(({ file, kind, skipped = '' }) => ({ file, kind, reason: skipped })),
     ...unkept.values().map((file) => ({ file, kind: 'folder', reason: ON_ANOTHER_DISK })),
-  ].filter(({ kind, reason }) => kind !== 'special' && reason !== REBUILDABLE);
+  ].filter(({ file, kind, reason }) => kind !== 'special' && reason !== REBUILDABLE && !isRebuildable(file));
   const losses = targets.flatMap(({ path: target, spares }): Loss[] => {
     const isSpared = ({ file, kind }: (typeof uncopied)[number]): boolean =>
       spares !== undefined &&
