@@ -30,6 +30,11 @@ describe.each([0, LARGE])('with %i other files', (filler) => {
     ['a new branch and a tag', 'true', 'git switch -qc fix/x; echo two > a; git commit -qam second; git tag -am v1 v1'],
     ['a switch', TOPIC, 'git switch -q topic'],
     ['a deleted branch whose objects are purged', `${TOPIC}; git gc -q`, `git branch -D topic; ${PURGE}`],
+    [
+      'a packed branch that gave way to its prefix',
+      'git branch fix/x; git pack-refs --all',
+      'git branch -D fix/x; git branch fix',
+    ],
     ['a cleared stash', STASH, `git stash clear; ${PURGE}`],
     ['a popped stash', STASH, 'git stash pop'],
     [

@@ -6,7 +6,7 @@ import { inertConfig } from '../git/config.ts';
 import { stagesTheSame } from '../git/index-file.ts';
 import { isHistory, whyNeverRestored, type Repository } from '../git/paths.ts';
 import { branchIn, checkoutOf, readHead, readPackedRefs, refTo, textOf } from '../git/refs.ts';
-import { pathsBelow } from '../lstat.ts';
+import { foldersAbove, pathsBelow } from '../lstat.ts';
 import { ABSENT, isSame, snapshot, type Snapshot } from '../storage/snapshot.ts';
 import type { Change } from '../storage/step.ts';
 import { mergeIndex, mergeReflog, type Merge } from './merge.ts';
@@ -68,6 +68,7 @@ export class HistoryPlanner {
     if (this.#moves.get('')?.to.kind === 'absent') this.#removeRepository(keepsHead);
     else this.#dropWhatStays(keepsHead);
     await this.#dropUnsafe();
+    this.#makeWayForRefs();
 
     const details = this.#describe();
     const movedHead = changes.filter((it) => [branchIn(it.checkout ?? ''), 'HEAD'].includes(this.#nameOf(it)));
@@ -205,6 +206,17 @@ export class HistoryPlanner {
       this.#notes.push(`git config ${setting} (it can run a program, so set it again yourself)`);
   }
 
+  /** A packed `fix/x` had no folder. It needs one where `fix` goes. */
+  #makeWayForRefs(): void {
+    const needed = new Set(
+      this.#moves.values().flatMap(({ file, to }) => (to.kind === 'file' ? foldersAbove(file) : [])),
+    );
+    for (const [name, move] of this.#moves) {
+      if (move.from.kind === 'file' && move.to.kind === 'absent' && needed.has(move.file))
+        this.#moves.set(name, { ...move, to: snapshot('folder', 0o755) });
+    }
+  }
+
   #describe(): string[] {
     const folder = this.#moves.get('');
     // In a worktree or a submodule, `.git` is a file.
@@ -216,13 +228,13 @@ export class HistoryPlanner {
       if (name === 'index') return 'What is staged goes back';
       if (name === 'config') return 'The config goes back';
       if (name === 'logs/refs/stash') return `The stash goes back to ${textOf(to).match(/^./gm)?.length ?? 0} entries`;
-      if (!isRef(name) || name === 'refs/stash' || from.kind === 'folder' || to.kind === 'folder') return [];
+      if (!isRef(name) || name === 'refs/stash' || (from.kind !== 'file' && to.kind !== 'file')) return [];
       const [ref, target] = [shortRef(name), shortRef(textOf(to))];
       const commits = this.#commits.get(name) ?? [];
       return [
-        to.kind === 'absent'
-          ? `${ref} is removed`
-          : `${ref} ${from.kind === 'absent' ? 'comes back at' : 'goes back to'} ${target}`,
+        to.kind === 'file'
+          ? `${ref} ${from.kind === 'file' ? 'goes back to' : 'comes back at'} ${target}`
+          : `${ref} is removed`,
         ...commits.slice(0, MAX_LISTED_COMMITS).map((commit) => `  without ${commit.replace(/^(\w{7})\w+/, '$1')}`),
         ...(commits.length > MAX_LISTED_COMMITS ? [`  and ${commits.length - MAX_LISTED_COMMITS} more commits`] : []),
       ];
