@@ -197,6 +197,13 @@ test('a file that was moved out of what is not captured stays, since it is the o
   expect(project.read('a')).toBe('only');
 });
 
+test('a new hard link to an old file is removed, since it is not the only copy', async () => {
+  const project = openProject({ 'src/a': 'old' });
+  await project.prompt(project.bash('mkdir copy; ln src/a copy/a'));
+  expect((await project.undo()).uncaptured).toEqual([]);
+  expect([project.read('src/a'), project.exists('copy')]).toEqual(['old', false]);
+});
+
 test('large files do not crowd out small ones, and one that has no room is captured when it is named', async () => {
   const project = openProject({ 'src/a': 'old' });
   project.sh('mkdir assets; for i in $(seq 10); do truncate -s $((30000000 + i)) assets/$i; done');

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { stagesTheSame } from '../git/index-file.ts';
 import type { GitPath } from '../git/paths.ts';
 import { checkoutOf, parsePackedRefs, refSnapshot } from '../git/refs.ts';
-import { foldersAbove, lagOf } from '../lstat.ts';
+import { foldersAbove, lagOf, lstatOf } from '../lstat.ts';
 import type { YieldFn } from '../pacing.ts';
 import { ABSENT, type Snapshot } from '../storage/snapshot.ts';
 import type { Origin, StepWriter } from '../storage/step.ts';
@@ -63,7 +63,14 @@ export class Attribution {
     }
     // To remove such a file would be to remove the only one that the person knows of.
     const isOld = bornAt > 0 && bornAt + lagOf(bornAt) < this.#step.header.at;
-    if (before.kind === 'absent' && after.kind === 'file' && isOld && !copied.has(after.inode) && !git) {
+    if (
+      before.kind === 'absent' &&
+      after.kind === 'file' &&
+      isOld &&
+      !copied.has(after.inode) &&
+      !git &&
+      !hasOtherName(file)
+    ) {
       return this.#step.miss(file, 'moved here from a place that is not captured');
     }
     if (git?.name === 'index' && from.kind === to.kind && stagesTheSame(from.bytes, to.bytes)) return;
@@ -122,6 +129,11 @@ export class Attribution {
       resolve: (name, from, to) => [refSnapshot(from, old?.get(name)), refSnapshot(to, now?.get(name))],
     };
   }
+}
+
+function hasOtherName(file: string): boolean {
+  const stats = lstatOf(file);
+  return typeof stats === 'object' && stats.nlink > 1;
 }
 
 interface RefChanges {
