@@ -204,6 +204,17 @@ test('a new hard link to an old file is removed, since it is not the only copy',
   expect([project.read('src/a'), project.exists('copy')]).toEqual(['old', false]);
 });
 
+test('a file that has grown too large is left, and the way to its old content is told', async () => {
+  const project = openProject({ a: 'old' });
+  await project.prompt(project.bash('truncate -s 40M a'));
+  expect((await project.plan()).uncaptured).toEqual([
+    'a (over 32 MB. Once it is moved away, undoing this path brings back what it held)',
+  ]);
+  project.sh('mv a large');
+  await project.undo(1, ['a']);
+  expect(project.read('a')).toBe('old');
+});
+
 test('large files do not crowd out small ones, and one that has no room is captured when it is named', async () => {
   const project = openProject({ 'src/a': 'old' });
   project.sh('mkdir assets; for i in $(seq 10); do truncate -s $((30000000 + i)) assets/$i; done');

@@ -56,10 +56,11 @@ export class Attribution {
     let [from, to] = [this.#mirror.snapshotOf(before), this.#mirror.snapshotOf(after)];
     if (!from) return this.#step.miss(file, before.skipped ?? 'its copy is damaged');
     if (!to || (isLate && !git)) {
-      this.#step.miss(file, to ? `changed after \`${text}\` had ended` : (after.skipped ?? 'its copy is damaged'));
+      const reason = to ? `changed after \`${text}\` had ended` : (after.skipped ?? 'its copy is damaged');
       // An undo leaves what is there now. Once that is out of the way, it brings the old content back.
-      if (from.kind === 'file' && (!to || cause.isNamed)) this.#step.record(file, from, ABSENT, unsure);
-      return;
+      if (from.kind !== 'file' || (to && !cause.isNamed)) return this.#step.miss(file, reason);
+      this.#step.miss(file, `${reason}. Once it is moved away, undoing this path brings back what it held`);
+      return this.#step.record(file, from, ABSENT, unsure);
     }
     // To remove such a file would be to remove the only one that the person knows of.
     const isOld = bornAt > 0 && bornAt + lagOf(bornAt) < this.#step.header.at;

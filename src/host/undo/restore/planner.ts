@@ -95,7 +95,8 @@ export class Planner {
     const plan = await this.#withContext([...steps, ...others], since, (context) =>
       planReversal(context, withoutOthersWork(changes, others), renamesBack(steps.flatMap(({ renames }) => renames))),
     );
-    plan.missed = [...new Map([...steps.flatMap((step) => [...step.missed]), ...plan.missed])];
+    // The reason that a step gives is the more exact one.
+    plan.missed = [...new Map([...plan.missed, ...steps.flatMap((step) => [...step.missed])])];
     if (steps.some(({ pushedAt }) => pushedAt !== undefined)) plan.notes.push('What was pushed');
     if (store.prunedUntil() >= wantedSince) plan.notes.push(PRUNED);
     return plan;
