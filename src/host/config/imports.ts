@@ -8,8 +8,11 @@ const MAX_FILES = 2000;
 const MAX_SCANNED_BYTES = 2_000_000;
 
 export const SCRIPT_ENDING: RegExp = /\.([cm]?[jt]sx?|sh|bash|zsh|fish|py|rb|pl|php|lua|ps1|awk|jq|go|jar)$/i;
-const JAVASCRIPT = /\.[cm]?[jt]sx?$/i;
+export const JAVASCRIPT: RegExp = /\.[cm]?[jt]sx?$/i;
 const MODULE_ENDINGS = ['', '.ts', '.js', '.mjs', '.cjs', '.mts', '.json', '/index.ts', '/index.js'];
+
+/** The files that a shell script runs. */
+export type ShellReader = (text: string, file: string) => string[];
 
 const isFile = (file: string): boolean => statOf(file)?.isFile() === true;
 
@@ -17,11 +20,11 @@ const isFile = (file: string): boolean => statOf(file)?.isFile() === true;
  * Some scripts, and the local files that they load, directly or not. It reads the text and runs nothing, so it sees
  * only paths that are written out. A relative import that does not exist yet is listed too. Installed packages are not.
  */
-export function withImports(scripts: readonly string[], root?: string): string[] {
+export function withImports(scripts: readonly string[], root?: string, readShell?: ShellReader): string[] {
   const found = new Set(scripts);
   for (const file of found) {
     if (found.size > MAX_FILES) throw new Error(`${scripts[0]} loads more than ${MAX_FILES} local files. Bundle it.`);
-    for (const imported of importsOf(realPath(file), root)) found.add(imported);
+    for (const imported of importsOf(realPath(file), root, readShell)) found.add(imported);
   }
   return [...found];
 }
@@ -41,17 +44,24 @@ export function modulesBeside(script: string): string[] {
   return names.map((name) => path.join(folder, name)).filter(isFile);
 }
 
-function importsOf(file: string, root: string | undefined): string[] {
+function importsOf(file: string, root?: string, readShell?: ShellReader): string[] {
   const stats = statOf(file);
   if (!stats?.isFile() || stats.size > MAX_SCANNED_BYTES || /\/node_modules\/|\.json$/.test(file)) return [];
   const text = textOf(file);
   const folder = path.dirname(file);
   const [firstLine = ''] = text.split('\n', 1);
   if (JAVASCRIPT.test(file) || /^#!.*\b(node|bun|deno|tsx)\b/.test(firstLine)) return moduleImports(text, folder);
+  if (isShell(file, firstLine)) return text.includes('\0') ? [] : (readShell?.(text, file) ?? []).filter(isFile);
   const modules = file.endsWith('.py') || /^#!.*python/.test(firstLine) ? pythonImports(text) : [];
   const folders = root === undefined ? [folder] : [folder, root];
   const names = [...modules, ...scriptMentions(text)];
   return names.flatMap((name) => folders.map((start) => path.join(start, name))).filter(isFile);
+}
+
+/** A shell also runs a file that names no language at all. */
+function isShell(file: string, firstLine: string): boolean {
+  if (/\.(ba|z)?sh$/i.test(file)) return true;
+  return firstLine.startsWith('#!') ? /\b(ba|z|da|k|a)?sh\b/.test(firstLine) : !SCRIPT_ENDING.test(file);
 }
 
 /** A program may be runnable and not readable. */
@@ -82,9 +92,8 @@ function pythonImports(text: string): string[] {
   );
 }
 
-/** In `"$(dirname "$0")/lib.sh"` and its like, the part after the variable is tried from the usual folders. */
-function scriptMentions(text: string): string[] {
-  const words = text.replaceAll(/\$\w+/g, ' ').split(/[^\p{L}\p{N}_./@-]+/u);
-  const isSourced = (index: number): boolean => ['source', '.'].includes(words[index - 1] ?? '');
-  return [...new Set(words.filter((word, index) => SCRIPT_ENDING.test(word) || isSourced(index)))];
+/** In a language that claw does not parse, any script that the code names may be one that it runs. */
+export function scriptMentions(code: string): string[] {
+  const words = code.replaceAll(/\$\w+/g, ' ').split(/[^\p{L}\p{N}_./@-]+/u);
+  return [...new Set(words.filter((word) => SCRIPT_ENDING.test(word)))];
 }

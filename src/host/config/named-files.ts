@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { Json, Workspace } from '../../sdk/index.ts';
 import { isObject } from '../../sdk/json.ts';
@@ -6,110 +7,157 @@ import type { HookGroup } from '../../sdk/settings/hooks.ts';
 import type { McpServerSettings } from '../../sdk/settings/mcp.ts';
 import { entryFileOf } from '../registry/store/entry-file.ts';
 import { namesCode, type Entry } from './entries.ts';
-import { SCRIPT_ENDING, withImports } from './imports.ts';
+import { JAVASCRIPT, SCRIPT_ENDING, withImports } from './imports.ts';
 import { resolveEntry } from './resolve.ts';
-import { INTERPRETER, runArguments } from './run-arguments.ts';
+import { INTERPRETER, runArguments, type Command } from './run-arguments.ts';
 
 const PROJECT_VARIABLE = /\$\{?(CLAUDE_PROJECT_DIR|CLAW_PROJECT_DIR|PWD)\b(:-[^}]*)?\}?|\$\(git rev-parse[^)]*\)/g;
+/** What is known only at run time: a substitution, or a variable that the text gives no value. */
+const COMPUTED = /\$\(.*\)|`.*`|\$\{[^/]*\}|\$\{.*\}|\$[\w@*]+/gs;
 const EXECUTABLE = 0o111;
+const MAX_FOLDERS = 16;
 
-/** The scripts that an entry names, wherever they lie. */
+/** Whether the scripts that are only arguments count too. */
+export type Reach = 'run' | 'named';
+
 export interface Scripts {
-  run: string[];
-  /** Also those that it only takes as arguments. */
-  named: string[];
+  /** Those of the entry itself, wherever they lie. */
+  direct(reach: Reach): string[];
+  /** Those that lie in the workspace, with what they load and run there. Trust in a project is bound to these. */
+  inWorkspace(reach: Reach): string[];
+  /** All that it runs, with what those load and run. */
+  everywhere(): string[];
 }
 
-interface Command {
-  words: string[];
-  /** It is one reading of another command's arguments, as `a.js` is of `npx -y prettier a.js`. */
-  isGuess?: boolean;
-  /** Its line runs text that it does not show, as `cat a.sh | sh` does. */
-  isOpaque?: boolean;
+interface Place {
+  /** Where the entry starts, which is also its project folder. */
+  start: string;
+  home: string;
+  /** Where a relative name may lead from. Each `cd` adds to them. */
+  folders: Set<string>;
 }
 
 export async function scriptsOf(entry: Entry, workspace: Workspace): Promise<Scripts> {
-  if (!namesCode(entry)) return allRun([]);
+  if (!namesCode(entry)) return follow(() => [], workspace);
   const { key, value } = resolveEntry(entry, workspace).entry;
-  if (key[0] === 'plugins') return allRun(pluginFiles(isObject(value) ? value.source : value));
+  if (key[0] === 'plugins') return follow(() => pluginFiles(isObject(value) ? value.source : value), workspace);
   if (key[0] === 'mcpServers') {
     const { command, args = [], cwd } = value as McpServerSettings;
-    if (command === undefined) return allRun([]);
-    const inner = args.includes('-c') ? await commandsIn(args.slice(args.indexOf('-c') + 1)) : [];
+    if (command === undefined) return follow(() => [], workspace);
+    const inner = args.includes('-c') ? await commandsOfLines(args.slice(args.indexOf('-c') + 1)) : [];
     // A server's launcher may be any program, and a script among its arguments is the server.
-    return allRun(scriptsIn([{ words: [command, ...args] }, ...inner], workspace, cwd).named);
+    return follow((place) => scriptsIn([{ words: [command, ...args] }, ...inner], place, 'named'), workspace, cwd);
   }
   const { hooks, cwd } = value as HookGroup;
   const lines = hooks.filter(({ args }) => args === undefined).map(({ command }) => command);
   const programs = hooks.flatMap(({ command, args }) => (args === undefined ? [] : { words: [command, ...args] }));
-  return scriptsIn([...(await commandsIn(lines)), ...programs], workspace, cwd);
+  const commands = [...(await commandsOfLines(lines)), ...programs];
+  return follow((place, reach) => scriptsIn(commands, place, reach), workspace, cwd);
 }
 
 export async function scriptsOfLines(lines: string[], workspace: Workspace): Promise<Scripts> {
-  return scriptsIn(await commandsIn(lines), workspace);
+  const commands = await commandsOfLines(lines);
+  return follow((place, reach) => scriptsIn(commands, place, reach), workspace);
 }
 
-/** The scripts that lie in the workspace, with what they import. Trust in a project is bound to these. */
-export function workspaceFiles(scripts: string[], { root }: Workspace): string[] {
-  const inside = scripts.filter((file) => isInside(file, root) || isInside(realPath(file), root));
-  return withImports(inside, root);
+async function commandsOfLines(lines: string[]): Promise<Command[]> {
+  return lines.length === 0 ? [] : lines.flatMap((await import('./shell-commands.ts')).commandsIn);
 }
 
-function allRun(scripts: string[]): Scripts {
-  return { run: scripts, named: scripts };
-}
+/** Follows an entry's scripts into the shell scripts among them, which are read as its own line is. */
+async function follow(
+  find: (place: Place, reach: Reach) => string[],
+  { root, home }: Workspace,
+  cwd = '.',
+): Promise<Scripts> {
+  const start = resolvePath(cwd, { cwd: root, home });
+  const place: Place = { start, home, folders: new Set([start]) };
+  const run = find(place, 'run');
+  const direct = (reach: Reach): string[] =>
+    reach === 'run' ? run : find({ ...place, folders: new Set([start]) }, reach);
+  // JavaScript leads to no shell script, so it need not wait for the parser to load.
+  const parser = run.every((file) => JAVASCRIPT.test(file)) ? undefined : await import('./shell-commands.ts');
 
-async function commandsIn(lines: string[]): Promise<Command[]> {
-  if (lines.length === 0) return [];
-  const { analyzeShell } = await import('../permissions/shell/analyze.ts');
-  return lines.map(analyzeShell).flatMap(({ reached, opaque }) => {
-    const operands = new Set(reached.flatMap((words) => words.slice(1)));
-    return reached.map((words) => ({
-      words: words.map(({ value }) => value),
-      isGuess: words.slice(0, 1).some((word) => operands.has(word)),
-      isOpaque: opaque,
-    }));
-  });
+  function closure(reach: Reach, counts: (file: string) => boolean): string[] {
+    return withImports(direct(reach).filter(counts), root, (text, file) => {
+      const folders = new Set([path.dirname(file), root, ...place.folders]);
+      return scriptsIn(parser?.commandsIn(text) ?? [], { ...place, folders }, reach).filter(counts);
+    });
+  }
+  return {
+    direct,
+    inWorkspace: (reach) => closure(reach, (file) => isInside(file, root) || isInside(realPath(file), root)),
+    everywhere: () => closure('run', () => true),
+  };
 }
 
 /** Data, such as a log that a hook appends to, is left out: trust must outlast its changes. */
-function scriptsIn(commands: Command[], { root: project, home }: Workspace, start = '.'): Scripts {
-  const root = resolvePath(start, { cwd: project, home });
-  const folders = new Set([root]);
-  const scripts: Scripts = { run: [], named: [] };
-  for (const { words, isGuess, isOpaque } of commands) {
+function scriptsIn(commands: Command[], place: Place, reach: Reach): string[] {
+  const { start } = place;
+  return commands.flatMap(({ words, isGuess, isOpaque }) => {
     const names = words.map((word) =>
       word
         .replace(/^--?[\w-]+=/, '')
-        .replaceAll(PROJECT_VARIABLE, () => root)
+        .replaceAll(PROJECT_VARIABLE, () => start)
         .replace(/^\$\{?HOME\b\}?/, '~'),
     );
-    if (names[0] === 'cd') folders.add(resolvePath(names[1] ?? '.', { cwd: root, home }));
-    const found = scriptsByWord(names, [...folders], home);
-    const [program = []] = found;
-    const operands = runArguments(words, (at) => Boolean(found[at]?.length)).flatMap((at) => found[at] ?? []);
-    scripts.named.push(...found.flat());
-    scripts.run.push(
-      ...(isOpaque ? found.flat() : [...(isGuess ? program.filter(isExecutable) : program), ...operands]),
-    );
-  }
-  return scripts;
+    if (names[0] === 'cd') enter(names.slice(1).find((name) => !name.startsWith('-')) ?? '.', place);
+    const scriptsAt = (at: number): string[] => scriptsByWord(names, at, place, filesMatching);
+    const operands = runArguments(words, (at) => scriptsAt(at).length > 0).flatMap(scriptsAt);
+    const named =
+      reach === 'named' || isOpaque ? names.flatMap((_, at) => scriptsByWord(names, at, place, fileNamed)) : [];
+    return [...named, ...(isGuess ? scriptsAt(0).filter(isExecutable) : scriptsAt(0)), ...operands];
+  });
 }
 
-function scriptsByWord(names: string[], folders: string[], home: string): string[][] {
-  const operand = INTERPRETER.test(names[0] ?? '') ? names.findIndex((name, at) => at > 0 && name[0] !== '-') : -1;
-  return names.map((name, at) => {
-    const asModule = names[at - 1] === '-m' ? name.replaceAll('.', '/') : undefined;
-    const forms = asModule === undefined ? [name] : [`${asModule}.py`, `${asModule}/__main__.py`];
-    const files = folders.flatMap((cwd) => forms.map((form) => resolvePath(form, { cwd, home })));
-    const isRun = at === operand || (at === 0 && name.includes('/'));
-    const present = files.filter(
-      (file) => statOf(file)?.isFile() && (isRun || SCRIPT_ENDING.test(file) || isExecutable(file)),
-    );
-    // A script that is missing now would run as soon as something created it.
-    const isAwaited = isRun && /^[^\s$*]+$/.test(name) && (at === 0 || SCRIPT_ENDING.test(name));
-    return present.length === 0 && isAwaited ? files.slice(-1) : present;
-  });
+function enter(name: string, { home, folders }: Place): void {
+  const targets = [...folders].map((cwd) => resolvePath(patternOf(name) ?? '.', { cwd, home }));
+  const present = targets.filter((folder) => statOf(folder)?.isDirectory());
+  for (const folder of present.length > 0 ? present : targets.slice(0, 1)) {
+    if (folders.size < MAX_FOLDERS) folders.add(folder);
+  }
+}
+
+/**
+ * A computed start, as in `"$(dirname "$0")/lib"`, stands for each of the known folders, and a later computed part for
+ * any name. Undefined if nothing of the name is written out.
+ */
+function patternOf(name: string): string | undefined {
+  const marked = name.replaceAll(COMPUTED, '\0');
+  if (marked === name) return name;
+  const pattern = marked.replace(/^\0+\//, './').replaceAll(/\0+/g, '*');
+  return /^[./]*\*[*./]*$/.test(pattern) ? undefined : pattern;
+}
+
+function scriptsByWord(names: string[], at: number, { folders, home }: Place, lookUp: typeof fileNamed): string[] {
+  const name = names[at] ?? '';
+  const pattern = patternOf(name);
+  if (pattern === undefined) return [];
+  const isOption = (other: number): boolean =>
+    /^-/.test(names[other] ?? '') || /^[-+]\w*o$/.test(names[other - 1] ?? '');
+  const operand = INTERPRETER.test(names[0] ?? '') ? names.findIndex((_, other) => other > 0 && !isOption(other)) : -1;
+  const asModule = names[at - 1] === '-m' ? pattern.replaceAll('.', '/') : undefined;
+  const forms = asModule === undefined ? [pattern] : [`${asModule}.py`, `${asModule}/__main__.py`];
+  const files = [...folders].flatMap((cwd) => forms.flatMap((form) => lookUp(form, cwd, home)));
+  const isRun = at === operand || (at === 0 && name.includes('/'));
+  const present = files.filter(
+    (file) => statOf(file)?.isFile() && (isRun || SCRIPT_ENDING.test(file) || isExecutable(file)),
+  );
+  // A script that is missing now would run as soon as something created it.
+  const isAwaited = isRun && /^[^\s$*?{`]+$/.test(name) && (at === 0 || SCRIPT_ENDING.test(name));
+  return present.length === 0 && isAwaited ? files.slice(-1) : present;
+}
+
+function fileNamed(name: string, cwd: string, home: string): string[] {
+  return [resolvePath(name, { cwd, home })];
+}
+
+function filesMatching(pattern: string, cwd: string, home: string): string[] {
+  const file = resolvePath(pattern, { cwd, home });
+  // Code and messages hold these signs too. To the shell, `**` is `*` unless it is told otherwise.
+  const isGlob = /[*?[{]/.test(pattern) && !/["'(;\n]|\{.*\.\..*\}/.test(pattern);
+  const glob = (pattern.startsWith('~') ? file : pattern).replaceAll(/\*+/g, '*');
+  return [file, ...(isGlob ? fs.globSync(glob, { cwd }).toSorted() : []).map((name) => path.resolve(cwd, name))];
 }
 
 function isExecutable(file: string): boolean {

@@ -6,7 +6,7 @@ import { lockFileOf } from '../registry/store/locations.ts';
 import { namesCode, type Entry } from './entries.ts';
 import { fingerprint } from './fingerprint.ts';
 import { modulesBeside, pathsWrittenIn, withImports } from './imports.ts';
-import { scriptsOf, scriptsOfLines, workspaceFiles, type Scripts } from './named-files.ts';
+import { scriptsOf, scriptsOfLines, type Reach, type Scripts } from './named-files.ts';
 import { isCode, ownConfigFiles } from './places.ts';
 import { couldGuard, describeEntry, describeRemoval } from './widening.ts';
 
@@ -29,8 +29,8 @@ export interface Part extends Binding {
   isPassed?: boolean;
   /** All the files that decide what it does, those outside the workspace included. */
   dependencies(): string[];
-  /** What a record of version 1 may be bound to instead, since it also covered a hook's plain arguments. */
-  formerBinding?(): Binding;
+  /** What a record of version 1 may be bound to instead, since it also covered plain arguments. */
+  formerBinding?(): Binding | undefined;
   /** What it would do. */
   lines: string[];
   /** Whether it might refuse calls or prompts. */
@@ -42,8 +42,8 @@ export async function settingPart(entry: Entry, workspace: Workspace): Promise<P
   const scripts = await scriptsOf(entry, workspace);
   // Trusted code may compute what it likes, but the scripts that it names can change without it.
   const isComputed = inProject && isCode(source);
-  const binding = bind(scripts, workspace, (files) => [key, isComputed ? namesOf(files, workspace) : value]);
-  const isPackage = key[0] === 'plugins' && scripts.run.length === 0;
+  const binding = bind(scripts, (files) => [key, isComputed ? namesOf(files, workspace) : value]);
+  const isPackage = key[0] === 'plugins' && scripts.direct('run').length === 0;
   const others = [
     ...(!inProject && path.isAbsolute(source) ? [source] : []),
     ...(inProject && isPackage ? [lockFileOf(workspace, 'project')] : []),
@@ -88,7 +88,7 @@ export function codePart(source: string, loaded: string[], workspace: Workspace)
 
 export async function claimPart(claim: TrustClaim, workspace: Workspace): Promise<Part> {
   const { source, description, commands = [], coversFile } = claim;
-  const binding = bind(await scriptsOfLines(commands, workspace), workspace, () => [description, commands]);
+  const binding = bind(await scriptsOfLines(commands, workspace), () => [description, commands]);
   return {
     ...binding,
     id: idOf(source, binding.content, workspace),
@@ -118,33 +118,34 @@ export function removalPart(entry: Entry, workspace: Workspace): Part {
 }
 
 function bind(
-  { run, named }: Scripts,
-  workspace: Workspace,
+  scripts: Scripts,
   contentFor: (files: string[]) => Json,
 ): Binding & Pick<Part, 'dependencies' | 'formerBinding'> {
-  const to = (scripts: string[]): Binding => {
-    const files = workspaceFiles(scripts, workspace);
+  const to = (reach: Reach): Binding => {
+    const files = scripts.inWorkspace(reach);
     return { content: contentFor(files), files };
   };
-  const binding = to(run);
-  const outside = run.filter((script) => !binding.files.includes(script));
+  const binding = to('run');
+  const run = scripts.direct('run');
   return {
     ...binding,
-    formerBinding: () => to(named),
+    formerBinding: () => unlessTooLarge(() => to('named')),
     dependencies: once(() => [
-      ...binding.files,
-      ...withImportsIfFew(outside, workspace.root),
-      ...run.flatMap(modulesBeside),
+      ...new Set([
+        ...binding.files,
+        ...(unlessTooLarge(() => scripts.everywhere()) ?? run),
+        ...run.flatMap(modulesBeside),
+      ]),
     ]),
   };
 }
 
-/** A large program of the user's own is no reason to stop. */
-function withImportsIfFew(scripts: string[], root: string): string[] {
+/** A large program that trust is not bound to is no reason to stop. */
+function unlessTooLarge<T>(list: () => T): T | undefined {
   try {
-    return withImports(scripts, root);
+    return list();
   } catch {
-    return scripts;
+    return undefined;
   }
 }
 

@@ -1,3 +1,12 @@
+export interface Command {
+  words: string[];
+  /** It is one reading of another command's arguments, as `a.js` is of `npx -y prettier a.js`. */
+  isGuess?: boolean;
+  /** Its pipeline runs text that it does not show, as `cat a.sh | sh` does. */
+  isOpaque?: boolean;
+}
+
+export const SHELL: RegExp = /(^|\/)(\.|source|(ba|z|da|k)?sh)$/;
 /** The file that follows one of these is code, whatever its name. */
 export const INTERPRETER: RegExp = /(^|\/)(\.|source|(ba|z|da|k)?sh|node|bun|deno|tsx|python[\d.]*|ruby|perl|php)$/;
 /** These run the first script among their arguments too. */
@@ -6,6 +15,8 @@ const RUNNER =
 const SUBCOMMAND = /^(run|exec|watch|--)$/;
 /** An option whose value a program loads, as `eslint --config` does. */
 const LOADING_OPTION = /^--(config|require|import|preload|(experimental-)?loader|plugin|script)(=|$)/;
+/** With these, an interpreter only checks a file's syntax. */
+const SYNTAX_CHECK = /(^|\/)(node (--check|-c)|(ba|z|da|k)?sh -n|ruby -c|php -l)$/;
 const VARIABLE = /^\$[^/]*$/;
 
 /**
@@ -22,7 +33,9 @@ export function runArguments(words: string[], namesScript: (at: number) => boole
     if (previous === undefined) continue;
     const isValue = /^-[^=]*$/.test(previous);
     const isLoaded = isValue && (LOADING_OPTION.test(previous) || (awaitsScript && previous === '-r'));
-    if (isLoaded || LOADING_OPTION.test(word) || (awaitsScript && word.startsWith('-'))) {
+    if (SYNTAX_CHECK.test(`${previous} ${word}`)) {
+      awaitsScript = false;
+    } else if (isLoaded || LOADING_OPTION.test(word) || (awaitsScript && word.startsWith('-'))) {
       positions.push(at);
     } else if (awaitsScript && namesScript(at)) {
       positions.push(at);

@@ -103,9 +103,9 @@ export async function takeSnapshot(options: ConfigOptions, screening: Screening)
   ];
   // The project has already worked out what its own entries name in the workspace.
   for (const entry of entries.filter(namesCode)) {
-    const { scriptsOf, workspaceFiles } = await import('./named-files.ts');
-    const { run } = await scriptsOf(entry, workspace);
-    namedFiles.push(...run, ...(entry.inProject ? [] : workspaceFiles(run, workspace)));
+    const { scriptsOf } = await import('./named-files.ts');
+    const scripts = await scriptsOf(entry, workspace);
+    namedFiles.push(...scripts.direct('run'), ...(entry.inProject ? [] : scripts.inWorkspace('run')));
   }
   const settings = toSettings(resolved.map(({ as }) => as));
   return { settings, entries, admitted, resolved, warnings, unknownKeys, namedFiles };

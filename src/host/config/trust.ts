@@ -76,7 +76,8 @@ export function openTrust(workspace: Workspace, baselines: Baseline[], run?: Run
   function isRecorded(part: PartVersion): boolean {
     const { fingerprints = [] } = recordOf(part.source) ?? {};
     if (fingerprints.includes(part.fingerprint)) return true;
-    const former = fingerprints.length > 0 && part.formerBinding && fingerprintOf(part, part.formerBinding());
+    const binding = fingerprints.length > 0 ? part.formerBinding?.() : undefined;
+    const former = binding && fingerprintOf(part, binding);
     if (!former || !fingerprints.includes(former)) return false;
     renewed.set(former, part.fingerprint);
     return true;

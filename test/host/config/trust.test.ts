@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { copyTrust } from '../../../src/host/config/trust-record.ts';
+import { digestsOf, fingerprint } from '../../../src/host/config/fingerprint.ts';
+import { copyTrust, writeTrust } from '../../../src/host/config/trust-record.ts';
 import version1 from './fixtures/trust-v1.json' with { type: 'json' };
 import { openProject } from '../../support/project.ts';
 
@@ -146,6 +147,77 @@ describe('trust', () => {
     expect(config.namedFiles()).not.toContain(project.file('src/a.js'));
   });
 
+  /** The same text as a hook's line, and as a script that the hook runs. */
+  const placesOf = (text: string) => [
+    { '.claw/settings.json': hook('Stop', text) },
+    { '.claw/settings.json': hook('Stop', 'sh tools/wrapper'), 'tools/wrapper': `set -eu\n${text}\n` },
+  ];
+
+  test.each([
+    ['./tools/check', 'tools/check'],
+    ['bash -euo pipefail tools/check', 'tools/check'],
+    ['bash < tools/check', 'tools/check'],
+    ['python3 - < tools/check', 'tools/check'],
+    ['cat tools/check | sh', 'tools/check'],
+    ['code=$(cat tools/check); eval "$code"', 'tools/check'],
+    ['sh <<END\n. tools/check\nEND', 'tools/check'],
+    ['for f in hooks.d/*.sh; do sh $f; done', 'hooks.d/a.sh'],
+    ['dir=hooks.d; for f in "$dir"/*; do "$f"; done', 'hooks.d/a'],
+    ['all=(tools/a tools/check); for f in "${all[@]}"; do . "$f"; done', 'tools/check'],
+    ['sh "hooks.d/$1.sh"', 'hooks.d/a.sh'],
+    ['sh "${CHECK:-tools/check}"', 'tools/check'],
+    ['step() { local file=$1; bash "$file"; }; step tools/check', 'tools/check'],
+    ['step() { "$@"; }; step node a.js', 'a.js'],
+    ['run="node a.js"; $run', 'a.js'],
+    [`node -e "require('./a.js')"`, 'a.js'],
+    ['cd tools && cd more && sh check', 'tools/more/check'],
+  ])('is bound to what %j runs, in a line or a script', async (text, script) => {
+    for (const files of placesOf(text)) {
+      const project = await trusted({ ...files, [script]: 'x' });
+      project.write(script, 'changed');
+      expect((await project.load()).get().hooks).toBeUndefined();
+    }
+  });
+
+  test.each([
+    '. "$(dirname "$0")/common"',
+    '. "${0%/*}/common"',
+    'here="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"\nsource "${here}/common"',
+    'cd "$(dirname "$0")" && ./common',
+  ])('follows %j to a script beside it, and on from there', async (text) => {
+    const project = await trusted({ ...placesOf(text)[1], 'tools/common': 'node a.js', 'a.js': 'x' });
+    project.write('a.js', 'changed');
+    expect((await project.load()).get().hooks).toBeUndefined();
+  });
+
+  test('is bound to which scripts a pattern matches', async () => {
+    const project = await trusted({ '.claw/settings.json': hook('Stop', 'for f in hooks.d/*; do sh $f; done') });
+    project.write('hooks.d/new', 'x');
+    expect((await project.load()).get().hooks).toBeUndefined();
+  });
+
+  test.each([
+    'wc -l src/a.js',
+    'true # sh src/a.js',
+    'echo "run node src/a.js"',
+    'wc -l < src/a.js',
+    'node --check src/a.js',
+    'for f in src/*.js; do wc -l "$f"; done',
+    'eval "$(direnv export bash)"; wc -l src/a.js',
+    'lint="npx prettier --check"; $lint src/a.js',
+    'step() { "$@"; }; step wc -l src/a.js',
+    'node "$dir/$file"',
+    'again() { again; again; }; again src/a.js',
+  ])('is not bound to what %j only reads, in a line or a script', async (text) => {
+    for (const files of placesOf(text)) {
+      const project = await trusted({ ...files, 'src/a.js': "import './b.js';", 'src/b.js': 'x' });
+      for (const file of ['src/a.js', 'src/b.js']) project.write(file, 'changed');
+      const config = await project.load();
+      expect(config.trust().pending).toEqual([]);
+      expect(config.namedFiles().filter((file) => file.startsWith(project.file('src')))).toEqual([]);
+    }
+  });
+
   test('of version 1 opens whole, although it was also bound to arguments', async () => {
     const project = openProject(version1.files);
     project.write(`${project.workspace().projectStateDir}/trust.json`, { ...version1.record, root: project.root });
@@ -155,6 +227,21 @@ describe('trust', () => {
     expect([config.trust().pending, config.get().hooks?.Stop?.length]).toEqual([[], 2]);
     project.write('lint.sh', 'changed');
     expect((await project.load()).get().hooks).toBeUndefined();
+  });
+
+  test('of version 1 holds for what a shell script only mentioned, but not for a script that it missed', async () => {
+    const command = 'sh a.sh';
+    const content = ['setting', [['hooks', 'Stop'], { hooks: [{ command }] }]];
+    const pendingWith = async (text: string, bound: string[]) => {
+      const settings = { hooks: { Stop: [{ hooks: [{ command }] }] } };
+      const project = openProject({ '.claw/settings.json': settings, 'a.sh': text, 'b.js': 'x', check: 'x' });
+      const fingerprints = [fingerprint(content, digestsOf(bound.map(project.file)), project.root)];
+      writeTrust(project.workspace().stateDir, project.root, { '.claw/settings.json': { fingerprints } });
+      return (await project.load()).trust().pending;
+    };
+    expect(await pendingWith('node b.js', ['a.sh', 'b.js'])).toEqual([]);
+    expect(await pendingWith('wc -l b.js', ['a.sh', 'b.js'])).toEqual([]);
+    expect(await pendingWith('sh check', ['a.sh'])).toContain('.claw/settings.json: through that, runs check');
   });
 
   test('is bound to the absence of a named script, but not to data', async () => {
