@@ -37,6 +37,16 @@ interface Place {
   folders: Set<string>;
 }
 
+interface Word {
+  name: string;
+  /** Whether the file is code whatever its name and mode. */
+  isRun: boolean;
+  isProgram: boolean;
+  isModule: boolean;
+  /** Whether a pattern stands for the files that it matches. */
+  expands: boolean;
+}
+
 export async function scriptsOf(entry: Entry, workspace: Workspace): Promise<Scripts> {
   if (!namesCode(entry)) return follow(() => [], workspace);
   const { key, value } = resolveEntry(entry, workspace).entry;
@@ -94,6 +104,7 @@ async function follow(
 /** Data, such as a log that a hook appends to, is left out: trust must outlast its changes. */
 function scriptsIn(commands: Command[], place: Place, reach: Reach): string[] {
   const { start } = place;
+  const seen = new Map<string, string[]>();
   return commands.flatMap(({ words, isGuess, isOpaque }) => {
     const names = words.map((word) =>
       word
@@ -102,10 +113,19 @@ function scriptsIn(commands: Command[], place: Place, reach: Reach): string[] {
         .replace(/^\$\{?HOME\b\}?/, '~'),
     );
     if (names[0] === 'cd') enter(names.slice(1).find((name) => !name.startsWith('-')) ?? '.', place);
-    const scriptsAt = (at: number): string[] => scriptsByWord(names, at, place, filesMatching);
-    const operands = runArguments(words, (at) => scriptsAt(at).length > 0).flatMap(scriptsAt);
-    const named =
-      reach === 'named' || isOpaque ? names.flatMap((_, at) => scriptsByWord(names, at, place, fileNamed)) : [];
+    const operand = operandOf(names);
+    function scriptsAt(at: number, expands = true): string[] {
+      const name = names[at] ?? '';
+      const isRun = at === operand || (at === 0 && name.includes('/'));
+      const word = { name, isRun, isProgram: at === 0, isModule: names[at - 1] === '-m', expands };
+      // A long script repeats its words, and is read at each use.
+      const key = JSON.stringify([word, place.folders.size]);
+      const scripts = seen.get(key) ?? scriptsNamedBy(word, place);
+      seen.set(key, scripts);
+      return scripts;
+    }
+    const operands = runArguments(words, (at) => scriptsAt(at).length > 0).flatMap((at) => scriptsAt(at));
+    const named = reach === 'named' || isOpaque ? names.flatMap((_, at) => scriptsAt(at, false)) : [];
     return [...named, ...(isGuess ? scriptsAt(0).filter(isExecutable) : scriptsAt(0)), ...operands];
   });
 }
@@ -129,35 +149,37 @@ function patternOf(name: string): string | undefined {
   return /^[./]*\*[*./]*$/.test(pattern) ? undefined : pattern;
 }
 
-function scriptsByWord(names: string[], at: number, { folders, home }: Place, lookUp: typeof fileNamed): string[] {
-  const name = names[at] ?? '';
+/** The position of the script that an interpreter is given, or -1. */
+function operandOf(names: string[]): number {
+  if (!INTERPRETER.test(names[0] ?? '')) return -1;
+  return names.findIndex((name, at) => at > 0 && name[0] !== '-' && !/^[-+]\w*o$/.test(names[at - 1] ?? ''));
+}
+
+function scriptsNamedBy({ name, isRun, isProgram, isModule, expands }: Word, { folders, home }: Place): string[] {
   const pattern = patternOf(name);
   if (pattern === undefined) return [];
-  const isOption = (other: number): boolean =>
-    /^-/.test(names[other] ?? '') || /^[-+]\w*o$/.test(names[other - 1] ?? '');
-  const operand = INTERPRETER.test(names[0] ?? '') ? names.findIndex((_, other) => other > 0 && !isOption(other)) : -1;
-  const asModule = names[at - 1] === '-m' ? pattern.replaceAll('.', '/') : undefined;
-  const forms = asModule === undefined ? [pattern] : [`${asModule}.py`, `${asModule}/__main__.py`];
-  const files = [...folders].flatMap((cwd) => forms.flatMap((form) => lookUp(form, cwd, home)));
-  const isRun = at === operand || (at === 0 && name.includes('/'));
+  const module = pattern.replaceAll('.', '/');
+  const forms = isModule ? [`${module}.py`, `${module}/__main__.py`] : [pattern];
+  const files = [...folders].flatMap((cwd) =>
+    forms.flatMap((form) => [resolvePath(form, { cwd, home }), ...(expands ? matchesOf(form, cwd, home) : [])]),
+  );
   const present = files.filter(
     (file) => statOf(file)?.isFile() && (isRun || SCRIPT_ENDING.test(file) || isExecutable(file)),
   );
   // A script that is missing now would run as soon as something created it.
-  const isAwaited = isRun && /^[^\s$*?{`]+$/.test(name) && (at === 0 || SCRIPT_ENDING.test(name));
+  const isAwaited = isRun && /^[^\s$*?{`]+$/.test(name) && (isProgram || SCRIPT_ENDING.test(name));
   return present.length === 0 && isAwaited ? files.slice(-1) : present;
 }
 
-function fileNamed(name: string, cwd: string, home: string): string[] {
-  return [resolvePath(name, { cwd, home })];
-}
-
-function filesMatching(pattern: string, cwd: string, home: string): string[] {
-  const file = resolvePath(pattern, { cwd, home });
-  // Code and messages hold these signs too. To the shell, `**` is `*` unless it is told otherwise.
-  const isGlob = /[*?[{]/.test(pattern) && !/["'(;\n]|\{.*\.\..*\}/.test(pattern);
-  const glob = (pattern.startsWith('~') ? file : pattern).replaceAll(/\*+/g, '*');
-  return [file, ...(isGlob ? fs.globSync(glob, { cwd }).toSorted() : []).map((name) => path.resolve(cwd, name))];
+function matchesOf(pattern: string, cwd: string, home: string): string[] {
+  // Code and messages hold these signs too, and so does the command `[`.
+  if (!/[*?]|\[.+\]|\{.*,.*\}/.test(pattern) || /["'(;\n]|\{.*\.\..*\}/.test(pattern)) return [];
+  // To the shell, `**` is `*` unless it is told otherwise.
+  const glob = (pattern.startsWith('~') ? resolvePath(pattern, { cwd, home }) : pattern).replaceAll(/\*+/g, '*');
+  return fs
+    .globSync(glob, { cwd })
+    .map((name) => path.resolve(cwd, name))
+    .toSorted();
 }
 
 function isExecutable(file: string): boolean {

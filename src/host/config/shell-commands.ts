@@ -6,9 +6,12 @@ import { scriptMentions } from './imports.ts';
 import { INTERPRETER, SHELL, type Command } from './run-arguments.ts';
 
 const MAX_DEPTH = 8;
-const MAX_COMMANDS = 20_000;
+/** In characters. A function is read again at each call, and a command for each value of its variables. */
+const MAX_WORK = 500_000;
+/** A longer value is a text and names no file. */
+const MAX_VALUE = 2000;
 /** Of one command, whose variables may each hold several values. */
-const MAX_READINGS = 200;
+const MAX_READINGS = 100;
 
 const VARIABLE = /\$(\w+|[@*])|\$\{(\w+|[@*])(?:\[[^\]]*\])?(?::?[-=]([^{}]*))?\}/g;
 const CODE_OPTION = /^(-[cepE]|--eval|--print)$/;
@@ -35,19 +38,28 @@ export function commandsIn(source: string): Command[] {
   const variables: Variables = new Map();
   const functions = new Map<string, SyntaxNode>();
   let depth = 0;
+  let work = 0;
+
+  function spend(characters: number): void {
+    work += characters;
+    if (work > MAX_WORK) throw new RangeError('The script is too large.');
+  }
 
   function nested(read: () => void): void {
-    if (depth >= MAX_DEPTH || found.length >= MAX_COMMANDS) return;
+    if (depth >= MAX_DEPTH) return;
     depth++;
     read();
     depth--;
   }
 
   function assign(name: string, values: string[][]): void {
-    variables.set(name, [...values, ...(variables.get(name) ?? [])].slice(0, MAX_READINGS));
+    const all = new Map([...values, ...(variables.get(name) ?? [])].map((value) => [value.join('\0'), value]));
+    const short = [...all].flatMap(([text, value]) => (text.length <= MAX_VALUE ? [value] : []));
+    variables.set(name, short.slice(0, MAX_READINGS));
   }
 
   function visit(node: SyntaxNode, outer?: Job): void {
+    spend(1);
     const isBroken = node.type === 'Script' && (node.errors?.length ?? 0) > 0;
     const job = outer ?? (isBroken || /^(Pipeline|Command|Redirected)$/.test(node.type) ? newJob() : undefined);
     if (isBroken) job?.readers.push('sh');
@@ -76,6 +88,7 @@ export function commandsIn(source: string): Command[] {
 
   function reach(words: string[], job: Job, isGuess = false): void {
     const [program = '', ...args] = words;
+    spend(words.join(' ').length);
     const command = { words, isGuess };
     found.push(command);
     job.commands.push(command);
@@ -95,7 +108,11 @@ export function commandsIn(source: string): Command[] {
         );
       for (const script of scripts) visit(parse(script.value), job);
       const body = functions.get(program);
-      if (body !== undefined) call(body, args);
+      if (body === undefined) return;
+      // A function that calls itself is read once.
+      functions.delete(program);
+      call(body, args);
+      functions.set(program, body);
     });
   }
 
@@ -119,8 +136,13 @@ export function commandsIn(source: string): Command[] {
     for (const reader of new Set(readers)) for (const text of texts) readCode(reader, text);
   }
 
-  visit(parse(source));
-  return found;
+  try {
+    visit(parse(source));
+    return found;
+  } catch {
+    // It is past the limit, or nested deeper than the stack. Any script that it mentions may then be one that it runs.
+    return [...found, ...scriptMentions(source).map((file) => ({ words: ['source', file] }))];
+  }
 }
 
 function wordsOf({ name, args }: CommandNode): string[] {
@@ -132,7 +154,8 @@ function readingsOf(words: string[], variables: Variables): string[][] {
   let readings: string[][] = [[]];
   for (const word of words) {
     const forms = formsOf(word, variables);
-    readings = readings.flatMap((start) => forms.map((form) => [...start, ...form])).slice(0, MAX_READINGS);
+    const starts = readings.slice(0, Math.ceil(MAX_READINGS / forms.length));
+    readings = starts.flatMap((start) => forms.map((form) => start.concat(form)));
   }
   return readings;
 }

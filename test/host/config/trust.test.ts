@@ -170,8 +170,10 @@ describe('trust', () => {
     ['step() { "$@"; }; step node a.js', 'a.js'],
     ['run="node a.js"; $run', 'a.js'],
     [`node -e "require('./a.js')"`, 'a.js'],
+    [`a=xx; ${'a=$a$a; '.repeat(40)}sh tools/check $a`, 'tools/check'],
+    [`${'$('.repeat(5000)}${')'.repeat(5000)}; sh a.sh`, 'a.sh'],
     ['cd tools && cd more && sh check', 'tools/more/check'],
-  ])('is bound to what %j runs, in a line or a script', async (text, script) => {
+  ])('is bound to what a line or a script runs, in form %#', async (text, script) => {
     for (const files of placesOf(text)) {
       const project = await trusted({ ...files, [script]: 'x' });
       project.write(script, 'changed');
