@@ -1,15 +1,31 @@
 import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
 import { messageOf } from '../../sdk/errors.ts';
-import { ABSENT, contentAt, isRestored, recordChange, type FileContent } from '../../sdk/files/watched-changes.ts';
+import { readStateFile, writeStateFile } from '../../sdk/files/state-file.ts';
+import {
+  ABSENT,
+  contentAt,
+  contentSchema,
+  isRestored,
+  recordChange,
+  type FileContent,
+} from '../../sdk/files/watched-changes.ts';
 import type { WatchedFileChange } from '../../sdk/index.ts';
 import { isInside, realPath, shortPath } from '../../sdk/paths.ts';
 import { spelledOut } from '../../sdk/plain-text.ts';
 import { canWrite, type WriteAccess } from '../config/write-access.ts';
 import type { WriteTrackerOptions } from './index.ts';
 import { scan } from './scan.ts';
+import { newNoteFile, removeNote } from './watch-notes.ts';
 
 const POLL_MS = 1000;
 const MAX_NAMED = 8;
+
+const noteSchema = z.object({
+  version: z.literal(1),
+  paths: z.array(z.string()),
+  contents: z.record(z.string(), contentSchema),
+});
 
 type Options = Pick<WriteTrackerOptions, 'workspace' | 'interactive' | 'notify'>;
 
@@ -25,9 +41,22 @@ export class WatchedFileMonitor {
   readonly #changes: WatchedFileChange[] = [];
   #access: WriteAccess = { writable: [], unwritable: [] };
   #timer: NodeJS.Timeout | undefined;
+  /** Where it saves what it knows. One that only finishes a killed session's work saves nothing. */
+  #noteFile: string | undefined;
+  #isAfterKill = false;
 
   constructor(options: Options) {
     this.#options = options;
+  }
+
+  /** Takes the last look that a killed session could not, from the note that it left. */
+  static afterKill(noteFile: string, options: Options): WatchedFileChange[] {
+    const { paths = [], contents = {} } = readStateFile(noteFile, noteSchema) ?? {};
+    const monitor = new WatchedFileMonitor(options);
+    monitor.#isAfterKill = true;
+    for (const file of paths) monitor.#paths.add(file);
+    for (const [file, content] of Object.entries(contents)) monitor.#known.set(file, { stamp: undefined, content });
+    return monitor.takeChanges();
   }
 
   /** Adds the files and folders that commands can write, as they are now. */
@@ -43,6 +72,8 @@ export class WatchedFileMonitor {
     }
     for (const file of added) this.#paths.add(file);
     this.#follow(linked);
+    this.#noteFile ??= newNoteFile(this.#options.workspace);
+    this.#saveNote();
     // A job, or what a command left running, can write at any time.
     this.#timer ??= setInterval(() => this.#poll(), POLL_MS).unref();
   }
@@ -78,8 +109,24 @@ export class WatchedFileMonitor {
   }
 
   close(): void {
-    clearInterval(this.#timer);
     this.#check();
+    clearInterval(this.#timer);
+    if (this.#noteFile !== undefined) removeNote(this.#noteFile);
+    this.#noteFile = undefined;
+  }
+
+  #saveNote(): void {
+    if (this.#noteFile === undefined) return;
+    const contents = Object.fromEntries([...this.#known].map(([file, { content }]) => [file, content]));
+    try {
+      writeStateFile(this.#options.workspace.stateDir, this.#noteFile, {
+        version: 1,
+        paths: [...this.#paths],
+        contents,
+      });
+    } catch {
+      // The note matters only after a kill, so the session goes on watching without it.
+    }
   }
 
   /** What lies behind a link is watched from when the link is first seen, so it is never taken for a new file. */
@@ -104,13 +151,16 @@ export class WatchedFileMonitor {
     const during = this.#running.at(-1) ?? null;
     const changes: WatchedFileChange[] = [];
     let failure: string | undefined;
+    let isNoteStale = false;
     for (const file of new Set([...this.#known.keys(), ...stamps.keys()])) {
       const [known, stamp] = [this.#known.get(file), stamps.get(file)];
       if ((stamp !== undefined && stamp === known?.stamp) || this.#polled.has(file)) continue;
       const [before, content] = [known?.content ?? ABSENT, stamps.has(file) ? contentAt(file) : ABSENT];
       if (stamps.has(file)) this.#known.set(file, { stamp, content });
       else this.#known.delete(file);
-      if (isDeepStrictEqual(before, content) || this.#ignored.has(file)) continue;
+      if (isDeepStrictEqual(before, content)) continue;
+      isNoteStale = true;
+      if (this.#ignored.has(file)) continue;
       try {
         if (isRestored(workspace, file, content)) continue;
         recordChange(workspace, file, before);
@@ -123,6 +173,7 @@ export class WatchedFileMonitor {
     this.#follow(linked);
     if (changes.length > 0) this.#options.notify('warning', this.#notice(changes, failure));
     this.#changes.push(...changes);
+    if (isNoteStale) this.#saveNote();
     return changes;
   }
 
@@ -131,10 +182,15 @@ export class WatchedFileMonitor {
     const named = changes.slice(0, MAX_NAMED).map(({ path, change }) => `${shortPath(path, workspace)} was ${change}`);
     const rest = changes.length > MAX_NAMED ? ` and ${changes.length - MAX_NAMED} more files changed` : '';
     const during = this.#running.at(-1);
+    const [when, doubt] = this.#isAfterKill
+      ? [' around or after the time that an earlier session was killed', 'who made the change']
+      : during === undefined
+        ? ['', "a background process's write from a save of your own"]
+        : [` while ${during} ran`, "a command's write from a save of your own"];
     return [
-      spelledOut(`${named.join(', ')}${rest}${during === undefined ? '' : ` while ${during} ran`}.`),
+      spelledOut(`${named.join(', ')}${rest}${when}.`),
       'Other programs run such files by themselves, or your rules protect them.',
-      `claw cannot tell a ${during === undefined ? 'background process' : 'command'}'s write from a save of your own.`,
+      `claw cannot tell ${doubt}.`,
       failure === undefined
         ? `To see the change and take it back, run ${interactive ? '/revert' : '"claw revert"'}.`
         : `The earlier content could not be kept: ${failure}`,

@@ -15,7 +15,7 @@ const MAX_BYTES = 1_000_000;
 const MAX_VERSIONS = 20;
 const KEPT_MS = 30 * 86_400_000;
 
-const contentSchema = z.discriminatedUnion('type', [
+export const contentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('absent') }),
   z.object({ type: z.literal('link'), target: z.string() }),
   z.object({ type: z.literal('file'), mode: z.number(), base64: z.string() }),
@@ -76,7 +76,9 @@ function save(place: Place, history: Omit<History, 'version'>): void {
 }
 
 export function recordChange(place: Place, file: string, before: FileContent): void {
-  const earlier = [...(historyOf(place, file)?.earlier ?? []), before];
+  const earlier = historyOf(place, file)?.earlier ?? [];
+  // Several sessions may see one change.
+  if (!isDeepStrictEqual(earlier.at(-1), before)) earlier.push(before);
   // The oldest stays, so that a run of changes cannot push out the original.
   if (earlier.length > MAX_VERSIONS) earlier.splice(1, 1);
   save(place, { file, changedAt: Date.now(), earlier });
