@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { openChat } from '../support/chat.ts';
 import { fixtureServer, useServers } from '../support/mcp-servers.ts';
@@ -46,6 +47,30 @@ describe('what a command changes waits for trust', () => {
       expect([stage.exists('a'), hasEscaped(stage)]).toEqual([false, false]);
     },
   );
+
+  test('a guard that a switch of branch removed blocks, and says how the person ends that', async () => {
+    const stage = await openStage();
+    const git = (line: string) => execa('git', line.split(' '), { cwd: stage.cwd, env: stage.env, extendEnv: false });
+    const commit = '-c user.name=a -c user.email=a@example.com commit --allow-empty -m a';
+    for (const line of ['init', 'switch -c plain', commit, 'switch -c guarded']) await git(line);
+    stage.write('.claw/settings.json', hook('PreToolUse', 'sh guard.sh'));
+    stage.write('guard.sh', 'true');
+    for (const line of ['add -A', commit]) await git(line);
+    await stage.claw(['trust', '--yes']);
+    const { stderr } = await run(stage, [bash('git switch plain'), bash('git switch guarded')]);
+    const advice = /guard\.sh is gone.*own terminal.*earlier branch.*"claw trust".*blocks every call/;
+    expect([stderr, stage.results().at(-1).text]).toEqual([
+      expect.stringMatching(advice),
+      expect.stringMatching(advice),
+    ]);
+    expect(stderr).not.toContain('/reload');
+
+    await git('switch guarded');
+    expect([(await run(stage, [bash('touch a')])).stderr, stage.exists('a')]).toEqual(['', true]);
+    await run(stage, [bash('git switch plain')]);
+    await stage.claw(['trust', '--yes']);
+    expect([(await run(stage, [bash('touch b')])).stderr, stage.exists('b')]).toEqual(['', true]);
+  });
 
   test('--trust does not cover a change during the run', async () => {
     const stage = await openStage();
@@ -225,6 +250,30 @@ describe('a change to a file that other programs run', () => {
     expect(await command('/revert .envrc --yes')).toContain('further back');
     await call('bash', { command: 'true' });
     expect([stage.read('.envrc'), notices.length]).toEqual(['mine', 2]);
+  });
+
+  test('is reported once by the next session if claw was killed first', async () => {
+    const stage = await openStage();
+    stage.write('.envrc', 'first');
+    await run(stage, [bash('true')]);
+    stage.write('.envrc', 'mine');
+    stage.model.play([bash('touch started; sleep 20')]);
+    const child = stage.claw(['-p', 'Work']);
+    await expect.poll(() => stage.exists('started'), PATIENCE).toBe(true);
+    // Stopped, it cannot see the changes before the kill.
+    child.kill('SIGSTOP');
+    stage.write('.envrc', 'planted');
+    stage.write('.husky/pre-commit', 'planted');
+    child.kill('SIGKILL');
+    expect((await child).stderr).toBe('');
+
+    await stage.claw(['mcp', 'list']);
+    const { stdout, stderr } = await run(stage, [bash('true')], '--output-format', 'json');
+    expect(stderr).toMatch(/\.envrc was changed, \.husky\/pre-commit was created.*killed.*cannot tell who/);
+    expect(JSON.parse(stdout).watched_file_changes).toHaveLength(2);
+    expect((await run(stage, [])).stderr).toBe('');
+    await stage.claw(['revert', '--yes']);
+    expect([stage.read('.envrc'), stage.exists('.husky/pre-commit')]).toEqual(['mine', false]);
   });
 
   test('is taken back without writing through a link that the command made', async () => {

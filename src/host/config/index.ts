@@ -100,7 +100,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     const isAgreed = interactive && (await askAboutChanges(ask, pendingLines(shown, workspace)));
     if (isAgreed) await grant(shown);
     else for (const { version } of shown) known.add(version);
-    return isAgreed ? undefined : waitingNotice(shown, workspace);
+    return isAgreed ? undefined : waitingNotice(shown, workspace, interactive);
   }
 
   return {
@@ -132,7 +132,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
       if (entry === undefined) throw new Error('It is no longer in the settings.');
       const { openProject } = await import('./project.ts');
       const part = await openProject({ workspace, store: await store(), run }).check(entry);
-      if (!part.trusted) throw new Error(refusalOf(part, workspace));
+      if (!part.trusted) throw new Error(refusalOf(part, workspace, interactive));
       return part.digests;
     },
     grantTrust: () => grant(pendingIn(current)),

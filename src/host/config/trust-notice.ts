@@ -38,19 +38,30 @@ export function pendingNotices(parts: CheckedPart[], workspace: Workspace, fellB
         workspace,
       )}, so claw skipped what depends on that in ${sourcesOf(own)}. ${review}`,
     removals.length > 0 &&
-      `A restriction is gone from ${sourcesOf(removals)}. A command may have removed it, so it stays in force until you agree with "claw trust".`,
+      `A restriction is gone from ${sourcesOf(removals)}. A command may have removed it, so it stays in force until you put it back or agree with "claw trust".`,
   ].filter((notice) => notice !== false);
 }
 
 /** For changes that a running session has not taken up. */
-export function waitingNotice(parts: CheckedPart[], workspace: Workspace): string {
+export function waitingNotice(parts: CheckedPart[], workspace: Workspace, interactive?: boolean): string {
   const files = listOf(parts.flatMap(filesToBlame), workspace);
-  return `Changes to ${files} wait for your trust. Until then changed code does not run, and restrictions stay in force. To review them, run /reload or "claw trust".`;
+  return `Changes to ${files} wait for your trust. Until then changed code does not run, and restrictions stay in force. To review them, run ${reviewCommand(interactive)}.`;
 }
 
-/** Why a part cannot be used. */
-export function refusalOf(part: CheckedPart, workspace: Workspace): string {
-  return `A change to ${listOf(filesToBlame(part), workspace)} waits for the user's trust. They can give it with /reload or "claw trust".`;
+/** Why a part cannot be used, and the two ways in which the person can end that. */
+export function refusalOf(part: CheckedPart, workspace: Workspace, interactive?: boolean): string {
+  const files = filesToBlame(part);
+  const names = listOf(files, workspace);
+  const putBack =
+    'The user can put it back from their own terminal, for example by switching to the earlier branch if git did this.';
+  // Trust in a missing script would not make it run.
+  return files.every((file) => part.changes[file] === null)
+    ? `${names} is gone. ${putBack} To go on without it, they run ${reviewCommand(interactive)} once no hook or setting needs it.`
+    : `A change to ${names} waits for the user's trust. ${putBack} To accept the change, they run ${reviewCommand(interactive)}.`;
+}
+
+function reviewCommand(interactive?: boolean): string {
+  return interactive ? '/reload or "claw trust"' : '"claw trust"';
 }
 
 function filesToBlame({ changes, files, source }: CheckedPart): string[] {

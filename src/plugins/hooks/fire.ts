@@ -79,9 +79,11 @@ async function run(
   const { command, args, folder, timeout = DEFAULT_TIMEOUT_SECONDS } = script;
   const { name, call, payload } = occasion;
   if (script.refusal !== undefined) {
-    const text = `The ${name} hook "${command}" did not run. ${script.refusal}`;
+    const blocks = isGuard(script, occasion);
+    const guarded = call ? 'call that it guards, even one that would put it back' : 'prompt';
+    const text = `The ${name} hook "${command}" did not run. ${script.refusal}${blocks ? ` Until then it blocks every ${guarded}.` : ''}`;
     warnOnce(text, context.host);
-    return isGuard(script, occasion) ? { block: text } : {};
+    return blocks ? { block: text } : {};
   }
   const fill = (word: string): string => word.replaceAll(/\$\{(CLAUDE|CLAW)_PROJECT_DIR\}/g, () => folder);
   const words = args === undefined ? ['bash', ...BASH_OPTIONS, command] : [command, ...args].map(fill);
