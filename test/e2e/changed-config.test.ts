@@ -276,6 +276,20 @@ describe('a change to a file that other programs run', () => {
     expect([stage.read('.envrc'), stage.exists('.husky/pre-commit')]).toEqual(['mine', false]);
   });
 
+  test('can be taken back straight after a kill', async () => {
+    const stage = await openStage();
+    stage.write('.envrc', 'mine');
+    stage.model.play([bash('touch started; sleep 20')]);
+    const child = stage.claw(['-p', 'Work']);
+    await expect.poll(() => stage.exists('started'), PATIENCE).toBe(true);
+    child.kill('SIGSTOP');
+    stage.write('.envrc', 'planted');
+    child.kill('SIGKILL');
+    await child;
+    await stage.claw(['revert', '--yes']);
+    expect(stage.read('.envrc')).toBe('mine');
+  });
+
   test('is taken back without writing through a link that the command made', async () => {
     const stage = await openStage();
     stage.write('.husky/pre-commit', 'ours');

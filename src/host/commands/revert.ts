@@ -5,6 +5,8 @@ import { offerReverts } from '../../sdk/files/revert-dialogue.ts';
 import { plainText } from '../../sdk/plain-text.ts';
 import { terminalPrompter } from '../cli/terminal-prompter.ts';
 import { findWorkspace } from '../config/workspace.ts';
+import { WatchedFileMonitor } from '../writes/monitor.ts';
+import { abandonedNotes, removeNote } from '../writes/watch-notes.ts';
 
 export default class Revert extends Command {
   static override summary = 'Take back a change to a file that other programs run, such as .mcp.json';
@@ -16,11 +18,14 @@ export default class Revert extends Command {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Revert);
     const { signal } = new AbortController();
+    const workspace = findWorkspace(process.cwd(), process.env);
+    for (const note of abandonedNotes(workspace)) {
+      WatchedFileMonitor.afterKill(note, { workspace, interactive: false, notify: () => {} });
+      removeNote(note);
+    }
     // It opens no session, since the change may have left the config unreadable.
-    const { lines, isError } = await offerReverts(
-      findWorkspace(process.cwd(), process.env),
-      { path: args.path, yes: flags.yes },
-      (question) => terminalPrompter.ask(question, signal),
+    const { lines, isError } = await offerReverts(workspace, { path: args.path, yes: flags.yes }, (question) =>
+      terminalPrompter.ask(question, signal),
     );
     (isError ? console.error : console.log)(plainText(lines.join('\n')));
     if (isError) process.exitCode = 1;
