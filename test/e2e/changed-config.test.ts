@@ -21,6 +21,17 @@ async function run(stage: Stage, calls: object[], ...flags: string[]) {
   return stage.claw(['-p', 'Work', ...flags]);
 }
 
+async function killAfterWriting(stage: Stage, files: Record<string, string>) {
+  stage.model.play([bash('touch started; sleep 20')]);
+  const child = stage.claw(['-p', 'Work']);
+  await expect.poll(() => stage.exists('started'), PATIENCE).toBe(true);
+  // Stopped, it cannot see the changes before the kill.
+  child.kill('SIGSTOP');
+  for (const [file, content] of Object.entries(files)) stage.write(file, content);
+  child.kill('SIGKILL');
+  return child;
+}
+
 describe('what a command changes waits for trust', () => {
   test('a deny rule holds in later runs, until claw trust', async () => {
     const stage = await openStage();
@@ -257,15 +268,8 @@ describe('a change to a file that other programs run', () => {
     stage.write('.envrc', 'first');
     await run(stage, [bash('true')]);
     stage.write('.envrc', 'mine');
-    stage.model.play([bash('touch started; sleep 20')]);
-    const child = stage.claw(['-p', 'Work']);
-    await expect.poll(() => stage.exists('started'), PATIENCE).toBe(true);
-    // Stopped, it cannot see the changes before the kill.
-    child.kill('SIGSTOP');
-    stage.write('.envrc', 'planted');
-    stage.write('.husky/pre-commit', 'planted');
-    child.kill('SIGKILL');
-    expect((await child).stderr).toBe('');
+    const killed = await killAfterWriting(stage, { '.envrc': 'planted', '.husky/pre-commit': 'planted' });
+    expect(killed.stderr).toBe('');
 
     await stage.claw(['mcp', 'list']);
     const { stdout, stderr } = await run(stage, [bash('true')], '--output-format', 'json');
@@ -279,13 +283,7 @@ describe('a change to a file that other programs run', () => {
   test('can be taken back straight after a kill', async () => {
     const stage = await openStage();
     stage.write('.envrc', 'mine');
-    stage.model.play([bash('touch started; sleep 20')]);
-    const child = stage.claw(['-p', 'Work']);
-    await expect.poll(() => stage.exists('started'), PATIENCE).toBe(true);
-    child.kill('SIGSTOP');
-    stage.write('.envrc', 'planted');
-    child.kill('SIGKILL');
-    await child;
+    await killAfterWriting(stage, { '.envrc': 'planted' });
     await stage.claw(['revert', '--yes']);
     expect(stage.read('.envrc')).toBe('mine');
   });

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../../sdk/errors.ts';
-import { readBytes } from '../../sdk/files/disk.ts';
+import { entriesIn, readBytes } from '../../sdk/files/disk.ts';
 
 export function lstatOf(file: string | Buffer): fs.Stats | 'unreadable' | undefined {
   try {
@@ -36,15 +36,6 @@ export function obstacleAbove(file: string): string | undefined {
     const stats = lstatOf(folder);
     return typeof stats === 'object' && !stats.isDirectory();
   });
-}
-
-/** None if the folder is missing or unreadable. */
-export function entriesIn(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 /** Empty unless it is a readable file. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { entriesOf, isWorthEntering, linkStatOf } from '../processes/sandbox/folders.ts';
+import { entriesIn } from '../../sdk/files/disk.ts';
+import { isWorthEntering, linkStatOf } from '../processes/sandbox/folders.ts';
 
 /** For each watched folder. */
 const MAX_ENTRIES = 1000;
@@ -53,7 +54,7 @@ export function scan(paths: Iterable<string>): Scan {
 
 function childrenOf(folder: string): string[] {
   const isSkill = SKILL_FOLDER.test(folder);
-  return entriesOf(folder)
+  return entriesIn(folder)
     .filter((entry) =>
       isSkill ? /^skill\.md$/i.test(entry.name) : entry.isDirectory() ? isWorthEntering(entry) : !LOG.test(entry.name),
     )

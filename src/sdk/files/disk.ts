@@ -15,6 +15,15 @@ export function namesIn(folder: string): string[] {
   return ifPresent(() => fs.readdirSync(folder)) ?? [];
 }
 
+/** A folder's entries, or none if it cannot be listed. */
+export function entriesIn(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
 /** Opens a real path for reading. It neither waits on a pipe nor follows a link that has taken the file's place. */
 export function openToRead(file: string): number {
   return fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readBytes } from '../../../sdk/files/disk.ts';
+import { entriesIn, readBytes } from '../../../sdk/files/disk.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { isInside, realPath, statOf } from '../../../sdk/paths.ts';
 import { permits } from '../file-access.ts';
 import { readGit } from '../read-git.ts';
-import { entriesOf, linkStatOf } from '../sandbox/folders.ts';
+import { linkStatOf } from '../sandbox/folders.ts';
 
 const MAX_READ_BYTES = 50_000_000;
 /** The mode of a submodule, as the index holds it. */
@@ -46,7 +46,7 @@ export async function findGitDirs(
     // A submodule's name may hold slashes.
     const parents = isGitDir ? [`${real}/modules`, `${real}/worktrees`] : depth > 0 ? [real] : [];
     for (const parent of parents) {
-      for (const entry of entriesOf(parent)) if (entry.isDirectory()) addBelow(`${parent}/${entry.name}`, depth + 1);
+      for (const entry of entriesIn(parent)) if (entry.isDirectory()) addBelow(`${parent}/${entry.name}`, depth + 1);
     }
   }
 
@@ -67,7 +67,7 @@ async function submodulesOf(workspace: Workspace, workTree: string, gitDir: stri
   const stamp = `${workTree} ${stats.ino} ${stats.size} ${stats.ctimeMs}`;
   const known = submodulesByIndex.get(index);
   if (known?.stamp === stamp) return known.folders;
-  const isSplit = entriesOf(gitDir).some(({ name }) => name.startsWith('sharedindex.'));
+  const isSplit = entriesIn(gitDir).some(({ name }) => name.startsWith('sharedindex.'));
   // Most projects have none, and need not start git.
   const mayHaveAny = isSplit || !isSmallFile(index) || readBytes(index).includes(GITLINK_MODE);
   const listing = mayHaveAny ? (await readGit(workspace, ['-C', workTree, 'ls-files', '--stage', '-z'])).stdout : '';

@@ -3,13 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { readBytes } from '../../../sdk/files/disk.ts';
-import type { ExecResult, Workspace } from '../../../sdk/index.ts';
+import { entriesIn, readBytes } from '../../../sdk/files/disk.ts';
+import type { Workspace } from '../../../sdk/index.ts';
 import { randomId } from '../../../sdk/random-id.ts';
 import { permits } from '../file-access.ts';
-import { readGit } from '../read-git.ts';
-import { runPath } from '../run-folder.ts';
-import { entriesOf, linkStatOf } from '../sandbox/folders.ts';
+import { parseConfig, withConfigCopy } from '../git-config.ts';
+import { linkStatOf } from '../sandbox/folders.ts';
 
 const { R_OK, W_OK, X_OK } = fs.constants;
 /** A larger hook is a built program, of which claw keeps no copy. */
@@ -30,21 +29,6 @@ export const itemSchema = z.object({
 export type GitItem = z.infer<typeof itemSchema>;
 type State = GitItem['state'];
 
-/** Git's own parser reads and edits a copy, since a command could swap the file or hold its lock. */
-async function withCopy<T>(
-  workspace: Workspace,
-  bytes: Buffer,
-  use: (config: (...args: string[]) => Promise<ExecResult>, copy: string) => Promise<T>,
-): Promise<T> {
-  const copy = runPath(workspace);
-  fs.writeFileSync(copy, bytes, { mode: 0o600 });
-  try {
-    return await use((...args) => readGit(workspace, ['-C', '/', 'config', '--file', copy, ...args]), copy);
-  } finally {
-    fs.rmSync(copy, { force: true });
-  }
-}
-
 function stateOf(file: string): State | undefined {
   const stats = linkStatOf(file);
   if (!stats || stats.isDirectory()) return undefined;
@@ -57,11 +41,10 @@ function stateOf(file: string): State | undefined {
 /** The settings of a config file, an item for each key. Undefined if it is no config, or git cannot parse it. */
 export async function settingsIn(workspace: Workspace, { id, file, state }: GitItem): Promise<GitItem[] | undefined> {
   if (state.kind !== 'file' || !/\nconfig(\.worktree)?$/.test(id)) return undefined;
-  const listed = await withCopy(workspace, Buffer.from(state.base64, 'base64'), (config) => config('--list', '-z'));
-  if (listed.exitCode !== 0) return undefined;
-  const byKey = Map.groupBy(listed.stdout.split('\0').filter(Boolean), (entry) => entry.replace(/\n.*/s, ''));
-  return [...byKey].map(([key, entries]) => {
-    const values = entries.map((entry) => (entry === key ? 'true' : entry.slice(key.length + 1)));
+  const settings = await parseConfig(workspace, Buffer.from(state.base64, 'base64'));
+  if (!settings) return undefined;
+  return [...Map.groupBy(settings, ([key]) => key)].map(([key, entries]) => {
+    const values = entries.map(([, value]) => value);
     return { id: `${id}\n${key}`, file, state: { kind: 'setting', key, values } };
   });
 }
@@ -74,7 +57,7 @@ function unlock(folder: string, access: number): void {
 function hooksAt(file: string): string[] {
   if (!linkStatOf(file)?.isDirectory()) return file.endsWith('.sample') ? [] : [file];
   unlock(file, R_OK | X_OK);
-  return entriesOf(file).flatMap(({ name }) => hooksAt(path.join(file, name)));
+  return entriesIn(file).flatMap(({ name }) => hooksAt(path.join(file, name)));
 }
 
 /** An item for each file. */
@@ -107,7 +90,7 @@ function writeNew(file: string, bytes: Buffer, mode: number): void {
 async function editSetting(workspace: Workspace, file: string, key: string, values: string[]): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     const before = readBytes(file);
-    const after = await withCopy(workspace, before, async (config, copy) => {
+    const after = await withConfigCopy(workspace, before, async (config, copy) => {
       await config('--unset-all', '--', key);
       for (const value of values) await config('--add', '--', key, value);
       return readBytes(copy);

@@ -1,19 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { entriesIn } from '../../../sdk/files/disk.ts';
 import { statOf } from '../../../sdk/paths.ts';
 import { permits } from '../file-access.ts';
 
 /** A search by name goes breadth first, and stops after this many folders. */
 const MAX_FOLDERS = 1000;
-
-/** A folder's entries, or none if it cannot be listed. */
-export function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
 
 /** Searches do not enter these: they are large, and hold nothing that the user put there. */
 export function isWorthEntering(entry: fs.Dirent): boolean {
@@ -51,7 +43,7 @@ export function foldersHolding(
   const queue = [...tops];
   const found: string[] = [];
   for (const folder of queue) {
-    const entries = entriesOf(folder);
+    const entries = entriesIn(folder);
     if (entries.some(({ name }) => isWanted(name))) found.push(folder);
     const below = entries.filter(isWorthEntering).map(({ name }) => path.join(folder, name));
     queue.push(...below.filter((other) => other !== skipped).slice(0, Math.max(0, MAX_FOLDERS - queue.length)));

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { entriesIn } from '../../../sdk/files/disk.ts';
 import { coveredBy, splitGlob } from '../../../sdk/path-globs.ts';
 import { isInside, statOf } from '../../../sdk/paths.ts';
-import { entriesOf, isFolderWith, isWorthEntering } from './folders.ts';
+import { isFolderWith, isWorthEntering } from './folders.ts';
 
 /** A pattern can span the whole disk. The workspace is searched whole, and the rest breadth first up to here. */
 export const MAX_FOLDERS_OUTSIDE = 5000;
@@ -71,7 +72,7 @@ export class GlobMatches {
     if (known && known.changedAt === changedAt) return known;
     const isLocked = changedAt !== undefined && !isFolderWith(fs.constants.R_OK | fs.constants.X_OK, folder);
     const listing: Listing = { changedAt, isLocked, matches: [], folders: [] };
-    for (const entry of isLocked ? [] : entriesOf(folder)) {
+    for (const entry of isLocked ? [] : entriesIn(folder)) {
       const file = path.join(folder, entry.name);
       if (this.plain.includes(file)) continue;
       if (this.covers(file)) listing.matches.push(file);

@@ -33,7 +33,7 @@ export function prepareOverlays(
   };
   for (const part of folders.flatMap((folder) => Object.values(partsOf(folder))))
     fs.mkdirSync(part, { recursive: true });
-  if (method === 'native' || folders.length === 0) {
+  if (method === 'native') {
     return {
       argsFor: (folder) => ['--overlay-src', folder, '--overlay', partsOf(folder).upper, partsOf(folder).work, folder],
       wrap: (args) => args,

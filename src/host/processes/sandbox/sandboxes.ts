@@ -97,9 +97,9 @@ export class Sandboxes {
 
   async #attempt(launch: Launch, policy: Policy, onEnd: EnclosureRequest['onEnd']): Promise<ConfinedChild> {
     const isModels = policy.occupant !== 'plugin';
-    const canWrite = policy.boundary().writable.length > 0;
     const [workspace, { keeper }] = [this.#workspace, this.#supervisor];
     const first = this.#complete(policy.boundary(), isModels);
+    const canWrite = first.writable.length > 0;
     const { path: runFolder, remove } = ownFolder(workspace, keeper);
     onEnd(remove);
     const scratch = isModels

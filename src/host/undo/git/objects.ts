@@ -3,8 +3,8 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../../../sdk/errors.ts';
-import { ifPresent, namesIn } from '../../../sdk/files/disk.ts';
-import { bytesOf, entriesIn, lagOf, obstacleAbove } from '../lstat.ts';
+import { entriesIn, ifPresent, namesIn } from '../../../sdk/files/disk.ts';
+import { bytesOf, lagOf, obstacleAbove } from '../lstat.ts';
 import type { YieldFn } from '../pacing.ts';
 
 /** Where links cannot be made, as on another disk, objects are copied up to this size. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { bytesOf, entriesIn, lstatOf } from '../lstat.ts';
+import { entriesIn } from '../../../sdk/files/disk.ts';
+import { bytesOf, lstatOf } from '../lstat.ts';
 import { parseIndex } from './index-file.ts';
 
 let last: { stamp: string; files: Set<string> } | undefined;

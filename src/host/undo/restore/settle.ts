@@ -1,7 +1,8 @@
 // Makes a set of moves fit together: a file needs the folders above it, and a folder goes only when it is empty.
 import path from 'node:path';
+import { entriesIn } from '../../../sdk/files/disk.ts';
 import type { GitPaths } from '../git/paths.ts';
-import { entriesIn, obstacleAbove } from '../lstat.ts';
+import { obstacleAbove } from '../lstat.ts';
 import type { Rename } from '../storage/step.ts';
 import { possibleRenames } from './renames.ts';
 import type { Move } from './reverse.ts';
