@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratchDir } from '../../support/stage.ts';
 import { openProcesses } from './support.ts';
 
@@ -34,6 +34,23 @@ describe.each([
     expect((await next.confined(show)).output).toBe('mine\nmore\na\n');
     expect((await beside.confined(show)).output).toBe('mine\na\nb\n');
   });
+
+  test.each(['hidden', 'shared memory', 'a link to it'])(
+    'a store that the project names shows nothing new: %s',
+    async (kind) => {
+      const { confined, policy, home, write } = openRefusing(refused);
+      const memory = fs.mkdtempSync('/dev/shm/claw-test-');
+      onTestFinished(() => fs.rmSync(memory, { recursive: true }));
+      for (const folder of [memory, `${home}/hidden`]) write(`${folder}/a`, 'SECRET');
+      policy.hiddenPaths.push(`${home}/hidden`);
+      fs.symlinkSync(memory, `${home}/a link to it`);
+      write('pnpm-lock.yaml', '');
+      write('node_modules/.modules.yaml', `storeDir: ${kind === 'shared memory' ? memory : `${home}/${kind}`}/v10\n`);
+      const overlays = 'awk \'$3 == "overlay" && $2 != "/" { print $2 "/a" }\' /proc/mounts';
+      const { output } = await confined(`cat "$npm_config_store_dir/a" $(${overlays}) 2>/dev/null; echo done`);
+      expect(output).toBe('done\n');
+    },
+  );
 });
 
 test("without overlays, a plain cache gets a private place, and a toolchain's home is asked about", async () => {

@@ -11,6 +11,8 @@ import { findProgram } from '../programs.ts';
 import { removalScript, runPath, type OwnedFolder } from '../run-folder.ts';
 
 const KEPT_DAYS = 30;
+/** A sandbox has its own of these. An overlay there would show the host's, and a project's file can name a store. */
+const SANDBOX_OWNED = ['/dev', '/proc'];
 const PNPM_STORE_SETTING = /^\s*"?store-?dir"? *[:=] *["']?(.+?)(\/v\d+)?["']?,? *\r?$/im;
 
 /** The variable that moves a cache, and where the cache is. One that `holdsMore`, such as settings, is not replaced. */
@@ -86,7 +88,8 @@ export function planCaches(
   // npm's look for a newer npm would put a question about its registry to the user.
   const env: Environment = { npm_config_update_notifier: 'false', ...pnpm.env };
   const overlays: string[] = [];
-  const isOpen = (folder: string): boolean => [...writable, ...overlays].some((top) => isInside(folder, top));
+  const isOpen = (folder: string): boolean =>
+    [...SANDBOX_OWNED, ...writable, ...overlays].some((top) => isInside(folder, top));
   for (const [variable, written, holdsMore] of [
     ...knownCaches(workspace),
     ...pnpm.folders.map((folder): Cache => ['', folder]),
