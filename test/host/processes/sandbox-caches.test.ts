@@ -22,9 +22,9 @@ describe.each([
     policy.hiddenPaths.push(`${home}/.cargo/credentials.toml`);
     const change = 'cd ~; echo more | tee -a .cargo/registry/a .cache/tool/a >/dev/null; rm .cache/tool/b; id -u';
     expect((await confined(change)).output).toBe(`${process.getuid()}\n`);
-    expect((await confined('grep -rs SECRET ~; umount ~/.cargo; grep CapEff /proc/self/status')).output).toMatch(
-      /^[^S]*CapEff:\s0+\n$/,
-    );
+    expect(
+      (await confined('grep -rs SECRET ~; umount ~/.cargo 2>/dev/null; grep CapEff /proc/self/status')).output,
+    ).toMatch(/^CapEff:\s0+\n$/);
     await processes.close();
     expect(['.cargo/registry/a', '.cache/tool/a', '.cache/tool/b'].map((name) => read(`${home}/${name}`))).toEqual(
       Array(3).fill('mine\n'),
