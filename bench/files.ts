@@ -6,7 +6,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, execaSync } from 'execa';
 import type { JsonObject } from '../src/sdk/index.ts';
-import { startScriptedModel, type ReceivedRequest } from '../src/sdk/testing/scripted-model.ts';
+import { startScriptedModel, type ReceivedRequest } from '../src/testing/scripted-model.ts';
 
 const CLAW = path.resolve(import.meta.dirname, '../bin/run.js');
 

@@ -22,9 +22,9 @@ const cachedEntries = Object.fromEntries(
   fs.globSync('src/**/*.entry.ts').map((file) => [path.basename(file, '.entry.ts'), file]),
 );
 const exportedEntries = {
-  library: 'src/host/library.ts',
+  library: 'src/library.ts',
   sdk: 'src/sdk/index.ts',
-  testing: 'src/sdk/testing/index.ts',
+  testing: 'src/testing/index.ts',
 };
 // zod is installed for plugins to import. claw bundles its own copy, which loads faster.
 const installed = Object.keys(packageJson.dependencies).filter((name) => name !== 'zod');

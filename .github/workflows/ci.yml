@@ -28,5 +28,5 @@ jobs:
       # The system's own bash 3.2 comes first, as on a Mac without Homebrew's.
       - run: >-
           PATH="/bin:$PATH" npx vitest run
-          test/host/processes/seatbelt.test.ts test/host/processes/old-bash.test.ts
+          test/host/sandbox/seatbelt.test.ts test/host/shell/old-bash.test.ts
           test/e2e/shell.test.ts test/e2e/install.test.ts

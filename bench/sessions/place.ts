@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { toLine } from '../../src/host/session/log-line.ts';
-import { startScriptedModel, type ScriptStep } from '../../src/sdk/testing/scripted-model.ts';
+import { toLine } from '../../src/host/history/log-line.ts';
+import { startScriptedModel, type ScriptStep } from '../../src/testing/scripted-model.ts';
 import { quantile } from '../terminal/rig.ts';
 
 export const CLAW = path.resolve(import.meta.dirname, '../../bin/run.js');

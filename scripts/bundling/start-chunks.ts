@@ -3,12 +3,12 @@ import type { ChunkingContext } from 'rolldown';
 
 /** What every run loads on its way to the first request, by the chunk that it goes into. The first claim wins. */
 const ROOTS = {
-  'start-cli': ['src/host/commands/prompt.ts', 'src/host/cli/route.ts', 'src/host/cli/command-table.ts'],
-  'start-host': ['src/host/index.ts', 'src/host/processes/read-git.ts'],
+  'start-cli': ['src/host/cli/commands/prompt.ts', 'src/host/cli/route.ts', 'src/host/cli/command-table.ts'],
+  'start-host': ['src/host/session/create-session.ts', 'src/host/git/read-git.ts'],
 };
 /** Workers and plugins share these with the host, and must not load the host to get them. */
 const SHARED =
-  /\/src\/(sdk\/|host\/(installation|workers\/built-in-modules))|\/package\.json$|node_modules\/(picomatch|fastest-levenshtein)\//;
+  /\/src\/(sdk\/|lib\/|host\/plugin-host\/(runner\/|pool\/built-in-modules))|\/package\.json$|node_modules\/(picomatch|fastest-levenshtein)\//;
 
 /** What oclif's parser uses. The other packages that oclif imports are for help and its plugins. */
 const PARSER = /node_modules\/(@oclif|debug|ms|supports-color|has-flag)\//;

@@ -1,6 +1,6 @@
+import type { Infer, Schema } from '../lib/schema/types.ts';
 import type { Context } from './context.ts';
 import type { PermissionLevel } from './permissions.ts';
-import type { Infer, Schema } from './schema.ts';
 import type { View } from './views.ts';
 
 /** All that is known of a slash command without running its code. */

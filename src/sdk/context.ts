@@ -1,6 +1,6 @@
+import type { Json, JsonObject } from '../lib/json.ts';
 import type { Exec } from './exec.ts';
 import type { Host } from './host/index.ts';
-import type { Json, JsonObject } from './json.ts';
 import type { Ask } from './questions.ts';
 
 /** Values that a plugin keeps with the conversation. They come back after a resume. */

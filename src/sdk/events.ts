@@ -1,5 +1,5 @@
+import type { Json, JsonObject } from '../lib/json.ts';
 import type { Status, Todo } from './host/conversation.ts';
-import type { Json, JsonObject } from './json.ts';
 import type { ContentBlock, Reply, Spending, StopReason } from './messages.ts';
 import type { View } from './views.ts';
 

@@ -1,5 +1,5 @@
+import type { JsonObject } from '../lib/json.ts';
 import type { Context } from './context.ts';
-import type { JsonObject } from './json.ts';
 import type { ToolAccess } from './tool.ts';
 
 export interface HookedCall {

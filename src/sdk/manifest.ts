@@ -1,5 +1,5 @@
+import type { JsonObject } from '../lib/json.ts';
 import type { CommandDeclaration } from './command.ts';
-import type { JsonObject } from './json.ts';
 import type { ToolDeclaration } from './tool.ts';
 
 /** A tool as plain data. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../lib/json.ts';
 import type { View } from './views.ts';
 
 /** What a tool may require, from least to most. */

@@ -1,7 +1,7 @@
+import type { Schema } from '../lib/schema/types.ts';
 import type { Command } from './command.ts';
 import type { Hooks } from './hooks.ts';
 import type { Host } from './host/index.ts';
-import type { Schema } from './schema.ts';
 import type { Tool, ToolDeclaration } from './tool.ts';
 
 export const API_VERSION = 1;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { once } from './once.ts';
+import { once } from '../lib/async/once.ts';
 import type { View } from './views.ts';
 
 export interface ReviewItem {

@@ -1,9 +1,9 @@
+import type { JsonObject } from '../lib/json.ts';
+import type { Infer, Schema } from '../lib/schema/types.ts';
 import type { Context } from './context.ts';
 import type { Host } from './host/index.ts';
-import type { JsonObject } from './json.ts';
 import type { ContentBlock } from './messages.ts';
 import type { PermissionLevel } from './permissions.ts';
-import type { Infer, Schema } from './schema.ts';
 import type { View } from './views.ts';
 
 /** Names the input fields that say what a call touches, so that the host checks them and the tool need not. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createSession } from '../../src/host/index.ts';
+import { createSession } from '../../src/host/session/create-session.ts';
 import { openStage } from '../support/stage.ts';
 
 const bash = (command: string) => ({ tool: 'bash', input: { command } });

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { shellQuote } from '../../src/sdk/shell-quote.ts';
+import { shellQuote } from '../../src/lib/bash/quote.ts';
 import { pdfOf } from '../support/file-tools.ts';
 import {
   everything,

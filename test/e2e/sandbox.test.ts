@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { PATIENCE } from '../host/processes/support.ts';
 import { openSession, runTurn } from '../support/session.ts';
+import { PATIENCE } from '../support/shell.ts';
 import { API_KEY, openStage, scratchDir } from '../support/stage.ts';
 
 /** Runs each command in a reply of its own, in the default mode. */

@@ -1,6 +1,6 @@
 import { Validator } from '@cfworker/json-schema';
 import { expect, test } from 'vitest';
-import { createSession } from '../../src/host/index.ts';
+import { createSession } from '../../src/host/session/create-session.ts';
 import { openStage } from '../support/stage.ts';
 
 test('claw config shows, saves and removes settings', async () => {

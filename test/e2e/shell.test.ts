@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { PATIENCE, sleeper } from '../host/processes/support.ts';
+import { PATIENCE, sleeper } from '../support/shell.ts';
 import { API_KEY, CLAW, openStage } from '../support/stage.ts';
 
 const bash = (command, more = {}) => [{ tool: 'bash', input: { command, ...more } }];

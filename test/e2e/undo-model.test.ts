@@ -7,7 +7,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { createSession } from '../../src/host/index.ts';
+import { createSession } from '../../src/host/session/create-session.ts';
 import { openStage, scratchDir } from '../support/stage.ts';
 
 const SEEDS = Array.from({ length: Number(process.env.UNDO_SEEDS ?? 2) }, (_, index) => index + 1);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createSession } from '../../src/host/index.ts';
+import { createSession } from '../../src/host/session/create-session.ts';
 import { lastSent, openChat } from '../support/chat.ts';
 import { openStage } from '../support/stage.ts';
 import { KEYS } from '../support/virtual-terminal.ts';

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import changelog from '../../examples/plugins/changelog.ts';
 import githubIssue from '../../examples/plugins/github-issue.ts';
-import { testPlugin } from '../../src/sdk/testing/index.ts';
+import { testPlugin } from '../../src/testing/index.ts';
 import { openSession } from '../support/plugins.ts';
 import { openStage } from '../support/stage.ts';
 

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { viewText } from '../../src/host/frontends/view-text.ts';
-import { createSession } from '../../src/host/index.ts';
+import { createSession } from '../../src/host/session/create-session.ts';
 import type { Question, SessionEvent } from '../../src/sdk/index.ts';
 import type { Stage } from './stage.ts';
 

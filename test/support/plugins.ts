@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { onTestFinished } from 'vitest';
-import { createSession } from '../../src/host/index.ts';
+import { createSession } from '../../src/host/session/create-session.ts';
 import { textOf } from '../../src/sdk/index.ts';
 import type { Stage } from './stage.ts';
 

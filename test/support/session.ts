@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
-import type { Prompt, Session, SessionOptions } from '../../src/host/contract.ts';
-import { createSession } from '../../src/host/index.ts';
+import type { Prompt, Session, SessionOptions } from '../../src/host/session/contract.ts';
+import { createSession } from '../../src/host/session/create-session.ts';
 import type { SessionEvent, TurnEnd } from '../../src/sdk/index.ts';
 import type { Stage } from './stage.ts';
 

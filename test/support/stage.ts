@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { execa, execaSync, type Options } from 'execa';
 import { expect, onTestFinished } from 'vitest';
-import { startScriptedModel, type ScriptedModelOptions } from '../../src/sdk/testing/index.ts';
+import { startScriptedModel, type ScriptedModelOptions } from '../../src/testing/index.ts';
 
 export const CLAW = path.resolve(import.meta.dirname, '../../bin/run.js');
 export const API_KEY = 'scripted-key';

@@ -1,7 +1,7 @@
 import type { HookReply } from '../../sdk/index.ts';
-import type { Conversation } from '../session/conversation.ts';
+import type { Conversation } from '../history/conversation.ts';
+import type { CallOutcome, FireHooks, ModelClient, ModelRequest, ToolExecutor } from '../model/contract.ts';
 import type { Meter } from './meter.ts';
-import type { CallOutcome, FireHooks, ModelClient, ModelRequest, ToolExecutor } from './ports.ts';
 
 /** All that the turn loop works with. The main agent and each subagent have one. */
 export interface Agent {

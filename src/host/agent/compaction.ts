@@ -1,13 +1,13 @@
-import { clipText } from '../../sdk/clip-text.ts';
-import { messageOf } from '../../sdk/errors.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { clipText } from '../../lib/text/clip.ts';
 import { textOf, type Message, type SessionEvent } from '../../sdk/index.ts';
-import type { History } from '../session/history.ts';
-import { estimateMessages } from '../session/tokens.ts';
-import { keptFrom } from '../session/transcript.ts';
+import type { History } from '../history/history.ts';
+import { estimateMessages } from '../history/tokens.ts';
+import { keptFrom } from '../history/transcript.ts';
 import { nextRequest, type Agent } from './agent.ts';
-import { askAside } from './aside.ts';
 import { LimitError } from './meter.ts';
 import { outline } from './outline.ts';
+import { askAside } from './side-request.ts';
 
 const KEPT_MESSAGES = 4;
 /** The most of the window that the kept messages may fill before their long texts are cut. */

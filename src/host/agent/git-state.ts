@@ -1,4 +1,4 @@
-import { clipText } from '../../sdk/clip-text.ts';
+import { clipText } from '../../lib/text/clip.ts';
 import type { Host } from '../../sdk/index.ts';
 
 const MAX_LINES = 30;

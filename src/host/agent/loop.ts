@@ -1,8 +1,8 @@
 import type { Reply, SessionEvent, StopReason } from '../../sdk/index.ts';
+import { ContextOverflowError, RefusedMediaError, StaleThinkingError, type CallOutcome } from '../model/contract.ts';
 import type { Agent } from './agent.ts';
 import { AnswerTracker } from './answer-tracker.ts';
 import { compact, isNearlyFull } from './compaction.ts';
-import { ContextOverflowError, RefusedMediaError, StaleThinkingError, type CallOutcome } from './ports.ts';
 import { RepetitionGuard } from './repetition.ts';
 import { SilentCutWatch } from './silent-cut.ts';
 import { step, type Step } from './step.ts';

@@ -1,6 +1,6 @@
 import type { Reply, Spending, ToolCall } from '../../sdk/index.ts';
-import { addRequest, NO_SPENDING } from '../../sdk/spending.ts';
-import type { ModelClient, ModelRequest } from './ports.ts';
+import type { ModelClient, ModelRequest } from '../model/contract.ts';
+import { addRequest, NO_SPENDING } from '../model/spending.ts';
 
 const DEFAULT_MAX_REQUESTS = 10_000;
 

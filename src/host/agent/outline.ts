@@ -1,4 +1,4 @@
-import { clipText } from '../../sdk/clip-text.ts';
+import { clipText } from '../../lib/text/clip.ts';
 import { textOf, type Message } from '../../sdk/index.ts';
 
 /** A summary that needs no model: a short line for each thing that was said or done. */

@@ -1,5 +1,5 @@
 import type { SessionEvent, Usage } from '../../sdk/index.ts';
-import { inputTokens } from '../../sdk/spending.ts';
+import { inputTokens } from '../model/spending.ts';
 
 /** Below these, a count that stands still says nothing. */
 const MIN_PROMPT_TOKENS = 2000;

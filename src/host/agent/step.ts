@@ -1,10 +1,10 @@
+import { randomId } from '../../lib/random-id.ts';
 import type { Reply, SessionEvent, StopReason, ToolCall, ToolUseBlock } from '../../sdk/index.ts';
 import { textOf } from '../../sdk/messages.ts';
-import { randomId } from '../../sdk/random-id.ts';
+import type { Conversation } from '../history/conversation.ts';
+import type { CallOutcome, CallRecorder, ToolRound } from '../model/contract.ts';
 import { firstMaskIn, MASK_NOTE } from '../secrets/masks.ts';
-import type { Conversation } from '../session/conversation.ts';
 import { nextRequest, type Agent } from './agent.ts';
-import type { CallOutcome, CallRecorder, ToolRound } from './ports.ts';
 
 /** A reply that ended in one of these ways may hold a cut call that still parses, so none of its calls run. */
 const NOT_RUN: Partial<Record<StopReason, string>> = {

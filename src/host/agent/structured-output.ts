@@ -1,5 +1,5 @@
 import type { Json, JsonObject, Plugin, Tool } from '../../sdk/index.ts';
-import type { CallOutcome } from './ports.ts';
+import type { CallOutcome } from '../model/contract.ts';
 
 const NAME = 'StructuredOutput';
 const MAX_FAILURES = 5;

@@ -1,5 +1,5 @@
 import type { PromptSection, ToolManifest } from '../../sdk/index.ts';
-import type { ToolSpec } from './ports.ts';
+import type { ToolSpec } from '../model/contract.ts';
 
 const SEARCH_TOOL = 'ToolSearch';
 /** A plugin with more deferred tools than this is named by a few of them and a count. */

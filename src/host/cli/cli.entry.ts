@@ -1,11 +1,11 @@
 import { Config } from '@oclif/core/config';
 import * as z from 'zod';
-import { messageOf } from '../../sdk/errors.ts';
-import { nearest } from '../../sdk/nearest.ts';
-import { plainText } from '../../sdk/plain-text.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { PACKAGE_ROOT } from '../../lib/installation.ts';
+import { nearest } from '../../lib/text/nearest.ts';
+import { plainText } from '../../lib/text/plain-text.ts';
 import { EXIT_CODES } from '../frontends/exit-codes.ts';
 import { isReaderGone } from '../frontends/lost-output.ts';
-import { PACKAGE_ROOT } from '../installation.ts';
 import { commandLoaders, type CommandClass } from './command-table.ts';
 import { sortWords } from './prompt-words.ts';
 import { isWord, route } from './route.ts';

@@ -11,5 +11,5 @@ function byCommandId<T>(files: Record<string, T>): Map<string, T> {
 
 /** The build turns the glob into an explicit table, and a command's code loads only when it runs. */
 export const commandLoaders: Map<string, () => Promise<CommandClass>> = byCommandId(
-  import.meta.glob<CommandClass>('../commands/**/*.ts', { import: 'default' }),
+  import.meta.glob<CommandClass>('./commands/**/*.ts', { import: 'default' }),
 );

@@ -1,6 +1,6 @@
 import { Config } from '@oclif/core/config';
 import { Help } from '@oclif/core/help';
-import { PACKAGE_ROOT, VERSION } from '../installation.ts';
+import { PACKAGE_ROOT, VERSION } from '../../lib/installation.ts';
 import { loadAllCommands } from './all-commands.entry.ts';
 
 const EXAMPLES = `EXAMPLES

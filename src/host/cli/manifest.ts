@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
+import { readJsonAs } from '../../lib/schema/parse-json.ts';
 import type { Host } from '../../sdk/index.ts';
-import { readJsonAs } from '../../sdk/parse-json.ts';
 
 /** What happens between the command and the first request, in order. */
 const STARTUP_PHASES = [

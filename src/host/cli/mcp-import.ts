@@ -1,8 +1,8 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { messageOf } from '../../sdk/errors.ts';
-import { readStateFile } from '../../sdk/files/state-file.ts';
-import { resolvePath } from '../../sdk/paths.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { resolvePath } from '../../lib/files/paths.ts';
+import { readStateFile } from '../../lib/files/state-file.ts';
 import { findWorkspace } from '../config/workspace.ts';
 import { addServer } from './mcp-settings.ts';
 

@@ -1,6 +1,6 @@
 import * as Flags from '@oclif/core/flags';
+import { shortPath } from '../../lib/files/paths.ts';
 import type { JsonObject, SettingsScope } from '../../sdk/index.ts';
-import { shortPath } from '../../sdk/paths.ts';
 import { loadConfig } from '../config/index.ts';
 import { filesFor } from '../config/places.ts';
 import { findWorkspace } from '../config/workspace.ts';

@@ -1,10 +1,10 @@
 // What the `claw plugins` commands share.
 import * as Args from '@oclif/core/args';
 import * as Flags from '@oclif/core/flags';
+import { plainText } from '../../lib/text/plain-text.ts';
 import { confirm, type View } from '../../sdk/index.ts';
-import { plainText } from '../../sdk/plain-text.ts';
 import { viewText } from '../frontends/view-text.ts';
-import type { Dialogue } from '../registry/manage/consent.ts';
+import type { Dialogue } from '../plugin-host/install/consent.ts';
 import { terminalPrompter } from './terminal-prompter.ts';
 
 export const pluginArg = Args.string({ required: true, description: "The plugin's name, package or source" });

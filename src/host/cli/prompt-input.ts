@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import * as z from 'zod';
-import { messageOf } from '../../sdk/errors.ts';
+import { messageOf } from '../../lib/errors.ts';
 import type { JsonObject } from '../../sdk/index.ts';
-import type { Prompt } from '../contract.ts';
-import { tell } from '../frontends/print/diagnostics.ts';
-import { isStdinPiped, readStdin } from '../frontends/print/stdin.ts';
+import { tell } from '../frontends/headless/diagnostics.ts';
+import { isStdinPiped, readStdin } from '../frontends/headless/stdin.ts';
+import type { Prompt } from '../session/contract.ts';
 import { UsageError } from './usage-error.ts';
 
 /** The prompt from the command line, with piped input as its context or in its place. */

@@ -1,4 +1,4 @@
-import { nearest } from '../../sdk/nearest.ts';
+import { nearest } from '../../lib/text/nearest.ts';
 import { UsageError } from './usage-error.ts';
 
 export type Route =

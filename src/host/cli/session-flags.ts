@@ -3,11 +3,11 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Interfaces } from '@oclif/core';
 import * as Flags from '@oclif/core/flags';
-import { MODE_NAMES } from '../../sdk/modes.ts';
+import { resolvePath, statOf } from '../../lib/files/paths.ts';
 import { EFFORTS } from '../../sdk/effort.ts';
-import { resolvePath, statOf } from '../../sdk/paths.ts';
-import type { Session, SessionOptions } from '../contract.ts';
-import { tell } from '../frontends/print/diagnostics.ts';
+import { MODE_NAMES } from '../../sdk/modes.ts';
+import { tell } from '../frontends/headless/diagnostics.ts';
+import type { Session, SessionOptions } from '../session/contract.ts';
 import { UsageError } from './usage-error.ts';
 
 /** oclif gives a list flag one value each time. `sortWords` decides whether the words after it are more. */
@@ -97,13 +97,13 @@ export async function sessionOptions(flags: SessionFlags): Promise<SessionOption
 }
 
 async function worktreeNamed(name: string): Promise<string> {
-  const { enterWorktree } = await import('../worktrees/enter.ts');
+  const { enterWorktree } = await import('./worktree.ts');
   return enterWorktree({ cwd: process.cwd(), env: process.env, name, tell });
 }
 
 export async function withSession<T>(options: SessionOptions, use: (session: Session) => T | Promise<T>): Promise<T> {
   // The terminal UI shares this file, and draws its first frame before the rest has loaded.
-  const { createSession } = await import('../index.ts');
+  const { createSession } = await import('../session/create-session.ts');
   const session = await createSession(options);
   try {
     return await use(session);

@@ -1,8 +1,8 @@
 import * as Args from '@oclif/core/args';
 import * as Flags from '@oclif/core/flags';
+import { plainText } from '../../lib/text/plain-text.ts';
+import { SCOPES } from '../../plugins/slash-commands/settings/report.ts';
 import type { RuleList, SettingsScope, View, Workspace } from '../../sdk/index.ts';
-import { plainText } from '../../sdk/plain-text.ts';
-import { SCOPES } from '../../sdk/settings/report.ts';
 import type { Config } from '../config/contract.ts';
 import { loadConfig } from '../config/index.ts';
 import { findWorkspace } from '../config/workspace.ts';

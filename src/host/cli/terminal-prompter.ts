@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline/promises';
+import { plainText } from '../../lib/text/plain-text.ts';
 import type { Question, View } from '../../sdk/index.ts';
-import { plainText } from '../../sdk/plain-text.ts';
-import type { PermissionPrompter } from '../contract.ts';
 import { viewText } from '../frontends/view-text.ts';
+import type { PermissionPrompter } from '../session/contract.ts';
 
 /** Questions as plain lines on stderr. Without a terminal, nobody answers. */
 export const terminalPrompter: Required<PermissionPrompter> = {

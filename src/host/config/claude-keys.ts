@@ -1,5 +1,5 @@
+import { isObject } from '../../lib/json.ts';
 import type { Json, JsonObject } from '../../sdk/index.ts';
-import { isObject } from '../../sdk/json.ts';
 import { MODE_NAMES } from '../../sdk/modes.ts';
 import { CLAUDE_NAMES } from '../../sdk/settings/claude-names.ts';
 import { sandboxListsAsRules } from './claude-sandbox.ts';

@@ -1,5 +1,5 @@
 import type { SettingsApi, SettingsInput, Workspace } from '../../sdk/index.ts';
-import type { WriteAccess } from './write-access.ts';
+import type { WriteAccess } from './trust/write-access.ts';
 
 export interface ConfigOptions {
   workspace: Workspace;

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../../sdk/errors.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { isObject } from '../../lib/json.ts';
 import type { Json, JsonObject } from '../../sdk/index.ts';
-import { isObject } from '../../sdk/json.ts';
 
 const MAX_BYTES = 1_000_000;
 const MAX_VALUES = 100_000;

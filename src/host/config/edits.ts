@@ -1,5 +1,5 @@
 import type { Json, RuleList, SettingKey, SettingsApi, SettingsScope, Workspace } from '../../sdk/index.ts';
-import { parseRule, splitRules } from '../permissions/rule.ts';
+import { parseRule, splitRules } from './permission-rule.ts';
 import { filesFor, findConfigFiles, scopeFile, type ConfigFile } from './places.ts';
 
 /** A change to one value in one file. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isObject } from '../../lib/json.ts';
 import type { Json, JsonObject, Settings } from '../../sdk/index.ts';
-import { isObject } from '../../sdk/json.ts';
 
 /** The unit of merging, trust and explanation: one value, or one item of a list. */
 export interface Entry {

@@ -1,28 +1,28 @@
 import { isDeepStrictEqual } from 'node:util';
+import { once } from '../../lib/async/once.ts';
+import { realPath } from '../../lib/files/paths.ts';
 import type { Ask, TrustClaim } from '../../sdk/index.ts';
-import { once } from '../../sdk/once.ts';
-import { realPath } from '../../sdk/paths.ts';
-import { consentToEdit, consentToShown } from './consent.ts';
 import type { Config, ConfigOptions } from './contract.ts';
 import { addingRule, removingRule, setting, type Edit } from './edits.ts';
 import type { Entry } from './entries.ts';
-import { isFallback } from './snapshot.ts';
 import { read, type Reading, type ReadRequest } from './reading.ts';
 import { maskSecrets } from './secrets.ts';
-import { pendingLines, pendingNotices, refusalOf, waitingNotice } from './trust-notice.ts';
-import type { CheckedPart, Consent } from './trust.ts';
-import type { WriteAccess } from './write-access.ts';
+import { isFallback } from './snapshot.ts';
+import { consentToEdit, consentToShown } from './trust/consent.ts';
+import { pendingLines, pendingNotices, refusalOf, waitingNotice } from './trust/notice.ts';
+import type { CheckedPart, Consent } from './trust/trust.ts';
+import type { WriteAccess } from './trust/write-access.ts';
 
 export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const { workspace, interactive } = options;
   const listeners = new Set<(isGrant: boolean) => void>();
   const claims = new Map<string, TrustClaim>();
-  const store = once(async () => new (await import('./baseline-store.ts')).BaselineStore(workspace.stateDir));
+  const store = once(async () => new (await import('./trust/baseline-store.ts')).BaselineStore(workspace.stateDir));
   /** Set once a tool is about to write. */
   let access: WriteAccess | undefined;
   let isStarting = true;
   const run = options.trustOnce
-    ? (await import('./run-trust.ts')).trustForRun(workspace.root, () => isStarting)
+    ? (await import('./trust/run-trust.ts')).trustForRun(workspace.root, () => isStarting)
     : undefined;
   let current = await read(options, { store, run, claims: [], hasBaseline: false });
   isStarting = false;
@@ -54,7 +54,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
 
   async function extendBaseline({ admitted, openProject }: Reading, folders: string[] = []): Promise<void> {
     if (access === undefined) return;
-    const baseline = await import('./baseline.ts');
+    const baseline = await import('./trust/baseline.ts');
     const project = await openProject();
     const claimed = project.checked().filter(({ kind, trusted }) => kind === 'claim' && trusted);
     const dormant = project.dormant();
@@ -66,7 +66,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   }
 
   async function asAgreedEdit<T>(files: string[], edit: () => Promise<T>): Promise<T> {
-    return (await import('./baseline.ts')).asAgreedEdit(await store(), files, edit, workspace);
+    return (await import('./trust/baseline.ts')).asAgreedEdit(await store(), files, edit, workspace);
   }
 
   async function grant(shown: CheckedPart[]): Promise<void> {
@@ -96,7 +96,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     const waiting = pendingIn(await readAgain().catch(() => current));
     const shown = waiting.filter(({ version }) => !known.has(version));
     if (shown.length === 0) return undefined;
-    const { askAboutChanges } = await import('./change-question.ts');
+    const { askAboutChanges } = await import('./trust/change-question.ts');
     const isAgreed = interactive && (await askAboutChanges(ask, pendingLines(shown, workspace)));
     if (isAgreed) await grant(shown);
     else for (const { version } of shown) known.add(version);
@@ -130,7 +130,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     async verify(key, value) {
       const entry = current.resolved.find(({ as }) => isDeepStrictEqual([as.key, as.value], [key, value]))?.written;
       if (entry === undefined) throw new Error('It is no longer in the settings.');
-      const { openProject } = await import('./project.ts');
+      const { openProject } = await import('./trust/project.ts');
       const part = await openProject({ workspace, store: await store(), run }).check(entry);
       if (!part.trusted) throw new Error(refusalOf(part, workspace, interactive));
       return part.digests;

@@ -1,13 +1,13 @@
 import path from 'node:path';
-import { messageOf } from '../../sdk/errors.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { claudeDir, resolvePath, shortPath } from '../../lib/files/paths.ts';
+import { isObject } from '../../lib/json.ts';
 import type { Json, JsonObject, Workspace } from '../../sdk/index.ts';
-import { isObject } from '../../sdk/json.ts';
-import { claudeDir, resolvePath, shortPath } from '../../sdk/paths.ts';
-import { validationCache } from '../validation-cache.ts';
 import { asSettingsData, parseJson, readDataFile } from './data-file.ts';
 import { toEntries, type Entry } from './entries.ts';
 import type { ConfigFile } from './places.ts';
 import type { Validated } from './validate.ts';
+import { validationCache } from './validation-cache.ts';
 
 /** One source of settings, checked. Its warnings and unknown keys start with its name. */
 export interface Layer {

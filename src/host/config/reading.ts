@@ -1,9 +1,9 @@
 import type { TrustClaim } from '../../sdk/index.ts';
-import type { BaselineStore } from './baseline-store.ts';
 import type { ConfigOptions } from './contract.ts';
 import { baselineFiles } from './places.ts';
-import type { Project, ProjectOptions } from './project.ts';
 import { isFallback, takeSnapshot, type Snapshot } from './snapshot.ts';
+import type { BaselineStore } from './trust/baseline-store.ts';
+import type { Project, ProjectOptions } from './trust/project.ts';
 
 /** One reading of the files. `project` is opened on first need, so that a project with no config loads no more code. */
 export interface Reading extends Snapshot {
@@ -25,7 +25,7 @@ export async function read(options: ConfigOptions, request: ReadRequest): Promis
   const before = earlier && { entries: earlier.admitted, evaluated: earlier.project?.evaluated };
   const reading: Omit<Reading, keyof Snapshot> = {
     async openProject() {
-      const [{ openProject }, store] = await Promise.all([import('./project.ts'), request.store()]);
+      const [{ openProject }, store] = await Promise.all([import('./trust/project.ts'), request.store()]);
       return (reading.project ??= openProject({ workspace, store, run, consent, reevaluates, earlier: before }));
     },
   };

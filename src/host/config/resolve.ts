@@ -1,7 +1,7 @@
 import path from 'node:path';
+import { claudeDir, isInside, resolvePath } from '../../lib/files/paths.ts';
+import { isObject } from '../../lib/json.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import { isObject } from '../../sdk/json.ts';
-import { claudeDir, isInside, resolvePath } from '../../sdk/paths.ts';
 import { LOCAL_SOURCE } from '../../sdk/plugin-source.ts';
 import { mapText, type Entry } from './entries.ts';
 

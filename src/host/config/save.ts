@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { withFileLock } from '../../sdk/files/file-lock.ts';
-import { replaceFile } from '../../sdk/files/replace-file.ts';
+import { withFileLock } from '../../lib/files/file-lock.ts';
+import { isInside, realPath, statOf } from '../../lib/files/paths.ts';
+import { replaceFile } from '../../lib/files/replace-file.ts';
 import type { Json, Workspace } from '../../sdk/index.ts';
-import { isInside, realPath, statOf } from '../../sdk/paths.ts';
 import { readText } from './data-file.ts';
 import type { Edit } from './edits.ts';
 import { valueAt, type Entry } from './entries.ts';

@@ -1,5 +1,5 @@
+import { isSecretName } from '../../lib/text/secret-names.ts';
 import type { Json } from '../../sdk/index.ts';
-import { isSecretName } from '../../sdk/secret-names.ts';
 import { mapText } from './entries.ts';
 
 const MASK = '***';

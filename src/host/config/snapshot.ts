@@ -1,5 +1,5 @@
+import { realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { JsonObject, PermissionMode, Settings } from '../../sdk/index.ts';
-import { realPath, resolvePath, statOf } from '../../sdk/paths.ts';
 import type { ConfigOptions } from './contract.ts';
 import { isMode, namesCode, toEntries, toSettings, winners, type Entry } from './entries.ts';
 import {
@@ -12,8 +12,8 @@ import {
   type Layer,
 } from './layers.ts';
 import { configPlaces, findConfigFiles, type ConfigFile } from './places.ts';
-import type { Project } from './project.ts';
 import { resolveEntry } from './resolve.ts';
+import type { Project } from './trust/project.ts';
 
 /** The config as it was read at one moment. */
 export interface Snapshot {
@@ -103,7 +103,7 @@ export async function takeSnapshot(options: ConfigOptions, screening: Screening)
   ];
   // The project has already worked out what its own entries name in the workspace.
   for (const entry of entries.filter(namesCode)) {
-    const { scriptsOf } = await import('./named-files.ts');
+    const { scriptsOf } = await import('./trust/named-files.ts');
     const scripts = await scriptsOf(entry, workspace);
     namedFiles.push(...scripts.direct('run'), ...(entry.inProject ? [] : scripts.inWorkspace('run')));
   }

@@ -1,12 +1,12 @@
 import type * as z from 'zod';
-import { messageOf } from '../../sdk/errors.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { isObject } from '../../lib/json.ts';
 import type { Json, JsonObject, Settings } from '../../sdk/index.ts';
-import { isObject } from '../../sdk/json.ts';
 import { compileMatcher } from '../../sdk/settings/hooks.ts';
 import { settingsSchema } from '../../sdk/settings/index.ts';
-import { parseRule, splitRules } from '../permissions/rule.ts';
 import { nameIn, translateClaudeKeys } from './claude-keys.ts';
 import { valueAt } from './entries.ts';
+import { parseRule, splitRules } from './permission-rule.ts';
 import { hintFor, keysLeftOut } from './unknown-keys.ts';
 
 export interface Validated {

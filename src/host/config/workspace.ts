@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
+import { isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import { isInside, realPath, resolvePath, statOf } from '../../sdk/paths.ts';
-import { heldRoot } from './held-root.ts';
 import { configFilesIn } from './places.ts';
+import { heldRoot } from './trust/held-root.ts';
 
 const STICKY_BIT = 0o1000;
 

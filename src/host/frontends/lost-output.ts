@@ -1,4 +1,4 @@
-import { codeOf } from '../../sdk/errors.ts';
+import { codeOf } from '../../lib/errors.ts';
 
 /** Whether a write failed because the pipe, socket or terminal has closed, which needs no telling. */
 export function isReaderGone(error: unknown): boolean {

@@ -1,5 +1,5 @@
+import { plainText } from '../../lib/text/plain-text.ts';
 import type { View } from '../../sdk/index.ts';
-import { plainText } from '../../sdk/plain-text.ts';
 
 const BAR_WIDTH = 20;
 

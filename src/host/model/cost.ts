@@ -1,6 +1,6 @@
 import type { Usage } from '../../sdk/index.ts';
-import { inputTokens } from '../../sdk/spending.ts';
 import { factsOf } from './catalog.ts';
+import { inputTokens } from './spending.ts';
 
 const CACHE_WRITE_FACTOR = { '5m': 1.25, '1h': 2 };
 const USD_PER_SEARCH = 0.01;

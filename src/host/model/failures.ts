@@ -1,7 +1,7 @@
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk/error';
-import { codeOf, messageOf } from '../../sdk/errors.ts';
+import { codeOf, messageOf } from '../../lib/errors.ts';
 import type { ModelInfo } from '../../sdk/index.ts';
-import { ContextOverflowError, RefusedMediaError, StaleThinkingError } from '../agent/ports.ts';
+import { ContextOverflowError, RefusedMediaError, StaleThinkingError } from './contract.ts';
 import type { Connection } from './providers/connection.ts';
 
 /** A stream that ended early or made no sense. */

@@ -1,7 +1,7 @@
 import type { ModelInfo, Settings, SettingsApi, Workspace } from '../../sdk/index.ts';
-import type { ModelClient } from '../agent/ports.ts';
+import type { ModelClient } from './contract.ts';
 import { describeModel, knownModels } from './describe.ts';
-import type { Streamer } from './streamer.ts';
+import type { Streamer } from './retry.ts';
 
 export { missingCredentials } from './auth/credentials.ts';
 
@@ -27,7 +27,7 @@ export function createModelClient({ workspace, settings }: ModelClientOptions): 
   }
 
   async function load(): Promise<Streamer> {
-    const { createStreamer } = await import('./streamer.ts');
+    const { createStreamer } = await import('./retry.ts');
     return (streamer ??= createStreamer(workspace, settings));
   }
 

@@ -1,5 +1,5 @@
-import { coveredBy, escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
-import { realPath, resolvePath } from '../../sdk/paths.ts';
+import { coveredBy, escapeGlob, splitGlob } from '../../lib/files/path-globs.ts';
+import { realPath, resolvePath } from '../../lib/files/paths.ts';
 import type { Boundary } from './contract.ts';
 import { domainIn } from './domains.ts';
 import { globsIn, type Policy, type PolicyRule } from './policy.ts';

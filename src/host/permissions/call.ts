@@ -1,5 +1,5 @@
+import { realPath, resolvePath } from '../../lib/files/paths.ts';
 import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
-import { realPath, resolvePath } from '../../sdk/paths.ts';
 import { addressOf, type Address } from './domains.ts';
 import type { GitRemote } from './git-ssh.ts';
 import { matchesWildcard } from './wildcard.ts';

@@ -1,5 +1,5 @@
+import { nearest } from '../../lib/text/nearest.ts';
 import type { ToolManifest } from '../../sdk/index.ts';
-import { nearest } from '../../sdk/nearest.ts';
 import { namesTool } from './call.ts';
 import { GIT_SSH } from './git-ssh.ts';
 import type { PolicyRule } from './policy.ts';

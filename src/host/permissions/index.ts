@@ -1,4 +1,5 @@
 import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
+import { splitRules } from '../config/permission-rule.ts';
 import { boundaryOf } from './boundary.ts';
 import { describeCall, touch, type Call } from './call.ts';
 import type { Boundary, Permissions } from './contract.ts';
@@ -15,7 +16,6 @@ import {
   type PolicySource,
 } from './policy.ts';
 import { coversTool, findRestriction } from './restrictions.ts';
-import { splitRules } from './rule.ts';
 import { PROCESS_ENVIRONMENTS } from './sensitive-paths.ts';
 
 const SEARCH_TOOL = /^(grep|glob)(_search)?$/;

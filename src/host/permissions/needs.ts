@@ -1,5 +1,5 @@
-import { splitGlob } from '../../sdk/path-globs.ts';
-import { isInside, shortPath } from '../../sdk/paths.ts';
+import { splitGlob } from '../../lib/files/path-globs.ts';
+import { isInside, shortPath } from '../../lib/files/paths.ts';
 import { namesTool, touch, type Call } from './call.ts';
 import { consentDomain, domainIn, isLiteral, matchesDomain } from './domains.ts';
 import { describeRemote, gitSshRule, gitSshSpecifier, type GitRemote } from './git-ssh.ts';

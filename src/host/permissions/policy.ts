@@ -1,10 +1,10 @@
+import { once } from '../../lib/async/once.ts';
+import { coveredBy, escapeGlob, splitGlob } from '../../lib/files/path-globs.ts';
+import { isInside, realPath } from '../../lib/files/paths.ts';
 import type { RuleList, Settings, Workspace } from '../../sdk/index.ts';
-import { once } from '../../sdk/once.ts';
-import { coveredBy, escapeGlob, splitGlob } from '../../sdk/path-globs.ts';
-import { isInside, realPath } from '../../sdk/paths.ts';
 import type { Config } from '../config/contract.ts';
+import { parseRule, type Rule } from '../config/permission-rule.ts';
 import { globsOf } from './path-rules.ts';
-import { parseRule, type Rule } from './rule.ts';
 import {
   credentialStores,
   hasConfigName,

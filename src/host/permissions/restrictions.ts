@@ -1,7 +1,7 @@
 import path from 'node:path';
+import { plainSpelling } from '../../lib/files/lookalikes.ts';
+import { shortPath } from '../../lib/files/paths.ts';
 import type { ToolManifest } from '../../sdk/index.ts';
-import { plainSpelling } from '../../sdk/lookalikes.ts';
-import { shortPath } from '../../sdk/paths.ts';
 import { namesTool, type Call, type TouchedPath } from './call.ts';
 import { addressOf, domainIn, matchesDomain } from './domains.ts';
 import { specifierOf } from './path-rules.ts';

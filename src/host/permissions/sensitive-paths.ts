@@ -1,8 +1,8 @@
 import path from 'node:path';
+import { claudeDir, isInside, realPath, statOf } from '../../lib/files/paths.ts';
 import type { SettingOrigin, Workspace } from '../../sdk/index.ts';
-import { claudeDir, isInside, realPath, statOf } from '../../sdk/paths.ts';
 import { CONFIG_FORMS, projectFolders } from '../config/places.ts';
-import { gitFiles } from './git-files.ts';
+import { gitFiles } from '../git/locations.ts';
 
 /** From the home folder. */
 const CREDENTIAL_STORES = [

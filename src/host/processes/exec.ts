@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { messageOf } from '../../sdk/errors.ts';
+import { lazy, type Lazy } from '../../lib/async/lazy.ts';
+import { messageOf } from '../../lib/errors.ts';
 import type { Exec, Workspace } from '../../sdk/index.ts';
 import { withoutCredentials } from './environment.ts';
-import { lazy, type Lazy } from './lazy.ts';
 import { notStarted, runToEnd } from './run-to-end.ts';
 import type { Supervisor } from './supervisor.ts';
 

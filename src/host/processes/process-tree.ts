@@ -1,4 +1,4 @@
-import { shellQuote } from '../../sdk/shell-quote.ts';
+import { shellQuote } from '../../lib/bash/quote.ts';
 import { SYSTEM_PATH } from './programs.ts';
 
 /** Each process inherits this variable, so its value finds even those that left their group and lost their parent. */

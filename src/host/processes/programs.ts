@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { permits } from '../../lib/files/file-access.ts';
+import { isInside, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import { isInside, statOf } from '../../sdk/paths.ts';
-import { permits } from './file-access.ts';
 
 /** Where claw's own scripts find their utilities, whatever the user's PATH holds. The last is for NixOS. */
 export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin';

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../sdk/files/disk.ts';
-import { isRunning } from '../../sdk/files/owner.ts';
+import { shellQuote } from '../../lib/bash/quote.ts';
+import { namesIn } from '../../lib/files/disk.ts';
+import { isRunning } from '../../lib/files/owner.ts';
+import { randomId } from '../../lib/random-id.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import { randomId } from '../../sdk/random-id.ts';
-import { shellQuote } from '../../sdk/shell-quote.ts';
-import type { Keeper } from './keeper.ts';
+import type { Keeper } from './cleanup-process.ts';
 
 export interface OwnedFolder {
   path: string;

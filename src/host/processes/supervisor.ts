@@ -1,11 +1,11 @@
 import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { execa } from 'execa';
-import { codeOf, messageOf } from '../../sdk/errors.ts';
+import { codeOf, messageOf } from '../../lib/errors.ts';
 import type { Child } from '../../sdk/index.ts';
+import { Keeper } from './cleanup-process.ts';
 import type { Environment } from './environment.ts';
 import { exitOf } from './exit.ts';
-import { Keeper } from './keeper.ts';
 import { FIRST_SERIAL, newTreeMarker, stopTreeScript, TREE_VARIABLE } from './process-tree.ts';
 
 export interface Launch {

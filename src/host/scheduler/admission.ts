@@ -1,5 +1,5 @@
 import type { Decision, HookedCall, JsonObject, PermissionLevel, ToolCall, ToolManifest } from '../../sdk/index.ts';
-import type { RegisteredTool } from '../registry/contract.ts';
+import type { RegisteredTool } from '../plugin-host/contract.ts';
 import { summarizeCall } from './call-summary.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
 import { readInput } from './input.ts';

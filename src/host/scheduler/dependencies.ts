@@ -1,6 +1,6 @@
 import type { Approval, ApprovalRequest, Decision, JsonObject, SessionEvent, ToolManifest } from '../../sdk/index.ts';
-import type { FireHooks } from '../agent/ports.ts';
-import type { CallContext, RegisteredTool } from '../registry/contract.ts';
+import type { FireHooks } from '../model/contract.ts';
+import type { CallContext, RegisteredTool } from '../plugin-host/contract.ts';
 import type { Secrets } from '../secrets/index.ts';
 
 /** What the scheduler needs from the agent that it works for. */

@@ -1,8 +1,8 @@
-import { messageOf } from '../../sdk/errors.ts';
+import { messageOf } from '../../lib/errors.ts';
 import { mergeReplies } from '../../sdk/hook-replies.ts';
 import type { HookEvent, HookInputs, HookReply } from '../../sdk/index.ts';
-import type { FireHooks } from '../agent/ports.ts';
-import type { CallContext, Registry } from '../registry/contract.ts';
+import type { FireHooks } from '../model/contract.ts';
+import type { CallContext, Registry } from '../plugin-host/contract.ts';
 
 /** Runs an event's hooks in order, and merges their replies so that the stricter one wins. */
 export function createHookRunner(

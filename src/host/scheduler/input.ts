@@ -1,10 +1,10 @@
-import { parseValue, type JsonObject } from '../../sdk/json.ts';
+import { once } from '../../lib/async/once.ts';
+import { parseValue, type JsonObject } from '../../lib/json.ts';
+import { fieldsOf, signatureOf, type Field } from '../../lib/schema/fields.ts';
+import type { Validation } from '../../lib/schema/validate.ts';
 import type { ToolManifest } from '../../sdk/manifest.ts';
-import { once } from '../../sdk/once.ts';
-import { fieldsOf, signatureOf, type Field } from '../../sdk/runner/fields.ts';
-import type { Validation } from '../../sdk/runner/validate.ts';
-import { UNREADABLE_INPUT } from '../agent/ports.ts';
-import type { RegisteredTool } from '../registry/contract.ts';
+import { UNREADABLE_INPUT } from '../model/contract.ts';
+import type { RegisteredTool } from '../plugin-host/contract.ts';
 import { firstMaskIn } from '../secrets/masks.ts';
 
 /** Validates a call's input. A slip with only one meaning is mended, and a field that would be ignored is refused. */

@@ -1,7 +1,7 @@
+import { isObject } from '../../lib/json.ts';
 import { joinTexts } from '../../sdk/hook-replies.ts';
 import { textOf, type ContentBlock, type ToolCall, type ToolOutput, type View } from '../../sdk/index.ts';
-import { isObject } from '../../sdk/json.ts';
-import type { CallOutcome } from '../agent/ports.ts';
+import type { CallOutcome } from '../model/contract.ts';
 import { hookedCall, type Admitted, type Refused } from './admission.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
 import { boundText } from './masked-output.ts';

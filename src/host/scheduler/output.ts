@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { randomId } from '../../lib/random-id.ts';
 import type { OutputCollector } from '../../sdk/index.ts';
-import { randomId } from '../../sdk/random-id.ts';
 
 export const DEFAULT_OUTPUT_CHARS = 30_000;
 const MAX_FILE_BYTES = 32 * 2 ** 20;

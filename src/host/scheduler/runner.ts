@@ -1,10 +1,10 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { messageOf } from '../../sdk/errors.ts';
+import { Deadline } from '../../lib/async/deadline.ts';
+import { messageOf } from '../../lib/errors.ts';
 import type { ToolContext, ToolOutput } from '../../sdk/index.ts';
-import type { CallContext, RegisteredTool } from '../registry/contract.ts';
+import type { CallContext, RegisteredTool } from '../plugin-host/contract.ts';
 import { authorize, type Admitted } from './admission.ts';
-import { Deadline } from './deadline.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
 import { toolContext } from './tool-context.ts';
 

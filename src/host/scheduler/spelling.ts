@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { HAS_LOOKALIKES, lookalikes } from '../../sdk/lookalikes.ts';
-import { resolvePath, statOf } from '../../sdk/paths.ts';
+import { HAS_LOOKALIKES, lookalikes } from '../../lib/files/lookalikes.ts';
+import { resolvePath, statOf } from '../../lib/files/paths.ts';
 
 /**
  * A path as the disk spells it. Models and people write a plain space for the narrow one in a screenshot's name,

@@ -1,5 +1,5 @@
 import type { PermissionLevel, ToolCall, ToolContext } from '../../sdk/index.ts';
-import type { CallContext, RegisteredTool } from '../registry/contract.ts';
+import type { CallContext, RegisteredTool } from '../plugin-host/contract.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
 
 export function toolContext(

@@ -1,5 +1,5 @@
 // Finds the secrets of variables that claw does not know, as `env` prints them, or `git diff` an old .env file.
-import { isSecretName } from '../../sdk/secret-names.ts';
+import { isSecretName } from '../../lib/text/secret-names.ts';
 import type { Span } from './spans.ts';
 import { isDistinctive, looksRandom } from './values.ts';
 import { secretsIn } from './variables.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { decode } from '../../sdk/files/file-text.ts';
+import { decode } from '../../lib/files/file-text.ts';
+import { resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import { resolvePath, statOf } from '../../sdk/paths.ts';
 import { isEnvFile, isTemplate, variablesIn } from './dotenv.ts';
 import { isStock, type Secret } from './values.ts';
 import { secretsInEntry } from './variables.ts';

@@ -1,5 +1,5 @@
 // Finds secrets by their shape alone.
-import { URL_PASSWORD } from '../../sdk/secret-names.ts';
+import { URL_PASSWORD } from '../../lib/text/secret-names.ts';
 import { findAssignments } from './assignments.ts';
 import { findPrivateKeys } from './private-keys.ts';
 import { lint } from './secretlint.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { once } from '../../lib/async/once.ts';
 import type { MaskedFile, SecretsApi, Settings, Workspace } from '../../sdk/index.ts';
-import { once } from '../../sdk/once.ts';
 import { isEnvFile, isTemplate } from './dotenv.ts';
 import { EnvFiles, secretsInEnvFile } from './env-files.ts';
 import { findFormats } from './formats.ts';

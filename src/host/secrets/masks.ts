@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { once } from '../../sdk/once.ts';
+import { once } from '../../lib/async/once.ts';
 
 /** It also takes a mask whose tag was miscopied or left out, which must not reach a file either. */
 export const MASK: RegExp = /\[claw-masked:[\w.-]{1,200}(?::\w{0,20})?\]/g;

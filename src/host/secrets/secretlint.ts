@@ -1,6 +1,6 @@
 // Runs secretlint's rules directly, since its own runner is asynchronous and made for files.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { once } from '../../sdk/once.ts';
+import { once } from '../../lib/async/once.ts';
 import type { Span } from './spans.ts';
 
 /** These report a whole URL, block or file, of which claw masks only the secret part. The last reads comments. */

@@ -1,5 +1,5 @@
 // Finds what is secret in a variable.
-import { isCredentialName, isPublicName, isSecretName, URL_PASSWORD } from '../../sdk/secret-names.ts';
+import { isCredentialName, isPublicName, isSecretName, URL_PASSWORD } from '../../lib/text/secret-names.ts';
 import { isCodeName, isPath, isPlaceholder, isReference, looksRandom, type Secret, type Variable } from './values.ts';
 
 const SETTING = /^(true|false|yes|no|on|off|none|null|undefined|\d{1,3})$/i;

@@ -1,6 +1,6 @@
-import { unlessAborted } from '../../sdk/abort.ts';
-import type { CheckpointOptions, Checkpoints } from './contract.ts';
+import { unlessAborted } from '../../lib/async/abort.ts';
 import type { Recorder } from './capture/recorder.ts';
+import type { CheckpointOptions, Checkpoints } from './contract.ts';
 import type { Planner } from './restore/planner.ts';
 import type { StepHeader } from './storage/step.ts';
 

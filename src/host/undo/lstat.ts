@@ -1,8 +1,8 @@
 // What is at a path, without following links.
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '../../sdk/errors.ts';
-import { entriesIn, readBytes } from '../../sdk/files/disk.ts';
+import { codeOf } from '../../lib/errors.ts';
+import { entriesIn, readBytes } from '../../lib/files/disk.ts';
 
 export function lstatOf(file: string | Buffer): fs.Stats | 'unreadable' | undefined {
   try {

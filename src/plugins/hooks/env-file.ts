@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { randomId } from '../../lib/random-id.ts';
 import type { Host } from '../../sdk/index.ts';
-import { randomId } from '../../sdk/random-id.ts';
 
 /** Lends a SessionStart script its `CLAUDE_ENV_FILE`. Bash runs what the script wrote there before each later command. */
 export async function withEnvFile<T>(key: string, host: Host, run: (file: string) => Promise<T>): Promise<T> {

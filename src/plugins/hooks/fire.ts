@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { messageOf } from '../../sdk/errors.ts';
+import { once } from '../../lib/async/once.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { pythonEnv } from '../../lib/python-env.ts';
 import { mergeReplies } from '../../sdk/hook-replies.ts';
 import type { Context, ExecResult, HookEvent, HookInputs, HookReply, Host, Workspace } from '../../sdk/index.ts';
-import { once } from '../../sdk/once.ts';
-import { pythonEnv } from '../../sdk/python-env.ts';
 import { compileMatcher, type CommandHook } from '../../sdk/settings/hooks.ts';
 import { withEnvFile } from './env-file.ts';
 import { occasionOf, toToolInput, type Occasion } from './occasion.ts';

@@ -1,5 +1,5 @@
+import { resolvePath } from '../../lib/files/paths.ts';
 import type { HookedCall, HookEvent, HookInputs, Host, JsonObject, PermissionMode } from '../../sdk/index.ts';
-import { resolvePath } from '../../sdk/paths.ts';
 import type { HookSettings } from '../../sdk/settings/hooks.ts';
 
 /** An event in Claude Code's terms. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { parseObject } from '../../lib/json.ts';
 import type { ExecResult, HookReply } from '../../sdk/index.ts';
-import { parseObject } from '../../sdk/json.ts';
 import type { Occasion } from './occasion.ts';
 
 /** What a script's run comes to. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { unlessAborted } from '../../sdk/abort.ts';
+import { unlessAborted } from '../../lib/async/abort.ts';
 import type { CommandOutput, Context, View } from '../../sdk/index.ts';
 import { loginFile } from './oauth/provider.ts';
 import type { Server } from './server.ts';

@@ -1,5 +1,5 @@
+import { precheck } from '../../lib/schema/precheck.ts';
 import type { Command, JsonObject, Plugin, Tool, ToolContext, ToolOutput } from '../../sdk/index.ts';
-import { precheck } from '../../sdk/runner/precheck.ts';
 import type { Catalog, ServerPrompt, ServerTool } from './catalog.ts';
 import type { Connection } from './client/connection.ts';
 import { namer, type Naming } from './names.ts';

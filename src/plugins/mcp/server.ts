@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { unlessAborted } from '../../sdk/abort.ts';
+import { unlessAborted } from '../../lib/async/abort.ts';
+import { pythonEnv } from '../../lib/python-env.ts';
 import { messageOf, type Host } from '../../sdk/index.ts';
-import { pythonEnv } from '../../sdk/python-env.ts';
 import type { McpServerSettings } from '../../sdk/settings/mcp.ts';
 import { catalogSchema, type Catalog } from './catalog.ts';
 import type { Connection } from './client/connection.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { nearest } from '../../lib/text/nearest.ts';
 import type { Host } from '../../sdk/index.ts';
-import { nearest } from '../../sdk/nearest.ts';
 import { serverPrefixes } from './names.ts';
 import { Server } from './server.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { readStateFile, writeStateFile } from '../../sdk/files/state-file.ts';
+import { readStateFile, writeStateFile } from '../../lib/files/state-file.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import { digest } from './names.ts';
 

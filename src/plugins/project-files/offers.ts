@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { statOf } from '../../lib/files/paths.ts';
 import { messageOf, type Host } from '../../sdk/index.ts';
-import { statOf } from '../../sdk/paths.ts';
 import { findAgents } from './agents.ts';
 import { configPlacesIn, projectPlace, type Place } from './places.ts';
 import { listing, SKILLS_PLUGIN, skillsPlugin } from './prompts/plugin.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { isInside, resolvePath } from '../../lib/files/paths.ts';
 import type { HookedCall, Workspace } from '../../sdk/index.ts';
-import { isInside, resolvePath } from '../../sdk/paths.ts';
 import { foldersDownTo } from './places.ts';
 
 /** The paths in the project that a call reads or writes. */

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { namesIn } from '../../sdk/files/disk.ts';
+import { namesIn } from '../../lib/files/disk.ts';
 import { definePlugin } from '../../sdk/index.ts';
 
 /** Cleans up after the writes that a crash interrupted. When there were none, it costs one look at a folder. */
@@ -8,7 +8,7 @@ export default definePlugin({
   async start(host) {
     const { stateDir } = host.workspace;
     if (namesIn(path.join(stateDir, 'writes')).length === 0) return;
-    const { recoverInterruptedWrites } = await import('../../sdk/files/write-journal.ts');
+    const { recoverInterruptedWrites } = await import('../../lib/files/write-journal.ts');
     for (const line of recoverInterruptedWrites(stateDir)) host.notify('warning', line);
   },
 });

@@ -1,6 +1,6 @@
-import type { JsonObject } from '../json.ts';
-import type { Reply } from '../messages.ts';
+import type { JsonObject } from '../../lib/json.ts';
 import type { Effort } from '../effort.ts';
+import type { Reply } from '../messages.ts';
 
 export interface ModelInfo {
   /** The full name, with any alias resolved. */

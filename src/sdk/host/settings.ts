@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import type { Json } from '../../lib/json.ts';
 import type { Ask } from '../questions.ts';
 import type { Settings } from '../settings/index.ts';
 

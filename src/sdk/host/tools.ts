@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../lib/json.ts';
 import type { ToolResult } from '../events.ts';
-import type { JsonObject } from '../json.ts';
 import type { CommandManifest, ToolManifest } from '../manifest.ts';
 
 /** Gathers output of any length in bounded memory. */

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { copyBaselines } from '../../../src/host/config/baseline.ts';
 import type { Config, ConfigOptions } from '../../../src/host/config/contract.ts';
+import { copyBaselines } from '../../../src/host/config/trust/baseline.ts';
 import { openProject } from '../../support/project.ts';
 
 type Project = ReturnType<typeof openProject>;

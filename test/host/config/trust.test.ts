@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { digestsOf, fingerprint } from '../../../src/host/config/fingerprint.ts';
-import { copyTrust, writeTrust } from '../../../src/host/config/trust-record.ts';
-import version1 from './fixtures/trust-v1.json' with { type: 'json' };
+import { digestsOf, fingerprint } from '../../../src/host/config/trust/fingerprint.ts';
+import { copyTrust, writeTrust } from '../../../src/host/config/trust/record.ts';
 import { openProject } from '../../support/project.ts';
+import version1 from './fixtures/trust-v1.json' with { type: 'json' };
 
 const hook = (event: string, command: string) => ({ hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } });
 

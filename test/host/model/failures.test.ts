@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { ContextOverflowError, StaleThinkingError } from '../../../src/host/agent/ports.ts';
+import { ContextOverflowError, StaleThinkingError } from '../../../src/host/model/contract.ts';
 import { clientWith, replyEvents, scripted, serve, sse, user } from './support.ts';
 
 const soon = { 'retry-after-ms': '1' };

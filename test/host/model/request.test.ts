@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { describeModel, knownModels } from '../../../src/host/model/describe.ts';
-import { encodeRequest } from '../../../src/host/model/request-body.ts';
+import { encodeRequest } from '../../../src/host/model/protocols/messages/request-body.ts';
 import { user } from './support.ts';
 
 const assistant = (...content) => ({ role: 'assistant', content });

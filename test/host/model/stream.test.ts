@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { BrokenStreamError } from '../../../src/host/model/failures.ts';
-import { ReplyReader } from '../../../src/host/model/reply-reader.ts';
+import { ReplyReader } from '../../../src/host/model/protocols/messages/reply-reader.ts';
 import { clientWith, replyEvents, scripted, sendEvents, serve, sse } from './support.ts';
 
 describe('a reply', () => {

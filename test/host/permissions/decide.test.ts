@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { parseRule, splitRules } from '../../../src/host/config/permission-rule.ts';
 import { specifierOf } from '../../../src/host/permissions/path-rules.ts';
 import { compileRule } from '../../../src/host/permissions/policy.ts';
-import { parseRule, splitRules } from '../../../src/host/permissions/rule.ts';
 import { matchesWildcard } from '../../../src/host/permissions/wildcard.ts';
-import { escapeGlob } from '../../../src/sdk/path-globs.ts';
+import { escapeGlob } from '../../../src/lib/files/path-globs.ts';
 import { PERMISSION_MODES } from '../../../src/sdk/permissions.ts';
 import { openProject, TOOLS } from '../../support/project.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { withoutCredentials } from '../../../src/host/processes/environment.ts';
-import { openProcesses, PATIENCE, sleeper } from './support.ts';
+import { openProcesses, PATIENCE, sleeper } from '../../support/shell.ts';
 
 test('runs a program with input, and gives its streams and exit code', async () => {
   const { processes } = openProcesses();

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
-import { stringify } from 'yaml';
 import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
 import { FrontMatter } from '../../../src/plugins/project-files/front-matter.ts';
 
 const fieldsOf = (lines: string) => new FrontMatter(`---\n${lines}\n---\nBody`);

@@ -1,10 +1,10 @@
 import * as acp from '@agentclientprotocol/sdk';
+import { VERSION } from '../../../lib/installation.ts';
 import { messageOf, type TurnEnd } from '../../../sdk/index.ts';
-import { VERSION } from '../../installation.ts';
+import type { SharedSession } from '../remote/shared-session.ts';
 import { configOptions, modeState, setControl } from './controls.ts';
 import { promptOf } from './editor-prompt.ts';
 import { showToEditor, type SessionView } from './editor-view.ts';
-import type { SharedSession } from './shared-session.ts';
 
 const INTERNAL_ERROR = -32_603;
 

@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import type * as acp from '@agentclientprotocol/sdk';
-import { blobBlock } from '../../../sdk/blob.ts';
-import { imageOrNote } from '../../../sdk/image-or-note.ts';
+import { blobBlock } from '../../../lib/media/blob.ts';
+import { imageOrNote } from '../../../lib/media/image-or-note.ts';
 import type { ContentBlock, Host } from '../../../sdk/index.ts';
-import type { Prompt } from '../../contract.ts';
+import type { Prompt } from '../../session/contract.ts';
 
 /** What an editor sent, as a prompt: mentions stay in their place in the text, and what they hold goes before it. */
 export async function promptOf(parts: acp.ContentBlock[], host: Host): Promise<Prompt> {

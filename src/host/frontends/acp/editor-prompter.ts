@@ -1,7 +1,7 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import { messageOf, type Approval, type ApprovalRequest, type Host, type Question } from '../../../sdk/index.ts';
-import type { Prompter } from './shared-session.ts';
+import type { Prompter } from '../remote/shared-session.ts';
 import { describeCall, markdownContent, viewContent, viewMarkdown } from './tool-calls.ts';
 
 export interface Editor {

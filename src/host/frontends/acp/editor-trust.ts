@@ -1,6 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import { unlessAborted } from '../../../sdk/abort.ts';
+import { unlessAborted } from '../../../lib/async/abort.ts';
 import type { Host } from '../../../sdk/index.ts';
 import type { Editor } from './editor-prompter.ts';
 import { fenced } from './tool-calls.ts';

@@ -1,7 +1,7 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Host, Notice, SessionEvent, Status } from '../../../sdk/index.ts';
+import { progressTail } from '../remote/event-queue.ts';
 import { availableCommands, configOptions } from './controls.ts';
-import { progressTail } from './event-queue.ts';
 import { describeCall, fenced, markdownContent, resultContent, viewMarkdown } from './tool-calls.ts';
 
 type ChunkKind = 'user_message_chunk' | 'agent_message_chunk' | 'agent_thought_chunk';

@@ -1,9 +1,9 @@
 import type * as acp from '@agentclientprotocol/sdk';
+import { outbox } from '../remote/event-queue.ts';
+import type { SharedSession } from '../remote/shared-session.ts';
 import { editorPrompter, type Editor } from './editor-prompter.ts';
 import { trustQuestion } from './editor-trust.ts';
 import { EditorUpdates } from './editor-updates.ts';
-import { outbox } from './event-queue.ts';
-import type { SharedSession } from './shared-session.ts';
 
 /** One client's view of one session. */
 export interface SessionView {

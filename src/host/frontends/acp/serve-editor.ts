@@ -1,14 +1,14 @@
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
+import { statOf } from '../../../lib/files/paths.ts';
 import type { SettingsInput } from '../../../sdk/index.ts';
-import { statOf } from '../../../sdk/paths.ts';
-import type { SessionOptions } from '../../contract.ts';
-import { listConversations } from '../../index.ts';
+import type { SessionOptions } from '../../session/contract.ts';
+import { listConversations } from '../../session/create-session.ts';
+import { SharedSession } from '../remote/shared-session.ts';
+import { acpStream } from '../remote/stream.ts';
 import { agentApp, type OpenRequest, type SessionSource } from './agent.ts';
 import type { SessionView } from './editor-view.ts';
-import { SharedSession } from './shared-session.ts';
-import { acpStream } from './stream.ts';
 
 const SESSIONS_LISTED = 200;
 

@@ -1,5 +1,5 @@
-import { attachOver } from '../acp/remote-chat.ts';
-import type { Prompter } from '../acp/shared-session.ts';
+import { attachOver } from '../remote/remote-chat.ts';
+import type { Prompter } from '../remote/shared-session.ts';
 import type { ChatSession } from '../tui/chat-session.ts';
 import { reviveTask } from './launch.ts';
 import { connect } from './socket.ts';

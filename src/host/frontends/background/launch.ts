@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import * as z from 'zod';
-import type { Prompt, SessionOptions } from '../../contract.ts';
-import { entryPath } from '../../installation.ts';
+import { entryPath } from '../../../lib/installation.ts';
+import type { Prompt, SessionOptions } from '../../session/contract.ts';
 import type { Task, TaskStore } from './tasks.ts';
 
 const TITLE_CHARS = 200;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { codeOf } from '../../../sdk/errors.ts';
+import { codeOf } from '../../../lib/errors.ts';
 
 /** A socket's path must fit in 104 bytes on macOS, and 108 on Linux. */
 const MAX_PATH_BYTES = 100;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { requestStop } from '../acp/remote-chat.ts';
+import { requestStop } from '../remote/remote-chat.ts';
 import { connect } from './socket.ts';
 import type { Task, TaskStore } from './tasks.ts';
 

@@ -1,5 +1,5 @@
+import { plainText } from '../../../lib/text/plain-text.ts';
 import { textOf, type SessionEvent, type ToolResult } from '../../../sdk/index.ts';
-import { plainText } from '../../../sdk/plain-text.ts';
 import { viewText } from '../view-text.ts';
 
 const RESULT_LINES = 5;

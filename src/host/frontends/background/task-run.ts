@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type SessionEvent, type TurnEnd } from '../../../sdk/index.ts';
-import type { Prompt } from '../../contract.ts';
-import { TaskServer } from '../acp/serve-task.ts';
-import { SharedSession } from '../acp/shared-session.ts';
+import type { Prompt } from '../../session/contract.ts';
+import { SharedSession } from '../remote/shared-session.ts';
 import type { Order } from './launch.ts';
 import { listen } from './socket.ts';
-import { isActive, TaskStore, type Task } from './tasks.ts';
 import { TaskLog } from './task-log.ts';
+import { TaskServer } from './task-server.ts';
+import { isActive, TaskStore, type Task } from './tasks.ts';
 
 /** How long a revived task waits for the terminal that revived it. */
 const ATTACH_WAIT_MS = 30_000;

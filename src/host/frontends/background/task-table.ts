@@ -1,5 +1,5 @@
+import { shortPath } from '../../../lib/files/paths.ts';
 import type { View, Workspace } from '../../../sdk/index.ts';
-import { shortPath } from '../../../sdk/paths.ts';
 import type { Task } from './tasks.ts';
 
 const UNITS: [string, number][] = [

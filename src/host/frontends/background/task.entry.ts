@@ -1,5 +1,5 @@
 // The process of a background task. Its stdout and stderr are the task's log.
-import { messageOf } from '../../../sdk/errors.ts';
+import { messageOf } from '../../../lib/errors.ts';
 import { stopSignal } from '../stop-signal.ts';
 import type { Order, StartReport } from './launch.ts';
 import { TaskRun } from './task-run.ts';

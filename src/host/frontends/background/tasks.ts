@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { namesIn } from '../../../sdk/files/disk.ts';
-import { readStateFile, writeStateFile } from '../../../sdk/files/state-file.ts';
-import type { SessionOptions } from '../../contract.ts';
+import { namesIn } from '../../../lib/files/disk.ts';
+import { readStateFile, writeStateFile } from '../../../lib/files/state-file.ts';
+import type { SessionOptions } from '../../session/contract.ts';
 import { isListening } from './socket.ts';
 
 const VERSION = 1;

@@ -1,14 +1,14 @@
 import { setImmediate as letKeysIn } from 'node:timers/promises';
-import { messageOf } from '../../../sdk/errors.ts';
+import { messageOf } from '../../../lib/errors.ts';
 import type { Question } from '../../../sdk/index.ts';
 import type { ChatOptions } from './chat-session.ts';
-import type { Connection } from './connection.ts';
 import { Composer } from './input/composer.ts';
 import { bannerRows, inputRows, KEY_HELP } from './layout.ts';
 import type { Transcript } from './output/transcript.ts';
 import { Dialog, TYPING_PAUSE_MS, type DialogOptions, type OpenForm } from './questions/dialog.ts';
 import { Picker } from './questions/picker.ts';
 import { createPrompter } from './questions/prompter.ts';
+import type { Connection } from './session-view.ts';
 import { dim } from './style.ts';
 import { onExitSignals } from './terminal/exit-signals.ts';
 import { isPlainText } from './terminal/keyboard.ts';
@@ -78,7 +78,7 @@ export class App {
     );
     const session = await options.open(prompter);
     await letKeysIn();
-    const { Connection } = await import('./connection.ts');
+    const { Connection } = await import('./session-view.ts');
     const connection = new Connection(session, {
       screen: this.#screen,
       composer: this.#composer,

@@ -1,5 +1,5 @@
 import type { CommandDeclaration, PermissionMode, SessionEvent, Status, Todo, Workspace } from '../../../sdk/index.ts';
-import type { PermissionPrompter, Session } from '../../contract.ts';
+import type { PermissionPrompter, Session } from '../../session/contract.ts';
 
 export type Turn = AsyncGenerator<SessionEvent, void>;
 

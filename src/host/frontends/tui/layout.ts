@@ -1,7 +1,7 @@
-import { VERSION } from '../../installation.ts';
-import type { Connection } from './connection.ts';
+import { VERSION } from '../../../lib/installation.ts';
 import type { Composer } from './input/composer.ts';
 import type { Dialog } from './questions/dialog.ts';
+import type { Connection } from './session-view.ts';
 import { accent, bold, dim, yellow } from './style.ts';
 import { fit, flow, oneLine, rule } from './text.ts';
 

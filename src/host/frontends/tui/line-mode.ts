@@ -1,13 +1,13 @@
 import { createInterface } from 'node:readline';
 import type { Question } from '../../../sdk/index.ts';
 import type { ChatOptions } from './chat-session.ts';
-import { Conversation } from './conversation.ts';
 import { statusRows } from './output/status-line.ts';
 import { todoRows } from './output/todos.ts';
 import { Transcript } from './output/transcript.ts';
 import { createPrompter } from './questions/prompter.ts';
 import { onExitSignals } from './terminal/exit-signals.ts';
 import { revealed } from './text.ts';
+import { Conversation } from './turn-controller.ts';
 
 /** The UI for a terminal that cannot move its cursor: whole lines in and out, and no escape sequences. */
 export class LineMode {

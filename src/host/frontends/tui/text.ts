@@ -1,4 +1,4 @@
-import { plainText } from '../../../sdk/plain-text.ts';
+import { plainText } from '../../../lib/text/plain-text.ts';
 import { dim, unstyled, type Style } from './style.ts';
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from './toolkit.ts';
 

@@ -1,4 +1,4 @@
-import { messageOf } from '../../../sdk/errors.ts';
+import { messageOf } from '../../../lib/errors.ts';
 import type { SettingsApi, Workspace } from '../../../sdk/index.ts';
 import { chooseEndpoint, variable } from '../endpoint.ts';
 import { loginFile, readLogin, type Login } from './stored-login.ts';

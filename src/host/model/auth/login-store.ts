@@ -1,5 +1,5 @@
 import fs from 'node:fs/promises';
-import { withFileLock } from '../../../sdk/files/file-lock.ts';
+import { withFileLock } from '../../../lib/files/file-lock.ts';
 import { loginFile, type Login } from './stored-login.ts';
 
 /**

@@ -1,8 +1,8 @@
 import * as oauth from 'oauth4webapi';
 import * as z from 'zod';
-import { messageOf } from '../../../sdk/errors.ts';
-import { fetchOver } from '../../../sdk/http-fetch.ts';
-import type { HttpClient } from '../../../sdk/http.ts';
+import { messageOf } from '../../../lib/errors.ts';
+import type { HttpClient } from '../../../lib/http/client.ts';
+import { fetchOver } from '../../../lib/http/fetch.ts';
 import type { OAuthSettings } from '../../../sdk/settings/model.ts';
 import { changeLogin } from './login-store.ts';
 import { readLogin, type OAuthLogin } from './stored-login.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listenForRedirect, openBrowser, type RedirectListener } from '../../../sdk/browser-login.ts';
-import { codeOf } from '../../../sdk/errors.ts';
-import { createHttpClient } from '../../../sdk/http.ts';
+import { codeOf } from '../../../lib/errors.ts';
+import { listenForRedirect, openBrowser, type RedirectListener } from '../../../lib/http/browser-login.ts';
+import { createHttpClient } from '../../../lib/http/client.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import type { OAuthSettings } from '../../../sdk/settings/model.ts';
 import { checkedSecret } from './credentials.ts';

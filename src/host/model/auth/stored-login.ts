@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { codeOf } from '../../../sdk/errors.ts';
+import { codeOf } from '../../../lib/errors.ts';
 
 export interface OAuthLogin {
   type: 'oauth';

@@ -1,7 +1,7 @@
 import { BaseAnthropic } from '@anthropic-ai/sdk/client';
-import type { HttpClient, HttpRequest } from '../../../sdk/http.ts';
+import type { HttpClient, HttpRequest } from '../../../lib/http/client.ts';
+import { VERSION } from '../../../lib/installation.ts';
 import type { Workspace } from '../../../sdk/index.ts';
-import { VERSION } from '../../installation.ts';
 import { findCredentials, NO_CREDENTIALS, type Credentials } from '../auth/credentials.ts';
 import { customHeaders, type Endpoint } from '../endpoint.ts';
 import type { Connection } from './connection.ts';

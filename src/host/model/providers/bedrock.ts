@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { AnthropicBedrock } from '@anthropic-ai/bedrock-sdk';
-import type { HttpClient } from '../../../sdk/http.ts';
+import type { HttpClient } from '../../../lib/http/client.ts';
 import type { ModelInfo, Workspace } from '../../../sdk/index.ts';
 import { factsOf } from '../catalog.ts';
 import { awsRegion, isSwitchedOn, variable } from '../endpoint.ts';

@@ -1,6 +1,6 @@
 import type { BaseAnthropic, ClientOptions } from '@anthropic-ai/sdk/client';
-import { fetchOver } from '../../../sdk/http-fetch.ts';
-import type { HttpClient } from '../../../sdk/http.ts';
+import type { HttpClient } from '../../../lib/http/client.ts';
+import { fetchOver } from '../../../lib/http/fetch.ts';
 import type { ModelInfo } from '../../../sdk/index.ts';
 import { customHeaders, type Env } from '../endpoint.ts';
 import type { Connection } from './connection.ts';

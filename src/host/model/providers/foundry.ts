@@ -1,5 +1,5 @@
 import { AnthropicFoundry } from '@anthropic-ai/foundry-sdk';
-import type { HttpClient } from '../../../sdk/http.ts';
+import type { HttpClient } from '../../../lib/http/client.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { variable } from '../endpoint.ts';
 import { cloudConnection, cloudOptions } from './cloud.ts';

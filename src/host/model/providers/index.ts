@@ -1,4 +1,4 @@
-import type { HttpClient } from '../../../sdk/http.ts';
+import type { HttpClient } from '../../../lib/http/client.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { connectDirectly } from './anthropic.ts';

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { ClientOptions } from '@anthropic-ai/sdk/client';
-import { chunksOf, headerList } from '../../../sdk/http-fetch.ts';
-import type { HttpResponse } from '../../../sdk/http.ts';
+import type { HttpResponse } from '../../../lib/http/client.ts';
+import { chunksOf, headerList } from '../../../lib/http/fetch.ts';
 
 /** claw does its own retries and timeouts. The SDK's logger writes to stdout, and its other defaults read `process.env`. */
 export const SDK_OPTIONS = {

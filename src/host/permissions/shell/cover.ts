@@ -1,7 +1,7 @@
+import type { ShellLine } from '../../../lib/bash/analyze.ts';
+import type { ShellWord } from '../../../lib/bash/words.ts';
 import { piecesOf } from '../wildcard.ts';
-import type { ShellLine } from './analyze.ts';
 import { surelyMatches, typedText } from './match.ts';
-import type { ShellWord } from './words.ts';
 
 /** Commands that do one kind of thing whatever their arguments are, so that a rule for all of them is still narrow. */
 const FAMILY =

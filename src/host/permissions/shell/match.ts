@@ -1,8 +1,8 @@
-import { plainSpelling } from '../../../sdk/lookalikes.ts';
+import type { ShellLine } from '../../../lib/bash/analyze.ts';
+import { programOf } from '../../../lib/bash/launchers.ts';
+import { plainWord, type ShellWord } from '../../../lib/bash/words.ts';
+import { plainSpelling } from '../../../lib/files/lookalikes.ts';
 import { matchesWildcard, piecesOf } from '../wildcard.ts';
-import type { ShellLine } from './analyze.ts';
-import { programOf } from './launchers.ts';
-import { plainWord, type ShellWord } from './words.ts';
 
 /** How many of a program's own options may stand before its subcommand. */
 const MAX_LEADING_OPTIONS = 8;

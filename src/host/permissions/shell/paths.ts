@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { resolvePath, statOf } from '../../../sdk/paths.ts';
+import type { ShellLine } from '../../../lib/bash/analyze.ts';
+import { programOf } from '../../../lib/bash/launchers.ts';
+import type { ShellWord } from '../../../lib/bash/words.ts';
+import { resolvePath, statOf } from '../../../lib/files/paths.ts';
 import { touch, type TouchedPath } from '../call.ts';
-import type { ShellLine } from './analyze.ts';
-import { programOf } from './launchers.ts';
-import type { ShellWord } from './words.ts';
 
 /** Their arguments are text, not files. */
 const PRINTERS = /^(echo|printf)$/;

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { codeOf } from '../../../sdk/errors.ts';
+import { codeOf } from '../../../lib/errors.ts';
 import { bytesOf } from '../lstat.ts';
 
 /** ext4, Btrfs, XFS, tmpfs, overlayfs, ZFS and F2FS. On a shared file system, inotify misses what others write. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { isInside } from '../../../sdk/paths.ts';
+import { isInside } from '../../../lib/files/paths.ts';
 import { bytesOf } from '../lstat.ts';
 
 /** Tells whether the project's ignore files match a path, or a folder above it. */

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { visibleUnder } from '../../../sdk/files/visible.ts';
+import { visibleUnder } from '../../../lib/files/visible.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import type { CheckpointOptions } from '../contract.ts';
 import { GitPaths } from '../git/paths.ts';

@@ -1,7 +1,7 @@
 // Brings into the mirror what is worth a copy although its folder is left out.
 import path from 'node:path';
-import { coveredBy } from '../../../sdk/path-globs.ts';
-import { isInside } from '../../../sdk/paths.ts';
+import { coveredBy } from '../../../lib/files/path-globs.ts';
+import { isInside } from '../../../lib/files/paths.ts';
 import { foldersAbove, lstatOf } from '../lstat.ts';
 import { isCapturedFolder, type Mirror } from './mirror.ts';
 import { NO_ROOM, REBUILDABLE, type CaptureRules } from './rules.ts';

@@ -1,18 +1,18 @@
 // Puts what each call changes into its prompt's step. A failure here is reported, and never fails the call.
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unlessAborted } from '../../../sdk/abort.ts';
+import { unlessAborted } from '../../../lib/async/abort.ts';
+import { realPath, resolvePath, shortPath, statOf } from '../../../lib/files/paths.ts';
+import { isObject } from '../../../lib/json.ts';
 import { messageOf, type JsonObject, type ToolManifest } from '../../../sdk/index.ts';
-import { isObject } from '../../../sdk/json.ts';
-import { realPath, resolvePath, shortPath, statOf } from '../../../sdk/paths.ts';
 import type { CheckpointOptions } from '../contract.ts';
 import { lstatOf } from '../lstat.ts';
 import { createYield, type YieldFn } from '../pacing.ts';
 import { snapshotOf, type Snapshot } from '../storage/snapshot.ts';
 import type { StepHeader, StepWriter } from '../storage/step.ts';
 import { Store } from '../storage/store.ts';
-import { CommandTracker } from './command-tracker.ts';
 import type { CommandPlan } from './command.ts';
+import { CommandTracker } from './command-tracker.ts';
 import { SMALL_FILE_BYTES } from './rules.ts';
 import type { ShellEffects, Target } from './shell-effects.ts';
 

@@ -1,8 +1,8 @@
 // What is worth a copy. Only what can be rebuilt and what is huge are left out, and what claw may not read or restore.
 import fs from 'node:fs';
 import path from 'node:path';
-import { entriesIn } from '../../../sdk/files/disk.ts';
-import { isInside } from '../../../sdk/paths.ts';
+import { entriesIn } from '../../../lib/files/disk.ts';
+import { isInside } from '../../../lib/files/paths.ts';
 import { whyNeverRestored, type GitPath } from '../git/paths.ts';
 import { trackedFiles } from '../git/tracked.ts';
 import { undecodablePath } from '../lstat.ts';

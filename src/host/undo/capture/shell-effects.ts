@@ -1,11 +1,11 @@
 // What a shell line does to files, as far as its text tells. A program may still write files that it does not name.
 import fs from 'node:fs';
 import path from 'node:path';
-import { entriesIn } from '../../../sdk/files/disk.ts';
-import { realPath, resolvePath, statOf } from '../../../sdk/paths.ts';
-import { analyzeShell, type ShellLine } from '../../permissions/shell/analyze.ts';
-import { programOf } from '../../permissions/shell/launchers.ts';
-import type { ShellWord } from '../../permissions/shell/words.ts';
+import { analyzeShell, type ShellLine } from '../../../lib/bash/analyze.ts';
+import { programOf } from '../../../lib/bash/launchers.ts';
+import type { ShellWord } from '../../../lib/bash/words.ts';
+import { entriesIn } from '../../../lib/files/disk.ts';
+import { realPath, resolvePath, statOf } from '../../../lib/files/paths.ts';
 
 /** A path whose content a line deletes or overwrites. */
 export interface Target {

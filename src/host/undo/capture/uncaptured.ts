@@ -1,7 +1,7 @@
 // What the mirror does not hold: what a command is about to destroy of it, and what commands changed there.
 import path from 'node:path';
-import { entriesIn } from '../../../sdk/files/disk.ts';
-import { isInside, statOf } from '../../../sdk/paths.ts';
+import { entriesIn } from '../../../lib/files/disk.ts';
+import { isInside, statOf } from '../../../lib/files/paths.ts';
 import { lagOf } from '../lstat.ts';
 import type { StepWriter } from '../storage/step.ts';
 import type { Command } from './command.ts';

@@ -1,9 +1,9 @@
 // What speaks against moving a branch back.
 import path from 'node:path';
-import { entriesIn } from '../../../sdk/files/disk.ts';
-import { linesOf } from '../../../sdk/files/hunks.ts';
+import { entriesIn } from '../../../lib/files/disk.ts';
+import { linesOf } from '../../../lib/text/hunks.ts';
 import type { Workspace } from '../../../sdk/index.ts';
-import { readGit } from '../../processes/read-git.ts';
+import { readGit } from '../../git/read-git.ts';
 import { bytesOf, pathsBelow } from '../lstat.ts';
 import type { Repository } from './paths.ts';
 import { branchIn, readHead, reflogTime } from './refs.ts';

@@ -1,7 +1,7 @@
 // An undo runs outside the sandbox, so it must not give a repository a setting that runs a program.
 import type { Workspace } from '../../../sdk/index.ts';
-import { parseConfig, type GitSetting } from '../../processes/git-config.ts';
-import { isInertSetting } from '../../processes/git-monitor/inert-settings.ts';
+import { parseConfig, type GitSetting } from '../../git/config.ts';
+import { isInertSetting } from '../../git/inert-settings.ts';
 
 function format([key, value]: GitSetting): string {
   const quoted = (text: string): string => `"${text.replaceAll(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;

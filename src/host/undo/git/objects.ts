@@ -2,8 +2,8 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '../../../sdk/errors.ts';
-import { entriesIn, ifPresent, namesIn } from '../../../sdk/files/disk.ts';
+import { codeOf } from '../../../lib/errors.ts';
+import { entriesIn, ifPresent, namesIn } from '../../../lib/files/disk.ts';
 import { bytesOf, lagOf, obstacleAbove } from '../lstat.ts';
 import type { YieldFn } from '../pacing.ts';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { entriesIn } from '../../../sdk/files/disk.ts';
+import { entriesIn } from '../../../lib/files/disk.ts';
 import { bytesOf, lstatOf } from '../lstat.ts';
 import { parseIndex } from './index-file.ts';
 

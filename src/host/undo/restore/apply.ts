@@ -1,7 +1,7 @@
 // An undo saves where it is going, and all that it will replace, before it touches anything. So it can be run again.
-import { OWNER } from '../../../sdk/files/owner.ts';
+import { OWNER } from '../../../lib/files/owner.ts';
+import { shortPath } from '../../../lib/files/paths.ts';
 import { messageOf, type Workspace } from '../../../sdk/index.ts';
-import { shortPath } from '../../../sdk/paths.ts';
 import { ObjectBackup } from '../git/objects.ts';
 import type { GitPaths } from '../git/paths.ts';
 import { checkoutOf, textOf } from '../git/refs.ts';

@@ -1,6 +1,6 @@
 // How far a repository's history can go back. A branch that was pushed or has moved on stays, and HEAD stays with it.
 import path from 'node:path';
-import { shortPath } from '../../../sdk/paths.ts';
+import { shortPath } from '../../../lib/files/paths.ts';
 import { checkedOutElsewhere, committedSince, listCommits, pushedSince } from '../git/branches.ts';
 import { inertConfig } from '../git/config.ts';
 import { stagesTheSame } from '../git/index-file.ts';

@@ -1,5 +1,5 @@
 // Splits a file's move into runs of changed lines, each of which can be made by itself.
-import { hunksBetween, type Hunk } from '../../../sdk/files/hunks.ts';
+import { hunksBetween, type Hunk } from '../../../lib/text/hunks.ts';
 import type { Direction } from '../../../sdk/index.ts';
 import { snapshot, type Snapshot } from '../storage/snapshot.ts';
 import { byteLines } from './merge.ts';

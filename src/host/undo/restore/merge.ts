@@ -1,6 +1,6 @@
 // Takes one change out of content that has changed again since. Each function gets the content before that change, after
 // it and now, and returns undefined for a conflict.
-import { hunksBetween, linesOf } from '../../../sdk/files/hunks.ts';
+import { hunksBetween, linesOf } from '../../../lib/text/hunks.ts';
 import { formatIndex, parseIndex, type IndexEntry } from '../git/index-file.ts';
 import { reflogTime } from '../git/refs.ts';
 

@@ -1,7 +1,7 @@
 // Carries out the moves of an undo on the disk. It can be stopped at any point, and what is left can be worked out again.
 import fs from 'node:fs';
 import path from 'node:path';
-import { replaceFile } from '../../../sdk/files/replace-file.ts';
+import { replaceFile } from '../../../lib/files/replace-file.ts';
 import { messageOf } from '../../../sdk/index.ts';
 import type { ObjectBackup } from '../git/objects.ts';
 import type { GitPaths } from '../git/paths.ts';

@@ -1,5 +1,5 @@
 // Plans an undo, a rewind or a review.
-import { isAbandoned, OWNER } from '../../../sdk/files/owner.ts';
+import { isAbandoned, OWNER } from '../../../lib/files/owner.ts';
 import type { PastPrompt, Restoration, Workspace } from '../../../sdk/index.ts';
 import { recoverKilledRuns } from '../capture/recovery.ts';
 import type { CheckpointOptions } from '../contract.ts';

@@ -1,6 +1,6 @@
 // A plan as slash commands see it.
+import { shortPath } from '../../../lib/files/paths.ts';
 import type { Direction, PlannedChange, Restoration, Selection, Workspace } from '../../../sdk/index.ts';
-import { shortPath } from '../../../sdk/paths.ts';
 import { foldersAbove } from '../lstat.ts';
 import { hasSameContent } from '../storage/snapshot.ts';
 import { applyWork, type Application } from './apply.ts';

@@ -1,6 +1,6 @@
 // Makes a set of moves fit together: a file needs the folders above it, and a folder goes only when it is empty.
 import path from 'node:path';
-import { entriesIn } from '../../../sdk/files/disk.ts';
+import { entriesIn } from '../../../lib/files/disk.ts';
 import type { GitPaths } from '../git/paths.ts';
 import { obstacleAbove } from '../lstat.ts';
 import type { Rename } from '../storage/step.ts';

@@ -1,5 +1,5 @@
 // Chooses the steps that an undo, a rewind or a review is about. Each list is in the order in which they happened.
-import { isInside } from '../../../sdk/paths.ts';
+import { isInside } from '../../../lib/files/paths.ts';
 import { isHistory, type GitPath, type GitPaths } from '../git/paths.ts';
 import type { Change, Step } from '../storage/step.ts';
 import type { Store } from '../storage/store.ts';

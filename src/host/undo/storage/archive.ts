@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import * as z from 'zod';
-import { ifPresent, namesIn } from '../../../sdk/files/disk.ts';
+import { ifPresent, namesIn } from '../../../lib/files/disk.ts';
 
 /** Where some bytes lie in an archive: their offset, length and checksum. */
 export const placeSchema = z.tuple([z.number(), z.number(), z.number()]);

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import * as z from 'zod';
-import { codeOf } from '../../../sdk/errors.ts';
-import { ifPresent, readBytes } from '../../../sdk/files/disk.ts';
+import { codeOf } from '../../../lib/errors.ts';
+import { ifPresent, readBytes } from '../../../lib/files/disk.ts';
 
 export const kindSchema = z.enum(['absent', 'file', 'link', 'folder', 'special']);
 export type Kind = z.infer<typeof kindSchema>;

@@ -1,8 +1,8 @@
 // The folders that hold a project's checkpoints, and the bounds on their size.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent, namesIn } from '../../../sdk/files/disk.ts';
-import { isAbandoned, OWNER } from '../../../sdk/files/owner.ts';
+import { ifPresent, namesIn } from '../../../lib/files/disk.ts';
+import { isAbandoned, OWNER } from '../../../lib/files/owner.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { pruneObjects } from '../git/objects.ts';
 import { FORMAT, formatsIn, statsOf } from './archive.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { diffView, type DiffPurpose } from '../../../sdk/files/diff-view.ts';
-import { readBytes } from '../../../sdk/files/disk.ts';
-import { decode, encode, encodingOf, isBinary } from '../../../sdk/files/file-text.ts';
-import { replaceFile } from '../../../sdk/files/replace-file.ts';
+import { readBytes } from '../../../lib/files/disk.ts';
+import { decode, encode, encodingOf, isBinary } from '../../../lib/files/file-text.ts';
+import { replaceFile } from '../../../lib/files/replace-file.ts';
+import { diffView, type DiffPurpose } from '../../../lib/text/unified-diff.ts';
 import { messageOf, type MaskedFile, type ToolContext, type ToolOutput, type View } from '../../../sdk/index.ts';
 import { fingerprint, MAX_EDIT_BYTES } from './fingerprint.ts';
 import { crToLf, hasOnlyCr } from './line-endings.ts';

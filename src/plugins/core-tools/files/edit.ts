@@ -1,4 +1,4 @@
-import { countLines } from '../../../sdk/files/diff-view.ts';
+import { countLines } from '../../../lib/text/unified-diff.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
 import { changeTo, openTarget, type Change } from './change.ts';
 import { MAX_EDIT_BYTES } from './fingerprint.ts';

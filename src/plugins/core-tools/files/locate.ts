@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent, namesIn } from '../../../sdk/files/disk.ts';
+import { ifPresent, namesIn } from '../../../lib/files/disk.ts';
+import { realPath, resolvePath } from '../../../lib/files/paths.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
-import { realPath, resolvePath } from '../../../sdk/paths.ts';
 
 export interface Located {
   /** The real path. */
@@ -32,8 +32,8 @@ export function requireRegular(name: string, stats: fs.Stats): void {
 /** The error for a missing path, with the neighbour that was probably meant. */
 export async function notFound({ file, name }: Located, context: ToolContext): Promise<Error> {
   const [{ nearest }, { coveredBy }] = await Promise.all([
-    import('../../../sdk/nearest.ts'),
-    import('../../../sdk/path-globs.ts'),
+    import('../../../lib/text/nearest.ts'),
+    import('../../../lib/files/path-globs.ts'),
   ]);
   const isHidden = coveredBy(context.hiddenPaths);
   const folder = path.dirname(file);

@@ -1,4 +1,4 @@
-import { decode } from '../../../sdk/files/file-text.ts';
+import { decode } from '../../../lib/files/file-text.ts';
 import { withoutPartialEnd } from './partial-words.ts';
 
 export interface PageRequest {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { openToRead } from '../../../sdk/files/disk.ts';
-import { encodingOf, isBinary } from '../../../sdk/files/file-text.ts';
-import { imageBlock, imageTypeOf, MAX_IMAGE_BYTES } from '../../../sdk/images.ts';
+import { openToRead } from '../../../lib/files/disk.ts';
+import { encodingOf, isBinary } from '../../../lib/files/file-text.ts';
+import { imageBlock, imageTypeOf, MAX_IMAGE_BYTES } from '../../../lib/media/images.ts';
 import type { ToolContext, ToolOutput } from '../../../sdk/index.ts';
 import { fingerprint, MAX_EDIT_BYTES } from './fingerprint.ts';
 import { crToLf, hasOnlyCr } from './line-endings.ts';
@@ -79,7 +79,7 @@ function* withLfBreaks(chunks: Iterable<Buffer>): Generator<Buffer> {
 }
 
 async function listing(folder: string, request: PageRequest, context: ToolContext): Promise<string> {
-  const isVisible = (await import('../../../sdk/files/visible.ts')).visibleUnder(folder, context.hiddenPaths);
+  const isVisible = (await import('../../../lib/files/visible.ts')).visibleUnder(folder, context.hiddenPaths);
   const names = fs
     .readdirSync(folder, { withFileTypes: true })
     .filter((entry) => isVisible(path.join(folder, entry.name)))

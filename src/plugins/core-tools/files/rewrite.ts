@@ -1,4 +1,4 @@
-import { hunksBetween } from '../../../sdk/files/hunks.ts';
+import { hunksBetween } from '../../../lib/text/hunks.ts';
 import { QUOTES } from './match.ts';
 import { reindenter } from './reindent.ts';
 

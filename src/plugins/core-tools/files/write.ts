@@ -1,4 +1,4 @@
-import { encodingOf } from '../../../sdk/files/file-text.ts';
+import { encodingOf } from '../../../lib/files/file-text.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
 import { changeTo, openTarget, type Change } from './change.ts';
 import { crToLf, hasOnlyCr, lfToCr, toLf } from './line-endings.ts';

@@ -1,5 +1,5 @@
-import { decode } from '../../../sdk/files/file-text.ts';
-import { plainText } from '../../../sdk/plain-text.ts';
+import { decode } from '../../../lib/files/file-text.ts';
+import { plainText } from '../../../lib/text/plain-text.ts';
 import { withoutPartialEnd, withoutPartialStart } from '../files/partial-words.ts';
 import { nameOf, parseNotebook, type Output } from './format.ts';
 

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { randomId } from '../../../lib/random-id.ts';
 import type { Child, Exit, PermissionLevel, ShellApi } from '../../../sdk/index.ts';
-import { randomId } from '../../../sdk/random-id.ts';
 import { driverArgs, type Language } from './drivers.ts';
 
 /** How code ended: by itself, or together with its interpreter. */

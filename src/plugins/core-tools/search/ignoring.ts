@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { statOf } from '../../../sdk/paths.ts';
+import { statOf } from '../../../lib/files/paths.ts';
 
 /** How ripgrep is to apply the .gitignore files in a search of `folder`. */
 export async function ignoreFlags(folder: string, root: string): Promise<string[]> {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { openToRead } from '../../../sdk/files/disk.ts';
-import { encodingOf } from '../../../sdk/files/file-text.ts';
+import { openToRead } from '../../../lib/files/disk.ts';
+import { encodingOf } from '../../../lib/files/file-text.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
 import { pathFrom } from '../files/locate.ts';
 import { withoutPartialEnd, withoutPartialStart } from '../files/partial-words.ts';

@@ -1,6 +1,6 @@
 import { rgPath } from '@vscode/ripgrep';
+import { statOf } from '../../../lib/files/paths.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
-import { statOf } from '../../../sdk/paths.ts';
 
 const MAX_BYTES = 64 * 2 ** 20;
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { visibleUnder } from '../../../sdk/files/visible.ts';
+import { visibleUnder } from '../../../lib/files/visible.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
 import { locate, notFound, pathFrom, requireRegular } from '../files/locate.ts';
 import { ignoreFlags } from './ignoring.ts';

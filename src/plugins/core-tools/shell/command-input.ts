@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { once } from '../../../sdk/once.ts';
+import { once } from '../../../lib/async/once.ts';
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const MAX_TIMEOUT_MS = 3_600_000;

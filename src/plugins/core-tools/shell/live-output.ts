@@ -1,5 +1,5 @@
+import { plainText } from '../../../lib/text/plain-text.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
-import { plainText } from '../../../sdk/plain-text.ts';
 
 const PROGRESS_INTERVAL_MS = 100;
 /** A screen shows no more than this at a time, however much a command prints. */

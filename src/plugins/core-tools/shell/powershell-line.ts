@@ -1,4 +1,4 @@
-import { shellQuote } from '../../../sdk/shell-quote.ts';
+import { shellQuote } from '../../../lib/bash/quote.ts';
 
 /**
  * The bash line that runs a PowerShell command. pwsh cannot move the shell's working directory, so it writes where it

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Host, Json } from '../../../sdk/index.ts';
-import { originsOf, valueText } from '../../../sdk/settings/report.ts';
 import { defineTool } from '../../../sdk/tool.ts';
+import { originsOf, valueText } from '../../slash-commands/settings/report.ts';
 
 export default defineTool({
   name: 'Config',

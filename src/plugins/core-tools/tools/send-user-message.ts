@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { resolvePath, statOf } from '../../../lib/files/paths.ts';
 import { defineTool, type View } from '../../../sdk/index.ts';
-import { resolvePath, statOf } from '../../../sdk/paths.ts';
 
 export default defineTool({
   name: 'SendUserMessage',

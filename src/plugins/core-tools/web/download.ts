@@ -1,5 +1,5 @@
 import type { LookupFunction } from 'node:net';
-import { createHttpClient, type HttpClient } from '../../../sdk/http.ts';
+import { createHttpClient, type HttpClient } from '../../../lib/http/client.ts';
 import { codeOf, messageOf, type ToolContext, type Workspace } from '../../../sdk/index.ts';
 import { resolveHost } from './addresses.ts';
 

@@ -1,7 +1,7 @@
 import { htmlToMarkdown } from '@mdream/js';
 import sniffEncoding from 'html-encoding-sniffer';
-import { isBinary } from '../../../sdk/files/file-text.ts';
-import { imageBlock, imageTypeOf } from '../../../sdk/images.ts';
+import { isBinary } from '../../../lib/files/file-text.ts';
+import { imageBlock, imageTypeOf } from '../../../lib/media/images.ts';
 import type { ContentBlock, ToolContext, ToolOutput } from '../../../sdk/index.ts';
 import { MAX_BYTES, type Download } from './download.ts';
 

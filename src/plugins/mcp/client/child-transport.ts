@@ -1,8 +1,8 @@
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { parseJSONRPCMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
+import { jsonLine } from '../../../lib/json-line.ts';
 import { codeOf, messageOf, type Child } from '../../../sdk/index.ts';
-import { jsonLine } from '../../../sdk/json-line.ts';
 import { boundedMessages } from './message-limit.ts';
 import { dropNulls } from './nulls.ts';
 

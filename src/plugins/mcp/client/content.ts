@@ -1,6 +1,6 @@
 import type * as mcp from '@modelcontextprotocol/client';
-import { blobBlock } from '../../../sdk/blob.ts';
-import { imageOrNote } from '../../../sdk/image-or-note.ts';
+import { blobBlock } from '../../../lib/media/blob.ts';
+import { imageOrNote } from '../../../lib/media/image-or-note.ts';
 import type { ContentBlock, Host, ToolOutput } from '../../../sdk/index.ts';
 import { addsToContent } from './structured.ts';
 

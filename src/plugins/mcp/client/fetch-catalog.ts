@@ -1,7 +1,7 @@
 import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import { messageOf } from '../../../sdk/errors.ts';
-import { schemaProblem } from '../../../sdk/runner/api-schema.ts';
+import { messageOf } from '../../../lib/errors.ts';
+import { schemaProblem } from '../../../lib/schema/api-schema.ts';
 import { serverPrompt, serverTool, type Catalog, type ServerPrompt, type ServerTool } from '../catalog.ts';
 
 const MAX_ENTRIES = 5000;

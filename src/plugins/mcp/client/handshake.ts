@@ -1,5 +1,5 @@
 import * as mcp from '@modelcontextprotocol/client';
-import { unlessAborted } from '../../../sdk/abort.ts';
+import { unlessAborted } from '../../../lib/async/abort.ts';
 import { messageOf, type Host } from '../../../sdk/index.ts';
 import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
 import type { Catalog } from '../catalog.ts';

@@ -6,10 +6,10 @@ import {
   type OAuthClientProvider,
   type Transport,
 } from '@modelcontextprotocol/client';
-import { fetchOver } from '../../../sdk/http-fetch.ts';
-import { createHttpClient } from '../../../sdk/http.ts';
+import { statOf } from '../../../lib/files/paths.ts';
+import { createHttpClient } from '../../../lib/http/client.ts';
+import { fetchOver } from '../../../lib/http/fetch.ts';
 import type { Host } from '../../../sdk/index.ts';
-import { statOf } from '../../../sdk/paths.ts';
 import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
 import { ChildTransport } from './child-transport.ts';
 import { failCutStreams } from './cut-streams.ts';

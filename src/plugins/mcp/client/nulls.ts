@@ -1,4 +1,4 @@
-import { isObject } from '../../../sdk/json.ts';
+import { isObject } from '../../../lib/json.ts';
 
 /** These hold the server's own data, in which null is a value. */
 const DATA_FIELDS = new Set(['structuredContent', 'inputSchema', 'outputSchema', 'data']);

@@ -1,5 +1,5 @@
 import * as mcp from '@modelcontextprotocol/client';
-import { messageOf } from '../../../sdk/errors.ts';
+import { messageOf } from '../../../lib/errors.ts';
 import { LoginRequired, SessionExpired } from '../errors.ts';
 import { explain, statusOf, type Endpoint, type Greeting } from './handshake.ts';
 

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { Client } from '@modelcontextprotocol/client';
+import { resolvePath, statOf } from '../../../lib/files/paths.ts';
 import type { Host } from '../../../sdk/index.ts';
-import { resolvePath, statOf } from '../../../sdk/paths.ts';
 import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
 
 /** A server does not say when it has taken its roots in, and until then it refuses every path. */

@@ -1,5 +1,5 @@
 import type * as mcp from '@modelcontextprotocol/client';
-import { parseValue } from '../../../sdk/json.ts';
+import { parseValue } from '../../../lib/json.ts';
 
 /** Whether a result's structured part holds a value that its content does not. Some servers repeat it there, and some only sum it up. */
 export function addsToContent(structured: unknown, content: mcp.ContentBlock[]): boolean {

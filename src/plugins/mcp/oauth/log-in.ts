@@ -1,5 +1,5 @@
-import { unlessAborted } from '../../../sdk/abort.ts';
-import { listenForRedirect, openBrowser } from '../../../sdk/browser-login.ts';
+import { unlessAborted } from '../../../lib/async/abort.ts';
+import { listenForRedirect, openBrowser } from '../../../lib/http/browser-login.ts';
 import { messageOf, type Host } from '../../../sdk/index.ts';
 import { newClient, startupTimeout, type Endpoint } from '../client/handshake.ts';
 import { httpLink } from '../client/link.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isInside, resolvePath, statOf } from '../../../sdk/paths.ts';
+import { isInside, resolvePath, statOf } from '../../../lib/files/paths.ts';
 import { mentionsIn, withoutComments } from '../markdown.ts';
 import { configPlacesIn, foldersDownTo, projectPlace, userPlaces, type Place } from '../places.ts';
 import type { Reader, TextFile } from '../reader.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { isInside } from '../../../lib/files/paths.ts';
 import { joinTexts } from '../../../sdk/hook-replies.ts';
 import type { Context, Plugin, PromptSection } from '../../../sdk/index.ts';
-import { isInside } from '../../../sdk/paths.ts';
 import type { Reader } from '../reader.ts';
 import { subfoldersTo, touchedBy } from '../touches.ts';
 import { folderMemory, startingMemory, type MemoryFile } from './files.ts';

@@ -1,4 +1,4 @@
-import { shellQuote } from '../../../sdk/shell-quote.ts';
+import { shellQuote } from '../../../lib/bash/quote.ts';
 
 const PLACEHOLDER = /(\\?)\$(?:ARGUMENTS\[(\d+)\]|(\d+)(?!\w)|\{(\w+)\}|([A-Za-z_]\w*))/g;
 const PRICE = /^\$\d+(\.\d\d|,\d{3})(?!\d)/;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isInside, resolvePath, statOf } from '../../../lib/files/paths.ts';
 import { messageOf, textOf, type Context } from '../../../sdk/index.ts';
-import { isInside, resolvePath, statOf } from '../../../sdk/paths.ts';
 import { mentionsIn } from '../markdown.ts';
 import type { Reader } from '../reader.ts';
 import { Arguments } from './arguments.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { nearest } from '../../../lib/text/nearest.ts';
 import { defineTool, type Context, type Workspace } from '../../../sdk/index.ts';
-import { nearest } from '../../../sdk/nearest.ts';
 import type { Reader } from '../reader.ts';
 import { skillNamed, type Skill } from './skills.ts';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isInside, realPath } from '../../../sdk/paths.ts';
+import { isInside, realPath } from '../../../lib/files/paths.ts';
 import type { FrontMatter } from '../front-matter.ts';
 import { projectConfigPlaces, userPlaces, type Place } from '../places.ts';
 import type { Reader } from '../reader.ts';

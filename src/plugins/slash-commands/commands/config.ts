@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineCommand } from '../../../sdk/command.ts';
-import { parseValue, saveSetting, settingsViews } from '../../../sdk/settings/report.ts';
+import { parseValue, saveSetting, settingsViews } from '../settings/report.ts';
 
 export default defineCommand({
   name: 'config',

@@ -1,5 +1,5 @@
+import { inputTokens } from '../../../host/model/spending.ts';
 import { defineCommand } from '../../../sdk/index.ts';
-import { inputTokens } from '../../../sdk/spending.ts';
 import { count, dollars, percent } from '../format.ts';
 
 export default defineCommand({

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { defineCommand } from '../../../sdk/index.ts';
 import { EFFORTS } from '../../../sdk/effort.ts';
+import { defineCommand } from '../../../sdk/index.ts';
 import { pick } from '../pick.ts';
 
 const LEVELS = [...EFFORTS, 'default'] as const;

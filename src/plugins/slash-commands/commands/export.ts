@@ -1,8 +1,8 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
+import { resolvePath, statOf } from '../../../lib/files/paths.ts';
 import { defineCommand, codeOf, confirm } from '../../../sdk/index.ts';
-import { resolvePath, statOf } from '../../../sdk/paths.ts';
 import { transcriptOf } from '../export/transcript.ts';
 import { unquote } from '../format.ts';
 

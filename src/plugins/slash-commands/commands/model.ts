@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { nearest } from '../../../lib/text/nearest.ts';
 import { defineCommand, type Choice, type Host, type ModelInfo } from '../../../sdk/index.ts';
-import { nearest } from '../../../sdk/nearest.ts';
 import { count } from '../format.ts';
 import { pick } from '../pick.ts';
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { checkCall, decisionView } from '../../../sdk/check-call.ts';
 import { defineCommand } from '../../../sdk/command.ts';
 import type { CommandOutput, Host } from '../../../sdk/index.ts';
 import { parseMode } from '../../../sdk/modes.ts';
-import { dropRule, permissionsViews } from '../../../sdk/settings/report.ts';
+import { checkCall, decisionView } from '../settings/check-call.ts';
+import { dropRule, permissionsViews } from '../settings/report.ts';
 
 const USAGE = '/permissions <mode>, allow|ask|deny|remove <rule>, or check <tool> <input>';
 

@@ -1,5 +1,5 @@
+import { shortPath } from '../../../lib/files/paths.ts';
 import { defineCommand, type PluginStatus, type View } from '../../../sdk/index.ts';
-import { shortPath } from '../../../sdk/paths.ts';
 
 const CHARS_A_TOKEN = 4;
 const COLUMNS = ['Plugin', 'Source', 'Tools', 'Prompt tokens', 'Calls', 'Time', 'Memory', 'Crashes'];

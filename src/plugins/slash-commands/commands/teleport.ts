@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { escapeGlob } from '../../../lib/files/path-globs.ts';
+import { resolvePath, shortPath, statOf } from '../../../lib/files/paths.ts';
 import { defineCommand, textOf, type Context, type JsonObject, type View } from '../../../sdk/index.ts';
-import { escapeGlob } from '../../../sdk/path-globs.ts';
-import { resolvePath, shortPath, statOf } from '../../../sdk/paths.ts';
 import { unquote } from '../format.ts';
 
 const MAX_MATCHES = 20;

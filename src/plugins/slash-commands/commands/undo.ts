@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { realPath, resolvePath } from '../../../lib/files/paths.ts';
 import { defineCommand } from '../../../sdk/index.ts';
-import { realPath, resolvePath } from '../../../sdk/paths.ts';
 import { parseWords, SWITCHES_USAGE } from '../undo/arguments.ts';
 import { message, takeBack } from '../undo/take-back.ts';
 import { limitViews } from '../undo/views.ts';

@@ -1,5 +1,5 @@
+import { isSecretName, URL_PASSWORD } from '../../../lib/text/secret-names.ts';
 import type { Host } from '../../../sdk/index.ts';
-import { isSecretName, URL_PASSWORD } from '../../../sdk/secret-names.ts';
 
 /** A shorter value would also match ordinary words. */
 const MIN_SECRET_CHARS = 8;

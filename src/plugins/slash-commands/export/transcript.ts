@@ -1,5 +1,5 @@
+import { plainText } from '../../../lib/text/plain-text.ts';
 import { textOf, type Host } from '../../../sdk/index.ts';
-import { plainText } from '../../../sdk/plain-text.ts';
 import { resultText } from '../../../sdk/result-text.ts';
 import { redactor } from './redact.ts';
 

@@ -1,5 +1,5 @@
+import { plainText } from '../../../lib/text/plain-text.ts';
 import { messageOf, textOf, type CommandOutput, type Context, type View } from '../../../sdk/index.ts';
-import { plainText } from '../../../sdk/plain-text.ts';
 
 const MAX_MATERIAL_CHARS = 120_000;
 const CONVERSATION_CHARS = 8000;

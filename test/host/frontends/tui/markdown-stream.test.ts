@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { documentRows, MarkdownStream } from '../../../../src/host/frontends/tui/output/markdown-stream.ts';
 import { markdownRows, parsedRows } from '../../../../src/host/frontends/tui/output/markdown.ts';
+import { documentRows, MarkdownStream } from '../../../../src/host/frontends/tui/output/markdown-stream.ts';
 import { green } from '../../../../src/host/frontends/tui/style.ts';
 
 const plain = (text: string, width = 40) => documentRows(text, width).map(stripVTControlCharacters).join('\n');

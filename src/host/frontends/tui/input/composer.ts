@@ -1,4 +1,4 @@
-import { plainText } from '../../../../sdk/plain-text.ts';
+import { plainText } from '../../../../lib/text/plain-text.ts';
 import { shellLineOf } from '../shell-line.ts';
 import { accent, dim, yellow } from '../style.ts';
 import { asPaste, pastedText } from '../terminal/keyboard.ts';

@@ -1,7 +1,7 @@
 import type { Question, View } from '../../../../sdk/index.ts';
-import { viewRows } from './views.ts';
 import { accent, dim, yellow } from '../style.ts';
 import { hang, indented, oneLine, revealed, wrap } from '../text.ts';
+import { viewRows } from './views.ts';
 
 const MAX_LIVE_TEXT_ROWS = 4;
 

@@ -1,5 +1,5 @@
 import type { PermissionMode, Status } from '../../../../sdk/index.ts';
-import { inputTokens } from '../../../../sdk/spending.ts';
+import { inputTokens } from '../../../model/spending.ts';
 import { blue, cyan, dim, green, red, yellow, type Style } from '../style.ts';
 import { flow, indented, oneLine } from '../text.ts';
 

@@ -1,5 +1,5 @@
 import type { Approval, ApprovalRequest, Choice, Question, View } from '../../../../sdk/index.ts';
-import type { PermissionPrompter } from '../../../contract.ts';
+import type { PermissionPrompter } from '../../../session/contract.ts';
 
 /** Shows one question. It resolves to undefined if the question is dismissed or the signal withdraws it. */
 export type Present = (question: Question, signal: AbortSignal) => Promise<string[] | undefined>;

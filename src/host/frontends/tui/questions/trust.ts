@@ -1,4 +1,4 @@
-import type { PermissionPrompter } from '../../../contract.ts';
+import type { PermissionPrompter } from '../../../session/contract.ts';
 
 /** Asks whether a project's own settings may do the things listed. Anything but a yes is a no. */
 export async function askTrust(prompter: Required<PermissionPrompter>, pending: string[]): Promise<boolean> {

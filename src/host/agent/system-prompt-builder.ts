@@ -1,0 +1,122 @@
+import { crc32 } from 'node:zlib';
+import type { PromptSection, ToolManifest } from '../../sdk/index.ts';
+import type { Conversation } from '../history/conversation.ts';
+import type { FactOf } from '../history/entries.ts';
+import type { ToolSpec } from '../model/contract.ts';
+import { AGENTS_SECTION } from './agent-types.ts';
+import { BASE_PROMPT } from './system-prompt.ts';
+import { initialTools, toolSections } from './tool-list.ts';
+
+/** How long the first request waits for git. In a huge repository its answer follows as a note. */
+const GIT_WAIT_MS = 150;
+
+export interface BriefingSources {
+  /** Takes the place of claw's own prompt. */
+  customPrompt: string | undefined;
+  model(): string;
+  tools(): ToolManifest[];
+  expectedTools(): string[];
+  /** What lasts as long as the project, such as its memory files. It is read once for each prompt. */
+  projectSections(): Promise<PromptSection[]>;
+  /** What may change at any step. */
+  sessionSections(): PromptSection[];
+  gitState(): Promise<string | undefined>;
+}
+
+/** Keeps the model informed without ever changing what it has been sent: a prefix once, and after that only news. */
+export class Briefer {
+  readonly #conversation: Conversation;
+  readonly #sources: BriefingSources;
+  #project: Promise<PromptSection[]> | undefined;
+
+  constructor(conversation: Conversation, sources: BriefingSources) {
+    this.#conversation = conversation;
+    this.#sources = sources;
+  }
+
+  async brief(): Promise<void> {
+    const { history } = this.#conversation;
+    if (history.briefedModel !== this.#sources.model() || this.#hasOtherPrompt()) {
+      this.#conversation.record(await this.compose());
+      return;
+    }
+    const sections = [...(await this.#projectSections()), ...this.#sessionSections(history.tools)];
+    const checksums = checksumsOf(sections);
+    const changed = sections
+      .filter(({ key }) => checksums[key] !== history.sections[key])
+      .map(({ key, text }) => `Update of "${key}":\n${text}`);
+    const gone = Object.keys(history.sections)
+      .filter((key) => !(key in checksums))
+      .map((key) => `What you were told of "${key}" no longer holds.`);
+    const text = [...changed, ...gone].join('\n\n');
+    if (text !== '') this.#conversation.record({ type: 'note', text, sections: checksums });
+  }
+
+  /** A new prefix, with its parts in the order of how long they live. */
+  async compose(): Promise<FactOf<'briefing'>> {
+    const [git, project] = await Promise.all([this.#gitStateInTime(), this.#projectSections()]);
+    const tools = initialTools(this.#sources.tools(), this.#conversation.history.tools);
+    const session = this.#sessionSections(tools);
+    const join = (sections: PromptSection[], ...more: string[]): string =>
+      [...sections.map(({ text }) => text), ...more].join('\n\n').trim();
+    const { customPrompt } = this.#sources;
+    const mask = (text: string): string => this.#conversation.secrets.maskSystemPrompt(text);
+    // Without memory files there is then nothing to mask, and the first request does not wait for it.
+    const masked = project.map(({ key, text }) => ({ key, text: key === AGENTS_SECTION ? text : mask(text) }));
+    const parts = [
+      customPrompt === undefined ? BASE_PROMPT : mask(customPrompt),
+      join(masked),
+      join(session, git ?? ''),
+    ];
+    const system = parts.filter((part) => part.trim() !== '');
+    return {
+      type: 'briefing',
+      model: this.#sources.model(),
+      system,
+      tools,
+      sections: checksumsOf([...project, ...session]),
+    };
+  }
+
+  #hasOtherPrompt(): boolean {
+    const { history, secrets } = this.#conversation;
+    const { customPrompt } = this.#sources;
+    if (customPrompt === undefined || customPrompt === history.system[0]) return false;
+    return secrets.maskSystemPrompt(customPrompt) !== history.system[0];
+  }
+
+  #projectSections(): Promise<PromptSection[]> {
+    return (this.#project ??= this.#sources.projectSections());
+  }
+
+  #sessionSections(listed: readonly ToolSpec[]): PromptSection[] {
+    return [
+      ...this.#sources.sessionSections(),
+      ...toolSections(this.#sources.tools(), listed, this.#sources.expectedTools()),
+    ];
+  }
+
+  #gitStateInTime(): Promise<string | undefined> {
+    return new Promise((resolve) => {
+      let isLate = false;
+      const timer = setTimeout(() => {
+        isLate = true;
+        resolve(undefined);
+      }, GIT_WAIT_MS);
+      const deliver = (state: string | undefined): void => {
+        clearTimeout(timer);
+        if (isLate && state !== undefined) this.#conversation.note(state);
+        resolve(state);
+      };
+      // The state is a courtesy: without it the model asks git itself.
+      this.#sources
+        .gitState()
+        .then(deliver)
+        .catch(() => resolve(undefined));
+    });
+  }
+}
+
+function checksumsOf(sections: readonly PromptSection[]): Record<string, number> {
+  return Object.fromEntries(sections.map(({ key, text }) => [key, crc32(text)]));
+}

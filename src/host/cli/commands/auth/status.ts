@@ -1,0 +1,33 @@
+import { Command } from '@oclif/core/command';
+import * as Flags from '@oclif/core/flags';
+import { EXIT_CODES } from '../../../frontends/exit-codes.ts';
+import { NO_CREDENTIALS } from '../../../model/auth/credentials.ts';
+import { authStatus, type AuthStatus } from '../../../model/auth/status.ts';
+import { openProject } from '../../../session/create-session.ts';
+
+const METHODS: Record<AuthStatus['method'], string> = {
+  api_key: 'an API key',
+  token: 'a bearer token',
+  api_key_and_token: 'an API key and a bearer token',
+  oauth: 'an OAuth login',
+  cloud: "the cloud's own",
+  none: 'none',
+};
+
+export default class AuthStatusCommand extends Command {
+  static override summary = 'Show which provider and credentials are in use, and fail if there are none';
+  static override examples = ['claw auth status', 'claw auth status --json'];
+  static override flags = { json: Flags.boolean({ summary: 'Print JSON' }) };
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(AuthStatusCommand);
+    const { workspace, config } = await openProject({});
+    const status = authStatus(workspace, config.get());
+    if (!status.ready) process.exitCode = EXIT_CODES.error;
+    if (flags.json) return console.log(JSON.stringify(status, null, 2));
+    console.log(`Provider: ${status.provider}${status.host ? ` (${status.host})` : ''}`);
+    console.log(`Credentials: ${METHODS[status.method]}${status.source ? `, from ${status.source}` : ''}`);
+    const note = status.note ?? (status.ready ? undefined : NO_CREDENTIALS);
+    if (note !== undefined) console.log(`\n${note}`);
+  }
+}

@@ -1,0 +1,16 @@
+import { Command } from '@oclif/core/command';
+import { setEnabled } from '../../../plugin-host/install/configure.ts';
+import { withPluginServices } from '../../../session/create-session.ts';
+import { pluginArg, printViews } from '../../plugin-dialogue.ts';
+
+export default class Disable extends Command {
+  static override summary = 'Switch a plugin off, and keep its options and files';
+  static override examples = ['claw plugins disable jira'];
+  static override args = { plugin: pluginArg };
+
+  async run(): Promise<void> {
+    const { args } = await this.parse(Disable);
+    const text = await withPluginServices({}, (services) => setEnabled(services, args.plugin, false));
+    printViews([{ type: 'text', text }]);
+  }
+}

@@ -1,0 +1,16 @@
+import { Command } from '@oclif/core/command';
+import { setEnabled } from '../../../plugin-host/install/configure.ts';
+import { withPluginServices } from '../../../session/create-session.ts';
+import { pluginArg, printViews } from '../../plugin-dialogue.ts';
+
+export default class Enable extends Command {
+  static override summary = 'Switch a disabled plugin back on';
+  static override examples = ['claw plugins enable jira'];
+  static override args = { plugin: pluginArg };
+
+  async run(): Promise<void> {
+    const { args } = await this.parse(Enable);
+    const text = await withPluginServices({}, (services) => setEnabled(services, args.plugin, true));
+    printViews([{ type: 'text', text }]);
+  }
+}

@@ -1,0 +1,21 @@
+import { Command } from '@oclif/core/command';
+import { inspectViews, toJson } from '../../../plugin-host/install/reports.ts';
+import { findPlugin } from '../../../plugin-host/install/survey.ts';
+import { withPluginServices } from '../../../session/create-session.ts';
+import { jsonFlag, pluginArg, printViews } from '../../plugin-dialogue.ts';
+
+export default class Inspect extends Command {
+  static override summary = "Show a plugin's tools, commands and hooks, and the access that each has";
+  static override examples = ['claw plugins inspect jira', 'claw plugins inspect jira --json'];
+  static override args = { plugin: pluginArg };
+  static override flags = { json: jsonFlag };
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(Inspect);
+    await withPluginServices({}, async (services) => {
+      const plugin = await findPlugin(services, args.plugin);
+      if (flags.json) console.log(JSON.stringify(toJson(plugin), null, 2));
+      else printViews(inspectViews(plugin, services.workspace, await services.processes.shell.sandbox()));
+    });
+  }
+}

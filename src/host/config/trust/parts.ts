@@ -1,0 +1,158 @@
+import path from 'node:path';
+import { once } from '../../../lib/async/once.ts';
+import { isInside, shortPath } from '../../../lib/files/paths.ts';
+import type { Json, TrustClaim, Workspace } from '../../../sdk/index.ts';
+import { lockFileOf } from '../../plugin-host/store/locations.ts';
+import { namesCode, type Entry } from '../entries.ts';
+import { isCode, ownConfigFiles } from '../places.ts';
+import { fingerprint } from './fingerprint.ts';
+import { modulesBeside, pathsWrittenIn, withImports } from './imports.ts';
+import { scriptsOf, scriptsOfLines, type Reach, type Scripts } from './named-files.ts';
+import { couldGuard, describeEntry, describeRemoval } from './widening.ts';
+
+/** Trust is bound to `content`, and to the content of `files`. */
+export interface Binding {
+  content: Json;
+  files: string[];
+}
+
+/** Something in the config that has no effect until the person agrees. Each part is trusted by itself. */
+export interface Part extends Binding {
+  /** Names the part in any copy of the project, whatever its files hold. */
+  id: string;
+  /** The file that holds it, or `flag`. */
+  source: string;
+  kind: 'code' | 'setting' | 'claim' | 'removal';
+  /** A project's part needs recorded trust. The user's own waits only if a command may have changed it. */
+  needsTrust: boolean;
+  /** Whether it came from a flag. */
+  isPassed?: boolean;
+  /** All the files that decide what it does, those outside the workspace included. */
+  dependencies(): string[];
+  /** What a record of version 1 may be bound to instead, since it also covered plain arguments. */
+  formerBinding?(): Binding | undefined;
+  /** What it would do. */
+  lines: string[];
+  /** Whether it might refuse calls or prompts. */
+  couldGuard: boolean;
+}
+
+export async function settingPart(entry: Entry, workspace: Workspace): Promise<Part> {
+  const { source, key, value, inProject } = entry;
+  const scripts = await scriptsOf(entry, workspace);
+  // Trusted code may compute what it likes, but the scripts that it names can change without it.
+  const isComputed = inProject && isCode(source);
+  const binding = bind(scripts, (files) => [key, isComputed ? namesOf(files, workspace) : value]);
+  const isPackage = key[0] === 'plugins' && scripts.direct('run').length === 0;
+  const others = [
+    ...(!inProject && path.isAbsolute(source) ? [source] : []),
+    ...(inProject && isPackage ? [lockFileOf(workspace, 'project')] : []),
+  ];
+  return {
+    ...binding,
+    id: idOf(source, [key, value], workspace),
+    source,
+    kind: 'setting',
+    needsTrust: inProject && !(isComputed && binding.files.length === 0),
+    isPassed: !inProject && !ownConfigFiles(workspace).some((file) => file.path === source),
+    dependencies: () => [...binding.dependencies(), ...others],
+    lines: describeEntry(entry),
+    couldGuard: couldGuard(entry),
+  };
+}
+
+/** The hooks, servers and plugins among some entries. */
+export function partsThatRun(entries: Entry[], workspace: Workspace): Promise<Part[]> {
+  return Promise.all(entries.filter(namesCode).map((entry) => settingPart(entry, workspace)));
+}
+
+/** `loaded` are the files that it turned out to load when it last ran. */
+export function codePart(source: string, loaded: string[], workspace: Workspace): Part {
+  const [, ...imports] = withImports([source]);
+  const mentioned = pathsWrittenIn(source).filter((other) => !imports.includes(other));
+  return {
+    id: idOf(source, null, workspace),
+    source,
+    kind: 'code',
+    content: null,
+    files: [source, ...imports, ...loaded],
+    needsTrust: true,
+    dependencies: () => [],
+    lines: [
+      `runs as code${imports.length > 0 ? `, with ${namesOf(imports, workspace)}` : ''}, and may set anything`,
+      ...mentioned.map((other) => `names ${shortPath(other, workspace)}`),
+    ],
+    couldGuard: true,
+  };
+}
+
+export async function claimPart(claim: TrustClaim, workspace: Workspace): Promise<Part> {
+  const { source, description, commands = [], coversFile } = claim;
+  const binding = bind(await scriptsOfLines(commands, workspace), () => [description, commands]);
+  return {
+    ...binding,
+    id: idOf(source, binding.content, workspace),
+    source,
+    kind: 'claim',
+    needsTrust: claim.isUsers !== true,
+    dependencies: () => [...binding.dependencies(), ...(coversFile ? [source] : [])],
+    lines: [description],
+    couldGuard: false,
+  };
+}
+
+/** The end of a restriction that its file no longer holds. */
+export function removalPart(entry: Entry, workspace: Workspace): Part {
+  const content = [entry.key, entry.value];
+  return {
+    id: idOf(entry.source, ['removal', content], workspace),
+    source: entry.source,
+    kind: 'removal',
+    content,
+    files: [],
+    needsTrust: true,
+    dependencies: () => [],
+    lines: describeRemoval(entry),
+    couldGuard: false,
+  };
+}
+
+function bind(
+  scripts: Scripts,
+  contentFor: (files: string[]) => Json,
+): Binding & Pick<Part, 'dependencies' | 'formerBinding'> {
+  const to = (reach: Reach): Binding => {
+    const files = scripts.inWorkspace(reach);
+    return { content: contentFor(files), files };
+  };
+  const binding = to('run');
+  const run = scripts.direct('run');
+  return {
+    ...binding,
+    formerBinding: () => unlessTooLarge(() => to('named')),
+    dependencies: once(() => [
+      ...new Set([
+        ...binding.files,
+        ...(unlessTooLarge(() => scripts.everywhere()) ?? run),
+        ...run.flatMap(modulesBeside),
+      ]),
+    ]),
+  };
+}
+
+/** A large program that trust is not bound to is no reason to stop. */
+function unlessTooLarge<T>(list: () => T): T | undefined {
+  try {
+    return list();
+  } catch {
+    return undefined;
+  }
+}
+
+function idOf(source: string, content: Json, { root }: Workspace): string {
+  return fingerprint([isInside(source, root) ? path.relative(root, source) : source, content]);
+}
+
+function namesOf(files: string[], workspace: Workspace): string {
+  return files.map((file) => shortPath(file, workspace)).join(', ');
+}

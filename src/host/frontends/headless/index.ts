@@ -1,0 +1,94 @@
+import { constants } from 'node:os';
+import { messageOf } from '../../../lib/errors.ts';
+import { plainText } from '../../../lib/text/plain-text.ts';
+import type { TurnEnd } from '../../../sdk/index.ts';
+import type { Prompt, Session } from '../../session/contract.ts';
+import { EXIT_CODES } from '../exit-codes.ts';
+import { isReaderGone } from '../lost-output.ts';
+import { stopSignal } from '../stop-signal.ts';
+import { viewText } from '../view-text.ts';
+import { diagnose, tell } from './diagnostics.ts';
+import { failureLine, resultLine } from './json-output.ts';
+import type { JsonStream } from './json-stream.ts';
+import { writeJson, writeLine } from './stdout.ts';
+
+const SAVED = 'Interrupted. The work so far is saved: go on with --continue.';
+
+export const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
+
+export interface PrintOptions {
+  format: (typeof OUTPUT_FORMATS)[number];
+  /** Also tells each call on stderr. */
+  verbose?: boolean;
+}
+
+/** Runs prompts with nobody at the keyboard, and resolves to the exit code. */
+export async function runHeadless(
+  session: Session,
+  prompts: (signal: AbortSignal) => Iterable<Prompt> | AsyncIterable<Prompt>,
+  options: PrintOptions,
+): Promise<number> {
+  const stop = AbortSignal.any([stopSignal(), brokenStdout()]);
+  let exitCode: number = EXIT_CODES.done;
+  process.stderr.on('error', () => {});
+  session.subscribe((event) => diagnose(event, false));
+
+  const stream =
+    options.format === 'stream-json' ? new (await import('./json-stream.ts')).JsonStream(session.host) : undefined;
+  await stream?.open();
+  try {
+    for await (const prompt of prompts(stop)) {
+      const { end, text } = await runTurn(session, prompt, { ...options, stream }, stop);
+      await stream?.flush();
+      if (options.format === 'text') await printText(end, text);
+      else await writeJson(resultLine(end, text, session.host.conversation.id()));
+      exitCode = EXIT_CODES[end.reason] || exitCode;
+      if (stop.aborted) break;
+    }
+  } finally {
+    await stream?.flush();
+  }
+  if (!stop.aborted) return exitCode;
+  const signalNumber = Object.entries(constants.signals).find(([name]) => name === stop.reason)?.[1];
+  return signalNumber === undefined ? EXIT_CODES.error : 128 + signalNumber;
+}
+
+export function printFailure(error: unknown): Promise<void> {
+  return writeJson(failureLine(messageOf(error)));
+}
+
+/** A reader that has gone away ends the run as SIGPIPE would. */
+function brokenStdout(): AbortSignal {
+  const broken = new AbortController();
+  process.stdout.on('error', (error) => broken.abort(isReaderGone(error) ? 'SIGPIPE' : error));
+  return broken.signal;
+}
+
+/** `text` is the model's answer, or else what a slash command showed. */
+async function runTurn(
+  session: Session,
+  prompt: Prompt,
+  { format, verbose = false, stream }: PrintOptions & { stream: JsonStream | undefined },
+  signal: AbortSignal,
+): Promise<{ end: TurnEnd; text: string }> {
+  const shown: string[] = [];
+  let isModelTurn = false;
+  for await (const event of session.prompt(prompt, signal)) {
+    diagnose(event, verbose && format === 'text');
+    if (event.type === 'prompt') isModelTurn = true;
+    if (event.type === 'output') shown.push(event.views.map(viewText).join('\n\n'));
+    if (isModelTurn) for (const text of shown.splice(0)) tell(text);
+    if (event.type !== 'turn_end') await stream?.write(event);
+    else if (!isModelTurn) return { end: event, text: shown.join('\n\n') };
+    else return { end: event, text: event.reason === 'interrupted' ? SAVED : event.text };
+  }
+  throw new Error('The turn had no end.');
+}
+
+async function printText(end: TurnEnd, text: string): Promise<void> {
+  const refused = [...new Set(end.denials.map(({ name }) => name))].join(', ');
+  if (refused !== '') tell(`Some calls were refused (${refused}). --allowedTools and --permission-mode allow more.`);
+  if (end.reason !== 'done') return tell(end.error ?? (text || 'Interrupted.'));
+  const result = end.structuredOutput === undefined ? text : JSON.stringify(end.structuredOutput);
+  if (result !== '') await writeLine(process.stdout.isTTY ? plainText(result) : result);
+}

@@ -1,0 +1,147 @@
+import { PassThrough, type Duplex } from 'node:stream';
+import * as acp from '@agentclientprotocol/sdk';
+import { coveredBy } from '../../../lib/files/path-globs.ts';
+import type { SessionEvent } from '../../../sdk/index.ts';
+import type { Prompt } from '../../session/contract.ts';
+import type { ChatSession } from '../tui/chat-session.ts';
+import type { Prompter } from './shared-session.ts';
+import { acpStream } from './stream.ts';
+import * as protocol from './terminal-protocol.ts';
+import { TERMINAL, TERMINAL_VERSION, type EventMessage, type Snapshot } from './terminal-protocol.ts';
+
+/** Attaches to a task over its socket. Resolves to undefined if the task ended first. */
+export async function attachOver(socket: Duplex, prompter: Prompter): Promise<ChatSession | undefined> {
+  const messages = new PassThrough({ objectMode: true });
+  const connection = acp
+    .client({ name: 'claw' })
+    .onNotification(TERMINAL.event, protocol.eventParams, ({ params }) => void messages.write(params))
+    .onRequest(TERMINAL.approve, protocol.approveParams, ({ params, signal }) => prompter.approve(params, signal))
+    .onRequest(TERMINAL.ask, protocol.askParams, async ({ params, signal }) => ({
+      answer: await prompter.ask(params, signal),
+    }))
+    .connect(acpStream(socket, socket));
+  void connection.closed.then(() => {
+    messages.end();
+    socket.destroy();
+  });
+  try {
+    await connection.agent.request('initialize', { protocolVersion: acp.PROTOCOL_VERSION });
+    const snapshot = await connection.agent.request<Snapshot>(TERMINAL.attach, { version: TERMINAL_VERSION });
+    return remoteChat(connection, snapshot, messages);
+  } catch (error) {
+    if (connection.signal.aborted) return undefined;
+    connection.close();
+    throw error;
+  }
+}
+
+/** Asks a task to stop. It hangs up when it has. */
+export function requestStop(socket: Duplex): Promise<void> {
+  const connection = acp.client({ name: 'claw' }).connect(acpStream(socket, socket));
+  connection.agent.notify(TERMINAL.stop, {}).catch(() => connection.close());
+  return connection.closed;
+}
+
+function remoteChat(
+  connection: acp.ClientConnection,
+  snapshot: Snapshot,
+  messages: AsyncIterable<EventMessage>,
+): ChatSession {
+  const { agent } = connection;
+  const { sessionId } = snapshot;
+  const known = { ...snapshot, steering: [] as Prompt[] };
+  const between = new PassThrough({ objectMode: true });
+  let turn: PassThrough | undefined;
+  let isLeaving = false;
+  let isHidden = coveredBy(snapshot.hiddenPaths);
+
+  /** A message fails only with the connection, and the end of that is reported once. */
+  const send = (sent: Promise<unknown>): void => void sent.catch(() => {});
+
+  function openTurn(): PassThrough {
+    return (turn = new PassThrough({ objectMode: true }));
+  }
+
+  async function* follow(
+    events: AsyncIterable<SessionEvent>,
+    signal?: AbortSignal,
+  ): AsyncGenerator<SessionEvent, void> {
+    const cancel = (): void => send(agent.notify('session/cancel', { sessionId }));
+    signal?.addEventListener('abort', cancel);
+    try {
+      yield* events;
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+    }
+  }
+
+  function start(params: { prompt: Prompt } | { shell: string }, signal?: AbortSignal): ReturnType<typeof follow> {
+    send(agent.notify(TERMINAL.turn, params));
+    return follow(openTurn(), signal);
+  }
+
+  function receive({ event, ...changes }: EventMessage): void {
+    Object.assign(known, changes);
+    if (changes.hiddenPaths) isHidden = coveredBy(changes.hiddenPaths);
+    if (event.type === 'status') known.status = event.status;
+    if (event.type === 'todos' && event.parentCallId === undefined) known.todos = event.todos;
+    if (event.type === 'exit') endTurn();
+    (turn ?? between).write(event);
+    if (event.type === 'turn_end' && event.parentCallId === undefined) endTurn();
+    isLeaving ||= event.type === 'exit';
+  }
+
+  function endTurn(): void {
+    turn?.end();
+    turn = undefined;
+  }
+
+  async function receiveAll(): Promise<void> {
+    for await (const message of messages) receive(message);
+    endTurn();
+    if (isLeaving) return;
+    between.write({ type: 'notice', level: 'error', text: 'The task has died. Attach again to go on with it.' });
+    between.write({ type: 'exit' });
+  }
+
+  const running = snapshot.turn && openTurn();
+  for (const event of snapshot.turn ?? []) running?.write(event);
+  void receiveAll();
+
+  return {
+    outlivesUi: true,
+    workspace: snapshot.workspace,
+    status: () => known.status,
+    todos: () => known.todos,
+    commands: () => known.commands,
+    replay: () => known.history,
+    running: (signal) => running && follow(running, signal),
+    prompt: (prompt, signal) => start({ prompt: asPrompt(prompt) }, signal),
+    shell: (shell, signal) => start({ shell }, signal),
+    steer(steering) {
+      const prompt = asPrompt(steering);
+      const answer = agent.request<{ isTaken: boolean }>(TERMINAL.steer, prompt);
+      // The turn may have ended while this was on its way. The words then go back into the editor.
+      send(answer.then(({ isTaken }) => isTaken || between.write({ type: 'draft', text: prompt.text })));
+    },
+    takeSteering: () => known.steering.splice(0),
+    setMode(mode) {
+      known.status = { ...known.status, mode };
+      send(agent.request('session/set_mode', { sessionId, modeId: mode }));
+    },
+    listFiles: async () => (await agent.request<{ files: string[] }>(TERMINAL.listFiles, {})).files,
+    isHidden: (file) => isHidden(file),
+    subscribe(listener) {
+      between.on('data', listener);
+      return () => void between.off('data', listener);
+    },
+    async close() {
+      isLeaving = true;
+      connection.close();
+    },
+  };
+}
+
+function asPrompt(prompt: string | Prompt): Prompt {
+  return typeof prompt === 'string' ? { text: prompt } : prompt;
+}

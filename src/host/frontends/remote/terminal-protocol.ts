@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import type { ApprovalRequest, Question, SessionEvent, Status, Todo, Workspace } from '../../../sdk/index.ts';
+import type { Prompt } from '../../session/contract.ts';
+
+/**
+ * claw's extension of ACP, for its own terminal UI. The standard updates lose what that UI draws, such as views and
+ * usage, so an attached terminal is sent the session's events as they are.
+ */
+export const TERMINAL = {
+  attach: '_claw/attach',
+  turn: '_claw/turn',
+  steer: '_claw/steer',
+  listFiles: '_claw/list_files',
+  stop: '_claw/stop',
+  event: '_claw/event',
+  approve: '_claw/approve',
+  ask: '_claw/ask',
+} as const;
+
+/** Raised when the messages below, or the events in them, change in a way that an older claw would misread. */
+export const TERMINAL_VERSION = 1;
+
+export interface CommandHint {
+  name: string;
+  description: string;
+  aliases?: string[];
+}
+
+/** The answer to `attach`. */
+export interface Snapshot {
+  sessionId: string;
+  workspace: Pick<Workspace, 'cwd' | 'projectStateDir'>;
+  status: Status;
+  todos: Todo[];
+  commands: CommandHint[];
+  /** Globs of what `@` must not complete. */
+  hiddenPaths: string[];
+  history: SessionEvent[];
+  /** The running turn's events so far. */
+  turn?: SessionEvent[];
+}
+
+export interface EventMessage {
+  event: SessionEvent;
+  /** With a turn's end: the steering that no step took, and the commands and hidden paths as they now are. */
+  steering?: Prompt[];
+  commands?: CommandHint[];
+  hiddenPaths?: string[];
+  /** With a change of conversation. */
+  history?: SessionEvent[];
+}
+
+/** Both ends are claw, at a version that they have agreed on, so the types are taken on trust. */
+const agreed = <T>(): z.ZodType<T> => z.custom<T>((value) => typeof value === 'object' && value !== null);
+
+export const attachParams = z.object({ version: z.number() });
+export const turnParams = z.union([z.object({ shell: z.string() }), z.object({ prompt: agreed<Prompt>() })]);
+export const steerParams = agreed<Prompt>();
+export const eventParams = agreed<EventMessage>();
+export const approveParams = agreed<ApprovalRequest>();
+export const askParams = agreed<Question>();

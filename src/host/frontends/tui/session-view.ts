@@ -1,0 +1,116 @@
+import path from 'node:path';
+import type { ChatSession } from './chat-session.ts';
+import { createCompletion } from './input/completion.ts';
+import type { Composer } from './input/composer.ts';
+import { PromptHistory } from './input/history.ts';
+import { SPINNER_STEP_MS } from './output/activity.ts';
+import { statusRows } from './output/status-line.ts';
+import { todoRows } from './output/todos.ts';
+import type { Transcript } from './output/transcript.ts';
+import { viewRows } from './output/views.ts';
+import type { PickerQuestion } from './questions/picker.ts';
+import { rememberLast } from './remember-last.ts';
+import type { Screen } from './terminal/screen.ts';
+import { indented, oneLine } from './text.ts';
+import { Conversation } from './turn-controller.ts';
+
+export interface Surface {
+  screen: Screen;
+  composer: Composer;
+  transcript: Transcript;
+  pick(question: PickerQuestion): Promise<string[] | undefined>;
+  exit(): void;
+}
+
+const MAX_PROGRESS_ROWS = 24;
+const MAX_TODO_ROWS = 7;
+
+/** The parts of the UI that need an open session. They load after the first frame. */
+export class Connection {
+  readonly conversation: Conversation;
+  /** The working directory's name. */
+  readonly folder: string;
+  readonly #session: ChatSession;
+  readonly #surface: Surface;
+  readonly #transcript: Transcript;
+  readonly #history: PromptHistory;
+  readonly #statusRows = rememberLast(statusRows);
+  readonly #spinner = setTimeout(() => this.#surface.screen.drawSoon(), SPINNER_STEP_MS).unref();
+
+  constructor(session: ChatSession, surface: Surface) {
+    this.#session = session;
+    this.#surface = surface;
+    this.folder = oneLine(path.basename(session.workspace.cwd));
+    this.#history = new PromptHistory(session.workspace.projectStateDir);
+    this.#transcript = surface.transcript;
+    this.conversation = new Conversation(session, this.#transcript, {
+      changed: () => surface.screen.drawSoon(),
+      beforeFrame: () => surface.screen.beforeFrame(),
+      idle: () => surface.screen.draw(),
+      draft: (text) => surface.composer.prepend(text),
+      exit: surface.exit,
+    });
+    surface.composer.connect(createCompletion(session), this.#history.list());
+  }
+
+  get survivesExit(): boolean {
+    return this.#session.outlivesUi === true;
+  }
+
+  start(prompts: string[]): void {
+    for (const text of prompts) this.#history.add(text);
+    this.conversation.start(prompts);
+    this.#surface.screen.draw();
+  }
+
+  submit(text: string): void {
+    this.#history.add(text);
+    this.conversation.submit(text);
+  }
+
+  /** What the turn is doing. It moves only while it is drawn, so no timer runs when claw is idle or waits for an answer. */
+  progressRows(width: number, height: number): string[] {
+    const maxRows = Math.min(MAX_PROGRESS_ROWS, height);
+    const { activity, todos } = this.conversation;
+    const isOpen = todos.some((todo) => todo.status !== 'completed');
+    const list = isOpen || activity ? todoRows(todos, width, Math.min(MAX_TODO_ROWS, maxRows >> 1)) : [];
+    if (activity === undefined) return list.length > 0 ? ['', ...list] : [];
+    this.#spinner.refresh();
+    const work = ['', ...activity.rows(todos, width, maxRows - list.length - 1), ...list];
+    return [...this.#transcript.liveRows(Math.max(1, maxRows - work.length)), ...work];
+  }
+
+  statusRows(width: number): string[] {
+    return this.#statusRows(this.conversation.status, width);
+  }
+
+  showKeys(rows: string[][]): void {
+    this.#transcript.section(indented(viewRows([{ type: 'table', rows }], this.#surface.screen.width - 2)));
+  }
+
+  async searchHistory(): Promise<void> {
+    const choices = this.#history.list().map((text) => ({ value: text, label: text }));
+    if (choices.length === 0) return this.#transcript.notice('info', 'There are no earlier prompts in this project.');
+    const [text] =
+      (await this.#surface.pick({ text: 'Earlier prompts', choices: choices.reverse(), searchable: true })) ?? [];
+    if (text === undefined) return;
+    this.#surface.composer.replace(text);
+    this.#surface.screen.draw();
+  }
+
+  async expandCall(): Promise<void> {
+    const calls = this.#transcript.calls.toReversed();
+    if (calls.length === 0) return this.#transcript.notice('info', 'There is no tool call to expand yet.');
+    const choices = calls.map(({ call, summary }) => ({ value: call.id, label: `${call.name} ${summary}` }));
+    const [id] = (await this.#surface.pick({ text: 'Expand a tool call', choices, searchable: true })) ?? [];
+    const chosen = calls.find(({ call }) => call.id === id);
+    if (chosen) this.#transcript.expand(chosen);
+  }
+
+  /** Resolves to what is left to tell the person. */
+  async close(): Promise<string | undefined> {
+    const farewell = this.#session.farewell?.();
+    await this.conversation.close();
+    return farewell;
+  }
+}

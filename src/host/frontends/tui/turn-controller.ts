@@ -1,0 +1,196 @@
+import { messageOf } from '../../../lib/errors.ts';
+import type { PermissionMode, SessionEvent, Status, Todo } from '../../../sdk/index.ts';
+import type { ChatSession, Turn } from './chat-session.ts';
+import { Activity } from './output/activity.ts';
+import { showHistory } from './output/replay.ts';
+import type { Transcript } from './output/transcript.ts';
+import { shellLineOf } from './shell-line.ts';
+import { Trickle } from './trickle.ts';
+
+export interface ConversationListener {
+  /** Something that is shown live is now different. */
+  changed?(): void;
+  /** Resolves when more text could be shown. Until then the turn is not read, and its deltas gather into one. */
+  beforeFrame?(): Promise<void> | undefined;
+  /** A turn has ended, and no other follows. */
+  idle(): void;
+  /** Gives text back for the person to edit. */
+  draft(text: string): void;
+  exit(): void;
+}
+
+const CYCLED_MODES: PermissionMode[] = ['workspace-write', 'prompt', 'read-only'];
+const CHANGE_NOTICES = {
+  clear: 'This is a new conversation.',
+  resume: 'Resumed.',
+  fork: 'This is now a copy of the conversation.',
+  rewind: 'The conversation was rewound.',
+};
+
+/** Runs what the person submits, a turn at a time, and keeps the state that is shown live. */
+export class Conversation {
+  status: Status;
+  todos: Todo[];
+  /** Set while a turn runs. */
+  activity: Activity | undefined;
+  readonly #session: ChatSession;
+  readonly #transcript: Transcript;
+  readonly #listener: ConversationListener;
+  /** A mode that asks less is in the cycle only if the person chose it in some other way. */
+  readonly #modes = new Set(CYCLED_MODES);
+  readonly #closing = new AbortController();
+  #steering: string[] = [];
+  #queued: string[] = [];
+  /** What was submitted while an interrupted turn winds up. */
+  #afterInterrupt: string[] = [];
+  #turn: { controller: AbortController; ended: Promise<void> } | undefined;
+
+  constructor(session: ChatSession, transcript: Transcript, listener: ConversationListener) {
+    this.#session = session;
+    this.#transcript = transcript;
+    this.#listener = listener;
+    this.status = session.status();
+    this.todos = session.todos();
+  }
+
+  /** What was submitted during the turn and has not been taken up. */
+  get waiting(): string[] {
+    return [...this.#steering, ...this.#queued, ...this.#afterInterrupt];
+  }
+
+  start([first, ...rest]: string[]): void {
+    showHistory(this.#session.replay(), this.#transcript);
+    this.#session.subscribe((event) => this.#handle(event));
+    const controller = new AbortController();
+    const running = this.#session.running?.(controller.signal);
+    if (running) this.#follow(running, controller, false);
+    if (first !== undefined) this.submit(first);
+    this.#queued.push(...rest);
+  }
+
+  submit(text: string): void {
+    if (this.#turn === undefined) return this.#run(text);
+    const command = /^\/([^\s/]+)(\s|$)/.exec(text)?.[1];
+    if (command !== undefined && this.#isImmediate(command)) {
+      void this.#runBesideTurn(text);
+    } else if (this.#turn.controller.signal.aborted) {
+      this.#afterInterrupt.push(text);
+    } else if (command !== undefined || shellLineOf(text) !== undefined) {
+      this.#queued.push(text);
+    } else {
+      this.#steering.push(text);
+      this.#session.steer(text);
+    }
+  }
+
+  interrupt(): void {
+    this.#queued.push(...this.#afterInterrupt.splice(0));
+    if (!this.#closing.signal.aborted) this.#turn?.controller.abort();
+  }
+
+  cycleMode(): void {
+    const modes = [...this.#modes.add(this.status.mode)];
+    this.#session.setMode(modes[(modes.indexOf(this.status.mode) + 1) % modes.length] ?? this.status.mode);
+    this.status = this.#session.status();
+  }
+
+  /** Ends the turn, so that its log is complete, and then the session. */
+  async close(): Promise<void> {
+    if (!this.#session.outlivesUi) this.interrupt();
+    this.#closing.abort();
+    if (!this.#session.outlivesUi) await this.#turn?.ended;
+    await this.#session.close();
+  }
+
+  #run(text: string): void {
+    const controller = new AbortController();
+    const command = shellLineOf(text);
+    this.#transcript.prompt(text);
+    if (command === undefined) return this.#follow(this.#session.prompt(text, controller.signal), controller, true);
+    this.#transcript.expectShellLine();
+    this.#follow(this.#session.shell(command, controller.signal), controller, true);
+  }
+
+  #isImmediate(typed: string): boolean {
+    const command = this.#session.commands().find(({ name, aliases }) => name === typed || aliases?.includes(typed));
+    return command?.immediate === true && this.#session.runCommand !== undefined;
+  }
+
+  async #runBesideTurn(text: string): Promise<void> {
+    this.#transcript.prompt(text);
+    try {
+      const { views = [], isError, exit } = (await this.#session.runCommand?.(text, this.#closing.signal)) ?? {};
+      this.status = this.#session.status();
+      this.#handle({ type: 'output', views, isError });
+      if (exit) this.#listener.exit();
+    } catch (error) {
+      this.#transcript.notice('error', messageOf(error));
+    }
+  }
+
+  #follow(turn: Turn, controller: AbortController, isPromptShown: boolean): void {
+    this.activity = new Activity(controller.signal);
+    const ended = this.#drain(turn, isPromptShown).then((isDone) => this.#goOn(isDone && !controller.signal.aborted));
+    this.#turn = { controller, ended };
+    this.#listener.changed?.();
+  }
+
+  /** Resolves to whether the turn ended well. */
+  async #drain(turn: Turn, isPromptShown: boolean): Promise<boolean> {
+    const trickle = new Trickle();
+    let isDone = false;
+    try {
+      for await (const event of turn) {
+        const isMain = event.parentCallId === undefined;
+        if (isMain && trickle.includes(event)) await this.#listener.beforeFrame?.();
+        if (isMain && event.type === 'turn_end') isDone = event.reason === 'done';
+        const isPrompt = isMain && event.type === 'prompt';
+        if (isPrompt && isPromptShown) {
+          isPromptShown = false;
+          continue;
+        }
+        // Any steering before this one was refused.
+        if (isPrompt) this.#steering.splice(0, this.#steering.indexOf(event.text) + 1);
+        this.#handle(event);
+      }
+    } catch (error) {
+      this.#transcript.notice('error', messageOf(error));
+    }
+    return isDone;
+  }
+
+  /** What still waits runs next. After an interrupt or a failure it goes back to the editor. */
+  #goOn(isDone: boolean): void {
+    if (this.#closing.signal.aborted) return;
+    const steering = this.#session.takeSteering().map((prompt) => prompt.text);
+    const waiting = [...(steering.length > 0 ? [steering.join('\n\n')] : []), ...this.#queued];
+    this.#turn = this.activity = undefined;
+    this.#steering = [];
+    this.#queued = isDone ? waiting : this.#afterInterrupt.splice(0);
+    this.status = this.#session.status();
+    if (!isDone && waiting.length > 0) this.#listener.draft(waiting.join('\n'));
+    const next = this.#queued.shift();
+    if (next === undefined) this.#listener.idle();
+    else this.#run(next);
+  }
+
+  #handle(event: SessionEvent): void {
+    this.#transcript.show(event);
+    this.activity?.track(event);
+    if (event.parentCallId === undefined) this.#update(event);
+    this.#listener.changed?.();
+  }
+
+  #update(event: SessionEvent): void {
+    if (event.type === 'status') this.status = event.status;
+    else if (event.type === 'todos') this.todos = event.todos;
+    else if (event.type === 'draft') this.#listener.draft(event.text);
+    else if (event.type === 'exit') this.#listener.exit();
+    else if (event.type === 'conversation') {
+      this.status = this.#session.status();
+      this.todos = this.#session.todos();
+      if (event.cause === 'resume') showHistory(this.#session.replay(), this.#transcript);
+      this.#transcript.notice('info', CHANGE_NOTICES[event.cause]);
+    }
+  }
+}

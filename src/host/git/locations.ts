@@ -1,0 +1,51 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
+import type { Workspace } from '../../sdk/index.ts';
+
+const PATH_SETTING = /^[ \t]*(hookspath|path)\s*=\s*"?([^"\r\n]*[^"\s])/gim;
+/** Includes may go round in a circle, through links. */
+const MAX_CONFIGS = 100;
+
+const textOf = (file: string): string => (statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '');
+
+/** In a worktree or submodule, `.git` is a file that names the git folder. */
+export function gitDirOf(root: string): string {
+  return path.resolve(root, /^gitdir: (.+)/.exec(textOf(path.join(root, '.git')))?.[1] ?? '.git');
+}
+
+/** A worktree's git folder lies two levels inside the one that holds the config. */
+export function commonGitDir(root: string): string {
+  return gitDirOf(root).replace(/\/worktrees\/(?!\.git$)[^/]+$/, '');
+}
+
+/** The checkout that a worktree was made from. For any other project, its own root. */
+export function mainCheckout(root: string): string {
+  const gitDir = commonGitDir(root);
+  return path.basename(gitDir) === '.git' ? path.dirname(gitDir) : root;
+}
+
+/** Git's hooks and config, and what stands in for them elsewhere: `.husky`, an included file, or a script that a hook links to. */
+export function gitFiles({ root, home }: Workspace): string[] {
+  const gitDir = commonGitDir(root);
+  const config = path.join(gitDir, 'config');
+  if (statOf(config) === undefined) return [];
+
+  const own = [path.join(home, '.gitconfig'), path.join(home, '.config/git/config')];
+  const configs = new Set([config, ...own]);
+  // Installing packages sets husky up, so its folder counts before git's config names it.
+  const hookFolders = [path.join(root, '.husky')];
+  for (const file of configs) {
+    for (const [, key = '', value = ''] of textOf(file).matchAll(PATH_SETTING)) {
+      if (key.toLowerCase() === 'path') configs.add(resolvePath(value, { cwd: path.dirname(file), home }));
+      // Husky's hooks are stubs that run the scripts in the folder above them.
+      else hookFolders.push(resolvePath(value.replace(/\/_$/, ''), { cwd: root, home }));
+    }
+    if (configs.size > MAX_CONFIGS) break;
+  }
+  const hooks = path.join(gitDir, 'hooks');
+  const entries = statOf(hooks)?.isDirectory() ? fs.readdirSync(hooks, { withFileTypes: true }) : [];
+  const links = entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => realPath(path.join(hooks, name)));
+  const files = [...configs, hooks, ...hookFolders, ...links];
+  return [...new Set(files)].filter((file) => !own.includes(file) && !isInside(root, file));
+}

@@ -1,0 +1,78 @@
+import { spawn } from 'node:child_process';
+import { messageOf } from '../../lib/errors.ts';
+import type { ExecResult, Workspace } from '../../sdk/index.ts';
+import { withoutCredentials } from '../processes/environment.ts';
+import { exitOf } from '../processes/exit.ts';
+import { findProgram } from '../processes/programs.ts';
+import { notStarted, runToEnd } from '../processes/run-to-end.ts';
+
+const TIMEOUT_MS = 30_000;
+
+const OVERRIDES = [
+  'core.fsmonitor=',
+  'core.hooksPath=/dev/null',
+  'core.alternateRefsCommand=true',
+  'diff.submodule=short',
+  'status.submoduleSummary=false',
+  'submodule.recurse=false',
+  'log.showSignature=false',
+  ...['gpg', 'gpg.x509', 'gpg.ssh'].map((section) => `${section}.program=false`),
+].flatMap((setting) => ['-c', setting]);
+
+/** Looking for changes inside a submodule would run git there, under that folder's own config. */
+const NO_SUBMODULES = '--ignore-submodules=dirty';
+const PLAIN_DIFF = ['--no-ext-diff', '--no-textconv', NO_SUBMODULES];
+const FLAGS: Record<string, string[]> = {
+  status: [NO_SUBMODULES],
+  diff: PLAIN_DIFF,
+  log: PLAIN_DIFF,
+  show: PLAIN_DIFF,
+  'diff-files': PLAIN_DIFF,
+  'diff-index': PLAIN_DIFF,
+};
+
+/**
+ * Filters and drivers have names of the config's own choosing, so git is first asked for them. A shell does both steps
+ * because it starts a program in a fraction of the time that Node takes.
+ */
+const SCRIPT = String.raw`
+git=$1 folder=$2
+shift 2
+set -f
+IFS='
+'
+programs='^(filter\..*\.(clean|smudge|process|required)|diff\..*\.(textconv|command)|merge\..*\.driver|hook\..*\.command)$'
+for key in $(LC_ALL=C "$git" -C "$folder" config --name-only --get-regexp "$programs" 2>/dev/null); do
+  case $key in
+    *=*) echo "claw does not run git here: it cannot switch off $key in the git config." >&2; exit 128 ;;
+    *.textconv) set -- -c "$key=cat" "$@" ;;
+    *) set -- -c "$key=" "$@" ;;
+  esac
+done
+exec "$git" -C "$folder" --no-pager "$@"`;
+
+/** Runs git so that the folder's config starts no program. `args` may begin with `-C <folder>` and `-c <setting>`. */
+export async function readGit(workspace: Workspace, args: readonly string[]): Promise<ExecResult> {
+  const git = findProgram('git', workspace);
+  if (!git) return notStarted('git is not installed.');
+  const [folder = '.', rest] = args[0] === '-C' ? [args[1], args.slice(2)] : ['.', args];
+  const at = rest.findIndex((arg, index) => !arg.startsWith('-') && rest[index - 1] !== '-c');
+  const guarded = rest.toSpliced(at + 1, 0, ...(FLAGS[rest[at] ?? ''] ?? []));
+  // GIT_CONFIG would show the first step another config than the second obeys.
+  const { GIT_CONFIG: _unset, ...env } = withoutCredentials(workspace.env);
+  try {
+    // Not execa: this runs before the first request, and is over before execa would have loaded.
+    const child = spawn('/bin/sh', ['-c', SCRIPT, 'sh', git, folder, ...OVERRIDES, ...guarded], {
+      cwd: workspace.cwd,
+      env: { ...env, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' },
+      detached: true,
+    });
+    const { pid, stdin, stdout, stderr } = child;
+    const stop = async (): Promise<void> => {
+      if (pid && child.exitCode === null && child.signalCode === null) process.kill(-pid, 'SIGKILL');
+    };
+    return await runToEnd({ pid, stdin, stdout, stderr, exited: exitOf(child), stop }, { timeoutMs: TIMEOUT_MS });
+  } catch (error) {
+    return notStarted(messageOf(error));
+  }
+}

@@ -1,0 +1,142 @@
+import { randomId } from '../../lib/random-id.ts';
+import type { Reply, Spending } from '../../sdk/index.ts';
+import { addRequest, NO_SPENDING } from '../model/spending.ts';
+import type { Secrets } from '../secrets/index.ts';
+import type { Entry, Fact, Header } from './entries.ts';
+import { History } from './history.ts';
+import { activeBranch, readLog } from './log-reader.ts';
+import { LogWriter } from './log-writer.ts';
+import { maskFact } from './mask-fact.ts';
+
+const TITLE_LENGTH = 120;
+const WORTH_A_FILE = new Set<Fact['type']>(['prompt', 'compaction', 'jump']);
+
+export interface Origin {
+  entries: readonly Entry[];
+  /** Whether the file holds them already, in which case the caller has claimed it. */
+  isStored: boolean;
+  /** A subagent's parent, which is charged with what it spends. */
+  parent?: Conversation;
+  secrets: Secrets;
+}
+
+/** A log with its history. A fact enters the history only after it is in the log. */
+export class Conversation {
+  readonly header: Header;
+  readonly file: string;
+  readonly secrets: Secrets;
+  history: History = new History();
+  /** Over every branch, since a rewind refunds nothing. */
+  spending: Spending = NO_SPENDING;
+  readonly #writer: LogWriter;
+  readonly #parent: Conversation | undefined;
+  #lastId: string | null = null;
+  /** A new conversation or a copy gets a file once something happens in it. Until then its entries wait here. */
+  #unwritten: Entry[] | undefined;
+  #heldNotes: string[] | undefined;
+  #isClosed = false;
+
+  constructor(file: string, header: Header, { entries, isStored, parent, secrets }: Origin) {
+    this.secrets = secrets;
+    this.#parent = parent;
+    this.file = file;
+    this.header = header;
+    this.#writer = new LogWriter(file, isStored);
+    this.#unwritten = isStored ? undefined : [...entries];
+    this.#load(entries);
+  }
+
+  get position(): string {
+    return this.#lastId ?? '';
+  }
+
+  record(fact: Fact, parentId: string | null = this.#lastId): string {
+    const entry: Entry = { id: randomId(), parentId, at: Date.now(), ...maskFact(fact, this.secrets) };
+    if (this.#unwritten === undefined) this.#writer.append([entry]);
+    else if (WORTH_A_FILE.has(fact.type)) this.#createFile([...this.#unwritten, entry]);
+    else this.#unwritten.push(entry);
+    this.#lastId = entry.id;
+    this.history.apply(entry);
+    this.#count(entry);
+    return entry.id;
+  }
+
+  /** Records as the model's words a text that no request of this conversation gave in full. */
+  recordText(model: string, text: string): Reply {
+    const content = [{ type: 'text' as const, text }];
+    const reply: Reply = {
+      id: randomId(),
+      model,
+      content,
+      stopReason: 'end_turn',
+      usage: NO_SPENDING.usage,
+      costUsd: 0,
+    };
+    this.record({ type: 'reply', reply });
+    return reply;
+  }
+
+  /** Logs the cost of a request that leaves no reply in this history. */
+  charge({ usage, costUsd }: Pick<Reply, 'usage' | 'costUsd'>): void {
+    this.record({ type: 'spend', usage, costUsd });
+  }
+
+  /** Tells the model something with the next request. */
+  note(text: string): void {
+    if (this.#isClosed) return;
+    if (this.#heldNotes === undefined) this.record({ type: 'note', text });
+    else this.#heldNotes.push(text);
+  }
+
+  /** A note that arrives during a request must follow the reply, whose signatures bind what was really sent. */
+  holdNotes(): () => void {
+    const held: string[] = (this.#heldNotes = []);
+    return () => {
+      this.#heldNotes = undefined;
+      for (const text of held) this.note(text);
+    };
+  }
+
+  /** Read from disk, since memory holds only the present context. */
+  entries(): readonly Entry[] {
+    return this.#unwritten ?? readLog(this.file).entries;
+  }
+
+  /** Goes back to just after an entry, or with null to the start. */
+  jumpTo(entryId: string | null): void {
+    this.record({ type: 'jump' }, entryId);
+    this.#load(this.entries());
+  }
+
+  /** Gives a copy its file now. */
+  save(): void {
+    if (this.#unwritten?.some(({ type }) => type === 'prompt')) this.#createFile(this.#unwritten);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#writer.close();
+  }
+
+  #createFile(entries: readonly Entry[]): void {
+    const title = entries.find((entry) => entry.type === 'prompt')?.text ?? '';
+    this.header.title = title.trimStart().slice(0, TITLE_LENGTH).replaceAll(/\s+/g, ' ').toWellFormed();
+    this.#writer.append([this.header, ...entries]);
+    this.#unwritten = undefined;
+  }
+
+  #load(entries: readonly Entry[]): void {
+    this.history = new History();
+    this.spending = NO_SPENDING;
+    this.#lastId = entries.at(-1)?.id ?? null;
+    for (const entry of activeBranch(entries)) this.history.apply(entry);
+    for (const entry of entries) this.#count(entry);
+  }
+
+  #count(fact: Fact): void {
+    const spent = fact.type === 'reply' ? fact.reply : fact.type === 'spend' ? fact : undefined;
+    if (spent === undefined) return;
+    this.spending = addRequest(this.spending, spent);
+    this.#parent?.charge(spent);
+  }
+}

@@ -1,0 +1,115 @@
+import * as z from 'zod';
+import { once } from '../../lib/async/once.ts';
+import type { AssistantBlock, ContentBlock, Json, JsonObject, StopReason, View } from '../../sdk/index.ts';
+
+export const LOG_VERSION = 1;
+
+/** Blocks and views are checked for their outline only: they are replayed byte for byte, unknown types included. */
+function tagged<T>(): z.ZodType<T> {
+  return z.custom<T>((value) => typeof value === 'object' && value !== null && 'type' in value);
+}
+
+/** Only reading a log needs them. */
+export const logSchemas = once(() => {
+  const header = z.object({
+    type: z.literal('session'),
+    version: z.int(),
+    id: z.string(),
+    cwd: z.string(),
+    title: z.string(),
+    createdAt: z.number(),
+  });
+
+  const blocks = z.array(tagged<ContentBlock>());
+  /** Real paths with a fingerprint of the content that the model saw. */
+  const seen = z.record(z.string(), z.string()).optional();
+  /** Each prompt section's key with a checksum of the text that the model was last told. */
+  const sections = z.record(z.string(), z.number());
+  const tools = z.array(
+    z.object({
+      name: z.string(),
+      description: z.string(),
+      input_schema: z.custom<JsonObject>(),
+      defer_loading: z.boolean().optional(),
+    }),
+  );
+  const spending = {
+    usage: z.object({
+      input_tokens: z.number(),
+      output_tokens: z.number(),
+      cache_creation_input_tokens: z.number(),
+      cache_read_input_tokens: z.number(),
+    }),
+    costUsd: z.number().nullable(),
+  };
+
+  const fact = z.discriminatedUnion('type', [
+    // The prefix of every request from here on.
+    z.object({ type: z.literal('briefing'), model: z.string(), system: z.array(z.string()), tools, sections }),
+    // Tools that a call loaded. Deferred ones take effect through references in that call's result.
+    z.object({ type: z.literal('tools'), callId: z.string(), tools }),
+    z.object({ type: z.literal('prompt'), text: z.string(), blocks, seen, steering: z.boolean().optional() }),
+    z.object({ type: z.literal('note'), text: z.string(), sections: sections.optional() }),
+    z.object({
+      type: z.literal('reply'),
+      reply: z.object({
+        id: z.string(),
+        model: z.string(),
+        content: z.array(tagged<AssistantBlock>()),
+        stopReason: z.custom<StopReason>((value) => typeof value === 'string'),
+        ...spending,
+      }),
+    }),
+    z.object({ type: z.literal('started'), callId: z.string() }),
+    z.object({
+      type: z.literal('result'),
+      callId: z.string(),
+      summary: z.string(),
+      result: z.object({
+        content: blocks,
+        isError: z.boolean(),
+        views: z.array(tagged<View>()),
+        durationMs: z.number(),
+      }),
+      seen,
+    }),
+    // `summary` replaces all but the last `keep` messages, whose texts are cut to `clip` characters if it is set.
+    z.object({
+      type: z.literal('compaction'),
+      summary: z.string(),
+      keep: z.int(),
+      clip: z.int().optional(),
+      tokensBefore: z.number(),
+    }),
+    // The images and documents so far are left out from here on, since the server refused one.
+    z.object({ type: z.literal('media_dropped') }),
+    // The person chose this model.
+    z.object({ type: z.literal('model'), model: z.string() }),
+    z.object({ type: z.literal('state'), plugin: z.string(), key: z.string(), value: z.custom<Json>() }),
+    z.object({
+      type: z.literal('todos'),
+      todos: z.array(
+        z.object({
+          content: z.string(),
+          activeForm: z.string(),
+          status: z.enum(['pending', 'in_progress', 'completed']),
+        }),
+      ),
+    }),
+    // A request outside the history: a subagent's, a summary, a draft, or one whose stream broke off.
+    z.object({ type: z.literal('spend'), ...spending }),
+    // A rewind. Its parent is the point that the conversation went back to.
+    z.object({ type: z.literal('jump') }),
+  ]);
+
+  const link = z.object({ id: z.string(), parentId: z.string().nullable(), at: z.number() });
+
+  return { header, fact, link };
+});
+
+type Parsed<Name extends keyof ReturnType<typeof logSchemas>> = z.output<ReturnType<typeof logSchemas>[Name]>;
+
+export type Header = Parsed<'header'>;
+export type Fact = Parsed<'fact'>;
+export type FactOf<Type extends Fact['type']> = Extract<Fact, { type: Type }>;
+export type Entry = Fact & Parsed<'link'>;

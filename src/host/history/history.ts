@@ -1,0 +1,122 @@
+import type { ContentBlock, Json, Reply, Todo } from '../../sdk/index.ts';
+import type { ToolSpec } from '../model/contract.ts';
+import { inputTokens } from '../model/spending.ts';
+import type { Fact, FactOf } from './entries.ts';
+import { estimateBlocks, estimateMessages, estimateText } from './tokens.ts';
+import { Transcript } from './transcript.ts';
+
+/** What the log's facts add up to. It holds only the present context, so its size is level over a long task. */
+export class History {
+  readonly transcript: Transcript = new Transcript();
+  /** The model that the prefix was made for. Absent when a new briefing is due. */
+  briefedModel: string | undefined;
+  chosenModel: string | undefined;
+  system: readonly string[] = [];
+  tools: readonly ToolSpec[] = [];
+  sections: Readonly<Record<string, number>> = {};
+  /** The person's latest prompt, and what they typed to steer it. */
+  request: string[] = [];
+  todos: Todo[] = [];
+  /** The size of the next request: the last measurement, and an estimate of what came after it. */
+  tokens = 0;
+  /** The size of the first request after the latest compaction, which is about the least that another would leave. */
+  compactedTokens: number | undefined = 0;
+  readonly seen: Map<string, string> = new Map();
+  /** The notes since the latest compaction. */
+  readonly notes: Set<string> = new Set();
+  readonly #references = new Map<string, string[]>();
+  readonly #state = new Map<string, Json>();
+
+  stateOf(plugin: string, key: string): Json | undefined {
+    return this.#state.get(`${plugin}\0${key}`);
+  }
+
+  apply(fact: Fact): void {
+    switch (fact.type) {
+      case 'briefing':
+        ({ model: this.briefedModel, system: this.system, tools: this.tools, sections: this.sections } = fact);
+        this.transcript.unbind();
+        return this.#estimate();
+      case 'tools':
+        return this.#addTools(fact);
+      case 'prompt':
+        this.request = fact.steering ? [...this.request, fact.text] : [fact.text];
+        this.#see(fact.seen);
+        return this.#addUser([...fact.blocks, { type: 'text', text: fact.text }]);
+      case 'note':
+        this.sections = fact.sections ?? this.sections;
+        this.notes.add(fact.text);
+        return this.#addUser([{ type: 'text', text: `<claw-note>\n${fact.text}\n</claw-note>` }]);
+      case 'reply':
+        return this.#addReply(fact.reply);
+      case 'started':
+        return this.transcript.markStarted(fact.callId);
+      case 'result':
+        return this.#addResult(fact);
+      case 'compaction':
+        this.transcript.compact(fact.summary, fact.keep, fact.clip);
+        // The cache is lost anyway, so this is the moment to bring the system prompt up to date.
+        this.briefedModel = undefined;
+        this.compactedTokens = undefined;
+        this.notes.clear();
+        return this.#estimate();
+      case 'media_dropped':
+        this.transcript.dropMedia();
+        return this.#estimate();
+      case 'model':
+        return void (this.chosenModel = fact.model);
+      case 'state':
+        return void this.#state.set(`${fact.plugin}\0${fact.key}`, fact.value);
+      case 'todos':
+        return void (this.todos = fact.todos);
+      case 'spend':
+      case 'jump':
+    }
+  }
+
+  #addTools({ callId, tools }: FactOf<'tools'>): void {
+    const added = tools.filter(({ name }) => !this.tools.some((tool) => tool.name === name));
+    this.tools = [...this.tools, ...added];
+    if (added.some((tool) => !tool.defer_loading)) this.transcript.unbind();
+    this.#references.set(
+      callId,
+      tools.map(({ name }) => name),
+    );
+    this.tokens += estimateText(JSON.stringify(added));
+  }
+
+  #addUser(blocks: ContentBlock[]): void {
+    this.transcript.addUser(blocks);
+    this.tokens += estimateBlocks(blocks);
+  }
+
+  #addReply({ content, usage }: Reply): void {
+    this.transcript.addAssistant(content);
+    const measured = inputTokens(usage);
+    this.compactedTokens ??= measured || this.tokens;
+    // Some servers report no usage, and neither does an interrupted reply.
+    this.tokens = measured > 0 ? measured + usage.output_tokens : this.tokens + estimateBlocks(content);
+  }
+
+  #addResult({ callId, result, seen }: FactOf<'result'>): void {
+    const known =
+      this.#references
+        .get(callId)
+        ?.filter((name) => this.tools.some((tool) => tool.name === name && tool.defer_loading)) ?? [];
+    const content =
+      known.length > 0 ? known.map((tool_name) => ({ type: 'tool_reference' as const, tool_name })) : result.content;
+    this.#references.delete(callId);
+    this.transcript.addResult(callId, content, result.isError);
+    this.tokens += estimateBlocks(content);
+    this.#see(seen);
+  }
+
+  #see(files: Record<string, string> = {}): void {
+    for (const [file, fingerprint] of Object.entries(files)) this.seen.set(file, fingerprint);
+  }
+
+  #estimate(): void {
+    const prefix = estimateText(this.system.join('')) + estimateText(JSON.stringify(this.tools));
+    this.tokens = prefix + estimateMessages(this.transcript.messages());
+  }
+}

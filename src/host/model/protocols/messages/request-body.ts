@@ -1,0 +1,105 @@
+import type { Messages } from '@anthropic-ai/sdk/resources/messages';
+import type { Effort } from '../../../../sdk/effort.ts';
+import type { Message, ModelInfo } from '../../../../sdk/index.ts';
+import { factsOf } from '../../catalog.ts';
+import type { ModelRequest, ToolSpec } from '../../contract.ts';
+import { encodeHistory, wellFormedJson } from './encoded-history.ts';
+
+type CacheControl = Messages.CacheControlEphemeral;
+
+/** Of the API's four cache breakpoints, two go to the system prompt and two to the history. */
+const SYSTEM_BREAKPOINTS = 2;
+/** How an encoded message ends: with its last block, its content and itself. */
+const MESSAGE_END = '}]}';
+const MIN_THINKING_BUDGET = 1024;
+
+/** The JSON of a request, in pieces. What earlier requests held is not encoded again. */
+export function encodeRequest(request: ModelRequest, model: ModelInfo): Buffer[] {
+  const cacheControl = cacheControlFor(request, model);
+  const hasTools = request.tools.length > 0 || Boolean(request.serverTools?.length);
+  const options = {
+    model: model.id,
+    max_tokens: model.maxOutputTokens,
+    stream: true,
+    ...reasoning(model, request.effort),
+    tool_choice: hasTools && request.toolChoice ? { type: request.toolChoice } : undefined,
+  };
+  return [
+    Buffer.from(wellFormedJson(options).slice(0, -1)),
+    ...(hasTools ? [toolsField(request)] : []),
+    systemField(request.system, cacheControl),
+    Buffer.from(',"messages":['),
+    ...history(request.messages, cacheControl),
+    Buffer.from(']}'),
+  ];
+}
+
+function cacheControlFor({ cacheTtl }: ModelRequest, model: ModelInfo): CacheControl | undefined {
+  if (cacheTtl === undefined) return undefined;
+  const keepsAnHour = model.provider !== 'bedrock' || (factsOf(model.id)?.generation ?? 0) >= 4.5;
+  return cacheTtl === '1h' && keepsAnHour ? { type: 'ephemeral', ttl: '1h' } : { type: 'ephemeral' };
+}
+
+/** Thinking and effort, in the form that the model takes. A model that is not Claude gets neither. */
+function reasoning(
+  model: ModelInfo,
+  effort: Effort | undefined,
+): Pick<Messages.MessageCreateParams, 'thinking' | 'output_config'> {
+  const facts = factsOf(model.id);
+  if (facts === undefined) return {};
+  if (facts.generation >= 4.6) {
+    const level = effort === 'xhigh' && facts.generation < 4.7 ? 'high' : effort;
+    return { thinking: { type: 'adaptive', display: 'summarized' }, output_config: level && { effort: level } };
+  }
+  const share = { low: 1 / 16, medium: 1 / 8, high: 1 / 4, xhigh: 1 / 2, max: 3 / 4 }[effort ?? 'high'];
+  const budget_tokens = Math.floor(model.maxOutputTokens * share);
+  return budget_tokens < MIN_THINKING_BUDGET ? {} : { thinking: { type: 'enabled', budget_tokens } };
+}
+
+const encodedTools = new WeakMap<readonly ToolSpec[], Buffer>();
+
+function toolsField({ tools, serverTools }: ModelRequest): Buffer {
+  const encode = (list: readonly object[]): Buffer => Buffer.from(`,"tools":${wellFormedJson(list)}`);
+  if (serverTools?.length) return encode([...tools, ...serverTools]);
+  const bytes = encodedTools.get(tools) ?? encode(tools);
+  encodedTools.set(tools, bytes);
+  return bytes;
+}
+
+const encodedSystems = new WeakMap<readonly string[], { mark: string; bytes: Buffer }>();
+
+function systemField(system: readonly string[], cacheControl: CacheControl | undefined): Buffer {
+  const mark = JSON.stringify(cacheControl ?? null);
+  const known = encodedSystems.get(system);
+  if (known?.mark === mark) return known.bytes;
+  const blocks = system
+    .filter((text) => text.trim() !== '')
+    .map((text, index) => ({
+      type: 'text',
+      text,
+      cache_control: index < SYSTEM_BREAKPOINTS ? cacheControl : undefined,
+    }));
+  const bytes = Buffer.from(blocks.length === 0 ? '' : `,"system":${wellFormedJson(blocks)}`);
+  encodedSystems.set(system, { mark, bytes });
+  return bytes;
+}
+
+function history(messages: readonly Message[], cacheControl: CacheControl | undefined): Buffer[] {
+  const { bytes, ends } = encodeHistory(messages);
+  if (cacheControl === undefined) return [bytes];
+  const mark = Buffer.from(`,"cache_control":${JSON.stringify(cacheControl)}`);
+  const cuts = breakpoints(messages).map((index) => (ends[index] ?? 0) - MESSAGE_END.length);
+  return [...cuts.flatMap((cut, index) => [bytes.subarray(cuts[index - 1], cut), mark]), bytes.subarray(cuts.at(-1))];
+}
+
+/**
+ * The messages that end this request and the one before it. The API looks back only 20 blocks for a cache entry,
+ * so without the earlier mark a step with many calls would miss all that the last request wrote.
+ */
+function breakpoints(messages: readonly Message[]): number[] {
+  const lastPromptBefore = (end: number): number =>
+    messages.findLastIndex(({ role, content }, index) => index < end && role === 'user' && content.length > 0);
+  const latest = lastPromptBefore(messages.length);
+  const answer = messages.findLastIndex(({ role }, index) => index < latest && role === 'assistant');
+  return [lastPromptBefore(answer), latest].filter((index) => index !== -1);
+}

@@ -1,0 +1,96 @@
+// Turns a loaded plugin into the tools, commands and hooks that the rest of the host calls.
+import { messageOf } from '../../lib/errors.ts';
+import { signatureOf } from '../../lib/schema/fields.ts';
+import type { CommandManifest, HookEvent, JsonObject, ToolContext, ToolOutput } from '../../sdk/index.ts';
+import type { CallContext, RegisteredCommand, RegisteredHook, RegisteredTool } from './contract.ts';
+import type { LoadedPlugin } from './loaded-plugin.ts';
+import { CrashError } from './pool/crash-error.ts';
+import { splitArguments, usageOf } from './runner/command-line.ts';
+import type { ToolDescription } from './runner/describe.ts';
+import type { Job, JobContext, JobResult } from './runner/job.ts';
+
+export interface Usage {
+  calls: number;
+  totalMs: number;
+  crashes: number;
+}
+
+export interface BoundPlugin {
+  loaded: LoadedPlugin;
+  usage: Usage;
+  tools: RegisteredTool[];
+  commands: RegisteredCommand[];
+  hooks: Map<HookEvent, RegisteredHook<HookEvent>>;
+}
+
+type Run = (job: Job, context: Omit<JobContext, 'options'>) => Promise<JobResult>;
+
+export function bindPlugin(loaded: LoadedPlugin, usage: Usage = { calls: 0, totalMs: 0, crashes: 0 }): BoundPlugin {
+  const { name: plugin, tools, commands, hooks } = loaded.description;
+  const { prepare } = loaded;
+  function blame(error: unknown): never {
+    if (!(error instanceof CrashError)) throw error;
+    usage.crashes++;
+    throw new Error(`The plugin ${plugin} ${error.message}.`, { cause: error });
+  }
+  const run: Run = async (job, context) => {
+    const startedAt = performance.now();
+    try {
+      return await loaded.run(job, context).catch(blame);
+    } finally {
+      usage.calls += 'inputs' in job ? job.inputs.length : 1;
+      usage.totalMs += performance.now() - startedAt;
+    }
+  };
+  const bindHook = (event: HookEvent): RegisteredHook<HookEvent> => ({
+    plugin,
+    run: async (input, context) => (await run({ kind: 'hook', event, input }, context)).reply,
+  });
+  return {
+    loaded,
+    usage,
+    tools: tools.map((tool) => ({
+      ...bindTool(tool, loaded, run),
+      prepare: prepare && ((signal) => prepare(tool.manifest.name, signal).catch(blame)),
+    })),
+    commands: commands.map((command) => bindCommand(command, run)),
+    hooks: new Map(hooks.map((event) => [event, bindHook(event)])),
+  };
+}
+
+function bindTool({ manifest, methods }: ToolDescription, loaded: LoadedPlugin, run: Run): RegisteredTool {
+  const tool = manifest.name;
+  async function runMany(inputs: JsonObject[], context: CallContext<ToolContext>): Promise<ToolOutput[]> {
+    try {
+      const { outputs = [] } = await run({ kind: 'run', tool, inputs }, context);
+      if (outputs.length === inputs.length) return outputs;
+      throw new Error(`${tool} gave ${outputs.length} results for ${inputs.length} calls.`);
+    } catch (error) {
+      return inputs.map(() => ({ content: messageOf(error), isError: true }));
+    }
+  }
+  const preview: RegisteredTool['preview'] = async (input, context) =>
+    (await run({ kind: 'preview', tool, inputs: [input] }, context)).views ?? [];
+  return {
+    manifest,
+    async validate(input) {
+      const result = await loaded.validate(tool, input);
+      if (result.ok) return result;
+      return { ok: false, problem: `${result.problem}. ${tool} takes ${signatureOf(manifest.inputSchema)}.` };
+    },
+    run: async (input, context) => (await runMany([input], context))[0]!,
+    runMany: methods.includes('runMany') ? runMany : undefined,
+    preview: methods.includes('preview') ? preview : undefined,
+  };
+}
+
+function bindCommand(manifest: CommandManifest, run: Run): RegisteredCommand {
+  return {
+    manifest,
+    async run(line, context) {
+      const args = splitArguments(manifest, line);
+      const job: Job = { kind: 'command', command: manifest.name, args, usage: usageOf(manifest) };
+      return (await run(job, context)).command ?? {};
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { PACKAGE_ROOT } from '../../lib/installation.ts';
+import { validate } from '../../lib/schema/validate.ts';
+import type { Tool, Workspace } from '../../sdk/index.ts';
+import type { BuiltInDescription } from './built-ins.entry.ts';
+import type { LoadedPlugin } from './loaded-plugin.ts';
+import { loadBuiltIn } from './pool/built-in-modules.ts';
+import type { PoolLease } from './pool/host-pool.ts';
+import { partNamed, runJob, type Job } from './runner/job.ts';
+
+/** As the build wrote them. */
+export function builtInDescriptions(): BuiltInDescription[] {
+  return JSON.parse(fs.readFileSync(path.join(PACKAGE_ROOT, 'dist/built-ins.json'), 'utf8')) as BuiltInDescription[];
+}
+
+export async function loadBuiltIns(workspace: Workspace, pool: PoolLease): Promise<LoadedPlugin[]> {
+  return Promise.all(builtInDescriptions().map((description) => builtInPlugin(description, workspace, pool)));
+}
+
+/** A tool's or command's code loads when it is first called. Safe tools run in the pool, and the rest on this thread. */
+async function builtInPlugin(
+  description: BuiltInDescription,
+  workspace: Workspace,
+  pool: PoolLease,
+): Promise<LoadedPlugin> {
+  const toolModule = (name: string): string => description.toolModules[name] ?? description.module;
+  const loadTool = async (name: string): Promise<Tool> => partNamed((await loadBuiltIn(toolModule(name))).tools, name);
+  function moduleFor(job: Job): string {
+    if (job.kind === 'hook') return description.module;
+    return job.kind === 'command'
+      ? (description.commandModules[job.command] ?? description.module)
+      : toolModule(job.tool);
+  }
+
+  const manifests = description.tools.map(({ manifest }) => manifest);
+  const conditional = description.tools.filter(({ methods }) => methods.includes('unavailable'));
+  const [plugin, ...tools] = await Promise.all([
+    description.isEager ? loadBuiltIn(description.module) : undefined,
+    ...conditional.map(({ manifest }) => loadTool(manifest.name)),
+  ]);
+  return {
+    description,
+    source: 'built-in',
+    start: plugin?.start?.bind(plugin),
+    sections: plugin?.sections?.bind(plugin),
+    availability: new Map(tools.map((tool) => [tool.name, tool])),
+    validate: async (tool, input) => validate((await loadTool(tool)).inputSchema, input),
+    async run(job, callContext) {
+      const [builtIn, context] = [moduleFor(job), { ...callContext, options: {} }];
+      const tool = job.kind === 'run' ? partNamed(manifests, job.tool) : undefined;
+      if (!tool?.concurrencySafe || tool.inHost) return runJob(await loadBuiltIn(builtIn), job, context);
+      const threads = await pool.get();
+      if (tool.requiredPermission === 'read-only' && !tool.env) return threads.runShared({ builtIn, job, context });
+      const env = Object.fromEntries((tool.env ?? []).map((name) => [name, workspace.env[name]]));
+      return threads.runAlone({ builtIn, env, job, context });
+    },
+  };
+}

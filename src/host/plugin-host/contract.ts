@@ -1,0 +1,73 @@
+import type { Validation } from '../../lib/schema/validate.ts';
+import type {
+  CommandManifest,
+  CommandOutput,
+  Context,
+  HookEvent,
+  HookInputs,
+  HookReply,
+  Host,
+  JsonObject,
+  PluginsApi,
+  PromptSection,
+  ToolContext,
+  ToolManifest,
+  ToolOutput,
+  View,
+  Workspace,
+} from '../../sdk/index.ts';
+import type { Config } from '../config/contract.ts';
+import type { Permissions } from '../permissions/contract.ts';
+import type { Processes } from '../sandbox/options.ts';
+import type { WriteTracker } from '../watched-files/contract.ts';
+
+export interface RegistryServices {
+  workspace: Workspace;
+  config: Config;
+  permissions: Permissions;
+  processes: Processes;
+  /** Absent where no plugin is called. */
+  writes?: WriteTracker;
+}
+
+/** The registry adds the plugin's options to a context. */
+export type CallContext<C extends Context = Context> = Omit<C, 'options'>;
+
+/** A tool wherever it runs: in the host, the pool or a plugin's process. An abort stops it in stages, and a throw or a crash is an error output. */
+export interface RegisteredTool {
+  manifest: ToolManifest;
+  validate(input: JsonObject): Validation | Promise<Validation>;
+  /** Starts the tool's process, which is no part of the tool's own time. It rejects with a message for the model. */
+  prepare?(signal: AbortSignal): Promise<void>;
+  run(input: JsonObject, context: CallContext<ToolContext>): Promise<ToolOutput>;
+  runMany?(inputs: JsonObject[], context: CallContext<ToolContext>): Promise<ToolOutput[]>;
+  preview?(input: JsonObject, context: CallContext<ToolContext>): Promise<View[]>;
+}
+
+export interface RegisteredCommand {
+  manifest: CommandManifest;
+  /** Splits and validates `line`, the text after the command's name. */
+  run(line: string, context: CallContext): Promise<CommandOutput>;
+}
+
+export interface RegisteredHook<Event extends HookEvent> {
+  plugin: string;
+  run(input: HookInputs[Event], context: CallContext): Promise<HookReply | void>;
+}
+
+export interface Registry {
+  api: PluginsApi;
+  /** Loads the configured plugins' manifests, and runs each `start`. A plugin that fails is reported and left out. */
+  start(host: Host): Promise<void>;
+  /** In a stable order. */
+  tools(): RegisteredTool[];
+  /** By name or alias. */
+  findTool(name: string): RegisteredTool | undefined;
+  commands(): RegisteredCommand[];
+  findCommand(name: string): RegisteredCommand | undefined;
+  hooks<Event extends HookEvent>(event: Event): RegisteredHook<Event>[];
+  sections(): Promise<PromptSection[]>;
+  /** A hint that tool calls are likely soon. */
+  warm(): void;
+  close(): Promise<void>;
+}

@@ -1,0 +1,23 @@
+import { validate } from '../../lib/schema/validate.ts';
+import type { Plugin } from '../../sdk/index.ts';
+import type { LoadedPlugin } from './loaded-plugin.ts';
+import { describePlugin } from './runner/describe.ts';
+import { partNamed, runJob } from './runner/job.ts';
+
+/** A plugin that was given to `register`. It runs on the host's main thread. */
+export function inHostPlugin(plugin: Plugin): LoadedPlugin {
+  const description = describePlugin(plugin);
+  return {
+    description,
+    source: 'session',
+    validate: (tool, input) => validate(partNamed(plugin.tools, tool).inputSchema, input),
+    run: (job, context) => runJob(plugin, job, { ...context, options: {} }),
+    start: plugin.start?.bind(plugin),
+    sections: plugin.sections?.bind(plugin),
+    availability: new Map(
+      description.tools
+        .filter(({ methods }) => methods.includes('unavailable'))
+        .map(({ manifest }) => [manifest.name, partNamed(plugin.tools, manifest.name)]),
+    ),
+  };
+}

@@ -1,0 +1,63 @@
+// The commands that only change which plugins the config names.
+import { messageOf } from '../../../lib/errors.ts';
+import { resolvePath } from '../../../lib/files/paths.ts';
+import { scopeFile } from '../../config/places.ts';
+import { entryFileOf } from '../../config/plugin-files.ts';
+import type { RegistryServices } from '../contract.ts';
+import { Entries, isLocal } from '../store/entries.ts';
+import type { Scope } from '../store/locations.ts';
+import { adopt } from './adopt.ts';
+import type { Dialogue } from './consent.ts';
+import { review } from './review.ts';
+import { editEntry, writtenPath } from './saved-entries.ts';
+import { removeFromStore } from './store-changes.ts';
+import { findPlugin, survey } from './survey.ts';
+
+/** Names a file or folder where it is, so that each change to it takes effect. */
+export async function link(services: RegistryServices, typed: string, scope: Scope, dialogue: Dialogue): Promise<void> {
+  const source = resolvePath(typed, services.workspace);
+  try {
+    const { name } = await review(services, { file: entryFileOf(source), title: typed, verb: 'Link' }, dialogue);
+    await adopt(services, { name, source, scope }, await survey(services), dialogue);
+    dialogue.progress(`Linked ${name}. After a change to it, run /reload or start claw again.`);
+  } catch (error) {
+    throw new Error(`${typed} was not linked: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+export async function remove(services: RegistryServices, typed: string): Promise<string> {
+  const { name, entry, origins } = await findPlugin(services, typed);
+  const editable = (['user', 'project', 'local'] as const).map((scope) => scopeFile(scope, services.workspace).path);
+  const byHand = origins.find((origin) => !editable.includes(origin));
+  if (byHand !== undefined) {
+    throw new Error(
+      `${name} is named in ${byHand}, which claw does not edit. Take it out there, or run "claw plugins disable ${name}".`,
+    );
+  }
+  // The project's entry goes first, and one of the user's own then takes a second command.
+  const scope = new Entries(services).isUsers(entry) ? 'user' : 'project';
+  for (const file of scope === 'user' ? (['user'] as const) : (['local', 'project'] as const)) {
+    await editEntry(services, file, entry.source, () => undefined);
+  }
+  await removeFromStore(services.workspace, scope, entry.source);
+  const remains = new Entries(services).all.some(({ source }) => source === entry.source);
+  return remains
+    ? `Removed ${name} from this project. Your own settings still name it: run this again to remove that.`
+    : `Removed ${name}.`;
+}
+
+/** A project's plugin is switched in the person's local settings, and so for nobody else. */
+export async function setEnabled(services: RegistryServices, typed: string, enabled: boolean): Promise<string> {
+  const { name, entry } = await findPlugin(services, typed);
+  const scope = new Entries(services).isUsers(entry) ? 'user' : 'local';
+  const source = isLocal(entry) ? writtenPath(services, scope, entry.source) : entry.source;
+  const isInForce = (): boolean =>
+    new Entries(services).all.find((item) => item.source === entry.source)?.enabled === enabled;
+  if (enabled) {
+    await editEntry(services, scope, entry.source, (saved) =>
+      scope === 'user' || saved?.options ? { source, ...saved, enabled: undefined } : undefined,
+    );
+  }
+  if (!isInForce()) await editEntry(services, scope, entry.source, (saved) => ({ source, ...saved, enabled }));
+  return `${enabled ? 'Enabled' : 'Disabled'} ${name}.`;
+}

@@ -1,0 +1,70 @@
+import { shortPath } from '../../../lib/files/paths.ts';
+import { PERMISSION_LEVELS, type SandboxStatus, type View, type Workspace } from '../../../sdk/index.ts';
+import { isLocal } from '../store/entries.ts';
+import { logFileOf } from '../store/locations.ts';
+import { accessViews, partsOf } from './consent.ts';
+import type { Surveyed } from './survey.ts';
+
+/** Options are left out, since they may hold secrets. */
+export function toJson({ name, entry, scope, state, pin, description, problems }: Surveyed): object {
+  return {
+    name,
+    source: entry.source,
+    scope,
+    state,
+    package: pin?.package,
+    version: pin?.version,
+    integrity: pin?.integrity,
+    tools: description?.tools.map(({ manifest }) => manifest) ?? [],
+    commands: description?.commands ?? [],
+    hooks: description?.hooks ?? [],
+    hookAccess: description?.hookAccess,
+    optionsSchema: description?.optionsSchema,
+    problems,
+  };
+}
+
+export function listViews(plugins: Surveyed[], workspace: Workspace): View[] {
+  if (plugins.length === 0) {
+    return [{ type: 'text', text: 'There are no third-party plugins. Add one with "claw plugins install <name>".' }];
+  }
+  const rows = plugins.map((plugin) => {
+    const levels = plugin.description ? partsOf(plugin.description).map(({ access }) => access.requiredPermission) : [];
+    const widest = PERMISSION_LEVELS.findLast((level) => levels.includes(level)) ?? '-';
+    const name = plugin.description?.name ?? '-';
+    return [name, plugin.pin?.version ?? '-', plugin.state, plugin.scope, widest, sourceOf(plugin, workspace)];
+  });
+  const problems = plugins.flatMap((plugin) => plugin.problems);
+  return [
+    { type: 'table', columns: ['Plugin', 'Version', 'State', 'Scope', 'Access', 'Source'], rows },
+    ...listOf(problems),
+  ];
+}
+
+export function inspectViews(plugin: Surveyed, workspace: Workspace, sandbox: SandboxStatus): View[] {
+  const { name, state, origins, pin, description, problems } = plugin;
+  const rows = [
+    ['Plugin', `${name} (${state})`],
+    ['Source', sourceOf(plugin, workspace)],
+    ['Named in', origins.map((origin) => shortPath(origin, workspace)).join(', ')],
+    ...(pin
+      ? [
+          ['Package', `${pin.package} ${pin.version}`],
+          ['Integrity', pin.integrity],
+        ]
+      : []),
+    ['Log', shortPath(logFileOf(workspace, name), workspace)],
+  ];
+  return [
+    { type: 'table', rows },
+    ...(description ? accessViews({ ...description, problems }, sandbox) : listOf(problems)),
+  ];
+}
+
+function sourceOf({ entry }: Surveyed, workspace: Workspace): string {
+  return isLocal(entry) ? shortPath(entry.source, workspace) : entry.source;
+}
+
+function listOf(items: string[]): View[] {
+  return items.length === 0 ? [] : [{ type: 'list', items }];
+}

@@ -1,0 +1,79 @@
+// Changes to the store and its lock files. A folder stays for as long as some lock file pins it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { replaceFile } from '../../../lib/files/replace-file.ts';
+import { readSealed, writeSealed } from '../../../lib/files/sealed-file.ts';
+import type { Workspace } from '../../../sdk/index.ts';
+import { withSettingsLock } from '../../config/save.ts';
+import { installDir, installedPlugin } from '../store/installed-plugins.ts';
+import { lockFileOf, type Scope } from '../store/locations.ts';
+import { readPins, type Pin, type Pins } from '../store/lock-file.ts';
+
+/** Lists the lock files that have pinned a folder. */
+const USERS = 'used-by';
+
+/** Moves a finished download into the store, unless the same is there already, and pins it. */
+export function addToStore(
+  workspace: Workspace,
+  scope: Scope,
+  source: string,
+  pin: Pin,
+  download: string,
+): Promise<void> {
+  return withSettingsLock(workspace, async () => {
+    const folder = installDir(workspace, pin);
+    if (installedPlugin(workspace, pin) === undefined) {
+      fs.rmSync(folder, { recursive: true, force: true });
+      fs.renameSync(download, folder);
+    }
+    writeSealed(path.join(folder, USERS), [...new Set([...usersOf(folder), lockFileOf(workspace, scope)])]);
+    try {
+      repin(workspace, scope, source, pin);
+    } finally {
+      removeIfUnused(workspace, pin);
+    }
+  });
+}
+
+export function removeFromStore(workspace: Workspace, scope: Scope, source: string): Promise<void> {
+  return withSettingsLock(workspace, async () => repin(workspace, scope, source, undefined));
+}
+
+function repin(workspace: Workspace, scope: Scope, source: string, pin: Pin | undefined): void {
+  const pins = new Map(Object.entries(readPins(lockFileOf(workspace, scope), workspace.stateDir)));
+  const old = pins.get(source);
+  if (JSON.stringify(old) === JSON.stringify(pin)) return;
+  if (pin === undefined) pins.delete(source);
+  else pins.set(source, pin);
+  writePins(workspace, scope, Object.fromEntries(pins));
+  if (old !== undefined) removeIfUnused(workspace, old);
+}
+
+function writePins(workspace: Workspace, scope: Scope, plugins: Pins): void {
+  const file = lockFileOf(workspace, scope);
+  if (Object.keys(plugins).length === 0) return fs.rmSync(file, { force: true });
+  const sorted = Object.fromEntries(Object.entries(plugins).toSorted(([a], [b]) => (a < b ? -1 : 1)));
+  replaceFile(
+    file,
+    Buffer.from(`${JSON.stringify({ version: 1, plugins: sorted }, null, 2)}\n`),
+    workspace.stateDir,
+    scope === 'user' ? 0o600 : undefined,
+  );
+}
+
+function usersOf(folder: string): string[] {
+  return (readSealed(path.join(folder, USERS)) as string[] | undefined) ?? [];
+}
+
+function removeIfUnused(workspace: Workspace, pin: Pin): void {
+  const folder = installDir(workspace, pin);
+  function stillPins(lockFile: string): boolean {
+    try {
+      return Object.values(readPins(lockFile, workspace.stateDir)).some(({ digest }) => digest === pin.digest);
+    } catch {
+      // It may be in the middle of a merge.
+      return true;
+    }
+  }
+  if (!usersOf(folder).some(stillPins)) fs.rmSync(folder, { recursive: true, force: true });
+}

@@ -1,0 +1,82 @@
+import { resolvePath } from '../../../lib/files/paths.ts';
+import { nearest } from '../../../lib/text/nearest.ts';
+import { loadBuiltIns } from '../built-in.ts';
+import { Catalog } from '../catalog.ts';
+import { ConfiguredPlugins } from '../configured.ts';
+import type { RegistryServices } from '../contract.ts';
+import { leaseHostPool } from '../pool/host-pool.ts';
+import type { PluginDescription } from '../runner/describe.ts';
+import { loadedStatuses } from '../status.ts';
+import { Entries, type Entry } from '../store/entries.ts';
+import type { Scope } from '../store/locations.ts';
+import type { Pin } from '../store/lock-file.ts';
+
+/** A plugin that the config names, as a session would find it. */
+export interface Surveyed {
+  /** Its source, if it cannot be read. */
+  name: string;
+  entry: Entry;
+  /** The config files that name it. */
+  origins: string[];
+  scope: Scope;
+  state: 'enabled' | 'disabled' | 'failed';
+  pin: Pin | undefined;
+  description: PluginDescription | undefined;
+  problems: string[];
+}
+
+export async function survey(services: RegistryServices): Promise<Surveyed[]> {
+  const catalog = new Catalog();
+  const pool = leaseHostPool(services.workspace.stateDir);
+  for (const builtIn of await loadBuiltIns(services.workspace, pool)) catalog.put(builtIn);
+  await pool.release();
+  const configured = new ConfiguredPlugins(services, catalog);
+  await configured.sync();
+  const statuses = configured.completeStatuses(loadedStatuses(catalog));
+
+  const entries = new Entries(services);
+  async function describe(entry: Entry): Promise<Surveyed> {
+    const status = statuses.find(({ source }) => source === entry.source);
+    const found = await entries.resolve(entry, new AbortController().signal).catch(() => undefined);
+    const pinned = entries.pinOf(entry);
+    return {
+      name: found?.description.name ?? entry.source,
+      entry,
+      origins: entries.originsOf(entry),
+      scope: pinned?.scope ?? (entries.isUsers(entry) ? 'user' : 'project'),
+      state: status?.state === 'loaded' ? 'enabled' : (status?.state ?? 'failed'),
+      pin: pinned?.pin,
+      description: found?.description,
+      problems: status?.problems ?? [],
+    };
+  }
+  return Promise.all(entries.all.map(describe));
+}
+
+export function skippedNotice({ config }: RegistryServices): string | undefined {
+  return config.trust().trusted
+    ? undefined
+    : 'This project is not trusted, so its plugins are skipped. Run "claw trust".';
+}
+
+/** By the plugin's name, its package's name, or its source. */
+export async function findPlugin(services: RegistryServices, typed: string): Promise<Surveyed> {
+  const plugins = await survey(services);
+  const asPath = resolvePath(typed, services.workspace);
+  const bySource = plugins.find(({ entry }) => entry.source === typed);
+  const byName = plugins.filter(({ name, pin }) => name === typed || pin?.package === typed);
+  if (bySource === undefined && byName.length > 1) {
+    throw new Error(
+      `Several plugins are named ${typed}. Give a source: ${byName.map(({ entry }) => entry.source).join(', ')}`,
+    );
+  }
+  const found = bySource ?? byName[0] ?? plugins.find(({ entry }) => entry.source === asPath);
+  if (found !== undefined) return found;
+  const guess = nearest(
+    typed,
+    plugins.map(({ name }) => name),
+  );
+  throw new Error(
+    `There is no plugin ${typed}. ${guess ? `Did you mean ${guess}?` : (skippedNotice(services) ?? 'Run "claw plugins list".')}`,
+  );
+}

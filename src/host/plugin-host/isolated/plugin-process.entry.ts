@@ -1,0 +1,72 @@
+// The main thread of a plugin's process. It runs none of the plugin's code, so it stays free to stop the threads that do.
+import net from 'node:net';
+import { messageOf } from '../../../lib/errors.ts';
+import { createExec } from '../../processes/exec.ts';
+import { remoteContext, type CallFacts, type SessionServices } from '../pool/call-link.ts';
+import { CrashError } from '../pool/crash-error.ts';
+import { createPool, type Pool } from '../pool/pool.ts';
+import type { Outcome, WorkerJob } from '../pool/task.ts';
+import { connectProcess, MAX_MESSAGE_CHARS, MAX_MESSAGE_MB, type HostSide, type ProcessSide } from './process-link.ts';
+
+const HEAP_MB = 512;
+/** A heap limit does not count Buffers or native memory, so the whole process has a limit too. */
+const PROCESS_MB = 1024;
+const MEMORY_CHECK_MS = 50;
+/** Room in a message for what surrounds the outcome. */
+const ENVELOPE_CHARS = 1024;
+
+// The host's line is on descriptors 3 and 4, where no stray print or child process can reach it.
+const output = new net.Socket({ fd: 3, readable: false });
+const input = new net.Socket({ fd: 4, writable: false });
+const exec = createExec({ cwd: process.cwd(), env: process.env });
+const running = new Map<number, AbortController>();
+let pool: Pool;
+
+// Not `process.exit`, which waits for threads that may be stuck in a system call.
+const end = (): void => void process.kill(process.pid, 'SIGKILL');
+input.on('close', end).on('error', end);
+output.on('error', end);
+
+const host = connectProcess<HostSide, ProcessSide>(
+  {
+    open: (plugin) => void (pool = createPool({ plugin, env: process.env, heapMb: HEAP_MB, keepThreads: 1 })),
+    run: async (call, job, facts) => ({ outcome: await run(call, job, facts), rss: process.memoryUsage.rss() }),
+    abort: (call) => running.get(call)?.abort(),
+  },
+  { input, output, parse: JSON.parse, onFault: console.error, maxChars: Infinity },
+);
+
+setInterval(() => {
+  if (process.memoryUsage.rss() < PROCESS_MB * 2 ** 20) return;
+  void host.dying(`ran out of memory: it used more than ${PROCESS_MB} MB`).finally(end);
+}, MEMORY_CHECK_MS).unref();
+
+async function run(call: number, job: WorkerJob, facts: CallFacts): Promise<Outcome> {
+  const cancel = new AbortController();
+  running.set(call, cancel);
+  try {
+    const context = remoteContext(facts, servicesFor(call), { exec, signal: cancel.signal });
+    const result = await pool.runAlone({ job, context });
+    const fits = JSON.stringify(result).length < MAX_MESSAGE_CHARS - ENVELOPE_CHARS;
+    return fits ? { result } : { crash: `returned more than ${MAX_MESSAGE_MB} MB` };
+  } catch (error) {
+    return error instanceof CrashError ? { crash: error.message } : { thrown: messageOf(error) };
+  } finally {
+    running.delete(call);
+  }
+}
+
+function servicesFor(call: number): SessionServices {
+  const service =
+    <T>(name: keyof SessionServices) =>
+    (...args: unknown[]): Promise<T> =>
+      host.serve(call, [name, ...args]).catch((error: Error) => Promise.reject(new Error(error.message))) as Promise<T>;
+  return {
+    progress: (text) => void host.serve.asEvent(call, ['progress', text]),
+    getState: service('getState'),
+    setState: service('setState'),
+    ask: service('ask'),
+    lastSeen: service('lastSeen'),
+    authorize: service('authorize'),
+  };
+}

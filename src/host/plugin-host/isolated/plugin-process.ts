@@ -1,0 +1,164 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../../lib/errors.ts';
+import { describeIssue } from '../../../lib/schema/validate.ts';
+import type { Child } from '../../../sdk/index.ts';
+import { factsOf, type CallerContext } from '../pool/call-link.ts';
+import { CrashError, resultOf } from '../pool/crash-error.ts';
+import type { PluginCode, WorkerJob, WorkerResult } from '../pool/task.ts';
+import { guardedServices, type Serve } from './call-services.ts';
+import { keepLog } from './plugin-log.ts';
+import { connectProcess, MAX_MESSAGE_CHARS, type HostSide, type ProcessSide } from './process-link.ts';
+import { envelope, runReply } from './wire.ts';
+
+/** The process stops a cancelled call by itself in half a second. This is for one that cannot or will not. */
+const STOP_PROCESS_MS = 3000;
+
+export interface PluginIdentity {
+  name: string;
+  code: PluginCode;
+  logFile: string;
+}
+
+/** The whole process died, and so did every call in it. */
+export class ProcessDeath extends CrashError {
+  /** The number of calls that were running. */
+  readonly calls: number;
+
+  constructor(cause: string, calls: number) {
+    super(cause);
+    this.calls = calls;
+  }
+}
+
+/** The host's handle on one process of a plugin. */
+export class PluginProcess {
+  /** As the process last reported it. */
+  memoryBytes = 0;
+  /** Resolves once the process, and all that it started, has ended. */
+  readonly ended: Promise<void>;
+  readonly #child: Child;
+  readonly #name: string;
+  readonly #link;
+  readonly #calls = new Map<number, Serve>();
+  #callCount = 0;
+  readonly #idle: NodeJS.Timeout;
+  #isRetired = false;
+  #death: ProcessDeath | undefined;
+
+  constructor(child: Child, { name, code, logFile }: PluginIdentity, idleMs: number) {
+    this.#child = child;
+    this.#name = name;
+    this.#idle = setTimeout(() => this.#calls.size === 0 && this.retire(), idleMs).unref();
+    keepLog(child.stderr, logFile);
+    child.stdin.on('error', () => {});
+    this.#link = connectProcess<ProcessSide, HostSide>(
+      {
+        serve: async (call, [service, ...args]) => {
+          if (child.stdin.writableLength > MAX_MESSAGE_CHARS) return this.stop('stopped reading from claw');
+          return this.#calls.get(call)?.(service, args);
+        },
+        dying: (cause) => this.stop(cause),
+      },
+      {
+        input: child.stdout,
+        output: child.stdin,
+        parse: (line) => envelope.parse(JSON.parse(line)),
+        onFault: () => this.stop('sent claw a message that is malformed or too long'),
+        maxChars: MAX_MESSAGE_CHARS,
+      },
+    );
+    void this.#link.open(code);
+    this.ended = child.exited.then(async ({ exitCode, failure }) => {
+      // Its last words may still be in the pipe.
+      await sleep(0);
+      this.stop(`crashed: its process ended (${failure ?? `exit code ${exitCode}`}). Its log is ${logFile}`);
+      await child.stop();
+    });
+  }
+
+  get acceptsCalls(): boolean {
+    return !this.#isRetired && this.#death === undefined;
+  }
+
+  /** False once a file that the sandbox guards has appeared or been replaced, which takes a new sandbox. */
+  async isStillConfined(): Promise<boolean> {
+    return (await this.#child.sandbox?.refresh()) ?? true;
+  }
+
+  /** What the sandbox refused or undid meanwhile is added to the result or the error. */
+  async run(job: WorkerJob, context: CallerContext): Promise<WorkerResult> {
+    const { sandbox } = this.#child;
+    const checkGit = sandbox?.watch();
+    const notesOn = async (hasFailed?: boolean): Promise<string[]> =>
+      sandbox ? [...sandbox.takeNotes(), ...(hasFailed ? await sandbox.explainFailure('') : [])] : [];
+    try {
+      const result = await this.#call(job, context).finally(checkGit);
+      for (const { content, isError } of result.outputs ?? []) {
+        const notes = (await notesOn(isError)).map((text) => ({ type: 'text' as const, text }));
+        if (Array.isArray(content)) content.push(...notes);
+      }
+      return result;
+    } catch (error) {
+      if (error instanceof CrashError) throw error;
+      throw new Error([messageOf(error), ...(await notesOn(true))].join('\n'), { cause: error });
+    }
+  }
+
+  async #call(job: WorkerJob, context: CallerContext): Promise<WorkerResult> {
+    if (this.#death) throw this.#death;
+    context.signal.throwIfAborted();
+    const call = this.#callCount++;
+    let deadline: NodeJS.Timeout | undefined;
+    const cancel = (): void => {
+      if (this.#death) return;
+      void this.#link.abort(call);
+      deadline = setTimeout(
+        () => this.stop('did not stop when it was cancelled, so its process was ended'),
+        STOP_PROCESS_MS,
+      );
+    };
+    context.signal.addEventListener('abort', cancel);
+    this.#calls.set(call, guardedServices(this.#name, context));
+    try {
+      return this.#accept(job, await this.#link.run(call, job, factsOf(context)));
+    } catch (error) {
+      // A thread that was lost may have left child processes behind.
+      if (error instanceof CrashError) this.#isRetired = true;
+      throw this.#death ?? error;
+    } finally {
+      context.signal.removeEventListener('abort', cancel);
+      clearTimeout(deadline);
+      this.#calls.delete(call);
+      if (this.#isRetired) this.retire();
+      if (!this.#death) this.#idle.refresh();
+    }
+  }
+
+  /** Takes no more calls, and ends once those that are running have. */
+  retire(): void {
+    this.#isRetired = true;
+    if (this.#calls.size === 0) this.stop('was stopped');
+  }
+
+  stop(cause: string): void {
+    if (this.#death) return;
+    this.#death = new ProcessDeath(cause, this.#calls.size);
+    this.memoryBytes = 0;
+    clearTimeout(this.#idle);
+    this.#link.$close();
+    void this.#child.stop();
+  }
+
+  #accept(job: WorkerJob, reply: unknown): WorkerResult {
+    const { data, error } = runReply.safeParse(reply);
+    if (data !== undefined) {
+      this.memoryBytes = data.rss;
+      const { thrown } = data.outcome;
+      if (job.kind === 'run' && thrown !== undefined)
+        throw new Error(`${job.tool} (plugin ${this.#name}) failed: ${thrown}`);
+      return resultOf(data.outcome);
+    }
+    const issues = error.issues.slice(0, 3).map((issue) => describeIssue({ ...issue, path: issue.path.slice(2) }));
+    throw new Error(`The plugin ${this.#name} returned what claw cannot use: ${issues.join('; ')}`);
+  }
+}

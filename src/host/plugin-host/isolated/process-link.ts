@@ -1,0 +1,59 @@
+// The line between the host and a plugin's process: one JSON message a line.
+import type { Readable, Writable } from 'node:stream';
+import { createBirpc, type BirpcReturn } from 'birpc';
+import { messageOf } from '../../../lib/errors.ts';
+import type { CallFacts, SessionServices } from '../pool/call-link.ts';
+import type { Outcome, PluginCode, WorkerJob } from '../pool/task.ts';
+
+export const MAX_MESSAGE_MB = 16;
+export const MAX_MESSAGE_CHARS = MAX_MESSAGE_MB * 2 ** 20;
+
+export interface ProcessSide {
+  open(code: PluginCode): void;
+  run(call: number, job: WorkerJob, facts: CallFacts): Promise<{ outcome: Outcome; rss: number }>;
+  abort(call: number): void;
+}
+
+export interface HostSide {
+  /** Uses one of the session's services on behalf of a call. */
+  serve(call: number, request: [service: keyof SessionServices, ...args: unknown[]]): Promise<unknown>;
+  /** The process is about to end itself. */
+  dying(cause: string): void;
+}
+
+export interface LinkOptions {
+  input: Readable;
+  output: Writable;
+  parse(this: void, line: string): unknown;
+  /** The other side sent what is no message, or one that is too long. */
+  onFault(this: void, error: unknown): void;
+  maxChars: number;
+}
+
+export function connectProcess<Remote extends object, Local extends object>(
+  local: Local,
+  { input, output, parse, onFault, maxChars }: LinkOptions,
+): BirpcReturn<Remote, Local> {
+  return createBirpc<Remote, Local>(local, {
+    post: (line: string) => void output.write(line),
+    on(listener) {
+      // Not readline, which would hold a line of any length.
+      let pending = '';
+      input.setEncoding('utf8').on('data', (chunk: string) => {
+        const lines = chunk.split('\n');
+        lines[0] = pending + lines[0];
+        pending = lines.pop() ?? '';
+        for (const line of lines) listener(line);
+        if (pending.length <= maxChars) return;
+        pending = '';
+        onFault(new Error('a message is too long'));
+      });
+    },
+    serialize: (message: { e?: unknown }) =>
+      `${JSON.stringify(message.e ? { ...message, e: { message: messageOf(message.e) } } : message)}\n`,
+    deserialize: parse,
+    onGeneralError: (error) => (onFault(error), true),
+    eventNames: ['open', 'abort', 'dying'] as (keyof Remote)[],
+    timeout: -1,
+  });
+}

@@ -1,0 +1,72 @@
+import type { MessagePort } from 'node:worker_threads';
+import { createBirpc, type BirpcReturn } from 'birpc';
+import type { FileDigests } from '../../../sdk/index.ts';
+import type { ModuleSource } from '../../config/trust/module-hooks.ts';
+import type { PluginDescription } from '../runner/describe.ts';
+import type { Job, JobResult } from '../runner/job.ts';
+import type { CallFacts, ExecServices, SessionServices } from './call-link.ts';
+
+/** `load` only imports a third-party plugin, and `read` also reports what it declares. */
+export type WorkerJob = Job | { kind: 'load' } | { kind: 'read' };
+
+export interface WorkerResult extends JobResult {
+  reading?: PluginReading;
+}
+
+/** What it takes to list a plugin without loading it, and to run it as it was even after its files change. */
+export interface PluginReading {
+  description: PluginDescription;
+  snapshot: Record<string, ModuleSource>;
+  /** The digest of each file that the description depends on, by path. */
+  digests: Record<string, string>;
+}
+
+/** A throw or a failed import comes back as data. That way, a rejected task always means that its thread died. */
+export interface Outcome {
+  result?: WorkerResult;
+  thrown?: string;
+  crash?: string;
+}
+
+/** What a worker is given. */
+export interface Task {
+  /** A key of the table of built-in modules. In a plugin's process there is only that plugin. */
+  builtIn?: string;
+  /** Variables to set for the call. */
+  env?: Record<string, string | undefined>;
+  job: WorkerJob;
+  facts: CallFacts;
+  /** The call's own line to the thread that started it. */
+  port: MessagePort;
+}
+
+export interface PluginCode {
+  file: string;
+  snapshot: Record<string, ModuleSource>;
+  /** For the files that it imports later, and that the snapshot therefore lacks. */
+  trusted?: FileDigests;
+}
+
+export interface WorkerSetup {
+  /** Set in a plugin's process. */
+  plugin?: PluginCode;
+}
+
+export type CallerSide = SessionServices & ExecServices;
+
+export interface WorkerSide {
+  abort(): void;
+  ping(): void;
+}
+
+export function connectPort<Remote extends object, Local extends object>(
+  port: MessagePort,
+  local: Local,
+): BirpcReturn<Remote, Local> {
+  return createBirpc<Remote, Local>(local, {
+    post: (message) => port.postMessage(message),
+    on: (listener) => void port.on('message', listener),
+    eventNames: ['progress', 'stopExec', 'abort'] as (keyof Remote)[],
+    timeout: -1,
+  });
+}

@@ -1,0 +1,83 @@
+// Loads and runs a third-party plugin. It is used only in a worker of that plugin's own process.
+import fs from 'node:fs';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { format } from 'node:util';
+import { messageOf } from '../../../lib/errors.ts';
+import type { Plugin } from '../../../sdk/index.ts';
+import { installModuleHooks, type ModuleHookOptions } from '../../config/trust/module-hooks.ts';
+import { parsed, runJob, type Job, type JobContext } from '../runner/job.ts';
+import { digestOf } from './digest.ts';
+import type { Outcome, PluginCode, PluginReading, WorkerJob, WorkerResult } from './task.ts';
+
+const PACKAGE_FOLDER = /^.*\/node_modules\/(@[^/]+\/)?[^/]+\//;
+
+let loading: Promise<Plugin> | undefined;
+const read: Omit<PluginReading, 'description'> = { snapshot: {}, digests: {} };
+
+export async function runThirdParty(code: PluginCode, job: WorkerJob, context: JobContext): Promise<Outcome> {
+  let plugin: Plugin;
+  try {
+    const hooks = job.kind === 'read' ? recording(context) : { snapshot: code.snapshot };
+    plugin = await (loading ??= load(code.file, { ...hooks, trusted: code.trusted }));
+  } catch (error) {
+    console.error(error);
+    const hint = /an export named|Named export/.test(messageOf(error)) ? '. For a type, write "import type"' : '';
+    return { crash: `failed at import: ${messageOf(error).split('\n', 1)[0]}${placeOf(error)}${hint}` };
+  }
+  if (job.kind === 'load') return { result: {} };
+  try {
+    return { result: job.kind === 'read' ? await describe(plugin) : await run(plugin, job, context) };
+  } catch (error) {
+    console.error(error);
+    // `fetch failed`, for one, has its reason in its cause.
+    const cause = error instanceof Error && error.cause instanceof Error ? ` (${error.cause.message})` : '';
+    return { thrown: error instanceof Error ? error.message + cause : format('%s', error) };
+  }
+}
+
+async function describe(plugin: Plugin): Promise<WorkerResult> {
+  const description = (await import('../runner/describe.ts')).describePlugin(plugin);
+  const hostOnly = (['start', 'sections'] as const).filter((step) => plugin[step] !== undefined);
+  description.problems.push(...hostOnly.map((step) => `The ${step} of ${plugin.name} never runs: it needs the host.`));
+  return { reading: { description, ...read } };
+}
+
+async function run(plugin: Plugin, job: Job, context: JobContext): Promise<WorkerResult> {
+  if (plugin.optionsSchema) context.options = await parsed(plugin.optionsSchema, context.options, 'Invalid options.');
+  const result = await runJob(plugin, 'inputs' in job ? { ...job, unparsed: true } : job, context);
+  // It leaves as JSON in the end, and a function in it would end the thread on the way.
+  return JSON.parse(JSON.stringify(result)) as WorkerResult;
+}
+
+async function load(file: string, hooks: ModuleHookOptions): Promise<Plugin> {
+  installModuleHooks(hooks);
+  const { default: exported } = (await import(pathToFileURL(file).href)) as { default: Plugin & { default?: Plugin } };
+  // TypeScript that was compiled to CommonJS has its default export one level down.
+  return exported?.default ?? exported;
+}
+
+/** Keeps what the import reads. Each digest is also reported at once, since the import may never end. */
+function recording(context: JobContext): ModuleHookOptions {
+  function keepDigest(file: string, text: string): void {
+    read.digests[file] = digestOf(text);
+    context.progress(`${read.digests[file]} ${file}`);
+  }
+  return {
+    onRead(url, text, module) {
+      read.snapshot[url] = module;
+      keepDigest(fileURLToPath(url), text);
+    },
+    // A dependency's package.json stands for all of its files.
+    onDependency(url) {
+      const file = `${PACKAGE_FOLDER.exec(fileURLToPath(url))?.[0]}package.json`;
+      if (!(file in read.digests) && fs.existsSync(file)) keepDigest(file, fs.readFileSync(file, 'utf8'));
+    },
+  };
+}
+
+/** A syntax error's stack opens with its file and line. Otherwise the first frame in a file has them. */
+function placeOf(error: unknown): string {
+  const stack = error instanceof Error ? (error.stack ?? '') : '';
+  const place = /(?:^|file:\/\/|[( ])(\/[^\n()]+?\.[cm]?[jt]s:\d+)/.exec(stack)?.[1];
+  return place === undefined || place.includes('/dist/bundle/') ? '' : ` (${place})`;
+}

@@ -1,0 +1,50 @@
+// The one worker entry, for the host's pool and for the pool in each plugin's process.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { workerData } from 'node:worker_threads';
+import { messageOf } from '../../../lib/errors.ts';
+import { PACKAGE_ROOT } from '../../../lib/installation.ts';
+import { runJob, type Job, type JobContext } from '../runner/job.ts';
+import { loadBuiltIn } from './built-in-modules.ts';
+import { remoteContext, remoteExec } from './call-link.ts';
+import { connectPort, type CallerSide, type Outcome, type Task, type WorkerSetup, type WorkerSide } from './task.ts';
+
+const STDERR = 2;
+
+const { plugin } = workerData as WorkerSetup;
+const codeCache = createRequire(import.meta.url)(path.join(PACKAGE_ROOT, 'bin/code-cache.js')) as { save(): void };
+
+// A worker's output would otherwise reach its process's stdout, and queue without limit on the way.
+process.stdout.write = process.stderr.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+  try {
+    if (plugin !== undefined) fs.writeSync(STDERR, Buffer.from(chunk));
+  } catch {
+    // The log cannot keep up, or is gone.
+  }
+  const done = rest.at(-1);
+  if (typeof done === 'function') queueMicrotask(done as () => void);
+  return true;
+};
+
+export default async function runTask(task: Task): Promise<Outcome> {
+  const cancel = new AbortController();
+  const caller = connectPort<CallerSide, WorkerSide>(task.port, { abort: () => cancel.abort(), ping() {} });
+  const context = remoteContext(task.facts, caller, { exec: remoteExec(caller), signal: cancel.signal });
+  try {
+    if (plugin === undefined) return await runBuiltIn(task, context);
+    return await (await import('./third-party.ts')).runThirdParty(plugin, task.job, context);
+  } catch (error) {
+    return { thrown: messageOf(error) };
+  }
+}
+
+async function runBuiltIn({ builtIn = '', env = {}, job }: Task, context: JobContext): Promise<Outcome> {
+  for (const [name, value] of Object.entries(env)) {
+    if (value === undefined) delete process.env[name];
+    else process.env[name] = value;
+  }
+  const result = await runJob(await loadBuiltIn(builtIn), job as Job, context);
+  setImmediate(codeCache.save);
+  return { result };
+}

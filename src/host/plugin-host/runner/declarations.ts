@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import { once } from '../../../lib/async/once.ts';
+import type { CommandDeclaration } from '../../../sdk/command.ts';
+import type { HookEvent } from '../../../sdk/hooks.ts';
+import { PERMISSION_LEVELS } from '../../../sdk/permissions.ts';
+import type { ToolDeclaration } from '../../../sdk/tool.ts';
+
+/** A longer delay overflows a timer. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+export const HOOK_EVENTS: HookEvent[] = [
+  'PreToolUse',
+  'PostToolUse',
+  'UserPromptSubmit',
+  'SessionStart',
+  'SessionEnd',
+  'Stop',
+  'SubagentStop',
+  'PreCompact',
+  'Notification',
+];
+
+/** The rules for what a tool or command may declare. */
+export const declarations = once(() => {
+  const fields = z.array(z.string());
+  const level = z.enum(PERMISSION_LEVELS, `must be one of ${PERMISSION_LEVELS.join(', ')}`);
+  const toolName = z.string().regex(/^[\w-]{1,128}$/, 'must be 1 to 128 letters, digits, _ or -');
+  const commandName = z.string().regex(/^[^\s/\p{Cc}]{1,200}$/u, 'must be one word, without the slash');
+  const domain = z
+    .string()
+    .regex(
+      /^((\*\.)?[a-z\d-]+(\.[a-z\d-]+)+|localhost)$/i,
+      'must be a host name, as in api.example.com or *.example.com',
+    );
+  const variable = z.string().regex(/^[a-z_]\w*$/i, 'must be the name of an environment variable');
+
+  const access = z.object({
+    requiredPermission: level,
+    domains: z.array(domain).optional(),
+    env: z.array(variable).optional(),
+  });
+
+  const tool = z.object({
+    name: toolName,
+    aliases: z.array(toolName).optional(),
+    description: z.string(),
+    ...access.shape,
+    concurrencySafe: z.boolean().optional(),
+    timeoutMs: z.int().min(0).max(MAX_TIMEOUT_MS).optional(),
+    access: z
+      .looseObject({
+        reads: fields,
+        writes: fields,
+        command: z.string(),
+        url: z.string(),
+        sandboxed: z.boolean(),
+        escape: z.string(),
+        asksWhenSet: z.string(),
+        restoresMasks: z.boolean(),
+      })
+      .partial()
+      .optional(),
+    deferred: z.boolean().optional(),
+    cancelsSiblings: z.boolean().optional(),
+    inHost: z.boolean().optional(),
+    maxOutputChars: z.int().positive().optional(),
+  } satisfies Record<keyof ToolDeclaration, z.ZodType>);
+
+  const command = z.object({
+    name: commandName,
+    aliases: z.array(commandName).optional(),
+    argumentHint: z.string().optional(),
+    overridable: z.boolean().optional(),
+    immediate: z.boolean().optional(),
+    description: z.string(),
+    ...access.shape,
+  } satisfies Record<keyof CommandDeclaration, z.ZodType>);
+
+  return { access, tool, command };
+});

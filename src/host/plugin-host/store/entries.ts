@@ -1,0 +1,118 @@
+import path from 'node:path';
+import { messageOf } from '../../../lib/errors.ts';
+import { resolvePath, statOf } from '../../../lib/files/paths.ts';
+import type { FileDigests, JsonObject, SettingOrigin, Workspace } from '../../../sdk/index.ts';
+import { LOCAL_SOURCE } from '../../../sdk/plugin-source.ts';
+import type { RegistryServices } from '../contract.ts';
+import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
+import { installedPlugin } from './installed-plugins.ts';
+import { lockFileOf, type Scope } from './locations.ts';
+import { readPins, type Pin, type Pins } from './lock-file.ts';
+
+/** An item of `plugins` in the config, in its long form. */
+export interface Entry {
+  /** An absolute path for a local plugin. Anything else is installed. */
+  source: string;
+  options: JsonObject;
+  enabled: boolean;
+}
+
+export type EntryInput = string | (Pick<Entry, 'source'> & Partial<Entry>);
+
+export function longForm(input: EntryInput): Exclude<EntryInput, string> {
+  return typeof input === 'string' ? { source: input } : input;
+}
+
+/** An item's source as the merged settings have it, given the config file in which it is written. */
+export function sourceIn(file: string, item: EntryInput, { stateDir, home }: Workspace): string {
+  const { source } = longForm(item);
+  const folder = path.dirname(file);
+  const cwd = folder === stateDir ? folder : folder.replace(/\/\.(claw|claude|config)$/, '');
+  return LOCAL_SOURCE.test(source) ? resolvePath(source, { cwd, home }) : source;
+}
+
+/** Items of the same source are one entry, in which the later item's fields win. */
+function merged(inputs: EntryInput[]): Entry[] {
+  const entries = new Map<string, Entry>();
+  for (const input of inputs.map(longForm)) {
+    entries.set(input.source, { options: {}, enabled: true, ...entries.get(input.source), ...input });
+  }
+  return [...entries.values()];
+}
+
+export function isLocal({ source }: Pick<Entry, 'source'>): boolean {
+  return path.isAbsolute(source);
+}
+
+/** A plugin's files have changed, and the person has not agreed. */
+export class UntrustedPlugin extends Error {}
+
+/** Finds the plugins that the config names, as things stand now. */
+export class Entries {
+  readonly all: Entry[];
+  readonly #services: RegistryServices;
+  readonly #items: EntryInput[];
+  readonly #pins = new Map<Scope, Pins>();
+  readonly #hasProjectLock: boolean;
+  #origins: Map<string, SettingOrigin[]> | undefined;
+
+  constructor(services: RegistryServices) {
+    this.#services = services;
+    this.#hasProjectLock = statOf(lockFileOf(services.workspace, 'project')) !== undefined;
+    this.#items = services.config.get().plugins ?? [];
+    this.all = merged(this.#items);
+  }
+
+  /** The files that name an entry, in the order of the layers. */
+  originsOf({ source }: Entry): string[] {
+    this.#origins ??= Map.groupBy(
+      this.#services.config.explain().filter(({ key }) => key === 'plugins'),
+      ({ value, source: file }) => sourceIn(file, value as EntryInput, this.#services.workspace),
+    );
+    return this.#origins.get(source)?.map((origin) => origin.source) ?? [];
+  }
+
+  /** Whether the user's own settings are the only ones to name an entry. */
+  isUsers(entry: Entry): boolean {
+    const userFile = path.join(this.#services.workspace.stateDir, 'settings.json');
+    return this.originsOf(entry).every((origin) => origin === userFile);
+  }
+
+  /** A project's lock file needs no trust, so it has no say in the user's own entries. */
+  pinOf(entry: Entry): { scope: Scope; pin: Pin } | undefined {
+    const mayBeProjects = this.#hasProjectLock && !this.isUsers(entry);
+    return (mayBeProjects ? this.#pinIn('project', entry) : undefined) ?? this.#pinIn('user', entry);
+  }
+
+  /** It rejects with the cause and the next step. */
+  async resolve(entry: Entry, signal: AbortSignal): Promise<ThirdPartyPlugin> {
+    const trusted = await this.#verify(entry);
+    if (isLocal(entry)) {
+      return (await import('./local-plugins.ts')).localPlugin(this.#services, entry.source, trusted, signal);
+    }
+    const pin = this.pinOf(entry)?.pin;
+    const plugin = pin && installedPlugin(this.#services.workspace, pin);
+    if (plugin !== undefined) return plugin;
+    if (/^[^:@]*\.[cm]?[jt]s$/.test(entry.source))
+      throw new Error(`a local file's path starts with ./, as in ./${entry.source}.`);
+    throw new Error(`${pin ? `version ${pin.version}` : 'it'} is not installed. Run "claw plugins install".`);
+  }
+
+  async #verify({ source }: Entry): Promise<FileDigests> {
+    const { config } = this.#services;
+    const items = this.#items.filter((item) => longForm(item).source === source);
+    try {
+      const digests = await Promise.all(items.map((item) => config.verify(['plugins'], item)));
+      return Object.fromEntries(digests.flatMap((some) => Object.entries(some)));
+    } catch (error) {
+      throw new UntrustedPlugin(messageOf(error));
+    }
+  }
+
+  #pinIn(scope: Scope, { source }: Entry): { scope: Scope; pin: Pin } | undefined {
+    const { workspace } = this.#services;
+    const pins = this.#pins.get(scope) ?? readPins(lockFileOf(workspace, scope), workspace.stateDir);
+    this.#pins.set(scope, pins);
+    return Object.hasOwn(pins, source) ? { scope, pin: pins[source]! } : undefined;
+  }
+}

@@ -1,0 +1,44 @@
+import fs from 'node:fs';
+import * as z from 'zod';
+import { once } from '../../../lib/async/once.ts';
+import { messageOf } from '../../../lib/errors.ts';
+import { statOf } from '../../../lib/files/paths.ts';
+import { validationCache } from '../../config/validation-cache.ts';
+
+const pin = once(() =>
+  z.object({
+    /** What `update` asks npm for. */
+    spec: z.string(),
+    package: z.string(),
+    version: z.string(),
+    /** A hash of the tarball, or for git the commit. */
+    integrity: z.string(),
+    /** Of `packages`. It names the folder in the store. */
+    digest: z.string().regex(/^[\da-f]+$/),
+    /** As in npm's package-lock.json: the package and all that it depends on. Only an install parses it. */
+    packages: z.unknown(),
+  }),
+);
+
+export type Pin = z.infer<ReturnType<typeof pin>>;
+
+/** By the source in the config. */
+export type Pins = Record<string, Pin>;
+
+export function readPins(file: string, stateDir: string): Pins {
+  if (!statOf(file)?.isFile()) return {};
+  try {
+    const json = new TextDecoder().decode(fs.readFileSync(file));
+    const cache = validationCache<Pins>(stateDir, 'pins', json);
+    if (cache.known !== undefined) return cache.known;
+    const lock = z.object({ version: z.literal(1), plugins: z.record(z.string(), pin()) });
+    const { plugins } = lock.parse(JSON.parse(json), { jitless: true });
+    cache.remember(plugins);
+    return plugins;
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new Error(`${file} cannot be read: ${cause}\nRestore it, or delete it and run "claw plugins install".`, {
+      cause: error,
+    });
+  }
+}

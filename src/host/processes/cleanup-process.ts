@@ -1,0 +1,97 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import path from 'node:path';
+import { shellQuote } from '../../lib/bash/quote.ts';
+import { SYSTEM_PATH } from './programs.ts';
+import { RemoteShell } from './remote-shell.ts';
+
+/**
+ * A small shell, outside claw's process group, that cleans up when its input ends. The system ends that input however
+ * claw goes, by SIGKILL too, and Node does when a worker thread is terminated.
+ */
+export class Keeper {
+  readonly #duties = new Set<{ script: string }>();
+  #firstDuty = ':';
+  #live: { child: ChildProcess; shell: RemoteShell } | undefined;
+
+  /** Resolves to whether the script succeeded. */
+  async run(script: string): Promise<boolean> {
+    const { child, shell } = this.#start();
+    child.ref();
+    const succeeded = await shell.run(script);
+    if (shell.isIdle) child.unref();
+    return succeeded;
+  }
+
+  /** Makes named pipes, which Node cannot. */
+  async makePipes(files: readonly string[]): Promise<void> {
+    if (await this.run(`mkfifo -m 600 ${shellQuote(...files)}`)) return;
+    throw new Error(
+      `Cannot make a named pipe in ${path.dirname(files[0] ?? '')}. Check that its disk is writable and not full.`,
+    );
+  }
+
+  /** Sets what is done first when claw ends. */
+  setFirstDuty(script: string): void {
+    this.#firstDuty = script;
+    this.#sendDuties(this.#start().shell);
+  }
+
+  /** Has a script run when claw ends, unless the returned function is called first. The oldest runs first. */
+  atEnd(script: string): () => void {
+    return this.#takeOn({ script });
+  }
+
+  /** Has a script run once: when the returned function is called, or else when claw ends. */
+  defer(script: string): () => Promise<void> {
+    const duty = { script };
+    const dismiss = this.#takeOn(duty);
+    let done: Promise<void> | undefined;
+    const perform = async (): Promise<void> => {
+      if (!this.#duties.has(duty)) return;
+      await this.run(script);
+      dismiss();
+    };
+    return () => (done ??= perform());
+  }
+
+  /** The remaining duties are done without claw waiting for them. */
+  close(): void {
+    this.#duties.clear();
+    this.#live?.shell.end();
+    this.#live = undefined;
+  }
+
+  #takeOn(duty: { script: string }): () => void {
+    this.#duties.add(duty);
+    this.#sendDuties(this.#start().shell);
+    return () => {
+      this.#duties.delete(duty);
+      if (this.#live) this.#sendDuties(this.#live.shell);
+    };
+  }
+
+  #sendDuties(shell: RemoteShell): void {
+    const scripts = [this.#firstDuty, ...[...this.#duties].map(({ script }) => script)];
+    shell.send(`trap ${shellQuote(scripts.map((script) => `(${script}\n)`).join('\n'))} EXIT`);
+  }
+
+  #start(): { child: ChildProcess; shell: RemoteShell } {
+    if (this.#live) return this.#live;
+    const child = spawn('/bin/sh', ['-s'], {
+      cwd: '/',
+      env: { PATH: SYSTEM_PATH },
+      detached: true,
+      stdio: ['pipe', 'pipe', 'ignore'],
+    });
+    const shell = new RemoteShell(child);
+    const forget = (): void => {
+      shell.end();
+      if (this.#live?.child === child) this.#live = undefined;
+    };
+    child.on('error', forget).on('exit', forget);
+    for (const handle of [child, child.stdin, child.stdout]) process.unref(handle);
+    shell.send(`trap '' HUP INT TERM PIPE`);
+    this.#sendDuties(shell);
+    return (this.#live = { child, shell });
+  }
+}

@@ -1,0 +1,218 @@
+import fs from 'node:fs';
+import { once } from '../../lib/async/once.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { shortPath } from '../../lib/files/paths.ts';
+import type { ChildSandbox, Workspace } from '../../sdk/index.ts';
+import type { Boundary } from '../permissions/contract.ts';
+import { withHeldOutput } from '../processes/held-output.ts';
+import { findProgram } from '../processes/programs.ts';
+import { ownFolder } from '../processes/run-folder.ts';
+import type { Launch, SupervisedChild, Supervisor } from '../processes/supervisor.ts';
+import type { Enclosure, EnclosureRequest } from './contract.ts';
+import { findCauses } from './failure-notes.ts';
+import { RuleMaker } from './file-rules.ts';
+import { outerGitDir } from './git-monitor/git-dirs.ts';
+import { GitDirMonitor, type Suspect } from './git-monitor/monitor.ts';
+import { encloseWithBubblewrap } from './linux.ts';
+import { NetworkAccess, type SharedNetwork } from './network/access.ts';
+import type { ProcessesOptions } from './options.ts';
+import { methodAfter, type OverlayMethod } from './overlays.ts';
+import { commandScratch, pluginScratch } from './scratch.ts';
+import { announcing, whyNotUp, withoutInheritedFiles } from './startup.ts';
+
+const MAX_ATTEMPTS = 4;
+const MAX_NOTES = 20;
+const WAY_OUT = 'If the task needs it, run bash with dangerouslyDisableSandbox, which asks the user.';
+
+export interface Policy {
+  /** Read again for each connection and each command. */
+  boundary(): Boundary;
+  /**
+   * The model's shell and interpreters have /tmp and the caches, may ask for more, and their servers can be reached from
+   * outside. A plugin gets what it declared and no more. Only the shell knows when nothing runs in it.
+   */
+  occupant: 'shell' | 'interpreter' | 'plugin';
+}
+
+export interface ConfinedChild extends SupervisedChild {
+  sandbox: ChildSandbox;
+  runFolder: string;
+  /** Has git's folders monitored, from now until `endMonitoring` or the sandbox's end. */
+  beginMonitoring(): Promise<void>;
+  endMonitoring(): Promise<void>;
+  suspect: Suspect;
+  /** Explains the failure of what started in `cwd`, at a time that `performance.now()` gave. */
+  explain(output: string, cwd: string, since: number): Promise<string[]>;
+}
+
+/** Starts a session's confined processes, each in a sandbox of its own. */
+export class Sandboxes {
+  readonly monitor: GitDirMonitor;
+  readonly #options: ProcessesOptions;
+  readonly #workspace: Workspace;
+  readonly #supervisor: Supervisor;
+  readonly #rules: RuleMaker;
+  readonly #network: SharedNetwork;
+  readonly #endings = new Set<Promise<void>>();
+  readonly #allowedFolders = new Set<string>();
+  readonly #outerGitDir = once(() => outerGitDir(this.#workspace.root));
+  #overlayMethod: OverlayMethod | undefined = process.platform === 'linux' ? 'native' : undefined;
+
+  constructor(options: ProcessesOptions, supervisor: Supervisor) {
+    const { workspace, allowDomain, allowGitSsh, notify } = options;
+    this.#options = options;
+    this.#workspace = workspace;
+    this.#supervisor = supervisor;
+    this.#rules = new RuleMaker(workspace, notify);
+    this.#network = { workspace, supervisor, allowDomain, allowGitSsh, published: new Set() };
+    this.monitor = new GitDirMonitor(options, supervisor.keeper, () => {
+      const { writable, shared = [] } = this.#complete(options.boundary('workspace-write'), true);
+      return { projects: writable, writable: [...writable, ...shared] };
+    });
+  }
+
+  /** A path can vanish between the plan and its mount, as sockets often do, so a failure gets a new plan. */
+  async start(launch: Launch, policy: Policy): Promise<ConfinedChild> {
+    for (let attempt = 1; ; attempt++) {
+      const releases: Parameters<EnclosureRequest['onEnd']>[0][] = [];
+      const releaseAll = async (): Promise<void> => {
+        for (const release of releases.toReversed()) await release();
+      };
+      try {
+        const child = await this.#attempt(launch, policy, (release) => releases.push(release));
+        const ended = child.exited.then(releaseAll).finally(() => this.#endings.delete(ended));
+        this.#endings.add(ended);
+        return { ...child, stop: () => child.stop().then(() => ended) };
+      } catch (error) {
+        await releaseAll();
+        if (attempt === MAX_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  /** Call it once the processes have been stopped. */
+  async close(): Promise<void> {
+    await Promise.all(this.#endings);
+  }
+
+  async #attempt(launch: Launch, policy: Policy, onEnd: EnclosureRequest['onEnd']): Promise<ConfinedChild> {
+    const isModels = policy.occupant !== 'plugin';
+    const [workspace, { keeper }] = [this.#workspace, this.#supervisor];
+    const first = this.#complete(policy.boundary(), isModels);
+    const canWrite = first.writable.length > 0;
+    const { path: runFolder, remove } = ownFolder(workspace, keeper);
+    onEnd(remove);
+    const scratch = isModels
+      ? commandScratch(first, workspace, keeper, this.#overlayMethod)
+      : pluginScratch(first, workspace, keeper);
+    if (scratch.owned) onEnd(scratch.owned.remove);
+    const boundary = (): Boundary => {
+      const { shared = [], readable = [], ...rest } = this.#complete(policy.boundary(), isModels);
+      return { ...rest, shared: [...shared, ...scratch.writable], readable: [...readable, runFolder] };
+    };
+
+    const notes = new Set<string>();
+    const blockedAt = new Map<string, number>();
+    const noteBlocked = (sentence: string): void => {
+      blockedAt.delete(sentence);
+      blockedAt.set(sentence, performance.now());
+      if (blockedAt.size > MAX_NOTES) blockedAt.delete(blockedAt.keys().next().value ?? '');
+    };
+    const domains = (): string[] => policy.boundary().domains;
+    const network =
+      isModels || domains().length > 0
+        ? new NetworkAccess(this.#network, { domains, asks: isModels, note: noteBlocked })
+        : undefined;
+
+    let child: SupervisedChild | undefined;
+    let hasEnded = false;
+    const suspect: Suspect = { note: (sentence) => notes.add(sentence), stop: async () => child?.stop() };
+    const beginMonitoring = async (): Promise<void> =>
+      canWrite && !hasEnded ? this.monitor.begin(suspect) : undefined;
+    const endMonitoring = (): Promise<void> => this.monitor.end(suspect);
+    onEnd(() => {
+      hasEnded = true;
+      return endMonitoring();
+    });
+    if (policy.occupant !== 'shell') await beginMonitoring();
+
+    const enclosure = await this.#enclose({
+      launch: announcing({ ...launch, env: { ...launch.env, ...scratch.env } }),
+      workspace,
+      rules: this.#rules,
+      sharedMemory: isModels || canWrite,
+      overlays: scratch.overlays,
+      network,
+      boundary,
+      runFolder,
+      onEnd,
+    });
+    const bash = findProgram('bash', this.#workspace) ?? '/bin/bash';
+    child = withHeldOutput(await this.#supervisor.start(withoutInheritedFiles(enclosure.launch, bash)));
+    const problem = await whyNotUp(child, enclosure);
+    if (problem !== undefined) {
+      await child.stop();
+      if (scratch.overlays) this.#overlayMethod = methodAfter(scratch.overlays.method, problem);
+      throw new Error(`The sandbox could not start. ${problem}`);
+    }
+
+    const explain: ConfinedChild['explain'] = async (output, cwd, since) => [
+      ...[...blockedAt]
+        .filter(([sentence, at]) => at >= since && blockedAt.delete(sentence))
+        .map(([sentence]) => sentence),
+      ...(isModels ? await this.#explainOutput(output, boundary(), cwd, network) : []),
+    ];
+    let workBegan = 0;
+    const sandbox: ChildSandbox = {
+      refresh: enclosure.refresh,
+      watch: () => {
+        workBegan = performance.now();
+        return async () => {
+          await this.monitor.check();
+          if (notes.size > 0) await this.monitor.offer();
+        };
+      },
+      takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
+      explainFailure: (output) => explain(output, launch.cwd, workBegan),
+    };
+    return { ...child, sandbox, runFolder, beginMonitoring, endMonitoring, suspect, explain };
+  }
+
+  /** Where the project is writable, so is its git folder, and for the model, each folder that the person has allowed. */
+  #complete(boundary: Boundary, isModels: boolean): Boundary {
+    const { writable, shared = [], sockets } = boundary;
+    if (writable.length === 0) return { ...boundary, shared: [], sockets: [] };
+    const gitDir = writable.includes(this.#workspace.root) ? this.#outerGitDir() : undefined;
+    return {
+      ...boundary,
+      writable: gitDir ? [...writable, gitDir] : writable,
+      shared: isModels ? [...shared, ...this.#allowedFolders] : [],
+      sockets: isModels ? sockets : [],
+    };
+  }
+
+  async #explainOutput(output: string, boundary: Boundary, cwd: string, network?: NetworkAccess): Promise<string[]> {
+    const { canAsk, allowFolder, notify } = this.#options;
+    const { notes, folder, warning } = findCauses(output, boundary, { ...this.#workspace, cwd });
+    if (warning) notify('warning', warning);
+    notes.push(...(network?.explainFailure(output) ?? []));
+    if (notes.length === 0 || !canAsk() || boundary.writable.length === 0) return notes;
+    if (folder === undefined) return [...notes, WAY_OUT];
+    const name = shortPath(folder, this.#workspace);
+    if (!(await allowFolder(folder))) return [...notes, `The user did not allow writes in ${name}.`];
+    try {
+      fs.mkdirSync(folder, { recursive: true });
+    } catch (error) {
+      return [...notes, messageOf(error)];
+    }
+    this.#allowedFolders.add(folder);
+    return [`The sandbox could not write in ${name}, which the user has now allowed. Run it again.`];
+  }
+
+  async #enclose(request: EnclosureRequest): Promise<Enclosure> {
+    if (process.platform === 'darwin') return (await import('./macos.ts')).encloseWithSeatbelt(request);
+    const bwrap = findProgram('bwrap', this.#workspace);
+    if (!bwrap) throw new Error('bubblewrap is no longer installed.');
+    return encloseWithBubblewrap(bwrap, request);
+  }
+}

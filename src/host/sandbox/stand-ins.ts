@@ -1,0 +1,81 @@
+// Files that a sandbox sees in a changed form, so that everyday tools work beside what is hidden from them.
+import fs from 'node:fs';
+import path from 'node:path';
+import { permits } from '../../lib/files/file-access.ts';
+import { escapeGlob } from '../../lib/files/path-globs.ts';
+import { isInside, realPath, statOf } from '../../lib/files/paths.ts';
+import { randomId } from '../../lib/random-id.ts';
+import type { Workspace } from '../../sdk/index.ts';
+import { commonGitDir } from '../git/locations.ts';
+import { gitConfigVariables, type Environment } from '../processes/environment.ts';
+import { GIT_SETTINGS, shapeBlank } from './blanks.ts';
+import type { Mount } from './mounts.ts';
+
+/** `${NAME}` in a secret's place is no secret: npm takes the value from the environment. */
+const NPM_SECRET = /^[^=]*(auth|token|password|key|otp)[^=/]*=(?!\s*"?\$\{\w+\??\}"?\s*$)/i;
+const NPM_SETTING = /^[^#;=]+=/;
+
+/** The mounts with the stand-ins in place, and the variables that those need. */
+export function withStandIns(
+  mounts: readonly Mount[],
+  workspace: Workspace,
+  runFolder: string,
+): { mounts: Mount[]; blanks: Required<Mount>[]; env: Environment } {
+  const hidden = mounts.filter(({ access }) => access === 'hidden').map((mount) => mount.path);
+  const inProject = hidden.filter((file) => isInside(file, workspace.root));
+  const blanks = inProject.map((file) => unreadableBlank(file, runFolder)).filter((blank) => blank !== undefined);
+  const standIns = [
+    ...blanks,
+    inProject.length > 0 ? gitExclusions(hidden, workspace, runFolder) : undefined,
+    publicNpmrc(hidden, workspace, runFolder),
+  ].filter((standIn) => standIn !== undefined);
+  // A map keeps each path where it first stood, and so parents first.
+  const byPath = new Map([...mounts, ...standIns].map((mount) => [mount.path, mount]));
+  return {
+    mounts: [...byPath.values()],
+    blanks,
+    env: blanks.length > 0 ? gitConfigVariables(GIT_SETTINGS, workspace.env) : {},
+  };
+}
+
+/** `~/.npmrc` holds tokens, but also the registry that an install needs. */
+export function publicNpmrc(hidden: readonly string[], { home }: Workspace, runFolder: string): Mount | undefined {
+  const file = realPath(path.join(home, '.npmrc'));
+  if (!hidden.includes(file) || !isReadableFile(file)) return undefined;
+  const settings = fs
+    .readFileSync(file, 'utf8')
+    .split(/[\r\n]/)
+    .filter((line) => NPM_SETTING.test(line) && !NPM_SECRET.test(line))
+    .map((line) => line.replace(/(?<=\/\/)[^/\s]+@/, ''));
+  return standIn(file, `${settings.join('\n')}\n`, runFolder);
+}
+
+/** `git add -A` and `git stash -u` fail on a file that they cannot read, so git is told to ignore the hidden ones. */
+function gitExclusions(hidden: readonly string[], { root }: Workspace, runFolder: string): Mount | undefined {
+  const file = path.join(commonGitDir(root), 'info/exclude');
+  // A command may have put a link to a hidden file there.
+  if (realPath(file) !== file || !isReadableFile(file) || hidden.some((other) => isInside(file, other)))
+    return undefined;
+  const patterns = hidden
+    .filter((other) => isInside(other, root))
+    .map((other) => `/${escapeGlob(path.relative(root, other))}`);
+  return standIn(file, [fs.readFileSync(file, 'utf8'), ...patterns, ''].join('\n'), runFolder);
+}
+
+function unreadableBlank(file: string, runFolder: string): Required<Mount> | undefined {
+  const stats = statOf(file);
+  if (!stats?.isFile()) return undefined;
+  const blank = standIn(file, '', runFolder);
+  shapeBlank(blank.source, stats);
+  return blank;
+}
+
+function isReadableFile(file: string): boolean {
+  return statOf(file)?.isFile() === true && permits(fs.constants.R_OK, file);
+}
+
+function standIn(file: string, content: string, runFolder: string): Required<Mount> {
+  const source = path.join(runFolder, `stand-in-${randomId()}`);
+  fs.writeFileSync(source, content, { mode: 0o600 });
+  return { path: file, access: 'read-only', source };
+}

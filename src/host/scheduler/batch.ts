@@ -1,0 +1,136 @@
+import { messageOf } from '../../lib/errors.ts';
+import type { ToolCall } from '../../sdk/index.ts';
+import type { CallOutcome, CallRecorder, ToolRound } from '../model/contract.ts';
+import { admit, check, type Admitted, type Refused } from './admission.ts';
+import { summarizeCall } from './call-summary.ts';
+import type { SchedulerDependencies } from './dependencies.ts';
+import { concludeRefusal, concludeRun } from './outcome.ts';
+import { Runner, type Ran } from './runner.ts';
+
+const INTERRUPTED = 'Interrupted by the user before it ran.';
+
+interface Running {
+  admitted: Admitted;
+  ran: Promise<Ran>;
+}
+
+/** Schedules the calls of one reply: safe ones side by side, and each other one alone, in order. */
+export class Round implements ToolRound {
+  readonly #deps: SchedulerDependencies;
+  readonly #turn: AbortSignal;
+  readonly #controller = new AbortController();
+  readonly #runner: Runner;
+  /** What started while the reply streamed. Undefined means that the call has to wait after all. */
+  readonly #early = new Map<string, Promise<Running | undefined>>();
+  #canStartEarly: Promise<boolean> | undefined = Promise.resolve(true);
+  readonly #announced = new Set<string>();
+  /** Once set, every call that has not begun gets this error. */
+  #refusal: string | undefined;
+
+  constructor(deps: SchedulerDependencies, turn: AbortSignal) {
+    this.#deps = deps;
+    this.#turn = turn;
+    this.#runner = new Runner(deps, this.#controller.signal, (callId, text) => {
+      if (this.#announced.has(callId)) deps.emit({ type: 'tool_progress', callId, text });
+    });
+    turn.addEventListener('abort', this.drop);
+    if (turn.aborted) this.drop();
+  }
+
+  readonly drop = (): void => {
+    this.#turn.removeEventListener('abort', this.drop);
+    this.#controller.abort();
+  };
+
+  offer(call: ToolCall): void {
+    if (!this.#isLocalRead(call) || this.#deps.hasGuards()) this.#canStartEarly = undefined;
+    const running = this.#canStartEarly?.then(async (canStart) => {
+      const checked = canStart
+        ? await check(call, this.#deps, this.#controller.signal).catch(() => undefined)
+        : undefined;
+      if (checked === undefined || 'refusal' in checked || checked.decision.behavior === 'ask') return undefined;
+      return { admitted: checked, ran: this.#runner.run(checked) };
+    });
+    if (running === undefined) return;
+    this.#early.set(call.id, running);
+    this.#canStartEarly = running.then((started) => started !== undefined);
+  }
+
+  async settle(calls: readonly ToolCall[], recorder: CallRecorder, refusal?: string): Promise<CallOutcome[]> {
+    this.#refusal = refusal;
+    if (refusal !== undefined) this.drop();
+    const outcomes: Promise<CallOutcome>[] = [];
+    const batch: Promise<unknown>[] = [];
+    try {
+      for (const call of calls) {
+        const isBarrier = !isSafe(call, this.#deps);
+        if (isBarrier) await Promise.all(batch.splice(0));
+        const { outcome } = await this.#begin(call, recorder);
+        // A failure to record is thrown below. Until then it must not count as unhandled.
+        outcome.catch(this.drop);
+        outcomes.push(outcome);
+        if (isBarrier) await outcome;
+        else batch.push(outcome);
+      }
+      return await Promise.all(outcomes);
+    } finally {
+      this.#turn.removeEventListener('abort', this.drop);
+    }
+  }
+
+  /** Resolves once the call is running or refused, so that questions come one at a time and in order. */
+  async #begin(call: ToolCall, recorder: CallRecorder): Promise<{ outcome: Promise<CallOutcome> }> {
+    const summary = summarizeCall(call.input, this.#deps.findTool(call.name)?.manifest);
+    this.#announced.add(call.id);
+    this.#deps.emit({ type: 'tool_start', call, summary });
+    const early = this.#refusal === undefined ? await this.#early.get(call.id) : undefined;
+    const begun = early ?? (await this.#start(call, recorder));
+    return { outcome: this.#end(call, summary, begun, recorder) };
+  }
+
+  async #start(call: ToolCall, recorder: CallRecorder): Promise<Running | Refused> {
+    const { signal } = this.#controller;
+    if (this.#refusal !== undefined || signal.aborted) return { refusal: this.#refusal ?? INTERRUPTED };
+    const admitted = await admit(call, this.#deps, signal).catch((error: unknown): Refused => ({
+      refusal: messageOf(error),
+    }));
+    if (signal.aborted) return { refusal: INTERRUPTED };
+    if ('refusal' in admitted) return admitted;
+    if (!this.#isLocalRead(call)) recorder.starting(call);
+    return { admitted, ran: this.#runner.run(admitted) };
+  }
+
+  async #end(call: ToolCall, summary: string, begun: Running | Refused, recorder: CallRecorder): Promise<CallOutcome> {
+    const conclusion = 'refusal' in begun ? concludeRefusal(call, begun, this.#deps) : await this.#conclude(begun);
+    const outcome = { ...conclusion, summary };
+    if (outcome.halt !== undefined) this.#refusal ??= `Cancelled, because a hook ended the turn: ${outcome.halt}`;
+    if (outcome.result.isError && !this.#turn.aborted && this.#deps.findTool(call.name)?.manifest.cancelsSiblings) {
+      this.#refusal ??= `Cancelled, because the ${call.name} call before it in this reply failed.`;
+    }
+    this.#announced.delete(call.id);
+    this.#deps.emit({ type: 'tool_end', call, summary, result: outcome.result });
+    recorder.ended(outcome);
+    return outcome;
+  }
+
+  async #conclude(running: Running): Promise<Omit<CallOutcome, 'summary'>> {
+    const ran = await running.ran;
+    if (ran.output.cancelsRest !== undefined) this.#refusal ??= `Cancelled, because ${ran.output.cancelsRest}`;
+    return concludeRun(running.admitted, ran, this.#deps, this.#controller.signal);
+  }
+
+  /** Whether running the call and dropping its result would leave no trace. */
+  #isLocalRead({ name }: ToolCall): boolean {
+    const tool = this.#deps.findTool(name)?.manifest;
+    if (tool === undefined || tool.inHost || tool.access?.url !== undefined || tool.domains?.length) return false;
+    return tool.concurrencySafe === true && tool.requiredPermission === 'read-only';
+  }
+}
+
+/** Whether a call may run beside others. */
+export function isSafe({ name, input }: ToolCall, deps: SchedulerDependencies): boolean {
+  const manifest = deps.findTool(name)?.manifest;
+  if (manifest?.concurrencySafe !== true) return false;
+  const agentField = manifest.access?.agent;
+  return agentField === undefined || deps.isReadOnlyAgent(input[agentField]);
+}

@@ -1,0 +1,71 @@
+import type {
+  CommandOutput,
+  ContentBlock,
+  Host,
+  JsonObject,
+  Plugin,
+  SessionEvent,
+  SettingsInput,
+  Tool,
+} from '../../sdk/index.ts';
+import type { PermissionPrompter } from '../model/contract.ts';
+
+export type { PermissionPrompter };
+
+export interface SessionOptions extends Partial<PermissionPrompter> {
+  /** The process's own by default, as is `env`. */
+  cwd?: string;
+  env?: Record<string, string | undefined>;
+  /** The last layer of the settings, where flags go. */
+  settings?: SettingsInput;
+  /** Files or JSON texts with more MCP servers. With `strictMcpConfig` they are the only ones. */
+  mcpConfigs?: string[];
+  strictMcpConfig?: boolean;
+  /** Trusts the project for this session only. */
+  trust?: boolean;
+  /** Whether a person is typing. It sets the default `cacheTtl`. */
+  interactive?: boolean;
+  /** An id, the start of one or a file, or `true` for the project's latest conversation. */
+  resume?: string | true;
+  /** Goes on in a copy of the resumed conversation. */
+  fork?: boolean;
+  /** Your own tools and plugins. They run in this process. */
+  tools?: Tool[];
+  plugins?: Plugin[];
+  /** Offers only the tools of these names. */
+  onlyTools?: string[];
+  systemPrompt?: string;
+  appendSystemPrompt?: string;
+  /** The most model requests for each prompt, with those of subagents and summaries. */
+  maxTurns?: number;
+  /** For all of the session's prompts together. */
+  maxBudgetUsd?: number;
+  /** A JSON Schema that the turn's `structuredOutput` must match. */
+  outputSchema?: JsonObject;
+  /** Also reports the API's own stream events. */
+  rawEvents?: boolean;
+}
+
+export interface Prompt {
+  /** A slash command runs, and `@path` attaches that file. */
+  text: string;
+  /** Sent before the text. An image is scaled down if need be, and left out with a warning if it is damaged. */
+  blocks?: ContentBlock[];
+}
+
+export interface Session {
+  readonly host: Host;
+  /** Runs one turn. It does not throw, and its last event is the one `turn_end`. Stopping early cancels the turn. */
+  prompt(prompt: string | Prompt, signal?: AbortSignal): AsyncGenerator<SessionEvent, void>;
+  /** Adds a prompt to the running turn at its next step. */
+  steer(prompt: string | Prompt): void;
+  /** Removes and returns the steering that no step has taken, as after an interrupt. */
+  takeSteering(): Prompt[];
+  /** Runs the person's own shell line as a turn without the model, which sees it with the next prompt. */
+  shell(command: string, signal?: AbortSignal): AsyncGenerator<SessionEvent, void>;
+  /** Runs an `immediate` slash command beside the running turn. It rejects if the command fails. */
+  runCommand(text: string, signal: AbortSignal): Promise<CommandOutput | undefined>;
+  /** Reports the events that happen outside a turn, starting with those since the session opened. */
+  subscribe(listener: (event: SessionEvent) => void): () => void;
+  close(): Promise<void>;
+}

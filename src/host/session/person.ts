@@ -1,0 +1,53 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
+import { unlessAborted } from '../../lib/async/abort.ts';
+import { messageOf } from '../../lib/errors.ts';
+import type { Approval, ApprovalRequest, Question, SettingsApi } from '../../sdk/index.ts';
+import type { PermissionPrompter } from '../model/contract.ts';
+
+/** Whoever answers the session's questions, if anyone does. A cancelled question ends at once. */
+export class Person {
+  /** Hears of each approval that is about to be asked for. */
+  onApproval: ((request: ApprovalRequest, signal: AbortSignal) => void) | undefined;
+  readonly #prompter: Partial<PermissionPrompter>;
+  readonly #settings: SettingsApi;
+  readonly #warn: (text: string) => void;
+
+  constructor(prompter: Partial<PermissionPrompter>, settings: SettingsApi, warn: (text: string) => void) {
+    this.#prompter = prompter;
+    this.#settings = settings;
+    this.#warn = warn;
+  }
+
+  get isPresent(): boolean {
+    return this.#prompter.approve !== undefined;
+  }
+
+  async approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval> {
+    if (this.isPresent) this.onApproval?.(request, signal);
+    const approval = (await answerTo(() => this.#prompter.approve?.(request, signal), signal)) ?? {
+      decision: 'deny',
+    };
+    if (approval.decision !== 'always') return approval;
+    try {
+      for (const rule of request.rules) await this.#settings.addRule('allow', rule);
+    } catch (error) {
+      this.#warn(`The call is allowed this once, but the rule was not saved: ${messageOf(error)}`);
+    }
+    return approval;
+  }
+
+  ask(question: Question, signal: AbortSignal): Promise<string[] | undefined> {
+    return answerTo(() => this.#prompter.ask?.(question, signal), signal);
+  }
+}
+
+async function answerTo<T>(put: () => Promise<T> | undefined, signal: AbortSignal): Promise<T | undefined> {
+  // The events that lead up to a question reach the front end before it does.
+  await nextTick();
+  try {
+    return signal.aborted ? undefined : await unlessAborted(Promise.resolve(put()), signal);
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,24 @@
+import type { CommandOptions, Exit, RunningCommand } from '../../sdk/index.ts';
+
+export interface Job extends Omit<CommandOptions, 'confinement'> {
+  command: string;
+  /** What its shell runs first. */
+  startup: string;
+  cwd: string;
+  /** Where `cd -` leads. */
+  previousCwd: string;
+  /** Where the command runs if `cwd` is gone. */
+  fallbackCwd: string;
+}
+
+export interface StartedJob {
+  /** `cwd` is where the command ended: empty if that folder is gone, and absent if it did not say. */
+  finished: Promise<Exit & { cwd?: string }>;
+  stop(): Promise<void>;
+  takeNotes?(): string[];
+  explainFailure?: RunningCommand['explainFailure'];
+}
+
+export interface CommandStarter {
+  start(job: Job): Promise<StartedJob>;
+}

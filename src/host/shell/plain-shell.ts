@@ -1,0 +1,39 @@
+import type { Workspace } from '../../sdk/index.ts';
+import { UNATTENDED, withoutCredentials } from '../processes/environment.ts';
+import { findProgram } from '../processes/programs.ts';
+import { ownFolder } from '../processes/run-folder.ts';
+import type { Launch, Supervisor } from '../processes/supervisor.ts';
+import type { CommandStarter } from './contract.ts';
+import { Runner } from './runner.ts';
+
+/** How a runner starts, in the sandbox or outside it. */
+export function runnerLaunch(workspace: Workspace): Launch {
+  const file = findProgram('bash', workspace);
+  if (!file) throw new Error('bash is not on the PATH. Install it to run commands.');
+  return { file, args: ['--norc', '-s'], cwd: '/', env: { ...withoutCredentials(workspace.env), ...UNATTENDED } };
+}
+
+/** Runs unconfined commands. Its runner starts on first use, and again if a command has killed it. */
+export function createPlainShell(
+  workspace: Workspace,
+  supervisor: Supervisor,
+): CommandStarter & { warm(): Promise<unknown> } {
+  let current: Promise<Runner | undefined> = Promise.resolve(undefined);
+
+  async function open(): Promise<Runner> {
+    const child = await supervisor.start(runnerLaunch(workspace));
+    const folder = ownFolder(workspace, supervisor.keeper);
+    return new Runner(child, folder.path, supervisor.keeper);
+  }
+
+  function usableRunner(): Promise<Runner> {
+    const next = current.then((runner) => (runner?.isUsable ? runner : open()));
+    current = next.catch(() => undefined);
+    return next;
+  }
+
+  return {
+    start: async (job) => (await usableRunner()).start(job),
+    warm: usableRunner,
+  };
+}

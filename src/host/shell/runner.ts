@@ -1,0 +1,156 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { shellQuote } from '../../lib/bash/quote.ts';
+import type { Exit } from '../../sdk/index.ts';
+import type { Keeper } from '../processes/cleanup-process.ts';
+import { FIRST_SERIAL, lockLimitOf, stopTreeScript, treePattern } from '../processes/process-tree.ts';
+import { RemoteShell } from '../processes/remote-shell.ts';
+import type { SupervisedChild } from '../processes/supervisor.ts';
+import type { Job, StartedJob } from './contract.ts';
+import { OutputPipe } from './output-pipe.ts';
+import { jobFile, RUNNER_SCRIPT } from './runner-script.ts';
+
+const PIPES_AT_A_TIME = 4;
+const STOP_PATIENCE_MS = 5000;
+
+/**
+ * In a Linux sandbox, whatever outlives its command becomes a child of process 1, and cannot hide that.
+ * It uses built-ins only, since it runs after each command.
+ */
+const ORPHANS_SCRIPT = String.raw`
+list_orphans() {
+  local file stat
+  orphans=
+  for file in /proc/[0-9]*/stat; do
+    read -rd '' stat <"$file"
+    [[ $stat =~ \)\ .\ 1\ [^\)]*$ ]] && orphans+=$file
+  done 2>/dev/null
+}
+list_orphans; own_orphans=$orphans`;
+
+interface CommandShell {
+  id: number;
+  pipe: string;
+  pid?: number;
+  /** Settles once the pid is known, or the shell is gone. */
+  announced: PromiseWithResolvers<void>;
+  cwd?: string;
+  onExit?(exit: Exit): void;
+}
+
+/**
+ * A long-lived bash that starts a fresh bash for each command. It forks far faster than Node does, and when it is
+ * confined, the sandbox is set up once and a command can reach what an earlier one started.
+ */
+export class Runner {
+  readonly #child: SupervisedChild;
+  readonly #shell: RemoteShell;
+  readonly #folder: string;
+  readonly #keeper: Keeper;
+  readonly #shells = new Map<number, CommandShell>();
+  readonly #freePipes: string[] = [];
+  #spare: CommandShell | undefined;
+  #count = FIRST_SERIAL;
+  #alive = true;
+
+  /** `child` is a `bash -s` that can read `folder`. */
+  constructor(child: SupervisedChild, folder: string, keeper: Keeper, { isConfined = false } = {}) {
+    this.#child = child;
+    this.#folder = folder;
+    this.#keeper = keeper;
+    this.#shell = new RemoteShell(child, (kind, id, value) => this.#onEvent(kind, id, value));
+    this.#shell.send(RUNNER_SCRIPT);
+    if (isConfined) this.#shell.send(ORPHANS_SCRIPT);
+    child.stderr.resume();
+    void child.exited.then(() => this.#onDeath());
+  }
+
+  get isUsable(): boolean {
+    return this.#alive && fs.existsSync(this.#folder);
+  }
+
+  async start(job: Job): Promise<StartedJob> {
+    while (!this.#spare && this.#freePipes.length === 0) await this.#makePipes();
+    const shell = this.#spare ?? this.#prepare();
+    if (!shell) throw new Error('The shell ended before the command could start. Try again.');
+    this.#spare = undefined;
+    fs.writeFileSync(`${shell.pipe}.job`, jobFile(job), { mode: 0o600 });
+    const output = new OutputPipe(shell.pipe, job.onOutput, () => this.#freePipes.push(shell.pipe));
+    const { promise: finished, resolve } = Promise.withResolvers<Exit & { cwd?: string }>();
+    shell.onExit = (exit) => {
+      this.#spare ??= this.#prepare();
+      output.finish();
+      fs.rmSync(`${shell.pipe}.job`, { force: true });
+      resolve({ ...exit, cwd: shell.cwd });
+    };
+    return { finished, stop: () => this.#stopCommand(shell) };
+  }
+
+  /** Whether a command, or anything that one left behind, is running. Only a confined runner can tell. */
+  async isBusy(): Promise<boolean> {
+    if (this.#shells.values().some((shell) => shell.onExit)) return true;
+    if (process.platform === 'linux')
+      return this.#unlessSuspended(this.#shell.run('list_orphans; [ "$orphans" != "$own_orphans" ]'));
+    await this.#spare?.announced.promise;
+    // Only the commands' markers go on after the runner's own.
+    return this.#shell.run(`tree_members '${treePattern(this.#child.marker, '[0-9]')}' | grep -vx ${this.#spare?.pid}`);
+  }
+
+  stop(): Promise<void> {
+    return this.#child.stop();
+  }
+
+  async #stopCommand(shell: CommandShell): Promise<void> {
+    await this.#unlessSuspended(shell.announced.promise);
+    const leaders = shell.pid && this.#shells.has(shell.id) ? [shell.pid] : [];
+    await this.#unlessSuspended(this.#shell.run(stopTreeScript(this.#markerOf(shell), leaders)));
+    this.#end(shell, { exitCode: null, failure: 'Stopped.' });
+  }
+
+  /** A command can suspend the runner, which then has to go. */
+  #unlessSuspended<T>(answer: Promise<T>): Promise<T> {
+    const lastResort = setTimeout(() => void this.stop(), STOP_PATIENCE_MS);
+    return answer.finally(() => clearTimeout(lastResort));
+  }
+
+  #markerOf({ id }: CommandShell): string {
+    return `${this.#child.marker}${id}.`;
+  }
+
+  async #makePipes(): Promise<void> {
+    const pipes = Array.from({ length: PIPES_AT_A_TIME }, () => path.join(this.#folder, `pipe-${++this.#count}`));
+    await this.#keeper.makePipes(pipes);
+    this.#freePipes.push(...pipes);
+  }
+
+  #prepare(): CommandShell | undefined {
+    const pipe = this.#alive ? this.#freePipes.shift() : undefined;
+    if (pipe === undefined) return undefined;
+    const shell = { id: ++this.#count, pipe, announced: Promise.withResolvers<void>() };
+    this.#shells.set(shell.id, shell);
+    this.#shell.send(`prepare ${shell.id} ${shellQuote(pipe)} ${lockLimitOf(this.#markerOf(shell))}`);
+    return shell;
+  }
+
+  #onEvent(kind: string, id: number, value: string): void {
+    const shell = this.#shells.get(id);
+    if (!shell) return;
+    if (kind === 'pid') shell.pid ??= Number(value);
+    shell.announced.resolve();
+    if (kind === 'cwd') shell.cwd = value;
+    if (kind === 'exit') this.#end(shell, { exitCode: Number(value) });
+  }
+
+  #end(shell: CommandShell, exit: Exit): void {
+    shell.announced.resolve();
+    if (shell === this.#spare) this.#spare = undefined;
+    if (this.#shells.delete(shell.id)) shell.onExit?.(exit);
+  }
+
+  #onDeath(): void {
+    this.#alive = false;
+    this.#shell.end();
+    void this.stop();
+    for (const shell of this.#shells.values()) this.#end(shell, { exitCode: null, failure: 'The shell was killed.' });
+  }
+}

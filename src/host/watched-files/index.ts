@@ -1,0 +1,54 @@
+import { messageOf } from '../../lib/errors.ts';
+import type { Host, WatchedFileChange, Workspace } from '../../sdk/index.ts';
+import type { Config } from '../config/contract.ts';
+import type { Boundary } from '../permissions/contract.ts';
+import type { WriteTracker } from './contract.ts';
+import type { ActiveTracker } from './tracker.ts';
+import { abandonedNotes, removeNote } from './watch-notes.ts';
+
+export interface WriteTrackerOptions {
+  workspace: Workspace;
+  config: Config;
+  boundary(): Boundary;
+  isReadOnly(): boolean;
+  interactive: boolean;
+  notify: Host['notify'];
+}
+
+/** Unless an earlier session was killed, nothing is loaded or read until the first write. */
+export function createWriteTracker(options: WriteTrackerOptions): WriteTracker {
+  let active: ActiveTracker | undefined;
+  const missed: WatchedFileChange[] = [];
+  const reportedNotes: string[] = [];
+  const caughtUp = catchUp().catch((error: unknown) => {
+    options.notify('warning', `claw could not check the watched files after a killed session: ${messageOf(error)}`);
+  });
+
+  async function catchUp(): Promise<void> {
+    for (const note of abandonedNotes(options.workspace)) {
+      const changes = (await import('./monitor.ts')).WatchedFileMonitor.afterKill(note, options);
+      missed.push(...changes);
+      // A session such as `claw mcp list` may show no notice, so the note stays until one calls a tool.
+      if (changes.length > 0) reportedNotes.push(note);
+      else removeNote(note);
+    }
+  }
+
+  async function tracker(): Promise<ActiveTracker> {
+    await caughtUp;
+    const { ActiveTracker } = await import('./tracker.ts');
+    return (active ??= new ActiveTracker(options));
+  }
+  return {
+    async trackCall(tool, input, run) {
+      for (const note of reportedNotes.splice(0)) removeNote(note);
+      const isRead = tool.requiredPermission === 'read-only' || options.isReadOnly();
+      return isRead ? run() : (await tracker()).trackCall(tool, input, run);
+    },
+    track: async (name, work) => (await tracker()).track(name, work),
+    addFolder: async (folder) => (await tracker()).addFolder(folder),
+    hasStarted: () => active !== undefined,
+    takeChanges: () => [...missed.splice(0), ...(active?.takeChanges() ?? [])],
+    close: () => caughtUp.then(() => active?.close()),
+  };
+}

@@ -1,0 +1,7 @@
+import path from 'node:path';
+import type { Workspace } from '../sdk/host/workspace.ts';
+
+/** Python prefers the compiled files beside a module to its source. Trust does not cover those, so they are kept apart. */
+export function pythonEnv({ stateDir }: Workspace, files: string[]): Record<string, string> {
+  return files.some((file) => file.endsWith('.py')) ? { PYTHONPYCACHEPREFIX: path.join(stateDir, 'cache/python') } : {};
+}

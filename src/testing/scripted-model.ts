@@ -1,0 +1,166 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import http from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { messageOf } from '../lib/errors.ts';
+import type { JsonObject } from '../lib/json.ts';
+import { boundPrefix, historyProblem, requestBody, turnsOf, type RequestBody } from './request-rules.ts';
+import { blockEvents, type ScriptedFailure, type ScriptedMessage, type ScriptedReply } from './scripted-reply.ts';
+
+export interface ReceivedRequest {
+  body: RequestBody;
+  headers: http.IncomingHttpHeaders;
+  /** `performance.now()` when the body had been read, and was not yet parsed. */
+  receivedAt: number;
+  /** The tool results in the last message. */
+  results: { text: string; isError: boolean }[];
+}
+
+export type ScriptStep = ScriptedReply | ((request: ReceivedRequest) => ScriptedReply | Promise<ScriptedReply>);
+
+export interface ScriptedModel {
+  /** For `ANTHROPIC_BASE_URL`. */
+  url: string;
+  requests: ReceivedRequest[];
+  /** The reasons for each request that was refused as invalid. */
+  refusals: string[];
+  /** Queues replies, one for each request. */
+  play(...steps: ScriptStep[]): void;
+  close(): void;
+}
+
+export interface ScriptedModelOptions {
+  /** Answers once the queue is empty. By default with "Done." */
+  otherwise?: ScriptStep;
+  /** In tokens, taken as four characters each. */
+  contextWindow?: number;
+  /** Set to false for a long run, whose requests would fill the memory. */
+  record?: boolean;
+}
+
+/** A Messages server on loopback that plays a script, and refuses the histories that the real API refuses. */
+export async function startScriptedModel(options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
+  const { otherwise = 'Done.', contextWindow = Infinity, record = true } = options;
+  const queue: ScriptStep[] = [];
+  const requests: ReceivedRequest[] = [];
+  const refusals: string[] = [];
+
+  async function answer(incoming: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    if (!incoming.url?.includes('/messages')) return fail(response, { status: 404, message: 'Not found' });
+    const raw = await readText(incoming);
+    const receivedAt = performance.now();
+    const body = requestBody.parse(JSON.parse(raw));
+    const problem = historyProblem(body) ?? signatureProblem(body);
+    if (problem !== undefined) throw new Error(problem);
+    const tokens = Math.ceil(raw.length / 4);
+    if (tokens > contextWindow) {
+      return fail(response, {
+        status: 400,
+        message: `prompt is too long: ${tokens} tokens > ${contextWindow} maximum`,
+      });
+    }
+    const request = { body, headers: incoming.headers, receivedAt, results: resultsIn(body) };
+    if (record) requests.push(request);
+    const step = queue.shift() ?? otherwise;
+    const reply = typeof step === 'function' ? await step(request) : step;
+    if (typeof reply === 'string') return stream(response, { blocks: [{ text: reply }] }, body, tokens);
+    if (Array.isArray(reply)) return stream(response, { blocks: reply }, body, tokens);
+    return 'status' in reply ? fail(response, reply) : stream(response, reply, body, tokens);
+  }
+
+  const server = http.createServer((incoming, response) => {
+    answer(incoming, response).catch((error: unknown) => {
+      if (!incoming.complete) return;
+      refusals.push(messageOf(error));
+      if (response.headersSent) response.destroy();
+      else fail(response, { status: 400, message: messageOf(error) });
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${z.object({ port: z.number() }).parse(server.address()).port}`,
+    requests,
+    refusals,
+    play: (...steps) => void queue.push(...steps),
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+function signatureFor(body: RequestBody, count?: number): string {
+  return createHash('sha1').update(boundPrefix(body, count)).digest('hex');
+}
+
+function signatureProblem(body: RequestBody): string | undefined {
+  const isUnbound = body.messages.some(({ content }, index) =>
+    content.some((block) => block.type === 'thinking' && block.signature !== signatureFor(body, index)),
+  );
+  return isUnbound ? 'a thinking block is bound to a different conversation' : undefined;
+}
+
+const resultContent = z.union([z.string(), z.array(z.object({ type: z.string(), text: z.string().optional() }))]);
+
+function resultsIn(body: RequestBody): ReceivedRequest['results'] {
+  const results =
+    turnsOf(body)
+      .at(-1)
+      ?.content.filter((block) => block.type === 'tool_result') ?? [];
+  return results.map((block) => {
+    const content = resultContent.parse(block.content ?? '');
+    const text =
+      typeof content === 'string' ? content : content.map((part) => part.text ?? `[${part.type}]`).join('\n');
+    return { text, isError: block.is_error === true };
+  });
+}
+
+function fail(response: http.ServerResponse, { status, message, headers }: ScriptedFailure): void {
+  const error = { type: status === 400 ? 'invalid_request_error' : 'api_error', message };
+  response.writeHead(status, { 'content-type': 'application/json', ...headers });
+  response.end(JSON.stringify({ type: 'error', error }));
+}
+
+async function stream(
+  response: http.ServerResponse,
+  reply: ScriptedMessage,
+  body: RequestBody,
+  tokens: number,
+): Promise<void> {
+  const usage = {
+    input_tokens: tokens,
+    output_tokens: 10,
+    cache_creation_input_tokens: 0,
+    cache_read_input_tokens: 0,
+    ...reply.usage,
+  };
+  const send = (event: JsonObject): boolean =>
+    response.write(`event: ${z.string().parse(event.type)}\ndata: ${JSON.stringify(event)}\n\n`);
+  const ids = { nextCallId: () => `toolu_${randomUUID()}`, signature: () => signatureFor(body) };
+
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  const message = {
+    id: `msg_${randomUUID()}`,
+    type: 'message',
+    role: 'assistant',
+    model: body.model,
+    content: [],
+    usage,
+  };
+  send({ type: 'message_start', message });
+  for (const [index, block] of reply.blocks.entries()) {
+    for (const event of blockEvents(block, index, ids)) {
+      if (response.destroyed) return;
+      send(event);
+      if (reply.delayMs && event.type === 'content_block_delta') await sleep(reply.delayMs);
+    }
+  }
+  if (reply.fault === 'stall') return;
+  if (reply.fault === 'drop') return void response.write('\n', () => response.destroy());
+  if (reply.fault === 'error') send({ type: 'error', error: { type: 'overloaded_error', message: 'Overloaded' } });
+  if (reply.fault === undefined) {
+    const stop_reason = reply.stop ?? (reply.blocks.some((block) => 'tool' in block) ? 'tool_use' : 'end_turn');
+    send({ type: 'message_delta', delta: { stop_reason, stop_sequence: null }, usage });
+    send({ type: 'message_stop' });
+  }
+  response.end();
+}
