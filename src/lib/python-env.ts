@@ -1,7 +1,6 @@
 import path from 'node:path';
-import type { Workspace } from '../sdk/host/workspace.ts';
 
 /** Python prefers the compiled files beside a module to its source. Trust does not cover those, so they are kept apart. */
-export function pythonEnv({ stateDir }: Workspace, files: string[]): Record<string, string> {
+export function pythonEnv(stateDir: string, files: string[]): Record<string, string> {
   return files.some((file) => file.endsWith('.py')) ? { PYTHONPYCACHEPREFIX: path.join(stateDir, 'cache/python') } : {};
 }

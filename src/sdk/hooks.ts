@@ -1,4 +1,5 @@
 import type { JsonObject } from '../lib/json.ts';
+import { joinTexts } from '../lib/text/strings.ts';
 import type { Context } from './context.ts';
 import type { ToolAccess } from './tool.ts';
 
@@ -42,3 +43,23 @@ export interface HookReply {
 export type Hooks = {
   [Event in HookEvent]?: (input: HookInputs[Event], context: Context) => HookReply | void | Promise<HookReply | void>;
 };
+
+/** Joins two hooks' replies so that the stricter one wins. */
+export function mergeReplies(earlier: HookReply, later: HookReply): HookReply {
+  return {
+    block: joinTexts(earlier.block, later.block),
+    context: joinTexts(earlier.context, later.context),
+    halt: earlier.halt ?? later.halt,
+    input: later.input ?? earlier.input,
+    permission: earlier.permission === 'ask' ? 'ask' : (later.permission ?? earlier.permission),
+  };
+}
+
+/** Tests a name against a matcher: nothing or `*` for all, a list such as `Edit|Write`, or a regular expression. */
+export function compileMatcher(matcher = ''): (name: string) => boolean {
+  const text = matcher.trim();
+  if (text === '' || text === '*') return () => true;
+  const isList = /^[\w\s|,-]+$/.test(text);
+  const pattern = new RegExp(isList ? `^(${text.split(/\s*[|,]\s*/).join('|')})$` : text, 'i');
+  return (name) => pattern.test(name);
+}

@@ -1,31 +1,35 @@
+// The public contract, which users import as `claw-code/sdk`. Built-in plugins get nothing else of the SDK.
 import type { SettingsInput } from './settings/index.ts';
 
+export { codeOf, messageOf } from '../lib/errors.ts';
+export type { Json, JsonObject } from '../lib/json.ts';
+export type * from '../lib/schema/types.ts';
 export * from './command.ts';
 export type * from './context.ts';
-export * from '../lib/errors.ts';
 export type * from './events.ts';
 export type * from './exec.ts';
-export type * from './hooks.ts';
+export * from './hooks.ts';
 export type * from './host/agents.ts';
 export type * from './host/checkpoints.ts';
 export type * from './host/conversation.ts';
 export type * from './host/index.ts';
-export type * from './host/model.ts';
+export * from './host/model.ts';
 export type * from './host/permissions.ts';
 export type * from './host/plugins.ts';
 export type * from './host/secrets.ts';
 export type * from './host/settings.ts';
 export type * from './host/shell.ts';
 export type * from './host/tools.ts';
-export type * from './host/workspace.ts';
-export type * from '../lib/json.ts';
-export type * from './manifest.ts';
+export type * from './host/watched-files.ts';
+export * from './host/workspace.ts';
+export * from './manifest.ts';
 export * from './messages.ts';
 export * from './permissions.ts';
 export * from './plugin.ts';
 export * from './questions.ts';
-export type * from '../lib/schema/types.ts';
+export type { CommandHook, HookGroup, HookSettings } from './settings/hooks.ts';
 export type { Settings, SettingsInput } from './settings/index.ts';
+export type { McpServerSettings } from './settings/mcp.ts';
 export * from './tool.ts';
 export type * from './views.ts';
 

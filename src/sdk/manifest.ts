@@ -1,4 +1,5 @@
 import type { JsonObject } from '../lib/json.ts';
+import { fieldsOf } from '../lib/schema/fields.ts';
 import type { CommandDeclaration } from './command.ts';
 import type { ToolDeclaration } from './tool.ts';
 
@@ -16,4 +17,10 @@ export interface ToolManifest extends ToolDeclaration {
 export interface CommandManifest extends CommandDeclaration {
   plugin: string;
   argsSchema: JsonObject;
+}
+
+/** As in `/export <format> [file]`. */
+export function usageOf(command: CommandManifest): string {
+  const fields = fieldsOf(command.argsSchema).map(({ name, required }) => (required ? `<${name}>` : `[${name}]`));
+  return [`/${command.name}`, ...(command.argumentHint ? [command.argumentHint] : fields)].join(' ');
 }

@@ -89,3 +89,18 @@ export interface Reply {
 export function textOf(blocks: readonly (ContentBlock | AssistantBlock | ToolResultBlock)[]): string {
   return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
 }
+
+/** A tool's result for a person to read. What is not text is named, as in `[image]`. */
+export function resultText(content: ContentBlock[]): string {
+  return content.map((block) => (block.type === 'text' ? block.text : `[${block.type}]`)).join('\n');
+}
+
+export const NO_SPENDING: Spending = {
+  requests: 0,
+  usage: { input_tokens: 0, output_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 },
+  costUsd: 0,
+};
+
+export function inputTokens(usage: Usage): number {
+  return usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+}

@@ -1,4 +1,3 @@
-import type { Review } from './review.ts';
 import type { View } from './views.ts';
 
 export interface Choice {
@@ -33,3 +32,32 @@ export async function confirm(ask: Ask, text: string, views?: View[]): Promise<b
   ];
   return (await ask({ text, views, choices }))?.[0] === 'yes';
 }
+
+export interface ReviewItem {
+  label: string;
+  summary: string;
+  /** The heading that it is listed under, with the others that have it. */
+  group?: string;
+  /** Parts of a unified diff. With none, `details` are shown. */
+  hunks: string[];
+  details: string[];
+  /** How it starts out. */
+  isRejected: boolean;
+}
+
+/** Changes that the person keeps or rejects one by one. */
+export interface Review {
+  items: ReviewItem[];
+  /** Shown above it, in place of the question's views. */
+  views: View[];
+}
+
+/** Of a whole item, or of one of its hunks. Both are given by their index. */
+export interface Rejection {
+  item: number;
+  hunk?: number;
+  reason?: string;
+}
+
+/** A front end that draws a question's review answers with this word, and then the rejections as JSON. */
+export const REVIEWED = 'reviewed';

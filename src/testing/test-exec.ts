@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import path from 'node:path';
-import type { Exec } from '../sdk/exec.ts';
+import type { Exec } from '../sdk/index.ts';
 
 /** `context.exec` for tests: the same results as claw's, from an ordinary child process. */
 export function testExec(cwd: string): Exec {

@@ -1,18 +1,24 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { splitArguments, usageOf } from '../host/plugin-host/runner/command-line.ts';
+import { splitArguments } from '../host/plugin-host/runner/command-line.ts';
 import { describePlugin } from '../host/plugin-host/runner/describe.ts';
 import { parsed, runJob, type Job, type JobContext, type JobResult } from '../host/plugin-host/runner/job.ts';
 import { messageOf } from '../lib/errors.ts';
 import type { Json, JsonObject } from '../lib/json.ts';
-import type { CommandOutput } from '../sdk/command.ts';
-import type { HookEvent, HookInputs, HookReply } from '../sdk/hooks.ts';
-import { textOf, type ContentBlock } from '../sdk/messages.ts';
-import type { Plugin } from '../sdk/plugin.ts';
-import type { Question } from '../sdk/questions.ts';
-import type { ToolOutput } from '../sdk/tool.ts';
-import type { View } from '../sdk/views.ts';
+import {
+  textOf,
+  usageOf,
+  type CommandOutput,
+  type ContentBlock,
+  type HookEvent,
+  type HookInputs,
+  type HookReply,
+  type Plugin,
+  type Question,
+  type ToolOutput,
+  type View,
+} from '../sdk/index.ts';
 import { testExec } from './test-exec.ts';
 
 export interface TestKitOptions {

@@ -1,5 +1,5 @@
 import { messageOf } from '../../lib/errors.ts';
-import { clipText } from '../../lib/text/clip.ts';
+import { clipText } from '../../lib/text/strings.ts';
 import { textOf, type Message, type SessionEvent } from '../../sdk/index.ts';
 import type { History } from '../history/history.ts';
 import { estimateMessages } from '../history/tokens.ts';

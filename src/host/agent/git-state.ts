@@ -1,4 +1,4 @@
-import { clipText } from '../../lib/text/clip.ts';
+import { clipText } from '../../lib/text/strings.ts';
 import type { Host } from '../../sdk/index.ts';
 
 const MAX_LINES = 30;

@@ -1,6 +1,6 @@
-import type { Reply, Spending, ToolCall } from '../../sdk/index.ts';
+import { NO_SPENDING, type Reply, type Spending, type ToolCall } from '../../sdk/index.ts';
 import type { ModelClient, ModelRequest } from '../model/contract.ts';
-import { addRequest, NO_SPENDING } from '../model/spending.ts';
+import { addRequest } from '../model/cost.ts';
 
 const DEFAULT_MAX_REQUESTS = 10_000;
 

@@ -1,4 +1,4 @@
-import { clipText } from '../../lib/text/clip.ts';
+import { clipText } from '../../lib/text/strings.ts';
 import { textOf, type Message } from '../../sdk/index.ts';
 
 /** A summary that needs no model: a short line for each thing that was said or done. */

@@ -1,5 +1,4 @@
-import type { SessionEvent, Usage } from '../../sdk/index.ts';
-import { inputTokens } from '../model/spending.ts';
+import { inputTokens, type SessionEvent, type Usage } from '../../sdk/index.ts';
 
 /** Below these, a count that stands still says nothing. */
 const MIN_PROMPT_TOKENS = 2000;

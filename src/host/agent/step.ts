@@ -1,6 +1,12 @@
 import { randomId } from '../../lib/random-id.ts';
-import type { Reply, SessionEvent, StopReason, ToolCall, ToolUseBlock } from '../../sdk/index.ts';
-import { textOf } from '../../sdk/messages.ts';
+import {
+  textOf,
+  type Reply,
+  type SessionEvent,
+  type StopReason,
+  type ToolCall,
+  type ToolUseBlock,
+} from '../../sdk/index.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { CallOutcome, CallRecorder, ToolRound } from '../model/contract.ts';
 import { firstMaskIn, MASK_NOTE } from '../secrets/masks.ts';

@@ -1,7 +1,5 @@
 import { isObject } from '../../lib/json.ts';
-import type { Json, JsonObject } from '../../sdk/index.ts';
-import { MODE_NAMES } from '../../sdk/modes.ts';
-import { CLAUDE_NAMES } from '../../sdk/settings/claude-names.ts';
+import { MODE_NAMES, type Json, type JsonObject } from '../../sdk/index.ts';
 import { sandboxListsAsRules } from './claude-sandbox.ts';
 
 /** Gives Claude Code's keys claw's names, and leaves out with a warning the kinds of hook that claw cannot run. */
@@ -43,3 +41,9 @@ function commandsOnly(group: Json, event: string, warn: (text: string) => void):
   });
   return { ...group, hooks };
 }
+
+/** The settings that Claude Code has under another key. */
+export const CLAUDE_NAMES: ReadonlyMap<string, string> = new Map([
+  ['permissionMode', 'permissions.defaultMode'],
+  ['effort', 'effortLevel'],
+]);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { once } from '../../lib/async/once.ts';
+import { lazy } from '../../lib/async/lazy.ts';
 import { realPath } from '../../lib/files/paths.ts';
-import type { Ask, TrustClaim } from '../../sdk/index.ts';
+import type { Ask, SettingOrigin, TrustClaim } from '../../sdk/index.ts';
 import type { Config, ConfigOptions } from './contract.ts';
 import { addingRule, removingRule, setting, type Edit } from './edits.ts';
 import type { Entry } from './entries.ts';
@@ -17,7 +17,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   const { workspace, interactive } = options;
   const listeners = new Set<(isGrant: boolean) => void>();
   const claims = new Map<string, TrustClaim>();
-  const store = once(async () => new (await import('./trust/baseline-store.ts')).BaselineStore(workspace.stateDir));
+  const store = lazy(async () => new (await import('./trust/baseline-store.ts')).BaselineStore(workspace.stateDir));
   /** Set once a tool is about to write. */
   let access: WriteAccess | undefined;
   let isStarting = true;
@@ -87,6 +87,14 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     });
   }
 
+  function explain(): SettingOrigin[] {
+    return current.entries.map(({ key, value, source }) => ({
+      key: key.join('.'),
+      value: maskSecrets(value, key),
+      source,
+    }));
+  }
+
   function markReviewed(): void {
     for (const { version } of pendingIn(current)) known.add(version);
   }
@@ -105,8 +113,8 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
 
   return {
     get: () => current.settings,
-    explain: () =>
-      current.entries.map(({ key, value, source }) => ({ key: key.join('.'), value: maskSecrets(value, key), source })),
+    explain,
+    lookUp: async (key = '') => (await import('./look-up.ts')).lookUp(explain(), key),
     notices: () => [
       ...current.warnings,
       ...(interactive ? [] : pendingNotices(pendingIn(current), workspace, current.entries.some(isFallback))),

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { messageOf } from '../../lib/errors.ts';
-import { claudeDir, resolvePath, shortPath } from '../../lib/files/paths.ts';
+import { resolvePath, shortPath } from '../../lib/files/paths.ts';
 import { isObject } from '../../lib/json.ts';
-import type { Json, JsonObject, Workspace } from '../../sdk/index.ts';
+import { claudeDir, type Json, type JsonObject, type Workspace } from '../../sdk/index.ts';
 import { asSettingsData, parseJson, readDataFile } from './data-file.ts';
 import { toEntries, type Entry } from './entries.ts';
 import type { ConfigFile } from './places.ts';

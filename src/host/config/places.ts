@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { claudeDir, realPath, statOf } from '../../lib/files/paths.ts';
-import type { SettingsScope, Workspace } from '../../sdk/index.ts';
+import { realPath, statOf } from '../../lib/files/paths.ts';
+import { claudeDir, type SettingsScope, type Workspace } from '../../sdk/index.ts';
 
 /** A file that holds a layer of the settings. */
 export interface ConfigFile {

@@ -1,8 +1,7 @@
 import path from 'node:path';
-import { claudeDir, isInside, resolvePath } from '../../lib/files/paths.ts';
+import { isInside, resolvePath } from '../../lib/files/paths.ts';
 import { isObject } from '../../lib/json.ts';
-import type { Workspace } from '../../sdk/index.ts';
-import { LOCAL_SOURCE } from '../../sdk/plugin-source.ts';
+import { claudeDir, type Workspace } from '../../sdk/index.ts';
 import { mapText, type Entry } from './entries.ts';
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
@@ -35,3 +34,6 @@ export function resolveEntry(entry: Entry, workspace: Workspace): { entry: Entry
   if (isNested && startsProgram) value.cwd = path.resolve(folder, typeof value.cwd === 'string' ? value.cwd : '.');
   return { entry: { ...entry, value }, unset };
 }
+
+/** A plugin's source like this is a file or folder that runs where it is. Any other is a package to install. */
+export const LOCAL_SOURCE: RegExp = /^(\.\.?(\/|$)|~?\/)/;

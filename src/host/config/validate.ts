@@ -1,8 +1,7 @@
 import type * as z from 'zod';
 import { messageOf } from '../../lib/errors.ts';
 import { isObject } from '../../lib/json.ts';
-import type { Json, JsonObject, Settings } from '../../sdk/index.ts';
-import { compileMatcher } from '../../sdk/settings/hooks.ts';
+import { compileMatcher, type Json, type JsonObject, type Settings } from '../../sdk/index.ts';
 import { settingsSchema } from '../../sdk/settings/index.ts';
 import { nameIn, translateClaudeKeys } from './claude-keys.ts';
 import { valueAt } from './entries.ts';

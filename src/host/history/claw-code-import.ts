@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { parseObject } from '../../lib/json.ts';
 import { readJsonAs } from '../../lib/schema/parse-json.ts';
-import type { AssistantBlock } from '../../sdk/index.ts';
-import { NO_SPENDING } from '../model/spending.ts';
+import { NO_SPENDING, type AssistantBlock } from '../../sdk/index.ts';
 import type { Fact } from './entries.ts';
 
 const block = z.discriminatedUnion('type', [

@@ -1,4 +1,4 @@
-import { clipText } from '../../lib/text/clip.ts';
+import { clipText } from '../../lib/text/strings.ts';
 import type { ContentBlock, Json, Message } from '../../sdk/index.ts';
 
 /** A message with its long texts cut and its images and documents left out. */

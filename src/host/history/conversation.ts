@@ -1,6 +1,6 @@
 import { randomId } from '../../lib/random-id.ts';
-import type { Reply, Spending } from '../../sdk/index.ts';
-import { addRequest, NO_SPENDING } from '../model/spending.ts';
+import { NO_SPENDING, type Reply, type Spending } from '../../sdk/index.ts';
+import { addRequest } from '../model/cost.ts';
 import type { Secrets } from '../secrets/index.ts';
 import type { Entry, Fact, Header } from './entries.ts';
 import { History } from './history.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { once } from '../../lib/async/once.ts';
+import { lazy } from '../../lib/async/lazy.ts';
 import type { AssistantBlock, ContentBlock, Json, JsonObject, StopReason, View } from '../../sdk/index.ts';
 
 export const LOG_VERSION = 1;
@@ -10,7 +10,7 @@ function tagged<T>(): z.ZodType<T> {
 }
 
 /** Only reading a log needs them. */
-export const logSchemas = once(() => {
+export const logSchemas = lazy(() => {
   const header = z.object({
     type: z.literal('session'),
     version: z.int(),

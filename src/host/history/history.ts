@@ -1,6 +1,5 @@
-import type { ContentBlock, Json, Reply, Todo } from '../../sdk/index.ts';
+import { inputTokens, type ContentBlock, type Json, type Reply, type Todo } from '../../sdk/index.ts';
 import type { ToolSpec } from '../model/contract.ts';
-import { inputTokens } from '../model/spending.ts';
 import type { Fact, FactOf } from './entries.ts';
 import { estimateBlocks, estimateMessages, estimateText } from './tokens.ts';
 import { Transcript } from './transcript.ts';

@@ -1,7 +1,7 @@
-import type { Effort } from '../../sdk/effort.ts';
 import type {
   Approval,
   ApprovalRequest,
+  Effort,
   HookEvent,
   HookInputs,
   HookReply,

@@ -1,6 +1,5 @@
-import type { Usage } from '../../sdk/index.ts';
+import { inputTokens, type Spending, type Usage } from '../../sdk/index.ts';
 import { factsOf } from './catalog.ts';
-import { inputTokens } from './spending.ts';
 
 const CACHE_WRITE_FACTOR = { '5m': 1.25, '1h': 2 };
 const USD_PER_SEARCH = 0.01;
@@ -26,4 +25,18 @@ export function costOf(model: string, { usage, hourCacheTokens, webSearches }: C
     usage.cache_read_input_tokens * price.cacheRead +
     usage.output_tokens * price.output;
   return millionths / 1e6 + webSearches * USD_PER_SEARCH;
+}
+
+export function addRequest(total: Spending, { usage, costUsd }: Omit<Spending, 'requests'>): Spending {
+  const sum = (key: keyof Usage): number => total.usage[key] + usage[key];
+  return {
+    requests: total.requests + 1,
+    usage: {
+      input_tokens: sum('input_tokens'),
+      output_tokens: sum('output_tokens'),
+      cache_creation_input_tokens: sum('cache_creation_input_tokens'),
+      cache_read_input_tokens: sum('cache_read_input_tokens'),
+    },
+    costUsd: total.costUsd === null || costUsd === null ? null : total.costUsd + costUsd,
+  };
 }

@@ -1,4 +1,4 @@
-import { once } from '../../lib/async/once.ts';
+import { lazy } from '../../lib/async/lazy.ts';
 import { coveredBy, escapeGlob, splitGlob } from '../../lib/files/path-globs.ts';
 import { isInside, realPath } from '../../lib/files/paths.ts';
 import type { RuleList, Settings, Workspace } from '../../sdk/index.ts';
@@ -46,8 +46,8 @@ const FAMILIES = new Map<string, PolicyRule['family']>([
 
 export function compileRule(text: string, workspace: Workspace, restricts: boolean): PolicyRule {
   const rule = parseRule(text);
-  const globs = once(() => (rule.specifier === undefined ? [] : globsOf(rule.specifier, workspace, restricts)));
-  const covers = once(() => coveredBy(globs()));
+  const globs = lazy(() => (rule.specifier === undefined ? [] : globsOf(rule.specifier, workspace, restricts)));
+  const covers = lazy(() => coveredBy(globs()));
   // Whoever denies Write(path) means that the path must not change, by any tool.
   const guardsWrites =
     restricts && rule.specifier !== undefined && ['write', 'write_file', 'multiedit'].includes(rule.tool);
@@ -71,7 +71,7 @@ export function compilePolicy(workspace: Workspace, config: PolicySource): Polic
   };
   const writable = [...new Set([workspace.root, ...additionalDirectories.map(realPath)])];
 
-  const stores = once(() => {
+  const stores = lazy(() => {
     const all = credentialStores(workspace, settings.env === undefined ? [] : config.explain());
     // Only a rule that names a store, or a place inside one, opens it. `Read(~/**)` does not.
     const named = [...globsIn(rules.allow, 'read'), ...globsIn(rules.allow, 'write')]
@@ -80,8 +80,8 @@ export function compilePolicy(workspace: Workspace, config: PolicySource): Polic
       .map(({ base }) => base);
     return { closed: all.filter((store) => !named.includes(store)), open: [...sharedState(workspace), ...named] };
   });
-  const isInStore = once(() => coveredBy(stores().closed.map(escapeGlob)));
-  const isListed = once(() => coveredBy(protectedFiles(workspace, config.namedFiles()).map(escapeGlob)));
+  const isInStore = lazy(() => coveredBy(stores().closed.map(escapeGlob)));
+  const isListed = lazy(() => coveredBy(protectedFiles(workspace, config.namedFiles()).map(escapeGlob)));
 
   return {
     workspace,
@@ -89,7 +89,7 @@ export function compilePolicy(workspace: Workspace, config: PolicySource): Polic
     rules,
     writable,
     stores,
-    temp: once(() => tempFolders(workspace, writable)),
+    temp: lazy(() => tempFolders(workspace, writable)),
     isSecret: (file) =>
       (isInStore()(file) && !stores().open.some((open) => isInside(file, open))) || isProcessEnvironment(file),
     isProtected: (file) =>

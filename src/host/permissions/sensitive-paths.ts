@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { claudeDir, isInside, realPath, statOf } from '../../lib/files/paths.ts';
-import type { SettingOrigin, Workspace } from '../../sdk/index.ts';
+import { isInside, realPath, statOf } from '../../lib/files/paths.ts';
+import { claudeDir, type SettingOrigin, type Workspace } from '../../sdk/index.ts';
 import { CONFIG_FORMS, projectFolders } from '../config/places.ts';
 import { gitFiles } from '../git/locations.ts';
 

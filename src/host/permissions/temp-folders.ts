@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { claudeDir, isInside, realPath, statOf } from '../../lib/files/paths.ts';
+import { isInside, realPath, statOf } from '../../lib/files/paths.ts';
 import { PACKAGE_ROOT } from '../../lib/installation.ts';
-import type { Workspace } from '../../sdk/index.ts';
+import { claudeDir, type Workspace } from '../../sdk/index.ts';
 
 export interface TempFolders {
   /** `/tmp` and `$TMPDIR`, which commands and file tools may both write. */

@@ -2,6 +2,7 @@ import { VERSION } from '../../lib/installation.ts';
 import type {
   AgentsApi,
   Host,
+  Message,
   ModelApi,
   PermissionsApi,
   Reply,
@@ -9,7 +10,6 @@ import type {
   ToolManifest,
   ToolsApi,
 } from '../../sdk/index.ts';
-import type { Message } from '../../sdk/messages.ts';
 import { askAside } from '../agent/side-request.ts';
 import { toSpec } from '../agent/tool-list.ts';
 import { MaskedOutput } from '../scheduler/masked-output.ts';
@@ -39,6 +39,10 @@ export function createHost(runtime: Runtime): Host {
     agents: agentsApi(runtime),
     shell: processes.shell,
     checkpoints: checkpoints.api,
+    watchedFiles: {
+      offerReverts: async (request, ask) =>
+        (await import('../watched-files/revert.ts')).offerReverts(workspace, request, ask),
+    },
     plugins: registry.api,
     exec: processes.exec,
     readGit: processes.readGit,

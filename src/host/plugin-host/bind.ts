@@ -1,11 +1,18 @@
 // Turns a loaded plugin into the tools, commands and hooks that the rest of the host calls.
 import { messageOf } from '../../lib/errors.ts';
 import { signatureOf } from '../../lib/schema/fields.ts';
-import type { CommandManifest, HookEvent, JsonObject, ToolContext, ToolOutput } from '../../sdk/index.ts';
+import {
+  usageOf,
+  type CommandManifest,
+  type HookEvent,
+  type JsonObject,
+  type ToolContext,
+  type ToolOutput,
+} from '../../sdk/index.ts';
 import type { CallContext, RegisteredCommand, RegisteredHook, RegisteredTool } from './contract.ts';
 import type { LoadedPlugin } from './loaded-plugin.ts';
 import { CrashError } from './pool/crash-error.ts';
-import { splitArguments, usageOf } from './runner/command-line.ts';
+import { splitArguments } from './runner/command-line.ts';
 import type { ToolDescription } from './runner/describe.ts';
 import type { Job, JobContext, JobResult } from './runner/job.ts';
 

@@ -7,7 +7,7 @@ import { notStarted, runToEnd } from './run-to-end.ts';
 import type { Supervisor } from './supervisor.ts';
 
 /** Loads execa on first use. */
-export function lazySupervisor(): Lazy<Supervisor> {
+export function lazySupervisor(): Lazy<Promise<Supervisor>> {
   return lazy(async () => new (await import('./supervisor.ts')).Supervisor());
 }
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { permits } from '../../lib/files/file-access.ts';
+import { permits } from '../../lib/files/disk.ts';
 import { isInside, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
 

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { shellQuote } from '../../lib/bash/quote.ts';
-import { permits } from '../../lib/files/file-access.ts';
+import { permits } from '../../lib/files/disk.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import type { Keeper } from '../processes/cleanup-process.ts';

@@ -1,7 +1,7 @@
 // The system's errors do not mention the sandbox, so a failed command's result does, where the sandbox was the cause.
 import fs from 'node:fs';
 import path from 'node:path';
-import { permits } from '../../lib/files/file-access.ts';
+import { permits } from '../../lib/files/disk.ts';
 import { coveredBy, splitGlob } from '../../lib/files/path-globs.ts';
 import { isInside, realPath, resolvePath, shortPath, statOf } from '../../lib/files/paths.ts';
 import { spelledOut } from '../../lib/text/plain-text.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { entriesIn } from '../../lib/files/disk.ts';
-import { isFolderWith, isWorthEntering } from '../../lib/files/folder-search.ts';
+import { entriesIn, isFolderWith } from '../../lib/files/disk.ts';
+import { isWorthEntering } from '../../lib/files/folder-search.ts';
 import { coveredBy, splitGlob } from '../../lib/files/path-globs.ts';
 import { isInside, statOf } from '../../lib/files/paths.ts';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isAbsent, isFolderWith } from '../../lib/files/folder-search.ts';
+import { isAbsent, isFolderWith } from '../../lib/files/disk.ts';
 import { realPath, statOf } from '../../lib/files/paths.ts';
 
 /** bubblewrap slows down with the square of their number. */

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { once } from '../../lib/async/once.ts';
+import { lazy } from '../../lib/async/lazy.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { shortPath } from '../../lib/files/paths.ts';
 import type { ChildSandbox, Workspace } from '../../sdk/index.ts';
@@ -55,7 +55,7 @@ export class Sandboxes {
   readonly #network: SharedNetwork;
   readonly #endings = new Set<Promise<void>>();
   readonly #allowedFolders = new Set<string>();
-  readonly #outerGitDir = once(() => outerGitDir(this.#workspace.root));
+  readonly #outerGitDir = lazy(() => outerGitDir(this.#workspace.root));
   #overlayMethod: OverlayMethod | undefined = process.platform === 'linux' ? 'native' : undefined;
 
   constructor(options: ProcessesOptions, supervisor: Supervisor) {

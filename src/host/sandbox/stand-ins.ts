@@ -1,7 +1,7 @@
 // Files that a sandbox sees in a changed form, so that everyday tools work beside what is hidden from them.
 import fs from 'node:fs';
 import path from 'node:path';
-import { permits } from '../../lib/files/file-access.ts';
+import { permits } from '../../lib/files/disk.ts';
 import { escapeGlob } from '../../lib/files/path-globs.ts';
 import { isInside, realPath, statOf } from '../../lib/files/paths.ts';
 import { randomId } from '../../lib/random-id.ts';

@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { once } from '../../lib/async/once.ts';
+import { lazy } from '../../lib/async/lazy.ts';
 import { randomId } from '../../lib/random-id.ts';
 import type { JsonObject } from '../../sdk/index.ts';
 import type { CallOutcome } from '../model/contract.ts';
@@ -7,7 +7,7 @@ import { isSafe, Round } from './batch.ts';
 import type { SchedulerDependencies } from './dependencies.ts';
 
 /** A call that has its turn gives the calls that it makes a queue of their own, or they would wait for it forever. */
-const innerQueue = once(() => new (process.getBuiltinModule('async_hooks').AsyncLocalStorage)<LimitFunction>());
+const innerQueue = lazy(() => new (process.getBuiltinModule('async_hooks').AsyncLocalStorage)<LimitFunction>());
 
 /** Runs calls that no model made, through the same scheduler. Those that are not concurrency-safe take turns. */
 export class DirectCalls {

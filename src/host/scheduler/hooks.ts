@@ -1,6 +1,5 @@
 import { messageOf } from '../../lib/errors.ts';
-import { mergeReplies } from '../../sdk/hook-replies.ts';
-import type { HookEvent, HookInputs, HookReply } from '../../sdk/index.ts';
+import { mergeReplies, type HookEvent, type HookInputs, type HookReply } from '../../sdk/index.ts';
 import type { FireHooks } from '../model/contract.ts';
 import type { CallContext, Registry } from '../plugin-host/contract.ts';
 

@@ -1,8 +1,8 @@
-import { once } from '../../lib/async/once.ts';
+import { lazy } from '../../lib/async/lazy.ts';
 import { parseValue, type JsonObject } from '../../lib/json.ts';
 import { fieldsOf, signatureOf, type Field } from '../../lib/schema/fields.ts';
 import type { Validation } from '../../lib/schema/validate.ts';
-import type { ToolManifest } from '../../sdk/manifest.ts';
+import type { ToolManifest } from '../../sdk/index.ts';
 import { UNREADABLE_INPUT } from '../model/contract.ts';
 import type { RegisteredTool } from '../plugin-host/contract.ts';
 import { firstMaskIn } from '../secrets/masks.ts';
@@ -16,7 +16,7 @@ export async function readInput(tool: RegisteredTool, given: JsonObject): Promis
     return { ok: false, problem: `${mask} is a mask, which would be used as it is, and not the secret. ${advice}` };
   }
   const { name, inputSchema } = tool.manifest;
-  const fields = once(() => new Map(fieldsOf(inputSchema).map((field) => [field.name, field])));
+  const fields = lazy(() => new Map(fieldsOf(inputSchema).map((field) => [field.name, field])));
   const asGiven = await tool.validate(given);
   const validation = asGiven.ok ? asGiven : await tool.validate(mended(given, fields()));
   if (!validation.ok) return validation;

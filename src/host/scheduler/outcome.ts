@@ -1,5 +1,5 @@
 import { isObject } from '../../lib/json.ts';
-import { joinTexts } from '../../sdk/hook-replies.ts';
+import { joinTexts } from '../../lib/text/strings.ts';
 import { textOf, type ContentBlock, type ToolCall, type ToolOutput, type View } from '../../sdk/index.ts';
 import type { CallOutcome } from '../model/contract.ts';
 import { hookedCall, type Admitted, type Refused } from './admission.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { once } from '../../lib/async/once.ts';
+import { lazy } from '../../lib/async/lazy.ts';
 import type { MaskedFile, SecretsApi, Settings, Workspace } from '../../sdk/index.ts';
 import { isEnvFile, isTemplate } from './dotenv.ts';
 import { EnvFiles, secretsInEnvFile } from './env-files.ts';
@@ -24,7 +24,7 @@ export class Secrets implements SecretsApi {
   readonly #options: SecretsOptions;
   readonly #files: EnvFiles;
   /** A value stays here once it has left its file, since a diff or a log may still show it. */
-  readonly #known = once(() => new KnownValues().add(this.#configured().flatMap(secretsInEnvironment)));
+  readonly #known = lazy(() => new KnownValues().add(this.#configured().flatMap(secretsInEnvironment)));
   #isSearchDue = true;
 
   constructor(options: SecretsOptions) {

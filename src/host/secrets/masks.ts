@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { once } from '../../lib/async/once.ts';
+import { lazy } from '../../lib/async/lazy.ts';
 
 /** It also takes a mask whose tag was miscopied or left out, which must not reach a file either. */
 export const MASK: RegExp = /\[claw-masked:[\w.-]{1,200}(?::\w{0,20})?\]/g;
@@ -23,7 +23,7 @@ export function tagOf(mask: string): string | undefined {
 
 /** A value has the same tag in every session. The tag is keyed, so that a guessed password cannot be checked against it. */
 export function createMasker(stateDir: string): (value: string, name: string) => string {
-  const key = once(() => loadKey(path.join(stateDir, KEY_FILE)));
+  const key = lazy(() => loadKey(path.join(stateDir, KEY_FILE)));
   return (value, name) => {
     const digest = process
       .getBuiltinModule('crypto')

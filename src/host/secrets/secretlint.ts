@@ -1,6 +1,6 @@
 // Runs secretlint's rules directly, since its own runner is asynchronous and made for files.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { once } from '../../lib/async/once.ts';
+import { lazy } from '../../lib/async/lazy.ts';
 import type { Span } from './spans.ts';
 
 /** These report a whole URL, block or file, of which claw masks only the secret part. The last reads comments. */
@@ -26,7 +26,7 @@ interface Rule {
 
 const reports: Report[] = [];
 
-const checks = once(() =>
+const checks = lazy(() =>
   (rules as Rule[])
     .filter(({ meta }) => !UNUSED_RULES.test(meta.id))
     .map((rule) =>

@@ -1,5 +1,4 @@
-import type { Effort } from '../../sdk/effort.ts';
-import type { PermissionMode, SettingsApi } from '../../sdk/index.ts';
+import type { Effort, PermissionMode, SettingsApi } from '../../sdk/index.ts';
 import type { Conversation } from '../history/conversation.ts';
 import { DEFAULT_MODEL } from '../model/index.ts';
 

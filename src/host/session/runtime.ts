@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { nearest } from '../../lib/text/nearest.ts';
-import { joinTexts } from '../../sdk/hook-replies.ts';
+import { joinTexts } from '../../lib/text/strings.ts';
 import type { Host, ModelInfo } from '../../sdk/index.ts';
 import type { Agent, ContextWindow } from '../agent/agent.ts';
 import { agentsSection, findAgentType, SUBAGENT_PROMPT } from '../agent/agent-types.ts';

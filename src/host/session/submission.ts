@@ -1,4 +1,4 @@
-import { joinTexts } from '../../sdk/hook-replies.ts';
+import { joinTexts } from '../../lib/text/strings.ts';
 import type { ContentBlock } from '../../sdk/index.ts';
 import type { Prompt } from './contract.ts';
 import { attachMentions } from './mentions.ts';
@@ -34,7 +34,7 @@ export async function submit(runtime: Runtime, submission: Submission, signal: A
 /** An image that the API would refuse gives way to a line that says why. */
 async function vetted(block: ContentBlock, warn: (text: string) => void): Promise<ContentBlock> {
   if (block.type !== 'image') return block;
-  const { imageOrNote } = await import('../../lib/media/image-or-note.ts');
+  const { imageOrNote } = await import('../../lib/media/images.ts');
   const accepted = await imageOrNote(block.source.data);
   if (accepted.type === 'text') warn(accepted.text);
   return accepted;

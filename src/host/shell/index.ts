@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { lazy } from '../../lib/async/lazy.ts';
-import { once } from '../../lib/async/once.ts';
 import { namesIn } from '../../lib/files/disk.ts';
 import type { Child, PermissionLevel, SandboxStatus, ShellApi } from '../../sdk/index.ts';
 import { withoutCredentials } from '../processes/environment.ts';
@@ -95,7 +94,7 @@ export function createProcesses(options: ProcessesOptions): Processes {
       warming.catch(() => {});
     },
 
-    offerRemovals: once(async () => {
+    offerRemovals: lazy(async () => {
       if (namesIn(removalsFolder(workspace)).length > 0) await (await confinement()).sandboxes.monitor.offerEarlier();
     }),
 

@@ -9,7 +9,7 @@ import { realPath } from '../../lib/files/paths.ts';
 import { replaceFile } from '../../lib/files/replace-file.ts';
 import { readStateFile, writeStateFile } from '../../lib/files/state-file.ts';
 import { randomId } from '../../lib/random-id.ts';
-import type { Workspace } from '../../sdk/host/workspace.ts';
+import type { Workspace } from '../../sdk/index.ts';
 
 const MAX_BYTES = 1_000_000;
 const MAX_VERSIONS = 20;

@@ -2,25 +2,16 @@
 import { messageOf } from '../../lib/errors.ts';
 import { isInside, resolvePath, shortPath } from '../../lib/files/paths.ts';
 import { spelledOut } from '../../lib/text/plain-text.ts';
-import { diffView } from '../../lib/text/unified-diff.ts';
-import type { Workspace } from '../../sdk/host/workspace.ts';
-import type { Ask } from '../../sdk/questions.ts';
-import type { View } from '../../sdk/views.ts';
+import { unifiedDiff } from '../../lib/text/unified-diff.ts';
+import type { Ask, RevertReport, RevertRequest, View, Workspace } from '../../sdk/index.ts';
 import { revert, revertibleChanges, type FileContent, type RevertibleChange } from './earlier-contents.ts';
-
-export interface RevertRequest {
-  /** A file or folder. With none, every watched file that has changed is offered. */
-  path?: string;
-  /** Skips the questions. */
-  yes: boolean;
-}
 
 /** Shows each change, and takes back those that the person picks. */
 export async function offerReverts(
   workspace: Workspace,
   { path, yes }: RevertRequest,
   ask: Ask,
-): Promise<{ lines: string[]; isError: boolean }> {
+): Promise<RevertReport> {
   const nameOf = (file: string): string => spelledOut(shortPath(file, workspace));
   const within = path === undefined ? '/' : resolvePath(path, workspace);
   const changes = revertibleChanges(workspace).filter(({ file }) => isInside(file, within));
@@ -62,7 +53,9 @@ function takeBack(workspace: Workspace, change: RevertibleChange, nameOf: (file:
 
 function questionAbout(name: string, { before, now }: RevertibleChange): Parameters<Ask>[0] {
   const modes = [before, now].flatMap((content) => (content.type === 'file' ? content.mode.toString(8) : []));
-  const views: View[] = [diffView(name, textOf(before), textOf(now), 'approval')];
+  const views: View[] = [
+    { type: 'diff', path: name, patch: unifiedDiff(name, textOf(before), textOf(now), 'approval') },
+  ];
   if (new Set(modes).size > 1) views.push({ type: 'text', text: `Its mode went from ${modes.join(' to ')}.` });
   return {
     text: `Take back this change to ${name}?`,

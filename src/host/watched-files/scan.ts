@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { entriesIn } from '../../lib/files/disk.ts';
-import { isWorthEntering, linkStatOf } from '../../lib/files/folder-search.ts';
+import { entriesIn, linkStatOf } from '../../lib/files/disk.ts';
+import { isWorthEntering } from '../../lib/files/folder-search.ts';
 
 /** For each watched folder. */
 const MAX_ENTRIES = 1000;

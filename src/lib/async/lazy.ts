@@ -1,10 +1,11 @@
-export interface Lazy<T> {
-  (): Promise<T>;
-  /** The value, only if something has asked for it already. */
-  ifMade(): Promise<T> | undefined;
+/** Makes a value on first use, so that a session that never needs it does not pay for it at start-up. */
+export function lazy<T>(make: () => T): Lazy<T> {
+  let made: { value: T } | undefined;
+  return Object.assign(() => (made ??= { value: make() }).value, { ifMade: () => made?.value });
 }
 
-export function lazy<T>(make: () => Promise<T>): Lazy<T> {
-  let value: Promise<T> | undefined;
-  return Object.assign(() => (value ??= make()), { ifMade: () => value });
+export interface Lazy<T> {
+  (): T;
+  /** The value, only if something has asked for it already. */
+  ifMade(): T | undefined;
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { codeOf } from '../errors.ts';
+import { statOf } from './paths.ts';
 
 /** The result of `read`, or undefined if what it reads is not there. */
 export function ifPresent<T>(read: () => T): T | undefined {
@@ -35,5 +36,37 @@ export function readBytes(file: string): Buffer {
     return fs.readFileSync(fd);
   } finally {
     fs.closeSync(fd);
+  }
+}
+
+/** Whether this user may use a path in some ways, such as `fs.constants.W_OK`. */
+export function permits(access: number, file: string): boolean {
+  try {
+    fs.accessSync(file, access);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function isFolderWith(access: number, folder: string): boolean {
+  return statOf(folder)?.isDirectory() === true && permits(access, folder);
+}
+
+/** Whether nothing is there. A path behind a locked folder only seems to be absent. */
+export function isAbsent(file: string): boolean {
+  try {
+    return fs.statSync(file, { throwIfNoEntry: false }) === undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** What is at a path, without following a link there. */
+export function linkStatOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
   }
 }

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Workspace } from '../../sdk/host/workspace.ts';
 
 /** As many links as Linux follows in one path. */
 const MAX_LINKS = 40;
@@ -42,11 +41,6 @@ export function statOf(file: string): fs.Stats | undefined {
 export function shortPath(file: string, { root, home }: { root: string; home: string }): string {
   if (isInside(file, root) && root !== home) return path.relative(root, file) || '.';
   return isInside(file, home) ? path.join('~', path.relative(home, file)) : file;
-}
-
-/** Where Claude Code keeps the user's own files. */
-export function claudeDir({ env, home }: Workspace): string {
-  return path.resolve(home, env.CLAUDE_CONFIG_DIR || '.claude');
 }
 
 function attempt<T>(look: () => T): T | undefined {

@@ -1,8 +1,5 @@
-import type { Host } from '../../sdk/host/index.ts';
-import type { ContentBlock } from '../../sdk/messages.ts';
 import { decode } from '../files/file-text.ts';
-import { imageOrNote } from './image-or-note.ts';
-import { imageTypeOf } from './images.ts';
+import { imageOrNote, imageTypeOf, type ImageOrText } from './images.ts';
 
 /** A binary resource, as MCP and ACP both send it. */
 export interface BlobResource {
@@ -13,11 +10,14 @@ export interface BlobResource {
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml)\b/;
 
-/** A blob as an image or as text. Any other, such as a PDF, becomes a file for the tools to read. */
-export async function blobBlock({ uri, mimeType, blob }: BlobResource, host: Host): Promise<ContentBlock> {
+/** A blob as an image or as text. Any other, such as a PDF, goes to `save`, which says where it now is. */
+export async function blobBlock(
+  { uri, mimeType, blob }: BlobResource,
+  save: (bytes: Buffer) => string,
+): Promise<ImageOrText> {
   const bytes = Buffer.from(blob, 'base64');
   const type = mimeType ?? 'binary';
   if (type.startsWith('image/') || imageTypeOf(bytes)) return imageOrNote(blob, uri);
   if (TEXT_TYPE.test(type)) return { type: 'text', text: `${uri}:\n${decode(bytes).toWellFormed()}` };
-  return { type: 'text', text: `[${uri} is ${bytes.length} bytes of ${type}. ${host.tools.saveOutput(bytes)}]` };
+  return { type: 'text', text: `[${uri} is ${bytes.length} bytes of ${type}. ${save(bytes)}]` };
 }

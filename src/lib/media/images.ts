@@ -1,7 +1,10 @@
 import type { PhotonImage } from '@silvia-odwyer/photon-node';
-import type { ImageBlock } from '../../sdk/messages.ts';
+import { messageOf } from '../errors.ts';
 
-type MediaType = ImageBlock['source']['media_type'];
+type MediaType = 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+/** In the form of the Messages API's blocks. */
+type ImageBlock = { type: 'image'; source: { type: 'base64'; media_type: MediaType; data: string } };
+export type ImageOrText = ImageBlock | { type: 'text'; text: string };
 type Photon = typeof import('@silvia-odwyer/photon-node');
 
 export const MAX_IMAGE_BYTES = 50 * 2 ** 20;
@@ -73,4 +76,13 @@ function shrink(photon: Photon, image: PhotonImage, type: MediaType): ImageBlock
 
 function block(media_type: MediaType, bytes: Uint8Array): ImageBlock {
   return { type: 'image', source: { type: 'base64', media_type, data: Buffer.from(bytes).toString('base64') } };
+}
+
+/** Base64 from another program as an image that the API accepts, or else a line that says why it is left out. */
+export async function imageOrNote(base64: string, label = 'An image'): Promise<ImageOrText> {
+  try {
+    return await imageBlock(Buffer.from(base64, 'base64'));
+  } catch (error) {
+    return { type: 'text', text: `[${label} is left out. ${messageOf(error)}]` };
+  }
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { once } from '../async/once.ts';
+import { lazy } from '../async/lazy.ts';
 import { describeIssue } from './validate.ts';
 
 const MAX_CHARS = 100_000;
@@ -21,7 +21,7 @@ function withKeywords(shapes: () => Shapes): z.ZodType {
 }
 
 /** The shape of each keyword in JSON Schema 2020-12, and what the API asks of the top level. */
-const inputSchema = once((): z.ZodType => {
+const inputSchema = lazy((): z.ZodType => {
   const typeName = z.enum(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
   // `true` and `false` are schemas too. A union would lose the path to the fault, which the message needs.
   const subschema = z.preprocess(

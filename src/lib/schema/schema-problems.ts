@@ -1,6 +1,6 @@
 import vm from 'node:vm';
 import { Validator, type OutputUnit, type ValidationResult } from '@cfworker/json-schema';
-import { once } from '../async/once.ts';
+import { lazy } from '../async/lazy.ts';
 import type { JsonObject } from '../json.ts';
 
 const TIME_LIMIT_MS = 2000;
@@ -14,7 +14,7 @@ const DIALECTAL = new Set(['pattern', 'format']);
 const SLOW_KEYWORDS = /"(pattern|patternProperties|format|\$ref|\$recursiveRef)":/;
 
 const checks = new WeakMap<JsonObject, Check>();
-const timed = once(() => ({ scope: vm.createContext(), script: new vm.Script('check()') }));
+const timed = lazy(() => ({ scope: vm.createContext(), script: new vm.Script('check()') }));
 
 type Check = (input: JsonObject) => ValidationResult;
 

@@ -1,5 +1,4 @@
 import { structuredPatch, type StructuredPatchHunk } from 'diff';
-import type { View } from '../../sdk/views.ts';
 import { linesOf } from './hunks.ts';
 
 const CONTEXT = 3;
@@ -16,7 +15,7 @@ const BLOCK = 4096;
 export type DiffPurpose = keyof typeof LIMITS;
 
 /** A diff for the person. Its time and size are bounded, however large the texts are. */
-export function diffView(path: string, before: string, after: string, purpose: DiffPurpose = 'result'): View {
+export function unifiedDiff(path: string, before: string, after: string, purpose: DiffPurpose = 'result'): string {
   const { start, tail } = changedRegion(before, after);
   const [from, to] = [before.slice(start, before.length - tail), after.slice(start, after.length - tail)];
   const [fromHead, toHead] = [firstLines(from), firstLines(to)];
@@ -37,7 +36,7 @@ export function diffView(path: string, before: string, after: string, purpose: D
     .map((line) => (line.length > limits.lineChars ? `${line.slice(0, limits.lineChars)}…` : line.replace(/\r$/, '')))
     .filter((line) => (room -= line.length) >= 0);
   if (isCut || shown.length < lines.length) shown.push('\\ Further changes are not shown');
-  return { type: 'diff', path, patch: [`--- ${path}`, `+++ ${path}`, ...shown, ''].join('\n').toWellFormed() };
+  return [`--- ${path}`, `+++ ${path}`, ...shown, ''].join('\n').toWellFormed();
 }
 
 function firstLines(text: string): string {

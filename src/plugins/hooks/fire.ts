@@ -1,10 +1,19 @@
 import path from 'node:path';
-import { once } from '../../lib/async/once.ts';
+import { lazy } from '../../lib/async/lazy.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { pythonEnv } from '../../lib/python-env.ts';
-import { mergeReplies } from '../../sdk/hook-replies.ts';
-import type { Context, ExecResult, HookEvent, HookInputs, HookReply, Host, Workspace } from '../../sdk/index.ts';
-import { compileMatcher, type CommandHook } from '../../sdk/settings/hooks.ts';
+import {
+  compileMatcher,
+  mergeReplies,
+  type CommandHook,
+  type Context,
+  type ExecResult,
+  type HookEvent,
+  type HookInputs,
+  type HookReply,
+  type Host,
+  type Workspace,
+} from '../../sdk/index.ts';
 import { withEnvFile } from './env-file.ts';
 import { occasionOf, toToolInput, type Occasion } from './occasion.ts';
 import { readOutcome } from './reply.ts';
@@ -53,7 +62,7 @@ async function scriptsFor({ name, subjects, call }: Occasion, { host, root }: Co
   for (const group of host.settings.get().hooks?.[name] ?? []) {
     const { matcher, hooks, cwd = '.' } = group;
     if (subjects !== undefined && !subjects.some(compileMatcher(matcher))) continue;
-    const verified = once(() =>
+    const verified = lazy(() =>
       host.settings.verify(['hooks', name], group).then(
         (digests) => ({ files: Object.keys(digests) }),
         (error: unknown) => ({ files: [], refusal: messageOf(error) }),
@@ -91,7 +100,7 @@ async function run(
     context.exec('bash', [...BASH_OPTIONS, WITH_PIPED_INPUT, 'bash', ...words], {
       cwd: folder,
       env: {
-        ...pythonEnv(context.host.workspace, script.files),
+        ...pythonEnv(context.host.workspace.stateDir, script.files),
         ...env,
         CLAUDE_PROJECT_DIR: folder,
         CLAW_PROJECT_DIR: folder,

@@ -1,6 +1,13 @@
 import { resolvePath } from '../../lib/files/paths.ts';
-import type { HookedCall, HookEvent, HookInputs, Host, JsonObject, PermissionMode } from '../../sdk/index.ts';
-import type { HookSettings } from '../../sdk/settings/hooks.ts';
+import type {
+  HookedCall,
+  HookEvent,
+  HookInputs,
+  HookSettings,
+  Host,
+  JsonObject,
+  PermissionMode,
+} from '../../sdk/index.ts';
 
 /** An event in Claude Code's terms. */
 export interface Occasion {

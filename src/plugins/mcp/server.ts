@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { unlessAborted } from '../../lib/async/abort.ts';
 import { pythonEnv } from '../../lib/python-env.ts';
-import { messageOf, type Host } from '../../sdk/index.ts';
-import type { McpServerSettings } from '../../sdk/settings/mcp.ts';
+import { messageOf, type Host, type McpServerSettings } from '../../sdk/index.ts';
 import { catalogSchema, type Catalog } from './catalog.ts';
 import type { Connection } from './client/connection.ts';
 import { LoginRequired, SessionExpired } from './errors.ts';
@@ -119,7 +118,7 @@ export class Server implements Offering {
       const { connect } = await import('./client/connection.ts');
       const digests = await this.#host.settings.verify(['mcpServers', this.name], this.settings).catch(messageOf);
       if (typeof digests === 'string') return cancelled.aborted ? undefined : this.#awaitTrust(digests);
-      const env = { ...pythonEnv(this.#host.workspace, Object.keys(digests)), ...this.settings.env };
+      const env = { ...pythonEnv(this.#host.workspace.stateDir, Object.keys(digests)), ...this.settings.env };
       const endpoint = { name: this.name, settings: { ...this.settings, env } };
       const connection = await connect(this.#host, endpoint, cancelled, {
         onCatalog: (catalog) => this.#update(catalog),

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { claudeDir, isInside } from '../../lib/files/paths.ts';
-import type { Workspace } from '../../sdk/index.ts';
+import { isInside } from '../../lib/files/paths.ts';
+import { claudeDir, type Workspace } from '../../sdk/index.ts';
 
 /** Later wins. */
 const CONFIG_FOLDER_NAMES = ['.claude', '.claw'];

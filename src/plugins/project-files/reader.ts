@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { decode } from '../../lib/files/file-text.ts';
 import { isInside, shortPath, statOf } from '../../lib/files/paths.ts';
-import { messageOf, type TrustClaim, type Host, type Workspace } from '../../sdk/index.ts';
+import { messageOf, type Host, type TrustClaim, type Workspace } from '../../sdk/index.ts';
 import { FrontMatter } from './front-matter.ts';
 import type { Place } from './places.ts';
 

@@ -1,7 +1,7 @@
-import type { Effort } from '../effort.ts';
 import type { SessionEvent } from '../events.ts';
 import type { Spending } from '../messages.ts';
 import type { PermissionMode } from '../permissions.ts';
+import type { Effort } from './model.ts';
 
 export interface Todo {
   content: string;

@@ -11,6 +11,7 @@ import type { SecretsApi } from './secrets.ts';
 import type { SettingsApi } from './settings.ts';
 import type { ShellApi } from './shell.ts';
 import type { ToolsApi } from './tools.ts';
+import type { WatchedFilesApi } from './watched-files.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A running session, as front ends and the plugins in claw's own process see it. */
@@ -28,6 +29,7 @@ export interface Host {
   agents: AgentsApi;
   shell: ShellApi;
   checkpoints: CheckpointsApi;
+  watchedFiles: WatchedFilesApi;
   plugins: PluginsApi;
   exec: Exec;
   /** Runs git so that the folder's own config starts no program. For reading: it takes no locks and runs no hooks. */

@@ -1,5 +1,4 @@
 import type { JsonObject } from '../../lib/json.ts';
-import type { Effort } from '../effort.ts';
 import type { Reply } from '../messages.ts';
 
 export interface ModelInfo {
@@ -37,3 +36,6 @@ export interface ModelApi {
   setEffort(effort: Effort | undefined): void;
   complete(request: SideRequest): Promise<Reply>;
 }
+
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];

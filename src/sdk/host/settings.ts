@@ -48,6 +48,8 @@ export interface SettingsApi {
   /** The merged settings, without what an untrusted project may not set. The same object until something changes. */
   get(): Settings;
   explain(): SettingOrigin[];
+  /** The values in force at a dotted key or below it, or with none all of them. It rejects if there is no such setting. */
+  lookUp(key?: string): Promise<SettingOrigin[]>;
   trust(): TrustState;
   /** Whether the person has trusted this claim. If not, it joins what is pending. */
   isTrusted(claim: TrustClaim): Promise<boolean>;

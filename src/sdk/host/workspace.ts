@@ -1,3 +1,5 @@
+import path from 'node:path';
+
 /** Where a session works. All paths are absolute, with links resolved. */
 export interface Workspace {
   cwd: string;
@@ -10,4 +12,9 @@ export interface Workspace {
   projectStateDir: string;
   /** The session's environment, credentials included. Read this, never `process.env`. */
   env: Readonly<Record<string, string | undefined>>;
+}
+
+/** Where Claude Code keeps the user's own files. */
+export function claudeDir({ env, home }: Workspace): string {
+  return path.resolve(home, env.CLAUDE_CONFIG_DIR || '.claude');
 }

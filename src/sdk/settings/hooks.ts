@@ -38,12 +38,3 @@ export const hookSettings = z.object({
 export type CommandHook = z.output<typeof commandHook>;
 export type HookGroup = z.output<typeof hookGroup>;
 export type HookSettings = z.output<typeof hookSettings>;
-
-/** Tests a name against a matcher: nothing or `*` for all, a list such as `Edit|Write`, or a regular expression. */
-export function compileMatcher(matcher = ''): (name: string) => boolean {
-  const text = matcher.trim();
-  if (text === '' || text === '*') return () => true;
-  const isList = /^[\w\s|,-]+$/.test(text);
-  const pattern = new RegExp(isList ? `^(${text.split(/\s*[|,]\s*/).join('|')})$` : text, 'i');
-  return (name) => pattern.test(name);
-}

@@ -1,15 +1,35 @@
 import * as z from 'zod';
-import { MODE_NAMES, parseMode } from '../modes.ts';
-import { PERMISSION_MODES } from '../permissions.ts';
+import { MODE_NAMES, parseMode, PERMISSION_MODES } from '../permissions.ts';
 import { hookSettings } from './hooks.ts';
 import { mcpServerSettings } from './mcp.ts';
 import { modelSettings } from './model.ts';
-import { pluginEntry } from './plugins.ts';
-import { sandboxSettings } from './sandbox.ts';
 
 const strings = z.array(z.string()).optional();
 const flag = z.boolean().optional();
 const mode = z.enum(MODE_NAMES, `expected one of ${PERMISSION_MODES.join(', ')}`).transform(parseMode);
+
+const source = z.string().min(1);
+
+const pluginEntry = z.union(
+  [source, z.object({ source, options: z.record(z.string(), z.json()).optional(), enabled: z.boolean().optional() })],
+  'expected a path or package name, or { source, options, enabled }',
+);
+
+const domain = z
+  .string()
+  .trim()
+  .regex(/^(\*|(\*\.)?[^\s/:*[\]]+|\[[\d:a-f]+\])(:\d{1,5})?$/i, {
+    error: 'Write a host such as example.com, *.example.com or localhost:5432, with no scheme or path',
+  });
+
+const sandboxSettings = z.object({
+  enabled: z.boolean().optional(),
+  /** Commands that run outside the sandbox, each written as in a `Bash(...)` rule or as a program's name. */
+  excludedCommands: z.array(z.string().trim().min(1)).optional(),
+  network: z
+    .object({ allowedDomains: z.array(domain).optional(), allowUnixSockets: z.array(z.string().min(1)).optional() })
+    .optional(),
+});
 
 /** Every layer of the config has this shape. */
 export const settingsSchema = z.object({

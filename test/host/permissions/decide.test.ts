@@ -6,7 +6,7 @@ import { specifierOf } from '../../../src/host/permissions/path-rules.ts';
 import { compileRule } from '../../../src/host/permissions/policy.ts';
 import { matchesWildcard } from '../../../src/host/permissions/wildcard.ts';
 import { escapeGlob } from '../../../src/lib/files/path-globs.ts';
-import { PERMISSION_MODES } from '../../../src/sdk/permissions.ts';
+import { PERMISSION_MODES } from '../../../src/sdk/index.ts';
 import { openProject, TOOLS } from '../../support/project.ts';
 
 /** The behaviour in read-only, workspace-write, danger-full-access, prompt and allow, in that order. */

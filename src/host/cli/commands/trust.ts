@@ -1,8 +1,7 @@
 import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
 import { plainText } from '../../../lib/text/plain-text.ts';
-import type { Host } from '../../../sdk/index.ts';
-import { confirm } from '../../../sdk/questions.ts';
+import { confirm, type Host } from '../../../sdk/index.ts';
 import { writeTrust } from '../../config/trust/record.ts';
 import { findWorkspace } from '../../config/workspace.ts';
 import { withSession } from '../session-flags.ts';

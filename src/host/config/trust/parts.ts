@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { once } from '../../../lib/async/once.ts';
+import { lazy } from '../../../lib/async/lazy.ts';
 import { isInside, shortPath } from '../../../lib/files/paths.ts';
 import type { Json, TrustClaim, Workspace } from '../../../sdk/index.ts';
-import { lockFileOf } from '../../plugin-host/store/locations.ts';
 import { namesCode, type Entry } from '../entries.ts';
 import { isCode, ownConfigFiles } from '../places.ts';
+import { lockFileOf } from '../plugin-files.ts';
 import { fingerprint } from './fingerprint.ts';
 import { modulesBeside, pathsWrittenIn, withImports } from './imports.ts';
 import { scriptsOf, scriptsOfLines, type Reach, type Scripts } from './named-files.ts';
@@ -130,7 +130,7 @@ function bind(
   return {
     ...binding,
     formerBinding: () => unlessTooLarge(() => to('named')),
-    dependencies: once(() => [
+    dependencies: lazy(() => [
       ...new Set([
         ...binding.files,
         ...(unlessTooLarge(() => scripts.everywhere()) ?? run),

@@ -1,6 +1,5 @@
 import * as acp from '@agentclientprotocol/sdk';
-import { EFFORTS } from '../../../sdk/effort.ts';
-import { PERMISSION_MODES, type Host, type PermissionMode } from '../../../sdk/index.ts';
+import { EFFORTS, PERMISSION_MODES, type Host, type PermissionMode } from '../../../sdk/index.ts';
 
 const MODES: Record<PermissionMode, { name: string; description: string }> = {
   'read-only': { name: 'Read only', description: 'Reads and plans, and changes nothing' },

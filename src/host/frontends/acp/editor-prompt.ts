@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type * as acp from '@agentclientprotocol/sdk';
 import { blobBlock } from '../../../lib/media/blob.ts';
-import { imageOrNote } from '../../../lib/media/image-or-note.ts';
+import { imageOrNote } from '../../../lib/media/images.ts';
 import type { ContentBlock, Host } from '../../../sdk/index.ts';
 import type { Prompt } from '../../session/contract.ts';
 
@@ -23,7 +23,7 @@ async function attachmentOf(part: acp.ContentBlock, host: Host): Promise<Content
   if (part.type === 'audio') return [{ type: 'text', text: '[Audio was attached, which the model cannot take.]' }];
   if (part.type !== 'resource') return [];
   const { resource } = part;
-  if ('blob' in resource) return [await blobBlock(resource, host)];
+  if ('blob' in resource) return [await blobBlock(resource, host.tools.saveOutput)];
   const source = JSON.stringify(placeOf(resource.uri));
   return [{ type: 'text', text: `<context source=${source}>\n${resource.text}\n</context>` }];
 }

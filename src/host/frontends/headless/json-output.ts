@@ -1,6 +1,5 @@
 import { randomUuid } from '../../../lib/random-id.ts';
-import type { Host, SessionEvent, Spending, TurnEnd } from '../../../sdk/index.ts';
-import { NO_SPENDING } from '../../model/spending.ts';
+import { NO_SPENDING, type Host, type SessionEvent, type Spending, type TurnEnd } from '../../../sdk/index.ts';
 
 const SUBTYPES = {
   done: 'success',

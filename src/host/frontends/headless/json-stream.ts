@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { jsonLine } from '../../../lib/json-line.ts';
+import { jsonLine } from '../../../lib/json.ts';
 import type { Host, SessionEvent } from '../../../sdk/index.ts';
 import { initLine, streamLines, type ServerState } from './json-output.ts';
 import { writeJson, writeLine } from './stdout.ts';

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { jsonLine } from '../../../lib/json-line.ts';
+import { jsonLine } from '../../../lib/json.ts';
 
 export function writeJson(value: object): Promise<void> {
   return writeLine(jsonLine(value));

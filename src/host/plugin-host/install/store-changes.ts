@@ -4,9 +4,10 @@ import path from 'node:path';
 import { replaceFile } from '../../../lib/files/replace-file.ts';
 import { readSealed, writeSealed } from '../../../lib/files/sealed-file.ts';
 import type { Workspace } from '../../../sdk/index.ts';
+import { lockFileOf } from '../../config/plugin-files.ts';
 import { withSettingsLock } from '../../config/save.ts';
 import { installDir, installedPlugin } from '../store/installed-plugins.ts';
-import { lockFileOf, type Scope } from '../store/locations.ts';
+import type { Scope } from '../store/locations.ts';
 import { readPins, type Pin, type Pins } from '../store/lock-file.ts';
 
 /** Lists the lock files that have pinned a folder. */

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../../lib/json.ts';
 import { fieldsOf } from '../../../lib/schema/fields.ts';
-import type { CommandManifest } from '../../../sdk/manifest.ts';
+import type { CommandManifest } from '../../../sdk/index.ts';
 
 const WORDS = /(?:"([^"]*)"|'([^']*)'|(\S+))(?:\s+|$)/g;
 
@@ -28,10 +28,4 @@ function valueOf(text: string, type: string | undefined): Json {
   if (type === 'array') return [...text.matchAll(WORDS)].map(unquoted);
   if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true';
   return (type === 'number' || type === 'integer') && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
-}
-
-/** As in `/export <format> [file]`. */
-export function usageOf(command: CommandManifest): string {
-  const fields = fieldsOf(command.argsSchema).map(({ name, required }) => (required ? `<${name}>` : `[${name}]`));
-  return [`/${command.name}`, ...(command.argumentHint ? [command.argumentHint] : fields)].join(' ');
 }

@@ -1,9 +1,11 @@
 import * as z from 'zod';
-import { once } from '../../../lib/async/once.ts';
-import type { CommandDeclaration } from '../../../sdk/command.ts';
-import type { HookEvent } from '../../../sdk/hooks.ts';
-import { PERMISSION_LEVELS } from '../../../sdk/permissions.ts';
-import type { ToolDeclaration } from '../../../sdk/tool.ts';
+import { lazy } from '../../../lib/async/lazy.ts';
+import {
+  PERMISSION_LEVELS,
+  type CommandDeclaration,
+  type HookEvent,
+  type ToolDeclaration,
+} from '../../../sdk/index.ts';
 
 /** A longer delay overflows a timer. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -21,7 +23,7 @@ export const HOOK_EVENTS: HookEvent[] = [
 ];
 
 /** The rules for what a tool or command may declare. */
-export const declarations = once(() => {
+export const declarations = lazy(() => {
   const fields = z.array(z.string());
   const level = z.enum(PERMISSION_LEVELS, `must be one of ${PERMISSION_LEVELS.join(', ')}`);
   const toolName = z.string().regex(/^[\w-]{1,128}$/, 'must be 1 to 128 letters, digits, _ or -');

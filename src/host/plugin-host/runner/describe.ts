@@ -4,11 +4,16 @@ import type { JsonObject } from '../../../lib/json.ts';
 import { toJsonSchema } from '../../../lib/schema/json-schema.ts';
 import type { Schema } from '../../../lib/schema/types.ts';
 import { describeIssue } from '../../../lib/schema/validate.ts';
-import type { Command } from '../../../sdk/command.ts';
-import type { HookEvent } from '../../../sdk/hooks.ts';
-import type { CommandManifest, ToolManifest } from '../../../sdk/manifest.ts';
-import { API_VERSION, type Access, type Plugin } from '../../../sdk/plugin.ts';
-import type { Tool } from '../../../sdk/tool.ts';
+import {
+  API_VERSION,
+  type Access,
+  type Command,
+  type CommandManifest,
+  type HookEvent,
+  type Plugin,
+  type Tool,
+  type ToolManifest,
+} from '../../../sdk/index.ts';
 import { declarations, HOOK_EVENTS } from './declarations.ts';
 
 export interface ToolDescription {

@@ -1,12 +1,17 @@
 import type { JsonObject } from '../../../lib/json.ts';
 import type { Schema } from '../../../lib/schema/types.ts';
 import { validate } from '../../../lib/schema/validate.ts';
-import type { CommandOutput } from '../../../sdk/command.ts';
-import type { Context } from '../../../sdk/context.ts';
-import type { HookEvent, HookInputs, HookReply } from '../../../sdk/hooks.ts';
-import type { Plugin } from '../../../sdk/plugin.ts';
-import type { ToolContext, ToolOutput } from '../../../sdk/tool.ts';
-import type { View } from '../../../sdk/views.ts';
+import type {
+  CommandOutput,
+  Context,
+  HookEvent,
+  HookInputs,
+  HookReply,
+  Plugin,
+  ToolContext,
+  ToolOutput,
+  View,
+} from '../../../sdk/index.ts';
 
 /** A request to run some of a plugin's code, as plain data that can cross to a thread or a process. */
 export type Job =

@@ -2,11 +2,12 @@ import path from 'node:path';
 import { messageOf } from '../../../lib/errors.ts';
 import { resolvePath, statOf } from '../../../lib/files/paths.ts';
 import type { FileDigests, JsonObject, SettingOrigin, Workspace } from '../../../sdk/index.ts';
-import { LOCAL_SOURCE } from '../../../sdk/plugin-source.ts';
+import { lockFileOf } from '../../config/plugin-files.ts';
+import { LOCAL_SOURCE } from '../../config/resolve.ts';
 import type { RegistryServices } from '../contract.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import { installedPlugin } from './installed-plugins.ts';
-import { lockFileOf, type Scope } from './locations.ts';
+import type { Scope } from './locations.ts';
 import { readPins, type Pin, type Pins } from './lock-file.ts';
 
 /** An item of `plugins` in the config, in its long form. */

@@ -17,7 +17,3 @@ export function logFileOf({ stateDir }: Workspace, plugin: string): string {
 export function storeDir({ stateDir }: Workspace): string {
   return `${stateDir}/plugins`;
 }
-
-export function lockFileOf({ stateDir, root }: Workspace, scope: Scope): string {
-  return path.join(scope === 'user' ? stateDir : path.join(root, '.claw'), 'plugins.lock.json');
-}

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import * as z from 'zod';
-import { once } from '../../../lib/async/once.ts';
+import { lazy } from '../../../lib/async/lazy.ts';
 import { messageOf } from '../../../lib/errors.ts';
 import { statOf } from '../../../lib/files/paths.ts';
 import { validationCache } from '../../config/validation-cache.ts';
 
-const pin = once(() =>
+const pin = lazy(() =>
   z.object({
     /** What `update` asks npm for. */
     spec: z.string(),

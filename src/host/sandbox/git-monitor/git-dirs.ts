@@ -1,8 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { entriesIn, readBytes } from '../../../lib/files/disk.ts';
-import { permits } from '../../../lib/files/file-access.ts';
-import { linkStatOf } from '../../../lib/files/folder-search.ts';
+import { entriesIn, linkStatOf, permits, readBytes } from '../../../lib/files/disk.ts';
 import { isInside, realPath, statOf } from '../../../lib/files/paths.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { readGit } from '../../git/read-git.ts';

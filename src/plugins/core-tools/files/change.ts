@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { readBytes } from '../../../lib/files/disk.ts';
 import { decode, encode, encodingOf, isBinary } from '../../../lib/files/file-text.ts';
 import { replaceFile } from '../../../lib/files/replace-file.ts';
-import { diffView, type DiffPurpose } from '../../../lib/text/unified-diff.ts';
+import { unifiedDiff, type DiffPurpose } from '../../../lib/text/unified-diff.ts';
 import { messageOf, type MaskedFile, type ToolContext, type ToolOutput, type View } from '../../../sdk/index.ts';
 import { fingerprint, MAX_EDIT_BYTES } from './fingerprint.ts';
 import { crToLf, hasOnlyCr } from './line-endings.ts';
@@ -54,7 +54,11 @@ export function changeTo(target: Target, text: string, summary: string, context:
   const real = target.restore(text);
   const isCrOnly = hasOnlyCr(target.text) && hasOnlyCr(text);
   const shown = (it: string): string => (isCrOnly ? crToLf(it) : it);
-  const diff = (purpose: DiffPurpose): View => diffView(target.name, shown(target.text), shown(text), purpose);
+  const diff = (purpose: DiffPurpose): View => ({
+    type: 'diff',
+    path: target.name,
+    patch: unifiedDiff(target.name, shown(target.text), shown(text), purpose),
+  });
   return {
     diff,
     apply() {

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { once } from '../../../lib/async/once.ts';
+import { lazy } from '../../../lib/async/lazy.ts';
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const MAX_TIMEOUT_MS = 3_600_000;
 
 /** The input of `bash` and of `PowerShell`. */
-export const commandInput = once(() =>
+export const commandInput = lazy(() =>
   z.object({
     command: z.string(),
     timeout: z.number().optional().describe(`ms, default ${DEFAULT_TIMEOUT_MS}`),

@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import type { Host, Json } from '../../../sdk/index.ts';
-import { defineTool } from '../../../sdk/tool.ts';
-import { originsOf, valueText } from '../../slash-commands/settings/report.ts';
+import { valueText } from '../../../lib/json.ts';
+import { defineTool, type Host, type Json } from '../../../sdk/index.ts';
 
 export default defineTool({
   name: 'Config',
@@ -17,18 +16,18 @@ export default defineTool({
   deferred: true,
   async preview({ setting, value }, { host }) {
     const change = value === null ? `Remove ${setting}` : `Set ${setting} to ${JSON.stringify(value, undefined, 2)}`;
-    return [{ type: 'text', text: `${change} in .claw/settings.local.json\nNow: ${inForce(setting, host)}` }];
+    return [{ type: 'text', text: `${change} in .claw/settings.local.json\nNow: ${await inForce(setting, host)}` }];
   },
   async run({ setting, value }, { host }) {
     if (value === undefined) return inForce(setting, host);
-    originsOf(host.settings, setting);
+    await host.settings.lookUp(setting);
     await host.settings.set('local', setting, (value ?? undefined) as Json | undefined);
-    return `Saved. In force now:\n${inForce(setting, host)}`;
+    return `Saved. In force now:\n${await inForce(setting, host)}`;
   },
 });
 
-function inForce(setting: string, { settings }: Host): string {
-  const origins = originsOf(settings, setting === '*' ? '' : setting);
+async function inForce(setting: string, { settings }: Host): Promise<string> {
+  const origins = await settings.lookUp(setting === '*' ? '' : setting);
   const lines = origins.map(({ key, value, source }) => `${key} = ${valueText(value)} (from ${source})`);
   return lines.join('\n') || `${setting} is not set.`;
 }

@@ -1,7 +1,7 @@
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { parseJSONRPCMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
-import { jsonLine } from '../../../lib/json-line.ts';
+import { jsonLine } from '../../../lib/json.ts';
 import { codeOf, messageOf, type Child } from '../../../sdk/index.ts';
 import { boundedMessages } from './message-limit.ts';
 import { dropNulls } from './nulls.ts';

@@ -1,6 +1,6 @@
 import type * as mcp from '@modelcontextprotocol/client';
 import { blobBlock } from '../../../lib/media/blob.ts';
-import { imageOrNote } from '../../../lib/media/image-or-note.ts';
+import { imageOrNote } from '../../../lib/media/images.ts';
 import type { ContentBlock, Host, ToolOutput } from '../../../sdk/index.ts';
 import { addsToContent } from './structured.ts';
 
@@ -41,7 +41,9 @@ async function blockOf(part: mcp.ContentBlock, host: Host): Promise<ContentBlock
       return text(`Resource: ${resourceLine(part.uri, part)}`);
     case 'resource': {
       const { resource } = part;
-      return 'text' in resource ? text(`${resource.uri}:\n${resource.text}`) : blobBlock(resource, host);
+      return 'text' in resource
+        ? text(`${resource.uri}:\n${resource.text}`)
+        : blobBlock(resource, host.tools.saveOutput);
     }
   }
 }

@@ -1,7 +1,6 @@
 import * as mcp from '@modelcontextprotocol/client';
 import { unlessAborted } from '../../../lib/async/abort.ts';
-import { messageOf, type Host } from '../../../sdk/index.ts';
-import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
+import { messageOf, type Host, type McpServerSettings } from '../../../sdk/index.ts';
 import type { Catalog } from '../catalog.ts';
 import { LoginRequired } from '../errors.ts';
 import { savedLogin, sendsOwnCredentials } from '../oauth/provider.ts';

@@ -9,8 +9,7 @@ import {
 import { statOf } from '../../../lib/files/paths.ts';
 import { createHttpClient } from '../../../lib/http/client.ts';
 import { fetchOver } from '../../../lib/http/fetch.ts';
-import type { Host } from '../../../sdk/index.ts';
-import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
+import type { Host, McpServerSettings } from '../../../sdk/index.ts';
 import { ChildTransport } from './child-transport.ts';
 import { failCutStreams } from './cut-streams.ts';
 import { boundedResponse } from './message-limit.ts';

@@ -3,8 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { Client } from '@modelcontextprotocol/client';
 import { resolvePath, statOf } from '../../../lib/files/paths.ts';
-import type { Host } from '../../../sdk/index.ts';
-import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
+import type { Host, McpServerSettings } from '../../../sdk/index.ts';
 
 /** A server does not say when it has taken its roots in, and until then it refuses every path. */
 const UPTAKE_MS = 200;

@@ -1,7 +1,6 @@
 import type * as mcp from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import type { Host } from '../../../sdk/index.ts';
-import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
+import type { Host, McpServerSettings } from '../../../sdk/index.ts';
 import { LoginRequired } from '../errors.ts';
 import { stored, type Stored } from '../stored.ts';
 

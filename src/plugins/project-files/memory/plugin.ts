@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { isInside } from '../../../lib/files/paths.ts';
-import { joinTexts } from '../../../sdk/hook-replies.ts';
+import { joinTexts } from '../../../lib/text/strings.ts';
 import type { Context, Plugin, PromptSection } from '../../../sdk/index.ts';
 import type { Reader } from '../reader.ts';
 import { subfoldersTo, touchedBy } from '../touches.ts';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { defineCommand } from '../../../sdk/command.ts';
-import { parseValue, saveSetting, settingsViews } from '../settings/report.ts';
+import { parseValue } from '../../../lib/json.ts';
+import { defineCommand } from '../../../sdk/index.ts';
+import { saveSetting, settingsViews } from '../settings/report.ts';
 
 export default defineCommand({
   name: 'config',
@@ -12,7 +13,7 @@ export default defineCommand({
     value: z.string().optional().describe('Text or JSON to save, or null to remove the setting'),
   }),
   async run({ key, value }, { host }) {
-    if (key === undefined || value === undefined) return { views: settingsViews(host, key) };
-    return { views: await saveSetting(host, 'local', key, parseValue(value) ?? undefined) };
+    if (key === undefined || value === undefined) return { views: await settingsViews(host, key) };
+    return { views: await saveSetting(host, 'local', key, parseValue(value, value) ?? undefined) };
   },
 });

@@ -1,5 +1,4 @@
-import { inputTokens } from '../../../host/model/spending.ts';
-import { defineCommand } from '../../../sdk/index.ts';
+import { defineCommand, inputTokens } from '../../../sdk/index.ts';
 import { count, dollars, percent } from '../format.ts';
 
 export default defineCommand({

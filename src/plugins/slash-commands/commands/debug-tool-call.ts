@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { defineCommand, type SessionEvent } from '../../../sdk/index.ts';
-import { resultText } from '../../../sdk/result-text.ts';
+import { defineCommand, resultText, type SessionEvent } from '../../../sdk/index.ts';
 import { count } from '../format.ts';
 
 export default defineCommand({

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { EFFORTS } from '../../../sdk/effort.ts';
-import { defineCommand } from '../../../sdk/index.ts';
+import { defineCommand, EFFORTS } from '../../../sdk/index.ts';
 import { pick } from '../pick.ts';
 
 const LEVELS = [...EFFORTS, 'default'] as const;

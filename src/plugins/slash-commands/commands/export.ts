@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { resolvePath, statOf } from '../../../lib/files/paths.ts';
-import { defineCommand, codeOf, confirm } from '../../../sdk/index.ts';
+import { codeOf, confirm, defineCommand } from '../../../sdk/index.ts';
 import { transcriptOf } from '../export/transcript.ts';
 import { unquote } from '../format.ts';
 

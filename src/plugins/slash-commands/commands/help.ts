@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { usageOf } from '../../../host/plugin-host/runner/command-line.ts';
 import { nearest } from '../../../lib/text/nearest.ts';
-import { defineCommand, type CommandManifest, type View } from '../../../sdk/index.ts';
+import { defineCommand, usageOf, type CommandManifest, type View } from '../../../sdk/index.ts';
 
 const TIPS = '@path attaches a file, !command runs a shell line, and ? lists the keys.';
 

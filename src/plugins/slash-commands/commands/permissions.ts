@@ -1,7 +1,5 @@
 import * as z from 'zod';
-import { defineCommand } from '../../../sdk/command.ts';
-import type { CommandOutput, Host } from '../../../sdk/index.ts';
-import { parseMode } from '../../../sdk/modes.ts';
+import { defineCommand, parseMode, type CommandOutput, type Host } from '../../../sdk/index.ts';
 import { checkCall, decisionView } from '../settings/check-call.ts';
 import { dropRule, permissionsViews } from '../settings/report.ts';
 
@@ -19,7 +17,9 @@ export default defineCommand({
   }),
   async run({ action, rule }, { host }) {
     if (action === undefined) {
-      return { views: [...permissionsViews(host, host.permissions.mode()), { type: 'text', text: `Use ${USAGE}.` }] };
+      return {
+        views: [...(await permissionsViews(host, host.permissions.mode())), { type: 'text', text: `Use ${USAGE}.` }],
+      };
     }
     if (rule !== undefined) return act(action, rule, host);
     // `allow` is also a mode, and a forgotten rule must not switch all questions off.

@@ -11,9 +11,8 @@ export default defineCommand({
   immediate: true,
   argsSchema: z.object({ path: z.string().optional().describe('A file or folder, then --yes') }),
   async run({ path: line = '' }, { host, ask }) {
-    const { offerReverts } = await import('../../../host/watched-files/revert.ts');
     const request = { path: line.replace(YES, ' ').trim() || undefined, yes: YES.test(line) };
-    const { lines, isError } = await offerReverts(host.workspace, request, ask);
+    const { lines, isError } = await host.watchedFiles.offerReverts(request, ask);
     return { views: [{ type: 'text', text: lines.join('\n') }], isError };
   },
 });

@@ -1,6 +1,5 @@
 import { plainText } from '../../../lib/text/plain-text.ts';
-import { textOf, type Host } from '../../../sdk/index.ts';
-import { resultText } from '../../../sdk/result-text.ts';
+import { resultText, textOf, type Host } from '../../../sdk/index.ts';
 import { redactor } from './redact.ts';
 
 export type Entry =

@@ -1,9 +1,6 @@
 import { parseObject, type JsonObject } from '../../../lib/json.ts';
 import { nearest } from '../../../lib/text/nearest.ts';
-import type { Host } from '../../../sdk/host/index.ts';
-import type { Decision } from '../../../sdk/host/permissions.ts';
-import type { ToolManifest } from '../../../sdk/manifest.ts';
-import type { View } from '../../../sdk/views.ts';
+import type { Decision, Host, ToolManifest, View } from '../../../sdk/index.ts';
 
 const VERDICTS = { allow: 'allow: it runs', ask: 'ask: it needs approval', deny: 'deny: it is refused' };
 

@@ -1,12 +1,8 @@
-// What the config and permissions commands show, the same on the command line, in a session and for the model.
+// What the config and permissions commands show, the same on the command line and in a session.
 import { shortPath } from '../../../lib/files/paths.ts';
-import type { Json } from '../../../lib/json.ts';
+import { valueText, type Json } from '../../../lib/json.ts';
 import { nearest } from '../../../lib/text/nearest.ts';
-import type { SettingOrigin, SettingsApi, SettingsScope } from '../../../sdk/host/settings.ts';
-import type { Workspace } from '../../../sdk/host/workspace.ts';
-import { CLAUDE_NAMES } from '../../../sdk/settings/claude-names.ts';
-import { settingsSchema } from '../../../sdk/settings/index.ts';
-import type { View } from '../../../sdk/views.ts';
+import type { SettingsApi, SettingsScope, View, Workspace } from '../../../sdk/index.ts';
 
 export const SCOPES: readonly SettingsScope[] = ['local', 'project', 'user'];
 
@@ -21,36 +17,8 @@ interface Project {
   workspace: Workspace;
 }
 
-/** A typed value is JSON if it can be read as JSON, and otherwise text. */
-export function parseValue(text: string): Json {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return text;
-  }
-}
-
-export function valueText(value: Json): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
-}
-
-/** The values in force at a key or below it. It throws if claw has no such setting. */
-export function originsOf(settings: SettingsApi, typed = ''): SettingOrigin[] {
-  const key = [...CLAUDE_NAMES].find(([, other]) => other === typed)?.[0] ?? typed;
-  const known = Object.keys(settingsSchema.shape);
-  const [name = ''] = key.split('.');
-  if (key !== '' && !known.includes(name)) {
-    const meant = nearest(name, known);
-    throw new Error(`${name} is not a setting. ${meant ? `Did you mean ${meant}?` : `They are: ${known.join(', ')}.`}`);
-  }
-  return settings
-    .explain()
-    .filter((origin) => key === '' || `${origin.key}.`.startsWith(`${key}.`) || key.startsWith(`${origin.key}.`))
-    .toSorted((a, b) => a.key.localeCompare(b.key, 'en'));
-}
-
-export function settingsViews(project: Project, key = ''): View[] {
-  const origins = originsOf(project.settings, key);
+export async function settingsViews(project: Project, key = ''): Promise<View[]> {
+  const origins = await project.settings.lookUp(key);
   if (origins.length === 0) return [{ type: 'text', text: `${key} is not set.` }, ...pendingViews(project.settings)];
   const rows = origins.map((origin) => [
     origin.key,
@@ -61,19 +29,18 @@ export function settingsViews(project: Project, key = ''): View[] {
 }
 
 /** `mode` is the session's, where that may differ from the saved one. */
-export function permissionsViews({ settings, workspace }: Project, mode?: string): View[] {
-  const [saved] = originsOf(settings, 'permissionMode');
+export async function permissionsViews({ settings, workspace }: Project, mode?: string): Promise<View[]> {
+  const [saved] = await settings.lookUp('permissionMode');
+  const rules = await settings.lookUp('permissions');
   const from = (source: string): string => shortPath(source, workspace);
   const modeRow =
     saved === undefined || (mode !== undefined && mode !== saved.value)
       ? ['mode', mode ?? '', 'this session']
       : ['mode', valueText(saved.value), from(saved.source)];
   const rows = ['deny', 'ask', 'allow', 'additionalDirectories'].flatMap((list) =>
-    originsOf(settings, `permissions.${list}`).map(({ value, source }) => [
-      list === 'additionalDirectories' ? 'folder' : list,
-      valueText(value),
-      from(source),
-    ]),
+    rules
+      .filter(({ key }) => key === `permissions.${list}`)
+      .map(({ value, source }) => [list === 'additionalDirectories' ? 'folder' : list, valueText(value), from(source)]),
   );
   return [{ type: 'table', columns: ['Kind', 'Value', 'From'], rows: [modeRow, ...rows] }, ...pendingViews(settings)];
 }
@@ -92,17 +59,17 @@ export async function saveSetting(
   key: string,
   value: Json | undefined,
 ): Promise<View[]> {
-  originsOf(project.settings, key);
+  await project.settings.lookUp(key);
   await project.settings.set(scope, key, value);
   const file = scope === 'project' && key.startsWith('mcpServers') ? '.mcp.json' : SCOPE_FILES[scope];
   const text = value === undefined ? `${key} is no longer set in ${file}.` : `Saved ${key} in ${file}.`;
-  return [{ type: 'text', text }, ...settingsViews(project, key).slice(0, 1)];
+  return [{ type: 'text', text }, ...(await settingsViews(project, key)).slice(0, 1)];
 }
 
 /** It throws an error that says why, if the rule cannot be removed. */
 export async function dropRule({ settings, workspace }: Project, rule: string): Promise<string> {
   const wasSaved = await settings.removeRule(rule);
-  const rules = originsOf(settings, 'permissions');
+  const rules = await settings.lookUp('permissions');
   const kept = rules.find(({ value }) => value === rule.trim());
   if (kept !== undefined)
     throw new Error(

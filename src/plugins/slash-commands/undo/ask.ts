@@ -1,6 +1,6 @@
 // Asks what to take back. The terminal draws the review itself. Other front ends get plain questions.
-import type { Ask, Choice, View } from '../../../sdk/index.ts';
-import { rejectionsIn, type Rejection, type ReviewItem } from '../../../sdk/review.ts';
+import * as z from 'zod';
+import { REVIEWED, type Ask, type Choice, type Rejection, type ReviewItem, type View } from '../../../sdk/index.ts';
 import { viewOf } from './views.ts';
 
 const ONE_BY_ONE: Choice[] = [
@@ -49,4 +49,10 @@ async function askOneByOne(ask: Ask, items: ReviewItem[]): Promise<Rejection[] |
     }
   }
   return rejections;
+}
+
+/** Undefined if the answer is one of the question's choices. */
+function rejectionsIn([first, json = '']: string[]): Rejection[] | undefined {
+  const rejection = z.object({ item: z.number(), hunk: z.number().optional(), reason: z.string().optional() });
+  return first === REVIEWED ? z.array(rejection).parse(JSON.parse(json)) : undefined;
 }

@@ -1,5 +1,5 @@
 // Tells the model what the person took back, and why.
-import type { Rejection, ReviewItem } from '../../../sdk/review.ts';
+import type { Rejection, ReviewItem } from '../../../sdk/index.ts';
 import { shortened } from './views.ts';
 
 const MAX_DIFF_CHARS = 12_000;

@@ -1,6 +1,13 @@
 // What /undo, /rewind and /changes share: show the changes, ask, and take back the chosen ones.
-import type { CommandOutput, Context, PlannedChange, Restoration, Selection, View } from '../../../sdk/index.ts';
-import type { Rejection } from '../../../sdk/review.ts';
+import type {
+  CommandOutput,
+  Context,
+  PlannedChange,
+  Rejection,
+  Restoration,
+  Selection,
+  View,
+} from '../../../sdk/index.ts';
 import type { Switches } from './arguments.ts';
 import { askRejections, presetRejections } from './ask.ts';
 import { noteOf, type Rejected } from './note.ts';

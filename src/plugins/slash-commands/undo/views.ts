@@ -1,6 +1,5 @@
 // How a plan looks: as a review for the terminal, and as plain views everywhere else.
-import type { Direction, PlannedChange, Restoration, View } from '../../../sdk/index.ts';
-import type { ReviewItem } from '../../../sdk/review.ts';
+import type { Direction, PlannedChange, Restoration, ReviewItem, View } from '../../../sdk/index.ts';
 
 const MAX_LISTED = 30;
 const MAX_PRINTED_DIFFS = 50;

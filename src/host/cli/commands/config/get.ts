@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core/command';
+import { valueText } from '../../../../lib/json.ts';
 import { plainText } from '../../../../lib/text/plain-text.ts';
-import { originsOf, valueText } from '../../../../plugins/slash-commands/settings/report.ts';
 import { keyArg, openSettings } from '../../settings-commands.ts';
 
 export default class ConfigGet extends Command {
@@ -10,7 +10,7 @@ export default class ConfigGet extends Command {
 
   async run(): Promise<void> {
     const { args } = await this.parse(ConfigGet);
-    const origins = originsOf((await openSettings()).settings, args.key);
+    const origins = await (await openSettings()).settings.lookUp(args.key);
     if (origins.length === 0) throw new Error(`${args.key} is not set.`);
     for (const { key, value } of origins)
       console.log(plainText(`${key === args.key ? '' : `${key} `}${valueText(value)}`));

@@ -1,5 +1,5 @@
 import { Command } from '@oclif/core/command';
-import { originsOf, settingsViews } from '../../../../plugins/slash-commands/settings/report.ts';
+import { settingsViews } from '../../../../plugins/slash-commands/settings/report.ts';
 import { jsonFlags, openSettings, printViews } from '../../settings-commands.ts';
 
 export default class Config extends Command {
@@ -13,10 +13,10 @@ export default class Config extends Command {
     const { settings, workspace } = project;
     const unknownKeys = settings.unknownKeys();
     if (flags.json) {
-      const report = { root: workspace.root, settings: originsOf(settings), ...settings.trust(), unknownKeys };
+      const report = { root: workspace.root, settings: await settings.lookUp(), ...settings.trust(), unknownKeys };
       return console.log(JSON.stringify(report, undefined, 2));
     }
     const unknown = { type: 'list', title: 'Keys that claw does not know, and ignores:', items: unknownKeys } as const;
-    printViews([...settingsViews(project), ...(unknownKeys.length > 0 ? [unknown] : [])]);
+    printViews([...(await settingsViews(project)), ...(unknownKeys.length > 0 ? [unknown] : [])]);
   }
 }

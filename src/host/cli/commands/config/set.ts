@@ -1,6 +1,7 @@
 import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
-import { parseValue, saveSetting } from '../../../../plugins/slash-commands/settings/report.ts';
+import { parseValue } from '../../../../lib/json.ts';
+import { saveSetting } from '../../../../plugins/slash-commands/settings/report.ts';
 import { keyArg, openSettings, printViews, scopeFlags } from '../../settings-commands.ts';
 
 export default class ConfigSet extends Command {
@@ -14,6 +15,6 @@ export default class ConfigSet extends Command {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(ConfigSet);
-    printViews(await saveSetting(await openSettings(), flags.scope, args.key, parseValue(args.value)));
+    printViews(await saveSetting(await openSettings(), flags.scope, args.key, parseValue(args.value, args.value)));
   }
 }

@@ -10,7 +10,7 @@ export default class Permissions extends Command {
   async run(): Promise<void> {
     const { flags } = await this.parse(Permissions);
     const project = await openSettings();
-    if (!flags.json) return printViews(permissionsViews(project));
+    if (!flags.json) return printViews(await permissionsViews(project));
     const { permissionMode: mode, permissions } = project.settings.get();
     const lists = { allow: [], ask: [], deny: [], additionalDirectories: [], ...permissions };
     console.log(JSON.stringify({ mode, ...lists, ...project.settings.trust() }, undefined, 2));

@@ -1,7 +1,7 @@
 import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
 import { saveSetting } from '../../../../plugins/slash-commands/settings/report.ts';
-import { MODE_NAMES } from '../../../../sdk/modes.ts';
+import { MODE_NAMES } from '../../../../sdk/index.ts';
 import { openSettings, printViews, scopeFlags } from '../../settings-commands.ts';
 
 export default class PermissionsMode extends Command {

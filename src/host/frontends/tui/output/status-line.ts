@@ -1,5 +1,4 @@
-import type { PermissionMode, Status } from '../../../../sdk/index.ts';
-import { inputTokens } from '../../../model/spending.ts';
+import { inputTokens, type PermissionMode, type Status } from '../../../../sdk/index.ts';
 import { blue, cyan, dim, green, red, yellow, type Style } from '../style.ts';
 import { flow, indented, oneLine } from '../text.ts';
 

@@ -1,5 +1,4 @@
-import { textOf, type SessionEvent, type View } from '../../../../sdk/index.ts';
-import { resultText } from '../../../../sdk/result-text.ts';
+import { resultText, textOf, type SessionEvent, type View } from '../../../../sdk/index.ts';
 import { bold, dim, green, red } from '../style.ts';
 import { clean, fit, hang, indented, lastDrawn, oneLine, plural, revealed, shortDuration, wrap } from '../text.ts';
 import { visibleWidth } from '../toolkit.ts';

@@ -1,4 +1,4 @@
-import type { Rejection, ReviewItem } from '../../../../sdk/review.ts';
+import type { Rejection, ReviewItem } from '../../../../sdk/index.ts';
 
 /** A line of the list: a group's heading, an item, or one of an item's hunks. */
 export interface ReviewRow {

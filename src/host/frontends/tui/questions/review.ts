@@ -1,4 +1,4 @@
-import { reviewAnswer, type ReviewItem } from '../../../../sdk/review.ts';
+import { REVIEWED, type ReviewItem } from '../../../../sdk/index.ts';
 import { diffLines, diffRows, diffStat } from '../output/diff.ts';
 import { accent, bold, dim, green, red, yellow } from '../style.ts';
 import { asPaste, pastedText, typedText } from '../terminal/keyboard.ts';
@@ -32,7 +32,7 @@ export class ReviewForm implements Form {
     [['r'], () => this.#askWhy()],
     [['pageDown', 'f'], () => (this.#scroll += this.#pageRows)],
     [['pageUp', 'b'], () => (this.#scroll -= this.#pageRows)],
-    [['enter'], () => this.#answer(reviewAnswer(this.#state.rejections()))],
+    [['enter'], () => this.#answer([REVIEWED, JSON.stringify(this.#state.rejections())])],
   ];
 
   constructor(title: string, items: ReviewItem[], answer: (values: string[]) => void) {

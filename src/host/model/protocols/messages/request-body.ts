@@ -1,6 +1,5 @@
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
-import type { Effort } from '../../../../sdk/effort.ts';
-import type { Message, ModelInfo } from '../../../../sdk/index.ts';
+import type { Effort, Message, ModelInfo } from '../../../../sdk/index.ts';
 import { factsOf } from '../../catalog.ts';
 import type { ModelRequest, ToolSpec } from '../../contract.ts';
 import { encodeHistory, wellFormedJson } from './encoded-history.ts';

@@ -1,3 +1,8 @@
+export function joinTexts(...texts: (string | undefined)[]): string | undefined {
+  const present = texts.filter((text) => text !== undefined);
+  return present.length === 0 ? undefined : present.join('\n\n');
+}
+
 /** The head and tail of a text that is longer than `limit`. */
 export function clipText(text: string, limit: number): string {
   if (text.length <= limit) return text;
