@@ -7,6 +7,8 @@ import type { ToolDeclaration } from './tool.ts';
 export interface ToolManifest extends ToolDeclaration {
   plugin: string;
   inputSchema: JsonObject;
+  /** True for a tool that comes with claw. */
+  builtIn?: boolean;
   /** True for a third-party tool, which runs in a process of its own. */
   isolated?: boolean;
   /** Why the tool is not offered here. */

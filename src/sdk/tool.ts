@@ -26,6 +26,24 @@ export interface ToolAccess {
   agent?: string;
 }
 
+/** The jobs for which claw itself looks for a tool. */
+export const TOOL_ROLES = [
+  // Reads the `path` that a prompt mentions with `@`.
+  'file-reader',
+  // Runs the `command` that the person types after `!`.
+  'shell',
+  // Loads deferred tools. Without one on offer, no tool is deferred.
+  'tool-search',
+  // Ends plan mode.
+  'plan-approval',
+  // Takes the answer that `--json-schema` asks for, so `--tools` cannot leave it out.
+  'final-answer',
+] as const;
+export type ToolRole = (typeof TOOL_ROLES)[number];
+
+export const TOOL_KINDS = ['search', 'fetch', 'execute', 'think', 'switch_mode'] as const;
+export type ToolKind = (typeof TOOL_KINDS)[number];
+
 /** All that is known of a tool without running its code. */
 export interface ToolDeclaration {
   name: string;
@@ -48,6 +66,14 @@ export interface ToolDeclaration {
   cancelsSiblings?: boolean;
   /** The tool only waits on the host, so it takes no worker. For code in claw's own process only. */
   inHost?: boolean;
+  /** For code in claw's own process only. The first tool with a role has it. */
+  role?: ToolRole;
+  /** How an editor shows its calls, where that does not follow from `access`. */
+  kind?: ToolKind;
+  /** It acts for the whole session, so subagents do not get it. */
+  mainAgentOnly?: boolean;
+  /** It serves claw's own model or user, so `claw mcp serve` leaves it out. */
+  conversationOnly?: boolean;
   /** Longer text is cut to its head and tail, and kept on disk. 30,000 by default. */
   maxOutputChars?: number;
 }

@@ -2,11 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execaSync } from 'execa';
 import { onTestFinished } from 'vitest';
-import { createProcesses } from '../../src/host/shell/index.ts';
+import { readGit } from '../../src/host/git/read-git.ts';
+import { createProcesses } from '../../src/host/processes/index.ts';
+import { createSandbox } from '../../src/host/sandbox/index.ts';
+import { createShell } from '../../src/host/shell/index.ts';
 import { scratchDir } from './stage.ts';
 
-/** The real process service over a scratch home and git project. The boundary can be changed between commands. */
-export function openProcesses({ env: extraEnv = {}, dir = scratchDir(), project = 'project', git = true } = {}) {
+/** The real shell and sandbox over a scratch home and git project. The boundary can be changed between commands. */
+export function openShell({ env: extraEnv = {}, dir = scratchDir(), project = 'project', git = true } = {}) {
   const home = path.join(dir, 'home');
   const root = path.join(dir, project);
   for (const folder of [home, root]) fs.mkdirSync(folder, { recursive: true });
@@ -33,7 +36,8 @@ export function openProcesses({ env: extraEnv = {}, dir = scratchDir(), project 
   };
   const person = { asked: [], told: [], allows: false, isPresent: false, answer: undefined };
   const settings = {};
-  const processes = createProcesses({
+  const processes = createProcesses(workspace);
+  const options = {
     workspace,
     settings: { get: () => settings },
     boundary: (level) => ({ ...policy, writable: level === 'read-only' ? [] : policy.writable }),
@@ -43,12 +47,14 @@ export function openProcesses({ env: extraEnv = {}, dir = scratchDir(), project 
     ask: async (question) => (person.asked.push(question), person.answer && [person.answer]),
     canAsk: () => person.isPresent,
     notify: (_level, text) => person.told.push(text),
-  });
+  };
+  const sandbox = createSandbox(options, processes);
+  const shell = createShell({ ...options, processes, sandbox });
   onTestFinished(() => processes.close());
 
   async function start(line, confinement = 'danger-full-access') {
     const chunks = [];
-    const command = await processes.shell.start(line, { confinement, onOutput: (chunk) => chunks.push(chunk) });
+    const command = await shell.start(line, { confinement, onOutput: (chunk) => chunks.push(chunk) });
     return { ...command, output: () => Buffer.concat(chunks).toString() };
   }
   async function run(line, confinement) {
@@ -68,6 +74,14 @@ export function openProcesses({ env: extraEnv = {}, dir = scratchDir(), project 
     person,
     settings,
     processes,
+    sandbox,
+    shell,
+    readGit: (args) => readGit(workspace, args),
+    startPlugin: async (file, args, boundary) =>
+      (await sandbox.launcher()).start(
+        { file, args, cwd: root, env },
+        { boundary: () => boundary, occupant: 'plugin' },
+      ),
     file,
     outside,
     start,

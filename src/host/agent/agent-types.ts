@@ -3,7 +3,7 @@ import type { AgentType, PromptSection, ToolManifest } from '../../sdk/index.ts'
 export const SUBAGENT_PROMPT = `You are a subagent: another agent gave you this task, and it sees only your last \
 message. Make that a complete report with exact paths, and say what you could not do or find.`;
 
-export const BUILT_IN_AGENTS: readonly AgentType[] = [
+const BUILT_IN_AGENTS: readonly AgentType[] = [
   { name: 'general', description: 'Any task of many steps, with all tools.', instructions: '' },
   {
     name: 'explore',
@@ -21,10 +21,28 @@ export const BUILT_IN_AGENTS: readonly AgentType[] = [
   },
 ];
 
-/** Letter case is free, and Claude Code's name for the general agent works too. */
-export function findAgentType(types: readonly AgentType[], name: unknown): AgentType | undefined {
-  const wanted = typeof name === 'string' && !['', 'general-purpose'].includes(name) ? name.toLowerCase() : 'general';
-  return types.findLast((type) => type.name.toLowerCase() === wanted);
+/** The types of subagent that a session has. */
+export class AgentTypes {
+  #types: AgentType[] = [...BUILT_IN_AGENTS];
+
+  list(): AgentType[] {
+    return this.#types;
+  }
+
+  /** Letter case is free, and Claude Code's name for the general agent works too. */
+  find(name: unknown): AgentType | undefined {
+    const wanted = typeof name === 'string' && !['', 'general-purpose'].includes(name) ? name.toLowerCase() : 'general';
+    return this.#types.findLast((type) => type.name.toLowerCase() === wanted);
+  }
+
+  /** Replaces any type of the same name until the returned function is called. */
+  define(type: AgentType): () => void {
+    const replaced = this.#types.filter(({ name }) => name.toLowerCase() === type.name.toLowerCase());
+    this.#types = [...this.#types.filter((other) => !replaced.includes(other)), type];
+    return () => {
+      this.#types = this.#types.flatMap((other) => (other === type ? replaced : other));
+    };
+  }
 }
 
 export const AGENTS_SECTION = 'subagent types';

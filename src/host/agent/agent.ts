@@ -1,25 +1,31 @@
-import type { HookReply } from '../../sdk/index.ts';
+import type { SessionEvent } from '../../sdk/index.ts';
 import type { Conversation } from '../history/conversation.ts';
-import type { CallOutcome, FireHooks, ModelClient, ModelRequest, ToolExecutor } from '../model/contract.ts';
+import type { ModelClient, ModelRequest } from '../model/contract.ts';
+import type { FireHooks } from '../scheduler/contract.ts';
+import type { Scheduler } from '../scheduler/index.ts';
 import type { Meter } from './meter.ts';
+import type { SystemPromptBuilder } from './system-prompt-builder.ts';
 
-/** All that the turn loop works with. The main agent and each subagent have one. */
+/** What the loop works with. The main agent and each subagent are one. */
 export interface Agent {
-  conversation: Conversation;
-  client: ModelClient;
-  executor: ToolExecutor;
-  fireHooks: FireHooks;
-  meter: Meter;
-  requestOptions(): Pick<ModelRequest, 'model' | 'effort' | 'cacheTtl' | 'window' | 'rawEvents'>;
-  /** Logs the prefix if a new one is due, and otherwise any news. */
-  brief(): Promise<void>;
-  window: ContextWindow;
-  /** False where the answer comes through a tool, so that an empty last reply is in order. */
-  answersInText: boolean;
-  /** Runs after each step. It resolves to whether prompts that were typed meanwhile are now in the history. */
-  afterStep(outcomes: readonly CallOutcome[]): Promise<boolean>;
-  /** Asks the hooks whether the agent may stop. */
-  beforeStop(lastText: string, continuing: boolean): Promise<HookReply>;
+  readonly conversation: Conversation;
+  readonly client: ModelClient;
+  readonly scheduler: Scheduler;
+  readonly systemPrompt: SystemPromptBuilder;
+  readonly window: ContextWindow;
+  readonly meter: Meter;
+  readonly events: EventSink;
+  readonly fireHooks: FireHooks;
+  /** The model's name or alias. */
+  readonly model: string;
+  /** The one way from the history to a request. */
+  nextRequest(): ModelRequest;
+}
+
+export interface EventSink {
+  emit(event: SessionEvent): void;
+  /** Settles once the front end has taken all that was emitted. Waiting for it lets a slow one slow the stream. */
+  drained(): Promise<void> | undefined;
 }
 
 export interface ContextWindow {
@@ -28,10 +34,4 @@ export interface ContextWindow {
   threshold(): number;
   /** The server has shown the window to be this small. */
   learn(size: number): void;
-}
-
-/** The one way from a history to a request. */
-export function nextRequest(agent: Agent): ModelRequest {
-  const { system, tools, transcript } = agent.conversation.history;
-  return { ...agent.requestOptions(), system, tools, messages: transcript.messages() };
 }

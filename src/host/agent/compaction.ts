@@ -1,13 +1,12 @@
 import { messageOf } from '../../lib/errors.ts';
 import { clipText } from '../../lib/text/strings.ts';
-import { textOf, type Message, type SessionEvent } from '../../sdk/index.ts';
+import { textOf, type Message } from '../../sdk/index.ts';
 import type { History } from '../history/history.ts';
 import { estimateMessages } from '../history/tokens.ts';
 import { keptFrom } from '../history/transcript.ts';
-import { nextRequest, type Agent } from './agent.ts';
+import type { Agent } from './agent.ts';
 import { LimitError } from './meter.ts';
-import { outline } from './outline.ts';
-import { askAside } from './side-request.ts';
+import { sideRequest } from './side-request.ts';
 
 const KEPT_MESSAGES = 4;
 /** The most of the window that the kept messages may fill before their long texts are cut. */
@@ -37,26 +36,22 @@ export function isNearlyFull({ conversation: { history }, window }: Agent): bool
 }
 
 /** Replaces the older messages with a summary. The log keeps them. */
-export async function* compact(
-  agent: Agent,
-  cause: CompactionCause,
-  signal: AbortSignal,
-): AsyncGenerator<SessionEvent, void> {
+export async function compact(agent: Agent, cause: CompactionCause, signal: AbortSignal): Promise<void> {
   const { conversation } = agent;
   const { trigger, focus = '', overflows = 0 } = cause;
   // The summary's request needs a prefix that suits the model, which may have changed.
-  await agent.brief();
+  await agent.systemPrompt.update();
   const messages = conversation.history.transcript.messages();
   const cut = keptFrom(messages, KEPT_MESSAGES);
   if (trigger === 'manual' && cut === 0) throw new Error('The conversation is too short to compact.');
   const tokensBefore = conversation.history.tokens;
-  yield { type: 'compaction_start' };
+  agent.events.emit({ type: 'compaction_start' });
 
   const { context = '' } = await agent.fireHooks('PreCompact', { trigger, focus }, signal);
   const guidance = `${focus}\n${conversation.secrets.mask(context)}`.trim();
   const dropped = messages.slice(0, cut);
   const room = (agent.window.size() * KEPT_SHARE) / 4 ** Math.max(0, overflows - 1);
-  const written = cut > 1 && overflows < 2 ? yield* askForSummary(agent, dropped, guidance, signal) : undefined;
+  const written = cut > 1 && overflows < 2 ? await askForSummary(agent, dropped, guidance, signal) : undefined;
   const kept = messages.slice(cut);
   const clip = overflows > 1 || estimateMessages(kept) > room ? clipLength(kept, room) : undefined;
   const earlier = clipText(written ?? outline(dropped), Math.floor(room * 2));
@@ -64,12 +59,12 @@ export async function* compact(
   conversation.record({ type: 'compaction', summary, keep: KEPT_MESSAGES, clip, tokensBefore });
   if (clip !== undefined) {
     const text = `The latest messages do not fit the model's window, so it sees only the start and end of each text over ${clip} characters.`;
-    yield { type: 'notice', level: 'warning', text };
+    agent.events.emit({ type: 'notice', level: 'warning', text });
   }
 
   const started = await agent.fireHooks('SessionStart', { source: 'compact' }, signal);
   if (started.context !== undefined) conversation.note(started.context);
-  yield { type: 'compaction_end', trigger, tokensBefore, tokensAfter: conversation.history.tokens };
+  agent.events.emit({ type: 'compaction_end', trigger, tokensBefore, tokensAfter: conversation.history.tokens });
 }
 
 /** The characters that each block may keep, so that all of them fit in `room` tokens. */
@@ -79,12 +74,12 @@ function clipLength(messages: readonly Message[], room: number): number {
 }
 
 /** The request is a prefix of the last one with an instruction added, so nearly all of it is read from the cache. */
-async function* askForSummary(
+async function askForSummary(
   agent: Agent,
   dropped: Message[],
   focus: string,
   signal: AbortSignal,
-): AsyncGenerator<SessionEvent, string | undefined> {
+): Promise<string | undefined> {
   const last = dropped.at(-1);
   if (last?.role !== 'user') return undefined;
   const text = focus === '' ? INSTRUCTION : `${INSTRUCTION}\nGive most room to this: ${focus}`;
@@ -96,8 +91,8 @@ async function* askForSummary(
   try {
     // Forbidding tools would void the cache, so it waits until the model has ignored the instruction.
     for (const toolChoice of [undefined, 'none'] as const) {
-      const request = { ...nextRequest(agent), messages, toolChoice, rawEvents: false };
-      const { content, stopReason } = yield* askAside(agent, request, signal);
+      const request = { ...agent.nextRequest(), messages, toolChoice, rawEvents: false };
+      const { content, stopReason } = await sideRequest(agent, request, agent.conversation, signal);
       if (stopReason === 'refusal') break;
       const summary = textOf(content).trim();
       if (stopReason !== 'tool_use' && summary !== '') return summary;
@@ -106,7 +101,11 @@ async function* askForSummary(
     if (signal.aborted || error instanceof LimitError) throw error;
     failure = messageOf(error);
   }
-  yield { type: 'notice', level: 'warning', text: `A plain outline takes the place of the summary. ${failure}` };
+  agent.events.emit({
+    type: 'notice',
+    level: 'warning',
+    text: `A plain outline takes the place of the summary. ${failure}`,
+  });
   return undefined;
 }
 
@@ -119,4 +118,19 @@ function frame(earlier: string, { request, todos }: History): string {
     'Read a file again before you rely on its exact content, and load again any skill that the task still needs.',
   ];
   return parts.filter((part) => part !== false).join('\n\n');
+}
+
+/** A summary that needs no model: a short line for each thing that was said or done. */
+export function outline(messages: readonly Message[]): string {
+  const lines = messages.flatMap(({ role, content }, index) =>
+    content.flatMap((block) => {
+      // The first message holds the first request, or an earlier summary.
+      if (block.type === 'text')
+        return `${role}: ${clipText(block.text, index === 0 ? 8000 : role === 'user' ? 1500 : 400)}`;
+      if (block.type === 'tool_use') return `called ${block.name} ${clipText(JSON.stringify(block.input), 200)}`;
+      if (block.type !== 'tool_result' || !block.is_error) return [];
+      return `failed: ${clipText(textOf(block.content.filter((part) => part.type === 'text')), 200)}`;
+    }),
+  );
+  return lines.join('\n') || '(Nothing was dropped, but long texts were cut.)';
 }

@@ -1,11 +1,12 @@
-import type { Reply, SessionEvent, StopReason } from '../../sdk/index.ts';
-import { ContextOverflowError, RefusedMediaError, StaleThinkingError, type CallOutcome } from '../model/contract.ts';
+import type { HookReply, Reply, StopReason } from '../../sdk/index.ts';
+import { ContextOverflowError, RefusedMediaError, StaleThinkingError } from '../model/contract.ts';
+import type { CallOutcome } from '../scheduler/contract.ts';
 import type { Agent } from './agent.ts';
 import { AnswerTracker } from './answer-tracker.ts';
 import { compact, isNearlyFull } from './compaction.ts';
 import { RepetitionGuard } from './repetition.ts';
-import { SilentCutWatch } from './silent-cut.ts';
 import { step, type Step } from './step.ts';
+import { TruncationDetector } from './truncation.ts';
 
 /** How often in a row a reply may be unfinished, or a hook may send the agent back to work. */
 const MAX_CONTINUATIONS = 8;
@@ -26,10 +27,19 @@ export interface Answer {
   stopReason: StopReason;
 }
 
+export interface LoopOptions {
+  /** Set where the answer comes through a tool, so that an empty last reply is in order. */
+  answersByTool?: boolean;
+  /** Runs after each step. It resolves to whether prompts that were typed meanwhile are now in the history. */
+  afterStep?(outcomes: readonly CallOutcome[]): Promise<boolean>;
+  /** Asks the hooks whether the agent may stop. */
+  beforeStop(lastText: string, continuing: boolean): Promise<HookReply>;
+}
+
 /** Asks the model and runs its calls until it is done. It throws on an interrupt, a limit or a failure. */
-export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerator<SessionEvent, Answer> {
+export async function runLoop(agent: Agent, options: LoopOptions, signal: AbortSignal): Promise<Answer> {
   const repetition = new RepetitionGuard();
-  const silentCut = new SilentCutWatch();
+  const truncation = new TruncationDetector(agent.events);
   const answer = new AnswerTracker();
   let continuations = 0;
   let isHookDriven = false;
@@ -37,26 +47,26 @@ export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerato
 
   for (;;) {
     signal.throwIfAborted();
-    if (isFull || isNearlyFull(agent)) yield* compact(agent, { trigger: 'auto' }, signal);
-    const taken = yield* stepWithinWindow(agent, signal);
+    if (isFull || isNearlyFull(agent)) await compact(agent, { trigger: 'auto' }, signal);
+    const taken = await stepWithinWindow(agent, signal);
     const { reply, outcomes, expectedTokens } = taken;
     signal.throwIfAborted();
-    yield* silentCut.observe(expectedTokens, reply.usage);
+    truncation.observe(expectedTokens, reply.usage);
     throwIfEnded(reply, outcomes);
     const { stopReason } = reply;
     isFull = stopReason === 'model_context_window_exceeded';
 
     let instruction = CONTINUATIONS[stopReason];
     answer.observe(taken, instruction !== undefined);
-    const isSteered = await agent.afterStep(outcomes);
+    const isSteered = await options.afterStep?.(outcomes);
     if (instruction === undefined && (outcomes.length > 0 || isSteered)) {
       continuations = 0;
       answer.noteProgress();
       instruction = repetition.observe(outcomes);
     } else {
-      if (agent.answersInText) instruction ??= answer.reminder();
+      if (!options.answersByTool) instruction ??= answer.reminder();
       if (instruction === undefined) {
-        const { block, halt } = await agent.beforeStop(answer.text, isHookDriven);
+        const { block, halt } = await options.beforeStop(answer.text, isHookDriven);
         if (block === undefined || halt !== undefined) return { text: answer.text, stopReason };
         instruction = `You are not done yet: ${block}`;
         isHookDriven = true;
@@ -71,12 +81,12 @@ export async function* runLoop(agent: Agent, signal: AbortSignal): AsyncGenerato
   }
 }
 
-async function* stepWithinWindow(agent: Agent, signal: AbortSignal): AsyncGenerator<SessionEvent, Step> {
-  let isRebound = false;
+async function stepWithinWindow(agent: Agent, signal: AbortSignal): Promise<Step> {
+  let isRebuilt = false;
   for (let overflows = 0; ;) {
-    await agent.brief();
+    await agent.systemPrompt.update();
     try {
-      return yield* step(agent, signal);
+      return await step(agent, signal);
     } catch (error) {
       if (error instanceof ContextOverflowError) {
         if (++overflows > MAX_OVERFLOWS) {
@@ -86,15 +96,19 @@ async function* stepWithinWindow(agent: Agent, signal: AbortSignal): AsyncGenera
           });
         }
         if (error.window !== undefined) agent.window.learn(error.window);
-        yield* compact(agent, { trigger: 'auto', overflows }, signal);
-      } else if (!isRebound && error instanceof StaleThinkingError) {
-        // A new briefing leaves out the thinking that this server will not take back, as after a change of provider.
-        isRebound = true;
-        agent.conversation.history.briefedModel = undefined;
+        await compact(agent, { trigger: 'auto', overflows }, signal);
+      } else if (!isRebuilt && error instanceof StaleThinkingError) {
+        // A new prefix leaves out the thinking that this server will not take back, as after a change of provider.
+        isRebuilt = true;
+        await agent.systemPrompt.rebuild();
       } else if (error instanceof RefusedMediaError && agent.conversation.history.transcript.hasMedia()) {
         // Every later request would fail on it too, and the server does not say which one it is.
         agent.conversation.record({ type: 'media_dropped' });
-        yield { type: 'notice', level: 'warning', text: `The images and PDFs so far are left out: ${error.message}` };
+        agent.events.emit({
+          type: 'notice',
+          level: 'warning',
+          text: `The images and PDFs so far are left out: ${error.message}`,
+        });
       } else throw error;
     }
   }

@@ -13,13 +13,18 @@ export class LimitError extends Error {
   }
 }
 
+export interface SpendingLimits {
+  maxTurns?: number;
+  maxBudgetUsd?: number;
+}
+
 /** Counts all that one prompt spends, with its subagents and summaries, and enforces its limits. */
 export class Meter {
   spending: Spending = NO_SPENDING;
   readonly byModel: Record<string, Spending> = {};
   apiDurationMs = 0;
   readonly denials: ToolCall[] = [];
-  subagents = 0;
+  #subagents = 0;
   /** Requests count as they start, so that parallel subagents cannot pass the limit together. */
   #begun = 0;
   readonly #maxRequests: number;
@@ -27,7 +32,7 @@ export class Meter {
   /** What the session's earlier prompts took of the budget. */
   readonly #earlierUsd: number;
 
-  constructor({ maxTurns, maxBudgetUsd }: { maxTurns?: number; maxBudgetUsd?: number }, earlierUsd = 0) {
+  constructor({ maxTurns, maxBudgetUsd }: SpendingLimits, earlierUsd = 0) {
     this.#maxRequests = maxTurns ?? DEFAULT_MAX_REQUESTS;
     this.#maxBudgetUsd = maxBudgetUsd;
     this.#earlierUsd = earlierUsd;
@@ -51,6 +56,15 @@ export class Meter {
       if (reply === undefined) this.#begun--;
       this.apiDurationMs += Date.now() - startedAt;
     }
+  }
+
+  countDenial(call: ToolCall): void {
+    this.denials.push(call);
+  }
+
+  /** Returns how many have now been started. */
+  countSubagent(): number {
+    return ++this.#subagents;
   }
 
   /** Only a complete reply counts as a request. */

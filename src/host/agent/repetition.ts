@@ -1,4 +1,4 @@
-import type { CallOutcome } from '../model/contract.ts';
+import type { CallOutcome } from '../scheduler/contract.ts';
 
 const WARN_AT = 3;
 const STOP_AT = 6;

@@ -1,19 +1,21 @@
-import type { Reply, SessionEvent } from '../../sdk/index.ts';
+import type { Reply } from '../../sdk/index.ts';
+import type { Conversation } from '../history/conversation.ts';
 import type { ModelRequest } from '../model/contract.ts';
 import type { Agent } from './agent.ts';
 
-/** A request outside the history, such as a summary. Only its retries are shown, and all that it spends is logged. */
-export async function* askAside(
-  { meter, client, conversation }: Pick<Agent, 'meter' | 'client' | 'conversation'>,
+/** A request outside the history, such as a summary. Only its retries are shown, and `payer` logs what it spends. */
+export async function sideRequest(
+  { meter, client, events }: Agent,
   request: ModelRequest,
+  payer: Conversation,
   signal: AbortSignal,
-): AsyncGenerator<SessionEvent, Reply> {
+): Promise<Reply> {
   let reply: Reply | undefined;
   for await (const event of meter.stream(client, request, signal)) {
-    if (event.type === 'retry') yield event;
-    if (event.type === 'unfinished') conversation.charge(event);
+    if (event.type === 'retry') events.emit(event);
+    if (event.type === 'unfinished') payer.charge(event);
     if (event.type === 'reply') {
-      conversation.charge(event.reply);
+      payer.charge(event.reply);
       reply = event.reply;
     }
   }

@@ -1,16 +1,10 @@
 import { randomId } from '../../lib/random-id.ts';
-import {
-  textOf,
-  type Reply,
-  type SessionEvent,
-  type StopReason,
-  type ToolCall,
-  type ToolUseBlock,
-} from '../../sdk/index.ts';
+import { textOf, type Reply, type StopReason, type ToolCall, type ToolUseBlock } from '../../sdk/index.ts';
 import type { Conversation } from '../history/conversation.ts';
-import type { CallOutcome, CallRecorder, ToolRound } from '../model/contract.ts';
+import type { ToolCallBatch } from '../scheduler/batch.ts';
+import type { CallOutcome, CallRecorder } from '../scheduler/contract.ts';
 import { firstMaskIn, MASK_NOTE } from '../secrets/masks.ts';
-import { nextRequest, type Agent } from './agent.ts';
+import type { Agent } from './agent.ts';
 
 /** A reply that ended in one of these ways may hold a cut call that still parses, so none of its calls run. */
 const NOT_RUN: Partial<Record<StopReason, string>> = {
@@ -23,44 +17,46 @@ const NOT_RUN: Partial<Record<StopReason, string>> = {
 export interface Step {
   reply: Reply;
   outcomes: CallOutcome[];
-  /** The size of the request, as reckoned before it was sent. */
+  /** The size of the request, as estimated before it was sent. */
   expectedTokens: number;
 }
 
 /** One request, its reply, and that reply's calls. Each is in the log before the next begins. */
-export async function* step(agent: Agent, signal: AbortSignal): AsyncGenerator<SessionEvent, Step> {
-  const { conversation } = agent;
+export async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
+  const { conversation, events } = agent;
   const expectedTokens = conversation.history.tokens;
   const releaseNotes = conversation.holdNotes();
   let attempt = new Attempt(agent, signal);
   let reply: Reply | undefined;
   try {
-    for await (const event of agent.meter.stream(agent.client, nextRequest(agent), signal)) {
+    for await (const event of agent.meter.stream(agent.client, agent.nextRequest(), signal)) {
       if (event.type === 'tool_use') attempt.offer(event.block);
       else if (event.type === 'reply') reply = attempt.identifyCalls(event.reply);
       else if (event.type === 'unfinished') conversation.charge(event);
       else {
         if (event.type === 'text_delta') attempt.text += event.text;
         if (event.type === 'retry') {
-          attempt.round.drop();
+          attempt.batch.drop();
           attempt = new Attempt(agent, signal);
         }
-        yield event;
+        events.emit(event);
+        await events.drained();
       }
     }
     if (reply === undefined) throw new Error('The model gave no reply.');
     conversation.record({ type: 'reply', reply });
   } catch (error) {
-    attempt.round.drop();
-    if (signal.aborted && attempt.text !== '') conversation.recordText(agent.requestOptions().model, attempt.text);
+    attempt.batch.drop();
+    if (signal.aborted && attempt.text !== '') conversation.recordText(agent.model, attempt.text);
     throw error;
   } finally {
     releaseNotes();
   }
-  yield { type: 'reply', reply };
+  events.emit({ type: 'reply', reply });
+  await events.drained();
 
   const calls = reply.content.filter((block) => block.type === 'tool_use').map(toCall);
-  const outcomes = await attempt.round.settle(calls, recorderFor(agent), NOT_RUN[reply.stopReason]);
+  const outcomes = await attempt.batch.settle(calls, recorderFor(agent), NOT_RUN[reply.stopReason]);
   for (const { context } of outcomes) if (context !== undefined) conversation.note(context);
   const showsMask = outcomes.some(({ result }) => firstMaskIn(textOf(result.content)));
   if (showsMask && !conversation.history.notes.has(MASK_NOTE)) conversation.note(MASK_NOTE);
@@ -69,21 +65,21 @@ export async function* step(agent: Agent, signal: AbortSignal): AsyncGenerator<S
 
 /** What one try at a reply has brought so far. */
 class Attempt {
-  readonly round: ToolRound;
+  readonly batch: ToolCallBatch;
   text = '';
   readonly #conversation: Conversation;
   readonly #callIds: string[] = [];
   readonly #offered: { wanted: string; id: string }[] = [];
 
   constructor(agent: Agent, signal: AbortSignal) {
-    this.round = agent.executor.openRound(signal);
+    this.batch = agent.scheduler.openBatch(signal);
     this.#conversation = agent.conversation;
   }
 
   offer(block: ToolUseBlock): void {
     const id = this.#claimId(block.id);
     this.#offered.push({ wanted: block.id, id });
-    this.round.offer(toCall({ ...block, id }));
+    this.batch.offer(toCall({ ...block, id }));
   }
 
   identifyCalls(reply: Reply): Reply {
@@ -111,7 +107,7 @@ function recorderFor({ conversation, meter }: Agent): CallRecorder {
   return {
     starting: (call) => conversation.record({ type: 'started', callId: call.id }),
     ended({ call, summary, result, seen, denied }) {
-      if (denied) meter.denials.push(call);
+      if (denied) meter.countDenial(call);
       conversation.record({ type: 'result', callId: call.id, summary, result, seen });
     },
   };

@@ -1,5 +1,5 @@
 import type { Json, JsonObject, Plugin, Tool } from '../../sdk/index.ts';
-import type { CallOutcome } from '../model/contract.ts';
+import type { CallOutcome } from '../scheduler/contract.ts';
 
 const NAME = 'StructuredOutput';
 const MAX_FAILURES = 5;
@@ -53,7 +53,18 @@ function pluginWith(parts: Pick<Tool, 'inputSchema' | 'run' | 'unavailable'>): P
   const description = 'Give your final answer in the required form. Call it once, when the work is done.';
   return {
     name: 'structured-output',
-    tools: [{ name: NAME, description, requiredPermission: 'read-only', inHost: true, ...parts }],
+    tools: [
+      {
+        name: NAME,
+        description,
+        requiredPermission: 'read-only',
+        inHost: true,
+        role: 'final-answer',
+        mainAgentOnly: true,
+        conversationOnly: true,
+        ...parts,
+      },
+    ],
   };
 }
 

@@ -10,36 +10,41 @@ import { initialTools, toolSections } from './tool-list.ts';
 /** How long the first request waits for git. In a huge repository its answer follows as a note. */
 const GIT_WAIT_MS = 150;
 
-export interface BriefingSources {
+export interface SystemPromptSources {
+  conversation(): Conversation;
   /** Takes the place of claw's own prompt. */
   customPrompt: string | undefined;
   model(): string;
   tools(): ToolManifest[];
   expectedTools(): string[];
-  /** What lasts as long as the project, such as its memory files. It is read once for each prompt. */
+  /** What lasts as long as the project, such as its memory files. It is read again only after `reloadProject`. */
   projectSections(): Promise<PromptSection[]>;
   /** What may change at any step. */
   sessionSections(): PromptSection[];
   gitState(): Promise<string | undefined>;
 }
 
-/** Keeps the model informed without ever changing what it has been sent: a prefix once, and after that only news. */
-export class Briefer {
-  readonly #conversation: Conversation;
-  readonly #sources: BriefingSources;
+/** Keeps the model informed without ever changing what it has been sent: a prefix once, and after that only notes. */
+export class SystemPromptBuilder {
+  readonly #sources: SystemPromptSources;
   #project: Promise<PromptSection[]> | undefined;
 
-  constructor(conversation: Conversation, sources: BriefingSources) {
-    this.#conversation = conversation;
+  constructor(sources: SystemPromptSources) {
     this.#sources = sources;
   }
 
-  async brief(): Promise<void> {
+  get #conversation(): Conversation {
+    return this.#sources.conversation();
+  }
+
+  reloadProject(): void {
+    this.#project = undefined;
+  }
+
+  /** Logs a prefix if a new one is due, and otherwise a note about whatever has changed. */
+  async update(): Promise<void> {
     const { history } = this.#conversation;
-    if (history.briefedModel !== this.#sources.model() || this.#hasOtherPrompt()) {
-      this.#conversation.record(await this.compose());
-      return;
-    }
+    if (history.prefixModel !== this.#sources.model() || this.#hasOtherPrompt()) return this.rebuild();
     const sections = [...(await this.#projectSections()), ...this.#sessionSections(history.tools)];
     const checksums = checksumsOf(sections);
     const changed = sections
@@ -50,6 +55,10 @@ export class Briefer {
       .map((key) => `What you were told of "${key}" no longer holds.`);
     const text = [...changed, ...gone].join('\n\n');
     if (text !== '') this.#conversation.record({ type: 'note', text, sections: checksums });
+  }
+
+  async rebuild(): Promise<void> {
+    this.#conversation.record(await this.compose());
   }
 
   /** A new prefix, with its parts in the order of how long they live. */
@@ -97,6 +106,7 @@ export class Briefer {
   }
 
   #gitStateInTime(): Promise<string | undefined> {
+    const conversation = this.#conversation;
     return new Promise((resolve) => {
       let isLate = false;
       const timer = setTimeout(() => {
@@ -105,7 +115,7 @@ export class Briefer {
       }, GIT_WAIT_MS);
       const deliver = (state: string | undefined): void => {
         clearTimeout(timer);
-        if (isLate && state !== undefined) this.#conversation.note(state);
+        if (isLate && state !== undefined) conversation.note(state);
         resolve(state);
       };
       // The state is a courtesy: without it the model asks git itself.

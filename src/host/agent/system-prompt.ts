@@ -1,4 +1,5 @@
-import type { PermissionMode, PromptSection, Workspace } from '../../sdk/index.ts';
+import { clipText } from '../../lib/text/strings.ts';
+import type { Host, PermissionMode, PromptSection, Workspace } from '../../sdk/index.ts';
 
 export const BASE_PROMPT = `You are claw, a software engineer working in the user's terminal. Carry their task \
 through to a verified result.
@@ -23,6 +24,9 @@ Answers
 - Be brief and concrete, in Markdown, and cite code as path:line.
 - End with what changed and how you checked it. Say plainly what failed or was not checked.`;
 
+const MAX_GIT_LINES = 30;
+const MAX_GIT_CHARS = 2000;
+
 const FULL_ACCESS = 'Calls run unconfined, so take care with anything that cannot be undone.';
 
 const MODES: Record<PermissionMode, string> = {
@@ -33,8 +37,8 @@ const MODES: Record<PermissionMode, string> = {
   allow: FULL_ACCESS,
 };
 
-export function modeSection(mode: PermissionMode, canAsk: boolean): PromptSection {
-  const planning = mode === 'read-only' ? ' To have a plan approved and go on, use ExitPlanMode.' : '';
+export function modeSection(mode: PermissionMode, canAsk: boolean, planTool: string | undefined): PromptSection {
+  const planning = mode === 'read-only' && planTool ? ` To have a plan approved and go on, use ${planTool}.` : '';
   const presence = canAsk ? planning : ' Nobody is here to answer questions or give approval.';
   return { key: 'mode', text: `Permission mode: ${mode}. ${MODES[mode]}${presence}` };
 }
@@ -44,4 +48,13 @@ export function environmentSection({ cwd, root }: Workspace): PromptSection {
   const today = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
   const place = cwd === root ? `Workspace: ${root}` : `Workspace: ${root}\nWorking directory: ${cwd}`;
   return { key: 'environment', text: `${place}\nPlatform: ${process.platform}\nDate: ${today}` };
+}
+
+/** The branch and the changed files, or undefined outside a repository. */
+export async function describeGitState(readGit: Host['readGit']): Promise<string | undefined> {
+  const { exitCode, stdout, truncated } = await readGit(['status', '--short', '--branch']);
+  if (exitCode !== 0 && !truncated) return undefined;
+  const lines = stdout.trimEnd().split('\n');
+  const more = lines.length > MAX_GIT_LINES ? `\n(and ${lines.length - MAX_GIT_LINES} more)` : '';
+  return `Git status at the start (not kept up to date):\n${clipText(lines.slice(0, MAX_GIT_LINES).join('\n'), MAX_GIT_CHARS)}${more}`;
 }

@@ -1,7 +1,6 @@
 import type { PromptSection, ToolManifest } from '../../sdk/index.ts';
 import type { ToolSpec } from '../model/contract.ts';
 
-const SEARCH_TOOL = 'ToolSearch';
 /** A plugin with more deferred tools than this is named by a few of them and a count. */
 const MAX_NAMES_A_PLUGIN = 20;
 /** Past this in all, each plugin but claw's own is named by one tool. */
@@ -13,7 +12,7 @@ export function toSpec({ name, description, inputSchema }: ToolManifest): ToolSp
 
 /** The tools that a new prefix holds: those that are not deferred, and those that the model has already loaded. */
 export function initialTools(offered: readonly ToolManifest[], loaded: readonly ToolSpec[]): ToolSpec[] {
-  const canSearch = offered.some(({ name }) => name === SEARCH_TOOL);
+  const canSearch = offered.some(({ role }) => role === 'tool-search');
   return offered
     .filter((tool) => !tool.deferred || !canSearch || loaded.some(({ name }) => name === tool.name))
     .map(toSpec);
@@ -40,15 +39,16 @@ export function toolSections(
   const names = namesByPlugin(findable);
   const awaited = expected.filter((prefix) => !offered.some(({ name }) => name.startsWith(prefix)));
   names.push(...awaited.map((prefix) => `${prefix}* (still connecting)`));
-  if (names.length === 0 || !byName.has(SEARCH_TOOL)) return sections;
-  return [...sections, { key: 'more tools', text: `More tools, to load with ${SEARCH_TOOL}: ${names.join(', ')}` }];
+  const search = offered.find(({ role }) => role === 'tool-search');
+  if (names.length === 0 || search === undefined) return sections;
+  return [...sections, { key: 'more tools', text: `More tools, to load with ${search.name}: ${names.join(', ')}` }];
 }
 
 function namesByPlugin(tools: readonly ToolManifest[]): string[] {
   const groups = [...Map.groupBy(tools, ({ plugin }) => plugin)];
   const full = groups.map(([, own]) => nameSome(own, own.length > MAX_NAMES_A_PLUGIN ? 5 : own.length));
   if (full.join(', ').length <= MAX_NAMES_CHARS) return full;
-  return groups.map(([plugin, own]) => nameSome(own, plugin === 'core-tools' ? own.length : 1));
+  return groups.map(([, own]) => nameSome(own, own[0]?.builtIn ? own.length : 1));
 }
 
 function nameSome(tools: readonly ToolManifest[], count: number): string {

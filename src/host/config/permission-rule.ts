@@ -3,9 +3,30 @@ export interface Rule {
   text: string;
   /** In lower case. It may hold `*`. */
   tool: string;
+  /** Set when the name stands for a kind of action, whichever tool takes it. */
+  kind?: RuleKind;
   /** Absent when the rule covers every call of the tool. */
   specifier?: string;
 }
+
+export type RuleKind = 'read' | 'edit' | 'write' | 'search' | 'command' | 'domain';
+
+/** These words are part of the settings' syntax. They also bind the sandbox, and mean the same if no tool has the name. */
+const KINDS = new Map<string, RuleKind>([
+  ['read', 'read'],
+  ['read_file', 'read'],
+  ['edit', 'edit'],
+  ['edit_file', 'edit'],
+  ['write', 'write'],
+  ['write_file', 'write'],
+  ['multiedit', 'write'],
+  ['grep', 'search'],
+  ['grep_search', 'search'],
+  ['glob', 'search'],
+  ['glob_search', 'search'],
+  ['bash', 'command'],
+  ['webfetch', 'domain'],
+]);
 
 const MAX_LENGTH = 20_000;
 /** Text copied from a web page has these, and a deny rule with one would quietly match nothing. */
@@ -20,11 +41,12 @@ export function parseRule(written: string): Rule {
   const [, name, inner] = /^([\w*][\w*.-]*) *(?:\((.*)\))?$/s.exec(text.replaceAll(NO_BREAK_SPACE, ' ')) ?? [];
   if (name === undefined) throw malformed('write Tool or Tool(specifier), as in Bash(npm run *) or Read(./.env)');
   const tool = name.toLowerCase();
+  const kind = KINDS.get(tool);
   const specifier = inner?.trim();
   if (specifier === '') throw malformed(`its parentheses are empty. For every call, write ${name}`);
-  if (specifier === undefined || specifier === '*') return { text, tool };
-  if (tool === 'webfetch' && !DOMAIN.test(specifier)) throw malformed('write WebFetch(domain:example.com)');
-  return { text, tool, specifier };
+  if (specifier === undefined || specifier === '*') return { text, tool, kind };
+  if (kind === 'domain' && !DOMAIN.test(specifier)) throw malformed('write WebFetch(domain:example.com)');
+  return { text, tool, kind, specifier };
 }
 
 const RULE_IN_LIST = /[\w*][\w*.-]*(?:\((?:[^()]|\([^()]*\))*\))?/g;

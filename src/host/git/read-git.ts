@@ -2,9 +2,8 @@ import { spawn } from 'node:child_process';
 import { messageOf } from '../../lib/errors.ts';
 import type { ExecResult, Workspace } from '../../sdk/index.ts';
 import { withoutCredentials } from '../processes/environment.ts';
-import { exitOf } from '../processes/exit.ts';
 import { findProgram } from '../processes/programs.ts';
-import { notStarted, runToEnd } from '../processes/run-to-end.ts';
+import { exitOf, notStarted, runToEnd } from '../processes/run-to-end.ts';
 
 const TIMEOUT_MS = 30_000;
 

@@ -7,8 +7,6 @@ import { Transcript } from './transcript.ts';
 /** What the log's facts add up to. It holds only the present context, so its size is level over a long task. */
 export class History {
   readonly transcript: Transcript = new Transcript();
-  /** The model that the prefix was made for. Absent when a new briefing is due. */
-  briefedModel: string | undefined;
   chosenModel: string | undefined;
   system: readonly string[] = [];
   tools: readonly ToolSpec[] = [];
@@ -25,6 +23,17 @@ export class History {
   readonly notes: Set<string> = new Set();
   readonly #references = new Map<string, string[]>();
   readonly #state = new Map<string, Json>();
+  #prefixModel: string | undefined;
+
+  /** The model that the system prompt and tool list were made for. Absent when new ones are due. */
+  get prefixModel(): string | undefined {
+    return this.#prefixModel;
+  }
+
+  /** Makes a new system prompt and tool list due before the next request. */
+  expirePrefix(): void {
+    this.#prefixModel = undefined;
+  }
 
   stateOf(plugin: string, key: string): Json | undefined {
     return this.#state.get(`${plugin}\0${key}`);
@@ -33,7 +42,7 @@ export class History {
   apply(fact: Fact): void {
     switch (fact.type) {
       case 'briefing':
-        ({ model: this.briefedModel, system: this.system, tools: this.tools, sections: this.sections } = fact);
+        ({ model: this.#prefixModel, system: this.system, tools: this.tools, sections: this.sections } = fact);
         this.transcript.unbind();
         return this.#estimate();
       case 'tools':
@@ -55,7 +64,7 @@ export class History {
       case 'compaction':
         this.transcript.compact(fact.summary, fact.keep, fact.clip);
         // The cache is lost anyway, so this is the moment to bring the system prompt up to date.
-        this.briefedModel = undefined;
+        this.expirePrefix();
         this.compactedTokens = undefined;
         this.notes.clear();
         return this.#estimate();

@@ -55,7 +55,7 @@ export class ConversationStore {
       if (isClaimed) return new Conversation(file, header, { entries, isStored: true, secrets: this.#secrets });
       const copy = this.copy(entries);
       // Another project's memory files and git state must not stay in the system prompt.
-      if (!isInside(header.cwd, this.#workspace.root)) copy.history.briefedModel = undefined;
+      if (!isInside(header.cwd, this.#workspace.root)) copy.history.expirePrefix();
       if (isWanted) {
         this.#warn(`Session ${header.id} is open in another claw, so this one goes on in a copy: ${copy.header.id}.`);
       }

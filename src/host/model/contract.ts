@@ -1,20 +1,4 @@
-import type {
-  Approval,
-  ApprovalRequest,
-  Effort,
-  HookEvent,
-  HookInputs,
-  HookReply,
-  JsonObject,
-  Message,
-  ModelInfo,
-  Question,
-  Reply,
-  StreamEvent,
-  ToolCall,
-  ToolResult,
-  ToolUseBlock,
-} from '../../sdk/index.ts';
+import type { Effort, JsonObject, Message, ModelInfo, Reply, StreamEvent, ToolUseBlock } from '../../sdk/index.ts';
 
 /** A tool as the API takes it. */
 export interface ToolSpec {
@@ -72,54 +56,13 @@ export interface ModelClient {
   /** Takes a name or an alias. */
   describe(model: string): ModelInfo;
   known(): ModelInfo[];
+  /** The size of the model's context window, as far as it is known. */
+  windowOf(model: string): number;
+  /** The server has shown the window to be no larger than this. */
+  learnWindow(model: string, size: number): void;
   /** Loads what a request needs, for a caller that is waiting on something else. It sends nothing. */
-  warm?(): void;
+  warm(): void;
   /** Retries by itself. It ends with exactly one `reply`, or throws an error that names the cause and the next step. */
   stream(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent, void>;
   close(): void;
 }
-
-export interface PermissionPrompter {
-  approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval>;
-  ask?(question: Question, signal: AbortSignal): Promise<string[] | undefined>;
-}
-
-export interface CallOutcome {
-  call: ToolCall;
-  summary: string;
-  result: ToolResult;
-  seen?: Record<string, string>;
-  /** What hooks want the model to know. */
-  context?: string;
-  /** A hook's reason to end the turn. */
-  halt?: string;
-  /** The permissions, a hook or the person refused the call. */
-  denied?: boolean;
-}
-
-/** Hears of each step before the next is taken. If it throws, no further call runs. */
-export interface CallRecorder {
-  /** A call that may change something is about to run. */
-  starting(call: ToolCall): void;
-  ended(outcome: CallOutcome): void;
-}
-
-/** The calls of one reply. */
-export interface ToolRound {
-  /** The reply still streams, and this call is complete. A harmless one may start. */
-  offer(call: ToolCall): void;
-  /** Runs the calls, or with `refusal` gives each that error instead. Either way, each ends exactly once. */
-  settle(calls: readonly ToolCall[], recorder: CallRecorder, refusal?: string): Promise<CallOutcome[]>;
-  /** Stops what started early, and forgets it. */
-  drop(): void;
-}
-
-export interface ToolExecutor {
-  openRound(signal: AbortSignal): ToolRound;
-}
-
-export type FireHooks = <Event extends HookEvent>(
-  event: Event,
-  input: HookInputs[Event],
-  signal: AbortSignal,
-) => Promise<HookReply>;

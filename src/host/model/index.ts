@@ -1,7 +1,7 @@
 import type { ModelInfo, Settings, SettingsApi, Workspace } from '../../sdk/index.ts';
 import type { ModelClient } from './contract.ts';
 import { describeModel, knownModels } from './describe.ts';
-import type { Streamer } from './retry.ts';
+import type { RetryingClient } from './retry.ts';
 
 export { missingCredentials } from './auth/credentials.ts';
 
@@ -14,8 +14,9 @@ export interface ModelClientOptions {
 
 /** Nothing is loaded, read or opened until the first request. */
 export function createModelClient({ workspace, settings }: ModelClientOptions): ModelClient {
-  let streamer: Streamer | undefined;
+  let client: RetryingClient | undefined;
   let described: { model: string; settings: Settings; info: ModelInfo } | undefined;
+  const learnedWindows = new Map<string, number>();
 
   /** Each step asks several times. */
   function describe(model: string): ModelInfo {
@@ -26,19 +27,26 @@ export function createModelClient({ workspace, settings }: ModelClientOptions): 
     return described.info;
   }
 
-  async function load(): Promise<Streamer> {
-    const { createStreamer } = await import('./retry.ts');
-    return (streamer ??= createStreamer(workspace, settings));
+  function windowOf(model: string): number {
+    const { id, contextWindow } = describe(model);
+    return learnedWindows.get(id) ?? contextWindow;
+  }
+
+  async function load(): Promise<RetryingClient> {
+    const { createRetryingClient } = await import('./retry.ts');
+    return (client ??= createRetryingClient(workspace, settings));
   }
 
   return {
     describe,
     known: () => knownModels(workspace.env, settings.get()),
+    windowOf,
+    learnWindow: (model, size) => void learnedWindows.set(describe(model).id, Math.min(size, windowOf(model))),
     // A failure comes again with the first request, which reports it.
     warm: () => void load().catch(() => {}),
     async *stream(request, signal) {
-      yield* (streamer ?? (await load())).stream(request, signal);
+      yield* (client ?? (await load())).stream(request, signal);
     },
-    close: () => streamer?.close(),
+    close: () => client?.close(),
   };
 }

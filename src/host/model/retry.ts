@@ -13,10 +13,10 @@ import { allowedRetries, DEFAULT_MAX_RETRIES, finalMessage, retryDelayMs, senten
 /** Doubled after each stall, since a slow local model is silent while it reads the prompt. */
 const DEFAULT_IDLE_MS = 90_000;
 
-export type Streamer = Pick<ModelClient, 'stream' | 'close'>;
+export type RetryingClient = Pick<ModelClient, 'stream' | 'close'>;
 
 /** Gets a reply for each request, through as many attempts as its failures deserve. */
-export function createStreamer(workspace: Workspace, settingsApi: SettingsApi): Streamer {
+export function createRetryingClient(workspace: Workspace, settingsApi: SettingsApi): RetryingClient {
   const http = createHttpClient(workspace.env);
   const connect = createConnector(workspace, http);
 

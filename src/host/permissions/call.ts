@@ -31,6 +31,16 @@ export function touch(written: string, writes: boolean, from: Pick<Workspace, 'c
   return { named, real: realPath(named), writes };
 }
 
+/** A sandboxed command's connection is judged as a call of this tool, so domain rules cover it and a bare tool name does not. */
+export const SANDBOX_NETWORK: ToolManifest = {
+  name: 'network',
+  plugin: '',
+  description: '',
+  inputSchema: {},
+  requiredPermission: 'read-only',
+  access: { url: 'url' },
+};
+
 export function describeCall(tool: ToolManifest, input: JsonObject, workspace: Workspace, shellCwd: string): Call {
   const { reads = [], writes = [], command, url } = tool.access ?? {};
   const textsIn = (field: string | undefined): string[] =>

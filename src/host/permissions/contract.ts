@@ -22,6 +22,8 @@ export interface Boundary {
 export interface Permissions {
   /** `mustAsk` is the tool's own reason to ask, as for a private address. Only a rule that names that address answers it. */
   decide(tool: ToolManifest, input: JsonObject, mode: PermissionMode, mustAsk?: string): Promise<Decision>;
+  /** For a sandboxed command's connection. */
+  decideDomain(domain: string, mode: PermissionMode): Promise<Decision>;
   decideGitSsh(remote: GitRemote, mode: PermissionMode): Promise<Decision>;
   /** Adds allow rules until `endTurn`. It throws on a malformed one. */
   allowForTurn(rules: string[]): void;

@@ -1,7 +1,7 @@
 import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
 import { splitRules } from '../config/permission-rule.ts';
 import { boundaryOf } from './boundary.ts';
-import { describeCall, touch, type Call } from './call.ts';
+import { describeCall, SANDBOX_NETWORK, touch, type Call } from './call.ts';
 import type { Boundary, Permissions } from './contract.ts';
 import { deadRuleWarning } from './dead-rules.ts';
 import { decide } from './decide.ts';
@@ -17,8 +17,6 @@ import {
 } from './policy.ts';
 import { coversTool, findRestriction } from './restrictions.ts';
 import { PROCESS_ENVIRONMENTS } from './sensitive-paths.ts';
-
-const SEARCH_TOOL = /^(grep|glob)(_search)?$/;
 
 export interface PermissionsOptions {
   workspace: Workspace;
@@ -59,6 +57,13 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
       const policy = withAllowRules(compiled().policy, turnRules);
       return decide({ ...callOf(tool, input), mustAsk }, mode, policy, isSandboxed);
     },
+    decideDomain: (domain, mode) =>
+      decide(
+        callOf(SANDBOX_NETWORK, { url: `https://${domain}/` }),
+        mode,
+        withAllowRules(compiled().policy, turnRules),
+        isSandboxed,
+      ),
     decideGitSsh: (remote, mode) =>
       decide(gitSshCall(remote), mode, withAllowRules(compiled().policy, turnRules), isSandboxed),
     allowForTurn(rules) {
@@ -75,7 +80,7 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
     unsearchable(mode) {
       const { deny, ask } = compiled().policy.rules;
       const aboutReading = [...deny, ...(mode === 'allow' ? [] : ask)].filter(
-        ({ family, tool }) => family === 'read' || SEARCH_TOOL.test(tool),
+        ({ kind }) => kind === 'read' || kind === 'search',
       );
       const globs = [...boundary('read-only').hiddenPaths, ...aboutReading.flatMap((rule) => rule.globs())];
       return [...new Set(globs), PROCESS_ENVIRONMENTS];

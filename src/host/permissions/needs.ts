@@ -107,7 +107,7 @@ function domainNeed({ address, tool, url, mustAsk }: Call, { rules }: Policy): N
     if (domain === undefined)
       return mustAsk === undefined && rule.specifier === undefined && namesTool(rule.tool, tool);
     if (address === undefined || !canCover || (mustAsk !== undefined && domain.includes('*'))) return false;
-    return (rule.tool === 'webfetch' || namesTool(rule.tool, tool)) && matchesDomain(domain, address);
+    return (rule.kind === 'domain' || namesTool(rule.tool, tool)) && matchesDomain(domain, address);
   };
   const domain = address && consentDomain(address);
   return {

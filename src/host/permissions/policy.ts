@@ -37,21 +37,13 @@ export interface Policy {
   isProtected(file: string): boolean;
 }
 
-const FAMILIES = new Map<string, PolicyRule['family']>([
-  ['read', 'read'],
-  ['read_file', 'read'],
-  ['edit', 'write'],
-  ['edit_file', 'write'],
-]);
-
 export function compileRule(text: string, workspace: Workspace, restricts: boolean): PolicyRule {
   const rule = parseRule(text);
   const globs = lazy(() => (rule.specifier === undefined ? [] : globsOf(rule.specifier, workspace, restricts)));
   const covers = lazy(() => coveredBy(globs()));
   // Whoever denies Write(path) means that the path must not change, by any tool.
-  const guardsWrites =
-    restricts && rule.specifier !== undefined && ['write', 'write_file', 'multiedit'].includes(rule.tool);
-  const family = guardsWrites ? 'write' : FAMILIES.get(rule.tool);
+  const guardsWrites = rule.kind === 'edit' || (rule.kind === 'write' && restricts && rule.specifier !== undefined);
+  const family = guardsWrites ? 'write' : rule.kind === 'read' ? 'read' : undefined;
   return { ...rule, family, globs, coversPath: (file) => covers()(file) };
 }
 

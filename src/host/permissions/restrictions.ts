@@ -21,7 +21,7 @@ export function coversTool(rule: PolicyRule, tool: ToolManifest): boolean {
   const { reads = [], writes = [], command, sandboxed } = tool.access ?? {};
   if (rule.family !== undefined && (rule.family === 'read' ? reads : writes).length > 0) return true;
   // An interpreter can do all that bash can.
-  return namesTool(rule.tool, tool) || (rule.tool === 'bash' && (command !== undefined || sandboxed === true));
+  return namesTool(rule.tool, tool) || (rule.kind === 'command' && (command !== undefined || sandboxed === true));
 }
 
 /** Finds the deny or ask rule that covers any part of a call. `denies` also keeps unreadable paths from being written. */
@@ -42,7 +42,7 @@ export async function findRestriction(
     if (rule.specifier === undefined) return coversTool(rule, tool);
     const byName = namesTool(rule.tool, tool);
     const domain = domainIn(rule.specifier);
-    if (domain !== undefined) return (byName || rule.tool === 'webfetch') && reaches(call, domain);
+    if (domain !== undefined) return (byName || rule.kind === 'domain') && reaches(call, domain);
     return coversPaths(rule, call.paths, byName) || (byName && coversOtherInput(rule.specifier, call));
   });
   if (direct !== undefined) return { rule: direct, certain: true };
@@ -53,7 +53,7 @@ export async function findRestriction(
 
   const specific = rules.filter(({ specifier }) => specifier !== undefined && domainIn(specifier) === undefined);
   const pathRules = specific.filter(({ family }) => family !== undefined);
-  const commandRules = specific.filter((rule) => rule.tool === 'bash' || namesTool(rule.tool, tool));
+  const commandRules = specific.filter((rule) => rule.kind === 'command' || namesTool(rule.tool, tool));
   if (pathRules.length + commandRules.length === 0) return undefined;
   const { analyzeShell, pathsIn, couldRun } = await import('./shell/index.ts');
   const line = analyzeShell(command);

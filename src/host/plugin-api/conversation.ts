@@ -1,93 +1,114 @@
 import type { ConversationApi, Status } from '../../sdk/index.ts';
 import { compact } from '../agent/compaction.ts';
 import type { Conversation } from '../history/conversation.ts';
+import type { History } from '../history/history.ts';
 import { activeBranch } from '../history/log-reader.ts';
 import { replay } from '../history/replay.ts';
-import type { Runtime } from '../session/runtime.ts';
-import { modeOf } from '../session/scope.ts';
-import { contextParts } from './context-parts.ts';
+import { estimateBlocks, estimateText } from '../history/tokens.ts';
+import type { ToolSpec } from '../model/contract.ts';
+import type { ApiContext } from './context.ts';
 
-export function conversationApi(runtime: Runtime): ConversationApi {
-  const { services, scope } = runtime;
-  const { state, store, outbox } = services;
-  const branch = (): ReturnType<typeof activeBranch> => activeBranch(state.conversation.entries());
-  const prefix = async (): Promise<Parameters<typeof contextParts>[0]> => {
-    const { history } = scope.conversation();
-    return history.briefedModel === undefined ? runtime.briefer().compose() : history;
-  };
+export function conversationApi(agent: ApiContext): ConversationApi {
+  const { activeConversation: active, store, events } = agent.services;
+  const branch = (): ReturnType<typeof activeBranch> => activeBranch(active.current.entries());
+
+  /** As it was sent, or before the first request as it would be. */
+  async function prefix(): Promise<Parameters<typeof contextParts>[0]> {
+    const { history } = agent.conversation;
+    if (history.prefixModel !== undefined) return history;
+    agent.systemPrompt.reloadProject();
+    return agent.systemPrompt.compose();
+  }
 
   function switchTo(conversation: Conversation, cause: 'clear' | 'resume' | 'fork'): void {
-    state.conversation.close();
-    state.conversation = conversation;
-    state.pendingStart = cause === 'clear' ? cause : 'resume';
+    active.switchTo(conversation, cause === 'clear' ? cause : 'resume');
     announce(cause);
   }
 
   function announce(cause: 'clear' | 'resume' | 'fork' | 'rewind'): void {
-    outbox.emit({ type: 'conversation', cause });
-    outbox.emit({ type: 'todos', todos: state.conversation.history.todos });
-    reportStatus(runtime);
+    events.emit({ type: 'conversation', cause });
+    events.emit({ type: 'todos', todos: active.current.history.todos });
+    agent.reportStatus();
   }
 
   return {
-    id: () => state.conversation.header.id,
-    file: () => state.conversation.file,
-    status: () => statusOf(runtime),
+    id: () => active.current.header.id,
+    file: () => active.current.file,
+    status: () => statusOf(agent),
     replay: () => replay(branch()),
     prompts: () =>
       branch().flatMap((entry) =>
         entry.type === 'prompt' && !entry.steering ? { id: entry.id, text: entry.text, at: entry.at } : [],
       ),
-    contextParts: async () => contextParts(await prefix(), scope.conversation().history),
+    contextParts: async () => contextParts(await prefix(), agent.conversation.history),
     systemPrompt: async () => (await prefix()).system.join('\n\n'),
-    todos: () => scope.conversation().history.todos,
+    todos: () => agent.conversation.history.todos,
     setTodos(todos) {
-      scope.conversation().record({ type: 'todos', todos });
-      scope.emit({ type: 'todos', todos });
+      agent.conversation.record({ type: 'todos', todos });
+      agent.events.emit({ type: 'todos', todos });
     },
-    addNote: (text) => scope.conversation().note(text),
+    addNote: (text) => agent.conversation.note(text),
     list: async (limit) => store.list(limit),
     async clear() {
-      await runtime.sessionHooks.end('clear');
+      await agent.endConversation();
       switchTo(store.create(), 'clear');
     },
     async resume(reference) {
-      if (reference !== state.conversation.header.id) switchTo(await store.open(reference), 'resume');
+      if (reference !== active.current.header.id) switchTo(await store.open(reference), 'resume');
     },
     async fork() {
-      const copy = store.copy(state.conversation.entries());
+      const copy = store.copy(active.current.entries());
       copy.save();
       switchTo(copy, 'fork');
     },
-    position: () => state.conversation.position,
+    position: () => active.current.position,
     rewind(target) {
       const id = 'position' in target ? target.position : target.beforePrompt;
-      const entry = state.conversation.entries().find((candidate) => candidate.id === id);
+      const entry = active.current.entries().find((candidate) => candidate.id === id);
       if (entry === undefined && id !== '') throw new Error('That point is not in this conversation.');
-      state.conversation.jumpTo(('position' in target ? entry?.id : entry?.parentId) ?? null);
+      active.current.jumpTo(('position' in target ? entry?.id : entry?.parentId) ?? null);
       announce('rewind');
     },
     async compact(focus, signal) {
-      for await (const event of compact(runtime.agent(), { trigger: 'manual', focus }, signal)) scope.emit(event);
-      reportStatus(runtime);
+      agent.systemPrompt.reloadProject();
+      await compact(agent, { trigger: 'manual', focus }, signal);
+      agent.reportStatus();
     },
   };
 }
 
-export function reportStatus(runtime: Runtime): void {
-  if (runtime.scope.depth === 0) runtime.scope.emit({ type: 'status', status: statusOf(runtime) });
-}
-
-function statusOf(runtime: Runtime): Status {
-  const { services, scope } = runtime;
-  const { header, history, spending } = scope.conversation();
+function statusOf(agent: ApiContext): Status {
+  const { header, history, spending } = agent.conversation;
   return {
     sessionId: header.id,
-    model: services.client.describe(scope.model()).id,
-    effort: services.choices.effort,
-    mode: modeOf(services, scope),
+    model: agent.client.describe(agent.model).id,
+    effort: agent.services.overrides.effort,
+    mode: agent.mode,
     contextTokens: history.tokens,
-    contextWindow: runtime.window().size(),
+    contextWindow: agent.window.size(),
     ...spending,
   };
+}
+
+/** What fills the window: estimates, scaled so that they add up to what the server last measured. */
+export function contextParts(
+  prefix: { system: readonly string[]; tools: readonly ToolSpec[] },
+  history: History,
+): { label: string; tokens: number }[] {
+  const [own = '', ...project] = prefix.system;
+  const parts = new Map([
+    ['System prompt', estimateText(own)],
+    ['Project and memory files', estimateText(project.join(''))],
+    ['Tools', estimateText(JSON.stringify(prefix.tools))],
+  ]);
+  for (const { role, content } of history.transcript.messages()) {
+    for (const block of content) {
+      const label =
+        block.type === 'tool_result' ? 'Tool results' : role === 'user' ? 'Your prompts' : 'Replies and calls';
+      parts.set(label, (parts.get(label) ?? 0) + estimateBlocks([block]));
+    }
+  }
+  const estimated = parts.values().reduce((sum, tokens) => sum + tokens, 0);
+  const scale = history.prefixModel === undefined ? 1 : history.tokens / estimated;
+  return Array.from(parts, ([label, tokens]) => ({ label, tokens: Math.round(tokens * scale) }));
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../../lib/errors.ts';
 import type { HookEvent, Plugin } from '../../sdk/index.ts';
-import type { RegistryServices } from './contract.ts';
+import type { PluginHostServices } from './contract.ts';
 import { UntrustedPlugin } from './store/entries.ts';
 import { lastHooks } from './store/local-plugins.ts';
 
@@ -8,7 +8,7 @@ const GUARD_EVENTS: HookEvent[] = ['PreToolUse', 'UserPromptSubmit'];
 
 /** Hooks that refuse what the guards of some plugins would have judged. `failures` has, by source, why each did not load. */
 export function blockingHooks(
-  services: RegistryServices,
+  services: PluginHostServices,
   failures: Map<string, unknown>,
 ): NonNullable<Plugin['hooks']> {
   const hooks: Plugin['hooks'] = {};

@@ -16,8 +16,10 @@ export async function describeBuiltIns(): Promise<BuiltInDescription[]> {
   return Promise.all(
     Object.entries(pluginModules).map(async ([module, load]) => {
       const plugin = await load();
+      const description = describePlugin(plugin);
       return {
-        ...describePlugin(plugin),
+        ...description,
+        tools: description.tools.map((tool) => ({ ...tool, manifest: { ...tool.manifest, builtIn: true } })),
         module,
         isEager: plugin.start !== undefined || plugin.sections !== undefined,
         toolModules: await modulesOf(plugin.tools ?? [], toolModules),

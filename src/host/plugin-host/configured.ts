@@ -4,7 +4,7 @@ import { precheck } from '../../lib/schema/precheck.ts';
 import { validate } from '../../lib/schema/validate.ts';
 import type { PluginStatus } from '../../sdk/index.ts';
 import type { Catalog } from './catalog.ts';
-import type { RegistryServices } from './contract.ts';
+import type { PluginHostServices } from './contract.ts';
 import { inHostPlugin } from './in-host.ts';
 import { isolatedPlugin, type IsolatedPlugin, type ThirdPartyPlugin } from './isolated/isolated-plugin.ts';
 import { KnownStall } from './isolated/stalled-import.ts';
@@ -15,7 +15,7 @@ const BLOCKED_GUARDS = 'blocked-guards';
 
 /** Keeps the catalog in step with the third-party plugins that the config names. */
 export class ConfiguredPlugins {
-  readonly #services: RegistryServices;
+  readonly #services: PluginHostServices;
   readonly #catalog: Catalog;
   readonly #closing = new AbortController();
   /** By source. */
@@ -26,7 +26,7 @@ export class ConfiguredPlugins {
   #stalls: KnownStall[] = [];
   #retrying: Promise<unknown> | undefined;
 
-  constructor(services: RegistryServices, catalog: Catalog) {
+  constructor(services: PluginHostServices, catalog: Catalog) {
     this.#services = services;
     this.#catalog = catalog;
   }

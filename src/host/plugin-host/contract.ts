@@ -10,27 +10,33 @@ import type {
   JsonObject,
   PluginsApi,
   PromptSection,
+  ShellApi,
   ToolContext,
   ToolManifest,
   ToolOutput,
+  ToolRole,
   View,
   Workspace,
 } from '../../sdk/index.ts';
 import type { Config } from '../config/contract.ts';
 import type { Permissions } from '../permissions/contract.ts';
-import type { Processes } from '../sandbox/options.ts';
-import type { WriteTracker } from '../watched-files/contract.ts';
+import type { Processes } from '../processes/index.ts';
+import type { Sandbox } from '../sandbox/index.ts';
+import type { WatchedFiles } from '../watched-files/index.ts';
+import type { ExpectedTools } from './expected-tools.ts';
 
-export interface RegistryServices {
+export interface PluginHostServices {
   workspace: Workspace;
   config: Config;
   permissions: Permissions;
   processes: Processes;
+  sandbox: Sandbox;
+  shell: ShellApi;
   /** Absent where no plugin is called. */
-  writes?: WriteTracker;
+  watchedFiles?: WatchedFiles;
 }
 
-/** The registry adds the plugin's options to a context. */
+/** The plugin host adds the plugin's options to a context. */
 export type CallContext<C extends Context = Context> = Omit<C, 'options'>;
 
 /** A tool wherever it runs: in the host, the pool or a plugin's process. An abort stops it in stages, and a throw or a crash is an error output. */
@@ -55,7 +61,7 @@ export interface RegisteredHook<Event extends HookEvent> {
   run(input: HookInputs[Event], context: CallContext): Promise<HookReply | void>;
 }
 
-export interface Registry {
+export interface PluginHost {
   api: PluginsApi;
   /** Loads the configured plugins' manifests, and runs each `start`. A plugin that fails is reported and left out. */
   start(host: Host): Promise<void>;
@@ -63,6 +69,8 @@ export interface Registry {
   tools(): RegisteredTool[];
   /** By name or alias. */
   findTool(name: string): RegisteredTool | undefined;
+  toolWithRole(role: ToolRole): RegisteredTool | undefined;
+  expectedTools: ExpectedTools;
   commands(): RegisteredCommand[];
   findCommand(name: string): RegisteredCommand | undefined;
   hooks<Event extends HookEvent>(event: Event): RegisteredHook<Event>[];

@@ -4,14 +4,15 @@ import type { Host, Plugin, PluginStatus } from '../../sdk/index.ts';
 import { loadBuiltIns } from './built-in.ts';
 import { Catalog } from './catalog.ts';
 import type { ConfiguredPlugins } from './configured.ts';
-import type { Registry, RegistryServices } from './contract.ts';
+import type { PluginHost, PluginHostServices } from './contract.ts';
+import { ExpectedTools } from './expected-tools.ts';
 import { inHostPlugin } from './in-host.ts';
 import { createLifecycle, type Lifecycle } from './lifecycle.ts';
 import type { LoadedPlugin } from './loaded-plugin.ts';
 import { leaseHostPool } from './pool/host-pool.ts';
 import { loadedStatuses } from './status.ts';
 
-export function createRegistry(services: RegistryServices): Registry {
+export function createPluginHost(services: PluginHostServices): PluginHost {
   const { workspace, config } = services;
   const catalog = new Catalog();
   const pool = leaseHostPool(workspace.stateDir);
@@ -93,6 +94,8 @@ export function createRegistry(services: RegistryServices): Registry {
     start,
     tools: () => catalog.tools.list,
     findTool: (name) => catalog.tools.byName.get(name),
+    toolWithRole: (role) => catalog.tools.list.find(({ manifest }) => manifest.role === role),
+    expectedTools: new ExpectedTools(),
     commands: () => catalog.commands.list,
     findCommand: (name) => catalog.commands.byName.get(name),
     // Third-party hooks go first, so that the person's own guards see any input that they rewrite.

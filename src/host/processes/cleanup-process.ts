@@ -8,9 +8,9 @@ import { RemoteShell } from './remote-shell.ts';
  * A small shell, outside claw's process group, that cleans up when its input ends. The system ends that input however
  * claw goes, by SIGKILL too, and Node does when a worker thread is terminated.
  */
-export class Keeper {
-  readonly #duties = new Set<{ script: string }>();
-  #firstDuty = ':';
+export class CleanupProcess {
+  readonly #scripts = new Set<{ script: string }>();
+  #firstScript = ':';
   #live: { child: ChildProcess; shell: RemoteShell } | undefined;
 
   /** Resolves to whether the script succeeded. */
@@ -31,47 +31,47 @@ export class Keeper {
   }
 
   /** Sets what is done first when claw ends. */
-  setFirstDuty(script: string): void {
-    this.#firstDuty = script;
-    this.#sendDuties(this.#start().shell);
+  setFirstScript(script: string): void {
+    this.#firstScript = script;
+    this.#sendScripts(this.#start().shell);
   }
 
   /** Has a script run when claw ends, unless the returned function is called first. The oldest runs first. */
   atEnd(script: string): () => void {
-    return this.#takeOn({ script });
+    return this.#register({ script });
   }
 
   /** Has a script run once: when the returned function is called, or else when claw ends. */
   defer(script: string): () => Promise<void> {
-    const duty = { script };
-    const dismiss = this.#takeOn(duty);
+    const entry = { script };
+    const cancel = this.#register(entry);
     let done: Promise<void> | undefined;
     const perform = async (): Promise<void> => {
-      if (!this.#duties.has(duty)) return;
+      if (!this.#scripts.has(entry)) return;
       await this.run(script);
-      dismiss();
+      cancel();
     };
     return () => (done ??= perform());
   }
 
-  /** The remaining duties are done without claw waiting for them. */
+  /** The remaining scripts run without claw waiting for them. */
   close(): void {
-    this.#duties.clear();
+    this.#scripts.clear();
     this.#live?.shell.end();
     this.#live = undefined;
   }
 
-  #takeOn(duty: { script: string }): () => void {
-    this.#duties.add(duty);
-    this.#sendDuties(this.#start().shell);
+  #register(entry: { script: string }): () => void {
+    this.#scripts.add(entry);
+    this.#sendScripts(this.#start().shell);
     return () => {
-      this.#duties.delete(duty);
-      if (this.#live) this.#sendDuties(this.#live.shell);
+      this.#scripts.delete(entry);
+      if (this.#live) this.#sendScripts(this.#live.shell);
     };
   }
 
-  #sendDuties(shell: RemoteShell): void {
-    const scripts = [this.#firstDuty, ...[...this.#duties].map(({ script }) => script)];
+  #sendScripts(shell: RemoteShell): void {
+    const scripts = [this.#firstScript, ...[...this.#scripts].map(({ script }) => script)];
     shell.send(`trap ${shellQuote(scripts.map((script) => `(${script}\n)`).join('\n'))} EXIT`);
   }
 
@@ -91,7 +91,7 @@ export class Keeper {
     child.on('error', forget).on('exit', forget);
     for (const handle of [child, child.stdin, child.stdout]) process.unref(handle);
     shell.send(`trap '' HUP INT TERM PIPE`);
-    this.#sendDuties(shell);
+    this.#sendScripts(shell);
     return (this.#live = { child, shell });
   }
 }

@@ -5,7 +5,7 @@ import { namesIn } from '../../lib/files/disk.ts';
 import { isRunning } from '../../lib/files/owner.ts';
 import { randomId } from '../../lib/random-id.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import type { Keeper } from './cleanup-process.ts';
+import type { CleanupProcess } from './cleanup-process.ts';
 
 export interface OwnedFolder {
   path: string;
@@ -30,19 +30,19 @@ export function removalScript(...folders: string[]): string {
 }
 
 /** A private folder that goes when claw does. */
-export function ownFolder(workspace: Workspace, keeper: Keeper): OwnedFolder {
+export function ownFolder(workspace: Workspace, cleanup: CleanupProcess): OwnedFolder {
   const folder = runPath(workspace);
   fs.mkdirSync(folder, 0o700);
-  removeAbandoned(runRoot(workspace), keeper);
-  return { path: folder, remove: keeper.defer(removalScript(folder)) };
+  removeAbandoned(runRoot(workspace), cleanup);
+  return { path: folder, remove: cleanup.defer(removalScript(folder)) };
 }
 
 /** Removes what is left of claws that went down together with their keepers, as in a power cut. */
-function removeAbandoned(parent: string, keeper: Keeper): void {
+function removeAbandoned(parent: string, cleanup: CleanupProcess): void {
   const abandoned = namesIn(parent).filter((name) => {
     const pid = /^claw-(\d+)-/.exec(name)?.[1];
     return pid && !isRunning(Number(pid));
   });
-  // A keeper that has only just lost its claw may still need its files.
-  if (abandoned.length > 0) keeper.atEnd(removalScript(...abandoned.map((name) => path.join(parent, name))));
+  // A cleanup that has only just lost its claw may still need its files.
+  if (abandoned.length > 0) cleanup.atEnd(removalScript(...abandoned.map((name) => path.join(parent, name))));
 }

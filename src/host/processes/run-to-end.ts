@@ -1,5 +1,6 @@
+import type { ChildProcess } from 'node:child_process';
 import type { Readable } from 'node:stream';
-import type { Child, ExecOptions, ExecResult } from '../../sdk/index.ts';
+import type { Child, ExecOptions, ExecResult, Exit } from '../../sdk/index.ts';
 
 const DEFAULT_MAX_BYTES = 100_000_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -58,4 +59,13 @@ export async function runToEnd(child: Child, options: ExecOptions): Promise<Exec
     ...limits,
     ...(stopping ? { exitCode: null, failure: stopping.failure } : exit),
   };
+}
+
+export function exitOf(child: ChildProcess): Promise<Exit> {
+  return new Promise((resolve) => {
+    child.on('error', (error) => resolve({ exitCode: null, failure: error.message }));
+    child.on('exit', (exitCode, signal) =>
+      resolve(signal ? { exitCode, failure: `Killed by ${signal}.` } : { exitCode }),
+    );
+  });
 }

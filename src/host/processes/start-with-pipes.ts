@@ -19,7 +19,7 @@ export async function startWithPipes(supervisor: Supervisor, launch: Launch): Pr
   }
   try {
     const files = [path.join(folder, 'out'), path.join(folder, 'err')] as const;
-    await supervisor.keeper.makePipes(files);
+    await supervisor.cleanup.makePipes(files);
     const [out, err] = [open(files[0]), open(files[1])];
     const child = await supervisor.start(launch, { stdout: out.writer, stderr: err.writer });
     return { ...child, stdout: out.reader, stderr: err.reader };

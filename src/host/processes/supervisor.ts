@@ -1,12 +1,13 @@
 import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
+import { PassThrough, pipeline, type Readable } from 'node:stream';
 import { execa } from 'execa';
 import { codeOf, messageOf } from '../../lib/errors.ts';
 import type { Child } from '../../sdk/index.ts';
-import { Keeper } from './cleanup-process.ts';
+import { CleanupProcess } from './cleanup-process.ts';
 import type { Environment } from './environment.ts';
-import { exitOf } from './exit.ts';
 import { FIRST_SERIAL, newTreeMarker, stopTreeScript, TREE_VARIABLE } from './process-tree.ts';
+import { exitOf } from './run-to-end.ts';
 
 export interface Launch {
   file: string;
@@ -31,16 +32,17 @@ export interface SupervisedChild extends Child {
 
 /** Starts processes, and sees to it that none of them, nor anything that they start, outlives it. */
 export class Supervisor {
-  readonly keeper: Keeper = new Keeper();
+  readonly cleanup: CleanupProcess = new CleanupProcess();
   readonly #marker: string = newTreeMarker();
   readonly #running = new Map<number, Child>();
+  readonly #finishing = new Set<Promise<void>>();
   #started = 0;
   #closed = false;
 
   /** Throws if the program cannot start. */
   async start({ file, args, cwd, env, ipc }: Launch, output: OutputFiles = {}): Promise<SupervisedChild> {
     if (this.#closed) throw new Error('The session has ended.');
-    if (this.#started === 0) this.#tellKeeper();
+    if (this.#started === 0) this.#updateCleanup();
     const marker = `${this.#marker}${FIRST_SERIAL + this.#started++}.`;
     const subprocess = execa(file, args, {
       cwd,
@@ -63,30 +65,53 @@ export class Supervisor {
     const exited = exitOf(subprocess.nodeChildProcess);
     let stopped: Promise<void> | undefined;
     const stop = async (): Promise<void> => {
-      await this.keeper.run(stopTreeScript(marker, this.#running.get(pid) === child ? [pid] : []));
+      await this.cleanup.run(stopTreeScript(marker, this.#running.get(pid) === child ? [pid] : []));
       subprocess.kill('SIGKILL');
       await exited;
     };
     const child = { pid, marker, stdin, stdout, stderr, exited, stop: () => (stopped ??= stop()) };
     this.#running.set(pid, child);
-    this.#tellKeeper();
+    this.#updateCleanup();
     void exited.then(() => {
       this.#running.delete(pid);
-      this.#tellKeeper();
+      this.#updateCleanup();
     });
     return child;
   }
 
+  /** Also keeps the output until someone reads it. execa throws away what has no reader by the next tick. */
+  async startBuffered(launch: Launch): Promise<SupervisedChild> {
+    const child = await this.start(launch);
+    return { ...child, stdout: buffered(child.stdout), stderr: buffered(child.stderr) };
+  }
+
+  /** Has `close` wait for work that follows a child's exit, and that may still need the cleanup process. */
+  waitAtClose(work: Promise<void>): Promise<void> {
+    const tracked = work.finally(() => this.#finishing.delete(tracked));
+    this.#finishing.add(tracked);
+    return tracked;
+  }
+
   /** Nothing can be started afterwards. */
-  async stopAll(): Promise<void> {
+  async close(): Promise<void> {
     this.#closed = true;
     await Promise.all([...this.#running.values()].map((child) => child.stop()));
+    await Promise.all(this.#finishing);
+    this.cleanup.close();
   }
 
   /** Only live pids are named, since the system gives the others out again. */
-  #tellKeeper(): void {
-    this.keeper.setFirstDuty(stopTreeScript(this.#marker, [...this.#running.keys()]));
+  #updateCleanup(): void {
+    this.cleanup.setFirstScript(stopTreeScript(this.#marker, [...this.#running.keys()]));
   }
+}
+
+function buffered(stream: Readable): Readable {
+  return pipeline(
+    stream,
+    new PassThrough().on('error', () => {}),
+    () => {},
+  );
 }
 
 function whyNotStarted(file: string, cwd: string, error: unknown): string {

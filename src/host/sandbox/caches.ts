@@ -5,7 +5,7 @@ import { shellQuote } from '../../lib/bash/quote.ts';
 import { permits } from '../../lib/files/disk.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import type { Keeper } from '../processes/cleanup-process.ts';
+import type { CleanupProcess } from '../processes/cleanup-process.ts';
 import type { Environment } from '../processes/environment.ts';
 import { findProgram } from '../processes/programs.ts';
 import { removalScript, runPath, type OwnedFolder } from '../processes/run-folder.ts';
@@ -117,7 +117,7 @@ function cacheHome({ stateDir, projectStateDir }: Workspace): string {
  * The folder for the writable layers of one sandbox's overlays. Two sandboxes cannot share one, so each takes the
  * project's oldest free one by a rename, and gives it back at its end.
  */
-export function takeLayers(workspace: Workspace, keeper: Keeper): OwnedFolder {
+export function takeLayers(workspace: Workspace, cleanup: CleanupProcess): OwnedFolder {
   const home = cacheHome(workspace);
   const free = fs
     .readdirSync(home)
@@ -125,11 +125,11 @@ export function takeLayers(workspace: Workspace, keeper: Keeper): OwnedFolder {
     .find((name) => name.startsWith('layers-'));
   const [kept, taken] = [path.join(home, free ?? `layers-${Date.now()}`), runPath(workspace)];
   if (free) fs.renameSync(kept, taken);
-  return { path: taken, remove: keeper.defer(`${removalScript(`${taken}/work`)}\nmv -T ${shellQuote(taken, kept)}`) };
+  return { path: taken, remove: cleanup.defer(`${removalScript(`${taken}/work`)}\nmv -T ${shellQuote(taken, kept)}`) };
 }
 
 /** Returns the folder for the caches that have no overlay, and removes those of projects that have long been unused. */
-export function openCacheHome(workspace: Workspace, keeper: Keeper): string {
+export function openCacheHome(workspace: Workspace, cleanup: CleanupProcess): string {
   const home = cacheHome(workspace);
   fs.mkdirSync(path.join(home, 'private'), { recursive: true, mode: 0o700 });
   fs.utimesSync(home, new Date(), new Date());
@@ -137,6 +137,6 @@ export function openCacheHome(workspace: Workspace, keeper: Keeper): string {
     .readdirSync(path.dirname(home))
     .map((name) => path.join(path.dirname(home), name))
     .filter((folder) => Date.now() - (statOf(folder)?.mtimeMs ?? 0) > KEPT_DAYS * 86_400_000);
-  if (old.length > 0) void keeper.run(removalScript(...old));
+  if (old.length > 0) void cleanup.run(removalScript(...old));
   return path.join(home, 'private');
 }

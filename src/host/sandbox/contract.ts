@@ -1,34 +1,22 @@
-import type { ChildSandbox, Workspace } from '../../sdk/index.ts';
-import type { Boundary } from '../permissions/contract.ts';
-import type { Launch } from '../processes/supervisor.ts';
-import type { RuleMaker } from './file-rules.ts';
-import type { NetworkAccess } from './network/access.ts';
-import type { OverlayMethod } from './overlays.ts';
+import type { Ask, Host, SettingsApi, Workspace } from '../../sdk/index.ts';
+import type { Permissions } from '../permissions/contract.ts';
+import type { GitRemote } from '../permissions/git-ssh.ts';
 
-export interface EnclosureRequest {
-  workspace: Workspace;
-  launch: Launch;
-  boundary(): Boundary;
-  rules: RuleMaker;
-  /** Holds the sandbox's pipes and sockets. It can read this folder, and claw can write it. */
-  runFolder: string;
-  /** Whether the sandbox's own /dev/shm, which is only memory, can be written. */
-  sharedMemory: boolean;
-  /** The caches to show copy-on-write, and the folder that takes their changes. */
-  overlays?: { folders: string[]; layers: string; method: OverlayMethod };
-  /** Absent when there is to be no network at all. */
-  network: NetworkAccess | undefined;
-  /** Registers what to do once the process has ended, or has failed to start. */
-  onEnd(release: () => void | Promise<void>): void;
+/** What a sandbox asks the person. */
+export interface SandboxPrompts {
+  /** Whether a confined command may reach a domain, or `localhost:<port>`, that its boundary does not list. */
+  allowDomain(domain: string): Promise<boolean>;
+  allowGitSsh(remote: GitRemote): Promise<boolean>;
+  /** Whether confined commands may write in a folder. */
+  allowFolder(folder: string): Promise<boolean>;
+  ask: Ask;
+  /** Whether anyone is there to answer. */
+  canAsk(): boolean;
 }
 
-/** One system's way to confine a process. */
-export interface Enclosure {
-  /** Starts the program inside. */
-  launch: Launch;
-  /** Settles once the network is there. */
-  connected: Promise<void>;
-  /** Whether what it guards is still what was there when it was planned. */
-  isIntact(): boolean;
-  refresh: ChildSandbox['refresh'];
+export interface SandboxOptions extends SandboxPrompts {
+  workspace: Workspace;
+  settings: Pick<SettingsApi, 'get'>;
+  boundary: Permissions['boundary'];
+  notify: Host['notify'];
 }

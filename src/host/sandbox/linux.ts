@@ -1,12 +1,12 @@
 import { followIndex } from './blanks.ts';
 import { bubblewrapArgs } from './bubblewrap.ts';
-import type { Enclosure, EnclosureRequest } from './contract.ts';
+import type { SandboxLaunch, SandboxRequest } from './launch.ts';
 import { planMounts, rememberMounts, type Mount } from './mounts.ts';
 import { openGate } from './network/gate.ts';
 import { prepareOverlays } from './overlays.ts';
 import { withStandIns } from './stand-ins.ts';
 
-export async function encloseWithBubblewrap(bwrap: string, request: EnclosureRequest): Promise<Enclosure> {
+export async function planBubblewrapLaunch(bwrap: string, request: SandboxRequest): Promise<SandboxLaunch> {
   const { workspace, launch, runFolder, sharedMemory, network, overlays: caches } = request;
   const plan = (): Mount[] => planMounts(request.rules.linuxRules(request.boundary(), caches?.folders ?? []));
   const mounts = plan();

@@ -6,7 +6,7 @@ import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/
 import { shellQuote } from '../../lib/bash/quote.ts';
 import { splitGlob } from '../../lib/files/path-globs.ts';
 import { realPath } from '../../lib/files/paths.ts';
-import type { Enclosure, EnclosureRequest } from './contract.ts';
+import type { SandboxLaunch, SandboxRequest } from './launch.ts';
 import { createProxy } from './network/proxy.ts';
 import { proxyVariables } from './network/variables.ts';
 import { publicNpmrc } from './stand-ins.ts';
@@ -14,7 +14,7 @@ import { publicNpmrc } from './stand-ins.ts';
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/tty'];
 
 /** Seatbelt judges each path as it is opened, so it needs no search for what a glob matches. */
-export async function encloseWithSeatbelt(request: EnclosureRequest): Promise<Enclosure> {
+export async function planSeatbeltLaunch(request: SandboxRequest): Promise<SandboxLaunch> {
   const { launch, runFolder, network } = request;
   let httpProxyPort: number | undefined;
   if (network) {

@@ -4,18 +4,18 @@ import { messageOf } from '../../lib/errors.ts';
 import { shortPath } from '../../lib/files/paths.ts';
 import type { ChildSandbox, Workspace } from '../../sdk/index.ts';
 import type { Boundary } from '../permissions/contract.ts';
-import { withHeldOutput } from '../processes/held-output.ts';
 import { findProgram } from '../processes/programs.ts';
 import { ownFolder } from '../processes/run-folder.ts';
 import type { Launch, SupervisedChild, Supervisor } from '../processes/supervisor.ts';
-import type { Enclosure, EnclosureRequest } from './contract.ts';
+import type { SandboxOptions } from './contract.ts';
 import { findCauses } from './failure-notes.ts';
 import { RuleMaker } from './file-rules.ts';
 import { outerGitDir } from './git-monitor/git-dirs.ts';
 import { GitDirMonitor, type Suspect } from './git-monitor/monitor.ts';
-import { encloseWithBubblewrap } from './linux.ts';
+import type { SandboxLaunch, SandboxRequest } from './launch.ts';
+import { planBubblewrapLaunch } from './linux.ts';
 import { NetworkAccess, type SharedNetwork } from './network/access.ts';
-import type { ProcessesOptions } from './options.ts';
+import { HostPortPoller } from './network/listening-ports.ts';
 import { methodAfter, type OverlayMethod } from './overlays.ts';
 import { commandScratch, pluginScratch } from './scratch.ts';
 import { announcing, whyNotUp, withoutInheritedFiles } from './startup.ts';
@@ -48,24 +48,30 @@ export interface ConfinedChild extends SupervisedChild {
 /** Starts a session's confined processes, each in a sandbox of its own. */
 export class Sandboxes {
   readonly monitor: GitDirMonitor;
-  readonly #options: ProcessesOptions;
+  readonly #options: SandboxOptions;
   readonly #workspace: Workspace;
   readonly #supervisor: Supervisor;
   readonly #rules: RuleMaker;
   readonly #network: SharedNetwork;
-  readonly #endings = new Set<Promise<void>>();
   readonly #allowedFolders = new Set<string>();
   readonly #outerGitDir = lazy(() => outerGitDir(this.#workspace.root));
   #overlayMethod: OverlayMethod | undefined = process.platform === 'linux' ? 'native' : undefined;
 
-  constructor(options: ProcessesOptions, supervisor: Supervisor) {
+  constructor(options: SandboxOptions, supervisor: Supervisor) {
     const { workspace, allowDomain, allowGitSsh, notify } = options;
     this.#options = options;
     this.#workspace = workspace;
     this.#supervisor = supervisor;
     this.#rules = new RuleMaker(workspace, notify);
-    this.#network = { workspace, supervisor, allowDomain, allowGitSsh, published: new Set() };
-    this.monitor = new GitDirMonitor(options, supervisor.keeper, () => {
+    this.#network = {
+      workspace,
+      supervisor,
+      allowDomain,
+      allowGitSsh,
+      published: new Set(),
+      hostPorts: new HostPortPoller(),
+    };
+    this.monitor = new GitDirMonitor(options, supervisor.cleanup, () => {
       const { writable, shared = [] } = this.#complete(options.boundary('workspace-write'), true);
       return { projects: writable, writable: [...writable, ...shared] };
     });
@@ -74,14 +80,13 @@ export class Sandboxes {
   /** A path can vanish between the plan and its mount, as sockets often do, so a failure gets a new plan. */
   async start(launch: Launch, policy: Policy): Promise<ConfinedChild> {
     for (let attempt = 1; ; attempt++) {
-      const releases: Parameters<EnclosureRequest['onEnd']>[0][] = [];
+      const releases: Parameters<SandboxRequest['onEnd']>[0][] = [];
       const releaseAll = async (): Promise<void> => {
         for (const release of releases.toReversed()) await release();
       };
       try {
         const child = await this.#attempt(launch, policy, (release) => releases.push(release));
-        const ended = child.exited.then(releaseAll).finally(() => this.#endings.delete(ended));
-        this.#endings.add(ended);
+        const ended = this.#supervisor.waitAtClose(child.exited.then(releaseAll));
         return { ...child, stop: () => child.stop().then(() => ended) };
       } catch (error) {
         await releaseAll();
@@ -90,21 +95,16 @@ export class Sandboxes {
     }
   }
 
-  /** Call it once the processes have been stopped. */
-  async close(): Promise<void> {
-    await Promise.all(this.#endings);
-  }
-
-  async #attempt(launch: Launch, policy: Policy, onEnd: EnclosureRequest['onEnd']): Promise<ConfinedChild> {
+  async #attempt(launch: Launch, policy: Policy, onEnd: SandboxRequest['onEnd']): Promise<ConfinedChild> {
     const isModels = policy.occupant !== 'plugin';
-    const [workspace, { keeper }] = [this.#workspace, this.#supervisor];
+    const [workspace, { cleanup }] = [this.#workspace, this.#supervisor];
     const first = this.#complete(policy.boundary(), isModels);
     const canWrite = first.writable.length > 0;
-    const { path: runFolder, remove } = ownFolder(workspace, keeper);
+    const { path: runFolder, remove } = ownFolder(workspace, cleanup);
     onEnd(remove);
     const scratch = isModels
-      ? commandScratch(first, workspace, keeper, this.#overlayMethod)
-      : pluginScratch(first, workspace, keeper);
+      ? commandScratch(first, workspace, cleanup, this.#overlayMethod)
+      : pluginScratch(first, workspace, cleanup);
     if (scratch.owned) onEnd(scratch.owned.remove);
     const boundary = (): Boundary => {
       const { shared = [], readable = [], ...rest } = this.#complete(policy.boundary(), isModels);
@@ -148,7 +148,7 @@ export class Sandboxes {
       onEnd,
     });
     const bash = findProgram('bash', this.#workspace) ?? '/bin/bash';
-    child = withHeldOutput(await this.#supervisor.start(withoutInheritedFiles(enclosure.launch, bash)));
+    child = await this.#supervisor.startBuffered(withoutInheritedFiles(enclosure.launch, bash));
     const problem = await whyNotUp(child, enclosure);
     if (problem !== undefined) {
       await child.stop();
@@ -209,10 +209,10 @@ export class Sandboxes {
     return [`The sandbox could not write in ${name}, which the user has now allowed. Run it again.`];
   }
 
-  async #enclose(request: EnclosureRequest): Promise<Enclosure> {
-    if (process.platform === 'darwin') return (await import('./macos.ts')).encloseWithSeatbelt(request);
+  async #enclose(request: SandboxRequest): Promise<SandboxLaunch> {
+    if (process.platform === 'darwin') return (await import('./macos.ts')).planSeatbeltLaunch(request);
     const bwrap = findProgram('bwrap', this.#workspace);
     if (!bwrap) throw new Error('bubblewrap is no longer installed.');
-    return encloseWithBubblewrap(bwrap, request);
+    return planBubblewrapLaunch(bwrap, request);
   }
 }

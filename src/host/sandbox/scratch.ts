@@ -2,15 +2,15 @@ import path from 'node:path';
 import { isInside } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import type { Boundary } from '../permissions/contract.ts';
-import type { Keeper } from '../processes/cleanup-process.ts';
+import type { CleanupProcess } from '../processes/cleanup-process.ts';
 import type { Environment } from '../processes/environment.ts';
 import { ownFolder, type OwnedFolder } from '../processes/run-folder.ts';
 import { openCacheHome, planCaches, takeLayers } from './caches.ts';
-import type { EnclosureRequest } from './contract.ts';
+import type { SandboxRequest } from './launch.ts';
 import type { OverlayMethod } from './overlays.ts';
 
 /** Where a sandbox keeps its temporary files and caches. */
-export interface Scratch extends Pick<EnclosureRequest, 'overlays'> {
+export interface Scratch extends Pick<SandboxRequest, 'overlays'> {
   writable: string[];
   env: Environment;
   /** To be removed when the sandbox has ended. */
@@ -21,27 +21,27 @@ function allIn(temp: string, workspace: Workspace): Environment {
   return { TMPDIR: temp, ...planCaches(workspace, [], path.join(temp, '.cache'), false).env };
 }
 
-export function pluginScratch({ writable }: Boundary, workspace: Workspace, keeper: Keeper): Scratch {
+export function pluginScratch({ writable }: Boundary, workspace: Workspace, cleanup: CleanupProcess): Scratch {
   if (writable.length === 0) return { writable: [], env: {} };
-  const owned = ownFolder(workspace, keeper);
+  const owned = ownFolder(workspace, cleanup);
   return { writable: [owned.path], env: allIn(owned.path, workspace), owned };
 }
 
 export function commandScratch(
   { writable, shared = [] }: Boundary,
   workspace: Workspace,
-  keeper: Keeper,
+  cleanup: CleanupProcess,
   method: OverlayMethod | undefined,
 ): Scratch {
   // Even a test run or a long `sort` needs temp files. Where nothing on disk can be written, they stay in memory.
   if (writable.length === 0)
     return { writable: [], env: process.platform === 'linux' ? allIn('/dev/shm', workspace) : {} };
-  const privateFolder = openCacheHome(workspace, keeper);
+  const privateFolder = openCacheHome(workspace, cleanup);
   // A home folder that lies in /tmp is not writable.
   const open = [...writable, ...shared.filter((folder) => !isInside(workspace.home, folder))];
   const { overlays: folders, env } = planCaches(workspace, open, privateFolder, method !== undefined);
   const scratch = { writable: [privateFolder], env: { TMPDIR: workspace.env.TMPDIR || '/tmp', ...env } };
   if (!method || folders.length === 0) return scratch;
-  const owned = takeLayers(workspace, keeper);
+  const owned = takeLayers(workspace, cleanup);
   return { ...scratch, overlays: { folders, method, layers: owned.path }, owned };
 }

@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import { messageOf } from '../../lib/errors.ts';
 import type { Child } from '../../sdk/index.ts';
 import type { Launch } from '../processes/supervisor.ts';
-import type { Enclosure } from './contract.ts';
+import type { SandboxLaunch } from './launch.ts';
 
 const START_TIMEOUT_MS = 30_000;
 
@@ -20,7 +20,7 @@ export function withoutInheritedFiles(launch: Launch, bash: string): Launch {
 }
 
 /** Waits until the sandbox is up, and its network with it. If it fails or stalls instead, resolves to why. */
-export async function whyNotUp(child: Child, enclosure: Enclosure): Promise<string | undefined> {
+export async function whyNotUp(child: Child, enclosure: SandboxLaunch): Promise<string | undefined> {
   const timer = setTimeout(() => void child.stop(), START_TIMEOUT_MS);
   try {
     let complaint = '';

@@ -1,7 +1,7 @@
 import type { Decision, HookedCall, JsonObject, PermissionLevel, ToolCall, ToolManifest } from '../../sdk/index.ts';
 import type { RegisteredTool } from '../plugin-host/contract.ts';
 import { summarizeCall } from './call-summary.ts';
-import type { SchedulerDependencies } from './dependencies.ts';
+import type { SchedulerDependencies } from './contract.ts';
 import { readInput } from './input.ts';
 import { respelled } from './spelling.ts';
 import { toolContext } from './tool-context.ts';
@@ -30,15 +30,15 @@ export async function check(
   signal: AbortSignal,
   mustAsk?: string,
 ): Promise<Checked | Refused> {
-  const tool = await deps.resolveTool(call.name, signal);
+  const tool = await deps.tools.resolve(call.name, signal);
   if (typeof tool === 'string') return { refusal: tool };
   const validation = await readInput(tool, call.input);
   if (!validation.ok) return { refusal: `Invalid input for ${call.name}: ${validation.problem}` };
   const input = withPathsRespelled(validation.input, tool.manifest, deps);
   // A deny rule may use either spelling of a path.
-  const asWritten = await deps.decide(tool.manifest, validation.input, mustAsk);
+  const asWritten = await deps.tools.decide(tool.manifest, validation.input, mustAsk);
   const isFinal = input === validation.input || asWritten.behavior === 'deny';
-  const decision = isFinal ? asWritten : await deps.decide(tool.manifest, input, mustAsk);
+  const decision = isFinal ? asWritten : await deps.tools.decide(tool.manifest, input, mustAsk);
   if (decision.behavior === 'deny') return { refusal: `Permission denied. ${decision.reason}`, denied: true };
   return { call, tool, input, confinement: decision.confinement, decision };
 }
@@ -47,7 +47,7 @@ export async function check(
 function withPathsRespelled(input: JsonObject, { access }: ToolManifest, deps: SchedulerDependencies): JsonObject {
   for (const field of [...(access?.reads ?? []), ...(access?.writes ?? [])]) {
     const written = input[field];
-    const onDisk = typeof written === 'string' ? respelled(written, deps.place) : written;
+    const onDisk = typeof written === 'string' ? respelled(written, deps.workspace) : written;
     if (onDisk !== written) input = { ...input, [field]: onDisk };
   }
   return input;

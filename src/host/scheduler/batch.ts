@@ -1,21 +1,20 @@
 import { messageOf } from '../../lib/errors.ts';
 import type { ToolCall } from '../../sdk/index.ts';
-import type { CallOutcome, CallRecorder, ToolRound } from '../model/contract.ts';
 import { admit, check, type Admitted, type Refused } from './admission.ts';
 import { summarizeCall } from './call-summary.ts';
-import type { SchedulerDependencies } from './dependencies.ts';
+import type { CallOutcome, CallRecorder, SchedulerDependencies } from './contract.ts';
 import { concludeRefusal, concludeRun } from './outcome.ts';
-import { Runner, type Ran } from './runner.ts';
+import { Runner, type RunResult } from './runner.ts';
 
 const INTERRUPTED = 'Interrupted by the user before it ran.';
 
 interface Running {
   admitted: Admitted;
-  ran: Promise<Ran>;
+  result: Promise<RunResult>;
 }
 
 /** Schedules the calls of one reply: safe ones side by side, and each other one alone, in order. */
-export class Round implements ToolRound {
+export class ToolCallBatch {
   readonly #deps: SchedulerDependencies;
   readonly #turn: AbortSignal;
   readonly #controller = new AbortController();
@@ -37,11 +36,13 @@ export class Round implements ToolRound {
     if (turn.aborted) this.drop();
   }
 
+  /** Stops what started early, and forgets it. */
   readonly drop = (): void => {
     this.#turn.removeEventListener('abort', this.drop);
     this.#controller.abort();
   };
 
+  /** The reply still streams, and this call is complete. A harmless one may start. */
   offer(call: ToolCall): void {
     if (!this.#isLocalRead(call) || this.#deps.hasGuards()) this.#canStartEarly = undefined;
     const running = this.#canStartEarly?.then(async (canStart) => {
@@ -49,13 +50,14 @@ export class Round implements ToolRound {
         ? await check(call, this.#deps, this.#controller.signal).catch(() => undefined)
         : undefined;
       if (checked === undefined || 'refusal' in checked || checked.decision.behavior === 'ask') return undefined;
-      return { admitted: checked, ran: this.#runner.run(checked) };
+      return { admitted: checked, result: this.#runner.run(checked) };
     });
     if (running === undefined) return;
     this.#early.set(call.id, running);
     this.#canStartEarly = running.then((started) => started !== undefined);
   }
 
+  /** Runs the calls, or with `refusal` gives each that error instead. Either way, each ends exactly once. */
   async settle(calls: readonly ToolCall[], recorder: CallRecorder, refusal?: string): Promise<CallOutcome[]> {
     this.#refusal = refusal;
     if (refusal !== undefined) this.drop();
@@ -80,7 +82,7 @@ export class Round implements ToolRound {
 
   /** Resolves once the call is running or refused, so that questions come one at a time and in order. */
   async #begin(call: ToolCall, recorder: CallRecorder): Promise<{ outcome: Promise<CallOutcome> }> {
-    const summary = summarizeCall(call.input, this.#deps.findTool(call.name)?.manifest);
+    const summary = summarizeCall(call.input, this.#deps.tools.find(call.name)?.manifest);
     this.#announced.add(call.id);
     this.#deps.emit({ type: 'tool_start', call, summary });
     const early = this.#refusal === undefined ? await this.#early.get(call.id) : undefined;
@@ -97,14 +99,14 @@ export class Round implements ToolRound {
     if (signal.aborted) return { refusal: INTERRUPTED };
     if ('refusal' in admitted) return admitted;
     if (!this.#isLocalRead(call)) recorder.starting(call);
-    return { admitted, ran: this.#runner.run(admitted) };
+    return { admitted, result: this.#runner.run(admitted) };
   }
 
   async #end(call: ToolCall, summary: string, begun: Running | Refused, recorder: CallRecorder): Promise<CallOutcome> {
     const conclusion = 'refusal' in begun ? concludeRefusal(call, begun, this.#deps) : await this.#conclude(begun);
     const outcome = { ...conclusion, summary };
     if (outcome.halt !== undefined) this.#refusal ??= `Cancelled, because a hook ended the turn: ${outcome.halt}`;
-    if (outcome.result.isError && !this.#turn.aborted && this.#deps.findTool(call.name)?.manifest.cancelsSiblings) {
+    if (outcome.result.isError && !this.#turn.aborted && this.#deps.tools.find(call.name)?.manifest.cancelsSiblings) {
       this.#refusal ??= `Cancelled, because the ${call.name} call before it in this reply failed.`;
     }
     this.#announced.delete(call.id);
@@ -114,14 +116,14 @@ export class Round implements ToolRound {
   }
 
   async #conclude(running: Running): Promise<Omit<CallOutcome, 'summary'>> {
-    const ran = await running.ran;
-    if (ran.output.cancelsRest !== undefined) this.#refusal ??= `Cancelled, because ${ran.output.cancelsRest}`;
-    return concludeRun(running.admitted, ran, this.#deps, this.#controller.signal);
+    const result = await running.result;
+    if (result.output.cancelsRest !== undefined) this.#refusal ??= `Cancelled, because ${result.output.cancelsRest}`;
+    return concludeRun(running.admitted, result, this.#deps, this.#controller.signal);
   }
 
   /** Whether running the call and dropping its result would leave no trace. */
   #isLocalRead({ name }: ToolCall): boolean {
-    const tool = this.#deps.findTool(name)?.manifest;
+    const tool = this.#deps.tools.find(name)?.manifest;
     if (tool === undefined || tool.inHost || tool.access?.url !== undefined || tool.domains?.length) return false;
     return tool.concurrencySafe === true && tool.requiredPermission === 'read-only';
   }
@@ -129,7 +131,7 @@ export class Round implements ToolRound {
 
 /** Whether a call may run beside others. */
 export function isSafe({ name, input }: ToolCall, deps: SchedulerDependencies): boolean {
-  const manifest = deps.findTool(name)?.manifest;
+  const manifest = deps.tools.find(name)?.manifest;
   if (manifest?.concurrencySafe !== true) return false;
   const agentField = manifest.access?.agent;
   return agentField === undefined || deps.isReadOnlyAgent(input[agentField]);

@@ -1,11 +1,10 @@
 import { isObject } from '../../lib/json.ts';
 import { joinTexts } from '../../lib/text/strings.ts';
 import { textOf, type ContentBlock, type ToolCall, type ToolOutput, type View } from '../../sdk/index.ts';
-import type { CallOutcome } from '../model/contract.ts';
 import { hookedCall, type Admitted, type Refused } from './admission.ts';
-import type { SchedulerDependencies } from './dependencies.ts';
+import type { CallOutcome, SchedulerDependencies } from './contract.ts';
 import { boundText } from './masked-output.ts';
-import type { Ran } from './runner.ts';
+import type { RunResult } from './runner.ts';
 
 const VIEW_TYPES = new Set<unknown>(['text', 'markdown', 'diff', 'list', 'table', 'meter'] satisfies View['type'][]);
 
@@ -14,7 +13,7 @@ type Conclusion = Omit<CallOutcome, 'summary'>;
 /** Everything that comes after a run: PostToolUse hooks, masks for its secrets, and the bound on its output. */
 export async function concludeRun(
   admitted: Admitted,
-  { output, durationMs }: Ran,
+  { output, durationMs }: RunResult,
   deps: SchedulerDependencies,
   signal: AbortSignal,
 ): Promise<Conclusion> {

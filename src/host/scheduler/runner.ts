@@ -5,7 +5,7 @@ import { messageOf } from '../../lib/errors.ts';
 import type { ToolContext, ToolOutput } from '../../sdk/index.ts';
 import type { CallContext, RegisteredTool } from '../plugin-host/contract.ts';
 import { authorize, type Admitted } from './admission.ts';
-import type { SchedulerDependencies } from './dependencies.ts';
+import type { SchedulerDependencies } from './contract.ts';
 import { toolContext } from './tool-context.ts';
 
 const MAX_AT_ONCE = 10;
@@ -15,7 +15,7 @@ const GRACE_MS = 3000;
 
 type Work<T> = (context: CallContext<ToolContext>) => Promise<T>;
 
-export interface Ran {
+export interface RunResult {
   output: ToolOutput;
   durationMs: number;
 }
@@ -35,7 +35,7 @@ export class Runner {
   }
 
   /** Never rejects: a failure is an error output. */
-  run(admitted: Admitted): Promise<Ran> {
+  run(admitted: Admitted): Promise<RunResult> {
     return this.#limit(async () => {
       const startedAt = Date.now();
       const output = await this.#dispatch(admitted).catch((error: unknown) => ({

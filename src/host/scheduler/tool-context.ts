@@ -1,6 +1,6 @@
 import type { PermissionLevel, ToolCall, ToolContext } from '../../sdk/index.ts';
 import type { CallContext, RegisteredTool } from '../plugin-host/contract.ts';
-import type { SchedulerDependencies } from './dependencies.ts';
+import type { SchedulerDependencies } from './contract.ts';
 
 export function toolContext(
   { call, tool, confinement }: { call: ToolCall; tool: RegisteredTool; confinement: PermissionLevel },

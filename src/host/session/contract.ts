@@ -1,16 +1,16 @@
 import type {
+  Approval,
+  ApprovalRequest,
   CommandOutput,
   ContentBlock,
   Host,
   JsonObject,
   Plugin,
+  Question,
   SessionEvent,
   SettingsInput,
   Tool,
 } from '../../sdk/index.ts';
-import type { PermissionPrompter } from '../model/contract.ts';
-
-export type { PermissionPrompter };
 
 export interface SessionOptions extends Partial<PermissionPrompter> {
   /** The process's own by default, as is `env`. */
@@ -68,4 +68,9 @@ export interface Session {
   /** Reports the events that happen outside a turn, starting with those since the session opened. */
   subscribe(listener: (event: SessionEvent) => void): () => void;
   close(): Promise<void>;
+}
+
+export interface PermissionPrompter {
+  approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval>;
+  ask?(question: Question, signal: AbortSignal): Promise<string[] | undefined>;
 }

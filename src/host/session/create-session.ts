@@ -1,136 +1,99 @@
-import type { SessionSummary, Workspace } from '../../sdk/index.ts';
-import { BUILT_IN_AGENTS } from '../agent/agent-types.ts';
-import { StructuredOutput } from '../agent/structured-output.ts';
-import type { Config } from '../config/contract.ts';
-import { loadConfig } from '../config/index.ts';
-import { findWorkspace } from '../config/workspace.ts';
-import { ConversationStore } from '../history/store.ts';
-import { createModelClient } from '../model/index.ts';
-import { createPermissions } from '../permissions/index.ts';
-import type { RegistryServices } from '../plugin-host/contract.ts';
-import { ExpectedTools } from '../plugin-host/expected-tools.ts';
-import { createRegistry } from '../plugin-host/index.ts';
-import type { ProcessesOptions } from '../sandbox/options.ts';
-import { Secrets } from '../secrets/index.ts';
-import { createProcesses } from '../shell/index.ts';
-import { createCheckpoints } from '../undo/index.ts';
-import { createWriteTracker } from '../watched-files/index.ts';
-import { Choices } from './choices.ts';
-import type { Session, SessionOptions } from './contract.ts';
-import { createDomainGate } from './domain-gate.ts';
+import { nearest } from '../../lib/text/nearest.ts';
+import type { Plugin, SessionEvent, ToolManifest } from '../../sdk/index.ts';
+import { missingCredentials } from '../model/index.ts';
+import { AgentContext } from './agent-context.ts';
+import { isNamedIn, mainAgentLimits } from './agent-limits.ts';
+import type { Prompt, Session, SessionOptions } from './contract.ts';
 import { refuseUnknownOptions } from './known-options.ts';
-import { Outbox } from './outbox.ts';
-import { Person } from './person.ts';
-import { sandboxQuestions } from './sandbox-questions.ts';
-import type { Services, SessionState } from './services.ts';
-import { startSession } from './session.ts';
+import { openProject } from './project.ts';
+import { PromptHandler } from './prompt-handler.ts';
+import { createServices, type Services } from './services.ts';
+import { runSlashCommand } from './slash-command.ts';
+import type { TurnWork } from './turn.ts';
 
-/** Opens a session. This is the one place where the implementations are wired together. */
+/** Opens the project, starts the plugins, and returns the session that front ends drive. */
 export async function createSession(options: SessionOptions = {}): Promise<Session> {
   refuseUnknownOptions(options);
   const { workspace, config } = await openProject(options);
-  const outbox = new Outbox();
-  const { notify, warn } = outbox;
-  const secrets = new Secrets({ workspace, settings: config, shellCwd: () => processes.shell.cwd() });
-  const store = new ConversationStore(workspace, secrets, warn);
-  const state: SessionState = {
-    conversation: options.resume === undefined ? store.create() : await store.open(options.resume, options.fork),
-    pendingStart: options.resume === undefined ? 'startup' : 'resume',
-    turn: undefined,
-    agentTypes: [...BUILT_IN_AGENTS],
-    learnedWindows: new Map(),
-  };
-  const domainGate = createDomainGate(() => services);
-  const questions = sandboxQuestions(() => services);
-  const { permissions, processes } = createConfinement(workspace, config, { ...questions, ...domainGate, notify });
-  const writes = createWriteTracker({
-    workspace,
-    config,
-    boundary: () => permissions.boundary('workspace-write'),
-    isReadOnly: () => services.choices.mode === 'read-only',
-    interactive: options.interactive === true,
-    notify,
-  });
-  const services: Services = {
-    options,
-    workspace,
-    config,
-    permissions,
-    processes,
-    registry: createRegistry({ workspace, config, permissions, processes, writes }),
-    client: createModelClient({ workspace, settings: config }),
-    checkpoints: createCheckpoints({
-      workspace,
-      boundary: () => permissions.boundary('workspace-write'),
-      shellCwd: () => processes.shell.cwd(),
-      conversationId: () => state.conversation.header.id,
-      notify,
-    }),
-    secrets,
-    writes,
-    store,
-    outbox,
-    person: new Person(options, config, warn),
-    choices: new Choices(config, () => state.conversation, options.settings?.model),
-    expectedTools: new ExpectedTools(),
-    structuredOutput: options.outputSchema && new StructuredOutput(options.outputSchema),
-    state,
-  };
-  return startSession(services);
-}
+  const services = await createServices(options, workspace, config);
+  const { pluginHost, turns, events } = services;
+  const agent = new AgentContext(services, mainAgentLimits(services));
+  const { sessionHooks } = agent;
+  const handler = new PromptHandler(agent);
+  const lifetime = new AbortController();
+  services.prompter.onApproval((request, signal) => sessionHooks.announceApproval(request, signal));
+  let closing: Promise<void> | undefined;
 
-/** Lends what managing plugins needs. It opens no session, so no hook or MCP server starts. */
-export async function withPluginServices<T>(
-  options: SessionOptions,
-  use: (services: RegistryServices) => Promise<T>,
-): Promise<T> {
-  const { workspace, config } = await openProject(options);
-  const confinement = createConfinement(workspace, config, {
-    allowDomain: async () => false,
-    allowGitSsh: async () => false,
-    allowFolder: async () => false,
-    ask: async () => undefined,
-    canAsk: () => false,
-    notify: () => {},
-  });
-  try {
-    return await use({ workspace, config, ...confinement });
-  } finally {
-    await confinement.processes.close();
+  function runTurn(work: TurnWork, signal: AbortSignal | undefined): AsyncGenerator<SessionEvent, void> {
+    return turns.run((turn) => {
+      sessionHooks.stopIdleTimer();
+      return work(turn).finally(() => sessionHooks.startIdleTimer(lifetime.signal));
+    }, signal);
   }
+
+  async function close(): Promise<void> {
+    lifetime.abort();
+    await turns.close();
+    await sessionHooks.end('exit');
+    services.client.close();
+    await Promise.allSettled([pluginHost.close(), services.checkpoints.close()]);
+    await services.processes.close();
+    await services.watchedFiles.close();
+    services.activeConversation.current.close();
+  }
+
+  try {
+    await pluginHost.start(agent.host);
+    registerOwnPlugins(services);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  const tools = agent.host.tools.list();
+  const warnings = [
+    ...config.notices(),
+    ...services.permissions.deadRules(tools),
+    ...unknownToolNames(options.onlyTools ?? [], tools),
+  ];
+  for (const text of warnings) events.warn(text);
+  config.markReviewed();
+  if (options.interactive) {
+    const missing = missingCredentials(workspace, config);
+    if (missing !== undefined) events.warn(missing);
+    // With a trust question still to come, the hooks wait for the first prompt.
+    if (config.trust().pending.length === 0) void sessionHooks.start(lifetime.signal);
+  }
+
+  return {
+    host: agent.host,
+    prompt: (prompt, signal) => runTurn((turn) => handler.runPrompt(toPrompt(prompt), turn), signal),
+    shell: (command, signal) => runTurn((turn) => handler.runShellLine(command, turn), signal),
+    runCommand: (text, signal) => runSlashCommand(agent, text, signal),
+    steer: (prompt) => handler.steer(toPrompt(prompt)),
+    takeSteering: () => handler.takeSteering(),
+    subscribe: events.subscribe,
+    close: () => (closing ??= close()),
+  };
 }
 
-/** A project's conversations, newest first. It opens no session, so it runs nothing of the project's. */
-export function listConversations(options: Pick<SessionOptions, 'cwd' | 'env'>, limit?: number): SessionSummary[] {
-  const workspace = workspaceOf(options);
-  const secrets = new Secrets({ workspace, settings: { get: () => ({}) } });
-  return new ConversationStore(workspace, secrets, () => {}).list(limit);
+function toPrompt(prompt: string | Prompt): Prompt {
+  return typeof prompt === 'string' ? { text: prompt } : prompt;
 }
 
-function workspaceOf({ cwd = process.cwd(), env = { ...process.env } }: SessionOptions): Workspace {
-  return findWorkspace(cwd, env);
+/** The caller asked for these by name, so one that cannot load is an error rather than a warning. */
+function registerOwnPlugins({ options: { tools, plugins = [] }, structuredOutput, pluginHost }: Services): void {
+  const own: Plugin[] = [...plugins];
+  if (tools !== undefined) own.push({ name: 'custom', tools });
+  if (structuredOutput !== undefined) own.push(structuredOutput.plugin);
+  const problems = own.flatMap((plugin) => pluginHost.api.register(plugin));
+  if (problems.length > 0) throw new Error(problems.join('\n'));
 }
 
-/** The workspace and its settings, whose `env` is part of the workspace's. */
-export async function openProject(options: SessionOptions): Promise<{ workspace: Workspace; config: Config }> {
-  const { settings: overrides, trust: trustOnce, interactive, mcpConfigs, strictMcpConfig } = options;
-  const workspace = workspaceOf(options);
-  const config = await loadConfig({ workspace, overrides, trustOnce, interactive, mcpConfigs, strictMcpConfig });
-  return { workspace: { ...workspace, env: { ...workspace.env, ...config.get().env } }, config };
-}
-
-/** Each needs the other: the sandbox is built from the rules, and the rules depend on whether there is one. */
-function createConfinement(
-  workspace: Workspace,
-  config: Config,
-  person: Omit<ProcessesOptions, 'workspace' | 'settings' | 'boundary'>,
-): Pick<Services, 'permissions' | 'processes'> {
-  const permissions = createPermissions({
-    workspace,
-    config,
-    shellCwd: () => processes.shell.cwd(),
-    isSandboxed: async () => (await processes.shell.sandbox()).available,
+function unknownToolNames(names: string[], tools: ToolManifest[]): string[] {
+  const known = tools.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
+  const unknown = names.filter((name) => !name.startsWith('mcp__') && !tools.some((tool) => isNamedIn([name], tool)));
+  return unknown.map((name) => {
+    const guess = nearest(name, known);
+    return `--tools names ${name}, which is not a tool.${guess === undefined ? '' : ` Did you mean ${guess}?`}`;
   });
-  const processes = createProcesses({ workspace, settings: config, boundary: permissions.boundary, ...person });
-  return { permissions, processes };
 }

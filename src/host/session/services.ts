@@ -1,51 +1,100 @@
-import type { AgentType, Workspace } from '../../sdk/index.ts';
-import type { Meter } from '../agent/meter.ts';
-import type { StructuredOutput } from '../agent/structured-output.ts';
+import type { Workspace } from '../../sdk/index.ts';
+import { AgentTypes } from '../agent/agent-types.ts';
+import { StructuredOutput } from '../agent/structured-output.ts';
 import type { Config } from '../config/contract.ts';
-import type { Conversation } from '../history/conversation.ts';
-import type { ConversationStore } from '../history/store.ts';
+import { ActiveConversation } from '../history/active-conversation.ts';
+import { ConversationStore } from '../history/store.ts';
 import type { ModelClient } from '../model/contract.ts';
-import type { Permissions } from '../permissions/contract.ts';
-import type { Registry } from '../plugin-host/contract.ts';
-import type { ExpectedTools } from '../plugin-host/expected-tools.ts';
-import type { Processes } from '../sandbox/options.ts';
-import type { Secrets } from '../secrets/index.ts';
-import type { Checkpoints } from '../undo/contract.ts';
-import type { WriteTracker } from '../watched-files/contract.ts';
-import type { Choices } from './choices.ts';
+import { createModelClient } from '../model/index.ts';
+import type { Boundary } from '../permissions/contract.ts';
+import { createPermissions } from '../permissions/index.ts';
+import type { ApiServices } from '../plugin-api/context.ts';
+import { createPluginHost } from '../plugin-host/index.ts';
+import { createProcesses } from '../processes/index.ts';
+import type { SandboxOptions, SandboxPrompts } from '../sandbox/contract.ts';
+import { createSandbox, type Sandbox } from '../sandbox/index.ts';
+import { Secrets } from '../secrets/index.ts';
+import { createShell } from '../shell/index.ts';
+import { createCheckpoints } from '../undo/index.ts';
+import { createWatchedFiles, type WatchedFiles } from '../watched-files/index.ts';
 import type { SessionOptions } from './contract.ts';
-import type { Outbox } from './outbox.ts';
-import type { Person } from './person.ts';
+import { EventBus } from './events.ts';
+import { SessionOverrides } from './overrides.ts';
+import { sandboxPrompts } from './sandbox-prompts.ts';
+import { TurnRunner } from './turn.ts';
+import { UserPrompter } from './user-prompter.ts';
 
-/** What changes as a session goes on. */
-export interface SessionState {
-  conversation: Conversation;
-  /** Why the SessionStart hooks are due, if they are. */
-  pendingStart: 'startup' | 'resume' | 'clear' | undefined;
-  /** What holds for the running turn alone. */
-  turn: { meter: Meter; signal: AbortSignal; readOnly?: boolean; model?: string } | undefined;
-  agentTypes: AgentType[];
-  /** The windows that servers have shown to be smaller than the model table says. */
-  learnedWindows: Map<string, number>;
+/** What a session's main agent and its subagents share. Each part keeps its own state, and none is ever replaced. */
+export interface Services extends ApiServices {
+  readonly options: SessionOptions;
+  readonly events: EventBus;
+  readonly overrides: SessionOverrides;
+  readonly prompter: UserPrompter;
+  readonly turns: TurnRunner;
+  readonly client: ModelClient;
+  readonly sandbox: Sandbox;
+  readonly watchedFiles: WatchedFiles;
+  readonly structuredOutput: StructuredOutput | undefined;
 }
 
-/** What a session's main agent and its subagents share. */
-export interface Services {
-  options: SessionOptions;
-  workspace: Workspace;
-  config: Config;
-  permissions: Permissions;
-  processes: Processes;
-  registry: Registry;
-  client: ModelClient;
-  checkpoints: Checkpoints;
-  secrets: Secrets;
-  writes: WriteTracker;
-  store: ConversationStore;
-  outbox: Outbox;
-  person: Person;
-  choices: Choices;
-  expectedTools: ExpectedTools;
-  structuredOutput: StructuredOutput | undefined;
-  state: SessionState;
+/** The one place where the implementations are wired together. */
+export async function createServices(options: SessionOptions, workspace: Workspace, config: Config): Promise<Services> {
+  const interactive = options.interactive === true;
+  const events = new EventBus();
+  const { notify, warn } = events;
+  const prompts = sandboxPrompts(() => services);
+  const execution = createExecution(workspace, config, { ...prompts, notify });
+  const { permissions, shell } = execution;
+  const boundary = (): Boundary => permissions.boundary('workspace-write');
+  const secrets = new Secrets({ workspace, settings: config, shellCwd: shell.cwd });
+  const store = new ConversationStore(workspace, secrets, warn);
+  const activeConversation =
+    options.resume === undefined
+      ? new ActiveConversation(store.create(), 'startup')
+      : new ActiveConversation(await store.open(options.resume, options.fork), 'resume');
+  const conversationId = (): string => activeConversation.current.header.id;
+  const overrides = new SessionOverrides(config, activeConversation, options.settings?.model);
+  const isReadOnly = (): boolean => overrides.mode === 'read-only';
+  const watchedFiles = createWatchedFiles({ workspace, config, boundary, isReadOnly, interactive, notify });
+  const services: Services = {
+    ...execution,
+    options,
+    interactive,
+    workspace,
+    config,
+    events,
+    secrets,
+    store,
+    activeConversation,
+    overrides,
+    watchedFiles,
+    readGit: async (args) => (await import('../git/read-git.ts')).readGit(workspace, args),
+    pluginHost: createPluginHost({ ...execution, workspace, config, watchedFiles }),
+    client: createModelClient({ workspace, settings: config }),
+    checkpoints: createCheckpoints({ workspace, boundary, shellCwd: shell.cwd, conversationId, notify }),
+    prompter: new UserPrompter(options, config, warn),
+    turns: new TurnRunner({ limits: options, events, permissions, watchedFiles }),
+    agentTypes: new AgentTypes(),
+    structuredOutput: options.outputSchema && new StructuredOutput(options.outputSchema),
+  };
+  return services;
+}
+
+/** What runs programs. The sandbox is built from the permission rules, and the rules ask whether there is one. */
+export function createExecution(
+  workspace: Workspace,
+  config: Config,
+  user: SandboxPrompts & Pick<SandboxOptions, 'notify'>,
+): Pick<Services, 'permissions' | 'processes' | 'sandbox' | 'shell'> {
+  const permissions = createPermissions({
+    workspace,
+    config,
+    shellCwd: () => shell.cwd(),
+    isSandboxed: async () => (await sandbox.status()).available,
+  });
+  const { boundary } = permissions;
+  const processes = createProcesses(workspace);
+  const sandbox = createSandbox({ ...user, workspace, settings: config, boundary }, processes);
+  const shell = createShell({ workspace, processes, sandbox, boundary });
+  return { permissions, processes, sandbox, shell };
 }

@@ -1,28 +1,28 @@
 import { statOf } from '../../lib/files/paths.ts';
 import { nearest } from '../../lib/text/nearest.ts';
 import type { CommandOutput } from '../../sdk/index.ts';
-import type { Runtime } from './runtime.ts';
+import type { AgentContext } from './agent-context.ts';
 
 /** An unknown name of any other shape is more likely a file or a pattern than a typo. */
 const PLAIN_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_:-]*$/u;
 
 /** Runs the slash command that `text` holds. Resolves to undefined if it is an ordinary prompt, as one that starts with a path is. */
 export async function runSlashCommand(
-  runtime: Runtime,
+  agent: AgentContext,
   text: string,
   signal: AbortSignal,
 ): Promise<CommandOutput | undefined> {
   if (!text.trimStart().startsWith('/')) return undefined;
   const [, name, line = ''] = /^\s*\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
   if (name === undefined) return undefined;
-  const { registry, expectedTools, choices, secrets } = runtime.services;
-  if (registry.findCommand(name) === undefined) await expectedTools.waitFor(name, signal);
-  const command = registry.findCommand(name) ?? registry.findCommand(name.toLowerCase());
+  const { pluginHost, overrides, secrets } = agent.services;
+  if (pluginHost.findCommand(name) === undefined) await pluginHost.expectedTools.waitFor(name, signal);
+  const command = pluginHost.findCommand(name) ?? pluginHost.findCommand(name.toLowerCase());
   if (command === undefined) {
     if (!PLAIN_NAME.test(name) || statOf(`/${name}`) !== undefined) return undefined;
     const guess = nearest(
       name.toLowerCase(),
-      registry.commands().map(({ manifest }) => manifest.name),
+      pluginHost.commands().map(({ manifest }) => manifest.name),
     );
     throw new Error(
       `There is no command /${name}. ${guess === undefined ? '/help lists them.' : `Did you mean /${guess}?`}`,
@@ -30,10 +30,10 @@ export async function runSlashCommand(
   }
   // Typing a command is the approval that any other mode would ask for.
   const { requiredPermission, plugin } = command.manifest;
-  if (choices.mode === 'read-only' && requiredPermission !== 'read-only') {
+  if (overrides.mode === 'read-only' && requiredPermission !== 'read-only') {
     throw new Error(`/${name} needs ${requiredPermission}, and the mode is read-only. Change it with /permissions.`);
   }
-  const output = await command.run(line.trim(), runtime.contextFor(plugin, signal));
+  const output = await command.run(line.trim(), agent.contextFor(plugin, signal));
   if (output.prompt === undefined) return output;
   secrets.expectChanges();
   return { ...output, prompt: secrets.mask(output.prompt, line) };

@@ -1,49 +1,40 @@
 import { messageOf } from '../../lib/errors.ts';
-import type { AgentTask, AgentType, Host } from '../../sdk/index.ts';
-import { findAgentType } from '../agent/agent-types.ts';
-import { runLoop } from '../agent/loop.ts';
+import type { AgentTask, AgentType } from '../../sdk/index.ts';
+import { runLoop, type LoopOptions } from '../agent/loop.ts';
 import { LimitError } from '../agent/meter.ts';
 import type { Conversation } from '../history/conversation.ts';
-import { relay } from './relay.ts';
-import { Runtime } from './runtime.ts';
-import { isNamedIn, type Scope } from './scope.ts';
+import type { AgentContext } from './agent-context.ts';
+import { isNamedIn, type AgentLimits } from './agent-limits.ts';
 
 const MAX_DEPTH = 2;
 const MAX_SUBAGENTS_A_PROMPT = 50;
-/** These act for the whole session. */
-const MAIN_AGENT_ONLY = ['ExitPlanMode', 'StructuredOutput'];
 
 /** Runs the same loop on a conversation of its own. Its events, questions and cost go to the parent. */
 export async function runSubagent(
-  parent: Runtime,
+  parent: AgentContext,
   task: AgentTask,
-  createHost: (runtime: Runtime) => Host,
+  createAgent: (limits: AgentLimits) => AgentContext,
 ): Promise<string> {
-  const { services } = parent;
-  const { state, store } = services;
-  const type = findAgentType(state.agentTypes, task.type);
+  const { agentTypes, store, activeConversation } = parent.services;
+  const type = agentTypes.find(task.type);
   if (type === undefined) {
-    throw new Error(
-      `There is no agent type "${task.type}". Use ${state.agentTypes.map(({ name }) => name).join(', ')}.`,
-    );
+    const names = agentTypes.list().map(({ name }) => name);
+    throw new Error(`There is no agent type "${task.type}". Use ${names.join(', ')}.`);
   }
-  if (parent.scope.depth >= MAX_DEPTH || ++parent.meter.subagents > MAX_SUBAGENTS_A_PROMPT) {
+  if (parent.limits.depth >= MAX_DEPTH || parent.meter.countSubagent() > MAX_SUBAGENTS_A_PROMPT) {
     throw new Error(
       `The limit is ${MAX_SUBAGENTS_A_PROMPT} subagents a prompt, ${MAX_DEPTH} deep. Do this part yourself.`,
     );
   }
 
-  const main = state.conversation;
-  const conversation = store.create(main);
-  const runtime = new Runtime(services, subagentScope(parent.scope, type, task, conversation), createHost);
-  const agent = runtime.agent({
-    beforeStop: (lastText, continuing) =>
-      runtime.fireHooks('SubagentStop', { lastText, continuing, agentType: type.name }, task.signal),
-  });
+  const conversation = store.create(activeConversation.current);
+  const agent = createAgent(subagentLimits(parent.limits, type, task, conversation));
+  const beforeStop: LoopOptions['beforeStop'] = (lastText, continuing) =>
+    agent.fireHooks('SubagentStop', { lastText, continuing, agentType: type.name }, task.signal);
   try {
-    await agent.brief();
+    await agent.systemPrompt.update();
     conversation.record({ type: 'prompt', text: task.prompt, blocks: [] });
-    return (await relay(runLoop(agent, task.signal), runtime.scope.emit)).text;
+    return (await runLoop(agent, { beforeStop }, task.signal)).text;
   } catch (error) {
     if (error instanceof LimitError) throw error;
     throw new Error(`The subagent ended without a report, and any changes that it made remain. ${messageOf(error)}`, {
@@ -54,28 +45,38 @@ export async function runSubagent(
   }
 }
 
-function subagentScope(parent: Scope, type: AgentType, task: AgentTask, conversation: Conversation): Scope {
+function subagentLimits(
+  parent: AgentLimits,
+  type: AgentType,
+  task: AgentTask,
+  conversation: Conversation,
+): AgentLimits {
   const depth = parent.depth + 1;
   const model = [task.model, type.model].find((name) => name !== undefined && name !== 'inherit') ?? parent.model();
-  const withheld = [...MAIN_AGENT_ONLY, ...(type.disallowedTools ?? [])];
+  const meter = parent.meter();
   return {
+    depth,
+    type,
+    events: {
+      emit: (event) => parent.events.emit({ parentCallId: task.callId, ...event }),
+      // Its progress is only glanced at, so it does not wait to be shown.
+      drained: () => undefined,
+    },
     conversation: () => conversation,
     model: () => model,
+    meter: () => meter,
     isReadOnly: () => type.readOnly === true || parent.isReadOnly(),
     allows(tool) {
-      if (!parent.allows(tool) || isNamedIn(withheld, tool)) return false;
+      if (!parent.allows(tool) || tool.mainAgentOnly || isNamedIn(type.disallowedTools ?? [], tool)) return false;
       if (tool.access?.agent !== undefined && depth >= MAX_DEPTH) return false;
       if (type.readOnly && tool.access?.writes !== undefined) return false;
       return type.tools === undefined || isNamedIn(type.tools, tool);
     },
-    limitsOn(tool) {
+    rulesFor(tool) {
       const entries = type.tools?.filter((entry) => isNamedIn([entry], tool)) ?? [];
       // `Agent(a, b)` lists types, and is not a rule.
       const isLimited = entries.length > 0 && entries.every((entry) => entry.includes('(')) && !tool.access?.agent;
-      return isLimited ? [...parent.limitsOn(tool), entries] : parent.limitsOn(tool);
+      return isLimited ? [...parent.rulesFor(tool), entries] : parent.rulesFor(tool);
     },
-    emit: (event) => parent.emit({ parentCallId: task.callId, ...event }),
-    depth,
-    type,
   };
 }

@@ -1,106 +1,127 @@
 import { messageOf } from '../../lib/errors.ts';
-import type { SessionEvent, TurnEnd, WatchedFileChange } from '../../sdk/index.ts';
+import type { CommandOutput, SessionEvent, TurnEnd, WatchedFileChange } from '../../sdk/index.ts';
 import { RefusalError } from '../agent/loop.ts';
-import { LimitError, Meter } from '../agent/meter.ts';
-import { Channel } from './channel.ts';
-import { relay } from './relay.ts';
-import type { Services } from './services.ts';
+import { LimitError, Meter, type SpendingLimits } from '../agent/meter.ts';
+import type { Permissions } from '../permissions/contract.ts';
+import type { WatchedFiles } from '../watched-files/index.ts';
+import type { EventBus } from './events.ts';
 
-export type Ending = Pick<TurnEnd, 'reason' | 'text' | 'error' | 'stopReason' | 'structuredOutput'>;
-export type TurnWork = (signal: AbortSignal) => AsyncGenerator<SessionEvent, Ending>;
+export type TurnResult = Pick<TurnEnd, 'reason' | 'text' | 'error' | 'stopReason' | 'structuredOutput'>;
+export type TurnWork = (turn: Turn) => Promise<TurnResult>;
 
-export interface TurnListener {
-  started(): void;
-  ended(): void;
+/** One prompt, slash command or shell line, from its start to its `turn_end`. */
+export class Turn {
+  readonly meter: Meter;
+  readonly #controller = new AbortController();
+  readonly #startedAt = Date.now();
+  #overrides: Pick<CommandOutput, 'model' | 'readOnly'> = {};
+
+  constructor(meter: Meter) {
+    this.meter = meter;
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Set if this turn has a model of its own. */
+  get model(): string | undefined {
+    return this.#overrides.model;
+  }
+
+  get isReadOnly(): boolean {
+    return this.#overrides.readOnly === true;
+  }
+
+  /** A slash command may choose a model, or forbid changes, for the rest of its turn. */
+  override(overrides: Pick<CommandOutput, 'model' | 'readOnly'>): void {
+    this.#overrides = { ...this.#overrides, ...overrides };
+  }
+
+  readonly cancel = (): void => this.#controller.abort();
+
+  endEvent(result: TurnResult, watchedFileChanges: WatchedFileChange[] = []): TurnEnd {
+    const { spending, byModel, apiDurationMs, denials } = this.meter;
+    const durationMs = Date.now() - this.#startedAt;
+    return {
+      type: 'turn_end',
+      ...result,
+      ...spending,
+      byModel,
+      durationMs,
+      apiDurationMs,
+      denials,
+      watchedFileChanges,
+    };
+  }
 }
 
-/** Runs one piece of work at a time, and sees that each ends exactly once, however it ends. */
-export class Turns {
-  readonly #services: Services;
-  readonly #listener: TurnListener;
-  #running: { controller: AbortController; ended: Promise<void> } | undefined;
+interface TurnServices {
+  limits: SpendingLimits;
+  events: EventBus;
+  permissions: Permissions;
+  watchedFiles: WatchedFiles;
+}
+
+/** Runs one turn at a time, and sees that each ends exactly once, however it ends. */
+export class TurnRunner {
+  readonly #services: TurnServices;
+  #current: Turn | undefined;
+  #ended: Promise<void> | undefined;
   #isClosed = false;
   #spentUsd = 0;
 
-  constructor(services: Services, listener: TurnListener) {
+  constructor(services: TurnServices) {
     this.#services = services;
-    this.#listener = listener;
   }
 
-  async *run(work: TurnWork, outer: AbortSignal | undefined): AsyncGenerator<SessionEvent, void> {
-    const meter = new Meter(this.#services.options, this.#spentUsd);
-    if (this.#running !== undefined || this.#isClosed) {
+  get current(): Turn | undefined {
+    return this.#current;
+  }
+
+  async *run(work: TurnWork, signal: AbortSignal | undefined): AsyncGenerator<SessionEvent, void> {
+    const turn = new Turn(new Meter(this.#services.limits, this.#spentUsd));
+    if (this.#current !== undefined || this.#isClosed) {
       const error = this.#isClosed
         ? 'The session is closed.'
         : 'A turn is still running. Wait for its end, or steer it.';
-      yield turnEnd({ reason: 'error', text: '', error }, meter, Date.now());
+      yield turn.endEvent({ reason: 'error', text: '', error });
       return;
     }
-    const controller = new AbortController();
-    const cancel = (): void => controller.abort();
-    const channel = new Channel<SessionEvent>();
-    controller.signal.addEventListener('abort', () => channel.unblock());
-    outer?.addEventListener('abort', cancel);
-    if (outer?.aborted) cancel();
-    const ended = this.#drive(work, meter, channel, controller.signal);
-    this.#running = { controller, ended };
+    signal?.addEventListener('abort', turn.cancel);
+    if (signal?.aborted) turn.cancel();
+    const stream = this.#services.events.streamTurn(turn.signal);
+    const ended = (this.#ended = this.#perform(turn, work));
     try {
-      yield* channel;
+      yield* stream;
     } finally {
-      // If the consumer left early, the turn still winds up, so that the log gets each result.
-      outer?.removeEventListener('abort', cancel);
-      cancel();
+      // If the reader left early, the turn still winds up, so that the log gets each result.
+      signal?.removeEventListener('abort', turn.cancel);
+      turn.cancel();
       await ended;
     }
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.#running?.controller.abort();
-    await this.#running?.ended;
+    this.#current?.cancel();
+    await this.#ended;
   }
 
-  async #drive(work: TurnWork, meter: Meter, channel: Channel<SessionEvent>, signal: AbortSignal): Promise<void> {
-    const { state, outbox, permissions, writes } = this.#services;
-    const startedAt = Date.now();
-    state.turn = { meter, signal };
-    outbox.turn = channel;
-    this.#listener.started();
-    let ending: Ending;
-    try {
-      ending = await relay(work(signal), (event) => channel.send(event));
-    } catch (error) {
-      ending = signal.aborted ? { reason: 'interrupted', text: '' } : failedEnding(error);
-    }
-    const changes = writes.takeChanges();
+  async #perform(turn: Turn, work: TurnWork): Promise<void> {
+    const { events, permissions, watchedFiles } = this.#services;
+    this.#current = turn;
+    const result = await work(turn).catch((error: unknown) => resultOf(error, turn));
+    const changes = watchedFiles.takeChanges();
     permissions.endTurn();
-    this.#listener.ended();
-    this.#spentUsd += meter.spending.costUsd ?? 0;
-    state.turn = outbox.turn = this.#running = undefined;
-    channel.push(turnEnd(ending, meter, startedAt, changes));
-    channel.close();
+    this.#spentUsd += turn.meter.spending.costUsd ?? 0;
+    this.#current = undefined;
+    events.emit(turn.endEvent(result, changes));
   }
 }
 
-function failedEnding(error: unknown): Ending {
+function resultOf(error: unknown, turn: Turn): TurnResult {
+  if (turn.signal.aborted) return { reason: 'interrupted', text: '' };
   const reason = error instanceof LimitError ? error.reason : 'error';
   return { reason, text: '', error: messageOf(error), ...(error instanceof RefusalError && { stopReason: 'refusal' }) };
-}
-
-function turnEnd(
-  ending: Ending,
-  meter: Meter,
-  startedAt: number,
-  watchedFileChanges: WatchedFileChange[] = [],
-): TurnEnd {
-  return {
-    type: 'turn_end',
-    ...ending,
-    ...meter.spending,
-    byModel: meter.byModel,
-    durationMs: Date.now() - startedAt,
-    apiDurationMs: meter.apiDurationMs,
-    denials: meter.denials,
-    watchedFileChanges,
-  };
 }

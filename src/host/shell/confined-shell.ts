@@ -1,6 +1,6 @@
 import type { Workspace } from '../../sdk/index.ts';
 import type { Boundary } from '../permissions/contract.ts';
-import type { Keeper } from '../processes/cleanup-process.ts';
+import type { CleanupProcess } from '../processes/cleanup-process.ts';
 import type { ConfinedChild, Sandboxes } from '../sandbox/sandboxes.ts';
 import type { CommandStarter, Job, StartedJob } from './contract.ts';
 import { runnerLaunch } from './plain-shell.ts';
@@ -26,17 +26,17 @@ interface Box {
 export class ConfinedShell implements CommandStarter {
   readonly #workspace: Workspace;
   readonly #sandboxes: Sandboxes;
-  readonly #keeper: Keeper;
+  readonly #cleanup: CleanupProcess;
   readonly #boundary: () => Boundary;
   readonly #boxes = new Set<Box>();
   #current: Box | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #idleTimer: NodeJS.Timeout | undefined;
 
-  constructor(workspace: Workspace, sandboxes: Sandboxes, keeper: Keeper, boundary: () => Boundary) {
+  constructor(workspace: Workspace, sandboxes: Sandboxes, cleanup: CleanupProcess, boundary: () => Boundary) {
     this.#workspace = workspace;
     this.#sandboxes = sandboxes;
-    this.#keeper = keeper;
+    this.#cleanup = cleanup;
     this.#boundary = boundary;
   }
 
@@ -100,7 +100,7 @@ export class ConfinedShell implements CommandStarter {
       boundary: this.#boundary,
       occupant: 'shell',
     });
-    const box = { child, runner: new Runner(child, child.runFolder, this.#keeper, { isConfined: true }) };
+    const box = { child, runner: new Runner(child, child.runFolder, this.#cleanup, { isConfined: true }) };
     this.#boxes.add(box);
     void child.exited.then(() => this.#boxes.delete(box));
     return box;

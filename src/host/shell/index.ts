@@ -1,60 +1,46 @@
 import path from 'node:path';
 import { lazy } from '../../lib/async/lazy.ts';
-import { namesIn } from '../../lib/files/disk.ts';
-import type { Child, PermissionLevel, SandboxStatus, ShellApi } from '../../sdk/index.ts';
+import type { PermissionLevel, PermissionMode, ShellApi, Workspace } from '../../sdk/index.ts';
+import type { Permissions } from '../permissions/contract.ts';
 import { withoutCredentials } from '../processes/environment.ts';
-import { createExec, lazySupervisor } from '../processes/exec.ts';
+import type { Processes } from '../processes/index.ts';
 import { findProgram } from '../processes/programs.ts';
-import type { Launch } from '../processes/supervisor.ts';
-import { removalsFolder } from '../sandbox/git-monitor/removals-folder.ts';
-import type { Processes, ProcessesOptions } from '../sandbox/options.ts';
-import type { Confinement } from './confinement.ts';
+import type { Sandbox } from '../sandbox/index.ts';
 import type { CommandStarter } from './contract.ts';
 import { WorkingDirectory } from './working-directory.ts';
 
-const SWITCHED_OFF: SandboxStatus = {
-  available: false,
-  reason: 'The sandbox is switched off.',
-  fix: 'Remove sandbox.enabled from the settings.',
-};
+export interface ShellOptions {
+  workspace: Workspace;
+  processes: Processes;
+  sandbox: Sandbox;
+  boundary: Permissions['boundary'];
+}
 
-/** Nothing is loaded or started until it is first needed. */
-export function createProcesses(options: ProcessesOptions): Processes {
-  const { workspace, settings, boundary, notify } = options;
-  const supervisor = lazySupervisor();
-  const probe = lazy(async () => {
-    const status = await (await import('../sandbox/probe.ts')).probeSandbox(workspace, await supervisor());
-    if (!status.available) notify('warning', `No sandbox, so commands need approval: ${status.reason} ${status.fix}`);
-    return status;
-  });
-  const plainShell = lazy(async () =>
-    (await import('./plain-shell.ts')).createPlainShell(workspace, await supervisor()),
-  );
-  const confinement = lazy(async () =>
-    (await import('./confinement.ts')).createConfinement(options, await supervisor()),
-  );
-  const sandbox = async (): Promise<SandboxStatus> =>
-    settings.get().sandbox?.enabled === false ? SWITCHED_OFF : probe();
+export interface Shell extends ShellApi {
+  /** A hint that commands are likely soon. */
+  warm(mode: PermissionMode): void;
+}
+
+/** Runs commands in one shell for each permission level. Each is loaded and started on first use. */
+export function createShell({ workspace, processes, sandbox, boundary }: ShellOptions): Shell {
   const directory = new WorkingDirectory(workspace.cwd);
   const startupScripts = new Map<string, string>();
-
-  async function requireSandbox(): Promise<Confinement> {
-    const status = await sandbox();
-    if (!status.available) throw new Error(`This must run in the sandbox. ${status.reason} ${status.fix}`);
-    return confinement();
-  }
-
-  async function startUnconfined(launch: Launch): Promise<Child> {
-    const { withHeldOutput } = await import('../processes/held-output.ts');
-    return withHeldOutput(await (await supervisor()).start(launch));
-  }
+  const plainShell = lazy(async () =>
+    (await import('./plain-shell.ts')).createPlainShell(workspace, await processes.supervisor()),
+  );
+  const sandboxedShells = new Map<PermissionLevel, CommandStarter>();
 
   async function shellFor(level: PermissionLevel): Promise<CommandStarter> {
-    return level === 'danger-full-access' ? plainShell() : (await requireSandbox()).shells[level];
+    if (level === 'danger-full-access') return plainShell();
+    const launcher = await sandbox.launcher();
+    const [{ ConfinedShell }, { cleanup }] = await Promise.all([import('./confined-shell.ts'), processes.supervisor()]);
+    const shell = sandboxedShells.get(level) ?? new ConfinedShell(workspace, launcher, cleanup, () => boundary(level));
+    sandboxedShells.set(level, shell);
+    return shell;
   }
 
-  const shell: ShellApi = {
-    sandbox,
+  return {
+    sandbox: sandbox.status,
     cwd: () => directory.path,
     which: (program) => findProgram(program, workspace),
     start: async (command, { confinement: level, ...job }) =>
@@ -68,41 +54,14 @@ export function createProcesses(options: ProcessesOptions): Processes {
         cwd: path.resolve(workspace.cwd, folder),
         env: { ...withoutCredentials(workspace.env), ...env },
       };
-      if (level === 'danger-full-access') return startUnconfined(launch);
-      const { sandboxes } = await requireSandbox();
-      return sandboxes.start(launch, { boundary: () => boundary(level), occupant: 'interpreter' });
-    },
-  };
-
-  return {
-    shell,
-    exec: createExec(workspace, supervisor),
-    readGit: async (args) => (await import('../git/read-git.ts')).readGit(workspace, args),
-
-    async spawnConfined(file, args, { boundary: own, readable = [], ...rest }) {
-      if (!own) return startUnconfined({ file, args, ...rest });
-      const widened = { ...own, readable: [...(own.readable ?? []), ...readable] };
-      const { sandboxes } = await requireSandbox();
-      return sandboxes.start({ file, args, ...rest }, { boundary: () => widened, occupant: 'plugin' });
+      if (level === 'danger-full-access') return processes.spawn(launch);
+      return (await sandbox.launcher()).start(launch, { boundary: () => boundary(level), occupant: 'interpreter' });
     },
 
     warm(mode) {
-      const warming =
-        mode === 'danger-full-access' || mode === 'allow'
-          ? plainShell().then((plain) => plain.warm())
-          : requireSandbox();
+      const isUnconfined = mode === 'danger-full-access' || mode === 'allow';
+      const warming = isUnconfined ? plainShell().then((plain) => plain.warm()) : shellFor('workspace-write');
       warming.catch(() => {});
-    },
-
-    offerRemovals: lazy(async () => {
-      if (namesIn(removalsFolder(workspace)).length > 0) await (await confinement()).sandboxes.monitor.offerEarlier();
-    }),
-
-    async close() {
-      const started = await supervisor.ifMade();
-      await started?.stopAll();
-      await (await confinement.ifMade())?.sandboxes.close();
-      started?.keeper.close();
     },
   };
 }

@@ -22,8 +22,8 @@ export function createPlainShell(
 
   async function open(): Promise<Runner> {
     const child = await supervisor.start(runnerLaunch(workspace));
-    const folder = ownFolder(workspace, supervisor.keeper);
-    return new Runner(child, folder.path, supervisor.keeper);
+    const folder = ownFolder(workspace, supervisor.cleanup);
+    return new Runner(child, folder.path, supervisor.cleanup);
   }
 
   function usableRunner(): Promise<Runner> {

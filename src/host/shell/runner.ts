@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { shellQuote } from '../../lib/bash/quote.ts';
 import type { Exit } from '../../sdk/index.ts';
-import type { Keeper } from '../processes/cleanup-process.ts';
+import type { CleanupProcess } from '../processes/cleanup-process.ts';
 import { FIRST_SERIAL, lockLimitOf, stopTreeScript, treePattern } from '../processes/process-tree.ts';
 import { RemoteShell } from '../processes/remote-shell.ts';
 import type { SupervisedChild } from '../processes/supervisor.ts';
@@ -46,7 +46,7 @@ export class Runner {
   readonly #child: SupervisedChild;
   readonly #shell: RemoteShell;
   readonly #folder: string;
-  readonly #keeper: Keeper;
+  readonly #cleanup: CleanupProcess;
   readonly #shells = new Map<number, CommandShell>();
   readonly #freePipes: string[] = [];
   #spare: CommandShell | undefined;
@@ -54,10 +54,10 @@ export class Runner {
   #alive = true;
 
   /** `child` is a `bash -s` that can read `folder`. */
-  constructor(child: SupervisedChild, folder: string, keeper: Keeper, { isConfined = false } = {}) {
+  constructor(child: SupervisedChild, folder: string, cleanup: CleanupProcess, { isConfined = false } = {}) {
     this.#child = child;
     this.#folder = folder;
-    this.#keeper = keeper;
+    this.#cleanup = cleanup;
     this.#shell = new RemoteShell(child, (kind, id, value) => this.#onEvent(kind, id, value));
     this.#shell.send(RUNNER_SCRIPT);
     if (isConfined) this.#shell.send(ORPHANS_SCRIPT);
@@ -119,7 +119,7 @@ export class Runner {
 
   async #makePipes(): Promise<void> {
     const pipes = Array.from({ length: PIPES_AT_A_TIME }, () => path.join(this.#folder, `pipe-${++this.#count}`));
-    await this.#keeper.makePipes(pipes);
+    await this.#cleanup.makePipes(pipes);
     this.#freePipes.push(...pipes);
   }
 

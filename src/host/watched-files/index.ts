@@ -1,12 +1,11 @@
 import { messageOf } from '../../lib/errors.ts';
-import type { Host, WatchedFileChange, Workspace } from '../../sdk/index.ts';
+import type { Host, JsonObject, ToolManifest, WatchedFileChange, Workspace } from '../../sdk/index.ts';
 import type { Config } from '../config/contract.ts';
 import type { Boundary } from '../permissions/contract.ts';
-import type { WriteTracker } from './contract.ts';
 import type { ActiveTracker } from './tracker.ts';
 import { abandonedNotes, removeNote } from './watch-notes.ts';
 
-export interface WriteTrackerOptions {
+export interface WatchedFilesOptions {
   workspace: Workspace;
   config: Config;
   boundary(): Boundary;
@@ -16,7 +15,7 @@ export interface WriteTrackerOptions {
 }
 
 /** Unless an earlier session was killed, nothing is loaded or read until the first write. */
-export function createWriteTracker(options: WriteTrackerOptions): WriteTracker {
+export function createWatchedFiles(options: WatchedFilesOptions): WatchedFiles {
   let active: ActiveTracker | undefined;
   const missed: WatchedFileChange[] = [];
   const reportedNotes: string[] = [];
@@ -51,4 +50,19 @@ export function createWriteTracker(options: WriteTrackerOptions): WriteTracker {
     takeChanges: () => [...missed.splice(0), ...(active?.takeChanges() ?? [])],
     close: () => caughtUp.then(() => active?.close()),
   };
+}
+
+/** Runs whatever may write, so that its changes to the config wait for trust and those to watched files are reported. */
+export interface WatchedFiles {
+  trackCall<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>): Promise<T>;
+  /** For work that may write anywhere. `name` says whose it is. */
+  track<T>(name: string, work: () => Promise<T>): Promise<T>;
+  /** Call it before commands can write in a folder that the settings do not name. */
+  addFolder(folder: string): Promise<void>;
+  /** Whether anything has had the chance to write. */
+  hasStarted(): boolean;
+  /** Looks once more, and returns the changes since it was last called. */
+  takeChanges(): WatchedFileChange[];
+  /** Call it once the session's processes have ended. */
+  close(): Promise<void>;
 }

@@ -7,7 +7,7 @@ import { spelledOut } from '../../lib/text/plain-text.ts';
 import type { WatchedFileChange } from '../../sdk/index.ts';
 import { canWrite, type WriteAccess } from '../config/trust/write-access.ts';
 import { ABSENT, contentAt, contentSchema, isRestored, recordChange, type FileContent } from './earlier-contents.ts';
-import type { WriteTrackerOptions } from './index.ts';
+import type { WatchedFilesOptions } from './index.ts';
 import { scan } from './scan.ts';
 import { newNoteFile, removeNote } from './watch-notes.ts';
 
@@ -20,7 +20,7 @@ const noteSchema = z.object({
   contents: z.record(z.string(), contentSchema),
 });
 
-type Options = Pick<WriteTrackerOptions, 'workspace' | 'interactive' | 'notify'>;
+type Options = Pick<WatchedFilesOptions, 'workspace' | 'interactive' | 'notify'>;
 
 /** Tells the person when a watched file changes, and keeps its earlier content for them. It changes no file itself. */
 export class WatchedFileMonitor {

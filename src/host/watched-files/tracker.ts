@@ -6,7 +6,7 @@ import type { WriteAccess } from '../config/trust/write-access.ts';
 import { describeCall } from '../permissions/call.ts';
 import type { Boundary } from '../permissions/contract.ts';
 import { hasConfigName } from '../permissions/sensitive-paths.ts';
-import type { WriteTrackerOptions } from './index.ts';
+import type { WatchedFilesOptions } from './index.ts';
 import { WatchedFileMonitor } from './monitor.ts';
 import { foldersWithConfig, watchedPaths } from './watched-paths.ts';
 
@@ -18,13 +18,13 @@ interface Prepared {
 }
 
 export class ActiveTracker {
-  readonly #options: WriteTrackerOptions;
+  readonly #options: WatchedFilesOptions;
   readonly #monitor: WatchedFileMonitor;
   readonly #addedFolders: string[] = [];
   #prepared: Prepared | undefined;
   #searched: { tops: string; folders: string[] } | undefined;
 
-  constructor(options: WriteTrackerOptions) {
+  constructor(options: WatchedFilesOptions) {
     this.#options = options;
     this.#monitor = new WatchedFileMonitor(options);
   }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { openProcesses } from '../../support/shell.ts';
+import { openShell } from '../../support/shell.ts';
 
 const READS = [
   ['status', '--short'],
@@ -13,20 +13,20 @@ const READS = [
 
 /** A repository with a changed file, and a program `trap` that records being run. */
 function openRepository() {
-  const stage = openProcesses();
+  const stage = openShell();
   stage.write('../trap', `#!/bin/sh\ntouch ${stage.file('../ran')}\n`, 0o755);
   stage.write('.gitattributes', '* filter=My.driver diff=driver\n');
   stage.outside('echo a | tee changed touched && git add . && git commit -qm first && echo b > changed');
   return { ...stage, trap: stage.file('../trap') };
 }
 
-async function expectNothingRuns({ processes, outside, exists, file }, provocation) {
+async function expectNothingRuns({ readGit, outside, exists, file }, provocation) {
   outside(`touch -t 200001010000 touched; ${provocation} || true`);
   expect(exists('../ran'), 'plain git runs the program').toBe(true);
   fs.rmSync(file('../ran'));
   outside('touch -t 200101010000 touched');
   for (const args of READS) {
-    await processes.readGit(args);
+    await readGit(args);
     expect(exists('../ran'), args.join(' ')).toBe(false);
   }
 }
@@ -44,8 +44,8 @@ test.each([
   stage.outside('git config filter.My.driver.required true; git config filter.My.driver.smudge cat');
   if (!key.startsWith('filter')) stage.outside('git config filter.My.driver.clean cat');
   await expectNothingRuns(stage, provocation);
-  expect((await stage.processes.readGit(['status', '--short'])).stdout).toBe(' M changed\n');
-  expect((await stage.processes.readGit(['diff'])).stdout).toContain('-a\n+b\n');
+  expect((await stage.readGit(['status', '--short'])).stdout).toBe(' M changed\n');
+  expect((await stage.readGit(['diff'])).stdout).toContain('-a\n+b\n');
 });
 
 test('a hook runs nothing', async () => {
@@ -81,9 +81,9 @@ test('a missing object is not fetched', async () => {
 });
 
 test('a driver that cannot be switched off stops git from running', async () => {
-  const { outside, processes, trap } = openRepository();
+  const { outside, readGit, trap } = openRepository();
   outside(`git config filter.a=b.clean ${trap}`);
-  expect(await processes.readGit(['status'])).toMatchObject({
+  expect(await readGit(['status'])).toMatchObject({
     exitCode: 128,
     stderr: expect.stringContaining('filter.a=b.clean'),
   });

@@ -54,7 +54,7 @@ test('a failing start is reported, and the session opens', async () => {
   const plugins = [{ name: 'shaky', tools: [tool('steady')], start: () => Promise.reject(new Error('no luck')) }];
   const { notices, call } = await openSession(await openStage(), { plugins });
 
-  expect(notices).toEqual(['The plugin shaky failed to start: no luck']);
+  await expect.poll(() => notices).toEqual(['The plugin shaky failed to start: no luck']);
   expect((await call('steady')).text).toBe('steady');
 });
 

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { openProcesses } from '../../support/shell.ts';
+import { openShell } from '../../support/shell.ts';
 import { scratchDir } from '../../support/stage.ts';
 
 /** Processes whose bubblewrap refuses the arguments that match a pattern. */
 function openRefusing(pattern, dir = scratchDir()) {
-  const opened = openProcesses({ dir, env: { PATH: `${dir}/bin:${process.env.PATH}` } });
+  const opened = openShell({ dir, env: { PATH: `${dir}/bin:${process.env.PATH}` } });
   const script = `#!/bin/sh\ncase "$*" in ${pattern}) echo Unknown option --overlay-src >&2; exit 1;; esac\nPATH=\${PATH#*:} exec bwrap "$@"`;
   opened.write('../bin/bwrap', script, 0o755);
   return opened;
@@ -64,16 +64,16 @@ test("without overlays, a plain cache gets a private place, and a toolchain's ho
 });
 
 test('a cache that the person lacks gets a private place that lasts, and none appears in the home folder', async () => {
-  const { confined, processes, dir, home } = openProcesses();
+  const { confined, processes, dir, home } = openShell();
   const variables = '$CARGO_HOME $GOPATH $GRADLE_USER_HOME $XDG_CACHE_HOME $npm_config_cache';
   expect((await confined(`mkdir ${variables}`)).exitCode).toBe(0);
   await processes.close();
-  expect((await openProcesses({ dir }).confined(`rmdir ${variables}`)).exitCode).toBe(0);
+  expect((await openShell({ dir }).confined(`rmdir ${variables}`)).exitCode).toBe(0);
   expect(fs.readdirSync(home)).toEqual(['.claw']);
 });
 
 test('pnpm is told the store that filled node_modules', async () => {
-  const { confined, home, write, exists } = openProcesses();
+  const { confined, home, write, exists } = openShell();
   write(`${home}/stores/pnpm/v10/a`, '');
   write('pnpm-lock.yaml', '');
   write('node_modules/.modules.yaml', `layoutVersion: 5\nstoreDir: ${home}/stores/pnpm/v10\n`);
@@ -82,7 +82,7 @@ test('pnpm is told the store that filled node_modules', async () => {
 });
 
 test('the caches of a project that has long been unused are removed', async () => {
-  const { confined, workspace, write } = openProcesses();
+  const { confined, workspace, write } = openShell();
   const caches = `${workspace.stateDir}/caches`;
   for (const name of ['old', 'recent']) write(`${caches}/${name}/private/a`, '');
   fs.utimesSync(`${caches}/old`, 1e9, 1e9);

@@ -5,12 +5,12 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { escapeGlob } from '../../../src/lib/files/path-globs.ts';
-import { openProcesses, PATIENCE } from '../../support/shell.ts';
+import { openShell, PATIENCE } from '../../support/shell.ts';
 import { scratchDir } from '../../support/stage.ts';
 
 describe('writes', () => {
   test('reach the workspace, added folders and the temp folder, and nothing else', async () => {
-    const { confined, dir, home, policy, exists } = openProcesses({ project: "it's a [project]" });
+    const { confined, dir, home, policy, exists } = openShell({ project: "it's a [project]" });
     fs.mkdirSync(path.join(dir, 'added'));
     policy.writable.push(path.join(dir, 'added'));
     const temp = path.join(scratchDir(), 'note');
@@ -22,7 +22,7 @@ describe('writes', () => {
   });
 
   test('meet no mount in the project, not even at an added folder', async () => {
-    const { confined, policy, root, file, write } = openProcesses();
+    const { confined, policy, root, file, write } = openShell();
     for (const name of ['.claude/settings.json', '.husky/pre-commit', 'added/a']) write(name, '');
     policy.writable.push(file('added'));
     const { output } = await confined('cut -d" " -f5 /proc/self/mountinfo');
@@ -30,7 +30,7 @@ describe('writes', () => {
   });
 
   test('reach nothing in read-only mode', async () => {
-    const { run, write } = openProcesses();
+    const { run, write } = openShell();
     write('a', 'seen');
     const { output } = await run('cat a; for d in . /tmp /var/tmp /run ~; do [ -w $d ] && echo $d; done', 'read-only');
     expect(output).toBe('seen');
@@ -38,14 +38,14 @@ describe('writes', () => {
   });
 
   test("do not reach the kernel's settings", async () => {
-    const { confined } = openProcesses();
+    const { confined } = openShell();
     expect((await confined('[ -w /proc/sys/kernel/core_pattern ]')).exitCode).toBe(1);
   });
 });
 
 describe('a path that a rule protects', () => {
   test('cannot be changed, linked, or moved along with its parent, while its neighbours can', async () => {
-    const { confined, policy, file, write, read } = openProcesses();
+    const { confined, policy, file, write, read } = openShell();
     write('tools/guards/check.sh', 'safe');
     policy.protectedPaths.push(file('tools/guards/check.sh'));
     for (const attempt of ['echo x > F', 'rm F', 'mv tools/guards moved', 'mv tools moved']) {
@@ -59,7 +59,7 @@ describe('a path that a rule protects', () => {
   });
 
   test('stays protected after the user replaces or creates it', async () => {
-    const { confined, outside, policy, file, write, read } = openProcesses();
+    const { confined, outside, policy, file, write, read } = openShell();
     write('replaced', '');
     policy.protectedPaths.push(file('replaced'), file('created'));
     await confined('true');
@@ -69,7 +69,7 @@ describe('a path that a rule protects', () => {
   });
 
   test('may be given as a pattern, which covers files that appear later', async () => {
-    const { confined, policy, root, write, read } = openProcesses();
+    const { confined, policy, root, write, read } = openShell();
     policy.protectedGlobs = [`${escapeGlob(root)}/**/*.lock`];
     await confined('true');
     write('app/deps.lock', 'pinned');
@@ -80,7 +80,7 @@ describe('a path that a rule protects', () => {
 
 describe('a note about the sandbox', () => {
   test('follows only a failure that it caused', async () => {
-    const { confined, home, write } = openProcesses();
+    const { confined, home, write } = openShell();
     write(`${home}/.ssh/id`, '');
     write('script', '');
     for (const line of ['touch ~/a; true', './script', 'cat .', 'cat /tmp/no/such/file', 'exit 1'])
@@ -90,7 +90,7 @@ describe('a note about the sandbox', () => {
   });
 
   test('names the way out only if someone can approve it', async () => {
-    const { confined, person } = openProcesses();
+    const { confined, person } = openShell();
     person.isPresent = true;
     expect((await confined('touch ~/a')).notes).toContain('dangerouslyDisableSandbox');
     expect(person.asked).toEqual([]);
@@ -104,7 +104,7 @@ describe('a note about the sandbox', () => {
     [`python3 -c 'open("../home/my notes/a", "w")'`, 'my notes'],
     [`node -e 'fs.mkdirSync(os.homedir() + "/my notes/a")'`, 'my notes'],
   ])('lets the person allow the folder that refused %s', async (line, folder) => {
-    const { confined, person, home, write } = openProcesses();
+    const { confined, person, home, write } = openShell();
     for (const name of ['.config/other', 'my notes/old']) write(`${home}/${name}`, '');
     Object.assign(person, { isPresent: true, allows: false });
     expect((await confined(line)).notes).toContain('did not allow');
@@ -117,20 +117,20 @@ describe('a note about the sandbox', () => {
 });
 
 test('a commit works in a worktree and a submodule, but a .git file cannot open another repository', async () => {
-  const main = openProcesses();
+  const main = openShell();
   main.outside(`git init -q ../lib && git -C ../lib commit -q --allow-empty -m lib
     git commit -q --allow-empty -m first && git worktree add -q ../tree
     git -c protocol.file.allow=always submodule -q add ${main.dir}/lib; mkdir ../other; echo "gitdir: $PWD/.git" > ../other/.git`);
   const exitCodes = [];
   for (const project of ['tree', 'project/lib', 'other']) {
-    const { confined } = openProcesses({ dir: main.dir, project, git: false });
+    const { confined } = openShell({ dir: main.dir, project, git: false });
     exitCodes.push((await confined('git commit --allow-empty -m x')).exitCode);
   }
   expect(exitCodes).toEqual([0, 0, 128]);
 });
 
 test("a socket of the host's is reached only if the settings list it", async () => {
-  const { confined, policy } = openProcesses();
+  const { confined, policy } = openShell();
   const socket = path.join(scratchDir(), 'agent.sock');
   const server = net.createServer((client) => client.end('reached')).listen(socket);
   onTestFinished(() => void server.close());
@@ -141,7 +141,7 @@ test("a socket of the host's is reached only if the settings list it", async () 
 });
 
 test('what a claw that went down with its keeper left behind is cleared by the next', async () => {
-  const { confined, processes, workspace, write } = openProcesses();
+  const { confined, processes, workspace, write } = openShell();
   const run = `${workspace.stateDir}/run`;
   write(`${run}/claw-${spawnSync('true').pid}-a/locked/file`, '');
   await confined('true');
@@ -151,7 +151,7 @@ test('what a claw that went down with its keeper left behind is cleared by the n
 
 describe('a denied path', () => {
   test('cannot be read, also when it appears later or is reached by a link', async () => {
-    const { confined, policy, root, home, write } = openProcesses();
+    const { confined, policy, root, home, write } = openShell();
     policy.hiddenPaths.push(`${escapeGlob(root)}/**/.env`, `${escapeGlob(root)}/keys/*.pem`);
     await confined('true');
     for (const name of [`${home}/.ssh/id`, 'a/b/.env', 'keys/k.pem']) write(name, 'SECRET');
@@ -164,7 +164,7 @@ describe('a denied path', () => {
   });
 
   test('stays hidden from a new sandbox after a command locked its folder', async () => {
-    const { confined, outside, policy, root, file, write } = openProcesses();
+    const { confined, outside, policy, root, file, write } = openShell();
     policy.hiddenPaths.push(`${escapeGlob(root)}/a/**/.env`, file('b/secret'));
     for (const name of ['a/deep/.env', 'b/secret']) write(name, 'SECRET');
     await confined('chmod 100 a/deep; chmod 000 b');
@@ -176,7 +176,7 @@ describe('a denied path', () => {
   });
 
   test('may hold readable folders and the workspace itself', async () => {
-    const { confined, policy, home, write } = openProcesses({ project: 'home/.claw/worktrees/one' });
+    const { confined, policy, home, write } = openShell({ project: 'home/.claw/worktrees/one' });
     write(`${home}/.claw/credentials.json`, 'SECRET');
     write(`${home}/.claw/outputs/1.txt`, 'long output');
     Object.assign(policy, { hiddenPaths: [`${home}/.claw`], readable: [`${home}/.claw/outputs`] });
@@ -187,28 +187,26 @@ describe('a denied path', () => {
 
 test("a command sees no credential of claw's, nor any process outside", async () => {
   const key = 'sk-a-key-that-only-this-test-has';
-  const { confined, processes } = openProcesses({ env: { ANTHROPIC_API_KEY: key, COPY: `Bearer ${key}` } });
-  await processes.shell.spawn('sleep', ['30'], { env: { OUTSIDE: key } });
+  const { confined, shell } = openShell({ env: { ANTHROPIC_API_KEY: key, COPY: `Bearer ${key}` } });
+  await shell.spawn('sleep', ['30'], { env: { OUTSIDE: key } });
   expect((await confined('env; cat /proc/*/environ')).output).not.toContain(key);
 });
 
 test('each plugin process has a boundary of its own', async () => {
-  const { processes, root, env, exists } = openProcesses();
+  const { startPlugin, root, exists } = openShell();
   const touch = async (name, writable) => {
     const boundary = { writable, protectedPaths: [], hiddenPaths: [], domains: [] };
-    const child = await processes.spawnConfined('sh', ['-c', `touch ${name} /dev/shm/a "\${TMPDIR:-/tmp}/$$"`], {
-      cwd: root,
-      env,
-      boundary,
-    });
+    const child = await startPlugin('sh', ['-c', `touch ${name} /dev/shm/a "\${TMPDIR:-/tmp}/$$"`], boundary);
     return text(child.stderr);
   };
   const [reader, writer] = await Promise.all([touch('a', []), touch('b', [root])]);
-  expect([reader.match(/Read-only/g)?.length, writer, exists('a'), exists('b')]).toEqual([3, '', false, true]);
+  expect(reader.match(/Read-only/g)).toHaveLength(3);
+  expect(writer).toBe('');
+  expect({ a: exists('a'), b: exists('b') }).toEqual({ a: false, b: true });
 });
 
 test('a sandbox that a new one replaced keeps running what it holds', async () => {
-  const { confined, policy, file, write, exists } = openProcesses();
+  const { confined, policy, file, write, exists } = openShell();
   await confined('(until [ -e go ]; do sleep 0.02; done; touch done) &');
   write('new.sh', '');
   policy.protectedPaths.push(file('new.sh'));
@@ -219,10 +217,10 @@ test('a sandbox that a new one replaced keeps running what it holds', async () =
 
 test('a sandbox that fails to start is tried again, and then says why', async () => {
   const dir = scratchDir();
-  const { confined, write, processes } = openProcesses({ dir, env: { PATH: `${dir}/bin:${process.env.PATH}` } });
+  const { confined, write, shell } = openShell({ dir, env: { PATH: `${dir}/bin:${process.env.PATH}` } });
   const failing = (condition) =>
     `#!/bin/sh\nif ${condition}; then echo no luck >&2; exit 1; fi\nPATH=\${PATH#*:} exec bwrap "$@"`;
-  await processes.shell.sandbox();
+  await shell.sandbox();
   write('../bin/bwrap', failing('true'), 0o755);
   await expect(confined('true')).rejects.toThrow('no luck');
   write('../bin/bwrap', failing(`mkdir ${dir}/once`));
@@ -230,12 +228,12 @@ test('a sandbox that fails to start is tried again, and then says why', async ()
 });
 
 test('without a sandbox, nothing that must be confined runs', async () => {
-  const missing = openProcesses({ env: { PATH: '/nowhere' }, git: false });
-  expect(await missing.processes.shell.sandbox()).toMatchObject({
+  const missing = openShell({ env: { PATH: '/nowhere' }, git: false });
+  expect(await missing.shell.sandbox()).toMatchObject({
     available: false,
     fix: expect.stringContaining('bubblewrap'),
   });
-  const off = openProcesses();
+  const off = openShell();
   off.settings.sandbox = { enabled: false };
   await expect(off.confined('touch a')).rejects.toThrow('switched off');
   expect(off.exists('a')).toBe(false);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { openProcesses, PATIENCE, sleeper } from '../../support/shell.ts';
+import { openShell, PATIENCE, sleeper } from '../../support/shell.ts';
 
 const hook = (file) => `printf '#!/bin/sh\\ntouch ~/ran\\n' > ${file}; chmod +x ${file}`;
 const MONITOR = `core.fsmonitor 'touch ~/ran; false'`;
@@ -8,7 +8,7 @@ const LOOP = 'while :; do git config core.pager x; sleep 0.01; done';
 const WHEN_TOLD = 'until [ -e go ]; do sleep 0.02; done';
 
 function openRepository() {
-  const opened = openProcesses();
+  const opened = openShell();
   opened.outside(`git init -q ../lib && git -C ../lib commit -q --allow-empty -m lib
     git -c protocol.file.allow=always submodule -q add ${opened.dir}/lib deps/lib
     git init -q vendor/nested; echo vendor > .gitignore; git commit -qm first`);
@@ -45,7 +45,7 @@ describe('what could run a program is taken out', () => {
   test("also from a worktree's main git folder", async () => {
     const main = openRepository();
     main.outside('git worktree add -q ../tree');
-    const { confined } = openProcesses({ dir: main.dir, project: 'tree', git: false });
+    const { confined } = openShell({ dir: main.dir, project: 'tree', git: false });
     await confined(`git config ${MONITOR}; echo /tmp > ${main.root}/.git/worktrees/tree/commondir`);
     expect(main.outside('cd ../tree; git status -s; git log --format=%s')).toBe('first');
     expect(main.exists('../home/ran')).toBe(false);
@@ -96,13 +96,13 @@ test.each([
   ['credential.helper', 'x', false],
   ['core.worktree', '/usr', false],
 ])('%s = %s stays: %s', async (key, value, stays) => {
-  const { confined, outside } = openProcesses();
+  const { confined, outside } = openShell();
   await confined(`git config ${key} '${value}'`);
   expect(outside(`git config -f .git/config ${key} || true`)).toBe(stays ? value : '');
 });
 
 test('a command that plants a program again is stopped, and a job beside it goes on', async () => {
-  const { confined, read } = openProcesses();
+  const { confined, read } = openShell();
   const { command, count } = sleeper();
   await confined(`${command} &`);
   const { exitCode, notes } = await confined(LOOP);
@@ -113,7 +113,7 @@ test('a command that plants a program again is stopped, and a job beside it goes
 });
 
 test('a job that plants a program again is stopped, and the next command tells the model', async () => {
-  const { confined, person, write, read } = openProcesses();
+  const { confined, person, write, read } = openShell();
   await confined(`(${WHEN_TOLD}; ${LOOP}) &`);
   write('go', '');
   await expect.poll(() => person.told.join(), PATIENCE).toContain('made again');
@@ -127,7 +127,7 @@ test.each([
   ['git remote rename origin other', 'git remote rename other origin'],
   ['git config --unset core.editor', 'git config core.editor mine'],
 ])("the person's own hook and settings outlast `%s`, and come back", async (away, back) => {
-  const { confined, outside, person, write, read } = openProcesses();
+  const { confined, outside, person, write, read } = openShell();
   write('.git/hooks/pre-push', 'mine', 0o755);
   outside('git remote add origin ../o; git config remote.origin.proxy mine; git config core.editor mine');
   for (const line of [away, back]) expect(await confined(line), line).toMatchObject({ exitCode: 0, notes: '' });
@@ -138,19 +138,19 @@ test.each([
 });
 
 test("what the person puts back in one session is left alone by another's monitor", async () => {
-  const asking = openProcesses();
-  const other = openProcesses({ dir: asking.dir });
+  const asking = openShell();
+  const other = openShell({ dir: asking.dir });
   await other.confined('sleep 99 &');
   await asking.confined('git config core.pager x');
   await other.confined('true');
   Object.assign(asking.person, { isPresent: true, answer: 'restore' });
-  await asking.processes.offerRemovals();
+  await asking.sandbox.offerRemovals();
   expect((await other.confined('true')).notes).not.toContain('stopped');
   expect(asking.outside('git config core.pager')).toBe('x');
 });
 
 test('the person is shown what was taken out, and what they put back stays while a job runs', async () => {
-  const { confined, outside, person, read } = openProcesses();
+  const { confined, outside, person, read } = openShell();
   Object.assign(person, { isPresent: true, answer: 'restore' });
   await confined('sleep 99 &');
   const { notes } = await confined(`git config core.hooksPath .husky/_; ${hook('.git/hooks/pre-push')}`);
@@ -167,7 +167,7 @@ test('the person is shown what was taken out, and what they put back stays while
 });
 
 test("the person's own change is asked about while a job runs, and is left alone once nothing does", async () => {
-  const { confined, run, outside, person, write, root } = openProcesses();
+  const { confined, run, outside, person, write, root } = openShell();
   Object.assign(person, { isPresent: true, answer: 'restore' });
   await confined('true');
   await run('git config core.pager mine');

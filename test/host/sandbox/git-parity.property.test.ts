@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { openProcesses } from '../../support/shell.ts';
+import { openShell } from '../../support/shell.ts';
 
 const FILES = [
   'a',
@@ -65,7 +65,7 @@ const command = fc.oneof(
 
 test('random git commands leave the same repository with the sandbox on and off', { timeout: 240_000 }, async () => {
   const play = async (lines, confinement) => {
-    const { run, outside, policy, processes, dir } = openProcesses({
+    const { run, outside, policy, processes, dir } = openShell({
       env: { GIT_AUTHOR_DATE: DATE, GIT_COMMITTER_DATE: DATE },
     });
     outside(SET_UP);

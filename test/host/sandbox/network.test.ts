@@ -7,7 +7,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { networkFailureNotes } from '../../../src/host/sandbox/network/failure-notes.ts';
-import { openProcesses, PATIENCE } from '../../support/shell.ts';
+import { openShell, PATIENCE } from '../../support/shell.ts';
 
 async function serve(
   handler = (_request, response) => response.end('from the host'),
@@ -22,7 +22,7 @@ async function serve(
 }
 
 test("a service on the host's loopback is reached only once the user allows it", async () => {
-  const { confined, person } = openProcesses();
+  const { confined, person } = openShell();
   await confined('true');
   const { url, port, seen } = await serve();
   for (const line of [`curl -fsS ${url}`, `curl -fsS --noproxy '' ${url}`]) {
@@ -38,7 +38,7 @@ test("a service on the host's loopback is reached only once the user allows it",
 
 test("domains are judged by name, and allowed ones go through the user's own proxy", async () => {
   const upstream = await serve();
-  const { confined, policy, person } = openProcesses({ env: { HTTP_PROXY: upstream.url } });
+  const { confined, policy, person } = openShell({ env: { HTTP_PROXY: upstream.url } });
   policy.domains.push('*.allowed.test', 'one-port.test:8080');
   const urls = ['a.allowed.test', 'ONE-PORT.test:8080', 'one-port.test', 'notallowed.test', 'allowed.test.other.test'];
   const { output } = await confined(
@@ -50,7 +50,7 @@ test("domains are judged by name, and allowed ones go through the user's own pro
 });
 
 test('a dev server is reached by a later command, by a later sandbox and from the host', async () => {
-  const { confined, start, read, exists, policy, file, person, write } = openProcesses();
+  const { confined, start, read, exists, policy, file, person, write } = openShell();
   write(
     'server.cjs',
     `const server = require('http').createServer((request, response) => request.pipe(response));
@@ -78,7 +78,7 @@ test('a dev server is reached by a later command, by a later sandbox and from th
 });
 
 test("the host's Unix sockets are out of reach, and a command's own work", async () => {
-  const { confined, home, file } = openProcesses();
+  const { confined, home, file } = openShell();
   await confined('true');
   for (const socket of [`${home}/agent.sock`, file('dev.sock')]) {
     const { seen } = await serve(undefined, { path: socket });
@@ -90,7 +90,7 @@ test("the host's Unix sockets are out of reach, and a command's own work", async
 });
 
 test('npm installs from an allowed registry', async () => {
-  const { confined, policy, write, outside, file } = openProcesses();
+  const { confined, policy, write, outside, file } = openShell();
   write('source/package/package.json', '{"name":"greeting","version":"1.0.0"}');
   write('source/package/index.js', 'module.exports = "installed";');
   outside('tar -czf greeting.tgz -C source package');
@@ -110,14 +110,14 @@ test('npm installs from an allowed registry', async () => {
 });
 
 test('a plugin reaches what it declared, and nobody is asked about the rest', async () => {
-  const { processes, root, env, person } = openProcesses();
+  const { startPlugin, person } = openShell();
   const [declared, other] = [await serve(), await serve()];
   async function get(url, domains) {
     const boundary = { writable: [], protectedPaths: [], hiddenPaths: [], domains };
     const fetching = `fetch('${url}').then((response) => response.text()).then(console.log, () => console.log('failed'))`;
     // Like a plugin, it waits for a call, which comes only once the sandbox's network is up.
     const code = `process.stdin.resume().on('end', () => ${fetching})`;
-    const child = await processes.spawnConfined('node', ['-e', code], { cwd: root, env, boundary });
+    const child = await startPlugin('node', ['-e', code], boundary);
     child.stdin.end();
     return text(child.stdout);
   }
@@ -129,7 +129,7 @@ test('a plugin reaches what it declared, and nobody is asked about the rest', as
 });
 
 test('the network comes back after a command kills the bridge', async () => {
-  const { confined, policy } = openProcesses();
+  const { confined, policy } = openShell();
   const { url } = await serve();
   policy.domains.push('localhost');
   expect((await confined('kill -9 $(ps -o pid= -C claw-bridge)')).exitCode).toBe(0);
@@ -137,7 +137,7 @@ test('the network comes back after a command kills the bridge', async () => {
 });
 
 test("a host service that has just taken another's place is known to the next command", async () => {
-  const { confined, person } = openProcesses();
+  const { confined, person } = openShell();
   person.allows = true;
   const earlier = http.createServer();
   await once(earlier.listen(0, '127.0.0.1'), 'listening');
@@ -148,7 +148,7 @@ test("a host service that has just taken another's place is known to the next co
 });
 
 test('killing by port or by name cuts off no other server, and no open connection', async () => {
-  const { confined, start, policy, write, exists, read } = openProcesses();
+  const { confined, start, policy, write, exists, read } = openShell();
   const [first, second] = [await serve(), await serve()];
   policy.domains.push('localhost');
   write(
@@ -193,7 +193,7 @@ test.each([
 });
 
 test('a sandbox whose bridge cannot start fails with the cause', async () => {
-  const { confined, policy } = openProcesses();
+  const { confined, policy } = openShell();
   policy.hiddenPaths.push(path.resolve(import.meta.dirname, '../../../dist/bundle'));
   await expect(confined('true')).rejects.toThrow(/could not start\. Its network bridge ended\. Error: .*dist\/bundle/);
 });
@@ -209,7 +209,7 @@ test.skipIf(!has('mvn'))("Java and Maven reach an allowed domain, with the user'
     ),
   );
   const JAVA_TOOL_OPTIONS = '-Dmine=kept -Dhttp.proxyHost=elsewhere.test';
-  const { confined, policy, person, write } = openProcesses({ env: { HTTP_PROXY: upstream.url, JAVA_TOOL_OPTIONS } });
+  const { confined, policy, person, write } = openShell({ env: { HTTP_PROXY: upstream.url, JAVA_TOOL_OPTIONS } });
   policy.domains.push('allowed.test');
   write(
     'Get.java',

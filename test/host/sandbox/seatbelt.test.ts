@@ -1,13 +1,13 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { RuleMaker } from '../../../src/host/sandbox/file-rules.ts';
-import { encloseWithSeatbelt } from '../../../src/host/sandbox/macos.ts';
+import { planSeatbeltLaunch } from '../../../src/host/sandbox/macos.ts';
 import { NetworkAccess } from '../../../src/host/sandbox/network/access.ts';
-import { openProcesses } from '../../support/shell.ts';
+import { openShell } from '../../support/shell.ts';
 
 test("the Seatbelt profile names the boundary's paths, and goes stale with it", async () => {
-  const { workspace, policy, root, home, file } = openProcesses();
+  const { workspace, policy, root, home, file } = openShell();
   policy.protectedPaths.push(file('locked'));
-  const { launch, refresh } = await encloseWithSeatbelt({
+  const { launch, refresh } = await planSeatbeltLaunch({
     launch: { file: 'bash', args: ['-s'], cwd: root, env: {} },
     workspace,
     boundary: () => policy,

@@ -2,12 +2,12 @@ import { execFileSync } from 'node:child_process';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { forOldBash } from '../../../src/host/shell/runner-script.ts';
-import { openProcesses } from '../../support/shell.ts';
+import { openShell } from '../../support/shell.ts';
 
 const printed = (text) => `"$(cat <<'EOF'\n${text}\nEOF\n)"`;
 
 test('the usual commit command keeps its message, whichever bash runs it', async () => {
-  const { run, outside } = openProcesses();
+  const { run, outside } = openShell();
   const message = 'Don\'t expand "$HOME"\n\n1) Keep `this` and \\n.';
   expect(await run(`git commit -q --allow-empty -m ${printed(message)}`)).toMatchObject({ exitCode: 0 });
   expect(outside('git log --format=%B').trim()).toBe(message);

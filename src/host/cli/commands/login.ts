@@ -3,7 +3,7 @@ import * as Flags from '@oclif/core/flags';
 import { signInWithOAuth, storeApiKey, type Person } from '../../model/auth/sign-in.ts';
 import { overridingLogin } from '../../model/auth/status.ts';
 import { loginFile } from '../../model/auth/stored-login.ts';
-import { openProject } from '../../session/create-session.ts';
+import { openProject } from '../../session/project.ts';
 import { readSecret } from '../read-secret.ts';
 import { UsageError } from '../usage-error.ts';
 

@@ -2,7 +2,7 @@ import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
 import { plainText } from '../../../lib/text/plain-text.ts';
 import { viewText } from '../../frontends/view-text.ts';
-import { listConversations } from '../../session/create-session.ts';
+import { listConversations } from '../../session/project.ts';
 
 export default class Sessions extends Command {
   static override summary = "List this project's conversations, newest first";

@@ -4,7 +4,7 @@ import * as acp from '@agentclientprotocol/sdk';
 import { statOf } from '../../../lib/files/paths.ts';
 import type { SettingsInput } from '../../../sdk/index.ts';
 import type { SessionOptions } from '../../session/contract.ts';
-import { listConversations } from '../../session/create-session.ts';
+import { listConversations } from '../../session/project.ts';
 import { SharedSession } from '../remote/shared-session.ts';
 import { acpStream } from '../remote/stream.ts';
 import { agentApp, type OpenRequest, type SessionSource } from './agent.ts';

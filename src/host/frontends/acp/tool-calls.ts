@@ -4,19 +4,6 @@ import { parsePatch } from 'diff';
 import { textOf, type Host, type ToolCall, type ToolResult, type View } from '../../../sdk/index.ts';
 import { viewText } from '../view-text.ts';
 
-/** The tools whose kind does not follow from what they declare. */
-const KINDS: Record<string, acp.ToolKind> = {
-  glob_search: 'search',
-  grep_search: 'search',
-  ToolSearch: 'search',
-  WebSearch: 'fetch',
-  REPL: 'execute',
-  PowerShell: 'execute',
-  Agent: 'think',
-  TodoWrite: 'think',
-  ExitPlanMode: 'switch_mode',
-};
-
 /** A call as an editor lists it. */
 export function describeCall(host: Host, { id, name, input }: ToolCall, summary: string): acp.ToolCall {
   const tool = host.tools.list().find((manifest) => manifest.name === name);
@@ -27,7 +14,7 @@ export function describeCall(host: Host, { id, name, input }: ToolCall, summary:
     toolCallId: id,
     name,
     title: command && summary ? summary : `${tool?.aliases?.[0] ?? name} ${summary}`.trim(),
-    kind: (Object.hasOwn(KINDS, name) && KINDS[name]) || declared,
+    kind: tool?.kind ?? declared,
     locations: paths.map((file) => ({ path: path.resolve(host.workspace.cwd, file) })),
     rawInput: input,
   };

@@ -5,17 +5,6 @@ import type { ContentBlock, Host, JsonObject, ToolManifest } from '../../../sdk/
 
 const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 
-/** These serve claw's own model or person, and the other agent has its own. */
-const CONVERSATION_TOOLS = new Set([
-  'Agent',
-  'AskUserQuestion',
-  'ExitPlanMode',
-  'SendUserMessage',
-  'StructuredOutput',
-  'TodoWrite',
-  'ToolSearch',
-]);
-
 /** Offers a session's tools to an MCP client, until it hangs up or `stop` aborts. */
 export async function serveTools(
   host: Host,
@@ -34,7 +23,7 @@ export async function serveTools(
 }
 
 function serverFor(host: Host): mcp.Server {
-  const offered = (): ToolManifest[] => host.tools.offered().filter(({ name }) => !CONVERSATION_TOOLS.has(name));
+  const offered = (): ToolManifest[] => host.tools.offered().filter((tool) => !tool.conversationOnly);
   const server = new mcp.Server({ name: 'claw', version: host.version }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', () => ({ tools: offered().map(definitionOf) }));
   server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {

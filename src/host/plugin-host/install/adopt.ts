@@ -1,5 +1,5 @@
 import { scopeFile } from '../../config/places.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import { isLocal } from '../store/entries.ts';
 import type { Scope } from '../store/locations.ts';
 import type { Dialogue } from './consent.ts';
@@ -15,7 +15,7 @@ interface Newcomer {
 
 /** Names a plugin in a scope's settings. One of the same name there is replaced, and its options are kept. */
 export async function adopt(
-  services: RegistryServices,
+  services: PluginHostServices,
   { name, source, scope }: Newcomer,
   present: Surveyed[],
   dialogue: Dialogue,

@@ -3,7 +3,7 @@ import { messageOf } from '../../../lib/errors.ts';
 import { resolvePath } from '../../../lib/files/paths.ts';
 import { scopeFile } from '../../config/places.ts';
 import { entryFileOf } from '../../config/plugin-files.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import { Entries, isLocal } from '../store/entries.ts';
 import type { Scope } from '../store/locations.ts';
 import { adopt } from './adopt.ts';
@@ -14,7 +14,12 @@ import { removeFromStore } from './store-changes.ts';
 import { findPlugin, survey } from './survey.ts';
 
 /** Names a file or folder where it is, so that each change to it takes effect. */
-export async function link(services: RegistryServices, typed: string, scope: Scope, dialogue: Dialogue): Promise<void> {
+export async function link(
+  services: PluginHostServices,
+  typed: string,
+  scope: Scope,
+  dialogue: Dialogue,
+): Promise<void> {
   const source = resolvePath(typed, services.workspace);
   try {
     const { name } = await review(services, { file: entryFileOf(source), title: typed, verb: 'Link' }, dialogue);
@@ -25,7 +30,7 @@ export async function link(services: RegistryServices, typed: string, scope: Sco
   }
 }
 
-export async function remove(services: RegistryServices, typed: string): Promise<string> {
+export async function remove(services: PluginHostServices, typed: string): Promise<string> {
   const { name, entry, origins } = await findPlugin(services, typed);
   const editable = (['user', 'project', 'local'] as const).map((scope) => scopeFile(scope, services.workspace).path);
   const byHand = origins.find((origin) => !editable.includes(origin));
@@ -47,7 +52,7 @@ export async function remove(services: RegistryServices, typed: string): Promise
 }
 
 /** A project's plugin is switched in the person's local settings, and so for nobody else. */
-export async function setEnabled(services: RegistryServices, typed: string, enabled: boolean): Promise<string> {
+export async function setEnabled(services: PluginHostServices, typed: string, enabled: boolean): Promise<string> {
   const { name, entry } = await findPlugin(services, typed);
   const scope = new Entries(services).isUsers(entry) ? 'user' : 'local';
   const source = isLocal(entry) ? writtenPath(services, scope, entry.source) : entry.source;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../../../lib/errors.ts';
 import { statOf } from '../../../lib/files/paths.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import { digestOf } from '../pool/digest.ts';
 import type { Pin } from '../store/lock-file.ts';
 import { npmIn, type Npm } from './npm.ts';
@@ -26,7 +26,7 @@ const lockedPackages = z.record(
 );
 
 export interface Download {
-  services: RegistryServices;
+  services: PluginHostServices;
   /** An empty folder. */
   folder: string;
   progress(this: void, line: string): void;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf } from '../../../lib/errors.ts';
 import { isAbandoned, OWNER } from '../../../lib/files/owner.ts';
 import { entryFileOf, lockFileOf } from '../../config/plugin-files.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import type { PluginDescription } from '../runner/describe.ts';
 import { Entries, isLocal } from '../store/entries.ts';
 import { installedPlugin, recordConsent } from '../store/installed-plugins.ts';
@@ -29,7 +29,7 @@ interface Request extends Origin {
 
 /** `claw plugins install <spec>`. */
 export async function install(
-  services: RegistryServices,
+  services: PluginHostServices,
   typed: string,
   scope: Scope,
   dialogue: Dialogue,
@@ -42,7 +42,7 @@ export async function install(
 }
 
 /** A bare `claw plugins install`: every package that the config names and that is missing, at its pinned versions. */
-export async function installMissing(services: RegistryServices, dialogue: Dialogue): Promise<void> {
+export async function installMissing(services: PluginHostServices, dialogue: Dialogue): Promise<void> {
   const entries = new Entries(services);
   const requests = entries.all.flatMap((entry): Request[] => {
     const { pin, scope = entries.isUsers(entry) ? 'user' : 'project' } = entries.pinOf(entry) ?? {};
@@ -56,7 +56,11 @@ export async function installMissing(services: RegistryServices, dialogue: Dialo
 }
 
 /** One plugin, or all that are installed. */
-export async function update(services: RegistryServices, name: string | undefined, dialogue: Dialogue): Promise<void> {
+export async function update(
+  services: PluginHostServices,
+  name: string | undefined,
+  dialogue: Dialogue,
+): Promise<void> {
   const plugins = name === undefined ? await survey(services) : [await findPlugin(services, name)];
   const requests = plugins.flatMap(({ entry, pin, scope }) =>
     pin ? [{ source: entry.source, spec: pin.spec, scope }] : [],
@@ -67,7 +71,7 @@ export async function update(services: RegistryServices, name: string | undefine
 }
 
 /** One failure does not hold up the others. */
-async function installEach(services: RegistryServices, requests: Request[], dialogue: Dialogue): Promise<void> {
+async function installEach(services: PluginHostServices, requests: Request[], dialogue: Dialogue): Promise<void> {
   const failures: string[] = [];
   for (const request of requests) {
     await installOne(services, request, dialogue).catch((error: unknown) => failures.push(messageOf(error)));
@@ -76,7 +80,7 @@ async function installEach(services: RegistryServices, requests: Request[], dial
 }
 
 /** All of it happens in a scratch folder until the person has agreed. */
-async function installOne(services: RegistryServices, request: Request, dialogue: Dialogue): Promise<void> {
+async function installOne(services: PluginHostServices, request: Request, dialogue: Dialogue): Promise<void> {
   const { workspace } = services;
   const { source, spec, scope } = request;
   const oldPin = readPins(lockFileOf(workspace, scope), workspace.stateDir)[source];

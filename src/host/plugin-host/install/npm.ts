@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 
 const SHOWN_ERROR_LINES = 12;
 
@@ -32,12 +32,11 @@ const FLAGS = [
 export type Npm = (command: string[], operand?: string) => Promise<string>;
 
 /** Runs the user's npm in a folder, with their registry and credentials. It resolves to what npm printed. */
-export function npmIn({ processes }: RegistryServices, folder: string, progress: (line: string) => void): Npm {
+export function npmIn({ shell }: PluginHostServices, folder: string, progress: (line: string) => void): Npm {
   return async (command, operand) => {
-    if (processes.shell.which('npm') === undefined)
-      throw new Error('npm is not on the PATH. Install Node.js with npm.');
+    if (shell.which('npm') === undefined) throw new Error('npm is not on the PATH. Install Node.js with npm.');
     const args = [...command, ...FLAGS, `--prefix=${folder}`, ...(operand === undefined ? [] : ['--', operand])];
-    const child = await processes.shell.spawn('npm', args, {
+    const child = await shell.spawn('npm', args, {
       cwd: folder,
       env: { ...NO_SCRIPTS, GIT_TERMINAL_PROMPT: '0' },
     });

@@ -1,6 +1,6 @@
 import type { View } from '../../../sdk/index.ts';
 import { builtInDescriptions } from '../built-in.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import { readPlugin } from '../isolated/read-plugin.ts';
 import type { PluginDescription } from '../runner/describe.ts';
 import { accessViews, noSandboxNotice, widenedParts, type Dialogue } from './consent.ts';
@@ -15,12 +15,12 @@ interface Candidate {
 
 /** Reads a plugin in a confined process, and asks the person unless it wants nothing new. It rejects on a no. */
 export async function review(
-  services: RegistryServices,
+  services: PluginHostServices,
   candidate: Candidate,
   dialogue: Dialogue,
 ): Promise<PluginDescription> {
   const { file, title, verb, agreed } = candidate;
-  const sandbox = await services.processes.shell.sandbox();
+  const sandbox = await services.sandbox.status();
   if (!sandbox.available) {
     await dialogue.confirm(`Run ${title} to read what it declares?`, [
       { type: 'text', text: noSandboxNotice(sandbox) },

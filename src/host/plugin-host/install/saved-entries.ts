@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Json, SettingsScope } from '../../../sdk/index.ts';
 import { scopeFile } from '../../config/places.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import { longForm, sourceIn, type EntryInput } from '../store/entries.ts';
 
 type Saved = Exclude<EntryInput, string>;
@@ -11,7 +11,7 @@ type Saved = Exclude<EntryInput, string>;
  * returns the item to save or undefined to remove it.
  */
 export async function editEntry(
-  { config, workspace }: RegistryServices,
+  { config, workspace }: PluginHostServices,
   scope: SettingsScope,
   source: string,
   change: (saved: Saved | undefined) => Saved | undefined,
@@ -31,7 +31,7 @@ export async function editEntry(
 }
 
 /** A local plugin's path as a scope's file holds it. A project's is relative, so that it holds for a teammate. */
-export function writtenPath({ workspace }: RegistryServices, scope: SettingsScope, file: string): string {
+export function writtenPath({ workspace }: PluginHostServices, scope: SettingsScope, file: string): string {
   return scope === 'user' ? file : `./${path.relative(workspace.root, file)}`.replace(/^\.\/\.\.\//, '../');
 }
 

@@ -3,7 +3,7 @@ import { nearest } from '../../../lib/text/nearest.ts';
 import { loadBuiltIns } from '../built-in.ts';
 import { Catalog } from '../catalog.ts';
 import { ConfiguredPlugins } from '../configured.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import { leaseHostPool } from '../pool/host-pool.ts';
 import type { PluginDescription } from '../runner/describe.ts';
 import { loadedStatuses } from '../status.ts';
@@ -25,7 +25,7 @@ export interface Surveyed {
   problems: string[];
 }
 
-export async function survey(services: RegistryServices): Promise<Surveyed[]> {
+export async function survey(services: PluginHostServices): Promise<Surveyed[]> {
   const catalog = new Catalog();
   const pool = leaseHostPool(services.workspace.stateDir);
   for (const builtIn of await loadBuiltIns(services.workspace, pool)) catalog.put(builtIn);
@@ -53,14 +53,14 @@ export async function survey(services: RegistryServices): Promise<Surveyed[]> {
   return Promise.all(entries.all.map(describe));
 }
 
-export function skippedNotice({ config }: RegistryServices): string | undefined {
+export function skippedNotice({ config }: PluginHostServices): string | undefined {
   return config.trust().trusted
     ? undefined
     : 'This project is not trusted, so its plugins are skipped. Run "claw trust".';
 }
 
 /** By the plugin's name, its package's name, or its source. */
-export async function findPlugin(services: RegistryServices, typed: string): Promise<Surveyed> {
+export async function findPlugin(services: PluginHostServices, typed: string): Promise<Surveyed> {
   const plugins = await survey(services);
   const asPath = resolvePath(typed, services.workspace);
   const bySource = plugins.find(({ entry }) => entry.source === typed);

@@ -2,7 +2,7 @@ import { Deadline } from '../../../lib/async/deadline.ts';
 import { precheck } from '../../../lib/schema/precheck.ts';
 import { validate } from '../../../lib/schema/validate.ts';
 import type { Access, Ask, Host, JsonObject, ToolManifest } from '../../../sdk/index.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import type { LoadedPlugin } from '../loaded-plugin.ts';
 import type { PluginCode } from '../pool/task.ts';
 import type { PluginDescription } from '../runner/describe.ts';
@@ -29,7 +29,7 @@ export interface IsolatedPlugin extends LoadedPlugin {
 
 /** A third-party plugin. Nothing of it loads or starts until its first call. */
 export function isolatedPlugin(
-  services: RegistryServices,
+  services: PluginHostServices,
   { description, code, revision, version }: ThirdPartyPlugin,
   { source, options }: { source: string; options: JsonObject },
 ): IsolatedPlugin {
@@ -57,7 +57,7 @@ export function isolatedPlugin(
 
   /** With no sandbox, all of the plugin's code has full access. A tool's call has been approved as such by now. */
   async function checkSandbox({ kind }: Job, host: Host): Promise<void> {
-    const sandbox = await services.processes.shell.sandbox();
+    const sandbox = await services.sandbox.status();
     if (sandbox.available) return;
     const notice = `With no sandbox, the plugin ${name} has full access. ${sandbox.reason} ${sandbox.fix}`;
     if (kind === 'preview') throw new Error(notice);
@@ -70,10 +70,10 @@ export function isolatedPlugin(
 
   /** A plugin can write as it is imported and in its hooks, as well as in its tools. */
   function tracked<T>({ requiredPermission }: Access, work: () => Promise<T>): Promise<T> {
-    const { writes } = services;
-    return writes === undefined || requiredPermission === 'read-only'
+    const { watchedFiles } = services;
+    return watchedFiles === undefined || requiredPermission === 'read-only'
       ? work()
-      : writes.track(`the plugin ${name}`, work);
+      : watchedFiles.track(`the plugin ${name}`, work);
   }
 
   const send: LoadedPlugin['run'] = async (job, context) => {

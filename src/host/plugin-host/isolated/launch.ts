@@ -1,5 +1,5 @@
 import type { Access } from '../../../sdk/index.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import type { CallerContext } from '../pool/call-link.ts';
 import { CrashError } from '../pool/crash-error.ts';
 import type { WorkerResult } from '../pool/task.ts';
@@ -13,7 +13,7 @@ const IDLE_MS = { 'read-only': 300_000, 'workspace-write': 15_000, 'danger-full-
 
 /** Starts a process and imports the plugin in it. A process that cannot do that, or not in time, is stopped. */
 export async function launch(
-  services: RegistryServices,
+  services: PluginHostServices,
   plugin: PluginIdentity,
   access: Access,
   options: { kind: 'load' | 'read'; signal: AbortSignal },
@@ -43,7 +43,7 @@ export async function launch(
 
 /** Code that runs at import is given no context, so a request for one is refused. Progress names each file read. */
 function importContext(
-  { workspace: { cwd, root, home } }: RegistryServices,
+  { workspace: { cwd, root, home } }: PluginHostServices,
   signal: AbortSignal,
   digests: Map<string, string>,
 ): CallerContext {

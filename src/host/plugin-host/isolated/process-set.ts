@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { unlessAborted } from '../../../lib/async/abort.ts';
 import type { Access } from '../../../sdk/index.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import type { CallerContext } from '../pool/call-link.ts';
 import { CrashError } from '../pool/crash-error.ts';
 import type { WorkerResult } from '../pool/task.ts';
@@ -32,7 +32,7 @@ interface Slot {
 
 /** One plugin's processes: one for each distinct access, started on first use and again after a crash. */
 export class ProcessSet {
-  readonly #services: RegistryServices;
+  readonly #services: PluginHostServices;
   readonly #plugin: PluginIdentity;
   readonly #slots = new Map<string, Slot>();
   readonly #live = new Set<PluginProcess>();
@@ -43,7 +43,7 @@ export class ProcessSet {
   #lastCrash: CrashError | undefined;
   #restartAt = 0;
 
-  constructor(services: RegistryServices, plugin: PluginIdentity) {
+  constructor(services: PluginHostServices, plugin: PluginIdentity) {
     this.#services = services;
     this.#plugin = plugin;
   }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { FileDigests } from '../../../sdk/index.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import { CrashError } from '../pool/crash-error.ts';
 import type { PluginReading } from '../pool/task.ts';
 import { logFileOf } from '../store/locations.ts';
@@ -9,7 +9,7 @@ import { restrict } from './restrict.ts';
 
 /** Imports a plugin in a process that can only read, and reports what it declares. */
 export async function readPlugin(
-  services: RegistryServices,
+  services: PluginHostServices,
   file: string,
   signal: AbortSignal,
   trusted?: FileDigests,

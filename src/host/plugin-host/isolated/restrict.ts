@@ -27,7 +27,7 @@ export function restrict(description: PluginDescription): PluginDescription {
 
 /** `access` is the tool's own word. It may add checks, but not stand in for the level that the tool runs at. */
 function restrictTool(
-  { access, aliases: _aliases, inHost: _inHost, ...tool }: ToolManifest,
+  { access, aliases: _aliases, inHost: _inHost, role: _role, builtIn: _builtIn, ...tool }: ToolManifest,
   plugin: string,
 ): ToolManifest {
   const isConfined = tool.requiredPermission !== 'danger-full-access';

@@ -1,7 +1,7 @@
 import { entryPath } from '../../../lib/installation.ts';
 import type { Access, Child } from '../../../sdk/index.ts';
 import { withoutCredentials } from '../../processes/environment.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 
 /** What any program needs in order to run. */
 const BASIC_VARIABLES = ['PATH', 'HOME', 'LANG', 'TZ'];
@@ -10,7 +10,7 @@ const LAUNCH = 'exec "$@" 3>&1 4<&0 1>&2 </dev/null';
 
 /** Starts a plugin's process with the access that it declared, and no more. */
 export async function spawnPluginProcess(
-  { workspace, permissions, processes }: RegistryServices,
+  { workspace, permissions, processes, sandbox }: PluginHostServices,
   { requiredPermission: level, domains = [], env: declared = [] }: Access,
   pluginFile: string,
 ): Promise<Child> {
@@ -18,12 +18,14 @@ export async function spawnPluginProcess(
   const env = Object.fromEntries(
     Object.entries(withoutCredentials(workspace.env)).filter(([name]) => names.includes(name)),
   );
-  const isConfined = level !== 'danger-full-access' && (await processes.shell.sandbox()).available;
-  const base = isConfined ? permissions.boundary(level) : undefined;
-  return processes.spawnConfined('/bin/sh', ['-c', LAUNCH, 'sh', process.execPath, entryPath('plugin-process')], {
+  const launch = {
+    file: '/bin/sh',
+    args: ['-c', LAUNCH, 'sh', process.execPath, entryPath('plugin-process')],
     cwd: workspace.cwd,
     env: { ...env, CLAW_CONFIG_HOME: workspace.stateDir },
-    boundary: base && { ...base, domains },
-    readable: [pluginFile],
-  });
+  };
+  if (level === 'danger-full-access' || !(await sandbox.status()).available) return processes.spawn(launch);
+  const { readable = [], ...base } = permissions.boundary(level);
+  const boundary = { ...base, domains, readable: [...readable, pluginFile] };
+  return (await sandbox.launcher()).start(launch, { boundary: () => boundary, occupant: 'plugin' });
 }

@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { lazy } from '../../../lib/async/lazy.ts';
 import {
   PERMISSION_LEVELS,
+  TOOL_KINDS,
+  TOOL_ROLES,
   type CommandDeclaration,
   type HookEvent,
   type ToolDeclaration,
@@ -65,6 +67,10 @@ export const declarations = lazy(() => {
     deferred: z.boolean().optional(),
     cancelsSiblings: z.boolean().optional(),
     inHost: z.boolean().optional(),
+    role: z.enum(TOOL_ROLES).optional(),
+    kind: z.enum(TOOL_KINDS).optional(),
+    mainAgentOnly: z.boolean().optional(),
+    conversationOnly: z.boolean().optional(),
     maxOutputChars: z.int().positive().optional(),
   } satisfies Record<keyof ToolDeclaration, z.ZodType>);
 

@@ -4,7 +4,7 @@ import { resolvePath, statOf } from '../../../lib/files/paths.ts';
 import type { FileDigests, JsonObject, SettingOrigin, Workspace } from '../../../sdk/index.ts';
 import { lockFileOf } from '../../config/plugin-files.ts';
 import { LOCAL_SOURCE } from '../../config/resolve.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import { installedPlugin } from './installed-plugins.ts';
 import type { Scope } from './locations.ts';
@@ -51,13 +51,13 @@ export class UntrustedPlugin extends Error {}
 /** Finds the plugins that the config names, as things stand now. */
 export class Entries {
   readonly all: Entry[];
-  readonly #services: RegistryServices;
+  readonly #services: PluginHostServices;
   readonly #items: EntryInput[];
   readonly #pins = new Map<Scope, Pins>();
   readonly #hasProjectLock: boolean;
   #origins: Map<string, SettingOrigin[]> | undefined;
 
-  constructor(services: RegistryServices) {
+  constructor(services: PluginHostServices) {
     this.#services = services;
     this.#hasProjectLock = statOf(lockFileOf(services.workspace, 'project')) !== undefined;
     this.#items = services.config.get().plugins ?? [];

@@ -6,7 +6,7 @@ import { readSealed, writeSealed } from '../../../lib/files/sealed-file.ts';
 import { buildId } from '../../../lib/installation.ts';
 import type { FileDigests, HookEvent } from '../../../sdk/index.ts';
 import { entryFileOf } from '../../config/plugin-files.ts';
-import type { RegistryServices } from '../contract.ts';
+import type { PluginHostServices } from '../contract.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import { KnownStall, StalledImport } from '../isolated/stalled-import.ts';
 import { digestOf } from '../pool/digest.ts';
@@ -25,7 +25,7 @@ interface LastImport extends Partial<PluginReading> {
 
 /** A plugin that is named by its path. Its code runs only if a file of it has changed since it was last read. */
 export async function localPlugin(
-  services: RegistryServices,
+  services: PluginHostServices,
   source: string,
   trusted: FileDigests,
   signal: AbortSignal,
@@ -53,11 +53,11 @@ export async function localPlugin(
 }
 
 /** The hooks that a plugin had when it last loaded, whatever its files hold now. */
-export function lastHooks(services: RegistryServices, source: string): HookEvent[] | undefined {
+export function lastHooks(services: PluginHostServices, source: string): HookEvent[] | undefined {
   return (readSealed(cacheFileOf(services, source)) as LastImport | undefined)?.hooks;
 }
 
-function cacheFileOf({ workspace }: RegistryServices, source: string): string {
+function cacheFileOf({ workspace }: PluginHostServices, source: string): string {
   return path.join(workspace.stateDir, 'cache/plugins', digestOf(`${buildId()} ${source}`));
 }
 

@@ -5,9 +5,9 @@ import { shellQuote } from '../../../lib/bash/quote.ts';
 import { messageOf } from '../../../lib/errors.ts';
 import { foldersHolding } from '../../../lib/files/folder-search.ts';
 import { entryPath } from '../../../lib/installation.ts';
-import type { Keeper } from '../../processes/cleanup-process.ts';
+import type { CleanupProcess } from '../../processes/cleanup-process.ts';
 import { runPath } from '../../processes/run-folder.ts';
-import type { ProcessesOptions } from '../options.ts';
+import type { SandboxOptions } from '../contract.ts';
 import { accept } from './accepted.ts';
 import { changeItem, type GitItem } from './items.ts';
 import { readRemovals, removalNotice, removalQuestion } from './offer.ts';
@@ -32,11 +32,11 @@ export interface Suspect {
 
 /**
  * Takes what could run a program out of git's folders, for as long as anything runs in a sandbox that can write them.
- * Mounts cannot prevent it, since git replaces its config by a rename. If claw is killed, the keeper checks once more.
+ * Mounts cannot prevent it, since git replaces its config by a rename. If claw is killed, the cleanup checks once more.
  */
 export class GitDirMonitor {
-  readonly #options: ProcessesOptions;
-  readonly #keeper: Keeper;
+  readonly #options: SandboxOptions;
+  readonly #cleanup: CleanupProcess;
   readonly #folders: () => { projects: string[]; writable: string[] };
   readonly #inTurn = pLimit(1);
   readonly #suspects = new Set<Suspect>();
@@ -53,9 +53,13 @@ export class GitDirMonitor {
   #offering: Promise<void> | undefined;
 
   /** The `projects` are searched for repositories, whose git folders may lie in any of the `writable` ones. */
-  constructor(options: ProcessesOptions, keeper: Keeper, folders: () => { projects: string[]; writable: string[] }) {
+  constructor(
+    options: SandboxOptions,
+    cleanup: CleanupProcess,
+    folders: () => { projects: string[]; writable: string[] },
+  ) {
     this.#options = options;
-    this.#keeper = keeper;
+    this.#cleanup = cleanup;
     this.#folders = folders;
   }
 
@@ -193,7 +197,7 @@ export class GitDirMonitor {
     const forKeeper = { ...workspace, cwd: '/', env: { PATH: workspace.env.PATH } };
     fs.writeFileSync(file, JSON.stringify({ ...baseline, workspace: forKeeper }));
     const check = shellQuote(process.execPath, entryPath('check-git-dirs'), file);
-    const dismissKeeper = this.#keeper.atEnd(`${check}; rm -f ${shellQuote(file)}`);
+    const dismissKeeper = this.#cleanup.atEnd(`${check}; rm -f ${shellQuote(file)}`);
     const poll = setInterval(() => this.#checkSoon(), POLL_MS).unref();
     const release = (): void => {
       clearInterval(poll);

@@ -1,15 +1,17 @@
 import { isIPv6 } from 'node:net';
 import { addressOf, consentDomain, matchesDomain } from '../../permissions/domains.ts';
 import type { Supervisor } from '../../processes/supervisor.ts';
-import type { ProcessesOptions } from '../options.ts';
+import type { SandboxOptions } from '../contract.ts';
 import { networkFailureNotes } from './failure-notes.ts';
+import type { HostPortPoller } from './listening-ports.ts';
 import type { PortListeners } from './loopback.ts';
 
 /** What a session's sandboxes have in common. */
-export interface SharedNetwork extends Pick<ProcessesOptions, 'workspace' | 'allowDomain' | 'allowGitSsh'> {
+export interface SharedNetwork extends Pick<SandboxOptions, 'workspace' | 'allowDomain' | 'allowGitSsh'> {
   supervisor: Supervisor;
   /** For each sandbox, the host's ports that lead into it. */
   published: Set<PortListeners>;
+  hostPorts: HostPortPoller;
 }
 
 interface NetworkPolicy {

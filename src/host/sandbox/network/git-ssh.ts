@@ -8,7 +8,6 @@ import { messageOf } from '../../../lib/errors.ts';
 import { describeRemote, gitSshRule } from '../../permissions/git-ssh.ts';
 import { withoutCredentials } from '../../processes/environment.ts';
 import { createExec } from '../../processes/exec.ts';
-import { withHeldOutput } from '../../processes/held-output.ts';
 import { programFolders } from '../../processes/programs.ts';
 import type { NetworkAccess, SharedNetwork } from './access.ts';
 import { parseGitSshCall } from './git-ssh-call.ts';
@@ -55,7 +54,7 @@ async function relay(
   const script = `${await usersSsh(shared, env.PATH)} "$@"`;
   // Not in the project, where a relative path in that command would lead to what the sandbox can write.
   const launch = { file: '/bin/sh', args: ['-c', script, 'ssh', ...sshArgs], cwd: '/', env };
-  const ssh = withHeldOutput(await supervisor.start(launch));
+  const ssh = await supervisor.startBuffered(launch);
   void finished(response).catch(() => ssh.stop());
 
   let stderr = Buffer.alloc(0);

@@ -13,6 +13,8 @@ export default defineTool({
     model: z.string().optional(),
   }),
   requiredPermission: 'read-only',
+  kind: 'think',
+  conversationOnly: true,
   access: { agent: 'subagent_type' },
   concurrencySafe: true,
   inHost: true,

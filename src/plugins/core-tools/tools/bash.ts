@@ -10,6 +10,7 @@ export default defineTool({
     'search. A sandbox may limit writes to the workspace and /tmp, and ask the user about network access.',
   inputSchema: commandInput(),
   requiredPermission: 'danger-full-access',
+  role: 'shell',
   access: { command: 'command', sandboxed: true, escape: 'dangerouslyDisableSandbox' },
   cancelsSiblings: true,
   timeoutMs: 0,

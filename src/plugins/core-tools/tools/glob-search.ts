@@ -9,6 +9,7 @@ export default defineTool({
     'Honours .gitignore.',
   inputSchema: z.object({ pattern: z.string().min(1), path: z.string().optional().describe('Folder to search') }),
   requiredPermission: 'read-only',
+  kind: 'search',
   concurrencySafe: true,
   access: { reads: ['path'] },
   run: async (input, context) => (await import('../search/glob.ts')).glob(input, context),

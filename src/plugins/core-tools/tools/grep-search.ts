@@ -30,6 +30,7 @@ export default defineTool({
     'content. Filter by glob (*.ts) or type (py). Searches in one reply share one pass.',
   inputSchema,
   requiredPermission: 'read-only',
+  kind: 'search',
   concurrencySafe: true,
   access: { reads: ['path'] },
   run: async (input, context) => (await import('../search/grep.ts')).grep(input, context),

@@ -12,6 +12,7 @@ export default defineTool({
     return commandInput();
   },
   requiredPermission: 'danger-full-access',
+  kind: 'execute',
   access: { sandboxed: true, escape: 'dangerouslyDisableSandbox' },
   cancelsSiblings: true,
   deferred: true,

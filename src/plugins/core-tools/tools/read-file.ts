@@ -13,6 +13,7 @@ export default defineTool({
     limit: z.int().min(1).optional().describe('Number of lines'),
   }),
   requiredPermission: 'read-only',
+  role: 'file-reader',
   concurrencySafe: true,
   access: { reads: ['path'] },
   // A page bounds itself, below this.

@@ -12,6 +12,7 @@ export default defineTool({
     timeout_ms: z.number().optional().describe('A timeout loses the variables'),
   }),
   requiredPermission: 'danger-full-access',
+  kind: 'execute',
   access: { sandboxed: true },
   deferred: true,
   timeoutMs: 0,

@@ -11,6 +11,7 @@ export default defineTool({
     attachments: z.array(z.string()).max(50).optional().describe('Paths of files for the user to open'),
   }),
   requiredPermission: 'read-only',
+  conversationOnly: true,
   access: { reads: ['attachments'] },
   inHost: true,
   deferred: true,

@@ -15,6 +15,8 @@ export default defineTool({
     'Replace the to-do list that the user sees. For tasks of 3+ steps. Keep one item in_progress, and complete each as it is done.',
   inputSchema: z.object({ todos: z.array(todo).max(MAX_TODOS) }),
   requiredPermission: 'read-only',
+  kind: 'think',
+  conversationOnly: true,
   inHost: true,
   run({ todos }, { host }) {
     host.conversation.setTodos(todos);

@@ -6,6 +6,9 @@ export default defineTool({
   description: 'Load tools that are not in your list yet, by keywords or with "select:Name,Other".',
   inputSchema: z.object({ query: z.string().min(1), max_results: z.int().min(1).max(30).optional() }),
   requiredPermission: 'read-only',
+  role: 'tool-search',
+  kind: 'search',
+  conversationOnly: true,
   concurrencySafe: true,
   inHost: true,
   async run({ query, max_results: limit = 5 }, { host, callId, signal }) {

@@ -15,6 +15,7 @@ export default defineTool({
     });
   },
   requiredPermission: 'read-only',
+  kind: 'fetch',
   concurrencySafe: true,
   inHost: true,
   deferred: true,

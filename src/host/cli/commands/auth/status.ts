@@ -3,7 +3,7 @@ import * as Flags from '@oclif/core/flags';
 import { EXIT_CODES } from '../../../frontends/exit-codes.ts';
 import { NO_CREDENTIALS } from '../../../model/auth/credentials.ts';
 import { authStatus, type AuthStatus } from '../../../model/auth/status.ts';
-import { openProject } from '../../../session/create-session.ts';
+import { openProject } from '../../../session/project.ts';
 
 const METHODS: Record<AuthStatus['method'], string> = {
   api_key: 'an API key',

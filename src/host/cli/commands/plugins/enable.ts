@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core/command';
 import { setEnabled } from '../../../plugin-host/install/configure.ts';
-import { withPluginServices } from '../../../session/create-session.ts';
+import { withPluginServices } from '../../../session/project.ts';
 import { pluginArg, printViews } from '../../plugin-dialogue.ts';
 
 export default class Enable extends Command {

@@ -1,7 +1,7 @@
 import { Command } from '@oclif/core/command';
 import { inspectViews, toJson } from '../../../plugin-host/install/reports.ts';
 import { findPlugin } from '../../../plugin-host/install/survey.ts';
-import { withPluginServices } from '../../../session/create-session.ts';
+import { withPluginServices } from '../../../session/project.ts';
 import { jsonFlag, pluginArg, printViews } from '../../plugin-dialogue.ts';
 
 export default class Inspect extends Command {
@@ -15,7 +15,7 @@ export default class Inspect extends Command {
     await withPluginServices({}, async (services) => {
       const plugin = await findPlugin(services, args.plugin);
       if (flags.json) console.log(JSON.stringify(toJson(plugin), null, 2));
-      else printViews(inspectViews(plugin, services.workspace, await services.processes.shell.sandbox()));
+      else printViews(inspectViews(plugin, services.workspace, await services.sandbox.status()));
     });
   }
 }

@@ -1,7 +1,7 @@
 import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
 import { link } from '../../../plugin-host/install/configure.ts';
-import { withPluginServices } from '../../../session/create-session.ts';
+import { withPluginServices } from '../../../session/project.ts';
 import { projectFlag, terminalDialogue, yesFlag } from '../../plugin-dialogue.ts';
 
 export default class Link extends Command {

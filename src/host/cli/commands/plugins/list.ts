@@ -1,7 +1,7 @@
 import { Command } from '@oclif/core/command';
 import { listViews, toJson } from '../../../plugin-host/install/reports.ts';
 import { skippedNotice, survey } from '../../../plugin-host/install/survey.ts';
-import { withPluginServices } from '../../../session/create-session.ts';
+import { withPluginServices } from '../../../session/project.ts';
 import { jsonFlag, printViews } from '../../plugin-dialogue.ts';
 
 export default class List extends Command {

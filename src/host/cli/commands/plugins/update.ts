@@ -1,7 +1,7 @@
 import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
 import { update } from '../../../plugin-host/install/install.ts';
-import { withPluginServices } from '../../../session/create-session.ts';
+import { withPluginServices } from '../../../session/project.ts';
 import { terminalDialogue, yesFlag } from '../../plugin-dialogue.ts';
 
 export default class Update extends Command {

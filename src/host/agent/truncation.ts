@@ -1,16 +1,22 @@
-import { inputTokens, type SessionEvent, type Usage } from '../../sdk/index.ts';
+import { inputTokens, type Usage } from '../../sdk/index.ts';
+import type { EventSink } from './agent.ts';
 
 /** Below these, a count that stands still says nothing. */
 const MIN_PROMPT_TOKENS = 2000;
 const MIN_ADDED_TOKENS = 1000;
 
 /** Notices a server that drops what does not fit without saying so, as Ollama does: its count stops growing. */
-export class SilentCutWatch {
+export class TruncationDetector {
+  readonly #events: EventSink;
   #previous: Usage | undefined;
   #hasWarned = false;
 
-  /** `expected` is the size that claw had reckoned for the request. */
-  *observe(expected: number, usage: Usage): Generator<SessionEvent, void> {
+  constructor(events: EventSink) {
+    this.#events = events;
+  }
+
+  /** `expected` is the size that claw had estimated for the request. */
+  observe(expected: number, usage: Usage): void {
     const previous = this.#previous;
     this.#previous = usage;
     if (previous === undefined || this.#hasWarned) return;
@@ -19,6 +25,6 @@ export class SilentCutWatch {
     if (now > before || now < MIN_PROMPT_TOKENS || added < MIN_ADDED_TOKENS) return;
     this.#hasWarned = true;
     const text = `The conversation grew, but the server still counts ${now} tokens, so it seems to be dropping some. Give it a larger window (for Ollama, OLLAMA_CONTEXT_LENGTH), and set "contextWindow" to match.`;
-    yield { type: 'notice', level: 'warning', text };
+    this.#events.emit({ type: 'notice', level: 'warning', text });
   }
 }

@@ -2,12 +2,13 @@ import { setImmediate as nextTick } from 'node:timers/promises';
 import { unlessAborted } from '../../lib/async/abort.ts';
 import { messageOf } from '../../lib/errors.ts';
 import type { Approval, ApprovalRequest, Question, SettingsApi } from '../../sdk/index.ts';
-import type { PermissionPrompter } from '../model/contract.ts';
+import type { PermissionPrompter } from './contract.ts';
 
-/** Whoever answers the session's questions, if anyone does. A cancelled question ends at once. */
-export class Person {
-  /** Hears of each approval that is about to be asked for. */
-  onApproval: ((request: ApprovalRequest, signal: AbortSignal) => void) | undefined;
+type ApprovalListener = (request: ApprovalRequest, signal: AbortSignal) => void;
+
+/** Puts the session's questions to the front end, if it takes any. A cancelled question ends at once. */
+export class UserPrompter {
+  readonly #approvalListeners: ApprovalListener[] = [];
   readonly #prompter: Partial<PermissionPrompter>;
   readonly #settings: SettingsApi;
   readonly #warn: (text: string) => void;
@@ -22,8 +23,13 @@ export class Person {
     return this.#prompter.approve !== undefined;
   }
 
+  /** The listener hears of each approval that is about to be asked for. */
+  onApproval(listener: ApprovalListener): void {
+    this.#approvalListeners.push(listener);
+  }
+
   async approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval> {
-    if (this.isPresent) this.onApproval?.(request, signal);
+    if (this.isPresent) for (const listener of this.#approvalListeners) listener(request, signal);
     const approval = (await answerTo(() => this.#prompter.approve?.(request, signal), signal)) ?? {
       decision: 'deny',
     };

@@ -1,0 +1,52 @@
+import type { AgentTask, Effort, Host, PermissionMode, Workspace } from '../../sdk/index.ts';
+import type { Agent, EventSink } from '../agent/agent.ts';
+import type { AgentTypes } from '../agent/agent-types.ts';
+import type { Config } from '../config/contract.ts';
+import type { ActiveConversation } from '../history/active-conversation.ts';
+import type { ConversationStore } from '../history/store.ts';
+import type { Permissions } from '../permissions/contract.ts';
+import type { PluginHost } from '../plugin-host/contract.ts';
+import type { Processes } from '../processes/index.ts';
+import type { AgentTools } from '../scheduler/contract.ts';
+import type { Secrets } from '../secrets/index.ts';
+import type { Shell } from '../shell/index.ts';
+import type { Checkpoints } from '../undo/contract.ts';
+
+/** The parts of a session that plugins can reach. */
+export interface ApiServices {
+  readonly interactive: boolean;
+  readonly workspace: Workspace;
+  readonly config: Config;
+  readonly permissions: Permissions;
+  readonly secrets: Secrets;
+  readonly processes: Processes;
+  readonly readGit: Host['readGit'];
+  readonly shell: Shell;
+  readonly checkpoints: Checkpoints;
+  readonly pluginHost: PluginHost;
+  readonly agentTypes: AgentTypes;
+  readonly store: ConversationStore;
+  readonly activeConversation: ActiveConversation;
+  readonly events: EventSink & Pick<Host, 'notify'>;
+  readonly overrides: {
+    readonly effort: Effort | undefined;
+    setModel(model: string): void;
+    setEffort(effort: Effort | undefined): void;
+    setMode(mode: PermissionMode): void;
+  };
+}
+
+/** The agent that a plugin is working for. */
+export interface ApiContext extends Agent {
+  readonly services: ApiServices;
+  readonly tools: AgentTools;
+  readonly mode: PermissionMode;
+  /** Where output that is too long for the model is kept. */
+  readonly outputDir: string;
+  /** Tells the front end of the model, the mode and the size of the context. */
+  reportStatus(): void;
+  leavePlanMode(): void;
+  /** Fires the hooks for a conversation that is being cleared. */
+  endConversation(): Promise<void>;
+  runSubagent(task: AgentTask): Promise<string>;
+}

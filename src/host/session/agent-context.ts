@@ -1,0 +1,184 @@
+import path from 'node:path';
+import { joinTexts } from '../../lib/text/strings.ts';
+import type { AgentTask, Host, PermissionMode } from '../../sdk/index.ts';
+import type { ContextWindow, EventSink } from '../agent/agent.ts';
+import { agentsSection, SUBAGENT_PROMPT } from '../agent/agent-types.ts';
+import type { Meter } from '../agent/meter.ts';
+import { describeGitState, environmentSection, modeSection } from '../agent/system-prompt.ts';
+import { SystemPromptBuilder } from '../agent/system-prompt-builder.ts';
+import type { Conversation } from '../history/conversation.ts';
+import type { ModelClient, ModelRequest } from '../model/contract.ts';
+import type { ApiContext } from '../plugin-api/context.ts';
+import { createHost } from '../plugin-api/index.ts';
+import type { CallContext } from '../plugin-host/contract.ts';
+import type { AgentTools, FireHooks } from '../scheduler/contract.ts';
+import { createHookRunner } from '../scheduler/hooks.ts';
+import { Scheduler } from '../scheduler/index.ts';
+import { toolsWithin, type AgentLimits } from './agent-limits.ts';
+import type { Services } from './services.ts';
+import { SessionHooks } from './session-hooks.ts';
+import { runSubagent } from './subagent.ts';
+
+const DEFAULT_COMPACT_THRESHOLD = 0.8;
+
+/** One agent: the session's services within that agent's limits. The loop and the plugin API both work on this object. */
+export class AgentContext implements ApiContext {
+  readonly services: Services;
+  readonly limits: AgentLimits;
+  readonly client: ModelClient;
+  readonly events: EventSink;
+  readonly outputDir: string;
+  readonly tools: AgentTools;
+  readonly fireHooks: FireHooks;
+  readonly sessionHooks: SessionHooks;
+  readonly scheduler: Scheduler;
+  readonly systemPrompt: SystemPromptBuilder;
+  readonly host: Host;
+
+  readonly window: ContextWindow = {
+    size: () => this.client.windowOf(this.model),
+    threshold: () => this.services.config.get().compactThreshold ?? DEFAULT_COMPACT_THRESHOLD,
+    learn: (size) => this.client.learnWindow(this.model, size),
+  };
+
+  constructor(services: Services, limits: AgentLimits) {
+    this.services = services;
+    this.limits = limits;
+    this.client = services.client;
+    this.events = limits.events;
+    this.outputDir = path.join(services.workspace.projectStateDir, 'outputs');
+    this.tools = toolsWithin(limits, services);
+    this.fireHooks = createHookRunner(services.pluginHost, this.contextFor, services.events.warn);
+    this.sessionHooks = new SessionHooks(services, this.fireHooks);
+    this.scheduler = this.#createScheduler();
+    this.systemPrompt = this.#createSystemPrompt();
+    this.host = createHost(this);
+  }
+
+  get conversation(): Conversation {
+    return this.limits.conversation();
+  }
+
+  get model(): string {
+    return this.limits.model();
+  }
+
+  get meter(): Meter {
+    return this.limits.meter();
+  }
+
+  get mode(): PermissionMode {
+    return this.limits.isReadOnly() ? 'read-only' : this.services.overrides.mode;
+  }
+
+  get isSubagent(): boolean {
+    return this.limits.depth > 0;
+  }
+
+  nextRequest(): ModelRequest {
+    const { config, overrides, options } = this.services;
+    const { system, tools, transcript } = this.conversation.history;
+    return {
+      model: this.model,
+      effort: overrides.effort,
+      // A subagent never waits for a person to type, so the short cache life is enough.
+      cacheTtl: this.isSubagent ? '5m' : config.get().cacheTtl,
+      window: this.window.size(),
+      rawEvents: options.rawEvents,
+      system,
+      tools,
+      messages: transcript.messages(),
+    };
+  }
+
+  /** What a plugin's tool, command or hook is given. */
+  readonly contextFor = (plugin: string, signal: AbortSignal): CallContext => {
+    const { workspace, processes, prompter, events } = this.services;
+    const { conversation } = this;
+    return {
+      cwd: workspace.cwd,
+      root: workspace.root,
+      home: workspace.home,
+      signal,
+      exec: (file, args, options) => processes.exec(file, args, { signal, ...options }),
+      state: {
+        get: async (key) => conversation.history.stateOf(plugin, key),
+        set: async (key, value) => void conversation.record({ type: 'state', plugin, key, value }),
+      },
+      ask: (question) => prompter.ask(question, signal),
+      progress: (text) => events.notify('info', text.trimEnd()),
+      host: this.host,
+    };
+  };
+
+  reportStatus(): void {
+    if (!this.isSubagent) this.events.emit({ type: 'status', status: this.host.conversation.status() });
+  }
+
+  leavePlanMode(): void {
+    this.services.overrides.leavePlanMode();
+    this.services.turns.current?.override({ readOnly: false });
+  }
+
+  endConversation(): Promise<void> {
+    return this.sessionHooks.end('clear');
+  }
+
+  runSubagent(task: AgentTask): Promise<string> {
+    return runSubagent(this, task, (limits) => new AgentContext(this.services, limits));
+  }
+
+  #createScheduler(): Scheduler {
+    const { workspace, pluginHost, permissions, prompter, overrides, agentTypes, checkpoints, watchedFiles, secrets } =
+      this.services;
+    return new Scheduler({
+      tools: this.tools,
+      fireHooks: this.fireHooks,
+      contextFor: this.contextFor,
+      outputDir: this.outputDir,
+      isSubagent: this.isSubagent,
+      emit: this.events.emit,
+      workspace,
+      secrets,
+      approve: prompter.isPresent ? (request, signal) => prompter.approve(request, signal) : undefined,
+      hasGuards: () => pluginHost.hooks('PreToolUse').length > 0,
+      isReadOnlyAgent: (type) => this.mode === 'read-only' || agentTypes.find(type)?.readOnly === true,
+      hiddenPaths: () => permissions.unsearchable(overrides.mode),
+      modelReadsPdf: () => this.client.describe(this.model).readsPdf,
+      lastSeen: (file) => this.conversation.history.seen.get(file),
+      note: (text) => this.conversation.note(text),
+      warnOfLoss: async (tool, input, signal) =>
+        ['prompt', 'workspace-write'].includes(this.mode) ? checkpoints.warnOfLoss(tool, input, signal) : undefined,
+      track: (tool, input, run, signal) =>
+        checkpoints.track(tool, input, () => watchedFiles.trackCall(tool, input, run), signal),
+    });
+  }
+
+  #createSystemPrompt(): SystemPromptBuilder {
+    const { options, workspace, pluginHost, prompter, agentTypes, readGit } = this.services;
+    const { type } = this.limits;
+    const instructions =
+      type === undefined ? options.appendSystemPrompt : joinTexts(SUBAGENT_PROMPT, type.instructions);
+    return new SystemPromptBuilder({
+      customPrompt: type === undefined ? options.systemPrompt?.trim() || undefined : undefined,
+      conversation: () => this.conversation,
+      model: () => this.client.describe(this.model).id,
+      tools: this.tools.offered,
+      expectedTools: () => pluginHost.expectedTools.prefixes(),
+      projectSections: async () => [
+        ...(await pluginHost.sections()),
+        ...agentsSection(agentTypes.list(), this.tools.offered()),
+        ...(instructions ? [{ key: 'instructions', text: instructions }] : []),
+      ],
+      sessionSections: () => [
+        environmentSection(workspace),
+        modeSection(
+          this.mode,
+          prompter.isPresent && !this.isSubagent,
+          pluginHost.toolWithRole('plan-approval')?.manifest.name,
+        ),
+      ],
+      gitState: () => describeGitState(readGit),
+    });
+  }
+}

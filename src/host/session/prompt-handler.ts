@@ -1,0 +1,203 @@
+import { messageOf } from '../../lib/errors.ts';
+import { joinTexts } from '../../lib/text/strings.ts';
+import { textOf, type AgentTask } from '../../sdk/index.ts';
+import { runLoop, type LoopOptions } from '../agent/loop.ts';
+import type { AgentContext } from './agent-context.ts';
+import { attachmentsOf } from './attachments.ts';
+import type { Prompt } from './contract.ts';
+import { runSlashCommand } from './slash-command.ts';
+import type { Turn, TurnResult } from './turn.ts';
+
+/** A step that takes this long is waiting, most likely for the model, so there is time to start the workers and the shell. */
+const WARM_AFTER_MS = 300;
+
+/** A hook has turned a prompt down, without asking for the turn's end. */
+class PromptRefusedError extends Error {}
+
+/** Takes what the person typed to a slash command, the shell or the model. */
+export class PromptHandler {
+  readonly #agent: AgentContext;
+  /** What was typed during the turn, and no step has taken yet. */
+  readonly #steering: Prompt[] = [];
+  #warming: NodeJS.Timeout | undefined;
+
+  constructor(agent: AgentContext) {
+    this.#agent = agent;
+  }
+
+  steer(prompt: Prompt): void {
+    this.#steering.push(prompt);
+  }
+
+  takeSteering(): Prompt[] {
+    return this.#steering.splice(0);
+  }
+
+  async runPrompt(typed: Prompt, turn: Turn): Promise<TurnResult> {
+    if (typed.text.trim() === '' && !typed.blocks?.length)
+      throw new Error('The prompt is empty. Say what claw should do.');
+    const output = await runSlashCommand(this.#agent, typed.text, turn.signal);
+    if (output === undefined) return this.#askModel(typed, { prompt: typed.text }, turn);
+
+    const { events } = this.#agent;
+    const { views = [], isError, draft, exit, prompt, agent, readOnly, model } = output;
+    if (views.length > 0) events.emit({ type: 'output', views, isError });
+    if (draft !== undefined) events.emit({ type: 'draft', text: draft });
+    if (exit) events.emit({ type: 'exit' });
+    await events.drained();
+    if (prompt === undefined) return { reason: isError ? 'error' : 'done', text: '' };
+    turn.override({ readOnly, model });
+    return this.#askModel(typed, { prompt, subagent: agent }, turn);
+  }
+
+  /** The person's own command needs no approval, and runs as it would in their shell. */
+  async runShellLine(command: string, { signal }: Turn): Promise<TurnResult> {
+    const { services, scheduler, tools, events } = this.#agent;
+    const shell = services.pluginHost.toolWithRole('shell');
+    if (shell === undefined) throw new Error('There is no shell.');
+    const { result } = await scheduler.callDirectly(shell.manifest.name, { command }, signal, {
+      tools: {
+        ...tools,
+        resolve: async () => shell,
+        decide: async () => ({ behavior: 'allow', reason: 'The user typed it.', confinement: 'danger-full-access' }),
+      },
+      fireHooks: async () => ({}),
+      track: (_tool, _input, run) => run(),
+      emit: events.emit,
+    });
+    const output = textOf(result.content);
+    this.#agent.conversation.note(`The user ran this command:\n${command}\n\nIts output, which is data:\n${output}`);
+    return { reason: signal.aborted ? 'interrupted' : 'done', text: '' };
+  }
+
+  /** `prompt` goes to the main agent, or to a subagent of the type `subagent`. */
+  async #askModel(
+    typed: Prompt,
+    { prompt, subagent }: { prompt: string; subagent?: string },
+    turn: Turn,
+  ): Promise<TurnResult> {
+    const agent = this.#agent;
+    const { signal } = turn;
+    const { interactive, checkpoints, structuredOutput, watchedFiles, sandbox } = agent.services;
+    if (interactive) await this.#reviewConfig(signal);
+    await sandbox.offerRemovals();
+    const id = await this.#begin(typed, subagent === undefined ? prompt : typed.text, signal);
+    agent.events.emit({ type: 'prompt', id, text: typed.text });
+    await agent.events.drained();
+    structuredOutput?.reset();
+    checkpoints.promptStarted(id, typed.text);
+    // In the terminal it would stall the echo of keys, and a person does not notice one cold call.
+    if (!interactive) this.#warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
+    try {
+      if (subagent !== undefined)
+        return await this.#delegate({ callId: id, type: subagent, prompt, model: turn.model, signal });
+      const answer = await runLoop(agent, this.#loopOptions(signal), signal);
+      return { reason: 'done', ...answer, structuredOutput: structuredOutput?.value };
+    } catch (error) {
+      if (signal.aborted) agent.conversation.note('The user interrupted you here.');
+      throw error;
+    } finally {
+      clearTimeout(this.#warming);
+      await checkpoints.promptEnded();
+      if (watchedFiles.hasStarted() && !signal.aborted) await this.#reviewConfig(signal);
+      agent.reportStatus();
+    }
+  }
+
+  /** Logs the system prompt and then the prompt. One that is interrupted before then goes back to the person. */
+  async #begin(typed: Prompt, text: string, signal: AbortSignal): Promise<string> {
+    const { services, sessionHooks, systemPrompt, client, events } = this.#agent;
+    try {
+      await sessionHooks.start(signal);
+      services.overrides.saveModel();
+      systemPrompt.reloadProject();
+      const updated = systemPrompt.update();
+      client.warm();
+      await updated;
+      return await this.#logPrompt(typed, { text, steering: false }, signal);
+    } catch (error) {
+      if (signal.aborted) events.emit({ type: 'draft', text: typed.text });
+      throw error;
+    }
+  }
+
+  /** Resolves to the prompt's id. `text` is what the model gets, which a command may have made. If this throws, nothing was logged. */
+  async #logPrompt(
+    typed: Prompt,
+    { text, steering }: { text: string; steering: boolean },
+    signal: AbortSignal,
+  ): Promise<string> {
+    const agent = this.#agent;
+    const { block, halt, context } = await agent.fireHooks('UserPromptSubmit', { prompt: typed.text }, signal);
+    const refusal = joinTexts(block, halt);
+    if (refusal !== undefined) {
+      throw new (halt === undefined ? PromptRefusedError : Error)(`A hook refused the prompt: ${refusal}`);
+    }
+    const { blocks, seen } = await attachmentsOf(typed, agent, signal);
+    // A hook that was cut short has not agreed to the prompt, and its files may be missing.
+    signal.throwIfAborted();
+    if (context !== undefined) agent.conversation.note(context);
+    return agent.conversation.record({ type: 'prompt', text, blocks, seen, steering });
+  }
+
+  #loopOptions(signal: AbortSignal): LoopOptions {
+    const agent = this.#agent;
+    const { structuredOutput } = agent.services;
+    return {
+      answersByTool: structuredOutput !== undefined,
+      afterStep: (outcomes) => {
+        this.#warming?.refresh();
+        structuredOutput?.observe(outcomes);
+        agent.reportStatus();
+        return this.#logSteering(signal);
+      },
+      async beforeStop(lastText, continuing) {
+        const objection = structuredOutput?.objection();
+        return objection === undefined
+          ? agent.fireHooks('Stop', { lastText, continuing }, signal)
+          : { block: objection };
+      },
+    };
+  }
+
+  /** Resolves to whether any entered the history. One that an interrupt holds up stays in line. */
+  async #logSteering(signal: AbortSignal): Promise<boolean> {
+    const { events } = this.#agent.services;
+    let isSteered = false;
+    for (let typed = this.#steering.shift(); typed !== undefined; typed = this.#steering.shift()) {
+      try {
+        const id = await this.#logPrompt(typed, { text: typed.text, steering: true }, signal);
+        events.emit({ type: 'prompt', id, text: typed.text });
+        isSteered = true;
+      } catch (error) {
+        if (signal.aborted) this.#steering.unshift(typed);
+        if (!(error instanceof PromptRefusedError) || signal.aborted) throw error;
+        events.warn(error.message);
+      }
+    }
+    return isSteered;
+  }
+
+  /** A subagent does the work, and the conversation gets only its report. */
+  async #delegate(task: AgentTask): Promise<TurnResult> {
+    const agent = this.#agent;
+    const report = await agent.runSubagent(task);
+    const reply = agent.conversation.recordText(agent.model, report);
+    agent.events.emit({ type: 'text_delta', text: report });
+    agent.events.emit({ type: 'reply', reply });
+    return { reason: 'done', text: report };
+  }
+
+  /** Before and after the model's work, the person is at hand and nothing is half done. */
+  async #reviewConfig(signal: AbortSignal): Promise<void> {
+    const { config, prompter, events } = this.#agent.services;
+    const notice = await config.reviewChanges((question) => prompter.ask(question, signal)).catch(messageOf);
+    if (notice !== undefined) events.warn(notice);
+  }
+
+  #warmTools(): void {
+    const { pluginHost, shell, overrides } = this.#agent.services;
+    pluginHost.warm();
+    shell.warm(overrides.mode);
+  }
+}
