@@ -5,8 +5,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, execaSync } from 'execa';
+import { startScriptedModel, type ReceivedRequest } from '../src/host/model/scripted/server.ts';
 import type { JsonObject } from '../src/sdk/index.ts';
-import { startScriptedModel, type ReceivedRequest } from '../src/testing/scripted-model.ts';
 
 const CLAW = path.resolve(import.meta.dirname, '../bin/run.js');
 

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import type { ScriptedMessage } from '../src/testing/scripted-reply.ts';
+import type { ScriptedMessage } from '../src/host/model/scripted/reply.ts';
 import { KEYS, type RunningProgram } from '../test/support/virtual-terminal.ts';
 import { claw, installedPeers } from './terminal/agents.ts';
 import { echoDelays, msToShow, msUntilTyping, prompt } from './terminal/probes.ts';

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { claw } from '../bench/terminal/agents.ts';
 import { isolateNetwork, openRig } from '../bench/terminal/rig.ts';
-import type { ScriptedBlock, ScriptedMessage } from '../src/testing/scripted-reply.ts';
+import type { ScriptedBlock, ScriptedMessage } from '../src/host/model/scripted/reply.ts';
 import { PALETTES, savePicture } from './terminal-picture.ts';
 
 const [file = 'docs/images/terminal.png', palette = 'dark', columns = '96'] = process.argv.slice(2);

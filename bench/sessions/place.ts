@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { toLine } from '../../src/host/history/log-line.ts';
-import { startScriptedModel, type ScriptStep } from '../../src/testing/scripted-model.ts';
+import { startScriptedModel, type ScriptStep } from '../../src/host/model/scripted/server.ts';
 import { quantile } from '../terminal/rig.ts';
 
 export const CLAW = path.resolve(import.meta.dirname, '../../bin/run.js');

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ScriptedBlock } from '../../src/testing/scripted-reply.ts';
+import type { ScriptedBlock } from '../../src/host/model/scripted/reply.ts';
 
 export const API_KEY = 'scripted-key';
 const MODEL = 'claude-opus-5-6';

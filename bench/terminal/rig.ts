@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { startScriptedModel, type ScriptStep } from '../../src/testing/scripted-model.ts';
+import { startScriptedModel, type ScriptStep } from '../../src/host/model/scripted/server.ts';
 import { runInTerminal, type RunningProgram } from '../../test/support/virtual-terminal.ts';
 import { API_KEY, type Agent } from './agents.ts';
 

@@ -13,7 +13,7 @@ export type * from './host/agents.ts';
 export type * from './host/checkpoints.ts';
 export type * from './host/conversation.ts';
 export type * from './host/index.ts';
-export * from './host/model.ts';
+export type * from './host/model.ts';
 export type * from './host/permissions.ts';
 export type * from './host/plugins.ts';
 export type * from './host/secrets.ts';

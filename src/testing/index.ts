@@ -1,3 +1,3 @@
-export * from './scripted-model.ts';
-export type { ScriptedBlock, ScriptedFailure, ScriptedMessage, ScriptedReply } from './scripted-reply.ts';
+export * from '../host/model/scripted/server.ts';
+export type { ScriptedBlock, ScriptedFailure, ScriptedMessage, ScriptedReply } from '../host/model/scripted/reply.ts';
 export * from './test-plugin.ts';

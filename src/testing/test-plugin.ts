@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -11,6 +12,7 @@ import {
   usageOf,
   type CommandOutput,
   type ContentBlock,
+  type Exec,
   type HookEvent,
   type HookInputs,
   type HookReply,
@@ -19,7 +21,6 @@ import {
   type ToolOutput,
   type View,
 } from '../sdk/index.ts';
-import { testExec } from './test-exec.ts';
 
 export interface TestKitOptions {
   /** Written into the scratch project, by relative path. */
@@ -130,4 +131,26 @@ function declared<Part extends { name: string }>(parts: Part[], name: string): P
 function toTestResult({ content, details = [], isError = false }: ToolOutput): TestResult {
   const blocks: ContentBlock[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
   return { text: textOf(blocks), content: blocks, views: [details].flat(), isError };
+}
+
+/** `context.exec` for tests: the same results as claw's, from an ordinary child process. */
+function testExec(cwd: string): Exec {
+  return (file, args, { input, timeoutMs, maxBytes = Infinity, signal, ...options } = {}) =>
+    new Promise((resolve) => {
+      const settings = {
+        cwd: path.resolve(cwd, options.cwd ?? '.'),
+        env: { ...process.env, ...options.env },
+        timeout: timeoutMs,
+        maxBuffer: maxBytes,
+        signal,
+      };
+      const child = execFile(file, args, settings, (error, stdout, stderr) => {
+        const code = error === null ? 0 : error.code;
+        const exitCode = typeof code === 'number' ? code : null;
+        const truncated = code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER';
+        const failure = exitCode === null ? error?.message : undefined;
+        resolve({ stdout, stderr, exitCode, timedOut: error?.killed === true, truncated, failure });
+      });
+      child.stdin?.on('error', () => {}).end(input);
+    });
 }

@@ -1,4 +1,4 @@
-import type { ReceivedRequest, ScriptStep } from '../../testing/scripted-model.ts';
+import type { ReceivedRequest, ScriptStep } from '../model/scripted/server.ts';
 
 export const DEMO_PROMPT = 'Fix the failing test.';
 export const DEMO_TEST_COMMAND = 'node --test --test-reporter=tap';

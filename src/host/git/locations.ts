@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { permits } from '../../lib/files/disk.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
 
 const PATH_SETTING = /^[ \t]*(hookspath|path)\s*=\s*"?([^"\r\n]*[^"\s])/gim;
 /** Includes may go round in a circle, through links. */
 const MAX_CONFIGS = 100;
+const MAX_READ_BYTES = 50_000_000;
 
 const textOf = (file: string): string => (statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '');
 
@@ -48,4 +50,33 @@ export function gitFiles({ root, home }: Workspace): string[] {
   const links = entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => realPath(path.join(hooks, name)));
   const files = [...configs, hooks, ...hookFolders, ...links];
   return [...new Set(files)].filter((file) => !own.includes(file) && !isInside(root, file));
+}
+
+export function isSmallFile(file: string): boolean {
+  const stats = statOf(file);
+  return stats?.isFile() === true && stats.size < MAX_READ_BYTES && permits(fs.constants.R_OK, file);
+}
+
+/** The real path that a file such as `.git` or `commondir` names after `prefix`. */
+export function pointedTo(file: string, prefix = ''): string | undefined {
+  if (!isSmallFile(file)) return undefined;
+  const target = fs.readFileSync(file, 'utf8').slice(prefix.length).trimEnd();
+  return realPath(path.isAbsolute(target) ? target : `${path.dirname(file)}/${target}`);
+}
+
+/**
+ * The git folder of a worktree or submodule, which lies outside it and must be writable for a commit. It counts only if it
+ * points back, since a project's `.git` file could name any folder.
+ */
+export function outerGitDir(root: string): string | undefined {
+  const link = path.join(root, '.git');
+  const gitDir = pointedTo(link, 'gitdir: ');
+  if (gitDir === undefined || isInside(gitDir, root)) return undefined;
+  const backLink = pointedTo(path.join(gitDir, 'gitdir'));
+  if (backLink && path.basename(path.dirname(gitDir)) === 'worktrees') {
+    return backLink === link ? path.resolve(gitDir, '../..') : undefined;
+  }
+  const config = path.join(gitDir, 'config');
+  const worktree = statOf(config)?.isFile() && /^\s*worktree = (.+)$/m.exec(fs.readFileSync(config, 'utf8'))?.[1];
+  return worktree && realPath(path.resolve(gitDir, worktree)) === root ? gitDir : undefined;
 }

@@ -3,6 +3,7 @@ import { lazy } from '../../lib/async/lazy.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { shortPath } from '../../lib/files/paths.ts';
 import type { ChildSandbox, Workspace } from '../../sdk/index.ts';
+import { outerGitDir } from '../git/locations.ts';
 import type { Boundary } from '../permissions/contract.ts';
 import { findProgram } from '../processes/programs.ts';
 import { ownFolder } from '../processes/run-folder.ts';
@@ -10,7 +11,6 @@ import type { Launch, SupervisedChild, Supervisor } from '../processes/superviso
 import type { SandboxOptions } from './contract.ts';
 import { findCauses } from './failure-notes.ts';
 import { RuleMaker } from './file-rules.ts';
-import { outerGitDir } from './git-monitor/git-dirs.ts';
 import { GitDirMonitor, type Suspect } from './git-monitor/monitor.ts';
 import type { SandboxLaunch, SandboxRequest } from './launch.ts';
 import { planBubblewrapLaunch } from './linux.ts';

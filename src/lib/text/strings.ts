@@ -9,3 +9,8 @@ export function clipText(text: string, limit: number): string {
   const half = Math.floor(limit / 2);
   return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(-half)}`.toWellFormed();
 }
+
+/** Text that is safe as a file's name. */
+export function slug(text: string): string {
+  return text.replaceAll(/[^\w-]+/g, '_').slice(-80);
+}

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { unlessAborted } from '../../lib/async/abort.ts';
 import type { CommandOutput, Context, View } from '../../sdk/index.ts';
-import { loginFile } from './oauth/provider.ts';
+import { loginFile } from './client/oauth-provider.ts';
 import type { Server } from './server.ts';
 import type { Servers } from './servers.ts';
 
@@ -20,7 +20,7 @@ export async function runMcpCommand(servers: Servers, args: unknown, context: Co
   const chosen = name === undefined ? servers.all() : [servers.named(name)];
 
   async function act(server: Server): Promise<void> {
-    if (action === 'login') await (await import('./oauth/log-in.ts')).logIn(host, server, signal);
+    if (action === 'login') await (await import('./client/log-in.ts')).logIn(host, server, signal);
     if (action === 'logout') loginFile(host, server.settings).remove();
     if (action !== 'list' && (name !== undefined || isBroken(server))) await server.reconnect();
     // A person can look again in a moment. A script cannot.

@@ -8,6 +8,16 @@ import { Reader } from './reader.ts';
 export default definePlugin({
   name: 'project-files',
   tools: [skillTool],
+  commands: [
+    {
+      name: 'memory',
+      description: 'List the memory files and rules in force, or have a note added',
+      requiredPermission: 'read-only',
+      argsSchema: { type: 'object', properties: { note: { type: 'string' } } },
+      run: async ({ note }: { note?: string }, { host }) =>
+        (await import('./memory/command.ts')).runMemoryCommand(note, host),
+    },
+  ],
   async start(host) {
     const reader = new Reader(host);
     const offers = new Offers(host, reader);

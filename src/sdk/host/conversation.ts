@@ -1,7 +1,6 @@
 import type { SessionEvent } from '../events.ts';
-import type { Spending } from '../messages.ts';
+import type { Effort, Spending } from '../messages.ts';
 import type { PermissionMode } from '../permissions.ts';
-import type { Effort } from './model.ts';
 
 export interface Todo {
   content: string;

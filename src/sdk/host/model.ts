@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../lib/json.ts';
-import type { Reply } from '../messages.ts';
+import type { Effort, Reply } from '../messages.ts';
 
 export interface ModelInfo {
   /** The full name, with any alias resolved. */
@@ -36,6 +36,3 @@ export interface ModelApi {
   setEffort(effort: Effort | undefined): void;
   complete(request: SideRequest): Promise<Reply>;
 }
-
-export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
-export type Effort = (typeof EFFORTS)[number];

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { EFFORTS } from '../host/model.ts';
+import { EFFORTS } from '../messages.ts';
 
 const webAddress = z.url({ protocol: /^https?$/, error: 'expected a URL that starts with http:// or https://' });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { boundPrefix } from '../../../src/testing/request-rules.ts';
+import { boundPrefix } from '../../../src/host/model/scripted/request-rules.ts';
 import { openSession, probeTool, runTurn } from '../../support/session.ts';
 import { openStage, type Stage } from '../../support/stage.ts';
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { createModelClient } from '../../../src/host/model/index.ts';
-import { startScriptedModel } from '../../../src/testing/scripted-model.ts';
+import { startScriptedModel } from '../../../src/host/model/scripted/server.ts';
 import { scratchDir } from '../../support/stage.ts';
 
 export const user = (text) => ({ role: 'user', content: [{ type: 'text', text }] });

@@ -1,10 +1,10 @@
 import * as acp from '@agentclientprotocol/sdk';
 import { VERSION } from '../../../lib/installation.ts';
 import { messageOf, type TurnEnd } from '../../../sdk/index.ts';
-import type { SharedSession } from '../remote/shared-session.ts';
+import type { ClientView, SharedSession } from '../remote/shared-session.ts';
 import { configOptions, modeState, setControl } from './controls.ts';
 import { promptOf } from './editor-prompt.ts';
-import { showToEditor, type SessionView } from './editor-view.ts';
+import { showToEditor } from './editor-view.ts';
 
 const INTERNAL_ERROR = -32_603;
 
@@ -21,11 +21,11 @@ export interface SessionSource {
 }
 
 /** The agent's side of one connection. `views` holds the sessions that it has open, by their id. */
-export function agentApp(source: SessionSource, views: Map<string, SessionView>): acp.AgentApp {
+export function agentApp(source: SessionSource, views: Map<string, ClientView>): acp.AgentApp {
   let capabilities: acp.ClientCapabilities = {};
   const connected = Promise.withResolvers<acp.AgentConnection>();
 
-  function viewOf(sessionId: string): SessionView {
+  function viewOf(sessionId: string): ClientView {
     const view = views.get(sessionId);
     if (view === undefined) throw acp.RequestError.sessionNotFound(sessionId);
     return view;

@@ -1,18 +1,9 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { outbox } from '../remote/event-queue.ts';
-import type { SharedSession } from '../remote/shared-session.ts';
+import type { ClientView, SharedSession } from '../remote/shared-session.ts';
 import { editorPrompter, type Editor } from './editor-prompter.ts';
 import { trustQuestion } from './editor-trust.ts';
 import { EditorUpdates } from './editor-updates.ts';
-
-/** One client's view of one session. */
-export interface SessionView {
-  shared: SharedSession;
-  /** Resolves once the client has been sent all that has happened. */
-  caughtUp(): Promise<void>;
-  beforePrompt?(signal: AbortSignal): Promise<void>;
-  leave(): void;
-}
 
 interface ViewOptions {
   /** Starts with all that has happened so far. */
@@ -22,7 +13,7 @@ interface ViewOptions {
 }
 
 /** Shows a session to an editor, in the protocol's own terms. */
-export function showToEditor(shared: SharedSession, editor: Editor, { replays, known }: ViewOptions): SessionView {
+export function showToEditor(shared: SharedSession, editor: Editor, { replays, known }: ViewOptions): ClientView {
   const { host } = shared.session;
   const { sessionId, connection } = editor;
   const updates = new EditorUpdates(host, editor.capabilities);

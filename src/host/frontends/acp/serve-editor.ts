@@ -5,10 +5,9 @@ import { statOf } from '../../../lib/files/paths.ts';
 import type { SettingsInput } from '../../../sdk/index.ts';
 import type { SessionOptions } from '../../session/contract.ts';
 import { listConversations } from '../../session/project.ts';
-import { SharedSession } from '../remote/shared-session.ts';
+import { SharedSession, type ClientView } from '../remote/shared-session.ts';
 import { acpStream } from '../remote/stream.ts';
 import { agentApp, type OpenRequest, type SessionSource } from './agent.ts';
-import type { SessionView } from './editor-view.ts';
 
 const SESSIONS_LISTED = 200;
 
@@ -41,7 +40,7 @@ export async function serveEditor(
       if (open.delete(shared)) await shared.close();
     },
   };
-  const connection = agentApp(source, new Map<string, SessionView>()).connect(acpStream(stdin, stdout));
+  const connection = agentApp(source, new Map<string, ClientView>()).connect(acpStream(stdin, stdout));
   stop.addEventListener('abort', () => connection.close());
   await connection.closed;
   await Promise.allSettled(opening);

@@ -2,8 +2,7 @@ import type { Duplex } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import { agentApp, type SessionSource } from '../acp/agent.ts';
-import type { SessionView } from '../acp/editor-view.ts';
-import type { SharedSession } from '../remote/shared-session.ts';
+import type { ClientView, SharedSession } from '../remote/shared-session.ts';
 import { acpStream } from '../remote/stream.ts';
 import { attachParams, steerParams, TERMINAL, TERMINAL_VERSION, turnParams } from '../remote/terminal-protocol.ts';
 import { showToTerminal, type TerminalView } from '../remote/terminal-view.ts';
@@ -20,7 +19,7 @@ export interface TaskControl {
 export class TaskServer {
   readonly #shared: SharedSession;
   readonly #control: TaskControl;
-  readonly #clients = new Map<acp.AgentConnection, Map<string, SessionView>>();
+  readonly #clients = new Map<acp.AgentConnection, Map<string, ClientView>>();
   #terminal: TerminalView | undefined;
 
   constructor(shared: SharedSession, control: TaskControl) {
@@ -33,7 +32,7 @@ export class TaskServer {
   }
 
   accept(socket: Duplex): void {
-    const views = new Map<string, SessionView>();
+    const views = new Map<string, ClientView>();
     const connection = this.#app(views).connect(acpStream(socket, socket));
     this.#clients.set(connection, views);
     void connection.closed.then(() => {
@@ -50,7 +49,7 @@ export class TaskServer {
     await this.#terminal?.caughtUp();
   }
 
-  #app(views: Map<string, SessionView>): acp.AgentApp {
+  #app(views: Map<string, ClientView>): acp.AgentApp {
     const shared = this.#shared;
     const { session } = shared;
     return agentApp(this.#source(), views)

@@ -155,3 +155,12 @@ export class SharedSession {
     }
   }
 }
+
+/** One client's view of one session. */
+export interface ClientView {
+  shared: SharedSession;
+  /** Resolves once the client has been sent all that has happened. */
+  caughtUp(): Promise<void>;
+  beforePrompt?(signal: AbortSignal): Promise<void>;
+  leave(): void;
+}

@@ -1,13 +1,12 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { coveredBy } from '../../../lib/files/path-globs.ts';
 import type { Approval, SessionEvent } from '../../../sdk/index.ts';
-import type { SessionView } from '../acp/editor-view.ts';
 import { chatSessionOf } from '../tui/chat-session.ts';
 import { outbox } from './event-queue.ts';
-import type { SharedSession } from './shared-session.ts';
+import type { ClientView, SharedSession } from './shared-session.ts';
 import { TERMINAL, type CommandHint, type EventMessage, type Snapshot } from './terminal-protocol.ts';
 
-export interface TerminalView extends SessionView {
+export interface TerminalView extends ClientView {
   snapshot: Snapshot;
   /** Tells the terminal why, and has it exit. */
   dismiss(reason: string): void;

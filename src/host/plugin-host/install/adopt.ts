@@ -1,7 +1,7 @@
 import { scopeFile } from '../../config/places.ts';
 import type { PluginHostServices } from '../contract.ts';
 import { isLocal } from '../store/entries.ts';
-import type { Scope } from '../store/locations.ts';
+import type { InstallScope } from '../store/lock-file.ts';
 import type { Dialogue } from './consent.ts';
 import { editEntry, writtenPath } from './saved-entries.ts';
 import { removeFromStore } from './store-changes.ts';
@@ -10,7 +10,7 @@ import type { Surveyed } from './survey.ts';
 interface Newcomer {
   name: string;
   source: string;
-  scope: Scope;
+  scope: InstallScope;
 }
 
 /** Names a plugin in a scope's settings. One of the same name there is replaced, and its options are kept. */

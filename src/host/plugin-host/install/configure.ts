@@ -5,7 +5,7 @@ import { scopeFile } from '../../config/places.ts';
 import { entryFileOf } from '../../config/plugin-files.ts';
 import type { PluginHostServices } from '../contract.ts';
 import { Entries, isLocal } from '../store/entries.ts';
-import type { Scope } from '../store/locations.ts';
+import type { InstallScope } from '../store/lock-file.ts';
 import { adopt } from './adopt.ts';
 import type { Dialogue } from './consent.ts';
 import { review } from './review.ts';
@@ -17,7 +17,7 @@ import { findPlugin, survey } from './survey.ts';
 export async function link(
   services: PluginHostServices,
   typed: string,
-  scope: Scope,
+  scope: InstallScope,
   dialogue: Dialogue,
 ): Promise<void> {
   const source = resolvePath(typed, services.workspace);

@@ -6,9 +6,8 @@ import { entryFileOf, lockFileOf } from '../../config/plugin-files.ts';
 import type { PluginHostServices } from '../contract.ts';
 import type { PluginDescription } from '../runner/describe.ts';
 import { Entries, isLocal } from '../store/entries.ts';
-import { installedPlugin, recordConsent } from '../store/installed-plugins.ts';
-import { storeDir, type Scope } from '../store/locations.ts';
-import { readPins, type Pin } from '../store/lock-file.ts';
+import { installedPlugin, recordConsent, storeDir } from '../store/installed-plugins.ts';
+import { readPins, type InstallScope, type Pin } from '../store/lock-file.ts';
 import { adopt } from './adopt.ts';
 import type { Dialogue } from './consent.ts';
 import { downloadNewest, downloadPinned } from './download.ts';
@@ -20,7 +19,7 @@ import { findPlugin, skippedNotice, survey } from './survey.ts';
 const DOWNLOAD_PREFIX = '.download-';
 
 interface Request extends Origin {
-  scope: Scope;
+  scope: InstallScope;
   /** Install exactly this, and not the newest. */
   pin?: Pin;
   /** Saves the plugin's entry. If it rejects, the install is undone. */
@@ -31,7 +30,7 @@ interface Request extends Origin {
 export async function install(
   services: PluginHostServices,
   typed: string,
-  scope: Scope,
+  scope: InstallScope,
   dialogue: Dialogue,
 ): Promise<void> {
   const origin = parseSpec(typed, scope, services.workspace);

@@ -1,7 +1,7 @@
 import { shortPath } from '../../../lib/files/paths.ts';
 import { PERMISSION_LEVELS, type SandboxStatus, type View, type Workspace } from '../../../sdk/index.ts';
+import { logFileOf } from '../isolated/plugin-log.ts';
 import { isLocal } from '../store/entries.ts';
-import { logFileOf } from '../store/locations.ts';
 import { accessViews, partsOf } from './consent.ts';
 import type { Surveyed } from './survey.ts';
 
@@ -36,7 +36,7 @@ export function listViews(plugins: Surveyed[], workspace: Workspace): View[] {
   });
   const problems = plugins.flatMap((plugin) => plugin.problems);
   return [
-    { type: 'table', columns: ['Plugin', 'Version', 'State', 'Scope', 'Access', 'Source'], rows },
+    { type: 'table', columns: ['Plugin', 'Version', 'State', 'InstallScope', 'Access', 'Source'], rows },
     ...listOf(problems),
   ];
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { resolvePath, statOf } from '../../../lib/files/paths.ts';
 import type { Workspace } from '../../../sdk/index.ts';
-import type { Scope } from '../store/locations.ts';
+import type { InstallScope } from '../store/lock-file.ts';
 
 const FILE = 'file:';
 const NAME_AND_RANGE = /^((?:@[\w.~-]+\/)?[\w.~-]+)(?:@[^:/]*)?$/;
@@ -16,7 +16,7 @@ export interface Origin {
 }
 
 /** Reads what the person typed after `claw plugins install`. */
-export function parseSpec(typed: string, scope: Scope, workspace: Workspace): Origin {
+export function parseSpec(typed: string, scope: InstallScope, workspace: Workspace): Origin {
   const file = resolvePath(typed.replace(/^file:(\/\/(?=\/))?/, ''), workspace);
   if (!LOOKS_LOCAL.test(typed)) {
     if (statOf(path.join(file, 'package.json')) === undefined)

@@ -7,8 +7,7 @@ import type { Workspace } from '../../../sdk/index.ts';
 import { lockFileOf } from '../../config/plugin-files.ts';
 import { withSettingsLock } from '../../config/save.ts';
 import { installDir, installedPlugin } from '../store/installed-plugins.ts';
-import type { Scope } from '../store/locations.ts';
-import { readPins, type Pin, type Pins } from '../store/lock-file.ts';
+import { readPins, type InstallScope, type Pin, type Pins } from '../store/lock-file.ts';
 
 /** Lists the lock files that have pinned a folder. */
 const USERS = 'used-by';
@@ -16,7 +15,7 @@ const USERS = 'used-by';
 /** Moves a finished download into the store, unless the same is there already, and pins it. */
 export function addToStore(
   workspace: Workspace,
-  scope: Scope,
+  scope: InstallScope,
   source: string,
   pin: Pin,
   download: string,
@@ -36,11 +35,11 @@ export function addToStore(
   });
 }
 
-export function removeFromStore(workspace: Workspace, scope: Scope, source: string): Promise<void> {
+export function removeFromStore(workspace: Workspace, scope: InstallScope, source: string): Promise<void> {
   return withSettingsLock(workspace, async () => repin(workspace, scope, source, undefined));
 }
 
-function repin(workspace: Workspace, scope: Scope, source: string, pin: Pin | undefined): void {
+function repin(workspace: Workspace, scope: InstallScope, source: string, pin: Pin | undefined): void {
   const pins = new Map(Object.entries(readPins(lockFileOf(workspace, scope), workspace.stateDir)));
   const old = pins.get(source);
   if (JSON.stringify(old) === JSON.stringify(pin)) return;
@@ -50,7 +49,7 @@ function repin(workspace: Workspace, scope: Scope, source: string, pin: Pin | un
   if (old !== undefined) removeIfUnused(workspace, old);
 }
 
-function writePins(workspace: Workspace, scope: Scope, plugins: Pins): void {
+function writePins(workspace: Workspace, scope: InstallScope, plugins: Pins): void {
   const file = lockFileOf(workspace, scope);
   if (Object.keys(plugins).length === 0) return fs.rmSync(file, { force: true });
   const sorted = Object.fromEntries(Object.entries(plugins).toSorted(([a], [b]) => (a < b ? -1 : 1)));

@@ -8,8 +8,7 @@ import { leaseHostPool } from '../pool/host-pool.ts';
 import type { PluginDescription } from '../runner/describe.ts';
 import { loadedStatuses } from '../status.ts';
 import { Entries, type Entry } from '../store/entries.ts';
-import type { Scope } from '../store/locations.ts';
-import type { Pin } from '../store/lock-file.ts';
+import type { InstallScope, Pin } from '../store/lock-file.ts';
 
 /** A plugin that the config names, as a session would find it. */
 export interface Surveyed {
@@ -18,7 +17,7 @@ export interface Surveyed {
   entry: Entry;
   /** The config files that name it. */
   origins: string[];
-  scope: Scope;
+  scope: InstallScope;
   state: 'enabled' | 'disabled' | 'failed';
   pin: Pin | undefined;
   description: PluginDescription | undefined;

@@ -7,7 +7,7 @@ import type { LoadedPlugin } from '../loaded-plugin.ts';
 import type { PluginCode } from '../pool/task.ts';
 import type { PluginDescription } from '../runner/describe.ts';
 import { partNamed, type Job } from '../runner/job.ts';
-import { logFileOf } from '../store/locations.ts';
+import { logFileOf } from './plugin-log.ts';
 import type { ProcessSet } from './process-set.ts';
 
 const READ_ONLY: Access = { requiredPermission: 'read-only' };

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { statOf } from '../../../lib/files/paths.ts';
+import { slug } from '../../../lib/text/strings.ts';
+import type { Workspace } from '../../../sdk/index.ts';
 
 /** For one process. A log that has reached it is also moved to `<name>.log.old` when the next process starts. */
 const MAX_BYTES = 2 ** 20;
@@ -26,4 +28,8 @@ export function keepLog(output: Readable, file: string): void {
 function makeRoom(file: string): void {
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   if ((statOf(file)?.size ?? 0) >= MAX_BYTES) fs.renameSync(file, `${file}.old`);
+}
+
+export function logFileOf({ stateDir }: Workspace, plugin: string): string {
+  return path.join(stateDir, 'logs/plugins', `${slug(plugin)}.log`);
 }

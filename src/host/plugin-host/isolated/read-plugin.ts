@@ -3,8 +3,8 @@ import type { FileDigests } from '../../../sdk/index.ts';
 import type { PluginHostServices } from '../contract.ts';
 import { CrashError } from '../pool/crash-error.ts';
 import type { PluginReading } from '../pool/task.ts';
-import { logFileOf } from '../store/locations.ts';
 import { launch } from './launch.ts';
+import { logFileOf } from './plugin-log.ts';
 import { restrict } from './restrict.ts';
 
 /** Imports a plugin in a process that can only read, and reports what it declares. */

@@ -7,8 +7,7 @@ import { LOCAL_SOURCE } from '../../config/resolve.ts';
 import type { PluginHostServices } from '../contract.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import { installedPlugin } from './installed-plugins.ts';
-import type { Scope } from './locations.ts';
-import { readPins, type Pin, type Pins } from './lock-file.ts';
+import { readPins, type InstallScope, type Pin, type Pins } from './lock-file.ts';
 
 /** An item of `plugins` in the config, in its long form. */
 export interface Entry {
@@ -53,7 +52,7 @@ export class Entries {
   readonly all: Entry[];
   readonly #services: PluginHostServices;
   readonly #items: EntryInput[];
-  readonly #pins = new Map<Scope, Pins>();
+  readonly #pins = new Map<InstallScope, Pins>();
   readonly #hasProjectLock: boolean;
   #origins: Map<string, SettingOrigin[]> | undefined;
 
@@ -80,7 +79,7 @@ export class Entries {
   }
 
   /** A project's lock file needs no trust, so it has no say in the user's own entries. */
-  pinOf(entry: Entry): { scope: Scope; pin: Pin } | undefined {
+  pinOf(entry: Entry): { scope: InstallScope; pin: Pin } | undefined {
     const mayBeProjects = this.#hasProjectLock && !this.isUsers(entry);
     return (mayBeProjects ? this.#pinIn('project', entry) : undefined) ?? this.#pinIn('user', entry);
   }
@@ -110,7 +109,7 @@ export class Entries {
     }
   }
 
-  #pinIn(scope: Scope, { source }: Entry): { scope: Scope; pin: Pin } | undefined {
+  #pinIn(scope: InstallScope, { source }: Entry): { scope: InstallScope; pin: Pin } | undefined {
     const { workspace } = this.#services;
     const pins = this.#pins.get(scope) ?? readPins(lockFileOf(workspace, scope), workspace.stateDir);
     this.#pins.set(scope, pins);

@@ -1,8 +1,8 @@
 import { readSealed, writeSealed } from '../../../lib/files/sealed-file.ts';
+import { slug } from '../../../lib/text/strings.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
 import type { PluginDescription } from '../runner/describe.ts';
-import { slug, storeDir } from './locations.ts';
 import type { Pin } from './lock-file.ts';
 
 const RECORD = 'consent';
@@ -30,4 +30,9 @@ export function installedPlugin(workspace: Workspace, pin: Pin): ThirdPartyPlugi
   if (consent === undefined) return undefined;
   const code = { file: `${folder}/${consent.entry}`, snapshot: {} };
   return { description: consent.description, code, revision: pin.digest, version: pin.version };
+}
+
+/** Holds a folder for each installed package and set of versions. Projects that pin the same one share it. */
+export function storeDir({ stateDir }: Workspace): string {
+  return `${stateDir}/plugins`;
 }

@@ -42,3 +42,6 @@ export function readPins(file: string, stateDir: string): Pins {
     });
   }
 }
+
+/** Whom a plugin is installed for. */
+export type InstallScope = 'user' | 'project';

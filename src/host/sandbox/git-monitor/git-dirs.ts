@@ -1,26 +1,13 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { entriesIn, linkStatOf, permits, readBytes } from '../../../lib/files/disk.ts';
+import { entriesIn, linkStatOf, readBytes } from '../../../lib/files/disk.ts';
 import { isInside, realPath, statOf } from '../../../lib/files/paths.ts';
 import type { Workspace } from '../../../sdk/index.ts';
+import { isSmallFile, pointedTo } from '../../git/locations.ts';
 import { readGit } from '../../git/read-git.ts';
 
-const MAX_READ_BYTES = 50_000_000;
 /** The mode of a submodule, as the index holds it. */
 const GITLINK_MODE = Buffer.from([0, 0, 0xe0, 0]);
 
 const submodulesByIndex = new Map<string, { stamp: string; folders: string[] }>();
-
-function isSmallFile(file: string): boolean {
-  const stats = statOf(file);
-  return stats?.isFile() === true && stats.size < MAX_READ_BYTES && permits(fs.constants.R_OK, file);
-}
-
-function pointedTo(file: string, prefix = ''): string | undefined {
-  if (!isSmallFile(file)) return undefined;
-  const target = fs.readFileSync(file, 'utf8').slice(prefix.length).trimEnd();
-  return realPath(path.isAbsolute(target) ? target : `${path.dirname(file)}/${target}`);
-}
 
 /** The writable git folders that git would use in some work trees and in their submodules. */
 export async function findGitDirs(
@@ -75,21 +62,4 @@ async function submodulesOf(workspace: Workspace, workTree: string, gitDir: stri
   );
   submodulesByIndex.set(index, { stamp, folders });
   return folders;
-}
-
-/**
- * The git folder of a worktree or submodule, which lies outside it and must be writable for a commit. It counts only if it
- * points back, since a project's `.git` file could name any folder.
- */
-export function outerGitDir(root: string): string | undefined {
-  const link = path.join(root, '.git');
-  const gitDir = pointedTo(link, 'gitdir: ');
-  if (gitDir === undefined || isInside(gitDir, root)) return undefined;
-  const backLink = pointedTo(path.join(gitDir, 'gitdir'));
-  if (backLink && path.basename(path.dirname(gitDir)) === 'worktrees') {
-    return backLink === link ? path.resolve(gitDir, '../..') : undefined;
-  }
-  const config = path.join(gitDir, 'config');
-  const worktree = statOf(config)?.isFile() && /^\s*worktree = (.+)$/m.exec(fs.readFileSync(config, 'utf8'))?.[1];
-  return worktree && realPath(path.resolve(gitDir, worktree)) === root ? gitDir : undefined;
 }

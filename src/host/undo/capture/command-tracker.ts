@@ -1,8 +1,8 @@
 // Finds out what commands change, by a look at the project just before and just after each.
 import path from 'node:path';
 import type { CheckpointOptions } from '../contract.ts';
-import { ObjectBackup } from '../git/objects.ts';
 import type { YieldFn } from '../pacing.ts';
+import { ObjectBackup } from '../storage/git-objects.ts';
 import type { StepWriter } from '../storage/step.ts';
 import { remove, type Store } from '../storage/store.ts';
 import { Attribution } from './attribute.ts';

@@ -1,8 +1,7 @@
 // Which repository a path in a git folder belongs to, and what it is there.
 import path from 'node:path';
 import { isInside, realPath } from '../../../lib/files/paths.ts';
-import { gitDirOf } from '../../git/locations.ts';
-import { outerGitDir } from '../../sandbox/git-monitor/git-dirs.ts';
+import { gitDirOf, outerGitDir } from '../../git/locations.ts';
 
 export interface Repository {
   /** Holds HEAD and the index. */

@@ -2,10 +2,10 @@
 import { OWNER } from '../../../lib/files/owner.ts';
 import { shortPath } from '../../../lib/files/paths.ts';
 import { messageOf, type Workspace } from '../../../sdk/index.ts';
-import { ObjectBackup } from '../git/objects.ts';
 import type { GitPaths } from '../git/paths.ts';
 import { checkoutOf, textOf } from '../git/refs.ts';
 import { createYield } from '../pacing.ts';
+import { ObjectBackup } from '../storage/git-objects.ts';
 import { isSame } from '../storage/snapshot.ts';
 import { StepWriter, type Step, type StepHeader } from '../storage/step.ts';
 import { remove, type Store } from '../storage/store.ts';

@@ -4,8 +4,8 @@ import path from 'node:path';
 import { ifPresent, namesIn } from '../../../lib/files/disk.ts';
 import { isAbandoned, OWNER } from '../../../lib/files/owner.ts';
 import type { Workspace } from '../../../sdk/index.ts';
-import { pruneObjects } from '../git/objects.ts';
 import { FORMAT, formatsIn, statsOf } from './archive.ts';
+import { pruneObjects } from './git-objects.ts';
 import { readStep, StepWriter, type Step, type StepHeader } from './step.ts';
 
 const MAX_STEPS = 200;

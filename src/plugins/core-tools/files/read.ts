@@ -45,7 +45,7 @@ async function contentOf(open: OpenFile, request: PageRequest, context: ToolCont
   if (head.toString('latin1', 0, 5) === '%PDF-') return (await import('./pdf.ts')).readPdf(whole(), request, context);
   if (isBinary(head)) return `${name} is a binary file of ${size} bytes. Inspect it with a command.`;
   if (name.toLowerCase().endsWith('.ipynb')) {
-    const cells = (await import('../notebook/render.ts')).renderNotebook(whole());
+    const cells = (await import('./notebook/render.ts')).renderNotebook(whole());
     if (cells !== undefined) return pageOf([Buffer.from(cells)], request);
   }
   const page = await pageOf(withLfBreaks(utf8Chunks(open, head)), request);

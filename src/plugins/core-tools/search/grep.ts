@@ -1,6 +1,6 @@
 import { messageOf, type ToolContext, type ToolOutput } from '../../../sdk/index.ts';
 import { pathFrom } from '../files/locate.ts';
-import type { GrepInput } from '../tools/grep-search.ts';
+import type { GrepInput } from './grep-input.ts';
 import { matchingLines } from './lines.ts';
 import { isMisnamed, pathsIn, ripgrep } from './ripgrep.ts';
 import { scopeOf, type Scope } from './scope.ts';

@@ -4,7 +4,7 @@ import { encodingOf } from '../../../lib/files/file-text.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
 import { pathFrom } from '../files/locate.ts';
 import { withoutPartialEnd, withoutPartialStart } from '../files/partial-words.ts';
-import type { GrepInput } from '../tools/grep-search.ts';
+import type { GrepInput } from './grep-input.ts';
 import { isMisnamed, ripgrep } from './ripgrep.ts';
 
 interface LineSearch {

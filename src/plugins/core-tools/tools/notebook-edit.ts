@@ -17,5 +17,5 @@ export default defineTool({
   requiredPermission: 'workspace-write',
   deferred: true,
   access: { writes: ['notebook_path'], restoresMasks: true },
-  ...changing(async () => (await import('../notebook/edit.ts')).planCellEdit),
+  ...changing(async () => (await import('../files/notebook/edit.ts')).planCellEdit),
 });

@@ -3,9 +3,9 @@ import { unlessAborted } from '../../../lib/async/abort.ts';
 import { messageOf, type Host, type McpServerSettings } from '../../../sdk/index.ts';
 import type { Catalog } from '../catalog.ts';
 import { LoginRequired } from '../errors.ts';
-import { savedLogin, sendsOwnCredentials } from '../oauth/provider.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
 import { httpLink, stdioLink, type Link } from './link.ts';
+import { savedLogin, sendsOwnCredentials } from './oauth-provider.ts';
 import { offerRoots } from './roots.ts';
 
 const STARTUP_TIMEOUT_MS = 30_000;

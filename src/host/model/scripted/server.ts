@@ -4,10 +4,10 @@ import http from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { messageOf } from '../lib/errors.ts';
-import type { JsonObject } from '../lib/json.ts';
+import { messageOf } from '../../../lib/errors.ts';
+import type { JsonObject } from '../../../lib/json.ts';
+import { blockEvents, type ScriptedFailure, type ScriptedMessage, type ScriptedReply } from './reply.ts';
 import { boundPrefix, historyProblem, requestBody, turnsOf, type RequestBody } from './request-rules.ts';
-import { blockEvents, type ScriptedFailure, type ScriptedMessage, type ScriptedReply } from './scripted-reply.ts';
 
 export interface ReceivedRequest {
   body: RequestBody;

@@ -1,6 +1,6 @@
-import { decode } from '../../../lib/files/file-text.ts';
-import { plainText } from '../../../lib/text/plain-text.ts';
-import { withoutPartialEnd, withoutPartialStart } from '../files/partial-words.ts';
+import { decode } from '../../../../lib/files/file-text.ts';
+import { plainText } from '../../../../lib/text/plain-text.ts';
+import { withoutPartialEnd, withoutPartialStart } from '../partial-words.ts';
 import { nameOf, parseNotebook, type Output } from './format.ts';
 
 const MAX_OUTPUT_CHARS = 2000;

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../lib/json.ts';
-import type { StopReason, Usage } from '../sdk/index.ts';
+import type { JsonObject } from '../../../lib/json.ts';
+import type { StopReason, Usage } from '../../../sdk/index.ts';
 
 export type ScriptedBlock =
   /** A list is sent as one delta for each piece. */

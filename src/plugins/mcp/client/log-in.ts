@@ -1,9 +1,9 @@
 import { unlessAborted } from '../../../lib/async/abort.ts';
 import { listenForRedirect, openBrowser } from '../../../lib/http/browser-login.ts';
 import { messageOf, type Host } from '../../../sdk/index.ts';
-import { newClient, startupTimeout, type Endpoint } from '../client/handshake.ts';
-import { httpLink } from '../client/link.ts';
-import { loginFile, providerOf, sendsOwnCredentials, type Login } from './provider.ts';
+import { newClient, startupTimeout, type Endpoint } from './handshake.ts';
+import { httpLink } from './link.ts';
+import { loginFile, providerOf, sendsOwnCredentials, type Login } from './oauth-provider.ts';
 
 const LOGIN_MINUTES = 5;
 

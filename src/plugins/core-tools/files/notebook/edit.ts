@@ -8,10 +8,10 @@ import {
   parseTree,
   type FormattingOptions,
 } from 'jsonc-parser/lib/esm/main.js';
-import { linesOf } from '../../../lib/text/hunks.ts';
-import type { JsonObject, ToolContext } from '../../../sdk/index.ts';
-import { changeTo, openTarget, type Change } from '../files/change.ts';
-import { notFound } from '../files/locate.ts';
+import { linesOf } from '../../../../lib/text/hunks.ts';
+import type { JsonObject, ToolContext } from '../../../../sdk/index.ts';
+import { changeTo, openTarget, type Change } from '../change.ts';
+import { notFound } from '../locate.ts';
 import { nameOf, parseNotebook, type Cell, type Notebook } from './format.ts';
 
 interface CellEdit {
