@@ -1,10 +1,10 @@
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { splitArguments } from '../host/plugin-host/runner/command-line.ts';
 import { describePlugin } from '../host/plugin-host/runner/describe.ts';
 import { parsed, runJob, type Job, type JobContext, type JobResult } from '../host/plugin-host/runner/job.ts';
+import { createExec } from '../host/processes/exec.ts';
 import { messageOf } from '../lib/errors.ts';
 import type { Json, JsonObject } from '../lib/json.ts';
 import {
@@ -12,7 +12,6 @@ import {
   usageOf,
   type CommandOutput,
   type ContentBlock,
-  type Exec,
   type HookEvent,
   type HookInputs,
   type HookReply,
@@ -77,7 +76,7 @@ export function testPlugin(plugin: Plugin, settings: TestKitOptions = {}): TestK
       home: cwd,
       signal,
       options: plugin.optionsSchema ? await parsed(plugin.optionsSchema, options, 'Invalid options.') : options,
-      exec: testExec(cwd),
+      exec: createExec({ cwd, env: process.env }),
       state: { get: async (key) => seen.state.get(key), set: async (key, value) => void seen.state.set(key, value) },
       progress: (text) => void seen.progress.push(text),
       ask: async (question) => (seen.questions.push(question), answers.shift()),
@@ -131,26 +130,4 @@ function declared<Part extends { name: string }>(parts: Part[], name: string): P
 function toTestResult({ content, details = [], isError = false }: ToolOutput): TestResult {
   const blocks: ContentBlock[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
   return { text: textOf(blocks), content: blocks, views: [details].flat(), isError };
-}
-
-/** `context.exec` for tests: the same results as claw's, from an ordinary child process. */
-function testExec(cwd: string): Exec {
-  return (file, args, { input, timeoutMs, maxBytes = Infinity, signal, ...options } = {}) =>
-    new Promise((resolve) => {
-      const settings = {
-        cwd: path.resolve(cwd, options.cwd ?? '.'),
-        env: { ...process.env, ...options.env },
-        timeout: timeoutMs,
-        maxBuffer: maxBytes,
-        signal,
-      };
-      const child = execFile(file, args, settings, (error, stdout, stderr) => {
-        const code = error === null ? 0 : error.code;
-        const exitCode = typeof code === 'number' ? code : null;
-        const truncated = code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER';
-        const failure = exitCode === null ? error?.message : undefined;
-        resolve({ stdout, stderr, exitCode, timedOut: error?.killed === true, truncated, failure });
-      });
-      child.stdin?.on('error', () => {}).end(input);
-    });
 }

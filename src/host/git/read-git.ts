@@ -1,22 +1,13 @@
 import { spawn } from 'node:child_process';
 import { messageOf } from '../../lib/errors.ts';
 import type { ExecResult, Workspace } from '../../sdk/index.ts';
-import { withoutCredentials } from '../processes/environment.ts';
 import { findProgram } from '../processes/programs.ts';
 import { exitOf, notStarted, runToEnd } from '../processes/run-to-end.ts';
+import { gitEnvironment, PROGRAM_KEYS, SAFE_SETTINGS } from './hardening.ts';
 
 const TIMEOUT_MS = 30_000;
 
-const OVERRIDES = [
-  'core.fsmonitor=',
-  'core.hooksPath=/dev/null',
-  'core.alternateRefsCommand=true',
-  'diff.submodule=short',
-  'status.submoduleSummary=false',
-  'submodule.recurse=false',
-  'log.showSignature=false',
-  ...['gpg', 'gpg.x509', 'gpg.ssh'].map((section) => `${section}.program=false`),
-].flatMap((setting) => ['-c', setting]);
+const OVERRIDES = Object.entries(SAFE_SETTINGS).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
 
 /** Looking for changes inside a submodule would run git there, under that folder's own config. */
 const NO_SUBMODULES = '--ignore-submodules=dirty';
@@ -30,18 +21,14 @@ const FLAGS: Record<string, string[]> = {
   'diff-index': PLAIN_DIFF,
 };
 
-/**
- * Filters and drivers have names of the config's own choosing, so git is first asked for them. A shell does both steps
- * because it starts a program in a fraction of the time that Node takes.
- */
+/** A shell asks for the keys and then runs git, because it starts a program in a fraction of the time that Node takes. */
 const SCRIPT = String.raw`
 git=$1 folder=$2
 shift 2
 set -f
 IFS='
 '
-programs='^(filter\..*\.(clean|smudge|process|required)|diff\..*\.(textconv|command)|merge\..*\.driver|hook\..*\.command)$'
-for key in $(LC_ALL=C "$git" -C "$folder" config --name-only --get-regexp "$programs" 2>/dev/null); do
+for key in $(LC_ALL=C "$git" -C "$folder" config --name-only --get-regexp '${PROGRAM_KEYS}' 2>/dev/null); do
   case $key in
     *=*) echo "claw does not run git here: it cannot switch off $key in the git config." >&2; exit 128 ;;
     *.textconv) set -- -c "$key=cat" "$@" ;;
@@ -57,13 +44,16 @@ export async function readGit(workspace: Workspace, args: readonly string[]): Pr
   const [folder = '.', rest] = args[0] === '-C' ? [args[1], args.slice(2)] : ['.', args];
   const at = rest.findIndex((arg, index) => !arg.startsWith('-') && rest[index - 1] !== '-c');
   const guarded = rest.toSpliced(at + 1, 0, ...(FLAGS[rest[at] ?? ''] ?? []));
-  // GIT_CONFIG would show the first step another config than the second obeys.
-  const { GIT_CONFIG: _unset, ...env } = withoutCredentials(workspace.env);
   try {
     // Not execa: this runs before the first request, and is over before execa would have loaded.
     const child = spawn('/bin/sh', ['-c', SCRIPT, 'sh', git, folder, ...OVERRIDES, ...guarded], {
       cwd: workspace.cwd,
-      env: { ...env, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' },
+      env: {
+        ...gitEnvironment(workspace),
+        GIT_OPTIONAL_LOCKS: '0',
+        GIT_NO_LAZY_FETCH: '1',
+        GIT_ALLOW_PROTOCOL: 'none',
+      },
       detached: true,
     });
     const { pid, stdin, stdout, stderr } = child;

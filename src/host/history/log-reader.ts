@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { linesIn } from '../../lib/text/lines.ts';
 import { LOG_VERSION, logSchemas, type Entry, type Header } from './entries.ts';
 import { fromLine } from './log-line.ts';
 
@@ -14,7 +15,7 @@ const NEWLINE = 0x0a;
 
 export function readLog(file: string): Log {
   const bytes = fs.readFileSync(file);
-  const lines = linesOf(bytes);
+  const lines = linesIn(bytes);
   const header = parseHeader(lines.next().value ?? '');
   if (header === undefined) throw new Error(`${file} is not a claw session. Run "claw sessions" to list them.`);
   if (header.version > LOG_VERSION) throw new Error(`${file} was written by a newer claw. Update claw to open it.`);
@@ -58,16 +59,6 @@ export function activeBranch(entries: readonly Entry[]): Entry[] {
     wanted = entry.parentId;
   }
   return branch.reverse();
-}
-
-/** A long log does not fit in one string. */
-function* linesOf(bytes: Buffer): Generator<string, undefined> {
-  for (let start = 0; start < bytes.length;) {
-    const found = bytes.indexOf(NEWLINE, start);
-    const end = found === -1 ? bytes.length : found;
-    yield bytes.toString('utf8', start, end);
-    start = end + 1;
-  }
 }
 
 function isHeader(value: unknown): value is Header {

@@ -1,5 +1,6 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import path from 'node:path';
+import { execa } from 'execa';
 import { shellQuote } from '../../lib/bash/quote.ts';
 import { SYSTEM_PATH } from './programs.ts';
 import { RemoteShell } from './remote-shell.ts';
@@ -77,19 +78,23 @@ export class CleanupProcess {
 
   #start(): { child: ChildProcess; shell: RemoteShell } {
     if (this.#live) return this.#live;
-    const child = spawn('/bin/sh', ['-s'], {
+    const subprocess = execa('/bin/sh', ['-s'], {
       cwd: '/',
       env: { PATH: SYSTEM_PATH },
+      extendEnv: false,
       detached: true,
-      stdio: ['pipe', 'pipe', 'ignore'],
+      stderr: 'ignore',
+      buffer: false,
+      reject: false,
     });
-    const shell = new RemoteShell(child);
+    const { nodeChildProcess: child, stdin, stdout } = subprocess;
+    const shell = new RemoteShell({ stdin, stdout });
     const forget = (): void => {
       shell.end();
       if (this.#live?.child === child) this.#live = undefined;
     };
     child.on('error', forget).on('exit', forget);
-    for (const handle of [child, child.stdin, child.stdout]) process.unref(handle);
+    for (const handle of [child, stdin, stdout]) process.unref(handle);
     shell.send(`trap '' HUP INT TERM PIPE`);
     this.#sendScripts(shell);
     return (this.#live = { child, shell });

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import { LineSplitter } from '../../lib/text/lines.ts';
 import { TREE_FUNCTIONS } from './process-tree.ts';
 
 /** No event is longer than a path. More than this is noise from a command that writes to the wrong descriptor. */
@@ -15,15 +16,14 @@ export class RemoteShell {
 
   constructor({ stdin, stdout }: { stdin: Writable; stdout: Readable }, onEvent?: EventListener) {
     this.#stdin = stdin.on('error', () => this.end());
-    let partial = '';
-    stdout.setEncoding('utf8').on('data', (text: string) => {
-      const events = (partial + text).split('\0');
-      partial = (events.pop() ?? '').slice(-LONGEST_EVENT);
-      for (const event of events) {
+    const events = new LineSplitter('\0');
+    stdout.on('data', (chunk: Buffer) => {
+      for (const event of events.push(chunk)) {
         const [, kind = '', id, value = ''] = /(pid|cwd|exit|done) (\d+) (.*)$/s.exec(event) ?? [];
         if (kind === 'done') this.#settle(Number(id), value === '0');
         else onEvent?.(kind, Number(id), value);
       }
+      if (events.pendingBytes > LONGEST_EVENT) events.flush();
     });
     this.send(TREE_FUNCTIONS);
   }

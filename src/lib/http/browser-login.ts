@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { execa } from 'execa';
 
 /** Opens a web page in the person's browser, if there is one. The caller always shows the URL too. */
 export function openBrowser(url: string, env: Readonly<Record<string, string | undefined>>): void {
@@ -9,8 +9,8 @@ export function openBrowser(url: string, env: Readonly<Record<string, string | u
   const hasDesktop = Boolean(env.DISPLAY || env.WAYLAND_DISPLAY);
   const opener = env.BROWSER || (process.platform === 'darwin' ? 'open' : hasDesktop && 'xdg-open');
   if (!opener) return;
-  const browser = spawn(opener, [url], { env, stdio: 'ignore', detached: true });
-  browser.on('error', () => {}).unref();
+  const options = { env, extendEnv: false, stdio: 'ignore', detached: true, reject: false } as const;
+  execa(opener, [url], options).nodeChildProcess.unref();
 }
 
 export interface RedirectListener {

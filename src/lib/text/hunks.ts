@@ -24,8 +24,3 @@ export function hunksBetween(from: string[], to: string[]): Hunk[] {
   }
   return hunks;
 }
-
-/** Each line with its line break. */
-export function linesOf(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-}

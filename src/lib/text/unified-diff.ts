@@ -1,5 +1,5 @@
 import { structuredPatch, type StructuredPatchHunk } from 'diff';
-import { linesOf } from './hunks.ts';
+import { linesOf } from './lines.ts';
 
 const CONTEXT = 3;
 const MAX_COMPARED_LINES = 20_000;

@@ -7,6 +7,7 @@ import { readStateFile, writeStateFile } from '../../../lib/files/state-file.ts'
 import { buildId, entryPath } from '../../../lib/installation.ts';
 import type { FileDigests, Json, Workspace } from '../../../sdk/index.ts';
 import { digestsOf, fingerprint } from './fingerprint.ts';
+import { specifiersIn } from './imports.ts';
 
 const TIMEOUT_SECONDS = 10;
 
@@ -52,7 +53,7 @@ export async function evaluateConfig(file: string, trusted: FileDigests, workspa
 
 function isPure(file: string): boolean {
   const text = fs.readFileSync(file, 'utf8');
-  const imports = [...text.matchAll(/\bfrom\s*['"]([^'"]+)/g)].map(([, name = '']) => name);
+  const imports = specifiersIn(text, 'run');
   return !IMPURE.test(text) && imports.every((name) => !isBuiltin(name) || PURE_MODULE.test(name));
 }
 

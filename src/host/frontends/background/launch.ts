@@ -46,6 +46,7 @@ export async function reviveTask(store: TaskStore, task: Task): Promise<string[]
 async function launch(store: TaskStore, order: Omit<Order, 'stateDir'>): Promise<string[]> {
   const logFile = store.logOf(order.task.id);
   const log = fs.openSync(logFile, 'a', 0o600);
+  // Not execa, whose loading would be a good part of the time that `claw --bg` takes.
   const child = spawn(process.execPath, [entryPath('task')], {
     cwd: order.task.cwd,
     detached: true,

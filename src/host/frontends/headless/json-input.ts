@@ -1,6 +1,7 @@
 import { addAbortSignal } from 'node:stream';
 import * as z from 'zod';
 import { parseJsonAs } from '../../../lib/schema/parse-json.ts';
+import { LineSplitter } from '../../../lib/text/lines.ts';
 import type { Prompt } from '../../session/contract.ts';
 
 const base64 = { type: z.literal('base64'), data: z.string() };
@@ -24,7 +25,7 @@ const EXAMPLE = '{"type":"user","message":{"role":"user","content":"Hello"}}';
 export async function* readJsonPrompts(signal: AbortSignal): AsyncGenerator<Prompt, void> {
   let number = 0;
   try {
-    for await (const line of linesOf(addAbortSignal(signal, process.stdin))) {
+    for await (const line of boundedLines(addAbortSignal(signal, process.stdin))) {
       number++;
       if (line.trim() !== '') yield promptIn(line.trim(), number);
     }
@@ -33,21 +34,14 @@ export async function* readJsonPrompts(signal: AbortSignal): AsyncGenerator<Prom
   }
 }
 
-/** readline has no limit, and also ends a line at U+2028, which JSON may hold unescaped. */
-async function* linesOf(input: AsyncIterable<Buffer>): AsyncGenerator<string, void> {
-  let parts: Buffer[] = [];
-  let bytes = 0;
-  for await (let chunk of input) {
-    for (let end = chunk.indexOf('\n'); end !== -1; end = chunk.indexOf('\n')) {
-      yield Buffer.concat([...parts, chunk.subarray(0, end)]).toString();
-      [parts, bytes, chunk] = [[], 0, chunk.subarray(end + 1)];
-    }
-    parts.push(chunk);
-    bytes += chunk.length;
-    if (bytes > MAX_LINE_BYTES)
+async function* boundedLines(input: AsyncIterable<Buffer>): AsyncGenerator<string, void> {
+  const lines = new LineSplitter();
+  for await (const chunk of input) {
+    yield* lines.push(chunk);
+    if (lines.pendingBytes > MAX_LINE_BYTES)
       throw new Error('A line of stdin is over 64 MB. Name large files in the prompt instead.');
   }
-  yield Buffer.concat(parts).toString();
+  yield lines.flush();
 }
 
 function promptIn(line: string, number: number): Prompt {

@@ -6,14 +6,14 @@ import { remoteContext, type CallFacts, type SessionServices } from '../pool/cal
 import { CrashError } from '../pool/crash-error.ts';
 import { createPool, type Pool } from '../pool/pool.ts';
 import type { Outcome, WorkerJob } from '../pool/task.ts';
-import { connectProcess, MAX_MESSAGE_CHARS, MAX_MESSAGE_MB, type HostSide, type ProcessSide } from './process-link.ts';
+import { connectProcess, MAX_MESSAGE_BYTES, MAX_MESSAGE_MB, type HostSide, type ProcessSide } from './process-link.ts';
 
 const HEAP_MB = 512;
 /** A heap limit does not count Buffers or native memory, so the whole process has a limit too. */
 const PROCESS_MB = 1024;
 const MEMORY_CHECK_MS = 50;
 /** Room in a message for what surrounds the outcome. */
-const ENVELOPE_CHARS = 1024;
+const ENVELOPE_BYTES = 1024;
 
 // The host's line is on descriptors 3 and 4, where no stray print or child process can reach it.
 const output = new net.Socket({ fd: 3, readable: false });
@@ -33,7 +33,7 @@ const host = connectProcess<HostSide, ProcessSide>(
     run: async (call, job, facts) => ({ outcome: await run(call, job, facts), rss: process.memoryUsage.rss() }),
     abort: (call) => running.get(call)?.abort(),
   },
-  { input, output, parse: JSON.parse, onFault: console.error, maxChars: Infinity },
+  { input, output, parse: JSON.parse, onFault: console.error, maxBytes: Infinity },
 );
 
 setInterval(() => {
@@ -47,7 +47,7 @@ async function run(call: number, job: WorkerJob, facts: CallFacts): Promise<Outc
   try {
     const context = remoteContext(facts, servicesFor(call), { exec, signal: cancel.signal });
     const result = await pool.runAlone({ job, context });
-    const fits = JSON.stringify(result).length < MAX_MESSAGE_CHARS - ENVELOPE_CHARS;
+    const fits = Buffer.byteLength(JSON.stringify(result)) < MAX_MESSAGE_BYTES - ENVELOPE_BYTES;
     return fits ? { result } : { crash: `returned more than ${MAX_MESSAGE_MB} MB` };
   } catch (error) {
     return error instanceof CrashError ? { crash: error.message } : { thrown: messageOf(error) };

@@ -7,7 +7,7 @@ import { CrashError, resultOf } from '../pool/crash-error.ts';
 import type { PluginCode, WorkerJob, WorkerResult } from '../pool/task.ts';
 import { guardedServices, type Serve } from './call-services.ts';
 import { keepLog } from './plugin-log.ts';
-import { connectProcess, MAX_MESSAGE_CHARS, type HostSide, type ProcessSide } from './process-link.ts';
+import { connectProcess, MAX_MESSAGE_BYTES, type HostSide, type ProcessSide } from './process-link.ts';
 import { envelope, runReply } from './wire.ts';
 
 /** The process stops a cancelled call by itself in half a second. This is for one that cannot or will not. */
@@ -54,7 +54,7 @@ export class PluginProcess {
     this.#link = connectProcess<ProcessSide, HostSide>(
       {
         serve: async (call, [service, ...args]) => {
-          if (child.stdin.writableLength > MAX_MESSAGE_CHARS) return this.stop('stopped reading from claw');
+          if (child.stdin.writableLength > MAX_MESSAGE_BYTES) return this.stop('stopped reading from claw');
           return this.#calls.get(call)?.(service, args);
         },
         dying: (cause) => this.stop(cause),
@@ -64,7 +64,7 @@ export class PluginProcess {
         output: child.stdin,
         parse: (line) => envelope.parse(JSON.parse(line)),
         onFault: () => this.stop('sent claw a message that is malformed or too long'),
-        maxChars: MAX_MESSAGE_CHARS,
+        maxBytes: MAX_MESSAGE_BYTES,
       },
     );
     void this.#link.open(code);

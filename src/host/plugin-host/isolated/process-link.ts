@@ -1,12 +1,13 @@
-// The line between the host and a plugin's process: one JSON message a line.
+// The link between the host and a plugin's process: one JSON message a line.
 import type { Readable, Writable } from 'node:stream';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { messageOf } from '../../../lib/errors.ts';
+import { LineSplitter } from '../../../lib/text/lines.ts';
 import type { CallFacts, SessionServices } from '../pool/call-link.ts';
 import type { Outcome, PluginCode, WorkerJob } from '../pool/task.ts';
 
 export const MAX_MESSAGE_MB = 16;
-export const MAX_MESSAGE_CHARS = MAX_MESSAGE_MB * 2 ** 20;
+export const MAX_MESSAGE_BYTES = MAX_MESSAGE_MB * 2 ** 20;
 
 export interface ProcessSide {
   open(code: PluginCode): void;
@@ -27,25 +28,21 @@ export interface LinkOptions {
   parse(this: void, line: string): unknown;
   /** The other side sent what is no message, or one that is too long. */
   onFault(this: void, error: unknown): void;
-  maxChars: number;
+  maxBytes: number;
 }
 
 export function connectProcess<Remote extends object, Local extends object>(
   local: Local,
-  { input, output, parse, onFault, maxChars }: LinkOptions,
+  { input, output, parse, onFault, maxBytes }: LinkOptions,
 ): BirpcReturn<Remote, Local> {
   return createBirpc<Remote, Local>(local, {
     post: (line: string) => void output.write(line),
     on(listener) {
-      // Not readline, which would hold a line of any length.
-      let pending = '';
-      input.setEncoding('utf8').on('data', (chunk: string) => {
-        const lines = chunk.split('\n');
-        lines[0] = pending + lines[0];
-        pending = lines.pop() ?? '';
-        for (const line of lines) listener(line);
-        if (pending.length <= maxChars) return;
-        pending = '';
+      const lines = new LineSplitter();
+      input.on('data', (chunk: Buffer) => {
+        for (const line of lines.push(chunk)) listener(line);
+        if (lines.pendingBytes <= maxBytes) return;
+        lines.flush();
         onFault(new Error('a message is too long'));
       });
     },

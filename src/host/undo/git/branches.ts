@@ -1,7 +1,7 @@
 // What speaks against moving a branch back.
 import path from 'node:path';
 import { entriesIn } from '../../../lib/files/disk.ts';
-import { linesOf } from '../../../lib/text/hunks.ts';
+import { linesOf } from '../../../lib/text/lines.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { readGit } from '../../git/read-git.ts';
 import { bytesOf, pathsBelow } from '../lstat.ts';

@@ -1,6 +1,7 @@
 // Takes one change out of content that has changed again since. Each function gets the content before that change, after
 // it and now, and returns undefined for a conflict.
-import { hunksBetween, linesOf } from '../../../lib/text/hunks.ts';
+import { hunksBetween } from '../../../lib/text/hunks.ts';
+import { linesOf } from '../../../lib/text/lines.ts';
 import { formatIndex, parseIndex, type IndexEntry } from '../git/index-file.ts';
 import { reflogTime } from '../git/refs.ts';
 

@@ -2,8 +2,9 @@ import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { parseJSONRPCMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
 import { jsonLine } from '../../../lib/json.ts';
+import { LineSplitter } from '../../../lib/text/lines.ts';
 import { codeOf, messageOf, type Child } from '../../../sdk/index.ts';
-import { boundedMessages } from './message-limit.ts';
+import { checkMessageSize } from './message-limit.ts';
 import { dropNulls } from './nulls.ts';
 
 const MAX_STRAY_LINES = 10_000;
@@ -21,8 +22,6 @@ export class ChildTransport implements Transport {
   failure: string | undefined;
 
   readonly #child: Child;
-  readonly #decoder = new TextDecoder();
-  #partial = '';
   #stderr = '';
 
   constructor(child: Child) {
@@ -54,16 +53,15 @@ export class ChildTransport implements Transport {
 
   async #read(): Promise<void> {
     let strayLines = 0;
-    for await (const chunk of boundedMessages(this.#child.stdout)) {
-      const [rest = '', ...lines] = this.#decoder.decode(chunk, { stream: true }).split('\n');
-      const complete = [this.#partial + rest, ...lines];
-      this.#partial = complete.pop() ?? '';
-      for (const line of complete) {
+    const lines = new LineSplitter();
+    for await (const chunk of this.#child.stdout as AsyncIterable<Buffer>) {
+      for (const line of lines.push(chunk)) {
         const message = messageIn(line);
         strayLines = message === undefined ? strayLines + 1 : 0;
         if (message !== undefined) this.onmessage?.(message);
         if (strayLines > MAX_STRAY_LINES) throw new Error('what it writes to stdout is not MCP');
       }
+      checkMessageSize(lines.pendingBytes);
       // A server that never pauses must not starve the turn.
       await nextTurn();
     }
@@ -85,7 +83,8 @@ export class ChildTransport implements Transport {
 /** Many servers also log to stdout. A line that is not a message is passed over. */
 function messageIn(line: string): JSONRPCMessage | undefined {
   try {
-    const message: unknown = JSON.parse(line);
+    // Trimming also drops a BOM.
+    const message: unknown = JSON.parse(line.trim());
     dropNulls(message);
     return parseJSONRPCMessage(message);
   } catch {

@@ -1,15 +1,19 @@
 const MAX_MESSAGE_MB = 32;
 const NEWLINE = 10;
 
+export function checkMessageSize(bytes: number): void {
+  if (bytes > MAX_MESSAGE_MB * 2 ** 20) throw new Error(`it sent a message of more than ${MAX_MESSAGE_MB} MB`);
+}
+
 /** Passes on a server's bytes until one message is too long to hold. Each line is a message, or else the whole is. */
-export async function* boundedMessages(
+async function* boundedMessages(
   chunks: AsyncIterable<Uint8Array>,
-  unit: 'line' | 'whole' = 'line',
+  unit: 'line' | 'whole',
 ): AsyncGenerator<Uint8Array, void> {
   let size = 0;
   for await (const chunk of chunks) {
     size = unit === 'line' && chunk.includes(NEWLINE) ? 0 : size + chunk.length;
-    if (size > MAX_MESSAGE_MB * 2 ** 20) throw new Error(`it sent a message of more than ${MAX_MESSAGE_MB} MB`);
+    checkMessageSize(size);
     yield chunk;
   }
 }

@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
@@ -12,10 +10,14 @@ export async function editExternally(text: string): Promise<string> {
   try {
     await fs.writeFile(file, text, { mode: 0o600 });
     // The variable is a shell line, such as `code --wait`. The file is passed apart from it.
-    const child = spawn('sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' });
-    await once(child, 'exit');
-    if (child.exitCode !== 0) {
-      const cause = child.signalCode ?? `exit code ${child.exitCode}`;
+    const { execa } = await import('execa');
+    const { failed, signal, exitCode } = await execa('sh', ['-c', `${editor} "$1"`, 'sh', file], {
+      stdio: 'inherit',
+      reject: false,
+      cleanup: false,
+    });
+    if (failed) {
+      const cause = signal ?? `exit code ${exitCode}`;
       throw new Error(
         `${editor} ended with ${cause}, so the prompt is unchanged. Set EDITOR to choose another editor.`,
       );

@@ -8,7 +8,7 @@ import {
   parseTree,
   type FormattingOptions,
 } from 'jsonc-parser/lib/esm/main.js';
-import { linesOf } from '../../../../lib/text/hunks.ts';
+import { linesOf } from '../../../../lib/text/lines.ts';
 import type { JsonObject, ToolContext } from '../../../../sdk/index.ts';
 import { changeTo, openTarget, type Change } from '../change.ts';
 import { notFound } from '../locate.ts';
