@@ -13,7 +13,7 @@ import { leanSdk } from './bundling/lean-sdk.ts';
 import { licences } from './bundling/licences.ts';
 import { nativeImports } from './bundling/native-imports.ts';
 import { quietLockfile } from './bundling/quiet-lockfile.ts';
-import { startChunkNamer } from './bundling/start-chunks.ts';
+import { startChunks } from './bundling/start-chunks.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
 process.chdir(root);
@@ -29,6 +29,7 @@ const exportedEntries = {
 // zod is installed for plugins to import. claw bundles its own copy, which loads faster.
 const installed = Object.keys(packageJson.dependencies).filter((name) => name !== 'zod');
 
+const chunks = startChunks(root);
 fs.rmSync('dist', { recursive: true, force: true });
 const { output } = await build({
   input: { ...cachedEntries, ...exportedEntries },
@@ -44,6 +45,7 @@ const { output } = await build({
     lazyUnicode,
     quietLockfile,
     licences,
+    chunks.plugin,
   ],
   checks: { pluginTimings: false, ineffectiveDynamicImport: false },
   output: {
@@ -52,7 +54,7 @@ const { output } = await build({
     exports: 'named',
     codeSplitting: {
       includeDependenciesRecursively: false,
-      groups: [{ name: startChunkNamer(root), debugName: 'start' }],
+      groups: [{ name: chunks.nameOf, debugName: 'start' }],
     },
     minify: process.env.CLAW_READABLE_BUILD === undefined,
     entryFileNames: ({ name }) => (name in exportedEntries ? '[name].cjs' : '[name]-[hash].cjs'),

@@ -1,5 +1,10 @@
 import fs from 'node:fs';
 import type { Plugin } from 'rolldown';
+import { assertFound } from './rewrite.ts';
+
+const COPIED = "the direct connection's import of the Anthropic SDK";
+const SHARED = "the Anthropic SDK's core/error.mjs";
+const missing = new Set([COPIED, SHARED]);
 
 /**
  * Gives the direct connection a copy of the Anthropic SDK that is tree-shaken by itself. The cloud SDKs use all of
@@ -10,8 +15,11 @@ export const leanSdk: Plugin = {
   async resolveId(source, importer) {
     if (!importer?.endsWith('?lean') && !importer?.endsWith('/model/providers/anthropic.ts')) return null;
     const { id = '' } = (await this.resolve(source, importer.replace('?lean', ''))) ?? {};
-    const isCopied = /@anthropic-ai\/sdk\/(?!core\/error\.mjs)/.test(id);
-    return isCopied ? { id: `${id}?lean`, moduleSideEffects: false } : null;
+    if (!id.includes('@anthropic-ai/sdk/')) return null;
+    const isShared = id.endsWith('/core/error.mjs');
+    missing.delete(isShared ? SHARED : COPIED);
+    return isShared ? null : { id: `${id}?lean`, moduleSideEffects: false };
   },
   load: { filter: { id: /\?lean$/ }, handler: (id) => fs.readFileSync(id.replace('?lean', ''), 'utf8') },
+  generateBundle: () => assertFound('lean-sdk', missing),
 };

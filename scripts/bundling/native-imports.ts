@@ -1,5 +1,8 @@
 import type { Plugin } from 'rolldown';
 import { parseSync, Visitor } from 'rolldown/utils';
+import { assertFound } from './rewrite.ts';
+
+let hasFoundAny = false;
 
 /** Sends the `import()` calls that are left in a chunk through bin/import.js, which says why. */
 export const nativeImports: Plugin = {
@@ -9,6 +12,7 @@ export const nativeImports: Plugin = {
     const starts: number[] = [];
     const visitor = new Visitor({ ImportExpression: (node) => void starts.push(node.start) });
     visitor.visit(parseSync(chunk.fileName, code).program);
+    hasFoundAny ||= starts.length > 0;
     return starts
       .toSorted((a, b) => b - a)
       .reduce(
@@ -16,4 +20,5 @@ export const nativeImports: Plugin = {
         code,
       );
   },
+  generateBundle: () => assertFound('native-imports', hasFoundAny ? [] : ['an import() of a file outside it']),
 };

@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { markdownRows, parsedRows } from '../../../../src/host/frontends/tui/output/markdown.ts';
 import { documentRows, MarkdownStream } from '../../../../src/host/frontends/tui/output/markdown-stream.ts';
 import { green } from '../../../../src/host/frontends/tui/style.ts';
 
@@ -39,17 +38,6 @@ test('the rows do not depend on how the text was cut into deltas, and hold no ou
     expect(rows.join('').replaceAll(/\p{Cc}\[[\d;]+m/gu, '')).not.toMatch(/\p{Cc}/u);
   });
   await fc.assert(property, { seed: 1, numRuns: 200 });
-});
-
-test('a block that skips the parser is drawn as the parser would draw it', async () => {
-  const start = fc.constantFrom('', '- ', '* ', '12. ', '## ', '#### ');
-  const spans = ['`a_b`', '`a *b`', '`$x`', '**two words**', '**Note:**', '**한글**'];
-  const piece = fc.constantFrom(...spans, 'word', '한글', ' ', ' ', ' ', '**', ...'`*_(),.:#>-1'.split(''));
-  const property = fc.property(start, fc.array(piece, { minLength: 1, maxLength: 8 }), (mark, pieces) => {
-    const source = (mark + pieces.join('')).trimEnd();
-    expect(markdownRows(source, 24)).toEqual(parsedRows(source, 24));
-  });
-  await fc.assert(property, { seed: 1, numRuns: 3000 });
 });
 
 test('a list keeps its numbers, its depth and its code', () => {

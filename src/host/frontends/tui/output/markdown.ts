@@ -1,6 +1,6 @@
 import { Markdown, type MarkdownTheme } from '@earendil-works/pi-tui/dist/components/markdown.js';
 import { accent, bold, cyan, dim, italic, strikethrough, underline, unstyled } from '../style.ts';
-import { hang, wrap } from '../text.ts';
+import { wrap } from '../text.ts';
 import { withTablesFitted } from './narrow-table.ts';
 
 /** Marks the rows that the library puts around indented or quoted code, which fenced code here does without. */
@@ -36,30 +36,9 @@ const LITERALS: [mark: string, where: RegExp, standIn: string][] = [
   ['!', /!(?=\[)/g, '\u243c'],
 ];
 
-/** One line that is a heading, an item or a paragraph, and whose text cannot start another kind of block. */
-const SIMPLE_BLOCK = /^(#{2,6} |[-*] |\d{1,9}\. )?((?:\*\*|`)?\p{L}.*)$/u;
-/** Code and bold text in the forms that can be read only one way. */
-const SIMPLE_SPAN = /(?<![^ (])(?:`([^` ](?:[^`]*[^` ])?)`|\*\*(\p{L}[^*_`~[<&\\$]*)(?<!\s)\*\*)(?![^ .,:;)])/gu;
-const ANY_MARK = /[*_`~[<&\\]/;
-
 /** One block of Markdown, whose source is already free of escapes. */
-export function markdownRows(source: string, width: number): string[] {
-  const block = source.trimEnd();
-  return simpleRows(block, width) ?? parsedRows(block, width);
-}
-
-/** Most blocks are simple, and a block is drawn again in each frame while it grows. These need no parser. */
-function simpleRows(source: string, width: number): string[] | undefined {
-  const [, marker = '', text] = SIMPLE_BLOCK.exec(source) ?? [];
-  if (text === undefined || ANY_MARK.test(text.replaceAll(SIMPLE_SPAN, ''))) return undefined;
-  if (marker.startsWith('#')) return /[#*`]/.test(text) ? undefined : wrap(THEME.heading(THEME.bold(text)), width);
-  const styled = text.replaceAll(SIMPLE_SPAN, (_span, code?: string, strong: string = '') =>
-    code === undefined ? THEME.bold(strong) : THEME.code(code),
-  );
-  return hang(THEME.listBullet(marker), styled, width);
-}
-
-export function parsedRows(source: string, width: number): string[] {
+export function markdownRows(block: string, width: number): string[] {
+  const source = block.trimEnd();
   // The library would leave the hashes before a deeper heading.
   const prepared = LITERALS.reduce(
     (text, [mark, where, standIn]) => text.replaceAll(where, (found) => found.replaceAll(mark, standIn)),
