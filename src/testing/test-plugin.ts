@@ -3,7 +3,13 @@ import os from 'node:os';
 import path from 'node:path';
 import { splitArguments } from '../host/plugin-host/runner/command-line.ts';
 import { describePlugin } from '../host/plugin-host/runner/describe.ts';
-import { parsed, runJob, type Job, type JobContext, type JobResult } from '../host/plugin-host/runner/job.ts';
+import {
+  parsed,
+  invoke,
+  type Invocation,
+  type InvocationContext,
+  type InvocationResult,
+} from '../host/plugin-host/runner/invoke.ts';
 import { createExec } from '../host/processes/exec.ts';
 import { messageOf } from '../lib/errors.ts';
 import type { Json, JsonObject } from '../lib/json.ts';
@@ -68,8 +74,8 @@ export function testPlugin(plugin: Plugin, settings: TestKitOptions = {}): TestK
   const answers = [...(settings.answers ?? [])].map((answer) => [answer].flat());
   const seen = { progress: [] as string[], questions: [] as Question[], state: new Map<string, Json>() };
 
-  async function run(job: Job, extra: Partial<JobContext> = {}): Promise<JobResult> {
-    return runJob(plugin, job, {
+  async function run(invocation: Invocation, extra: Partial<InvocationContext> = {}): Promise<InvocationResult> {
+    return invoke(plugin, invocation, {
       ...extra,
       cwd,
       root: cwd,

@@ -78,10 +78,7 @@ export function openShell({ env: extraEnv = {}, dir = scratchDir(), project = 'p
     shell,
     readGit: (args) => readGit(workspace, args),
     startPlugin: async (file, args, boundary) =>
-      (await sandbox.launcher()).start(
-        { file, args, cwd: root, env },
-        { boundary: () => boundary, occupant: 'plugin' },
-      ),
+      (await sandbox.launcher()).start({ file, args, cwd: root, env }, { boundary: () => boundary, purpose: 'plugin' }),
     file,
     outside,
     start,

@@ -10,7 +10,7 @@ export class AnswerTracker {
   text = '';
   /** What a reply that was cut short had said. */
   #unfinished = '';
-  #isLacking = false;
+  #isIncomplete = false;
   #didCallsWork = false;
   #wasReminded = false;
 
@@ -23,7 +23,7 @@ export class AnswerTracker {
     // With no block at all after calls that worked, a model says that it has nothing to add.
     const isSilent = isBlank && (reply.content.length > 0 || !this.#didCallsWork);
     // A server can lose the call that a reply stopped for.
-    this.#isLacking = isSilent || reply.stopReason === 'tool_use';
+    this.#isIncomplete = isSilent || reply.stopReason === 'tool_use';
     this.#didCallsWork = outcomes.length > 0 && outcomes.every(({ result }) => !result.isError);
   }
 
@@ -33,7 +33,7 @@ export class AnswerTracker {
 
   /** What to tell a model whose last reply had no calls, if it may not stop there. It throws if that has not helped. */
   reminder(): string | undefined {
-    if (!this.#isLacking) return undefined;
+    if (!this.#isIncomplete) return undefined;
     if (!this.#wasReminded) {
       this.#wasReminded = true;
       return REMINDER;

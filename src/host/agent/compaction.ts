@@ -2,8 +2,8 @@ import { messageOf } from '../../lib/errors.ts';
 import { clipText } from '../../lib/text/strings.ts';
 import { textOf, type Message } from '../../sdk/index.ts';
 import type { History } from '../history/history.ts';
+import { keptFrom } from '../history/message-list.ts';
 import { estimateMessages } from '../history/tokens.ts';
-import { keptFrom } from '../history/transcript.ts';
 import type { Agent } from './agent.ts';
 import { LimitError } from './meter.ts';
 import { sideRequest } from './side-request.ts';
@@ -32,7 +32,7 @@ export function isNearlyFull({ conversation: { history }, window }: Agent): bool
   const regrown = Math.min(size, (history.compactedTokens ?? 0) + size * window.threshold() * MIN_GROWTH);
   if (history.tokens < Math.max(size * window.threshold(), regrown)) return false;
   // With little to drop, compacting again would gain nothing. If the prompt then overflows, it is cut instead.
-  return keptFrom(history.transcript.messages(), KEPT_MESSAGES) > KEPT_MESSAGES;
+  return keptFrom(history.messageList.messages(), KEPT_MESSAGES) > KEPT_MESSAGES;
 }
 
 /** Replaces the older messages with a summary. The log keeps them. */
@@ -41,7 +41,7 @@ export async function compact(agent: Agent, cause: CompactionCause, signal: Abor
   const { trigger, focus = '', overflows = 0 } = cause;
   // The summary's request needs a prefix that suits the model, which may have changed.
   await agent.systemPrompt.update();
-  const messages = conversation.history.transcript.messages();
+  const messages = conversation.history.messageList.messages();
   const cut = keptFrom(messages, KEPT_MESSAGES);
   if (trigger === 'manual' && cut === 0) throw new Error('The conversation is too short to compact.');
   const tokensBefore = conversation.history.tokens;

@@ -101,7 +101,7 @@ async function stepWithinWindow(agent: Agent, signal: AbortSignal): Promise<Step
         // A new prefix leaves out the thinking that this server will not take back, as after a change of provider.
         isRebuilt = true;
         await agent.systemPrompt.rebuild();
-      } else if (error instanceof RefusedMediaError && agent.conversation.history.transcript.hasMedia()) {
+      } else if (error instanceof RefusedMediaError && agent.conversation.history.messageList.hasMedia()) {
         // Every later request would fail on it too, and the server does not say which one it is.
         agent.conversation.record({ type: 'media_dropped' });
         agent.events.emit({

@@ -92,7 +92,7 @@ class Attempt {
 
   /** Some servers use one id again and again, or one such as `functions.bash:0`. The Claude API takes back neither. */
   #claimId(wanted: string): string {
-    const isTaken = this.#callIds.includes(wanted) || this.#conversation.history.transcript.hasCall(wanted);
+    const isTaken = this.#callIds.includes(wanted) || this.#conversation.history.messageList.hasCall(wanted);
     const id = isTaken || !/^[\w-]+$/.test(wanted) ? `call_${randomId()}` : wanted;
     this.#callIds.push(id);
     return id;

@@ -17,9 +17,9 @@ const STARTUP_PHASES = [
 const named = z.array(z.looseObject({ name: z.string() }));
 const manifestSchema = z.object({ tools: named, commands: named, startupPhases: named.default([]) });
 
-type Surface = z.output<typeof manifestSchema>;
+type Manifest = z.output<typeof manifestSchema>;
 
-export function describeSurface({ tools, version }: Host): Surface & { version: string } {
+export function describeManifest({ tools, version }: Host): Manifest & { version: string } {
   return {
     version,
     tools: tools
@@ -49,7 +49,7 @@ export function describeSurface({ tools, version }: Host): Surface & { version: 
 }
 
 /** A line for each thing that differs from the manifest in `file`. Fields that the file lacks are not compared. */
-export function compareSurface(own: Surface, file: string): string[] {
+export function compareManifest(own: Manifest, file: string): string[] {
   const other = readJsonAs(manifestSchema, file, `${file} is not a manifest. Make one with "claw manifest > file".`);
   const kinds = [
     ['tool', 'tools'],
@@ -60,11 +60,11 @@ export function compareSurface(own: Surface, file: string): string[] {
     if (key === 'startupPhases' && other[key].length === 0) return [];
     const theirs = new Map(other[key].map((item) => [item.name.replace(/^\//, ''), item]));
     const lines = own[key].flatMap((item) => {
-      const twin = theirs.get(item.name);
-      if (twin === undefined) return `+ ${kind} ${item.name}`;
+      const counterpart = theirs.get(item.name);
+      if (counterpart === undefined) return `+ ${kind} ${item.name}`;
       theirs.delete(item.name);
-      const changed = Object.keys(twin).filter(
-        (field) => field !== 'name' && !isDeepStrictEqual(twin[field], item[field]),
+      const changed = Object.keys(counterpart).filter(
+        (field) => field !== 'name' && !isDeepStrictEqual(counterpart[field], item[field]),
       );
       return changed.length === 0 ? [] : `~ ${kind} ${item.name}: ${changed.join(', ')}`;
     });

@@ -1,7 +1,6 @@
 import type { SessionEvent } from '../../sdk/index.ts';
-import { EXIT_CODES } from '../frontends/exit-codes.ts';
-import { diagnose, tell } from '../frontends/headless/diagnostics.ts';
-import { stopSignal } from '../frontends/stop-signal.ts';
+import { EXIT_CODES, stopSignal } from '../frontends/exit.ts';
+import { diagnose, tell } from '../frontends/headless/output.ts';
 import { viewText } from '../frontends/view-text.ts';
 import { sessionFlags, sessionOptions, withSession, type SessionFlags } from './session-flags.ts';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import * as z from 'zod';
 import { messageOf } from '../../lib/errors.ts';
 import type { JsonObject } from '../../sdk/index.ts';
-import { tell } from '../frontends/headless/diagnostics.ts';
+import { tell } from '../frontends/headless/output.ts';
 import { isStdinPiped, readStdin } from '../frontends/headless/stdin.ts';
 import type { Prompt } from '../session/contract.ts';
 import { UsageError } from './usage-error.ts';

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { EXIT_CODES } from '../frontends/exit-codes.ts';
+import { EXIT_CODES } from '../frontends/exit.ts';
 
 /** The first line of stdin that is not blank, without showing it. Undefined when stdin ends or the signal aborts. */
 export async function readSecret(question: string, signal: AbortSignal): Promise<string | undefined> {

@@ -5,7 +5,7 @@ import type { Interfaces } from '@oclif/core';
 import * as Flags from '@oclif/core/flags';
 import { resolvePath, statOf } from '../../lib/files/paths.ts';
 import { EFFORTS, MODE_NAMES } from '../../sdk/index.ts';
-import { tell } from '../frontends/headless/diagnostics.ts';
+import { tell } from '../frontends/headless/output.ts';
 import type { Session, SessionOptions } from '../session/contract.ts';
 import { UsageError } from './usage-error.ts';
 

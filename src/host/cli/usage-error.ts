@@ -1,4 +1,4 @@
-import { EXIT_CODES } from '../frontends/exit-codes.ts';
+import { EXIT_CODES } from '../frontends/exit.ts';
 
 /** The command line itself is wrong. */
 export class UsageError extends Error {

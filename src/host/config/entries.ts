@@ -3,7 +3,7 @@ import { isObject } from '../../lib/json.ts';
 import type { Json, JsonObject, Settings } from '../../sdk/index.ts';
 
 /** The unit of merging, trust and explanation: one value, or one item of a list. */
-export interface Entry {
+export interface SettingEntry {
   key: string[];
   value: Json;
   /** Items add up across the layers. Any other value replaces the earlier one. */
@@ -16,11 +16,11 @@ export interface Entry {
   inProject: boolean;
 }
 
-export function isSameEntry(one: Entry, other: Entry): boolean {
+export function isSameEntry(one: SettingEntry, other: SettingEntry): boolean {
   return one.source === other.source && isDeepStrictEqual([one.key, one.value], [other.key, other.value]);
 }
 
-export function isMode({ key }: Entry): boolean {
+export function isMode({ key }: SettingEntry): boolean {
   return key[0] === 'permissionMode';
 }
 
@@ -34,12 +34,12 @@ export function valueAt(data: Json | undefined, key: readonly PropertyKey[]): Js
   );
 }
 
-export function namesCode({ key: [name] }: Entry): boolean {
+export function namesCode({ key: [name] }: SettingEntry): boolean {
   return name === 'hooks' || name === 'mcpServers' || name === 'plugins';
 }
 
 /** Parts of one server or provider must never be mixed with another layer's. */
-function isIndivisible([name, ...rest]: string[]): boolean {
+function isAtomic([name, ...rest]: string[]): boolean {
   return name === 'oauth' || (name === 'mcpServers' && rest.length > 0);
 }
 
@@ -56,24 +56,24 @@ export function mapText(
   return Object.fromEntries(parts) as JsonObject;
 }
 
-export function toEntries(settings: Settings, source: string, folder: string, inProject = false): Entry[] {
+export function toEntries(settings: Settings, source: string, folder: string, inProject = false): SettingEntry[] {
   const origin = { source, folder, inProject };
-  const split = (value: Json | undefined, key: string[]): Entry[] => {
+  const split = (value: Json | undefined, key: string[]): SettingEntry[] => {
     if (value === undefined) return [];
     if (Array.isArray(value)) return value.map((item) => ({ key, value: item, isItem: true, ...origin }));
-    if (!isObject(value) || isIndivisible(key)) return [{ key, value, isItem: false, ...origin }];
+    if (!isObject(value) || isAtomic(key)) return [{ key, value, isItem: false, ...origin }];
     return Object.entries(value).flatMap(([name, part]) => split(part, [...key, name]));
   };
   return split(settings as JsonObject, []);
 }
 
 /** The entries that no later one replaces or repeats. */
-export function winners(entries: Entry[]): Entry[] {
-  const slotOf = ({ key, value, isItem }: Entry): string => JSON.stringify(isItem ? [key, value] : [key]);
+export function winners(entries: SettingEntry[]): SettingEntry[] {
+  const slotOf = ({ key, value, isItem }: SettingEntry): string => JSON.stringify(isItem ? [key, value] : [key]);
   return [...new Map(entries.map((entry) => [slotOf(entry), entry])).values()];
 }
 
-export function toSettings(entries: Entry[]): Settings {
+export function toSettings(entries: SettingEntry[]): Settings {
   const settings: JsonObject = {};
   for (const { key, value, isItem } of entries) {
     const parent = key.slice(0, -1).reduce((object, name) => (object[name] ??= {}) as JsonObject, settings);

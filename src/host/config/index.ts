@@ -4,10 +4,10 @@ import { realPath } from '../../lib/files/paths.ts';
 import type { Ask, SettingOrigin, TrustClaim } from '../../sdk/index.ts';
 import type { Config, ConfigOptions } from './contract.ts';
 import { addingRule, removingRule, setting, type Edit } from './edits.ts';
-import type { Entry } from './entries.ts';
-import { read, type Reading, type ReadRequest } from './reading.ts';
+import type { SettingEntry } from './entries.ts';
+import { isFallback } from './merge.ts';
+import { read, type ConfigReading, type ReadRequest } from './reading.ts';
 import { maskSecrets } from './secrets.ts';
-import { isFallback } from './snapshot.ts';
 import { consentToEdit, consentToShown } from './trust/consent.ts';
 import { pendingLines, pendingNotices, refusalOf, waitingNotice } from './trust/notice.ts';
 import type { CheckedPart, Consent } from './trust/trust.ts';
@@ -37,7 +37,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   }
 
   /** Reads the files, and applies nothing. */
-  function readAgain(more: Partial<ReadRequest> = {}): Promise<Reading> {
+  function readAgain(more: Partial<ReadRequest> = {}): Promise<ConfigReading> {
     const hasBaseline = access !== undefined;
     return read(options, { store, run, claims: [...claims.values()], earlier: current, hasBaseline, ...more });
   }
@@ -52,15 +52,15 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     for (const listener of listeners) listener(isGrant);
   }
 
-  async function extendBaseline({ admitted, openProject }: Reading, folders: string[] = []): Promise<void> {
+  async function extendBaseline({ admitted, openProject }: ConfigReading, folders: string[] = []): Promise<void> {
     if (access === undefined) return;
     const baseline = await import('./trust/baseline.ts');
     const project = await openProject();
     const claimed = project.checked().filter(({ kind, trusted }) => kind === 'claim' && trusted);
-    const dormant = project.dormant();
+    const unusedFingerprints = project.unusedFingerprints();
     await baseline.extendBaseline(
       await store(),
-      { entries: admitted, running: current.entries, claims: claimed, dormant, folders, access },
+      { entries: admitted, running: current.entries, claims: claimed, unusedFingerprints, folders, access },
       workspace,
     );
   }
@@ -74,7 +74,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   }
 
   /** Resolves to whether any file changed. `ended` are held restrictions that the person has asked to remove. */
-  async function save(edits: Edit[], ended: Entry[] = []): Promise<boolean> {
+  async function save(edits: Edit[], ended: SettingEntry[] = []): Promise<boolean> {
     const { saveEdit, withSettingsLock } = await import('./save.ts');
     return withSettingsLock(workspace, async () => {
       const results = [];
@@ -104,7 +104,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     const waiting = pendingIn(await readAgain().catch(() => current));
     const shown = waiting.filter(({ version }) => !known.has(version));
     if (shown.length === 0) return undefined;
-    const { askAboutChanges } = await import('./trust/change-question.ts');
+    const { askAboutChanges } = await import('./trust/consent.ts');
     const isAgreed = interactive && (await askAboutChanges(ask, pendingLines(shown, workspace)));
     if (isAgreed) await grant(shown);
     else for (const { version } of shown) known.add(version);
@@ -138,7 +138,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     async verify(key, value) {
       const entry = current.resolved.find(({ as }) => isDeepStrictEqual([as.key, as.value], [key, value]))?.written;
       if (entry === undefined) throw new Error('It is no longer in the settings.');
-      const { openProject } = await import('./trust/project.ts');
+      const { openProjectConfig: openProject } = await import('./trust/project.ts');
       const part = await openProject({ workspace, store: await store(), run }).check(entry);
       if (!part.trusted) throw new Error(refusalOf(part, workspace, interactive));
       return part.digests;
@@ -171,7 +171,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
       await save(addingRule(workspace, list, rule, scope));
     },
     async removeRule(rule) {
-      const isRule = ({ key, value }: Entry): boolean =>
+      const isRule = ({ key, value }: SettingEntry): boolean =>
         /^permissions\.(ask|deny)$/.test(key.join('.')) && value === rule.trim();
       const before = current.entries.filter(isRule);
       const isSaved = await save(removingRule(workspace, rule), before);
@@ -189,7 +189,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   };
 }
 
-function pendingIn({ project }: Reading): CheckedPart[] {
+function pendingIn({ project }: ConfigReading): CheckedPart[] {
   return project?.pending() ?? [];
 }
 

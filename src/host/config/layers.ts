@@ -4,14 +4,14 @@ import { resolvePath, shortPath } from '../../lib/files/paths.ts';
 import { isObject } from '../../lib/json.ts';
 import { claudeDir, type Json, type JsonObject, type Workspace } from '../../sdk/index.ts';
 import { asSettingsData, parseJson, readDataFile } from './data-file.ts';
-import { toEntries, type Entry } from './entries.ts';
+import { toEntries, type SettingEntry } from './entries.ts';
 import type { ConfigFile } from './places.ts';
 import type { Validated } from './validate.ts';
 import { validationCache } from './validation-cache.ts';
 
 /** One source of settings, checked. Its warnings and unknown keys start with its name. */
 export interface Layer {
-  entries: Entry[];
+  entries: SettingEntry[];
   warnings: string[];
   unknownKeys: string[];
 }

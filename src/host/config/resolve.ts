@@ -2,12 +2,12 @@ import path from 'node:path';
 import { isInside, resolvePath } from '../../lib/files/paths.ts';
 import { isObject } from '../../lib/json.ts';
 import { claudeDir, type Workspace } from '../../sdk/index.ts';
-import { mapText, type Entry } from './entries.ts';
+import { mapText, type SettingEntry } from './entries.ts';
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
 
 /** Makes an entry's paths absolute and fills in an MCP server's variables. `unset` names those that have no value. */
-export function resolveEntry(entry: Entry, workspace: Workspace): { entry: Entry; unset: string[] } {
+export function resolveEntry(entry: SettingEntry, workspace: Workspace): { entry: SettingEntry; unset: string[] } {
   const { home, root, cwd, env } = workspace;
   const { folder } = entry;
   const unset: string[] = [];

@@ -7,7 +7,7 @@ import { replaceFile } from '../../lib/files/replace-file.ts';
 import type { Json, Workspace } from '../../sdk/index.ts';
 import { readText } from './data-file.ts';
 import type { Edit } from './edits.ts';
-import { valueAt, type Entry } from './entries.ts';
+import { valueAt, type SettingEntry } from './entries.ts';
 import { editJson, parseTypedJson } from './json-text.ts';
 import { readLayer, type Layer } from './layers.ts';
 import type { ConfigFile } from './places.ts';
@@ -18,7 +18,7 @@ export function withSettingsLock<T>({ stateDir }: Workspace, work: () => Promise
 }
 
 /** Validates and writes an edit. `asked` are the entries that the person has thereby asked for. */
-export async function saveEdit(edit: Edit, workspace: Workspace): Promise<{ changed: boolean; asked: Entry[] }> {
+export async function saveEdit(edit: Edit, workspace: Workspace): Promise<{ changed: boolean; asked: SettingEntry[] }> {
   const { file, key } = edit;
   let text = '';
   let saved: Json | undefined;
@@ -27,7 +27,7 @@ export async function saveEdit(edit: Edit, workspace: Workspace): Promise<{ chan
     return (saved = parseTypedJson(text));
   });
   const value = edit.update(valueAt(saved, key));
-  const isChosen = (entry: Entry): boolean => isDeepStrictEqual([entry.key, entry.value], [key, edit.chosen]);
+  const isChosen = (entry: SettingEntry): boolean => isDeepStrictEqual([entry.key, entry.value], [key, edit.chosen]);
   if (isDeepStrictEqual(value, valueAt(saved, key))) return { changed: false, asked: before.entries.filter(isChosen) };
 
   const after = await readLayer(file, workspace, () => {
@@ -37,7 +37,7 @@ export async function saveEdit(edit: Edit, workspace: Workspace): Promise<{ chan
   refuseNewFaults(before, after);
   write(file, text, workspace);
   const held = new Set(before.entries.map((entry) => JSON.stringify([entry.key, entry.value])));
-  const isNew = (entry: Entry): boolean => !held.has(JSON.stringify([entry.key, entry.value]));
+  const isNew = (entry: SettingEntry): boolean => !held.has(JSON.stringify([entry.key, entry.value]));
   return { changed: true, asked: after.entries.filter((entry) => isChosen(entry) || isNew(entry)) };
 }
 

@@ -2,17 +2,16 @@ import { randomId } from '../../lib/random-id.ts';
 import { NO_SPENDING, type Reply, type Spending } from '../../sdk/index.ts';
 import { addRequest } from '../model/cost.ts';
 import type { Secrets } from '../secrets/index.ts';
-import type { Entry, Fact, Header } from './entries.ts';
+import type { Fact, LogEntry, LogHeader } from './entries.ts';
 import { History } from './history.ts';
 import { activeBranch, readLog } from './log-reader.ts';
 import { LogWriter } from './log-writer.ts';
-import { maskFact } from './mask-fact.ts';
 
 const TITLE_LENGTH = 120;
 const WORTH_A_FILE = new Set<Fact['type']>(['prompt', 'compaction', 'jump']);
 
-export interface Origin {
-  entries: readonly Entry[];
+export interface ConversationSource {
+  entries: readonly LogEntry[];
   /** Whether the file holds them already, in which case the caller has claimed it. */
   isStored: boolean;
   /** A subagent's parent, which is charged with what it spends. */
@@ -22,7 +21,7 @@ export interface Origin {
 
 /** A log with its history. A fact enters the history only after it is in the log. */
 export class Conversation {
-  readonly header: Header;
+  readonly header: LogHeader;
   readonly file: string;
   readonly secrets: Secrets;
   history: History = new History();
@@ -32,11 +31,11 @@ export class Conversation {
   readonly #parent: Conversation | undefined;
   #lastId: string | null = null;
   /** A new conversation or a copy gets a file once something happens in it. Until then its entries wait here. */
-  #unwritten: Entry[] | undefined;
+  #unwritten: LogEntry[] | undefined;
   #heldNotes: string[] | undefined;
   #isClosed = false;
 
-  constructor(file: string, header: Header, { entries, isStored, parent, secrets }: Origin) {
+  constructor(file: string, header: LogHeader, { entries, isStored, parent, secrets }: ConversationSource) {
     this.secrets = secrets;
     this.#parent = parent;
     this.file = file;
@@ -51,7 +50,7 @@ export class Conversation {
   }
 
   record(fact: Fact, parentId: string | null = this.#lastId): string {
-    const entry: Entry = { id: randomId(), parentId, at: Date.now(), ...maskFact(fact, this.secrets) };
+    const entry: LogEntry = { id: randomId(), parentId, at: Date.now(), ...maskFact(fact, this.secrets) };
     if (this.#unwritten === undefined) this.#writer.append([entry]);
     else if (WORTH_A_FILE.has(fact.type)) this.#createFile([...this.#unwritten, entry]);
     else this.#unwritten.push(entry);
@@ -98,7 +97,7 @@ export class Conversation {
   }
 
   /** Read from disk, since memory holds only the present context. */
-  entries(): readonly Entry[] {
+  entries(): readonly LogEntry[] {
     return this.#unwritten ?? readLog(this.file).entries;
   }
 
@@ -118,14 +117,14 @@ export class Conversation {
     this.#writer.close();
   }
 
-  #createFile(entries: readonly Entry[]): void {
+  #createFile(entries: readonly LogEntry[]): void {
     const title = entries.find((entry) => entry.type === 'prompt')?.text ?? '';
     this.header.title = title.trimStart().slice(0, TITLE_LENGTH).replaceAll(/\s+/g, ' ').toWellFormed();
     this.#writer.append([this.header, ...entries]);
     this.#unwritten = undefined;
   }
 
-  #load(entries: readonly Entry[]): void {
+  #load(entries: readonly LogEntry[]): void {
     this.history = new History();
     this.spending = NO_SPENDING;
     this.#lastId = entries.at(-1)?.id ?? null;
@@ -138,5 +137,26 @@ export class Conversation {
     if (spent === undefined) return;
     this.spending = addRequest(this.spending, spent);
     this.#parent?.charge(spent);
+  }
+}
+
+/**
+ * Masks what claw adds to a conversation. The words of the person and the model stay as they are, and a result or a
+ * briefing comes masked. Nothing is masked again later, so what the model has seen never changes.
+ */
+function maskFact(fact: Fact, secrets: Secrets): Fact {
+  switch (fact.type) {
+    case 'note':
+      secrets.expectChanges();
+      return { ...fact, text: secrets.mask(fact.text) };
+    case 'prompt': {
+      secrets.expectChanges();
+      const blocks = fact.blocks.map((block) =>
+        block.type === 'text' ? { ...block, text: secrets.mask(block.text) } : block,
+      );
+      return { ...fact, blocks };
+    }
+    default:
+      return fact;
   }
 }

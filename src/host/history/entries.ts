@@ -109,7 +109,7 @@ export const logSchemas = lazy(() => {
 
 type Parsed<Name extends keyof ReturnType<typeof logSchemas>> = z.output<ReturnType<typeof logSchemas>[Name]>;
 
-export type Header = Parsed<'header'>;
+export type LogHeader = Parsed<'header'>;
 export type Fact = Parsed<'fact'>;
 export type FactOf<Type extends Fact['type']> = Extract<Fact, { type: Type }>;
-export type Entry = Fact & Parsed<'link'>;
+export type LogEntry = Fact & Parsed<'link'>;

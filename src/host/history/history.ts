@@ -1,12 +1,12 @@
 import { inputTokens, type ContentBlock, type Json, type Reply, type Todo } from '../../sdk/index.ts';
 import type { ToolSpec } from '../model/contract.ts';
 import type { Fact, FactOf } from './entries.ts';
+import { MessageList } from './message-list.ts';
 import { estimateBlocks, estimateMessages, estimateText } from './tokens.ts';
-import { Transcript } from './transcript.ts';
 
 /** What the log's facts add up to. It holds only the present context, so its size is level over a long task. */
 export class History {
-  readonly transcript: Transcript = new Transcript();
+  readonly messageList: MessageList = new MessageList();
   chosenModel: string | undefined;
   system: readonly string[] = [];
   tools: readonly ToolSpec[] = [];
@@ -43,7 +43,7 @@ export class History {
     switch (fact.type) {
       case 'briefing':
         ({ model: this.#prefixModel, system: this.system, tools: this.tools, sections: this.sections } = fact);
-        this.transcript.unbind();
+        this.messageList.dropPrefixBoundBlocks();
         return this.#estimate();
       case 'tools':
         return this.#addTools(fact);
@@ -58,18 +58,18 @@ export class History {
       case 'reply':
         return this.#addReply(fact.reply);
       case 'started':
-        return this.transcript.markStarted(fact.callId);
+        return this.messageList.markStarted(fact.callId);
       case 'result':
         return this.#addResult(fact);
       case 'compaction':
-        this.transcript.compact(fact.summary, fact.keep, fact.clip);
+        this.messageList.compact(fact.summary, fact.keep, fact.clip);
         // The cache is lost anyway, so this is the moment to bring the system prompt up to date.
         this.expirePrefix();
         this.compactedTokens = undefined;
         this.notes.clear();
         return this.#estimate();
       case 'media_dropped':
-        this.transcript.dropMedia();
+        this.messageList.dropMedia();
         return this.#estimate();
       case 'model':
         return void (this.chosenModel = fact.model);
@@ -85,7 +85,7 @@ export class History {
   #addTools({ callId, tools }: FactOf<'tools'>): void {
     const added = tools.filter(({ name }) => !this.tools.some((tool) => tool.name === name));
     this.tools = [...this.tools, ...added];
-    if (added.some((tool) => !tool.defer_loading)) this.transcript.unbind();
+    if (added.some((tool) => !tool.defer_loading)) this.messageList.dropPrefixBoundBlocks();
     this.#references.set(
       callId,
       tools.map(({ name }) => name),
@@ -94,12 +94,12 @@ export class History {
   }
 
   #addUser(blocks: ContentBlock[]): void {
-    this.transcript.addUser(blocks);
+    this.messageList.addUser(blocks);
     this.tokens += estimateBlocks(blocks);
   }
 
   #addReply({ content, usage }: Reply): void {
-    this.transcript.addAssistant(content);
+    this.messageList.addAssistant(content);
     const measured = inputTokens(usage);
     this.compactedTokens ??= measured || this.tokens;
     // Some servers report no usage, and neither does an interrupted reply.
@@ -114,7 +114,7 @@ export class History {
     const content =
       known.length > 0 ? known.map((tool_name) => ({ type: 'tool_reference' as const, tool_name })) : result.content;
     this.#references.delete(callId);
-    this.transcript.addResult(callId, content, result.isError);
+    this.messageList.addResult(callId, content, result.isError);
     this.tokens += estimateBlocks(content);
     this.#see(seen);
   }
@@ -125,6 +125,6 @@ export class History {
 
   #estimate(): void {
     const prefix = estimateText(this.system.join('')) + estimateText(JSON.stringify(this.tools));
-    this.tokens = prefix + estimateMessages(this.transcript.messages());
+    this.tokens = prefix + estimateMessages(this.messageList.messages());
   }
 }

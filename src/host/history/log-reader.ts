@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { linesIn } from '../../lib/text/lines.ts';
-import { LOG_VERSION, logSchemas, type Entry, type Header } from './entries.ts';
+import { LOG_VERSION, logSchemas, type LogEntry, type LogHeader } from './entries.ts';
 import { fromLine } from './log-line.ts';
 
 export interface Log {
-  header: Header;
+  header: LogHeader;
   /** In the order they were written, from every branch. */
-  entries: Entry[];
+  entries: LogEntry[];
   /** The numbers of the lines whose loss left a gap. A line that a crash tore leaves none. */
   damagedLines: number[];
 }
@@ -43,16 +43,16 @@ export function readLog(file: string): Log {
   return log;
 }
 
-export function parseHeader(line: string): Header | undefined {
+export function parseHeader(line: string): LogHeader | undefined {
   // Trimming also drops the BOM that an editor may have added.
   const header = fromLine(line.trim(), isHeader);
   return header?.type === 'session' ? header : undefined;
 }
 
 /** The entries that lead to the last one, oldest first. */
-export function activeBranch(entries: readonly Entry[]): Entry[] {
+export function activeBranch(entries: readonly LogEntry[]): LogEntry[] {
   let wanted: string | null | undefined = entries.at(-1)?.id;
-  const branch: Entry[] = [];
+  const branch: LogEntry[] = [];
   for (const entry of entries.toReversed()) {
     if (entry.id !== wanted) continue;
     branch.push(entry);
@@ -61,12 +61,12 @@ export function activeBranch(entries: readonly Entry[]): Entry[] {
   return branch.reverse();
 }
 
-function isHeader(value: unknown): value is Header {
+function isHeader(value: unknown): value is LogHeader {
   return logSchemas().header.safeParse(value).success;
 }
 
 /** The value is checked and then kept as it is, since zod's copy could order its keys differently. */
-function isEntry(value: unknown): value is Entry {
+function isEntry(value: unknown): value is LogEntry {
   const { link, fact } = logSchemas();
   return link.safeParse(value).success && fact.safeParse(value).success;
 }

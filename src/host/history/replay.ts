@@ -1,9 +1,9 @@
 import type { SessionEvent, ToolCall } from '../../sdk/index.ts';
-import type { Entry } from './entries.ts';
+import type { LogEntry } from './entries.ts';
 import { History } from './history.ts';
 
 /** A branch of the log as the events that a front end draws. */
-export function* replay(branch: readonly Entry[]): Generator<SessionEvent, void> {
+export function* replay(branch: readonly LogEntry[]): Generator<SessionEvent, void> {
   const open = new Map<string, ToolCall>();
   // Only a compaction needs it, to say how much was left.
   const history = branch.some(({ type }) => type === 'compaction') ? new History() : undefined;

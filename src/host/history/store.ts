@@ -6,7 +6,7 @@ import { randomId, randomUuid } from '../../lib/random-id.ts';
 import type { SessionSummary, Workspace } from '../../sdk/index.ts';
 import type { Secrets } from '../secrets/index.ts';
 import { Conversation } from './conversation.ts';
-import { LOG_VERSION, type Entry, type Fact } from './entries.ts';
+import { LOG_VERSION, type LogEntry, type Fact } from './entries.ts';
 import { claimLog, releaseLog } from './log-lock.ts';
 import { parseHeader, readLog, type Log } from './log-reader.ts';
 
@@ -33,7 +33,7 @@ export class ConversationStore {
     return this.copy([], parent);
   }
 
-  copy(entries: readonly Entry[], parent?: Conversation): Conversation {
+  copy(entries: readonly LogEntry[], parent?: Conversation): Conversation {
     const id = randomUuid();
     const file = path.join(this.#dir, parent?.header.id ?? '', id + EXTENSION);
     const { cwd } = this.#workspace;
@@ -121,7 +121,7 @@ function logsIn(dir: string): string[] {
     .map((name) => path.join(dir, name));
 }
 
-function linked(facts: Fact[]): Entry[] {
+function linked(facts: Fact[]): LogEntry[] {
   const ids = facts.map(randomId);
   return facts.map((fact, index) => ({
     id: ids[index] ?? '',

@@ -16,8 +16,8 @@ export interface RetryState {
 }
 
 export function allowedRetries({ kind }: Failure, { maxRetries, hasFallback }: RetryState): number {
-  const isUnpromising = kind === 'unreachable' || kind === 'stalled' || (kind === 'busy' && hasFallback);
-  if (isUnpromising) return Math.min(maxRetries, FEW_RETRIES);
+  const isUnlikelyToRecover = kind === 'unreachable' || kind === 'stalled' || (kind === 'busy' && hasFallback);
+  if (isUnlikelyToRecover) return Math.min(maxRetries, FEW_RETRIES);
   return kind === 'busy' || kind === 'network' ? maxRetries : 0;
 }
 

@@ -12,7 +12,7 @@ export interface TouchedPath {
 }
 
 /** What a call touches, going by its tool's manifest. */
-export interface Call {
+export interface JudgedCall {
   tool: ToolManifest;
   input: JsonObject;
   paths: TouchedPath[];
@@ -41,7 +41,12 @@ export const SANDBOX_NETWORK: ToolManifest = {
   access: { url: 'url' },
 };
 
-export function describeCall(tool: ToolManifest, input: JsonObject, workspace: Workspace, shellCwd: string): Call {
+export function describeCall(
+  tool: ToolManifest,
+  input: JsonObject,
+  workspace: Workspace,
+  shellCwd: string,
+): JudgedCall {
   const { reads = [], writes = [], command, url } = tool.access ?? {};
   const textsIn = (field: string | undefined): string[] =>
     field === undefined ? [] : [input[field]].flat().filter((value) => typeof value === 'string');

@@ -1,5 +1,5 @@
 import type { Decision, PermissionLevel, PermissionMode } from '../../sdk/index.ts';
-import type { Call } from './call.ts';
+import type { JudgedCall } from './call.ts';
 import { needsOf, runsCommands, type Need } from './needs.ts';
 import type { Policy } from './policy.ts';
 import { credentialRefusal, findRestriction } from './restrictions.ts';
@@ -15,7 +15,7 @@ const GRANTED: Record<PermissionMode, Need['level'][]> = {
 
 /** Deny rules come first, then read-only mode, then whatever always asks, ask rules, the mode and allow rules. */
 export async function decide(
-  call: Call,
+  call: JudgedCall,
   mode: PermissionMode,
   policy: Policy,
   isSandboxed: () => Promise<boolean>,
@@ -73,7 +73,7 @@ export async function decide(
 }
 
 /** Whether `sandbox.excludedCommands` covers all that a line runs. A program's name stands for it with any arguments. */
-async function isExcludedCommand(call: Call, { settings }: Policy): Promise<boolean> {
+async function isExcludedCommand(call: JudgedCall, { settings }: Policy): Promise<boolean> {
   const excluded = settings.sandbox?.excludedCommands ?? [];
   if (excluded.length === 0 || call.command === undefined || !runsCommands(call)) return false;
   const { analyzeShell, coverLine } = await import('./shell/index.ts');
@@ -85,7 +85,7 @@ function deny(reason: string): Decision {
   return { behavior: 'deny', reason };
 }
 
-function confinedLevel({ tool }: Call, mode: PermissionMode): PermissionLevel {
+function confinedLevel({ tool }: JudgedCall, mode: PermissionMode): PermissionLevel {
   if (tool.isolated) return tool.requiredPermission;
   return mode === 'read-only' ? 'read-only' : 'workspace-write';
 }

@@ -1,5 +1,5 @@
 import type { ToolManifest } from '../../sdk/index.ts';
-import type { Call } from './call.ts';
+import type { JudgedCall } from './call.ts';
 
 /** One use of one repository over SSH, by git in the sandbox. */
 export interface GitRemote {
@@ -33,7 +33,7 @@ export function gitSshRule(remote: GitRemote): string {
 }
 
 /** It declares its host as a plugin's tool would, so that rules which deny or ask about that domain cover it. */
-export function gitSshCall(remote: GitRemote): Call {
+export function gitSshCall(remote: GitRemote): JudgedCall {
   const tool: ToolManifest = {
     name: GIT_SSH,
     plugin: '',

@@ -1,9 +1,8 @@
 import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
 import { splitRules } from '../config/permission-rule.ts';
 import { boundaryOf } from './boundary.ts';
-import { describeCall, SANDBOX_NETWORK, touch, type Call } from './call.ts';
+import { describeCall, SANDBOX_NETWORK, touch, type JudgedCall } from './call.ts';
 import type { Boundary, Permissions } from './contract.ts';
-import { deadRuleWarning } from './dead-rules.ts';
 import { decide } from './decide.ts';
 import { gitSshCall } from './git-ssh.ts';
 import { isCoveredBy } from './needs.ts';
@@ -15,7 +14,7 @@ import {
   type PolicyRule,
   type PolicySource,
 } from './policy.ts';
-import { coversTool, findRestriction } from './restrictions.ts';
+import { coversTool, deadRuleWarning, findRestriction } from './restrictions.ts';
 import { PROCESS_ENVIRONMENTS } from './sensitive-paths.ts';
 
 export interface PermissionsOptions {
@@ -49,7 +48,7 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
   const allowRules = (texts: string[]): PolicyRule[] =>
     texts.flatMap(splitRules).map((text) => compileRule(text, workspace, false));
 
-  const callOf = (tool: ToolManifest, input: JsonObject): Call =>
+  const callOf = (tool: ToolManifest, input: JsonObject): JudgedCall =>
     describeCall(tool, input, workspace, (tool.access?.command && shellCwd?.()) || workspace.cwd);
 
   return {

@@ -1,6 +1,6 @@
 import { splitGlob } from '../../lib/files/path-globs.ts';
 import { isInside, shortPath } from '../../lib/files/paths.ts';
-import { namesTool, touch, type Call } from './call.ts';
+import { namesTool, touch, type JudgedCall } from './call.ts';
 import { consentDomain, domainIn, isLiteral, matchesDomain } from './domains.ts';
 import { describeRemote, gitSshRule, gitSshSpecifier, type GitRemote } from './git-ssh.ts';
 import { specifierOf } from './path-rules.ts';
@@ -25,7 +25,7 @@ export interface Cover {
 }
 
 /** `confined` says whether the sandbox holds the tool's processes, for a tool that relies on it. */
-export function needsOf(call: Call, policy: Policy, confined: boolean, isExcluded: boolean): Need[] {
+export function needsOf(call: JudgedCall, policy: Policy, confined: boolean, isExcluded: boolean): Need[] {
   const { tool, paths, url, mustAsk, gitRemote } = call;
   if (gitRemote) return [gitSshNeed(gitRemote, call, policy)];
   const writes = paths.filter((touched) => touched.writes).map(({ real }) => writeNeed(real, call, policy));
@@ -52,12 +52,12 @@ export function needsOf(call: Call, policy: Policy, confined: boolean, isExclude
 }
 
 /** A plugin's process is confined at the level that it declared, so it cannot also claim the shell's sandbox. */
-export function runsCommands({ tool }: Call): boolean {
+export function runsCommands({ tool }: JudgedCall): boolean {
   return tool.access?.sandboxed === true && !tool.isolated;
 }
 
 /** Whether these allow rules alone cover a call, whatever the mode would grant. */
-export async function isCoveredBy(allow: PolicyRule[], call: Call, policy: Policy): Promise<boolean> {
+export async function isCoveredBy(allow: PolicyRule[], call: JudgedCall, policy: Policy): Promise<boolean> {
   const narrowed = { ...policy, rules: { ...policy.rules, allow } };
   if (call.url !== undefined) return (await domainNeed(call, narrowed).cover()).covered;
   const namesInput = ({ tool, specifier }: PolicyRule): boolean =>
@@ -69,11 +69,11 @@ function coverBy(rule: PolicyRule | undefined, proposal: string[]): Cover {
   return rule === undefined ? { covered: false, rules: proposal } : { covered: true, rules: [rule.text] };
 }
 
-function ruleName({ tool }: Call): string {
+function ruleName({ tool }: JudgedCall): string {
   return tool.aliases?.[0] ?? tool.name;
 }
 
-function writeNeed(file: string, call: Call, policy: Policy): Need {
+function writeNeed(file: string, call: JudgedCall, policy: Policy): Need {
   const name = shortPath(file, policy.workspace);
   const cover = (): Cover => writeCover(file, call, policy);
   if (policy.isProtected(file)) {
@@ -85,7 +85,7 @@ function writeNeed(file: string, call: Call, policy: Policy): Need {
     : { level: 'danger-full-access', reason: `would write ${name}, which is outside the workspace`, cover };
 }
 
-function writeCover(file: string, { tool, command }: Call, policy: Policy): Cover {
+function writeCover(file: string, { tool, command }: JudgedCall, policy: Policy): Cover {
   const rules = policy.rules.allow.filter(
     (rule) => rule.family === 'write' || (command === undefined && namesTool(rule.tool, tool)),
   );
@@ -99,7 +99,7 @@ function writeCover(file: string, { tool, command }: Call, policy: Policy): Cove
   return coverBy(rules.find(covers), [`Edit(${specifierOf(file, policy.workspace)})`]);
 }
 
-function domainNeed({ address, tool, url, mustAsk }: Call, { rules }: Policy): Need {
+function domainNeed({ address, tool, url, mustAsk }: JudgedCall, { rules }: Policy): Need {
   // A name may come to lead to a private address after it was allowed. An address cannot.
   const canCover = mustAsk === undefined || (address !== undefined && isLiteral(address));
   const covers = (rule: PolicyRule): boolean => {
@@ -117,7 +117,7 @@ function domainNeed({ address, tool, url, mustAsk }: Call, { rules }: Policy): N
   };
 }
 
-function gitSshNeed(remote: GitRemote, { tool }: Call, { rules }: Policy): Need {
+function gitSshNeed(remote: GitRemote, { tool }: JudgedCall, { rules }: Policy): Need {
   const covers = (rule: PolicyRule): boolean =>
     namesTool(rule.tool, tool) && matchesWildcard(rule.specifier ?? '*', gitSshSpecifier(remote));
   return {
@@ -128,7 +128,7 @@ function gitSshNeed(remote: GitRemote, { tool }: Call, { rules }: Policy): Need 
 }
 
 /** Only a rule that names the tool covers what the tool itself needs. */
-async function toolCover(call: Call, policy: Policy, confined: boolean): Promise<Cover> {
+async function toolCover(call: JudgedCall, policy: Policy, confined: boolean): Promise<Cover> {
   const { tool, command, paths } = call;
   const rules = policy.rules.allow.filter((rule) => namesTool(rule.tool, tool));
   const whole = rules.find(

@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { plainSpelling } from '../../lib/files/lookalikes.ts';
 import { shortPath } from '../../lib/files/paths.ts';
+import { nearest } from '../../lib/text/nearest.ts';
 import type { ToolManifest } from '../../sdk/index.ts';
-import { namesTool, type Call, type TouchedPath } from './call.ts';
+import { namesTool, type JudgedCall, type TouchedPath } from './call.ts';
 import { addressOf, domainIn, matchesDomain } from './domains.ts';
+import { GIT_SSH } from './git-ssh.ts';
 import { specifierOf } from './path-rules.ts';
 import type { Policy, PolicyRule } from './policy.ts';
 import { isProcessEnvironment } from './sensitive-paths.ts';
@@ -27,7 +29,7 @@ export function coversTool(rule: PolicyRule, tool: ToolManifest): boolean {
 /** Finds the deny or ask rule that covers any part of a call. `denies` also keeps unreadable paths from being written. */
 export async function findRestriction(
   rules: PolicyRule[],
-  call: Call,
+  call: JudgedCall,
   policy: Policy,
   denies: boolean,
 ): Promise<Hit | undefined> {
@@ -68,13 +70,13 @@ export async function findRestriction(
   return hits.find(({ certain }) => certain) ?? (call.command === undefined ? undefined : hits[0]);
 }
 
-function reaches({ address, tool }: Call, domain: string): boolean {
+function reaches({ address, tool }: JudgedCall, domain: string): boolean {
   const declared = (tool.domains ?? []).map((name) => addressOf(`https://${name}/`));
   return [address, ...declared].some((target) => target !== undefined && matchesDomain(domain, target));
 }
 
 /** For a tool that names no path, command or URL, as in `Agent(explore)`, a specifier matches any text in the input. */
-export function coversOtherInput(specifier: string, { paths, command, url, input }: Call): boolean {
+export function coversOtherInput(specifier: string, { paths, command, url, input }: JudgedCall): boolean {
   if (paths.length > 0 || command !== undefined || url !== undefined) return false;
   const pattern = plainSpelling(specifier)
     .toLowerCase()
@@ -85,7 +87,7 @@ export function coversOtherInput(specifier: string, { paths, command, url, input
 }
 
 /** Why a call may not touch the credential store that it names, if it names one. */
-export async function credentialRefusal(call: Call, policy: Policy): Promise<string | undefined> {
+export async function credentialRefusal(call: JudgedCall, policy: Policy): Promise<string | undefined> {
   const { command, shellCwd } = call;
   const { workspace } = policy;
   // Most commands name no store, and for those the parser need not load.
@@ -101,4 +103,14 @@ export async function credentialRefusal(call: Call, policy: Policy): Promise<str
   if (isProcessEnvironment(file)) return `${file} is denied, since a process's environment may hold credentials.`;
   const opening = `Read(${specifierOf(file, workspace)})`;
   return `${shortPath(file, workspace)} is denied by default, as a place that holds credentials or claw's own state. The user can open it with the allow rule ${opening}.`;
+}
+
+/** MCP tools arrive later, and people deny whole tools that only Claude Code has. Neither is worth a warning. */
+export function deadRuleWarning(rule: PolicyRule, tools: ToolManifest[]): string | undefined {
+  const needsNoTool = rule.family !== undefined || rule.tool.startsWith('mcp__') || rule.tool === GIT_SSH.toLowerCase();
+  if (needsNoTool || tools.some((tool) => namesTool(rule.tool, tool))) return undefined;
+  const names = tools.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
+  const meant = nearest(rule.text.slice(0, rule.tool.length), names);
+  if (meant === undefined && rule.specifier === undefined) return undefined;
+  return `The rule ${rule.text} names no tool, so it has no effect.${meant === undefined ? '' : ` Did you mean ${meant}?`}`;
 }

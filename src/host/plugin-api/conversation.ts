@@ -101,7 +101,7 @@ export function contextParts(
     ['Project and memory files', estimateText(project.join(''))],
     ['Tools', estimateText(JSON.stringify(prefix.tools))],
   ]);
-  for (const { role, content } of history.transcript.messages()) {
+  for (const { role, content } of history.messageList.messages()) {
     for (const block of content) {
       const label =
         block.type === 'tool_result' ? 'Tool results' : role === 'user' ? 'Your prompts' : 'Replies and calls';

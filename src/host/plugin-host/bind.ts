@@ -14,9 +14,9 @@ import type { LoadedPlugin } from './loaded-plugin.ts';
 import { CrashError } from './pool/crash-error.ts';
 import { splitArguments } from './runner/command-line.ts';
 import type { ToolDescription } from './runner/describe.ts';
-import type { Job, JobContext, JobResult } from './runner/job.ts';
+import type { Invocation, InvocationContext, InvocationResult } from './runner/invoke.ts';
 
-export interface Usage {
+export interface PluginUsage {
   calls: number;
   totalMs: number;
   crashes: number;
@@ -24,15 +24,18 @@ export interface Usage {
 
 export interface BoundPlugin {
   loaded: LoadedPlugin;
-  usage: Usage;
+  usage: PluginUsage;
   tools: RegisteredTool[];
   commands: RegisteredCommand[];
   hooks: Map<HookEvent, RegisteredHook<HookEvent>>;
 }
 
-type Run = (job: Job, context: Omit<JobContext, 'options'>) => Promise<JobResult>;
+type Run = (invocation: Invocation, context: Omit<InvocationContext, 'options'>) => Promise<InvocationResult>;
 
-export function bindPlugin(loaded: LoadedPlugin, usage: Usage = { calls: 0, totalMs: 0, crashes: 0 }): BoundPlugin {
+export function bindPlugin(
+  loaded: LoadedPlugin,
+  usage: PluginUsage = { calls: 0, totalMs: 0, crashes: 0 },
+): BoundPlugin {
   const { name: plugin, tools, commands, hooks } = loaded.description;
   const { prepare } = loaded;
   function blame(error: unknown): never {
@@ -40,12 +43,12 @@ export function bindPlugin(loaded: LoadedPlugin, usage: Usage = { calls: 0, tota
     usage.crashes++;
     throw new Error(`The plugin ${plugin} ${error.message}.`, { cause: error });
   }
-  const run: Run = async (job, context) => {
+  const run: Run = async (invocation, context) => {
     const startedAt = performance.now();
     try {
-      return await loaded.run(job, context).catch(blame);
+      return await loaded.run(invocation, context).catch(blame);
     } finally {
-      usage.calls += 'inputs' in job ? job.inputs.length : 1;
+      usage.calls += 'inputs' in invocation ? invocation.inputs.length : 1;
       usage.totalMs += performance.now() - startedAt;
     }
   };
@@ -96,8 +99,8 @@ function bindCommand(manifest: CommandManifest, run: Run): RegisteredCommand {
     manifest,
     async run(line, context) {
       const args = splitArguments(manifest, line);
-      const job: Job = { kind: 'command', command: manifest.name, args, usage: usageOf(manifest) };
-      return (await run(job, context)).command ?? {};
+      const invocation: Invocation = { kind: 'command', command: manifest.name, args, usage: usageOf(manifest) };
+      return (await run(invocation, context)).command ?? {};
     },
   };
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../../lib/errors.ts';
 import type { HookEvent, Plugin } from '../../sdk/index.ts';
 import type { PluginHostServices } from './contract.ts';
-import { UntrustedPlugin } from './store/entries.ts';
+import { UntrustedPluginError } from './store/entries.ts';
 import { lastHooks } from './store/local-plugins.ts';
 
 const GUARD_EVENTS: HookEvent[] = ['PreToolUse', 'UserPromptSubmit'];
@@ -14,7 +14,7 @@ export function blockingHooks(
   const hooks: Plugin['hooks'] = {};
   for (const [source, error] of failures) {
     // A plugin that waits for trust has been in force, and nothing may be left to say whether it guarded.
-    const events = lastHooks(services, source) ?? (error instanceof UntrustedPlugin ? ['PreToolUse'] : []);
+    const events = lastHooks(services, source) ?? (error instanceof UntrustedPluginError ? ['PreToolUse'] : []);
     const block = `The plugin ${source} may guard this, and cannot run: ${messageOf(error)} To go on without it, the user can run "claw plugins disable".`;
     for (const event of GUARD_EVENTS) if (events.includes(event)) hooks[event] = () => ({ block });
   }

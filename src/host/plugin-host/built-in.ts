@@ -7,7 +7,7 @@ import type { BuiltInDescription } from './built-ins.entry.ts';
 import type { LoadedPlugin } from './loaded-plugin.ts';
 import { loadBuiltIn } from './pool/built-in-modules.ts';
 import type { PoolLease } from './pool/host-pool.ts';
-import { partNamed, runJob, type Job } from './runner/job.ts';
+import { partNamed, invoke, type Invocation } from './runner/invoke.ts';
 
 /** As the build wrote them. */
 export function builtInDescriptions(): BuiltInDescription[] {
@@ -26,11 +26,11 @@ async function builtInPlugin(
 ): Promise<LoadedPlugin> {
   const toolModule = (name: string): string => description.toolModules[name] ?? description.module;
   const loadTool = async (name: string): Promise<Tool> => partNamed((await loadBuiltIn(toolModule(name))).tools, name);
-  function moduleFor(job: Job): string {
-    if (job.kind === 'hook') return description.module;
-    return job.kind === 'command'
-      ? (description.commandModules[job.command] ?? description.module)
-      : toolModule(job.tool);
+  function moduleFor(invocation: Invocation): string {
+    if (invocation.kind === 'hook') return description.module;
+    return invocation.kind === 'command'
+      ? (description.commandModules[invocation.command] ?? description.module)
+      : toolModule(invocation.tool);
   }
 
   const manifests = description.tools.map(({ manifest }) => manifest);
@@ -46,14 +46,15 @@ async function builtInPlugin(
     sections: plugin?.sections?.bind(plugin),
     availability: new Map(tools.map((tool) => [tool.name, tool])),
     validate: async (tool, input) => validate((await loadTool(tool)).inputSchema, input),
-    async run(job, callContext) {
-      const [builtIn, context] = [moduleFor(job), { ...callContext, options: {} }];
-      const tool = job.kind === 'run' ? partNamed(manifests, job.tool) : undefined;
-      if (!tool?.concurrencySafe || tool.inHost) return runJob(await loadBuiltIn(builtIn), job, context);
+    async run(invocation, callContext) {
+      const [builtIn, context] = [moduleFor(invocation), { ...callContext, options: {} }];
+      const tool = invocation.kind === 'run' ? partNamed(manifests, invocation.tool) : undefined;
+      if (!tool?.concurrencySafe || tool.inHost) return invoke(await loadBuiltIn(builtIn), invocation, context);
       const threads = await pool.get();
-      if (tool.requiredPermission === 'read-only' && !tool.env) return threads.runShared({ builtIn, job, context });
+      if (tool.requiredPermission === 'read-only' && !tool.env)
+        return threads.runShared({ builtIn, invocation, context });
       const env = Object.fromEntries((tool.env ?? []).map((name) => [name, workspace.env[name]]));
-      return threads.runAlone({ builtIn, env, job, context });
+      return threads.runAlone({ builtIn, env, invocation, context });
     },
   };
 }

@@ -7,9 +7,9 @@ import type { Catalog } from './catalog.ts';
 import type { PluginHostServices } from './contract.ts';
 import { inHostPlugin } from './in-host.ts';
 import { isolatedPlugin, type IsolatedPlugin, type ThirdPartyPlugin } from './isolated/isolated-plugin.ts';
-import { KnownStall } from './isolated/stalled-import.ts';
+import { KnownStallError } from './isolated/stalled-import.ts';
 import { idleStatus } from './status.ts';
-import { Entries, type Entry } from './store/entries.ts';
+import { PluginEntries, type PluginEntry } from './store/entries.ts';
 
 const BLOCKED_GUARDS = 'blocked-guards';
 
@@ -19,11 +19,11 @@ export class ConfiguredPlugins {
   readonly #catalog: Catalog;
   readonly #closing = new AbortController();
   /** By source. */
-  readonly #running = new Map<string, { entry: Entry; plugin: IsolatedPlugin }>();
+  readonly #running = new Map<string, { entry: PluginEntry; plugin: IsolatedPlugin }>();
   readonly #failures = new Map<string, string>();
   readonly #retiring = new Set<IsolatedPlugin>();
-  #entries: Entry[] = [];
-  #stalls: KnownStall[] = [];
+  #entries: PluginEntry[] = [];
+  #stalls: KnownStallError[] = [];
   #retrying: Promise<unknown> | undefined;
 
   constructor(services: PluginHostServices, catalog: Catalog) {
@@ -37,14 +37,14 @@ export class ConfiguredPlugins {
 
   /** Loads what is new or changed, and unloads what is gone. A plugin whose new version fails stays as it was. */
   async sync(): Promise<void> {
-    const entries = new Entries(this.#services);
+    const entries = new PluginEntries(this.#services);
     const wanted = entries.all.filter(({ enabled }) => enabled);
     const found = await Promise.allSettled(wanted.map((entry) => this.#resolve(entries, entry)));
     if (this.#closing.signal.aborted) return;
 
     this.#entries = entries.all;
     this.#stalls = found.flatMap((result) =>
-      'reason' in result && result.reason instanceof KnownStall ? result.reason : [],
+      'reason' in result && result.reason instanceof KnownStallError ? result.reason : [],
     );
     this.#failures.clear();
     for (const source of this.#running.keys()) {
@@ -90,7 +90,7 @@ export class ConfiguredPlugins {
     await Promise.all([this.#retrying, ...plugins.map((plugin) => plugin.close({ finishCalls: false }))]);
   }
 
-  async #resolve(entries: Entries, entry: Entry): Promise<ThirdPartyPlugin> {
+  async #resolve(entries: PluginEntries, entry: PluginEntry): Promise<ThirdPartyPlugin> {
     const found = await entries.resolve(entry, this.#closing.signal);
     const { optionsSchema } = found.description;
     const checked = optionsSchema && (await validate(precheck(optionsSchema), entry.options));
@@ -100,7 +100,7 @@ export class ConfiguredPlugins {
   }
 
   /** Returns the reason if it cannot. */
-  #load(entry: Entry, found: ThirdPartyPlugin): string | undefined {
+  #load(entry: PluginEntry, found: ThirdPartyPlugin): string | undefined {
     const old = this.#running.get(entry.source);
     if (old?.plugin.isolation?.revision === found.revision && isDeepStrictEqual(old.entry.options, entry.options))
       return undefined;

@@ -2,7 +2,7 @@ import { validate } from '../../lib/schema/validate.ts';
 import type { Plugin } from '../../sdk/index.ts';
 import type { LoadedPlugin } from './loaded-plugin.ts';
 import { describePlugin } from './runner/describe.ts';
-import { partNamed, runJob } from './runner/job.ts';
+import { partNamed, invoke } from './runner/invoke.ts';
 
 /** A plugin that was given to `register`. It runs on the host's main thread. */
 export function inHostPlugin(plugin: Plugin): LoadedPlugin {
@@ -11,7 +11,7 @@ export function inHostPlugin(plugin: Plugin): LoadedPlugin {
     description,
     source: 'session',
     validate: (tool, input) => validate(partNamed(plugin.tools, tool).inputSchema, input),
-    run: (job, context) => runJob(plugin, job, { ...context, options: {} }),
+    run: (invocation, context) => invoke(plugin, invocation, { ...context, options: {} }),
     start: plugin.start?.bind(plugin),
     sections: plugin.sections?.bind(plugin),
     availability: new Map(

@@ -1,7 +1,7 @@
 import type { Validation } from '../../lib/schema/validate.ts';
 import type { JsonObject, Plugin, Tool } from '../../sdk/index.ts';
 import type { PluginDescription } from './runner/describe.ts';
-import type { Job, JobContext, JobResult } from './runner/job.ts';
+import type { Invocation, InvocationContext, InvocationResult } from './runner/invoke.ts';
 
 /** A plugin's description, and the way to its code, wherever that runs. */
 export interface LoadedPlugin extends Pick<Plugin, 'start' | 'sections'> {
@@ -10,7 +10,7 @@ export interface LoadedPlugin extends Pick<Plugin, 'start' | 'sections'> {
   source: string;
   validate(tool: string, input: JsonObject): Promise<Validation>;
   prepare?(tool: string, signal: AbortSignal): Promise<void>;
-  run(job: Job, context: Omit<JobContext, 'options'>): Promise<JobResult>;
+  run(invocation: Invocation, context: Omit<InvocationContext, 'options'>): Promise<InvocationResult>;
   /** Set for a third-party plugin. */
   isolation?: { revision: string; version?: string; memoryBytes(): number };
   /** The tools that are not offered everywhere, by name. */

@@ -31,7 +31,7 @@ export function bubblewrapArgs(mounts: readonly Mount[], { cwd, overlays, shared
     if (access === 'read-only') return ['--ro-bind', source, path];
     if (access === 'overlay') return overlays?.argsFor(path) ?? [];
     if (access === 'immovable') return [];
-    if (access === 'screened') return emptyFolder(path, '0755');
+    if (access === 'private') return emptyFolder(path, '0755');
     // These refuse to be read rather than look empty, which git would commit.
     if (!statOf(path)?.isDirectory()) return ['--ro-bind', '/dev/null', path];
     return emptyFolder(

@@ -12,7 +12,7 @@ import type { FileRules } from './mounts.ts';
 const NEEDED_IN_RUN = ['/run/current-system', '/run/opengl-driver', '/run/media'];
 
 /** Turns a boundary into paths, by adding what depends on the machine: its sockets, and what the globs match. */
-export class RuleMaker {
+export class FileRuleBuilder {
   readonly #workspace: Workspace;
   readonly #notify: Host['notify'];
   readonly #globs = new Map<string, GlobMatches>();

@@ -11,7 +11,7 @@ export const MAX_FOLDERS_OUTSIDE = 5000;
 const SETTLED_AFTER_MS = 2000;
 const KERNEL_FOLDERS = new Set(['/proc', '/sys', '/dev']);
 
-interface Listing {
+interface FolderListing {
   changedAt: number | undefined;
   isLocked: boolean;
   matches: string[];
@@ -24,7 +24,7 @@ export class GlobMatches {
   readonly plain: string[];
   readonly #patterns: { base: string; depth: number }[];
   readonly covers: (file: string) => boolean;
-  readonly #listings = new Map<string, Listing>();
+  readonly #listings = new Map<string, FolderListing>();
 
   constructor(globs: readonly string[]) {
     const split = globs.map(splitGlob);
@@ -66,12 +66,12 @@ export class GlobMatches {
     return { matches: [...matches], complete };
   }
 
-  #list(folder: string): Listing {
+  #list(folder: string): FolderListing {
     const changedAt = statOf(folder)?.ctimeMs;
     const known = this.#listings.get(folder);
     if (known && known.changedAt === changedAt) return known;
     const isLocked = changedAt !== undefined && !isFolderWith(fs.constants.R_OK | fs.constants.X_OK, folder);
-    const listing: Listing = { changedAt, isLocked, matches: [], folders: [] };
+    const listing: FolderListing = { changedAt, isLocked, matches: [], folders: [] };
     for (const entry of isLocked ? [] : entriesIn(folder)) {
       const file = path.join(folder, entry.name);
       if (this.plain.includes(file)) continue;

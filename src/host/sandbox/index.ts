@@ -4,7 +4,7 @@ import type { SandboxStatus } from '../../sdk/index.ts';
 import type { Processes } from '../processes/index.ts';
 import type { SandboxOptions } from './contract.ts';
 import { removalsFolder } from './git-monitor/removals-folder.ts';
-import type { Sandboxes } from './sandboxes.ts';
+import type { SandboxLauncher } from './launcher.ts';
 
 const SWITCHED_OFF: SandboxStatus = {
   available: false,
@@ -16,7 +16,7 @@ const SWITCHED_OFF: SandboxStatus = {
 export interface Sandbox {
   status(): Promise<SandboxStatus>;
   /** It rejects if there is no sandbox here. */
-  launcher(): Promise<Sandboxes>;
+  launcher(): Promise<SandboxLauncher>;
   /** Brings up, once, what an earlier session took out of git's folder and had no answer to. */
   offerRemovals(): Promise<void>;
 }
@@ -29,7 +29,7 @@ export function createSandbox(options: SandboxOptions, processes: Processes): Sa
     return found;
   });
   const launcher = lazy(
-    async () => new (await import('./sandboxes.ts')).Sandboxes(options, await processes.supervisor()),
+    async () => new (await import('./launcher.ts')).SandboxLauncher(options, await processes.supervisor()),
   );
   const status = async (): Promise<SandboxStatus> =>
     settings.get().sandbox?.enabled === false ? SWITCHED_OFF : probe();

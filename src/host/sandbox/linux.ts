@@ -1,26 +1,26 @@
-import { followIndex } from './blanks.ts';
 import { bubblewrapArgs } from './bubblewrap.ts';
-import type { SandboxLaunch, SandboxRequest } from './launch.ts';
+import { followIndex } from './masked-files.ts';
 import { planMounts, rememberMounts, type Mount } from './mounts.ts';
-import { openGate } from './network/gate.ts';
+import { openNetwork } from './network/index.ts';
 import { prepareOverlays } from './overlays.ts';
-import { withStandIns } from './stand-ins.ts';
+import type { SandboxLaunch, SandboxRequest } from './platform.ts';
+import { withSubstitutes } from './substitute-files.ts';
 
 export async function planBubblewrapLaunch(bwrap: string, request: SandboxRequest): Promise<SandboxLaunch> {
   const { workspace, launch, runFolder, sharedMemory, network, overlays: caches } = request;
   const plan = (): Mount[] => planMounts(request.rules.linuxRules(request.boundary(), caches?.folders ?? []));
   const mounts = plan();
-  const fulfils = rememberMounts(mounts);
+  const matchesMounts = rememberMounts(mounts);
 
-  const gate = network && openGate(network, launch.env);
-  if (gate) request.onEnd(gate.close);
-  const shown = withStandIns(mounts, workspace, runFolder);
-  const updateBlanks = followIndex(shown.blanks, workspace, request.boundary().writable.includes(workspace.root));
-  await updateBlanks();
+  const connection = network && openNetwork(network, launch.env);
+  if (connection) request.onEnd(connection.close);
+  const shown = withSubstitutes(mounts, workspace, runFolder);
+  const updateMaskedFiles = followIndex(shown.masked, workspace, request.boundary().writable.includes(workspace.root));
+  await updateMaskedFiles();
   const overlays = caches && prepareOverlays(caches.folders, caches.layers, caches.method, bwrap);
   const args = [
     ...bubblewrapArgs(shown.mounts, { cwd: launch.cwd, sharedMemory, overlays }),
-    ...(gate?.wrapper ?? []),
+    ...(connection?.wrapper ?? []),
     launch.file,
     ...launch.args,
   ];
@@ -29,15 +29,15 @@ export async function planBubblewrapLaunch(bwrap: string, request: SandboxReques
       file: bwrap,
       args: overlays?.wrap(args) ?? args,
       cwd: '/',
-      env: { ...launch.env, ...shown.env, ...gate?.env },
-      ipc: gate?.ipc,
+      env: { ...launch.env, ...shown.env, ...connection?.env },
+      ipc: connection?.ipc,
     },
-    connected: gate?.connected ?? Promise.resolve(),
-    isIntact: () => fulfils(mounts),
+    connected: connection?.connected ?? Promise.resolve(),
+    isIntact: () => matchesMounts(mounts),
     async refresh() {
-      const networkIsUp = gate?.refresh() ?? true;
-      await updateBlanks();
-      return fulfils(plan()) && (await networkIsUp);
+      const networkIsUp = connection?.refresh() ?? true;
+      await updateMaskedFiles();
+      return matchesMounts(plan()) && (await networkIsUp);
     },
   };
 }

@@ -6,10 +6,10 @@ import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/
 import { shellQuote } from '../../lib/bash/quote.ts';
 import { splitGlob } from '../../lib/files/path-globs.ts';
 import { realPath } from '../../lib/files/paths.ts';
-import type { SandboxLaunch, SandboxRequest } from './launch.ts';
 import { createProxy } from './network/proxy.ts';
 import { proxyVariables } from './network/variables.ts';
-import { publicNpmrc } from './stand-ins.ts';
+import type { SandboxLaunch, SandboxRequest } from './platform.ts';
+import { publicNpmrc } from './substitute-files.ts';
 
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/tty'];
 

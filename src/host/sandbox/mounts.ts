@@ -7,34 +7,34 @@ import { realPath, statOf } from '../../lib/files/paths.ts';
 const MAX_MOUNTS = 1500;
 
 /**
- * A `screened` folder looks empty, but for what is mounted in it. A `hidden` one refuses to be read. An `immovable` one
+ * A `private` folder looks empty, but for what is mounted in it. A `hidden` one refuses to be read. An `immovable` one
  * has no mount that a command can see: it is an ordinary folder, except that it cannot be renamed.
  */
-export type Access = 'writable' | 'overlay' | 'read-only' | 'hidden' | 'screened' | 'immovable';
+export type MountAccess = 'writable' | 'overlay' | 'read-only' | 'hidden' | 'private' | 'immovable';
 
 export interface Mount {
   path: string;
-  access: Access;
+  access: MountAccess;
   /** What shows at `path`, if not the host's own. */
   source?: string;
 }
 
 /** For one path, a later kind overrules an earlier one. */
 const KINDS = ['needed', 'readable', 'overlays', 'writable', 'protectedPaths', 'hidden', 'masked'] as const;
-type Kind = (typeof KINDS)[number];
+type RuleKind = (typeof KINDS)[number];
 
 /**
  * What is wanted of the file system. The rule for the deepest path wins. What is `needed` stays readable in /run, which is
- * full of sockets and so is screened. What is `masked` is hidden by its name, so its folder may be renamed.
+ * full of sockets and so is private. What is `masked` is hidden by its name, so its folder may be renamed.
  */
-export type FileRules = Record<Kind, string[]>;
+export type FileRules = Record<RuleKind, string[]>;
 
 function nearestExisting(file: string): string {
   return statOf(file) ? file : nearestExisting(path.dirname(file));
 }
 
-function wishFor(kind: Kind, file: string): { kind: Kind; file: string } | undefined {
-  // What is needed may be a link behind the screen, so it is mounted under the name that it is known by.
+function resolveRule(kind: RuleKind, file: string): { kind: RuleKind; file: string } | undefined {
+  // What is needed may be a link in a private folder, so it is mounted under the name that it is known by.
   if (statOf(file)) return { kind, file: kind === 'needed' ? file : realPath(file) };
   if (KINDS.indexOf(kind) < KINDS.indexOf('protectedPaths') || isAbsent(file)) return undefined;
   // A command may have locked the folder to make the file seem absent. Then it stays locked.
@@ -47,17 +47,17 @@ function wishFor(kind: Kind, file: string): { kind: Kind; file: string } | undef
 export function planMounts(rules: FileRules): Mount[] {
   const mounts = new Map<string, Mount>();
   const immovable = new Set<string>();
-  const mount = (file: string, access: Access): void => void mounts.set(file, { path: file, access });
-  const accessAt = (file: string): Access => mounts.get(file)?.access ?? accessAt(path.dirname(file));
+  const mount = (file: string, access: MountAccess): void => void mounts.set(file, { path: file, access });
+  const accessAt = (file: string): MountAccess => mounts.get(file)?.access ?? accessAt(path.dirname(file));
   mount('/', 'read-only');
-  if (statOf('/run')) mount('/run', 'screened');
+  if (statOf('/run')) mount('/run', 'private');
 
-  const wishes = KINDS.flatMap((kind) => rules[kind].flatMap((file) => wishFor(kind, file) ?? []));
-  for (const { kind, file } of wishes.toSorted((a, b) => a.file.length - b.file.length)) {
+  const resolved = KINDS.flatMap((kind) => rules[kind].flatMap((file) => resolveRule(kind, file) ?? []));
+  for (const { kind, file } of resolved.toSorted((a, b) => a.file.length - b.file.length)) {
     const access = accessAt(file);
     const isWritable = access === 'writable' || access === 'overlay';
     if (kind === 'needed' || kind === 'readable') {
-      if (access === 'screened' || (access === 'hidden' && kind === 'readable')) mount(file, 'read-only');
+      if (access === 'private' || (access === 'hidden' && kind === 'readable')) mount(file, 'read-only');
     } else if (kind === 'overlays') {
       if (access === 'read-only') mount(file, 'overlay');
     } else if (kind === 'writable') mount(file, 'writable');

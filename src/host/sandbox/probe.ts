@@ -42,5 +42,5 @@ export async function probeSandbox(workspace: Workspace, supervisor: Supervisor)
   const fix = `It needs bubblewrap 0.5 or later and user namespaces. In a container, allow those. On Ubuntu 24.04, give it an AppArmor profile:
 echo ${shellQuote(profile)} | sudo tee /etc/apparmor.d/claw-bwrap && sudo apparmor_parser -r /etc/apparmor.d/claw-bwrap`;
   const setup = { cwd: '/', sharedMemory: true };
-  return attempt('bubblewrap', bwrap, bubblewrapArgs([{ path: '/dev/shm', access: 'screened' }], setup), fix);
+  return attempt('bubblewrap', bwrap, bubblewrapArgs([{ path: '/dev/shm', access: 'private' }], setup), fix);
 }

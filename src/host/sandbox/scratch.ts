@@ -6,8 +6,8 @@ import type { CleanupProcess } from '../processes/cleanup-process.ts';
 import type { Environment } from '../processes/environment.ts';
 import { ownFolder, type OwnedFolder } from '../processes/run-folder.ts';
 import { openCacheHome, planCaches, takeLayers } from './caches.ts';
-import type { SandboxRequest } from './launch.ts';
 import type { OverlayMethod } from './overlays.ts';
+import type { SandboxRequest } from './platform.ts';
 
 /** Where a sandbox keeps its temporary files and caches. */
 export interface Scratch extends Pick<SandboxRequest, 'overlays'> {

@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import { messageOf } from '../../lib/errors.ts';
 import type { Child } from '../../sdk/index.ts';
 import type { Launch } from '../processes/supervisor.ts';
-import type { SandboxLaunch } from './launch.ts';
+import type { SandboxLaunch } from './platform.ts';
 
 const START_TIMEOUT_MS = 30_000;
 
@@ -20,7 +20,7 @@ export function withoutInheritedFiles(launch: Launch, bash: string): Launch {
 }
 
 /** Waits until the sandbox is up, and its network with it. If it fails or stalls instead, resolves to why. */
-export async function whyNotUp(child: Child, enclosure: SandboxLaunch): Promise<string | undefined> {
+export async function startupFailure(child: Child, plan: SandboxLaunch): Promise<string | undefined> {
   const timer = setTimeout(() => void child.stop(), START_TIMEOUT_MS);
   try {
     let complaint = '';
@@ -28,9 +28,9 @@ export async function whyNotUp(child: Child, enclosure: SandboxLaunch): Promise<
       complaint += chunk.toString().split('\0')[0];
       if (!chunk.includes(0)) continue;
       child.stderr.unshift(chunk.subarray(chunk.indexOf(0) + 1));
-      const failure = await enclosure.connected.catch(messageOf);
-      if (failure !== undefined) return `${failure} ${complaint}${await lastWords(child)}`.trim();
-      return enclosure.isIntact() ? undefined : 'A protected path was replaced while it was starting.';
+      const failure = await plan.connected.catch(messageOf);
+      if (failure !== undefined) return `${failure} ${complaint}${await finalError(child)}`.trim();
+      return plan.isIntact() ? undefined : 'A protected path was replaced while it was starting.';
     }
     return complaint.trim() || 'It ended at once.';
   } finally {
@@ -38,7 +38,7 @@ export async function whyNotUp(child: Child, enclosure: SandboxLaunch): Promise<
   }
 }
 
-async function lastWords(child: Child): Promise<string> {
+async function finalError(child: Child): Promise<string> {
   const [said] = await Promise.all([text(child.stderr), child.stop()]);
   // Of Node's report of a crash, one line holds the cause.
   return /^\w*Error\b.*/m.exec(said)?.[0] ?? said;

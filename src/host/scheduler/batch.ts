@@ -4,7 +4,7 @@ import { admit, check, type Admitted, type Refused } from './admission.ts';
 import { summarizeCall } from './call-summary.ts';
 import type { CallOutcome, CallRecorder, SchedulerDependencies } from './contract.ts';
 import { concludeRefusal, concludeRun } from './outcome.ts';
-import { Runner, type RunResult } from './runner.ts';
+import { CallRunner, type RunResult } from './runner.ts';
 
 const INTERRUPTED = 'Interrupted by the user before it ran.';
 
@@ -18,7 +18,7 @@ export class ToolCallBatch {
   readonly #deps: SchedulerDependencies;
   readonly #turn: AbortSignal;
   readonly #controller = new AbortController();
-  readonly #runner: Runner;
+  readonly #runner: CallRunner;
   /** What started while the reply streamed. Undefined means that the call has to wait after all. */
   readonly #early = new Map<string, Promise<Running | undefined>>();
   #canStartEarly: Promise<boolean> | undefined = Promise.resolve(true);
@@ -29,7 +29,7 @@ export class ToolCallBatch {
   constructor(deps: SchedulerDependencies, turn: AbortSignal) {
     this.#deps = deps;
     this.#turn = turn;
-    this.#runner = new Runner(deps, this.#controller.signal, (callId, text) => {
+    this.#runner = new CallRunner(deps, this.#controller.signal, (callId, text) => {
       if (this.#announced.has(callId)) deps.emit({ type: 'tool_progress', callId, text });
     });
     turn.addEventListener('abort', this.drop);

@@ -18,7 +18,7 @@ export async function readInput(tool: RegisteredTool, given: JsonObject): Promis
   const { name, inputSchema } = tool.manifest;
   const fields = lazy(() => new Map(fieldsOf(inputSchema).map((field) => [field.name, field])));
   const asGiven = await tool.validate(given);
-  const validation = asGiven.ok ? asGiven : await tool.validate(mended(given, fields()));
+  const validation = asGiven.ok ? asGiven : await tool.validate(coerced(given, fields()));
   if (!validation.ok) return validation;
   // Without its `append` or `cwd`, a call would do something other than what was meant.
   const ignored = Object.keys(given).filter(
@@ -35,7 +35,7 @@ function takesMasks({ requiredPermission, access = {} }: ToolManifest): boolean 
 }
 
 /** Models write null for a field that they leave out, and put numbers, flags and lists in quotes. */
-function mended(given: JsonObject, fields: Map<string, Field>): JsonObject {
+function coerced(given: JsonObject, fields: Map<string, Field>): JsonObject {
   const entries = Object.entries(given).flatMap(([key, value]) => {
     const { required, type = 'string' } = fields.get(key) ?? {};
     if (value === null && !required) return [];

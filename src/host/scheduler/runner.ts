@@ -13,7 +13,7 @@ const DEFAULT_TIMEOUT_MS = 120_000;
 /** How long a stopped tool that may be changing things gets to wind up and say how far it got. */
 const GRACE_MS = 3000;
 
-type Work<T> = (context: CallContext<ToolContext>) => Promise<T>;
+type CallWork<T> = (context: CallContext<ToolContext>) => Promise<T>;
 
 export interface RunResult {
   output: ToolOutput;
@@ -21,7 +21,7 @@ export interface RunResult {
 }
 
 /** Runs admitted calls, each within its deadline. */
-export class Runner {
+export class CallRunner {
   readonly #deps: SchedulerDependencies;
   readonly #signal: AbortSignal;
   readonly #progress: (callId: string, text: string) => void;
@@ -78,7 +78,7 @@ export class Runner {
   }
 
   /** A checkpoint comes first, and its time is not the tool's. */
-  #tracked<T>(admitted: Admitted, work: Work<T>): Promise<T> {
+  #tracked<T>(admitted: Admitted, work: CallWork<T>): Promise<T> {
     const { tool, input, confinement } = admitted;
     const run = (): Promise<T> => this.#withDeadline(admitted, work);
     // Whatever changes while a process runs that cannot write is someone else's work.
@@ -87,7 +87,7 @@ export class Runner {
     return this.#deps.track(manifest, input, run, this.#signal);
   }
 
-  #withDeadline<T>(admitted: Admitted, work: Work<T>): Promise<T> {
+  #withDeadline<T>(admitted: Admitted, work: CallWork<T>): Promise<T> {
     const { call, tool } = admitted;
     const { name, plugin, timeoutMs = DEFAULT_TIMEOUT_MS, requiredPermission, access } = tool.manifest;
     const deadline = new Deadline(

@@ -11,14 +11,14 @@ const MIN_PIECE_CHARS = 12;
 /** Bounds the index. A longer line is found whole, and by the pieces of its start. */
 const MAX_INDEXED_CHARS = 2000;
 
-interface Place extends Secret {
+interface Occurrence extends Secret {
   offset: number;
 }
 
 /** Finds the values of variables in a text. A value that could be an ordinary word is found only after its name. */
 export class KnownValues {
   readonly #variables = new Map<string, Secret>();
-  readonly #places = new Map<number, Place[]>();
+  readonly #places = new Map<number, Occurrence[]>();
   readonly #indexed = new Set<string>();
   /** Spares nearly every position a look into `#places`. */
   readonly #filter = new Uint8Array(2 ** FILTER_BITS);
@@ -92,7 +92,7 @@ function slotOf(hash: number): number {
 }
 
 /** The value, or a long enough piece of it, if that begins at `start`. */
-function spanAt(text: string, start: number, { name, value, offset }: Place): Span | undefined {
+function spanAt(text: string, start: number, { name, value, offset }: Occurrence): Span | undefined {
   if (offset > 0 && text[start - 1] === value[offset - 1]) return undefined;
   let length = 0;
   while (offset + length < value.length && text[start + length] === value[offset + length]) length++;

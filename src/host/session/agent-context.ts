@@ -77,7 +77,7 @@ export class AgentContext implements ApiContext {
 
   nextRequest(): ModelRequest {
     const { config, overrides, options } = this.services;
-    const { system, tools, transcript } = this.conversation.history;
+    const { system, tools, messageList } = this.conversation.history;
     return {
       model: this.model,
       effort: overrides.effort,
@@ -87,7 +87,7 @@ export class AgentContext implements ApiContext {
       rawEvents: options.rawEvents,
       system,
       tools,
-      messages: transcript.messages(),
+      messages: messageList.messages(),
     };
   }
 

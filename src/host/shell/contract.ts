@@ -1,6 +1,6 @@
 import type { CommandOptions, Exit, RunningCommand } from '../../sdk/index.ts';
 
-export interface Job extends Omit<CommandOptions, 'confinement'> {
+export interface ShellRequest extends Omit<CommandOptions, 'confinement'> {
   command: string;
   /** What its shell runs first. */
   startup: string;
@@ -11,7 +11,7 @@ export interface Job extends Omit<CommandOptions, 'confinement'> {
   fallbackCwd: string;
 }
 
-export interface StartedJob {
+export interface StartedCommand {
   /** `cwd` is where the command ended: empty if that folder is gone, and absent if it did not say. */
   finished: Promise<Exit & { cwd?: string }>;
   stop(): Promise<void>;
@@ -20,5 +20,5 @@ export interface StartedJob {
 }
 
 export interface CommandStarter {
-  start(job: Job): Promise<StartedJob>;
+  start(request: ShellRequest): Promise<StartedCommand>;
 }

@@ -33,8 +33,11 @@ export function createShell({ workspace, processes, sandbox, boundary }: ShellOp
   async function shellFor(level: PermissionLevel): Promise<CommandStarter> {
     if (level === 'danger-full-access') return plainShell();
     const launcher = await sandbox.launcher();
-    const [{ ConfinedShell }, { cleanup }] = await Promise.all([import('./confined-shell.ts'), processes.supervisor()]);
-    const shell = sandboxedShells.get(level) ?? new ConfinedShell(workspace, launcher, cleanup, () => boundary(level));
+    const [{ SandboxedShell }, { cleanup }] = await Promise.all([
+      import('./sandboxed-shell.ts'),
+      processes.supervisor(),
+    ]);
+    const shell = sandboxedShells.get(level) ?? new SandboxedShell(workspace, launcher, cleanup, () => boundary(level));
     sandboxedShells.set(level, shell);
     return shell;
   }
@@ -43,8 +46,8 @@ export function createShell({ workspace, processes, sandbox, boundary }: ShellOp
     sandbox: sandbox.status,
     cwd: () => directory.path,
     which: (program) => findProgram(program, workspace),
-    start: async (command, { confinement: level, ...job }) =>
-      directory.start(await shellFor(level), { ...job, command, startup: [...startupScripts.values()].join('\n') }),
+    start: async (command, { confinement: level, ...request }) =>
+      directory.start(await shellFor(level), { ...request, command, startup: [...startupScripts.values()].join('\n') }),
     setStartup: (key, script) => void startupScripts.set(key, script.replaceAll('\0', '')),
 
     async spawn(file, args, { confinement: level = 'danger-full-access', cwd: folder = '.', env } = {}) {
@@ -55,7 +58,7 @@ export function createShell({ workspace, processes, sandbox, boundary }: ShellOp
         env: { ...withoutCredentials(workspace.env), ...env },
       };
       if (level === 'danger-full-access') return processes.spawn(launch);
-      return (await sandbox.launcher()).start(launch, { boundary: () => boundary(level), occupant: 'interpreter' });
+      return (await sandbox.launcher()).start(launch, { boundary: () => boundary(level), purpose: 'interpreter' });
     },
 
     warm(mode) {

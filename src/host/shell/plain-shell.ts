@@ -4,7 +4,7 @@ import { findProgram } from '../processes/programs.ts';
 import { ownFolder } from '../processes/run-folder.ts';
 import type { Launch, Supervisor } from '../processes/supervisor.ts';
 import type { CommandStarter } from './contract.ts';
-import { Runner } from './runner.ts';
+import { CommandRunner } from './runner.ts';
 
 /** How a runner starts, in the sandbox or outside it. */
 export function runnerLaunch(workspace: Workspace): Launch {
@@ -18,22 +18,22 @@ export function createPlainShell(
   workspace: Workspace,
   supervisor: Supervisor,
 ): CommandStarter & { warm(): Promise<unknown> } {
-  let current: Promise<Runner | undefined> = Promise.resolve(undefined);
+  let current: Promise<CommandRunner | undefined> = Promise.resolve(undefined);
 
-  async function open(): Promise<Runner> {
+  async function open(): Promise<CommandRunner> {
     const child = await supervisor.start(runnerLaunch(workspace));
     const folder = ownFolder(workspace, supervisor.cleanup);
-    return new Runner(child, folder.path, supervisor.cleanup);
+    return new CommandRunner(child, folder.path, supervisor.cleanup);
   }
 
-  function usableRunner(): Promise<Runner> {
+  function usableRunner(): Promise<CommandRunner> {
     const next = current.then((runner) => (runner?.isUsable ? runner : open()));
     current = next.catch(() => undefined);
     return next;
   }
 
   return {
-    start: async (job) => (await usableRunner()).start(job),
+    start: async (request) => (await usableRunner()).start(request),
     warm: usableRunner,
   };
 }

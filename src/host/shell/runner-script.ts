@@ -1,6 +1,6 @@
 import { shellQuote } from '../../lib/bash/quote.ts';
 import { TREE_VARIABLE } from '../processes/process-tree.ts';
-import type { Job } from './contract.ts';
+import type { ShellRequest } from './contract.ts';
 
 /**
  * One command's shell. It starts ahead of time and waits at the opening of its output pipe, then reads its job.
@@ -50,7 +50,7 @@ export function forOldBash(command: string): string {
   );
 }
 
-export function jobFile({ cwd, previousCwd, fallbackCwd, startup, command }: Job): string {
+export function requestFile({ cwd, previousCwd, fallbackCwd, startup, command }: ShellRequest): string {
   const portable = forOldBash(command);
   return `${[cwd, previousCwd, fallbackCwd, startup, command, portable === command ? '' : portable].join('\0')}\0`;
 }

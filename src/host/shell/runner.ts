@@ -6,9 +6,9 @@ import type { CleanupProcess } from '../processes/cleanup-process.ts';
 import { FIRST_SERIAL, lockLimitOf, stopTreeScript, treePattern } from '../processes/process-tree.ts';
 import { RemoteShell } from '../processes/remote-shell.ts';
 import type { SupervisedChild } from '../processes/supervisor.ts';
-import type { Job, StartedJob } from './contract.ts';
+import type { ShellRequest, StartedCommand } from './contract.ts';
 import { OutputPipe } from './output-pipe.ts';
-import { jobFile, RUNNER_SCRIPT } from './runner-script.ts';
+import { requestFile, RUNNER_SCRIPT } from './runner-script.ts';
 
 const PIPES_AT_A_TIME = 4;
 const STOP_PATIENCE_MS = 5000;
@@ -42,7 +42,7 @@ interface CommandShell {
  * A long-lived bash that starts a fresh bash for each command. It forks far faster than Node does, and when it is
  * confined, the sandbox is set up once and a command can reach what an earlier one started.
  */
-export class Runner {
+export class CommandRunner {
   readonly #child: SupervisedChild;
   readonly #shell: RemoteShell;
   readonly #folder: string;
@@ -69,13 +69,13 @@ export class Runner {
     return this.#alive && fs.existsSync(this.#folder);
   }
 
-  async start(job: Job): Promise<StartedJob> {
+  async start(request: ShellRequest): Promise<StartedCommand> {
     while (!this.#spare && this.#freePipes.length === 0) await this.#makePipes();
     const shell = this.#spare ?? this.#prepare();
     if (!shell) throw new Error('The shell ended before the command could start. Try again.');
     this.#spare = undefined;
-    fs.writeFileSync(`${shell.pipe}.job`, jobFile(job), { mode: 0o600 });
-    const output = new OutputPipe(shell.pipe, job.onOutput, () => this.#freePipes.push(shell.pipe));
+    fs.writeFileSync(`${shell.pipe}.job`, requestFile(request), { mode: 0o600 });
+    const output = new OutputPipe(shell.pipe, request.onOutput, () => this.#freePipes.push(shell.pipe));
     const { promise: finished, resolve } = Promise.withResolvers<Exit & { cwd?: string }>();
     shell.onExit = (exit) => {
       this.#spare ??= this.#prepare();

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { RunningCommand } from '../../sdk/index.ts';
-import type { CommandStarter, Job } from './contract.ts';
+import type { CommandStarter, ShellRequest } from './contract.ts';
 
 /** Carries the working directory from each command to the next, whichever shell runs them. */
 export class WorkingDirectory {
@@ -16,13 +16,16 @@ export class WorkingDirectory {
     return fs.existsSync(this.#current) ? this.#current : this.#initial;
   }
 
-  async start(shell: CommandStarter, job: Omit<Job, 'cwd' | 'previousCwd' | 'fallbackCwd'>): Promise<RunningCommand> {
+  async start(
+    shell: CommandStarter,
+    request: Omit<ShellRequest, 'cwd' | 'previousCwd' | 'fallbackCwd'>,
+  ): Promise<RunningCommand> {
     const cwd = this.#current;
-    const started = await shell.start({ ...job, cwd, previousCwd: this.#previous, fallbackCwd: this.#initial });
+    const started = await shell.start({ ...request, cwd, previousCwd: this.#previous, fallbackCwd: this.#initial });
     const notes: string[] = [];
     const finished = started.finished.then(({ cwd: endedIn = cwd, ...exit }) => {
-      if (job.background || endedIn === cwd) return exit;
-      if (job.isGuest) notes.push(`Your cd is not kept: each of your commands starts in ${this.path}.`);
+      if (request.background || endedIn === cwd) return exit;
+      if (request.isGuest) notes.push(`Your cd is not kept: each of your commands starts in ${this.path}.`);
       else {
         [this.#previous, this.#current] = [cwd, endedIn || this.#initial];
         notes.push(`The working directory is now ${this.#current}.`);

@@ -1,7 +1,7 @@
 import { unlessAborted } from '../../lib/async/abort.ts';
 import type { Recorder } from './capture/recorder.ts';
 import type { CheckpointOptions, Checkpoints } from './contract.ts';
-import type { Planner } from './restore/planner.ts';
+import type { UndoPlanner } from './restore/planner.ts';
 import type { StepHeader } from './storage/step.ts';
 
 /** A model that takes this long leaves time to look at the workspace. */
@@ -22,7 +22,7 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
       ({ Recorder }) => new Recorder(options, () => prompt !== undefined && !isIdle),
     ));
 
-  const planner = async (): Promise<Planner> => (await import('./restore/planner.ts')).Planner.open(options);
+  const planner = async (): Promise<UndoPlanner> => (await import('./restore/planner.ts')).UndoPlanner.open(options);
 
   function awaitIdleness(): void {
     clearTimeout(idleTimer);

@@ -34,8 +34,8 @@ const historySchema = z.object({
 });
 
 export type FileContent = z.output<typeof contentSchema>;
-type History = z.output<typeof historySchema>;
-type Place = Pick<Workspace, 'stateDir' | 'projectStateDir'>;
+type FileHistory = z.output<typeof historySchema>;
+type StateFolders = Pick<Workspace, 'stateDir' | 'projectStateDir'>;
 
 export interface RevertibleChange {
   file: string;
@@ -45,8 +45,9 @@ export interface RevertibleChange {
 
 export const ABSENT: FileContent = { type: 'absent' };
 
-const folderOf = ({ projectStateDir }: Place): string => path.join(projectStateDir, 'watched-changes');
-const historyFile = (place: Place, file: string): string => path.join(folderOf(place), `${hash('sha256', file)}.json`);
+const folderOf = ({ projectStateDir }: StateFolders): string => path.join(projectStateDir, 'watched-changes');
+const historyFile = (place: StateFolders, file: string): string =>
+  path.join(folderOf(place), `${hash('sha256', file)}.json`);
 
 /** What is at a path itself. Behind a link, or where a folder stands, there is no such file. */
 export function contentAt(file: string): FileContent {
@@ -67,15 +68,15 @@ function isBehindLink(file: string): boolean {
   return realPath(path.dirname(file)) !== path.dirname(file);
 }
 
-function historyOf(place: Place, file: string): History | undefined {
+function historyOf(place: StateFolders, file: string): FileHistory | undefined {
   return readStateFile(historyFile(place, file), historySchema);
 }
 
-function save(place: Place, history: Omit<History, 'version'>): void {
+function save(place: StateFolders, history: Omit<FileHistory, 'version'>): void {
   writeStateFile(place.stateDir, historyFile(place, history.file), { version: 1, ...history });
 }
 
-export function recordChange(place: Place, file: string, before: FileContent): void {
+export function recordChange(place: StateFolders, file: string, before: FileContent): void {
   const earlier = historyOf(place, file)?.earlier ?? [];
   // Several sessions may see one change.
   if (!isDeepStrictEqual(earlier.at(-1), before)) earlier.push(before);
@@ -84,17 +85,17 @@ export function recordChange(place: Place, file: string, before: FileContent): v
   save(place, { file, changedAt: Date.now(), earlier });
 }
 
-export function isRestored(place: Place, file: string, content: FileContent): boolean {
+export function isRestored(place: StateFolders, file: string, content: FileContent): boolean {
   return isDeepStrictEqual(historyOf(place, file)?.restored, content);
 }
 
 /** The contents that a file can go back to, less the last ones if it holds just that again. */
-function stepsBack({ earlier }: History, now: FileContent): FileContent[] {
+function stepsBack({ earlier }: FileHistory, now: FileContent): FileContent[] {
   return earlier.slice(0, earlier.findLastIndex((content) => !isDeepStrictEqual(content, now)) + 1);
 }
 
 /** The last change to each file. A folder's link comes before the files that it hides. */
-export function revertibleChanges(place: Place): RevertibleChange[] {
+export function revertibleChanges(place: StateFolders): RevertibleChange[] {
   const changes = namesIn(folderOf(place)).flatMap((name) => {
     const stored = path.join(folderOf(place), name);
     const history = readStateFile(stored, historySchema);
@@ -111,7 +112,7 @@ export function revertibleChanges(place: Place): RevertibleChange[] {
 }
 
 /** Puts back the earlier content. It returns where what stood there is kept, if anything did. */
-export function revert(place: Place, { file, before, now }: RevertibleChange): string | undefined {
+export function revert(place: StateFolders, { file, before, now }: RevertibleChange): string | undefined {
   if (before.type === 'unread') throw new Error('it was too large to keep, or could not be read');
   if (isBehindLink(file)) throw new Error('a link now stands in place of its folder. Take that change back first');
   const history = historyOf(place, file);

@@ -12,7 +12,7 @@ const SKILL_FOLDER = /\/\.claude\/skills\/[^/]+$/;
 /** Hooks often keep one beside their scripts. */
 const LOG = /\.(log|jsonl)$/;
 
-export interface Scan {
+export interface WatchScan {
   /** By file or link. Equal stamps mean equal content, and a file that has only just changed has none. */
   stamps: Map<string, string | undefined>;
   /** The paths that are, or lead through, a link. */
@@ -20,8 +20,8 @@ export interface Scan {
 }
 
 /** The files and links at or below some paths. No link is followed, so each is listed under its own real path. */
-export function scan(paths: Iterable<string>): Scan {
-  const seen: Scan = { stamps: new Map(), linked: [] };
+export function scan(paths: Iterable<string>): WatchScan {
+  const seen: WatchScan = { stamps: new Map(), linked: [] };
   /** By folder: the link at or above it, `null` if it is a real folder, and `false` if it is none. */
   const ways = new Map<string, string | null | false>([['/', null]]);
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { plainWord, UNKNOWN_WORD, type ShellWord } from './words.ts';
 
 /** What a command starts in its turn. */
-export interface Launch {
+export interface LaunchedCommand {
   /** Each way of reading its arguments as a command. */
   commands?: ShellWord[][];
   /** Text that it runs as shell code. */
@@ -11,20 +11,20 @@ export interface Launch {
   hidden?: boolean;
 }
 
-type Launcher = (args: ShellWord[], values: string[]) => Launch;
+type Launcher = (args: ShellWord[], values: string[]) => LaunchedCommand;
 
 const FIND_ACTION = /^-(exec|ok)(dir)?$/;
 /** A wrapper's own options and operands come well within this. */
 const MAX_WRAPPER_WORDS = 16;
 
 /** A program that runs its arguments. The options of each differ, so every likely start of the command is tried. */
-function wrapper(args: ShellWord[]): Launch {
+function wrapper(args: ShellWord[]): LaunchedCommand {
   const starts = commandStarts(args);
   return { commands: starts.map((at) => args.slice(at)), hidden: starts.includes(MAX_WRAPPER_WORDS) };
 }
 
 /** One that takes a file, a folder or a mask before the command. */
-function wrapperWithOperand(args: ShellWord[]): Launch {
+function wrapperWithOperand(args: ShellWord[]): LaunchedCommand {
   const { commands = [], hidden } = wrapper(args);
   const later = commands.map((words) => wrapper(words.slice(1)));
   return {
@@ -89,7 +89,7 @@ export function programOf(word: ShellWord | undefined): string {
   return path.basename(word?.value ?? '');
 }
 
-export function launchOf([first, ...args]: ShellWord[]): Launch {
+export function launchOf([first, ...args]: ShellWord[]): LaunchedCommand {
   const values = args.map(({ value }) => value);
   return LAUNCHERS.get(programOf(first))?.(args, values) ?? {};
 }

@@ -8,7 +8,7 @@ const TIME_LIMIT_MS = 2000;
 const WRAPPERS = new Set(['properties', 'items', 'prefixItems', '$ref', 'allOf', 'additionalProperties']);
 
 /** Each language and library reads these in its own way. */
-const DIALECTAL = new Set(['pattern', 'format']);
+const DIALECT_DEPENDENT = new Set(['pattern', 'format']);
 
 /** With these, a check can take for ever: patterns backtrack, and references multiply. */
 const SLOW_KEYWORDS = /"(pattern|patternProperties|format|\$ref|\$recursiveRef)":/;
@@ -27,7 +27,7 @@ export function schemaProblems(schema: JsonObject, input: JsonObject): string[] 
 export function sureProblems(schema: JsonObject, input: JsonObject): string[] {
   try {
     const causes = causesOf(schema, input);
-    return causes.some(({ keyword }) => DIALECTAL.has(keyword)) ? [] : causes.map(describe);
+    return causes.some(({ keyword }) => DIALECT_DEPENDENT.has(keyword)) ? [] : causes.map(describe);
   } catch {
     return [];
   }

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { parseObject } from '../../lib/json.ts';
 import type { ExecResult, HookReply } from '../../sdk/index.ts';
-import type { Occasion } from './occasion.ts';
+import type { ScriptEvent } from './script-event.ts';
 
 /** What a script's run comes to. */
-export interface Outcome {
+export interface ScriptOutcome {
   reply: HookReply;
   /** For the person. */
   message?: string;
@@ -19,9 +19,9 @@ const FIRST_SHELL_EXIT = 126;
 const MAX_TEXT = 30_000;
 
 /** Nothing can be refused at these, so a script's objection goes to the person. */
-const UNBLOCKABLE = new Set<Occasion['name']>(['SessionStart', 'SessionEnd', 'PreCompact', 'Notification']);
+const UNBLOCKABLE = new Set<ScriptEvent['name']>(['SessionStart', 'SessionEnd', 'PreCompact', 'Notification']);
 /** At these, plain output is for the model. */
-const TAKES_TEXT = new Set<Occasion['name']>(['UserPromptSubmit', 'SessionStart', 'PreCompact']);
+const TAKES_TEXT = new Set<ScriptEvent['name']>(['UserPromptSubmit', 'SessionStart', 'PreCompact']);
 
 const text = z
   .string()
@@ -51,7 +51,7 @@ const answerSchema = z.object({
     .nullish(),
 });
 
-export function readOutcome(result: ExecResult, event: Occasion['name']): Outcome {
+export function readOutcome(result: ExecResult, event: ScriptEvent['name']): ScriptOutcome {
   const { exitCode, stdout } = result;
   const stderr = clip(result.stderr.trim());
   if (exitCode === null) return { reply: {}, failure: result.failure ?? 'It was killed.' };
@@ -69,7 +69,7 @@ export function readOutcome(result: ExecResult, event: Occasion['name']): Outcom
   return block === undefined ? { reply: {}, message: `A ${event} hook failed. ${ending}` } : { reply: { block } };
 }
 
-function readAnswer(output: string, event: Occasion['name']): Outcome {
+function readAnswer(output: string, event: ScriptEvent['name']): ScriptOutcome {
   const json = parseObject(output);
   if (json === undefined) {
     if (/^\{.*"(permissionD|d)ecision"/s.test(output)) return { reply: {}, failure: 'Its answer is not valid JSON.' };

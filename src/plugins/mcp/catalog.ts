@@ -27,4 +27,4 @@ export const catalogSchema = z.object({
   /** What was left out, a line each with its name and the cause. */
   problems: z.array(z.string()),
 });
-export type Catalog = z.output<typeof catalogSchema>;
+export type ServerCatalog = z.output<typeof catalogSchema>;

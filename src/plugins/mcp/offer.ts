@@ -1,7 +1,7 @@
 import { precheck } from '../../lib/schema/precheck.ts';
 import type { Command, JsonObject, Plugin, Tool, ToolContext, ToolOutput } from '../../sdk/index.ts';
-import type { Catalog, ServerPrompt, ServerTool } from './catalog.ts';
-import type { Connection } from './client/connection.ts';
+import type { ServerCatalog, ServerPrompt, ServerTool } from './catalog.ts';
+import type { McpConnection } from './client/connection.ts';
 import { namer, type Naming } from './names.ts';
 
 /** A server, as its tools and prompts need it. */
@@ -10,15 +10,15 @@ export interface Offering {
   prefix: string;
   loadedBytes: number;
   /** Waits for the connection. It throws if there can be none. */
-  use<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>): Promise<T>;
+  use<T>(signal: AbortSignal, work: (connection: McpConnection) => Promise<T>): Promise<T>;
 }
 
-type Call = (connection: Connection, input: JsonObject, context: ToolContext) => Promise<ToolOutput>;
+type Call = (connection: McpConnection, input: JsonObject, context: ToolContext) => Promise<ToolOutput>;
 
 const nameOf = ({ name }: { name: string }): string => name;
 
 /** A server's tools, resources, prompts and instructions as a plugin. */
-export function pluginFor(server: Offering, catalog: Catalog): Plugin {
+export function pluginFor(server: Offering, catalog: ServerCatalog): Plugin {
   const calls: [ServerTool, Call][] = [
     ...catalog.tools.map((tool): [ServerTool, Call] => [
       tool,
@@ -54,7 +54,7 @@ export function pluginFor(server: Offering, catalog: Catalog): Plugin {
 }
 
 /** They are the server's own tools, so that a rule for the server covers its resources too. */
-function resourceCalls(server: string, { tools }: Catalog): [ServerTool, Call][] {
+function resourceCalls(server: string, { tools }: ServerCatalog): [ServerTool, Call][] {
   const unused = (name: string): string => (tools.some((tool) => tool.name === name) ? unused(`mcp_${name}`) : name);
   const text = { type: 'string' };
   return [

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { unlessAborted } from '../../lib/async/abort.ts';
 import { pythonEnv } from '../../lib/python-env.ts';
 import { messageOf, type Host, type McpServerSettings } from '../../sdk/index.ts';
-import { catalogSchema, type Catalog } from './catalog.ts';
-import type { Connection } from './client/connection.ts';
+import { catalogSchema, type ServerCatalog } from './catalog.ts';
+import type { McpConnection } from './client/connection.ts';
 import { LoginRequired, SessionExpired } from './errors.ts';
 import { pluginFor, type Offering } from './offer.ts';
 import { stored, type Stored } from './stored.ts';
@@ -34,16 +34,16 @@ export class Server implements Offering {
   readonly settings: McpServerSettings;
   readonly loadedBytes: number;
   status: ServerStatus;
-  catalog: Catalog | undefined;
+  catalog: ServerCatalog | undefined;
   /** The tools and prompts that are left out, each with its cause. */
   problems: string[] = [];
 
   readonly #host: Host;
   /** What the server offered when it was last connected, so that the first request need not wait for it. */
-  readonly #cache: Stored<Catalog>;
+  readonly #cache: Stored<ServerCatalog>;
   /** Set from when the server has kept a session waiting until it next connects. */
   readonly #silence: Stored<true>;
-  #attempt: { connection: Promise<Connection | undefined>; cancel: AbortController } | undefined;
+  #attempt: { connection: Promise<McpConnection | undefined>; cancel: AbortController } | undefined;
   readonly #timers: NodeJS.Timeout[] = [];
   #isClosed = false;
 
@@ -84,7 +84,7 @@ export class Server implements Offering {
     await this.settled();
   }
 
-  async use<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>): Promise<T> {
+  async use<T>(signal: AbortSignal, work: (connection: McpConnection) => Promise<T>): Promise<T> {
     const attempt = async (): Promise<T> => {
       const connection = await unlessAborted(this.#connection(), signal);
       if (connection === undefined) throw new Error(this.explain());
@@ -101,7 +101,7 @@ export class Server implements Offering {
     await this.#disconnect();
   }
 
-  async #connection(): Promise<Connection | undefined> {
+  async #connection(): Promise<McpConnection | undefined> {
     if (this.#isClosed || this.settings.disabled) return undefined;
     if (this.#attempt === undefined) {
       const cancel = new AbortController();
@@ -112,7 +112,7 @@ export class Server implements Offering {
     return attempt.cancel.signal.aborted ? this.#connection() : connection;
   }
 
-  async #connect(cancelled: AbortSignal): Promise<Connection | undefined> {
+  async #connect(cancelled: AbortSignal): Promise<McpConnection | undefined> {
     this.status = { state: 'connecting' };
     try {
       const { connect } = await import('./client/connection.ts');
@@ -168,13 +168,13 @@ export class Server implements Offering {
     return `${subject} did not connect: ${status.reason}\nCheck its entry in the settings, then run: /mcp reconnect ${name}`;
   }
 
-  #update(catalog: Catalog): void {
+  #update(catalog: ServerCatalog): void {
     if (this.#isClosed || JSON.stringify(catalog) === JSON.stringify(this.catalog)) return;
     this.#offer(catalog);
     remember(this.#cache, catalog);
   }
 
-  #offer(catalog: Catalog): void {
+  #offer(catalog: ServerCatalog): void {
     const known = new Set(this.problems);
     this.catalog = catalog;
     this.problems = [...catalog.problems, ...this.#host.plugins.register(pluginFor(this, catalog))];

@@ -1,6 +1,6 @@
 import { definePlugin } from '../../sdk/index.ts';
+import { ProjectFileLoader } from './loader.ts';
 import { memoryPlugin } from './memory/plugin.ts';
-import { Offers } from './offers.ts';
 import { skillTool } from './prompts/skill-tool.ts';
 import { Reader } from './reader.ts';
 
@@ -20,14 +20,14 @@ export default definePlugin({
   ],
   async start(host) {
     const reader = new Reader(host);
-    const offers = new Offers(host, reader);
-    host.plugins.register(await memoryPlugin(reader, (folders) => offers.enter(folders)));
-    await offers.refresh();
+    const loader = new ProjectFileLoader(host, reader);
+    host.plugins.register(await memoryPlugin(reader, (folders) => loader.enter(folders)));
+    await loader.refresh();
     // The settings change on /reload and on a grant of trust. A new command may be typed straight away, and may have any name.
-    const stopListening = host.settings.onChange(() => host.tools.expect('', offers.refresh()));
+    const stopListening = host.settings.onChange(() => host.tools.expect('', loader.refresh()));
     return async () => {
       stopListening();
-      await offers.scan;
+      await loader.scan;
     };
   },
 });

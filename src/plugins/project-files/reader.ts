@@ -4,7 +4,7 @@ import { decode } from '../../lib/files/file-text.ts';
 import { isInside, shortPath, statOf } from '../../lib/files/paths.ts';
 import { messageOf, type Host, type TrustClaim, type Workspace } from '../../sdk/index.ts';
 import { FrontMatter } from './front-matter.ts';
-import type { Place } from './places.ts';
+import type { SourceFolder } from './places.ts';
 
 const MAX_FILE_BYTES = 512 * 1024;
 const MAX_FOLDER_DEPTH = 8;
@@ -30,7 +30,7 @@ export class Reader {
   }
 
   /** `importer` is the real path of the file that names this one, if any does. */
-  async read(file: string, place: Place, importer?: string): Promise<TextFile | undefined> {
+  async read(file: string, place: SourceFolder, importer?: string): Promise<TextFile | undefined> {
     try {
       const stats = statOf(file);
       if (!stats?.isFile()) return undefined;
@@ -50,7 +50,7 @@ export class Reader {
   /** Reads a file that has front matter. If `interpret` throws, the file is left out. */
   async parse<T>(
     file: string,
-    place: Place,
+    place: SourceFolder,
     interpret: (fields: FrontMatter, real: string) => T | Promise<T>,
   ): Promise<T | undefined> {
     const read = await this.read(file, place);
@@ -68,7 +68,7 @@ export class Reader {
     }
   }
 
-  async mayRead(file: string, real: string, { scope, boundary }: Place, importer?: string): Promise<boolean> {
+  async mayRead(file: string, real: string, { scope, boundary }: SourceFolder, importer?: string): Promise<boolean> {
     if (this.#host.permissions.isHidden(real) || this.#host.permissions.isHidden(file)) {
       this.skip(file, 'the permission rules deny reading it.');
       return false;

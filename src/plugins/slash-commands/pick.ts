@@ -1,6 +1,6 @@
 import type { Choice, CommandOutput, Context } from '../../sdk/index.ts';
 
-export interface Picker {
+export interface PickOptions {
   question: string;
   choices: Choice[];
   /** How to choose without a picker, as in `/model <name>`. */
@@ -10,7 +10,7 @@ export interface Picker {
 
 /** Lets the person choose. With nobody to ask, it lists the choices. */
 export async function pick(
-  { question, choices, usage, onPick }: Picker,
+  { question, choices, usage, onPick }: PickOptions,
   context: Context,
 ): Promise<CommandOutput | string> {
   const [value] = (await context.ask({ text: question, choices })) ?? [];

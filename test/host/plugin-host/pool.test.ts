@@ -29,9 +29,9 @@ function openPool() {
   onTestFinished(() => pool.close());
   const exec = createExec({ cwd, env: { PATH: '/usr/bin:/bin' } });
   async function run(tool: string, context = {}) {
-    const job = { kind: 'run', tool, inputs: [{}] };
+    const invocation = { kind: 'run', tool, inputs: [{}] };
     const { outputs } = await pool.runShared({
-      job,
+      invocation,
       context: { cwd, exec, signal: new AbortController().signal, ...context },
     });
     return outputs[0].content;

@@ -6,7 +6,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { networkFailureNotes } from '../../../src/host/sandbox/network/failure-notes.ts';
+import { networkFailureNotes } from '../../../src/host/sandbox/network/access.ts';
 import { openShell, PATIENCE } from '../../support/shell.ts';
 
 async function serve(

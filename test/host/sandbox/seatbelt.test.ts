@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { RuleMaker } from '../../../src/host/sandbox/file-rules.ts';
+import { FileRuleBuilder } from '../../../src/host/sandbox/file-rules.ts';
 import { planSeatbeltLaunch } from '../../../src/host/sandbox/macos.ts';
 import { NetworkAccess } from '../../../src/host/sandbox/network/access.ts';
 import { openShell } from '../../support/shell.ts';
@@ -11,7 +11,7 @@ test("the Seatbelt profile names the boundary's paths, and goes stale with it", 
     launch: { file: 'bash', args: ['-s'], cwd: root, env: {} },
     workspace,
     boundary: () => policy,
-    rules: new RuleMaker(workspace, () => {}),
+    rules: new FileRuleBuilder(workspace, () => {}),
     runFolder: `${home}/.claw/run/one`,
     network: new NetworkAccess({ workspace }, { domains: () => [], asks: true }),
     onEnd: onTestFinished,

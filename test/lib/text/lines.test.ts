@@ -4,7 +4,7 @@ import { LineSplitter, linesIn } from '../../../src/lib/text/lines.ts';
 
 const texts = fc.string({ unit: fc.constantFrom('a', '\n', '\r', '\0', 'é', '\u2028', '😀'), maxLength: 40 });
 
-test('the lines are the same wherever the chunks are cut, also inside a character', () => {
+test('the lines are the same wherever the chunks are cut, also inside a character', async () => {
   const property = fc.property(
     texts,
     fc.integer({ min: 1, max: 9 }),
@@ -18,7 +18,7 @@ test('the lines are the same wherever the chunks are cut, also inside a characte
       expect([...lines, splitter.flush()]).toEqual(text.split(separator));
     },
   );
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test('the last line of some bytes needs no line break', () => {

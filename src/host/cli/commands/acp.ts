@@ -1,5 +1,5 @@
 import { Command } from '@oclif/core/command';
-import { stopSignal } from '../../frontends/stop-signal.ts';
+import { stopSignal } from '../../frontends/exit.ts';
 import { sessionFlags, sessionOptions } from '../session-flags.ts';
 
 // The editor chooses the folder and the conversation.

@@ -2,7 +2,7 @@ import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
 import { startTask } from '../../frontends/background/launch.ts';
-import { tell } from '../../frontends/headless/diagnostics.ts';
+import { tell } from '../../frontends/headless/output.ts';
 import { promptFrom } from '../prompt-input.ts';
 import { sessionFlags, sessionOptions } from '../session-flags.ts';
 import { openTaskStore } from '../task-args.ts';

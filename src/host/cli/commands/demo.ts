@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Command } from '@oclif/core/command';
-import { EXIT_CODES } from '../../frontends/exit-codes.ts';
+import { EXIT_CODES } from '../../frontends/exit.ts';
 import { runHeadless } from '../../frontends/headless/index.ts';
 import { startScriptedModel } from '../../model/scripted/server.ts';
 import { DEMO_FILES, DEMO_PROMPT, DEMO_TEST_COMMAND, demoScript } from '../demo.ts';

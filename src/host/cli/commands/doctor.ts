@@ -1,7 +1,7 @@
 import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
 import { plainText } from '../../../lib/text/plain-text.ts';
-import { EXIT_CODES } from '../../frontends/exit-codes.ts';
+import { EXIT_CODES } from '../../frontends/exit.ts';
 import { examine } from '../setup/doctor.ts';
 
 const MARKS = { ok: '✓', warning: '!', failed: '✗' };

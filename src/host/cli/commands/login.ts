@@ -1,13 +1,13 @@
 import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
-import { signInWithOAuth, storeApiKey, type Person } from '../../model/auth/sign-in.ts';
+import { signInWithOAuth, storeApiKey, type SignInPrompter } from '../../model/auth/sign-in.ts';
 import { overridingLogin } from '../../model/auth/status.ts';
 import { loginFile } from '../../model/auth/stored-login.ts';
 import { openProject } from '../../session/project.ts';
 import { readSecret } from '../read-secret.ts';
 import { UsageError } from '../usage-error.ts';
 
-const person: Person = { tell: (text) => console.error(text), readSecret };
+const person: SignInPrompter = { tell: (text) => console.error(text), readSecret };
 
 export default class LoginCommand extends Command {
   static override summary = 'Store an API key, or sign in with the OAuth provider in your settings';

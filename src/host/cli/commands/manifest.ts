@@ -2,8 +2,8 @@ import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
 import { plainText } from '../../../lib/text/plain-text.ts';
 import { UNUSED_STRUCTURED_OUTPUT } from '../../agent/structured-output.ts';
-import { diagnose } from '../../frontends/headless/diagnostics.ts';
-import { compareSurface, describeSurface } from '../manifest.ts';
+import { diagnose } from '../../frontends/headless/output.ts';
+import { compareManifest, describeManifest } from '../manifest.ts';
 import { withSession } from '../session-flags.ts';
 
 export default class Manifest extends Command {
@@ -17,9 +17,9 @@ export default class Manifest extends Command {
     const { flags } = await this.parse(Manifest);
     const surface = await withSession({ plugins: [UNUSED_STRUCTURED_OUTPUT] }, (session) => {
       session.subscribe((event) => diagnose(event, false));
-      return describeSurface(session.host);
+      return describeManifest(session.host);
     });
     if (flags.compare === undefined) console.log(JSON.stringify(surface, undefined, 2));
-    else console.log(plainText(compareSurface(surface, flags.compare).join('\n')) || 'No differences.');
+    else console.log(plainText(compareManifest(surface, flags.compare).join('\n')) || 'No differences.');
   }
 }

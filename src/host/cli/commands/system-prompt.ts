@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core/command';
 import { plainText } from '../../../lib/text/plain-text.ts';
-import { diagnose } from '../../frontends/headless/diagnostics.ts';
+import { diagnose } from '../../frontends/headless/output.ts';
 import { sessionFlags, sessionOptions, withSession } from '../session-flags.ts';
 
 export default class SystemPrompt extends Command {

@@ -4,10 +4,10 @@ import { commandLoaders, type CommandClass } from '../command-table.ts';
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 
 /** The words on offer: after `plugins`, as flags of `plugins install -`, or `after --effort`. */
-type Offers = Map<string, Set<string>>;
+type Completions = Map<string, Set<string>>;
 
 /** Each script holds its own table, so a Tab starts no process. With no word on offer, the shell completes a file. */
-const SCRIPTS: Record<(typeof SHELLS)[number], (offers: Offers) => string> = {
+const SCRIPTS: Record<(typeof SHELLS)[number], (offers: Completions) => string> = {
   bash: (offers) => `${lookUpFunction(offers)}
 _claw() {
   local REPLY previous=\${COMP_WORDS[COMP_CWORD-1]} word=\${COMP_WORDS[COMP_CWORD]}
@@ -55,7 +55,7 @@ export async function completionScript(shell: (typeof SHELLS)[number]): Promise<
 }
 
 /** The part that bash and zsh share. Its arguments are the word at the cursor, the one before, and all after `claw`. */
-function lookUpFunction(offers: Offers): string {
+function lookUpFunction(offers: Completions): string {
   return `_claw_words() {
   case $1 in
 ${[...offers].map(([key, words]) => `    ${shellQuote(key)}) REPLY=${shellQuote([...words].join(' '))} ;;`).join('\n')}
@@ -73,8 +73,8 @@ _claw_offer() {
 }`;
 }
 
-async function gatherOffers(): Promise<Offers> {
-  const offers: Offers = new Map();
+async function gatherOffers(): Promise<Completions> {
+  const offers: Completions = new Map();
   const offer = (key: string, words: readonly string[] = []): void => {
     if (words.length > 0) offers.set(key, new Set([...(offers.get(key) ?? []), ...words]));
   };

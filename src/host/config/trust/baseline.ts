@@ -2,13 +2,13 @@
 import path from 'node:path';
 import { isInside, realPath, statOf } from '../../../lib/files/paths.ts';
 import type { FileDigests, Workspace } from '../../../sdk/index.ts';
-import { isSameEntry, type Entry } from '../entries.ts';
+import { isSameEntry, type SettingEntry } from '../entries.ts';
 import { dataLayer } from '../layers.ts';
 import { configFilesIn, isCode, ownConfigFiles, type ConfigFile } from '../places.ts';
 import { BaselineStore, type Baseline } from './baseline-store.ts';
 import { digestOf, digestsOf } from './fingerprint.ts';
 import { ROOT_KEY, rootEntry } from './held-root.ts';
-import { partsThatRun, type Part } from './parts.ts';
+import { partsThatRun, type ConfigPart } from './parts.ts';
 import { restricts } from './widening.ts';
 import { canWrite, joinAccess, type WriteAccess } from './write-access.ts';
 
@@ -21,31 +21,31 @@ export function changedFiles({ digests }: Pick<Recorded, 'digests'>, files = Obj
 
 /** The files behind a part that a command may have changed, created or removed. */
 export function changesTo(
-  part: Part & { fingerprint: string },
+  part: ConfigPart & { fingerprint: string },
   baselines: Baseline[],
   { root }: Workspace,
 ): FileDigests {
   const changes: FileDigests = {};
   for (const baseline of baselines) {
     for (const recorded of baseline.parts) {
-      const isDormant = baseline.root === root && recorded.id === part.fingerprint;
+      const isUnused = baseline.root === root && recorded.id === part.fingerprint;
       const files =
         baseline.root === root && recorded.id === part.id
           ? [...Object.keys(recorded.digests), ...part.dependencies().filter((f) => canWrite(baseline, f))]
           : part.dependencies().filter((file) => file in recorded.digests);
-      Object.assign(changes, changedFiles(recorded, isDormant ? undefined : files));
+      Object.assign(changes, changedFiles(recorded, isUnused ? undefined : files));
     }
   }
   return changes;
 }
 
 export interface InForce {
-  entries: Entry[];
+  entries: SettingEntry[];
   /** Entries that a session still runs, although the files may no longer hold them. */
-  running: Entry[];
-  claims: Part[];
+  running: SettingEntry[];
+  claims: ConfigPart[];
   /** What was trusted once, and that its file no longer holds. A command must not bring it back. */
-  dormant: { fingerprint: string; source: string }[];
+  unusedFingerprints: { fingerprint: string; source: string }[];
   /** Further folders whose config a later session may read. */
   folders: string[];
   access: WriteAccess;
@@ -83,18 +83,18 @@ export async function extendBaseline(store: BaselineStore, inForce: InForce, wor
   for (const { id, source, lines, isPassed, dependencies } of parts) {
     record(id, dependencies(), isPassed ? { passed: { source, lines } } : { source });
   }
-  for (const { fingerprint, source } of inForce.dormant) record(fingerprint, [source], { source });
+  for (const { fingerprint, source } of inForce.unusedFingerprints) record(fingerprint, [source], { source });
   for (const { path: file } of ownConfigFiles(workspace)) if (isWritable(file)) record(file, [file]);
   if (JSON.stringify(baseline) !== JSON.stringify(before)) store.saveOwn(baseline);
 }
 
 /** What a data file holds. One that cannot be read, or that is code, holds nothing that can be known here. */
-async function entriesIn(file: ConfigFile, workspace: Workspace): Promise<Entry[]> {
+async function entriesIn(file: ConfigFile, workspace: Workspace): Promise<SettingEntry[]> {
   if (isCode(file.path) || !statOf(file.path)?.isFile()) return [];
   return (await dataLayer(file, workspace).catch(() => undefined))?.entries ?? [];
 }
 
-async function isWritten(entry: Entry, workspace: Workspace): Promise<boolean> {
+async function isWritten(entry: SettingEntry, workspace: Workspace): Promise<boolean> {
   const entries = await entriesIn({ ...entry, path: entry.source }, workspace);
   return entries.some((other) => isSameEntry(entry, other));
 }
@@ -108,7 +108,7 @@ async function keepIf<T>(items: T[], test: (item: T) => Promise<boolean>): Promi
 export interface Findings {
   sources: string[];
   /** The restrictions that those sources have lost. */
-  missing: Entry[];
+  missing: SettingEntry[];
   /** The ids and fingerprints of the parts whose files have changed. */
   changed: string[];
 }
@@ -131,7 +131,7 @@ export function pruneBaselines(store: BaselineStore, found: Findings, workspace:
 }
 
 export interface Agreement {
-  removed: Entry[];
+  removed: SettingEntry[];
   changed: { id: string; changes: FileDigests }[];
 }
 

@@ -3,10 +3,10 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parentPort, workerData } from 'node:worker_threads';
 import { defaultLoaders } from 'cosmiconfig';
 import type { Json } from '../../../sdk/index.ts';
-import type { Evaluation, EvaluationTask } from './evaluate.ts';
+import type { ConfigEvaluation, EvaluationTask } from './evaluate.ts';
 import { installModuleHooks } from './module-hooks.ts';
 
-async function evaluate({ file, trusted }: EvaluationTask): Promise<Evaluation> {
+async function evaluate({ file, trusted }: EvaluationTask): Promise<ConfigEvaluation> {
   const files = new Set([file]);
   const note = (url: string): void => void files.add(fileURLToPath(url));
   installModuleHooks({ trusted, onRead: note, onDependency: note });

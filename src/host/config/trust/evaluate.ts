@@ -16,7 +16,7 @@ export interface EvaluationTask {
   trusted: FileDigests;
 }
 
-export interface Evaluation {
+export interface ConfigEvaluation {
   value: Json;
   /** Every file that was loaded, but for claw's own. */
   files: string[];
@@ -30,7 +30,11 @@ const PURE_MODULE = /^(node:)?(path|url)$/;
 const cacheSchema = z.object({ key: z.string(), value: z.json(), files: z.array(z.string()) });
 
 /** The default export of a trusted config. One that depends on its text alone runs only when that changes. */
-export async function evaluateConfig(file: string, trusted: FileDigests, workspace: Workspace): Promise<Evaluation> {
+export async function evaluateConfig(
+  file: string,
+  trusted: FileDigests,
+  workspace: Workspace,
+): Promise<ConfigEvaluation> {
   const cacheFile = path.join(workspace.stateDir, 'cache/config', `${fingerprint(file).slice(0, 32)}.json`);
   // The value is part of the key, so that a damaged one is never believed.
   const keyOf = (value: Json, files: string[]): string => fingerprint([buildId(), file, value], digestsOf(files));
@@ -58,11 +62,11 @@ function isPure(file: string): boolean {
 }
 
 /** In a thread of its own, a config cannot hang claw, end it or print on its stdout, and each run is fresh. */
-async function runInWorker(task: EvaluationTask, { env }: Workspace): Promise<Evaluation> {
+async function runInWorker(task: EvaluationTask, { env }: Workspace): Promise<ConfigEvaluation> {
   const { Worker } = await import('node:worker_threads');
   const options = { workerData: task, env: { ...env }, execArgv: ['--no-warnings'], stdout: true, stderr: true };
   const worker = new Worker(entryPath('evaluate-config'), options);
-  const { promise, resolve, reject } = Promise.withResolvers<Evaluation>();
+  const { promise, resolve, reject } = Promise.withResolvers<ConfigEvaluation>();
   const timer = setTimeout(
     () => reject(new Error(`it was still running after ${TIMEOUT_SECONDS} seconds.`)),
     TIMEOUT_SECONDS * 1000,

@@ -4,13 +4,13 @@ import * as z from 'zod';
 import { ifPresent } from '../../../lib/files/disk.ts';
 import { parseObject } from '../../../lib/json.ts';
 import type { Workspace } from '../../../sdk/index.ts';
-import type { Entry } from '../entries.ts';
+import type { SettingEntry } from '../entries.ts';
 import { baselineFiles } from '../places.ts';
 
 export const ROOT_KEY = 'root';
 
 /** The restriction that a working directory belongs to its project. */
-export function rootEntry({ cwd, root }: Workspace): Entry {
+export function rootEntry({ cwd, root }: Workspace): SettingEntry {
   return { key: [ROOT_KEY], value: root, isItem: false, source: cwd, folder: root, inProject: true };
 }
 

@@ -5,11 +5,11 @@ import { isObject } from '../../../lib/json.ts';
 import type { Json, Workspace } from '../../../sdk/index.ts';
 import type { HookGroup } from '../../../sdk/settings/hooks.ts';
 import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
-import { namesCode, type Entry } from '../entries.ts';
+import { namesCode, type SettingEntry } from '../entries.ts';
 import { entryFileOf } from '../plugin-files.ts';
 import { resolveEntry } from '../resolve.ts';
 import { JAVASCRIPT, SCRIPT_ENDING, withImports, type Reach } from './imports.ts';
-import { INTERPRETER, runArguments, type Command } from './run-arguments.ts';
+import { INTERPRETER, runArguments, type ShellCommand } from './run-arguments.ts';
 
 const PROJECT_VARIABLE = /\$\{?(CLAUDE_PROJECT_DIR|CLAW_PROJECT_DIR|PWD)\b(:-[^}]*)?\}?|\$\(git rev-parse[^)]*\)/g;
 /** What is known only at run time: a substitution, or a variable that the text gives no value. */
@@ -26,7 +26,7 @@ export interface Scripts {
   everywhere(): string[];
 }
 
-interface Place {
+interface LookupFolders {
   /** Where the entry starts, which is also its project folder. */
   start: string;
   home: string;
@@ -44,7 +44,7 @@ interface Word {
   expands: boolean;
 }
 
-export async function scriptsOf(entry: Entry, workspace: Workspace): Promise<Scripts> {
+export async function scriptsOf(entry: SettingEntry, workspace: Workspace): Promise<Scripts> {
   if (!namesCode(entry)) return follow(() => [], workspace);
   const { key, value } = resolveEntry(entry, workspace).entry;
   if (key[0] === 'plugins') return follow(() => pluginFiles(isObject(value) ? value.source : value), workspace);
@@ -67,18 +67,18 @@ export async function scriptsOfLines(lines: string[], workspace: Workspace): Pro
   return follow((place, reach) => scriptsIn(commands, place, reach), workspace);
 }
 
-async function commandsOfLines(lines: string[]): Promise<Command[]> {
+async function commandsOfLines(lines: string[]): Promise<ShellCommand[]> {
   return lines.length === 0 ? [] : lines.flatMap((await import('./shell-commands.ts')).commandsIn);
 }
 
 /** Follows an entry's scripts into the shell scripts among them, which are read as its own line is. */
 async function follow(
-  find: (place: Place, reach: Reach) => string[],
+  find: (place: LookupFolders, reach: Reach) => string[],
   { root, home }: Workspace,
   cwd = '.',
 ): Promise<Scripts> {
   const start = resolvePath(cwd, { cwd: root, home });
-  const place: Place = { start, home, folders: new Set([start]) };
+  const place: LookupFolders = { start, home, folders: new Set([start]) };
   const run = find(place, 'run');
   const direct = (reach: Reach): string[] =>
     reach === 'run' ? run : find({ ...place, folders: new Set([start]) }, reach);
@@ -99,7 +99,7 @@ async function follow(
 }
 
 /** Data, such as a log that a hook appends to, is left out: trust must outlast its changes. */
-function scriptsIn(commands: Command[], place: Place, reach: Reach): string[] {
+function scriptsIn(commands: ShellCommand[], place: LookupFolders, reach: Reach): string[] {
   const { start } = place;
   const seen = new Map<string, string[]>();
   return commands.flatMap(({ words, isGuess, isOpaque }) => {
@@ -127,7 +127,7 @@ function scriptsIn(commands: Command[], place: Place, reach: Reach): string[] {
   });
 }
 
-function enter(name: string, { home, folders }: Place): void {
+function enter(name: string, { home, folders }: LookupFolders): void {
   const targets = [...folders].map((cwd) => resolvePath(patternOf(name) ?? '.', { cwd, home }));
   const present = targets.filter((folder) => statOf(folder)?.isDirectory());
   for (const folder of present.length > 0 ? present : targets.slice(0, 1)) {
@@ -152,7 +152,10 @@ function operandOf(names: string[]): number {
   return names.findIndex((name, at) => at > 0 && name[0] !== '-' && !/^[-+]\w*o$/.test(names[at - 1] ?? ''));
 }
 
-function scriptsNamedBy({ name, isRun, isProgram, isModule, expands }: Word, { folders, home }: Place): string[] {
+function scriptsNamedBy(
+  { name, isRun, isProgram, isModule, expands }: Word,
+  { folders, home }: LookupFolders,
+): string[] {
   const pattern = patternOf(name);
   if (pattern === undefined) return [];
   const module = pattern.replaceAll('.', '/');

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { lazy } from '../../../lib/async/lazy.ts';
 import { isInside, shortPath } from '../../../lib/files/paths.ts';
 import type { Json, TrustClaim, Workspace } from '../../../sdk/index.ts';
-import { namesCode, type Entry } from '../entries.ts';
+import { namesCode, type SettingEntry } from '../entries.ts';
 import { isCode, ownConfigFiles } from '../places.ts';
 import { lockFileOf } from '../plugin-files.ts';
 import { fingerprint } from './fingerprint.ts';
@@ -17,7 +17,7 @@ export interface Binding {
 }
 
 /** Something in the config that has no effect until the person agrees. Each part is trusted by itself. */
-export interface Part extends Binding {
+export interface ConfigPart extends Binding {
   /** Names the part in any copy of the project, whatever its files hold. */
   id: string;
   /** The file that holds it, or `flag`. */
@@ -37,7 +37,7 @@ export interface Part extends Binding {
   couldGuard: boolean;
 }
 
-export async function settingPart(entry: Entry, workspace: Workspace): Promise<Part> {
+export async function settingPart(entry: SettingEntry, workspace: Workspace): Promise<ConfigPart> {
   const { source, key, value, inProject } = entry;
   const scripts = await scriptsOf(entry, workspace);
   // Trusted code may compute what it likes, but the scripts that it names can change without it.
@@ -62,12 +62,12 @@ export async function settingPart(entry: Entry, workspace: Workspace): Promise<P
 }
 
 /** The hooks, servers and plugins among some entries. */
-export function partsThatRun(entries: Entry[], workspace: Workspace): Promise<Part[]> {
+export function partsThatRun(entries: SettingEntry[], workspace: Workspace): Promise<ConfigPart[]> {
   return Promise.all(entries.filter(namesCode).map((entry) => settingPart(entry, workspace)));
 }
 
 /** `loaded` are the files that it turned out to load when it last ran. */
-export function codePart(source: string, loaded: string[], workspace: Workspace): Part {
+export function codePart(source: string, loaded: string[], workspace: Workspace): ConfigPart {
   const [, ...imports] = withImports([source], 'run');
   const mentioned = pathsWrittenIn(source).filter((other) => !imports.includes(other));
   return {
@@ -88,7 +88,7 @@ export function codePart(source: string, loaded: string[], workspace: Workspace)
   };
 }
 
-export async function claimPart(claim: TrustClaim, workspace: Workspace): Promise<Part> {
+export async function claimPart(claim: TrustClaim, workspace: Workspace): Promise<ConfigPart> {
   const { source, description, commands = [], coversFile } = claim;
   const binding = bind(await scriptsOfLines(commands, workspace), () => [description, commands]);
   return {
@@ -104,7 +104,7 @@ export async function claimPart(claim: TrustClaim, workspace: Workspace): Promis
 }
 
 /** The end of a restriction that its file no longer holds. */
-export function removalPart(entry: Entry, workspace: Workspace): Part {
+export function removalPart(entry: SettingEntry, workspace: Workspace): ConfigPart {
   const content = [entry.key, entry.value];
   return {
     id: idOf(entry.source, ['removal', content], workspace),
@@ -122,7 +122,7 @@ export function removalPart(entry: Entry, workspace: Workspace): Part {
 function bind(
   scripts: Scripts,
   contentFor: (files: string[]) => Json,
-): Binding & Pick<Part, 'dependencies' | 'formerBinding'> {
+): Binding & Pick<ConfigPart, 'dependencies' | 'formerBinding'> {
   const to = (reach: Reach): Binding => {
     const files = scripts.inWorkspace(reach);
     return { content: contentFor(files), files };

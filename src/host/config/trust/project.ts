@@ -1,5 +1,5 @@
 import type { PermissionMode, TrustClaim, Workspace } from '../../../sdk/index.ts';
-import { isMode, isSameEntry, namesCode, type Entry } from '../entries.ts';
+import { isMode, isSameEntry, namesCode, type SettingEntry } from '../entries.ts';
 import { dataLayer, EMPTY_LAYER, readLayer, type Layer } from '../layers.ts';
 import { isCode, type ConfigFile } from '../places.ts';
 import { findRoot } from '../workspace.ts';
@@ -14,24 +14,24 @@ import { couldGuard, isStricter, widens } from './widening.ts';
 /** What a config that is code gave, and the version that gave it. */
 export type Evaluated = Map<string, { version: string; layer: Layer }>;
 
-export interface ProjectOptions {
+export interface ProjectConfigOptions {
   workspace: Workspace;
   store: BaselineStore;
   run?: RunTrust;
   consent?: Consent;
   /** From the session's reading before this one. */
-  earlier?: { entries: Entry[]; evaluated?: Evaluated };
+  earlier?: { entries: SettingEntry[]; evaluated?: Evaluated };
   /** Whether code that has not changed runs again, since it may read the environment or the clock. */
   reevaluates?: boolean;
 }
 
 /** One reading of the config. It lets through what tightens or is trusted, and keeps what a command may have removed. */
-export interface Project extends Pick<Trust, 'checked' | 'dormant'> {
+export interface ProjectConfig extends Pick<Trust, 'checked' | 'unusedFingerprints'> {
   evaluated: Evaluated;
   read(file: ConfigFile): Promise<Layer>;
   /** What is in force of a source's layer. `mode` is what the layers before it have set. */
-  screen(source: string, layer: Layer, mode: PermissionMode): Promise<Layer>;
-  check(entry: Entry): Promise<CheckedPart>;
+  filterByTrust(source: string, layer: Layer, mode: PermissionMode): Promise<Layer>;
+  check(entry: SettingEntry): Promise<CheckedPart>;
   allows(claim: TrustClaim): Promise<boolean>;
   /** Adds what no layer shows: a change of the root, and changes to what only another session was given by a flag. */
   checkRest(): Promise<void>;
@@ -40,17 +40,24 @@ export interface Project extends Pick<Trust, 'checked' | 'dormant'> {
   save(): Promise<void>;
 }
 
-export function openProject({ workspace, store, run, consent, earlier, reevaluates }: ProjectOptions): Project {
+export function openProjectConfig({
+  workspace,
+  store,
+  run,
+  consent,
+  earlier,
+  reevaluates,
+}: ProjectConfigOptions): ProjectConfig {
   const baselines = store.all();
   const trust = openTrust(workspace, baselines, run, consent);
   const restrictions = baselines.flatMap((baseline) => baseline.restrictions);
   const evaluated: Evaluated = new Map();
   const sources: string[] = [];
-  const missing: Entry[] = [];
-  const removed: Entry[] = [];
+  const missing: SettingEntry[] = [];
+  const removed: SettingEntry[] = [];
   /** The ids of the parts that no question needs to show, since another part stands for them. */
   const implied = new Set<string>();
-  const check = async (entry: Entry): Promise<CheckedPart> => trust.check(await settingPart(entry, workspace));
+  const check = async (entry: SettingEntry): Promise<CheckedPart> => trust.check(await settingPart(entry, workspace));
 
   async function codeLayer(file: ConfigFile): Promise<Layer> {
     let part = trust.check(codePart(file.path, trust.loadedBy(file.path), workspace));
@@ -69,16 +76,16 @@ export function openProject({ workspace, store, run, consent, earlier, reevaluat
   }
 
   /** Code that has changed is checked at each use, so it may stay listed. That way a guard blocks. */
-  async function stays(entry: Entry): Promise<boolean> {
+  async function stays(entry: SettingEntry): Promise<boolean> {
     const { trusted, changes } = await check(entry);
     const wasInForce = namesCode(entry) && earlier?.entries.some((other) => isSameEntry(entry, other));
     return trusted || wasInForce || (couldGuard(entry) && Object.keys(changes).length > 0);
   }
 
-  async function held(source: string, written: Entry[], mode: PermissionMode): Promise<Entry[]> {
+  async function held(source: string, written: SettingEntry[], mode: PermissionMode): Promise<SettingEntry[]> {
     const isUnread = trust.checked().some((part) => part.source === source && part.kind === 'code' && !part.trusted);
     if (!isUnread) sources.push(source);
-    const kept: Entry[] = [];
+    const kept: SettingEntry[] = [];
     for (const entry of restrictions.filter((other) => other.source === source)) {
       const isMet = isMode(entry)
         ? !isStricter(entry.value, kept.findLast(isMode)?.value ?? mode)
@@ -98,8 +105,8 @@ export function openProject({ workspace, store, run, consent, earlier, reevaluat
     evaluated,
     check,
     read: (file) => (isCode(file.path) ? codeLayer(file) : dataLayer(file, workspace)),
-    async screen(source, layer, mode) {
-      const entries: Entry[] = [];
+    async filterByTrust(source, layer, mode) {
+      const entries: SettingEntry[] = [];
       for (const entry of layer.entries) if (!widens(entry, mode) || (await stays(entry))) entries.push(entry);
       const reached = (entries.findLast(isMode)?.value ?? mode) as PermissionMode;
       return { ...layer, entries: [...entries, ...(await held(source, layer.entries, reached))] };
@@ -125,7 +132,7 @@ export function openProject({ workspace, store, run, consent, earlier, reevaluat
       }
     },
     checked: trust.checked,
-    dormant: trust.dormant,
+    unusedFingerprints: trust.unusedFingerprints,
     pending: () => trust.checked().filter(({ id, trusted }) => !trusted && !implied.has(id)),
     async save() {
       trust.save();

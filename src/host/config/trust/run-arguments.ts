@@ -1,4 +1,4 @@
-export interface Command {
+export interface ShellCommand {
   words: string[];
   /** It is one reading of another command's arguments, as `a.js` is of `npx -y prettier a.js`. */
   isGuess?: boolean;

@@ -3,7 +3,7 @@ import { forEachChild, parse, type Command as CommandNode, type SyntaxNode } fro
 import { launchOf } from '../../../lib/bash/launchers.ts';
 import { plainWord, toWord } from '../../../lib/bash/words.ts';
 import { scriptMentions } from './imports.ts';
-import { INTERPRETER, SHELL, type Command } from './run-arguments.ts';
+import { INTERPRETER, SHELL, type ShellCommand } from './run-arguments.ts';
 
 const MAX_DEPTH = 8;
 /** In characters. A function is read again at each call, and a command for each value of its variables. */
@@ -15,14 +15,14 @@ const MAX_READINGS = 100;
 
 const VARIABLE = /\$(\w+|[@*])|\$\{(\w+|[@*])(?:\[[^\]]*\])?(?::?[-=]([^{}]*))?\}/g;
 const CODE_OPTION = /^(-[cepE]|--eval|--print)$/;
-const INQUIRY = /^(-[vV]|--version|--help)$/;
+const INFO_FLAG = /^(-[vV]|--version|--help)$/;
 
 /** The values that each variable has been given so far. A value is a list of words, as an array is. */
 type Variables = Map<string, string[][]>;
 
 /** A pipeline or a single command, with all that is nested in it. */
-interface Job {
-  commands: Command[];
+interface Pipeline {
+  commands: ShellCommand[];
   /** The files and the text that flow into it. */
   files: string[];
   texts: string[];
@@ -30,11 +30,11 @@ interface Job {
   readers: string[];
 }
 
-const newJob = (): Job => ({ commands: [], files: [], texts: [], readers: [] });
+const newJob = (): Pipeline => ({ commands: [], files: [], texts: [], readers: [] });
 
 /** Every branch counts, and a variable stands for each value that the text gives it. */
-export function commandsIn(source: string): Command[] {
-  const found: Command[] = [];
+export function commandsIn(source: string): ShellCommand[] {
+  const found: ShellCommand[] = [];
   const variables: Variables = new Map();
   const functions = new Map<string, SyntaxNode>();
   let depth = 0;
@@ -58,7 +58,7 @@ export function commandsIn(source: string): Command[] {
     variables.set(name, short.slice(0, MAX_READINGS));
   }
 
-  function visit(node: SyntaxNode, outer?: Job): void {
+  function visit(node: SyntaxNode, outer?: Pipeline): void {
     spend(1);
     const isBroken = node.type === 'Script' && (node.errors?.length ?? 0) > 0;
     const job = outer ?? (isBroken || /^(Pipeline|Command|Redirected)$/.test(node.type) ? newJob() : undefined);
@@ -86,7 +86,7 @@ export function commandsIn(source: string): Command[] {
     if (job && job !== outer) finish(job);
   }
 
-  function reach(words: string[], job: Job, isGuess = false): void {
+  function reach(words: string[], job: Pipeline, isGuess = false): void {
     const [program = '', ...args] = words;
     spend(words.join(' ').length);
     const command = { words, isGuess };
@@ -96,7 +96,7 @@ export function commandsIn(source: string): Command[] {
 
     const { commands = [], scripts = [], hidden } = launchOf(words.map(plainWord));
     const isForeign = INTERPRETER.test(program) && !SHELL.test(program);
-    const readsInput = isForeign && args.every((word) => word.startsWith('-') && !INQUIRY.test(word));
+    const readsInput = isForeign && args.every((word) => word.startsWith('-') && !INFO_FLAG.test(word));
     if (hidden || readsInput || scripts.some(({ value }) => /^(\$\(|`)/.test(value))) job.readers.push(program);
     if (isForeign) for (const [at, word] of args.entries()) if (CODE_OPTION.test(word)) readCode(program, args[at + 1]);
     nested(() => {
@@ -129,7 +129,7 @@ export function commandsIn(source: string): Command[] {
     else found.push(...scriptMentions(code).map((file) => ({ words: [program, file] })));
   }
 
-  function finish({ commands, files, texts, readers }: Job): void {
+  function finish({ commands, files, texts, readers }: Pipeline): void {
     if (readers.length === 0) return;
     for (const command of commands) command.isOpaque = true;
     found.push(...files.map((file) => ({ words: ['source', file] })));

@@ -3,11 +3,11 @@ import type { FileDigests, Workspace } from '../../../sdk/index.ts';
 import { changesTo } from './baseline.ts';
 import type { Baseline } from './baseline-store.ts';
 import { digestsOf, fingerprint } from './fingerprint.ts';
-import type { Binding, Part } from './parts.ts';
+import type { Binding, ConfigPart } from './parts.ts';
 import { readTrust, writeTrust, type TrustedSources } from './record.ts';
 
 /** A part as its files stood at one moment. */
-export interface PartVersion extends Part {
+export interface PartVersion extends ConfigPart {
   digests: FileDigests;
   fingerprint: string;
   /** The files behind it that a command may have changed. */
@@ -34,17 +34,17 @@ export interface Consent {
 /** What `--trust` has covered. It is never recorded. */
 export interface RunTrust {
   /** Whether a part that is seen for the first time is as it was at the start. */
-  admits(part: Part): boolean;
+  admits(part: ConfigPart): boolean;
   versions: Set<string>;
   /** By config that is code, the files that it loaded. */
   loaded: Map<string, string[]>;
 }
 
 export interface Trust {
-  check(part: Part): CheckedPart;
+  check(part: ConfigPart): CheckedPart;
   checked(): CheckedPart[];
   /** The recorded fingerprints that no checked part has. */
-  dormant(): { fingerprint: string; source: string }[];
+  unusedFingerprints(): { fingerprint: string; source: string }[];
   /** The files that a config that is code loaded when it last ran. */
   loadedBy(source: string): string[];
   /** Extends a trusted part to the files that it turned out to load, such as installed packages. */
@@ -63,10 +63,10 @@ export function openTrust(workspace: Workspace, baselines: Baseline[], run?: Run
   const renewed = new Map<string, string>();
   const relative = (file: string): string => path.relative(root, file);
   const recordOf = (source: string): TrustedSources[string] | undefined => recorded[relative(source)];
-  const fingerprintOf = ({ kind }: Part, { content, files }: Binding, digests = digestsOf(files)): string =>
+  const fingerprintOf = ({ kind }: ConfigPart, { content, files }: Binding, digests = digestsOf(files)): string =>
     fingerprint([kind, content], digests, root);
 
-  function versionOf(part: Part): PartVersion {
+  function versionOf(part: ConfigPart): PartVersion {
     const digests = digestsOf(part.files);
     const own = fingerprintOf(part, part, digests);
     const changes = changesTo({ ...part, fingerprint: own }, baselines, workspace);
@@ -105,7 +105,7 @@ export function openTrust(workspace: Workspace, baselines: Baseline[], run?: Run
       return result;
     },
     checked: () => [...checked.values()],
-    dormant() {
+    unusedFingerprints() {
       const present = new Set([...checked.values()].map((part) => part.fingerprint));
       return Object.entries(readTrust(stateDir, root)).flatMap(([source, { fingerprints }]) =>
         fingerprints.flatMap((one) =>

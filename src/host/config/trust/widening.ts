@@ -1,7 +1,7 @@
 import { isObject } from '../../../lib/json.ts';
 import type { Json, PermissionMode } from '../../../sdk/index.ts';
 import type { HookGroup } from '../../../sdk/settings/hooks.ts';
-import { type Entry } from '../entries.ts';
+import { type SettingEntry } from '../entries.ts';
 import { maskNamedSecrets } from '../secrets.ts';
 import { ROOT_KEY } from './held-root.ts';
 
@@ -39,14 +39,14 @@ export function isStricter(mode: Json, other: Json): boolean {
 }
 
 /** Whether losing an entry could leave less protection. For a mode, that depends on the one that would follow. */
-export function restricts(entry: Entry): boolean {
+export function restricts(entry: SettingEntry): boolean {
   const name = entry.key.join('.');
   const isEmpty = entry.key[0] === 'hooks' && (entry.value as HookGroup).hooks.length === 0;
   return RESTRICTING.has(name) || TIGHT_VALUES.get(name) === entry.value || (couldGuard(entry) && !isEmpty);
 }
 
 /** Whether a project's entry needs trust, where `mode` is what the layers before it have set. */
-export function widens({ key, value }: Entry, mode: PermissionMode): boolean {
+export function widens({ key, value }: SettingEntry, mode: PermissionMode): boolean {
   const name = key.join('.');
   if (name === 'permissionMode') return isStricter(mode, value);
   // A group is empty when all its hooks are of kinds that claw leaves out.
@@ -55,12 +55,12 @@ export function widens({ key, value }: Entry, mode: PermissionMode): boolean {
 }
 
 /** Whether an entry might refuse calls or prompts, so that skipping it leaves less protection. */
-export function couldGuard({ key: [name, event] }: Entry): boolean {
+export function couldGuard({ key: [name, event] }: SettingEntry): boolean {
   return name === 'plugins' || (name === 'hooks' && (event === 'PreToolUse' || event === 'UserPromptSubmit'));
 }
 
 /** What an entry that needs trust would do, a line for each thing. */
-export function describeEntry({ key, value }: Entry): string[] {
+export function describeEntry({ key, value }: SettingEntry): string[] {
   const [name, part] = key;
   const shown = maskNamedSecrets(value, key);
   const text = typeof shown === 'string' ? shown : JSON.stringify(shown);
@@ -82,7 +82,7 @@ export function describeEntry({ key, value }: Entry): string[] {
 }
 
 /** What the end of a restriction would do. */
-export function describeRemoval(entry: Entry): string[] {
+export function describeRemoval(entry: SettingEntry): string[] {
   const { key, value } = entry;
   if (key[0] === ROOT_KEY) return [`is no longer a part of ${value as string}, and drops that project's restrictions`];
   if (key[0] === 'permissions') return [`drops the ${key[1]} rule ${value as string}`];

@@ -1,5 +1,5 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import { outbox } from '../remote/event-queue.ts';
+import { createEventSender } from '../remote/event-queue.ts';
 import type { ClientView, SharedSession } from '../remote/shared-session.ts';
 import { editorPrompter, type Editor } from './editor-prompter.ts';
 import { trustQuestion } from './editor-trust.ts';
@@ -22,7 +22,7 @@ export function showToEditor(shared: SharedSession, editor: Editor, { replays, k
   const send = (update: acp.SessionUpdate): Promise<void> =>
     connection.client.notify('session/update', { sessionId, update });
 
-  const { post, drained } = outbox(async (event) => {
+  const { post, drained } = createEventSender(async (event) => {
     await known;
     for (const update of past.has(event) ? updates.ofPast(event) : updates.of(event)) await send(update);
   });

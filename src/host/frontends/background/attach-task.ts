@@ -25,6 +25,6 @@ export async function attachTask(store: TaskStore, task: Task, prompter: Prompte
       for (const text of notices) listener({ type: 'notice', level: 'warning', text });
       return subscribe(listener);
     },
-    farewell: () => `To come back: claw attach ${task.id}`,
+    exitMessage: () => `To come back: claw attach ${task.id}`,
   };
 }

@@ -8,7 +8,7 @@ import type { Task, TaskStore } from './tasks.ts';
 const TITLE_CHARS = 200;
 
 /** What a task's process is sent. With no prompt it waits for a terminal to attach. */
-export interface Order {
+export interface TaskRequest {
   stateDir: string;
   task: Task;
   options: SessionOptions;
@@ -43,12 +43,12 @@ export async function reviveTask(store: TaskStore, task: Task): Promise<string[]
   return launch(store, { task, options: { ...task.options, resume: task.sessionId, interactive: true } });
 }
 
-async function launch(store: TaskStore, order: Omit<Order, 'stateDir'>): Promise<string[]> {
-  const logFile = store.logOf(order.task.id);
+async function launch(store: TaskStore, request: Omit<TaskRequest, 'stateDir'>): Promise<string[]> {
+  const logFile = store.logOf(request.task.id);
   const log = fs.openSync(logFile, 'a', 0o600);
   // Not execa, whose loading would be a good part of the time that `claw --bg` takes.
   const child = spawn(process.execPath, [entryPath('task')], {
-    cwd: order.task.cwd,
+    cwd: request.task.cwd,
     detached: true,
     stdio: ['ignore', log, log, 'ipc'],
   });
@@ -58,7 +58,7 @@ async function launch(store: TaskStore, order: Omit<Order, 'stateDir'>): Promise
     child.once('close', () => {
       resolve({ error: `The task ended as it started. ${fs.readFileSync(logFile, 'utf8').slice(-2000)}` });
     });
-    child.send({ ...order, stateDir: store.stateDir } satisfies Order);
+    child.send({ ...request, stateDir: store.stateDir } satisfies TaskRequest);
   });
   child.removeAllListeners('close').unref();
   if (child.connected) child.disconnect();

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type SessionEvent, type TurnEnd } from '../../../sdk/index.ts';
 import type { Prompt } from '../../session/contract.ts';
 import { SharedSession } from '../remote/shared-session.ts';
-import type { Order } from './launch.ts';
+import type { TaskRequest } from './launch.ts';
 import { listen } from './socket.ts';
 import { TaskLog } from './task-log.ts';
 import { TaskServer } from './task-server.ts';
@@ -12,11 +12,11 @@ import { isActive, TaskStore, type Task } from './tasks.ts';
 
 /** How long a revived task waits for the terminal that revived it. */
 const ATTACH_WAIT_MS = 30_000;
-const GOODBYE_WAIT_MS = 1000;
+const DISMISS_WAIT_MS = 1000;
 
-type Outcome = Pick<Task, 'state' | 'detail'>;
+type TaskOutcome = Pick<Task, 'state' | 'detail'>;
 
-function outcomeOf({ reason, error }: TurnEnd): Outcome {
+function outcomeOf({ reason, error }: TurnEnd): TaskOutcome {
   if (reason === 'done') return { state: 'done', detail: undefined };
   return { state: reason === 'interrupted' ? 'stopped' : 'failed', detail: error };
 }
@@ -31,10 +31,10 @@ export class TaskRun {
   readonly #shared: SharedSession;
   readonly #server: TaskServer;
   readonly #log = new TaskLog();
-  #outcome: Outcome;
+  #outcome: TaskOutcome;
   #isEnding = false;
 
-  static async start({ stateDir, task, options, prompt }: Order): Promise<TaskRun> {
+  static async start({ stateDir, task, options, prompt }: TaskRequest): Promise<TaskRun> {
     const store = new TaskStore(stateDir);
     // The socket is taken first, so that of two processes for one task only one opens its conversation.
     const opened = Promise.withResolvers<TaskRun>();
@@ -69,10 +69,10 @@ export class TaskRun {
   async stop(): Promise<void> {
     if (this.#isEnding) return this.ended;
     this.#isEnding = true;
-    const goodbye = this.#server.dismissTerminal('The task was stopped.');
+    const dismissed = this.#server.dismissTerminal('The task was stopped.');
     await this.#shared.close().catch((error: unknown) => this.#log.line(`error: ${messageOf(error)}`));
     this.#record(this.#outcome);
-    await Promise.race([goodbye, sleep(GOODBYE_WAIT_MS)]);
+    await Promise.race([dismissed, sleep(DISMISS_WAIT_MS)]);
     fs.rmSync(this.#store.socketOf(this.#task.id), { force: true });
     this.#ended.resolve();
   }
@@ -92,7 +92,7 @@ export class TaskRun {
     if (event.type === 'turn_end' && event.parentCallId === undefined) this.#outcome = outcomeOf(event);
   }
 
-  #state(): Outcome {
+  #state(): TaskOutcome {
     const activity = this.#shared.activity();
     if (activity.state === 'idle') return this.#outcome;
     return { state: activity.state, detail: activity.state === 'waiting' ? activity.subject : undefined };
@@ -113,7 +113,7 @@ export class TaskRun {
     this.#record(now);
   }
 
-  #record(outcome: Outcome): void {
+  #record(outcome: TaskOutcome): void {
     const { conversation } = this.#shared.session.host;
     // A conversation has no log until its first prompt, and cannot be resumed before that.
     const isSaved = fs.existsSync(conversation.file());

@@ -1,7 +1,7 @@
 // The process of a background task. Its stdout and stderr are the task's log.
 import { messageOf } from '../../../lib/errors.ts';
-import { stopSignal } from '../stop-signal.ts';
-import type { Order, StartReport } from './launch.ts';
+import { stopSignal } from '../exit.ts';
+import type { TaskRequest, StartReport } from './launch.ts';
 import { TaskRun } from './task-run.ts';
 
 function report(message: StartReport): Promise<unknown> {
@@ -9,10 +9,10 @@ function report(message: StartReport): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, undefined, undefined, resolve));
 }
 
-async function main(order: Order): Promise<void> {
+async function main(request: TaskRequest): Promise<void> {
   let run: TaskRun;
   try {
-    run = await TaskRun.start(order);
+    run = await TaskRun.start(request);
   } catch (error) {
     await report({ error: messageOf(error) });
     process.exit(1);
@@ -24,4 +24,4 @@ async function main(order: Order): Promise<void> {
   process.exit();
 }
 
-process.once('message', (order: Order) => void main(order));
+process.once('message', (order: TaskRequest) => void main(order));

@@ -3,14 +3,11 @@ import { messageOf } from '../../../lib/errors.ts';
 import { plainText } from '../../../lib/text/plain-text.ts';
 import type { TurnEnd } from '../../../sdk/index.ts';
 import type { Prompt, Session } from '../../session/contract.ts';
-import { EXIT_CODES } from '../exit-codes.ts';
-import { isReaderGone } from '../lost-output.ts';
-import { stopSignal } from '../stop-signal.ts';
+import { EXIT_CODES, isReaderGone, stopSignal } from '../exit.ts';
 import { viewText } from '../view-text.ts';
-import { diagnose, tell } from './diagnostics.ts';
 import { failureLine, resultLine } from './json-output.ts';
 import type { JsonStream } from './json-stream.ts';
-import { writeJson, writeLine } from './stdout.ts';
+import { diagnose, tell, writeJson, writeLine } from './output.ts';
 
 const SAVED = 'Interrupted. The work so far is saved: go on with --continue.';
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { jsonLine } from '../../../lib/json.ts';
 import type { Host, SessionEvent } from '../../../sdk/index.ts';
 import { initLine, streamLines, type ServerState } from './json-output.ts';
-import { writeJson, writeLine } from './stdout.ts';
+import { writeJson, writeLine } from './output.ts';
 
 /** How long lines are held back, so that the first can say how the MCP servers are. The turn does not wait. */
 const SERVER_WAIT_MS = 3000;

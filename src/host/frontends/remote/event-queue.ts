@@ -25,14 +25,14 @@ export function enqueue(events: SessionEvent[], event: SessionEvent): void {
   }
 }
 
-export interface Outbox {
+export interface EventSender {
   post(event: SessionEvent): void;
   /** Resolves once all that was posted has been sent, or the client has gone. */
   drained(): Promise<void>;
 }
 
 /** Sends events in order. A slow client gets larger pieces, and never holds up the turn. */
-export function outbox(send: (event: SessionEvent) => Promise<void>): Outbox {
+export function createEventSender(send: (event: SessionEvent) => Promise<void>): EventSender {
   let waiting: SessionEvent[] = [];
   let sending = Promise.resolve();
 

@@ -7,7 +7,7 @@ import type { ChatSession } from '../tui/chat-session.ts';
 import type { Prompter } from './shared-session.ts';
 import { acpStream } from './stream.ts';
 import * as protocol from './terminal-protocol.ts';
-import { TERMINAL, TERMINAL_VERSION, type EventMessage, type Snapshot } from './terminal-protocol.ts';
+import { TERMINAL, TERMINAL_VERSION, type EventMessage, type SessionState } from './terminal-protocol.ts';
 
 /** Attaches to a task over its socket. Resolves to undefined if the task ended first. */
 export async function attachOver(socket: Duplex, prompter: Prompter): Promise<ChatSession | undefined> {
@@ -26,7 +26,7 @@ export async function attachOver(socket: Duplex, prompter: Prompter): Promise<Ch
   });
   try {
     await connection.agent.request('initialize', { protocolVersion: acp.PROTOCOL_VERSION });
-    const snapshot = await connection.agent.request<Snapshot>(TERMINAL.attach, { version: TERMINAL_VERSION });
+    const snapshot = await connection.agent.request<SessionState>(TERMINAL.attach, { version: TERMINAL_VERSION });
     return remoteChat(connection, snapshot, messages);
   } catch (error) {
     if (connection.signal.aborted) return undefined;
@@ -44,7 +44,7 @@ export function requestStop(socket: Duplex): Promise<void> {
 
 function remoteChat(
   connection: acp.ClientConnection,
-  snapshot: Snapshot,
+  snapshot: SessionState,
   messages: AsyncIterable<EventMessage>,
 ): ChatSession {
   const { agent } = connection;

@@ -12,7 +12,7 @@ export interface Viewer {
 }
 
 /** What the session is busy with. `subject` is the open question. */
-export type Activity = { state: 'idle' | 'running' } | { state: 'waiting'; subject: string };
+export type SessionActivity = { state: 'idle' | 'running' } | { state: 'waiting'; subject: string };
 
 interface OpenQuestion {
   subject: string;
@@ -40,11 +40,13 @@ export class SharedSession {
     shared.#session = await createSession({
       ...options,
       approve: (request, signal) =>
-        shared.#inquire(`${request.tool} ${request.summary}`, signal, { decision: 'deny' }, (prompter, withdrawn) =>
+        shared.#askViewers(`${request.tool} ${request.summary}`, signal, { decision: 'deny' }, (prompter, withdrawn) =>
           prompter.approve(request, withdrawn),
         ),
       ask: (question, signal) =>
-        shared.#inquire(question.text, signal, undefined, (prompter, withdrawn) => prompter.ask(question, withdrawn)),
+        shared.#askViewers(question.text, signal, undefined, (prompter, withdrawn) =>
+          prompter.ask(question, withdrawn),
+        ),
     });
     const { host } = shared.session;
     // An interactive session leaves this to its front end, and not every viewer can ask for trust.
@@ -61,7 +63,7 @@ export class SharedSession {
     return this.#session;
   }
 
-  activity(): Activity {
+  activity(): SessionActivity {
     const [question] = this.#questions;
     if (question !== undefined) return { state: 'waiting', subject: question.subject };
     return { state: this.#turns.size > 0 ? 'running' : 'idle' };
@@ -129,7 +131,7 @@ export class SharedSession {
   }
 
   /** Waits for the first answer of any viewer, present or future. */
-  async #inquire<T>(
+  async #askViewers<T>(
     subject: string,
     signal: AbortSignal,
     ifCancelled: NoInfer<T>,

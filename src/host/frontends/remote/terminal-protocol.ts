@@ -27,7 +27,7 @@ export interface CommandHint {
 }
 
 /** The answer to `attach`. */
-export interface Snapshot {
+export interface SessionState {
   sessionId: string;
   workspace: Pick<Workspace, 'cwd' | 'projectStateDir'>;
   status: Status;

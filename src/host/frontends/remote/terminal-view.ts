@@ -2,12 +2,12 @@ import type * as acp from '@agentclientprotocol/sdk';
 import { coveredBy } from '../../../lib/files/path-globs.ts';
 import type { Approval, SessionEvent } from '../../../sdk/index.ts';
 import { chatSessionOf } from '../tui/chat-session.ts';
-import { outbox } from './event-queue.ts';
+import { createEventSender } from './event-queue.ts';
 import type { ClientView, SharedSession } from './shared-session.ts';
-import { TERMINAL, type CommandHint, type EventMessage, type Snapshot } from './terminal-protocol.ts';
+import { TERMINAL, type CommandHint, type EventMessage, type SessionState } from './terminal-protocol.ts';
 
 export interface TerminalView extends ClientView {
-  snapshot: Snapshot;
+  snapshot: SessionState;
   /** Tells the terminal why, and has it exit. */
   dismiss(reason: string): void;
 }
@@ -22,14 +22,16 @@ export function showToTerminal(shared: SharedSession, client: acp.AgentContext):
   const hiddenPaths = (): string[] =>
     session.host.permissions.hiddenPaths().filter((glob) => !coveredBy([glob])(chat.workspace.cwd));
   const extras = new WeakMap<SessionEvent, Omit<EventMessage, 'event'>>();
-  const { post, drained } = outbox((event) => client.notify(TERMINAL.event, { event, ...extras.get(event) }));
+  const { post, drained } = createEventSender((event) =>
+    client.notify(TERMINAL.event, { event, ...extras.get(event) }),
+  );
 
   async function request<T>(method: string, params: object, cancellationSignal: AbortSignal): Promise<T> {
     await drained();
     return client.request<T>(method, params, { cancellationSignal });
   }
 
-  const snapshot: Snapshot = {
+  const snapshot: SessionState = {
     sessionId: session.host.conversation.id(),
     workspace: { cwd: chat.workspace.cwd, projectStateDir: chat.workspace.projectStateDir },
     status: chat.status(),

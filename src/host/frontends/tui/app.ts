@@ -8,7 +8,7 @@ import type { Transcript } from './output/transcript.ts';
 import { Dialog, TYPING_PAUSE_MS, type DialogOptions, type OpenForm } from './questions/dialog.ts';
 import { Picker } from './questions/picker.ts';
 import { createPrompter } from './questions/prompter.ts';
-import type { Connection } from './session-view.ts';
+import type { SessionView } from './session-view.ts';
 import { dim } from './style.ts';
 import { onExitSignals } from './terminal/exit-signals.ts';
 import { isPlainText } from './terminal/keyboard.ts';
@@ -22,8 +22,7 @@ export class App {
   readonly #terminal = new Terminal({
     onKey: (key) => this.#handleKey(key),
     inputRows: (width, height) => this.#inputRows(width, height),
-    progressRows: (width, height) =>
-      this.#dialogs.length > 0 ? [] : (this.#connection?.progressRows(width, height) ?? []),
+    progressRows: (width, height) => (this.#dialogs.length > 0 ? [] : (this.#view?.progressRows(width, height) ?? [])),
   });
   readonly #screen = this.#terminal.screen;
   readonly #composer = new Composer(this.#screen, (text) => this.#submit(text));
@@ -34,7 +33,7 @@ export class App {
   /** The last one has the keys. */
   readonly #dialogs: Dialog[] = [];
   #transcript: Promise<Transcript> | undefined;
-  #connection: Connection | undefined;
+  #view: SessionView | undefined;
   #exitWindow: NodeJS.Timeout | undefined;
   #typedAt = 0;
 
@@ -42,9 +41,9 @@ export class App {
   readonly #shortcuts: [KeyId, () => unknown][] = [
     ['escape', () => !this.#composer.isCompleting && this.#interrupt()],
     ['ctrl+d', () => this.#composer.isEmpty && this.#exit.resolve(0)],
-    ['shift+tab', () => this.#connection?.conversation.cycleMode()],
-    ['ctrl+r', () => this.#connection?.searchHistory()],
-    ['ctrl+o', () => this.#connection?.expandCall()],
+    ['shift+tab', () => this.#view?.turns.cycleMode()],
+    ['ctrl+r', () => this.#view?.searchHistory()],
+    ['ctrl+o', () => this.#view?.expandCall()],
     ['ctrl+l', () => this.#screen.scrollAway()],
     ['ctrl+g', () => this.#editExternally()],
   ];
@@ -55,21 +54,21 @@ export class App {
     this.#screen.print(bannerRows(this.#screen.width));
     this.#terminal.open();
     const stopListening = onExitSignals(this.#exit.resolve, () => this.#terminal.isLent);
-    const connecting = this.#connect(options);
+    const opening = this.#connect(options);
     let code: number;
     try {
-      code = await Promise.race([this.#exit.promise, connecting.then(() => this.#exit.promise)]);
+      code = await Promise.race([this.#exit.promise, opening.then(() => this.#exit.promise)]);
     } finally {
       this.#closing.abort();
       this.#terminal.close();
       stopListening();
     }
-    const farewell = await (await connecting).close();
-    if (farewell !== undefined) process.stdout.write(`\n${dim(farewell)}\n`);
+    const exitMessage = await (await opening).close();
+    if (exitMessage !== undefined) process.stdout.write(`\n${dim(exitMessage)}\n`);
     return code;
   }
 
-  async #connect(options: ChatOptions): Promise<Connection> {
+  async #connect(options: ChatOptions): Promise<SessionView> {
     // Keys that were typed ahead are shown before the work of opening begins.
     await letKeysIn();
     const prompter = createPrompter(
@@ -78,25 +77,25 @@ export class App {
     );
     const session = await options.open(prompter);
     await letKeysIn();
-    const { Connection } = await import('./session-view.ts');
-    const connection = new Connection(session, {
+    const { SessionView } = await import('./session-view.ts');
+    const view = new SessionView(session, {
       screen: this.#screen,
       composer: this.#composer,
       transcript: await this.#loadTranscript(),
       pick: (question) => this.#show((answer) => new Picker(question, answer), { arrival: 'requested' }),
       exit: () => this.#exit.resolve(0),
     });
-    this.#connection = connection;
-    if (!this.#closing.signal.aborted) connection.start(this.#early.splice(0));
-    return connection;
+    this.#view = view;
+    if (!this.#closing.signal.aborted) view.start(this.#early.splice(0));
+    return view;
   }
 
   #inputRows(width: number, height: number): string[] {
     return inputRows(width, height, {
       composer: this.#composer,
       dialog: this.#dialogs.at(-1),
-      connection: this.#connection,
-      waiting: this.#connection?.conversation.waiting ?? this.#early,
+      view: this.#view,
+      waiting: this.#view?.turns.waiting ?? this.#early,
       alert: this.#exitWindow && 'Press ctrl+c again to exit.',
     });
   }
@@ -115,13 +114,13 @@ export class App {
   }
 
   #submit(text: string): void {
-    if (text === '?') this.#connection?.showKeys(KEY_HELP);
-    else if (this.#connection) this.#connection.submit(text);
+    if (text === '?') this.#view?.showKeys(KEY_HELP);
+    else if (this.#view) this.#view.submit(text);
     else this.#early.push(text);
   }
 
   #interrupt(): void {
-    this.#connection?.conversation.interrupt();
+    this.#view?.turns.interrupt();
     if (this.#early.length > 0) this.#composer.prepend(this.#early.splice(0).join('\n'));
   }
 
@@ -129,9 +128,9 @@ export class App {
     if (this.#exitWindow) this.#exit.resolve(0);
     this.#closeExitWindow();
     this.#exitWindow = setTimeout(() => this.#closeExitWindow(), EXIT_WINDOW_MS).unref();
-    if (this.#connection?.survivesExit && this.#connection.conversation.activity) return;
+    if (this.#view?.survivesExit && this.#view.turns.activity) return;
     if (this.#dialogs.length > 0) this.#dialogs.at(-1)?.dismiss();
-    else if (this.#connection?.conversation.activity) this.#interrupt();
+    else if (this.#view?.turns.activity) this.#interrupt();
     else this.#composer.replace('');
   }
 

@@ -1,7 +1,7 @@
 import type { CommandDeclaration, PermissionMode, SessionEvent, Status, Todo, Workspace } from '../../../sdk/index.ts';
 import type { PermissionPrompter, Session } from '../../session/contract.ts';
 
-export type Turn = AsyncGenerator<SessionEvent, void>;
+export type TurnEvents = AsyncGenerator<SessionEvent, void>;
 
 /** All that the terminal UI needs of a session, which may be in this process or behind a socket. */
 export interface ChatSession extends Pick<
@@ -20,9 +20,9 @@ export interface ChatSession extends Pick<
   listFiles(): Promise<string[]>;
   isHidden(absolutePath: string): boolean;
   /** The turn that is already under way when the UI opens. */
-  running?(signal: AbortSignal): Turn | undefined;
+  running?(signal: AbortSignal): TurnEvents | undefined;
   /** Printed on exit. */
-  farewell?(): string | undefined;
+  exitMessage?(): string | undefined;
   /** Leaving the UI then lets the turn go on. */
   outlivesUi?: boolean;
 }
@@ -59,7 +59,7 @@ export function chatSessionOf(session: Session): ChatSession {
       const { stdout } = await host.exec(rgPath, args, { cwd: host.workspace.cwd, ...FILE_LIST_LIMITS });
       return stdout.split('\0').slice(0, -1);
     },
-    farewell: () =>
+    exitMessage: () =>
       host.conversation.prompts().length === 0 ? undefined : `To go on: claw --resume ${host.conversation.id()}`,
   };
 }

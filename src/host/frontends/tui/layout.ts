@@ -1,7 +1,7 @@
 import { VERSION } from '../../../lib/installation.ts';
 import type { Composer } from './input/composer.ts';
 import type { Dialog } from './questions/dialog.ts';
-import type { Connection } from './session-view.ts';
+import type { SessionView } from './session-view.ts';
 import { accent, bold, dim, yellow } from './style.ts';
 import { fit, flow, oneLine, rule } from './text.ts';
 
@@ -24,7 +24,7 @@ const MIN_FRAMED_ROWS = 10;
 export interface LiveParts {
   composer: Composer;
   dialog: Dialog | undefined;
-  connection: Connection | undefined;
+  view: SessionView | undefined;
   waiting: string[];
   /** Takes the place of the status line. */
   alert: string | undefined;
@@ -37,12 +37,12 @@ export function bannerRows(width: number): string[] {
 
 /** From the top: waiting prompts, a question or the editor, and the status line. */
 export function inputRows(width: number, height: number, parts: LiveParts): string[] {
-  const { composer, dialog, connection, waiting, alert } = parts;
+  const { composer, dialog, view, waiting, alert } = parts;
   if (dialog?.yieldsToEditor === false && height < MIN_FRAMED_ROWS) return dialog.rows(width, height);
-  const status = alert ? [`  ${yellow(alert)}`] : (connection?.statusRows(width) ?? ['']);
-  const placeholder = connection?.conversation.activity ? 'Type to steer' : 'Ask anything';
+  const status = alert ? [`  ${yellow(alert)}`] : (view?.statusRows(width) ?? ['']);
+  const placeholder = view?.turns.activity ? 'Type to steer' : 'Ask anything';
   const hasEditor = dialog === undefined || dialog.yieldsToEditor;
-  const editor = hasEditor ? composer.rows(width, connection?.folder ?? '', placeholder) : [''];
+  const editor = hasEditor ? composer.rows(width, view?.folder ?? '', placeholder) : [''];
   const bottom = hasEditor && composer.isCompleting ? editor : [...editor, ...status];
   if (dialog) return ['', dim(rule('', width)), ...dialog.rows(width, height - bottom.length - 2), ...bottom];
   const queue = waiting.slice(-MAX_WAITING_ROWS).map((text) => dim(fit(`↳ ${oneLine(text)}`, width)));

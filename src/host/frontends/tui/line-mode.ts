@@ -7,7 +7,7 @@ import { Transcript } from './output/transcript.ts';
 import { createPrompter } from './questions/prompter.ts';
 import { onExitSignals } from './terminal/exit-signals.ts';
 import { revealed } from './text.ts';
-import { Conversation } from './turn-controller.ts';
+import { TurnController } from './turn-controller.ts';
 
 /** The UI for a terminal that cannot move its cursor: whole lines in and out, and no escape sequences. */
 export class LineMode {
@@ -20,7 +20,7 @@ export class LineMode {
   readonly #transcript = new Transcript(this.#printer);
   readonly #exit = Promise.withResolvers<number>();
   readonly #early: string[] = [];
-  #conversation: Conversation | undefined;
+  #conversation: TurnController | undefined;
   #takeAnswer: ((line: string | undefined) => void) | undefined;
   #isPrompting = false;
   #wasCancelled = false;
@@ -38,7 +38,7 @@ export class LineMode {
         () => this.#conversation?.interrupt(),
       );
       const session = await options.open(prompter);
-      const conversation = new Conversation(session, this.#transcript, {
+      const conversation = new TurnController(session, this.#transcript, {
         idle: () => this.#promptIfIdle(),
         draft: (text) => this.#transcript.notice('info', `Not sent: ${text}`),
         exit: () => this.#exit.resolve(0),
@@ -48,7 +48,7 @@ export class LineMode {
       this.#promptIfIdle();
       const code = await this.#exit.promise;
       this.#conversation = undefined;
-      this.#printer.print(['', session.farewell?.() ?? '']);
+      this.#printer.print(['', session.exitMessage?.() ?? '']);
       await conversation.close();
       return code;
     } finally {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { rememberLast } from '../../../lib/async/lazy.ts';
 import type { ChatSession } from './chat-session.ts';
 import { createCompletion } from './input/completion.ts';
 import type { Composer } from './input/composer.ts';
@@ -9,12 +10,11 @@ import { todoRows } from './output/todos.ts';
 import type { Transcript } from './output/transcript.ts';
 import { viewRows } from './output/views.ts';
 import type { PickerQuestion } from './questions/picker.ts';
-import { rememberLast } from './remember-last.ts';
 import type { Screen } from './terminal/screen.ts';
 import { indented, oneLine } from './text.ts';
-import { Conversation } from './turn-controller.ts';
+import { TurnController } from './turn-controller.ts';
 
-export interface Surface {
+export interface ScreenParts {
   screen: Screen;
   composer: Composer;
   transcript: Transcript;
@@ -26,31 +26,31 @@ const MAX_PROGRESS_ROWS = 24;
 const MAX_TODO_ROWS = 7;
 
 /** The parts of the UI that need an open session. They load after the first frame. */
-export class Connection {
-  readonly conversation: Conversation;
+export class SessionView {
+  readonly turns: TurnController;
   /** The working directory's name. */
   readonly folder: string;
   readonly #session: ChatSession;
-  readonly #surface: Surface;
+  readonly #parts: ScreenParts;
   readonly #transcript: Transcript;
   readonly #history: PromptHistory;
   readonly #statusRows = rememberLast(statusRows);
-  readonly #spinner = setTimeout(() => this.#surface.screen.drawSoon(), SPINNER_STEP_MS).unref();
+  readonly #spinner = setTimeout(() => this.#parts.screen.drawSoon(), SPINNER_STEP_MS).unref();
 
-  constructor(session: ChatSession, surface: Surface) {
+  constructor(session: ChatSession, parts: ScreenParts) {
     this.#session = session;
-    this.#surface = surface;
+    this.#parts = parts;
     this.folder = oneLine(path.basename(session.workspace.cwd));
     this.#history = new PromptHistory(session.workspace.projectStateDir);
-    this.#transcript = surface.transcript;
-    this.conversation = new Conversation(session, this.#transcript, {
-      changed: () => surface.screen.drawSoon(),
-      beforeFrame: () => surface.screen.beforeFrame(),
-      idle: () => surface.screen.draw(),
-      draft: (text) => surface.composer.prepend(text),
-      exit: surface.exit,
+    this.#transcript = parts.transcript;
+    this.turns = new TurnController(session, this.#transcript, {
+      changed: () => parts.screen.drawSoon(),
+      beforeFrame: () => parts.screen.beforeFrame(),
+      idle: () => parts.screen.draw(),
+      draft: (text) => parts.composer.prepend(text),
+      exit: parts.exit,
     });
-    surface.composer.connect(createCompletion(session), this.#history.list());
+    parts.composer.connect(createCompletion(session), this.#history.list());
   }
 
   get survivesExit(): boolean {
@@ -59,19 +59,19 @@ export class Connection {
 
   start(prompts: string[]): void {
     for (const text of prompts) this.#history.add(text);
-    this.conversation.start(prompts);
-    this.#surface.screen.draw();
+    this.turns.start(prompts);
+    this.#parts.screen.draw();
   }
 
   submit(text: string): void {
     this.#history.add(text);
-    this.conversation.submit(text);
+    this.turns.submit(text);
   }
 
   /** What the turn is doing. It moves only while it is drawn, so no timer runs when claw is idle or waits for an answer. */
   progressRows(width: number, height: number): string[] {
     const maxRows = Math.min(MAX_PROGRESS_ROWS, height);
-    const { activity, todos } = this.conversation;
+    const { activity, todos } = this.turns;
     const isOpen = todos.some((todo) => todo.status !== 'completed');
     const list = isOpen || activity ? todoRows(todos, width, Math.min(MAX_TODO_ROWS, maxRows >> 1)) : [];
     if (activity === undefined) return list.length > 0 ? ['', ...list] : [];
@@ -81,36 +81,36 @@ export class Connection {
   }
 
   statusRows(width: number): string[] {
-    return this.#statusRows(this.conversation.status, width);
+    return this.#statusRows(this.turns.status, width);
   }
 
   showKeys(rows: string[][]): void {
-    this.#transcript.section(indented(viewRows([{ type: 'table', rows }], this.#surface.screen.width - 2)));
+    this.#transcript.section(indented(viewRows([{ type: 'table', rows }], this.#parts.screen.width - 2)));
   }
 
   async searchHistory(): Promise<void> {
     const choices = this.#history.list().map((text) => ({ value: text, label: text }));
     if (choices.length === 0) return this.#transcript.notice('info', 'There are no earlier prompts in this project.');
     const [text] =
-      (await this.#surface.pick({ text: 'Earlier prompts', choices: choices.reverse(), searchable: true })) ?? [];
+      (await this.#parts.pick({ text: 'Earlier prompts', choices: choices.reverse(), searchable: true })) ?? [];
     if (text === undefined) return;
-    this.#surface.composer.replace(text);
-    this.#surface.screen.draw();
+    this.#parts.composer.replace(text);
+    this.#parts.screen.draw();
   }
 
   async expandCall(): Promise<void> {
     const calls = this.#transcript.calls.toReversed();
     if (calls.length === 0) return this.#transcript.notice('info', 'There is no tool call to expand yet.');
     const choices = calls.map(({ call, summary }) => ({ value: call.id, label: `${call.name} ${summary}` }));
-    const [id] = (await this.#surface.pick({ text: 'Expand a tool call', choices, searchable: true })) ?? [];
+    const [id] = (await this.#parts.pick({ text: 'Expand a tool call', choices, searchable: true })) ?? [];
     const chosen = calls.find(({ call }) => call.id === id);
     if (chosen) this.#transcript.expand(chosen);
   }
 
   /** Resolves to what is left to tell the person. */
   async close(): Promise<string | undefined> {
-    const farewell = this.#session.farewell?.();
-    await this.conversation.close();
-    return farewell;
+    const exitMessage = this.#session.exitMessage?.();
+    await this.turns.close();
+    return exitMessage;
   }
 }

@@ -1,13 +1,12 @@
 import { messageOf } from '../../../lib/errors.ts';
 import type { PermissionMode, SessionEvent, Status, Todo } from '../../../sdk/index.ts';
-import type { ChatSession, Turn } from './chat-session.ts';
+import type { ChatSession, TurnEvents } from './chat-session.ts';
 import { Activity } from './output/activity.ts';
-import { showHistory } from './output/replay.ts';
-import type { Transcript } from './output/transcript.ts';
-import { shellLineOf } from './shell-line.ts';
-import { Trickle } from './trickle.ts';
+import { showHistory, type Transcript } from './output/transcript.ts';
+import { SlowStreamDetector } from './slow-stream.ts';
+import { shellLineOf } from './text.ts';
 
-export interface ConversationListener {
+export interface TurnListener {
   /** Something that is shown live is now different. */
   changed?(): void;
   /** Resolves when more text could be shown. Until then the turn is not read, and its deltas gather into one. */
@@ -28,14 +27,14 @@ const CHANGE_NOTICES = {
 };
 
 /** Runs what the person submits, a turn at a time, and keeps the state that is shown live. */
-export class Conversation {
+export class TurnController {
   status: Status;
   todos: Todo[];
   /** Set while a turn runs. */
   activity: Activity | undefined;
   readonly #session: ChatSession;
   readonly #transcript: Transcript;
-  readonly #listener: ConversationListener;
+  readonly #listener: TurnListener;
   /** A mode that asks less is in the cycle only if the person chose it in some other way. */
   readonly #modes = new Set(CYCLED_MODES);
   readonly #closing = new AbortController();
@@ -45,7 +44,7 @@ export class Conversation {
   #afterInterrupt: string[] = [];
   #turn: { controller: AbortController; ended: Promise<void> } | undefined;
 
-  constructor(session: ChatSession, transcript: Transcript, listener: ConversationListener) {
+  constructor(session: ChatSession, transcript: Transcript, listener: TurnListener) {
     this.#session = session;
     this.#transcript = transcript;
     this.#listener = listener;
@@ -128,7 +127,7 @@ export class Conversation {
     }
   }
 
-  #follow(turn: Turn, controller: AbortController, isPromptShown: boolean): void {
+  #follow(turn: TurnEvents, controller: AbortController, isPromptShown: boolean): void {
     this.activity = new Activity(controller.signal);
     const ended = this.#drain(turn, isPromptShown).then((isDone) => this.#goOn(isDone && !controller.signal.aborted));
     this.#turn = { controller, ended };
@@ -136,13 +135,13 @@ export class Conversation {
   }
 
   /** Resolves to whether the turn ended well. */
-  async #drain(turn: Turn, isPromptShown: boolean): Promise<boolean> {
-    const trickle = new Trickle();
+  async #drain(turn: TurnEvents, isPromptShown: boolean): Promise<boolean> {
+    const slowStream = new SlowStreamDetector();
     let isDone = false;
     try {
       for await (const event of turn) {
         const isMain = event.parentCallId === undefined;
-        if (isMain && trickle.includes(event)) await this.#listener.beforeFrame?.();
+        if (isMain && slowStream.isSlowAt(event)) await this.#listener.beforeFrame?.();
         if (isMain && event.type === 'turn_end') isDone = event.reason === 'done';
         const isPrompt = isMain && event.type === 'prompt';
         if (isPrompt && isPromptShown) {

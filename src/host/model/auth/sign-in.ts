@@ -12,13 +12,13 @@ const DEFAULT_CALLBACK_PORT = 4545;
 const SIGN_IN_TIMEOUT_MS = 600_000;
 
 /** The person who is signing in. */
-export interface Person {
+export interface SignInPrompter {
   tell(text: string): void;
   /** One line, which is not shown. Undefined when there is no more input. */
   readSecret(question: string, signal: AbortSignal): Promise<string | undefined>;
 }
 
-export async function storeApiKey({ stateDir }: Workspace, person: Person): Promise<void> {
+export async function storeApiKey({ stateDir }: Workspace, person: SignInPrompter): Promise<void> {
   const typed = await person.readSecret('API key (hidden): ', AbortSignal.timeout(SIGN_IN_TIMEOUT_MS));
   const key = typed?.trim().replace(/^(["'])(.*)\1$/, '$2');
   if (!key) throw new Error('No key was given. Type one, or pipe it in: claw login < key.txt');
@@ -30,7 +30,7 @@ export async function storeApiKey({ stateDir }: Workspace, person: Person): Prom
 export async function signInWithOAuth(
   { stateDir, env }: Workspace,
   settings: OAuthSettings & { manual: boolean },
-  person: Person,
+  person: SignInPrompter,
 ): Promise<void> {
   const port = settings.callbackPort ?? DEFAULT_CALLBACK_PORT;
   const listener = settings.manual ? undefined : await listen(port, person);
@@ -53,7 +53,7 @@ export async function signInWithOAuth(
 async function awaitCode(
   state: string,
   listener: RedirectListener | undefined,
-  person: Person,
+  person: SignInPrompter,
 ): Promise<URLSearchParams> {
   const done = new AbortController();
   const redirect = listener?.redirectWith(state);
@@ -67,7 +67,7 @@ async function awaitCode(
   return parameters;
 }
 
-async function listen(port: number, person: Person): Promise<RedirectListener | undefined> {
+async function listen(port: number, person: SignInPrompter): Promise<RedirectListener | undefined> {
   try {
     return await listenForRedirect(port);
   } catch (error) {

@@ -31,9 +31,9 @@ export function authStatus(workspace: Workspace, settings: Settings): AuthStatus
   if (credentials === undefined) return { provider, host, method: 'none', ready: provider === 'gateway' };
   const { apiKey, token, source, login, isExpiring } = credentials;
   if (login?.type === 'oauth') {
-    const hasLapsed = isExpiring === true && login.refreshToken === undefined;
-    const note = hasLapsed ? 'The login has expired. Run "claw login" again.' : undefined;
-    return { provider, host, method: 'oauth', source, ready: !hasLapsed, note };
+    const hasExpired = isExpiring === true && login.refreshToken === undefined;
+    const note = hasExpired ? 'The login has expired. Run "claw login" again.' : undefined;
+    return { provider, host, method: 'oauth', source, ready: !hasExpired, note };
   }
   const method = token === undefined ? 'api_key' : apiKey === undefined ? 'token' : 'api_key_and_token';
   return { provider, host, method, source, ready: true };

@@ -4,14 +4,14 @@ import { resolvePath } from '../../../lib/files/paths.ts';
 import { scopeFile } from '../../config/places.ts';
 import { entryFileOf } from '../../config/plugin-files.ts';
 import type { PluginHostServices } from '../contract.ts';
-import { Entries, isLocal } from '../store/entries.ts';
+import { PluginEntries, isLocal } from '../store/entries.ts';
 import type { InstallScope } from '../store/lock-file.ts';
-import { adopt } from './adopt.ts';
+import { addEntry } from './add-entry.ts';
 import type { Dialogue } from './consent.ts';
+import { findPlugin, listPlugins } from './list.ts';
 import { review } from './review.ts';
 import { editEntry, writtenPath } from './saved-entries.ts';
 import { removeFromStore } from './store-changes.ts';
-import { findPlugin, survey } from './survey.ts';
 
 /** Names a file or folder where it is, so that each change to it takes effect. */
 export async function link(
@@ -23,7 +23,7 @@ export async function link(
   const source = resolvePath(typed, services.workspace);
   try {
     const { name } = await review(services, { file: entryFileOf(source), title: typed, verb: 'Link' }, dialogue);
-    await adopt(services, { name, source, scope }, await survey(services), dialogue);
+    await addEntry(services, { name, source, scope }, await listPlugins(services), dialogue);
     dialogue.progress(`Linked ${name}. After a change to it, run /reload or start claw again.`);
   } catch (error) {
     throw new Error(`${typed} was not linked: ${messageOf(error)}`, { cause: error });
@@ -40,12 +40,12 @@ export async function remove(services: PluginHostServices, typed: string): Promi
     );
   }
   // The project's entry goes first, and one of the user's own then takes a second command.
-  const scope = new Entries(services).isUsers(entry) ? 'user' : 'project';
+  const scope = new PluginEntries(services).isUsers(entry) ? 'user' : 'project';
   for (const file of scope === 'user' ? (['user'] as const) : (['local', 'project'] as const)) {
     await editEntry(services, file, entry.source, () => undefined);
   }
   await removeFromStore(services.workspace, scope, entry.source);
-  const remains = new Entries(services).all.some(({ source }) => source === entry.source);
+  const remains = new PluginEntries(services).all.some(({ source }) => source === entry.source);
   return remains
     ? `Removed ${name} from this project. Your own settings still name it: run this again to remove that.`
     : `Removed ${name}.`;
@@ -54,10 +54,10 @@ export async function remove(services: PluginHostServices, typed: string): Promi
 /** A project's plugin is switched in the person's local settings, and so for nobody else. */
 export async function setEnabled(services: PluginHostServices, typed: string, enabled: boolean): Promise<string> {
   const { name, entry } = await findPlugin(services, typed);
-  const scope = new Entries(services).isUsers(entry) ? 'user' : 'local';
+  const scope = new PluginEntries(services).isUsers(entry) ? 'user' : 'local';
   const source = isLocal(entry) ? writtenPath(services, scope, entry.source) : entry.source;
   const isInForce = (): boolean =>
-    new Entries(services).all.find((item) => item.source === entry.source)?.enabled === enabled;
+    new PluginEntries(services).all.find((item) => item.source === entry.source)?.enabled === enabled;
   if (enabled) {
     await editEntry(services, scope, entry.source, (saved) =>
       scope === 'user' || saved?.options ? { source, ...saved, enabled: undefined } : undefined,

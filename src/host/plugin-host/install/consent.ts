@@ -17,13 +17,13 @@ const HOOK_POWERS: Partial<Record<string, string>> = {
   SubagentStop: "Sees a subagent's last reply, and can keep it going",
 };
 
-interface Part {
+interface AccessPart {
   name: string;
   access: Access;
   summary: string;
 }
 
-export function partsOf({ tools, commands, hooks, hookAccess }: PluginDescription): Part[] {
+export function partsOf({ tools, commands, hooks, hookAccess }: PluginDescription): AccessPart[] {
   return [
     ...tools.map(({ manifest }) => ({
       name: `tool ${manifest.name}`,
@@ -62,7 +62,7 @@ export function noSandboxNotice({ reason, fix }: Extract<SandboxStatus, { availa
 /** The parts of a new version that can do what no part of the old one could. Any new hook counts. */
 export function widenedParts(old: PluginDescription, next: PluginDescription): string[] {
   const granted = partsOf(old);
-  const isGranted = ({ name, access }: Part): boolean =>
+  const isGranted = ({ name, access }: AccessPart): boolean =>
     granted.some((part) => covers(part.access, access) && (!name.startsWith('hook ') || part.name === name));
   return partsOf(next)
     .filter((part) => !isGranted(part))

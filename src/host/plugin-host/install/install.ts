@@ -5,20 +5,20 @@ import { isAbandoned, OWNER } from '../../../lib/files/owner.ts';
 import { entryFileOf, lockFileOf } from '../../config/plugin-files.ts';
 import type { PluginHostServices } from '../contract.ts';
 import type { PluginDescription } from '../runner/describe.ts';
-import { Entries, isLocal } from '../store/entries.ts';
+import { PluginEntries, isLocal } from '../store/entries.ts';
 import { installedPlugin, recordConsent, storeDir } from '../store/installed-plugins.ts';
 import { readPins, type InstallScope, type Pin } from '../store/lock-file.ts';
-import { adopt } from './adopt.ts';
+import { addEntry } from './add-entry.ts';
 import type { Dialogue } from './consent.ts';
 import { downloadNewest, downloadPinned } from './download.ts';
+import { findPlugin, skippedNotice, listPlugins } from './list.ts';
 import { review } from './review.ts';
-import { parseSpec, type Origin } from './spec.ts';
+import { parseSpec, type PackageOrigin } from './spec.ts';
 import { addToStore, removeFromStore } from './store-changes.ts';
-import { findPlugin, skippedNotice, survey } from './survey.ts';
 
 const DOWNLOAD_PREFIX = '.download-';
 
-interface Request extends Origin {
+interface InstallRequest extends PackageOrigin {
   scope: InstallScope;
   /** Install exactly this, and not the newest. */
   pin?: Pin;
@@ -34,16 +34,16 @@ export async function install(
   dialogue: Dialogue,
 ): Promise<void> {
   const origin = parseSpec(typed, scope, services.workspace);
-  const present = await survey(services);
+  const present = await listPlugins(services);
   const save = ({ name }: PluginDescription): Promise<void> =>
-    adopt(services, { name, source: origin.source, scope }, present, dialogue);
+    addEntry(services, { name, source: origin.source, scope }, present, dialogue);
   await installOne(services, { ...origin, scope, save }, dialogue);
 }
 
 /** A bare `claw plugins install`: every package that the config names and that is missing, at its pinned versions. */
 export async function installMissing(services: PluginHostServices, dialogue: Dialogue): Promise<void> {
-  const entries = new Entries(services);
-  const requests = entries.all.flatMap((entry): Request[] => {
+  const entries = new PluginEntries(services);
+  const requests = entries.all.flatMap((entry): InstallRequest[] => {
     const { pin, scope = entries.isUsers(entry) ? 'user' : 'project' } = entries.pinOf(entry) ?? {};
     const isMissing = entry.enabled && !isLocal(entry) && !(pin && installedPlugin(services.workspace, pin));
     return isMissing ? [{ source: entry.source, spec: pin?.spec ?? entry.source, scope, pin }] : [];
@@ -60,7 +60,7 @@ export async function update(
   name: string | undefined,
   dialogue: Dialogue,
 ): Promise<void> {
-  const plugins = name === undefined ? await survey(services) : [await findPlugin(services, name)];
+  const plugins = name === undefined ? await listPlugins(services) : [await findPlugin(services, name)];
   const requests = plugins.flatMap(({ entry, pin, scope }) =>
     pin ? [{ source: entry.source, spec: pin.spec, scope }] : [],
   );
@@ -70,7 +70,11 @@ export async function update(
 }
 
 /** One failure does not hold up the others. */
-async function installEach(services: PluginHostServices, requests: Request[], dialogue: Dialogue): Promise<void> {
+async function installEach(
+  services: PluginHostServices,
+  requests: InstallRequest[],
+  dialogue: Dialogue,
+): Promise<void> {
   const failures: string[] = [];
   for (const request of requests) {
     await installOne(services, request, dialogue).catch((error: unknown) => failures.push(messageOf(error)));
@@ -79,7 +83,7 @@ async function installEach(services: PluginHostServices, requests: Request[], di
 }
 
 /** All of it happens in a scratch folder until the person has agreed. */
-async function installOne(services: PluginHostServices, request: Request, dialogue: Dialogue): Promise<void> {
+async function installOne(services: PluginHostServices, request: InstallRequest, dialogue: Dialogue): Promise<void> {
   const { workspace } = services;
   const { source, spec, scope } = request;
   const oldPin = readPins(lockFileOf(workspace, scope), workspace.stateDir)[source];

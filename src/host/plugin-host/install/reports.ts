@@ -3,10 +3,10 @@ import { PERMISSION_LEVELS, type SandboxStatus, type View, type Workspace } from
 import { logFileOf } from '../isolated/plugin-log.ts';
 import { isLocal } from '../store/entries.ts';
 import { accessViews, partsOf } from './consent.ts';
-import type { Surveyed } from './survey.ts';
+import type { PluginInfo } from './list.ts';
 
 /** Options are left out, since they may hold secrets. */
-export function toJson({ name, entry, scope, state, pin, description, problems }: Surveyed): object {
+export function toJson({ name, entry, scope, state, pin, description, problems }: PluginInfo): object {
   return {
     name,
     source: entry.source,
@@ -24,7 +24,7 @@ export function toJson({ name, entry, scope, state, pin, description, problems }
   };
 }
 
-export function listViews(plugins: Surveyed[], workspace: Workspace): View[] {
+export function listViews(plugins: PluginInfo[], workspace: Workspace): View[] {
   if (plugins.length === 0) {
     return [{ type: 'text', text: 'There are no third-party plugins. Add one with "claw plugins install <name>".' }];
   }
@@ -41,7 +41,7 @@ export function listViews(plugins: Surveyed[], workspace: Workspace): View[] {
   ];
 }
 
-export function inspectViews(plugin: Surveyed, workspace: Workspace, sandbox: SandboxStatus): View[] {
+export function inspectViews(plugin: PluginInfo, workspace: Workspace, sandbox: SandboxStatus): View[] {
   const { name, state, origins, pin, description, problems } = plugin;
   const rows = [
     ['Plugin', `${name} (${state})`],
@@ -61,7 +61,7 @@ export function inspectViews(plugin: Surveyed, workspace: Workspace, sandbox: Sa
   ];
 }
 
-function sourceOf({ entry }: Surveyed, workspace: Workspace): string {
+function sourceOf({ entry }: PluginInfo, workspace: Workspace): string {
   return isLocal(entry) ? shortPath(entry.source, workspace) : entry.source;
 }
 

@@ -2,9 +2,9 @@ import path from 'node:path';
 import type { Json, SettingsScope } from '../../../sdk/index.ts';
 import { scopeFile } from '../../config/places.ts';
 import type { PluginHostServices } from '../contract.ts';
-import { longForm, sourceIn, type EntryInput } from '../store/entries.ts';
+import { longForm, sourceIn, type PluginEntryInput } from '../store/entries.ts';
 
-type Saved = Exclude<EntryInput, string>;
+type Saved = Exclude<PluginEntryInput, string>;
 
 /**
  * Changes the item for one source in one scope's settings file. `change` is given the item if there is one, and
@@ -16,9 +16,10 @@ export async function editEntry(
   source: string,
   change: (saved: Saved | undefined) => Saved | undefined,
 ): Promise<void> {
-  const isMatch = (item: EntryInput): boolean => sourceIn(scopeFile(scope, workspace).path, item, workspace) === source;
+  const isMatch = (item: PluginEntryInput): boolean =>
+    sourceIn(scopeFile(scope, workspace).path, item, workspace) === source;
   await config.set(scope, 'plugins', (saved) => {
-    const items = (saved ?? []) as EntryInput[];
+    const items = (saved ?? []) as PluginEntryInput[];
     const old = items.find(isMatch);
     const next = change(old === undefined ? undefined : longForm(old));
     const added = next === undefined ? [] : [shortForm(next)];
@@ -35,7 +36,7 @@ export function writtenPath({ workspace }: PluginHostServices, scope: SettingsSc
   return scope === 'user' ? file : `./${path.relative(workspace.root, file)}`.replace(/^\.\/\.\.\//, '../');
 }
 
-function shortForm(item: Saved): EntryInput {
+function shortForm(item: Saved): PluginEntryInput {
   const defined = Object.entries(item).filter(([, value]) => value !== undefined);
   return defined.length === 1 ? item.source : (Object.fromEntries(defined) as Saved);
 }

@@ -8,7 +8,7 @@ const NAME_AND_RANGE = /^((?:@[\w.~-]+\/)?[\w.~-]+)(?:@[^:/]*)?$/;
 const LOOKS_LOCAL = /^(file:|\.\.?$|(\.\.?|~)?\/)|^[^:]*\.(tgz|tar|tar\.gz|[cm]?ts|[cm]js)$/;
 
 /** Where a package comes from. */
-export interface Origin {
+export interface PackageOrigin {
   /** Its entry in the config: the npm name without a version, a URL, or `file:` and a path. */
   source: string;
   /** What npm is asked for. */
@@ -16,7 +16,7 @@ export interface Origin {
 }
 
 /** Reads what the person typed after `claw plugins install`. */
-export function parseSpec(typed: string, scope: InstallScope, workspace: Workspace): Origin {
+export function parseSpec(typed: string, scope: InstallScope, workspace: Workspace): PackageOrigin {
   const file = resolvePath(typed.replace(/^file:(\/\/(?=\/))?/, ''), workspace);
   if (!LOOKS_LOCAL.test(typed)) {
     if (statOf(path.join(file, 'package.json')) === undefined)

@@ -6,7 +6,7 @@ import type { PluginHostServices } from '../contract.ts';
 import type { LoadedPlugin } from '../loaded-plugin.ts';
 import type { PluginCode } from '../pool/task.ts';
 import type { PluginDescription } from '../runner/describe.ts';
-import { partNamed, type Job } from '../runner/job.ts';
+import { partNamed, type Invocation } from '../runner/invoke.ts';
 import { logFileOf } from './plugin-log.ts';
 import type { ProcessSet } from './process-set.ts';
 
@@ -49,14 +49,14 @@ export function isolatedPlugin(
     return (started ??= new ProcessSet(services, { name, code, logFile: logFileOf(services.workspace, name) }));
   }
 
-  function accessFor(job: Job): Access {
-    if (job.kind === 'hook') return description.hookAccess ?? READ_ONLY;
-    if (job.kind === 'command') return partNamed(description.commands, job.command);
-    return job.kind === 'run' ? toolNamed(job.tool) : READ_ONLY;
+  function accessFor(invocation: Invocation): Access {
+    if (invocation.kind === 'hook') return description.hookAccess ?? READ_ONLY;
+    if (invocation.kind === 'command') return partNamed(description.commands, invocation.command);
+    return invocation.kind === 'run' ? toolNamed(invocation.tool) : READ_ONLY;
   }
 
   /** With no sandbox, all of the plugin's code has full access. A tool's call has been approved as such by now. */
-  async function checkSandbox({ kind }: Job, host: Host): Promise<void> {
+  async function checkSandbox({ kind }: Invocation, host: Host): Promise<void> {
     const sandbox = await services.sandbox.status();
     if (sandbox.available) return;
     const notice = `With no sandbox, the plugin ${name} has full access. ${sandbox.reason} ${sandbox.fix}`;
@@ -76,14 +76,14 @@ export function isolatedPlugin(
       : watchedFiles.track(`the plugin ${name}`, work);
   }
 
-  const send: LoadedPlugin['run'] = async (job, context) => {
-    const access = accessFor(job);
-    if (access.requiredPermission !== 'danger-full-access') await checkSandbox(job, context.host);
+  const send: LoadedPlugin['run'] = async (invocation, context) => {
+    const access = accessFor(invocation);
+    if (access.requiredPermission !== 'danger-full-access') await checkSandbox(invocation, context.host);
     const call = {
       access,
-      job,
+      invocation,
       context: { ...context, options, confinement: access.requiredPermission },
-      isSerial: job.kind === 'run' && !toolNamed(job.tool).concurrencySafe,
+      isSerial: invocation.kind === 'run' && !toolNamed(invocation.tool).concurrencySafe,
     };
     return tracked(access, async () => (await processes()).run(call));
   };
@@ -95,12 +95,12 @@ export function isolatedPlugin(
     async prepare(tool, signal) {
       await tracked(toolNamed(tool), async () => (await processes()).ready(toolNamed(tool), signal));
     },
-    async run(job, context) {
-      if (job.kind === 'run') return send(job, context);
-      const seconds = SECONDS[job.kind];
+    async run(invocation, context) {
+      if (invocation.kind === 'run') return send(invocation, context);
+      const seconds = SECONDS[invocation.kind];
       const deadline = new Deadline(context.signal, seconds * 1000, () => `The plugin ${name} took over ${seconds} s.`);
       const ask: Ask = (question) => deadline.excluding(context.ask(question));
-      return deadline.race(send(job, { ...context, ask, signal: deadline.signal }), 0);
+      return deadline.race(send(invocation, { ...context, ask, signal: deadline.signal }), 0);
     },
     isolation: { revision, version, memoryBytes: () => started?.memoryBytes ?? 0 },
     async close(how) {

@@ -5,7 +5,7 @@ import { CrashError } from '../pool/crash-error.ts';
 import type { WorkerResult } from '../pool/task.ts';
 import { PluginProcess, type PluginIdentity } from './plugin-process.ts';
 import { spawnPluginProcess } from './spawn.ts';
-import { IMPORT_SECONDS, StalledImport } from './stalled-import.ts';
+import { IMPORT_SECONDS, StalledImportError } from './stalled-import.ts';
 
 const TOO_SLOW = `failed at import: it took over ${IMPORT_SECONDS} s`;
 /** An idle process ends. A confined writer ends soon, since its sandbox guards only the files that it started with. */
@@ -32,7 +32,8 @@ export async function launch(
     await process.ended;
     if (!(error instanceof CrashError)) throw error;
     // With no file loaded yet, it is the machine that was slow.
-    if (error.message === TOO_SLOW && digests.size > 0) throw new StalledImport(TOO_SLOW, Object.fromEntries(digests));
+    if (error.message === TOO_SLOW && digests.size > 0)
+      throw new StalledImportError(TOO_SLOW, Object.fromEntries(digests));
     // Not a ProcessDeath, for which calls are tried again.
     throw new CrashError(error.message);
   } finally {

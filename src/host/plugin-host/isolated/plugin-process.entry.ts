@@ -5,7 +5,7 @@ import { createExec } from '../../processes/exec.ts';
 import { remoteContext, type CallFacts, type SessionServices } from '../pool/call-link.ts';
 import { CrashError } from '../pool/crash-error.ts';
 import { createPool, type Pool } from '../pool/pool.ts';
-import type { Outcome, WorkerJob } from '../pool/task.ts';
+import type { WorkerOutcome, WorkerInvocation } from '../pool/task.ts';
 import { connectProcess, MAX_MESSAGE_BYTES, MAX_MESSAGE_MB, type HostSide, type ProcessSide } from './process-link.ts';
 
 const HEAP_MB = 512;
@@ -30,7 +30,10 @@ output.on('error', end);
 const host = connectProcess<HostSide, ProcessSide>(
   {
     open: (plugin) => void (pool = createPool({ plugin, env: process.env, heapMb: HEAP_MB, keepThreads: 1 })),
-    run: async (call, job, facts) => ({ outcome: await run(call, job, facts), rss: process.memoryUsage.rss() }),
+    run: async (call, invocation, facts) => ({
+      outcome: await run(call, invocation, facts),
+      rss: process.memoryUsage.rss(),
+    }),
     abort: (call) => running.get(call)?.abort(),
   },
   { input, output, parse: JSON.parse, onFault: console.error, maxBytes: Infinity },
@@ -41,12 +44,12 @@ setInterval(() => {
   void host.dying(`ran out of memory: it used more than ${PROCESS_MB} MB`).finally(end);
 }, MEMORY_CHECK_MS).unref();
 
-async function run(call: number, job: WorkerJob, facts: CallFacts): Promise<Outcome> {
+async function run(call: number, invocation: WorkerInvocation, facts: CallFacts): Promise<WorkerOutcome> {
   const cancel = new AbortController();
   running.set(call, cancel);
   try {
     const context = remoteContext(facts, servicesFor(call), { exec, signal: cancel.signal });
-    const result = await pool.runAlone({ job, context });
+    const result = await pool.runAlone({ invocation, context });
     const fits = Buffer.byteLength(JSON.stringify(result)) < MAX_MESSAGE_BYTES - ENVELOPE_BYTES;
     return fits ? { result } : { crash: `returned more than ${MAX_MESSAGE_MB} MB` };
   } catch (error) {

@@ -4,7 +4,7 @@ import { describeIssue } from '../../../lib/schema/validate.ts';
 import type { Child } from '../../../sdk/index.ts';
 import { factsOf, type CallerContext } from '../pool/call-link.ts';
 import { CrashError, resultOf } from '../pool/crash-error.ts';
-import type { PluginCode, WorkerJob, WorkerResult } from '../pool/task.ts';
+import type { PluginCode, WorkerInvocation, WorkerResult } from '../pool/task.ts';
 import { guardedServices, type Serve } from './call-services.ts';
 import { keepLog } from './plugin-log.ts';
 import { connectProcess, MAX_MESSAGE_BYTES, type HostSide, type ProcessSide } from './process-link.ts';
@@ -20,7 +20,7 @@ export interface PluginIdentity {
 }
 
 /** The whole process died, and so did every call in it. */
-export class ProcessDeath extends CrashError {
+export class ProcessCrashError extends CrashError {
   /** The number of calls that were running. */
   readonly calls: number;
 
@@ -43,7 +43,7 @@ export class PluginProcess {
   #callCount = 0;
   readonly #idle: NodeJS.Timeout;
   #isRetired = false;
-  #death: ProcessDeath | undefined;
+  #crash: ProcessCrashError | undefined;
 
   constructor(child: Child, { name, code, logFile }: PluginIdentity, idleMs: number) {
     this.#child = child;
@@ -77,7 +77,7 @@ export class PluginProcess {
   }
 
   get acceptsCalls(): boolean {
-    return !this.#isRetired && this.#death === undefined;
+    return !this.#isRetired && this.#crash === undefined;
   }
 
   /** False once a file that the sandbox guards has appeared or been replaced, which takes a new sandbox. */
@@ -86,13 +86,13 @@ export class PluginProcess {
   }
 
   /** What the sandbox refused or undid meanwhile is added to the result or the error. */
-  async run(job: WorkerJob, context: CallerContext): Promise<WorkerResult> {
+  async run(invocation: WorkerInvocation, context: CallerContext): Promise<WorkerResult> {
     const { sandbox } = this.#child;
     const checkGit = sandbox?.watch();
     const notesOn = async (hasFailed?: boolean): Promise<string[]> =>
       sandbox ? [...sandbox.takeNotes(), ...(hasFailed ? await sandbox.explainFailure('') : [])] : [];
     try {
-      const result = await this.#call(job, context).finally(checkGit);
+      const result = await this.#call(invocation, context).finally(checkGit);
       for (const { content, isError } of result.outputs ?? []) {
         const notes = (await notesOn(isError)).map((text) => ({ type: 'text' as const, text }));
         if (Array.isArray(content)) content.push(...notes);
@@ -104,13 +104,13 @@ export class PluginProcess {
     }
   }
 
-  async #call(job: WorkerJob, context: CallerContext): Promise<WorkerResult> {
-    if (this.#death) throw this.#death;
+  async #call(invocation: WorkerInvocation, context: CallerContext): Promise<WorkerResult> {
+    if (this.#crash) throw this.#crash;
     context.signal.throwIfAborted();
     const call = this.#callCount++;
     let deadline: NodeJS.Timeout | undefined;
     const cancel = (): void => {
-      if (this.#death) return;
+      if (this.#crash) return;
       void this.#link.abort(call);
       deadline = setTimeout(
         () => this.stop('did not stop when it was cancelled, so its process was ended'),
@@ -120,17 +120,17 @@ export class PluginProcess {
     context.signal.addEventListener('abort', cancel);
     this.#calls.set(call, guardedServices(this.#name, context));
     try {
-      return this.#accept(job, await this.#link.run(call, job, factsOf(context)));
+      return this.#accept(invocation, await this.#link.run(call, invocation, factsOf(context)));
     } catch (error) {
       // A thread that was lost may have left child processes behind.
       if (error instanceof CrashError) this.#isRetired = true;
-      throw this.#death ?? error;
+      throw this.#crash ?? error;
     } finally {
       context.signal.removeEventListener('abort', cancel);
       clearTimeout(deadline);
       this.#calls.delete(call);
       if (this.#isRetired) this.retire();
-      if (!this.#death) this.#idle.refresh();
+      if (!this.#crash) this.#idle.refresh();
     }
   }
 
@@ -141,21 +141,21 @@ export class PluginProcess {
   }
 
   stop(cause: string): void {
-    if (this.#death) return;
-    this.#death = new ProcessDeath(cause, this.#calls.size);
+    if (this.#crash) return;
+    this.#crash = new ProcessCrashError(cause, this.#calls.size);
     this.memoryBytes = 0;
     clearTimeout(this.#idle);
     this.#link.$close();
     void this.#child.stop();
   }
 
-  #accept(job: WorkerJob, reply: unknown): WorkerResult {
+  #accept(invocation: WorkerInvocation, reply: unknown): WorkerResult {
     const { data, error } = runReply.safeParse(reply);
     if (data !== undefined) {
       this.memoryBytes = data.rss;
       const { thrown } = data.outcome;
-      if (job.kind === 'run' && thrown !== undefined)
-        throw new Error(`${job.tool} (plugin ${this.#name}) failed: ${thrown}`);
+      if (invocation.kind === 'run' && thrown !== undefined)
+        throw new Error(`${invocation.tool} (plugin ${this.#name}) failed: ${thrown}`);
       return resultOf(data.outcome);
     }
     const issues = error.issues.slice(0, 3).map((issue) => describeIssue({ ...issue, path: issue.path.slice(2) }));

@@ -4,14 +4,14 @@ import { createBirpc, type BirpcReturn } from 'birpc';
 import { messageOf } from '../../../lib/errors.ts';
 import { LineSplitter } from '../../../lib/text/lines.ts';
 import type { CallFacts, SessionServices } from '../pool/call-link.ts';
-import type { Outcome, PluginCode, WorkerJob } from '../pool/task.ts';
+import type { WorkerOutcome, PluginCode, WorkerInvocation } from '../pool/task.ts';
 
 export const MAX_MESSAGE_MB = 16;
 export const MAX_MESSAGE_BYTES = MAX_MESSAGE_MB * 2 ** 20;
 
 export interface ProcessSide {
   open(code: PluginCode): void;
-  run(call: number, job: WorkerJob, facts: CallFacts): Promise<{ outcome: Outcome; rss: number }>;
+  run(call: number, invocation: WorkerInvocation, facts: CallFacts): Promise<{ outcome: WorkerOutcome; rss: number }>;
   abort(call: number): void;
 }
 

@@ -7,9 +7,9 @@ import type { PluginHostServices } from '../contract.ts';
 import type { CallerContext } from '../pool/call-link.ts';
 import { CrashError } from '../pool/crash-error.ts';
 import type { WorkerResult } from '../pool/task.ts';
-import type { Job } from '../runner/job.ts';
+import type { Invocation } from '../runner/invoke.ts';
 import { launch } from './launch.ts';
-import { ProcessDeath, type PluginIdentity, type PluginProcess } from './plugin-process.ts';
+import { ProcessCrashError, type PluginIdentity, type PluginProcess } from './plugin-process.ts';
 
 /** After this many crashes in a row, each restart waits twice as long as the last. */
 const FREE_CRASHES = 2;
@@ -18,7 +18,7 @@ const MAX_BACKOFF_MS = 15_000;
 
 export interface IsolatedCall {
   access: Access;
-  job: Job;
+  invocation: Invocation;
   context: CallerContext;
   /** Whether it must wait for the plugin's other such calls. */
   isSerial: boolean;
@@ -73,7 +73,7 @@ export class ProcessSet {
       return await (call.isSerial ? this.#serially(() => this.#attempt(call)) : this.#attempt(call));
     } catch (error) {
       // Any of the calls in a dead process may have killed it. Those that change nothing run again, one at a time.
-      const isSuspect = error instanceof ProcessDeath && error.calls > 1 && !call.context.signal.aborted;
+      const isSuspect = error instanceof ProcessCrashError && error.calls > 1 && !call.context.signal.aborted;
       if (!isSuspect || !isRepeatable(call.access)) throw error;
       return this.#retrying(() => this.#attempt(call));
     }
@@ -102,9 +102,9 @@ export class ProcessSet {
     return this.#runIn(await this.ready(access, context.signal), call);
   }
 
-  async #runIn(process: PluginProcess, { job, context }: IsolatedCall): Promise<WorkerResult> {
+  async #runIn(process: PluginProcess, { invocation, context }: IsolatedCall): Promise<WorkerResult> {
     try {
-      const result = await process.run(job, context);
+      const result = await process.run(invocation, context);
       this.#crashes = this.#restartAt = 0;
       return result;
     } catch (error) {

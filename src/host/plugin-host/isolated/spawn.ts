@@ -27,5 +27,5 @@ export async function spawnPluginProcess(
   if (level === 'danger-full-access' || !(await sandbox.status()).available) return processes.spawn(launch);
   const { readable = [], ...base } = permissions.boundary(level);
   const boundary = { ...base, domains, readable: [...readable, pluginFile] };
-  return (await sandbox.launcher()).start(launch, { boundary: () => boundary, occupant: 'plugin' });
+  return (await sandbox.launcher()).start(launch, { boundary: () => boundary, purpose: 'plugin' });
 }

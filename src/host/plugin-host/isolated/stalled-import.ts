@@ -3,7 +3,7 @@ import { CrashError } from '../pool/crash-error.ts';
 export const IMPORT_SECONDS = 10;
 
 /** A plugin's own code kept its import from ending in time. */
-export class StalledImport extends CrashError {
+export class StalledImportError extends CrashError {
   /** Of the files that it had loaded, by path. */
   readonly digests: Record<string, string>;
 
@@ -14,7 +14,7 @@ export class StalledImport extends CrashError {
 }
 
 /** The import stalled before and no file has changed since, so no start waits for it again. */
-export class KnownStall extends Error {
+export class KnownStallError extends Error {
   /** Imports it once more. The next look at the plugin finds the outcome. */
   readonly retry: () => Promise<unknown>;
 

@@ -1,12 +1,12 @@
 // Carries a call's context between the side that has it and the side that runs the plugin's code.
 import type { Exec, ExecOptions, ExecResult, Json, JsonObject, Question, ToolContext } from '../../../sdk/index.ts';
-import type { JobContext } from '../runner/job.ts';
+import type { InvocationContext } from '../runner/invoke.ts';
 
-export type CallerContext = Omit<JobContext, 'host'>;
+export type CallerContext = Omit<InvocationContext, 'host'>;
 
 /** The part of a context that is plain data. */
 export type CallFacts = Pick<
-  JobContext,
+  InvocationContext,
   'cwd' | 'root' | 'home' | 'options' | 'callId' | 'confinement' | 'hiddenPaths' | 'modelReadsPdf'
 >;
 
@@ -81,8 +81,8 @@ export function remoteExec(remote: { exec: ExecServices['exec']; stopExec(id: nu
 export function remoteContext(
   facts: CallFacts,
   remote: Omit<SessionServices, 'progress'> & { progress(text: string): unknown },
-  local: Pick<JobContext, 'exec' | 'signal'>,
-): JobContext {
+  local: Pick<InvocationContext, 'exec' | 'signal'>,
+): InvocationContext {
   const context: CallerContext = {
     ...facts,
     ...local,
@@ -93,7 +93,7 @@ export function remoteContext(
     authorize: (input, mustAsk) => remote.authorize(input, mustAsk),
   };
   // Not enumerable, so that a context can be spread or logged.
-  return Object.defineProperty(context, 'host', { get: noHost }) as JobContext;
+  return Object.defineProperty(context, 'host', { get: noHost }) as InvocationContext;
 }
 
 function noHost(): never {

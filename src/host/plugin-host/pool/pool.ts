@@ -7,9 +7,9 @@ import { CrashError, resultOf } from './crash-error.ts';
 import {
   connectPort,
   type CallerSide,
-  type Outcome,
+  type WorkerOutcome,
   type WorkerResult,
-  type Task,
+  type WorkerTask,
   type WorkerSetup,
   type WorkerSide,
 } from './task.ts';
@@ -29,7 +29,7 @@ export interface PoolOptions extends WorkerSetup {
   keepThreads: number;
 }
 
-export interface PoolCall extends Pick<Task, 'builtIn' | 'env' | 'job'> {
+export interface PoolCall extends Pick<WorkerTask, 'builtIn' | 'env' | 'invocation'> {
   context: CallerContext;
 }
 
@@ -46,7 +46,7 @@ export interface Pool {
   close(): Promise<void>;
 }
 
-type Threads = Piscina<Task, Outcome>;
+type Threads = Piscina<WorkerTask, WorkerOutcome>;
 
 export function createPool({ env, heapMb, keepThreads, plugin }: PoolOptions): Pool {
   let own: Threads | undefined;
@@ -56,7 +56,7 @@ export function createPool({ env, heapMb, keepThreads, plugin }: PoolOptions): P
 
   function start(size: ConstructorParameters<typeof Piscina>[0]): Threads {
     if (isClosed) throw new Error('The session is closed.');
-    const threads = new Piscina<Task, Outcome>({
+    const threads = new Piscina<WorkerTask, WorkerOutcome>({
       filename: entryPath('worker'),
       env: env as Record<string, string>,
       execArgv: ['--disable-warning=ExperimentalWarning'],
@@ -137,7 +137,7 @@ async function dispatch(
   const outcome = await threads
     .run(task, { transferList: [port2] as never, signal: control.signal })
     .catch((error: unknown) => {
-      throw new CrashError(causeOfDeath(error, context.signal));
+      throw new CrashError(crashCause(error, context.signal));
     })
     .finally(() => {
       context.signal.removeEventListener('abort', stopInStages);
@@ -159,7 +159,7 @@ function watchForStall(worker: { ping(): Promise<void> }, onStuck: () => unknown
   }, STUCK_MS / pings);
 }
 
-function causeOfDeath(error: unknown, signal: AbortSignal): string {
+function crashCause(error: unknown, signal: AbortSignal): string {
   if (signal.aborted) return 'did not stop when it was cancelled, so its thread was ended';
   if (codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY') return 'ran out of memory';
   const exitCode = /^worker exited with code: (\d+)/.exec(messageOf(error))?.[1];

@@ -3,13 +3,13 @@ import { createBirpc, type BirpcReturn } from 'birpc';
 import type { FileDigests } from '../../../sdk/index.ts';
 import type { ModuleSource } from '../../config/trust/module-hooks.ts';
 import type { PluginDescription } from '../runner/describe.ts';
-import type { Job, JobResult } from '../runner/job.ts';
+import type { Invocation, InvocationResult } from '../runner/invoke.ts';
 import type { CallFacts, ExecServices, SessionServices } from './call-link.ts';
 
 /** `load` only imports a third-party plugin, and `read` also reports what it declares. */
-export type WorkerJob = Job | { kind: 'load' } | { kind: 'read' };
+export type WorkerInvocation = Invocation | { kind: 'load' } | { kind: 'read' };
 
-export interface WorkerResult extends JobResult {
+export interface WorkerResult extends InvocationResult {
   reading?: PluginReading;
 }
 
@@ -22,19 +22,19 @@ export interface PluginReading {
 }
 
 /** A throw or a failed import comes back as data. That way, a rejected task always means that its thread died. */
-export interface Outcome {
+export interface WorkerOutcome {
   result?: WorkerResult;
   thrown?: string;
   crash?: string;
 }
 
 /** What a worker is given. */
-export interface Task {
+export interface WorkerTask {
   /** A key of the table of built-in modules. In a plugin's process there is only that plugin. */
   builtIn?: string;
   /** Variables to set for the call. */
   env?: Record<string, string | undefined>;
-  job: WorkerJob;
+  invocation: WorkerInvocation;
   facts: CallFacts;
   /** The call's own line to the thread that started it. */
   port: MessagePort;

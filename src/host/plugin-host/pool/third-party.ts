@@ -5,28 +5,32 @@ import { format } from 'node:util';
 import { messageOf } from '../../../lib/errors.ts';
 import type { Plugin } from '../../../sdk/index.ts';
 import { installModuleHooks, type ModuleHookOptions } from '../../config/trust/module-hooks.ts';
-import { parsed, runJob, type Job, type JobContext } from '../runner/job.ts';
+import { parsed, invoke, type Invocation, type InvocationContext } from '../runner/invoke.ts';
 import { digestOf } from './digest.ts';
-import type { Outcome, PluginCode, PluginReading, WorkerJob, WorkerResult } from './task.ts';
+import type { WorkerOutcome, PluginCode, PluginReading, WorkerInvocation, WorkerResult } from './task.ts';
 
 const PACKAGE_FOLDER = /^.*\/node_modules\/(@[^/]+\/)?[^/]+\//;
 
 let loading: Promise<Plugin> | undefined;
 const read: Omit<PluginReading, 'description'> = { snapshot: {}, digests: {} };
 
-export async function runThirdParty(code: PluginCode, job: WorkerJob, context: JobContext): Promise<Outcome> {
+export async function runThirdParty(
+  code: PluginCode,
+  invocation: WorkerInvocation,
+  context: InvocationContext,
+): Promise<WorkerOutcome> {
   let plugin: Plugin;
   try {
-    const hooks = job.kind === 'read' ? recording(context) : { snapshot: code.snapshot };
+    const hooks = invocation.kind === 'read' ? recording(context) : { snapshot: code.snapshot };
     plugin = await (loading ??= load(code.file, { ...hooks, trusted: code.trusted }));
   } catch (error) {
     console.error(error);
     const hint = /an export named|Named export/.test(messageOf(error)) ? '. For a type, write "import type"' : '';
     return { crash: `failed at import: ${messageOf(error).split('\n', 1)[0]}${placeOf(error)}${hint}` };
   }
-  if (job.kind === 'load') return { result: {} };
+  if (invocation.kind === 'load') return { result: {} };
   try {
-    return { result: job.kind === 'read' ? await describe(plugin) : await run(plugin, job, context) };
+    return { result: invocation.kind === 'read' ? await describe(plugin) : await run(plugin, invocation, context) };
   } catch (error) {
     console.error(error);
     // `fetch failed`, for one, has its reason in its cause.
@@ -42,9 +46,9 @@ async function describe(plugin: Plugin): Promise<WorkerResult> {
   return { reading: { description, ...read } };
 }
 
-async function run(plugin: Plugin, job: Job, context: JobContext): Promise<WorkerResult> {
+async function run(plugin: Plugin, invocation: Invocation, context: InvocationContext): Promise<WorkerResult> {
   if (plugin.optionsSchema) context.options = await parsed(plugin.optionsSchema, context.options, 'Invalid options.');
-  const result = await runJob(plugin, 'inputs' in job ? { ...job, unparsed: true } : job, context);
+  const result = await invoke(plugin, 'inputs' in invocation ? { ...invocation, unparsed: true } : invocation, context);
   // It leaves as JSON in the end, and a function in it would end the thread on the way.
   return JSON.parse(JSON.stringify(result)) as WorkerResult;
 }
@@ -57,7 +61,7 @@ async function load(file: string, hooks: ModuleHookOptions): Promise<Plugin> {
 }
 
 /** Keeps what the import reads. Each digest is also reported at once, since the import may never end. */
-function recording(context: JobContext): ModuleHookOptions {
+function recording(context: InvocationContext): ModuleHookOptions {
   function keepDigest(file: string, text: string): void {
     read.digests[file] = digestOf(text);
     context.progress(`${read.digests[file]} ${file}`);

@@ -5,10 +5,17 @@ import path from 'node:path';
 import { workerData } from 'node:worker_threads';
 import { messageOf } from '../../../lib/errors.ts';
 import { PACKAGE_ROOT } from '../../../lib/installation.ts';
-import { runJob, type Job, type JobContext } from '../runner/job.ts';
+import { invoke, type Invocation, type InvocationContext } from '../runner/invoke.ts';
 import { loadBuiltIn } from './built-in-modules.ts';
 import { remoteContext, remoteExec } from './call-link.ts';
-import { connectPort, type CallerSide, type Outcome, type Task, type WorkerSetup, type WorkerSide } from './task.ts';
+import {
+  connectPort,
+  type CallerSide,
+  type WorkerOutcome,
+  type WorkerTask,
+  type WorkerSetup,
+  type WorkerSide,
+} from './task.ts';
 
 const STDERR = 2;
 
@@ -27,24 +34,27 @@ process.stdout.write = process.stderr.write = (chunk: string | Uint8Array, ...re
   return true;
 };
 
-export default async function runTask(task: Task): Promise<Outcome> {
+export default async function runTask(task: WorkerTask): Promise<WorkerOutcome> {
   const cancel = new AbortController();
   const caller = connectPort<CallerSide, WorkerSide>(task.port, { abort: () => cancel.abort(), ping() {} });
   const context = remoteContext(task.facts, caller, { exec: remoteExec(caller), signal: cancel.signal });
   try {
     if (plugin === undefined) return await runBuiltIn(task, context);
-    return await (await import('./third-party.ts')).runThirdParty(plugin, task.job, context);
+    return await (await import('./third-party.ts')).runThirdParty(plugin, task.invocation, context);
   } catch (error) {
     return { thrown: messageOf(error) };
   }
 }
 
-async function runBuiltIn({ builtIn = '', env = {}, job }: Task, context: JobContext): Promise<Outcome> {
+async function runBuiltIn(
+  { builtIn = '', env = {}, invocation }: WorkerTask,
+  context: InvocationContext,
+): Promise<WorkerOutcome> {
   for (const [name, value] of Object.entries(env)) {
     if (value === undefined) delete process.env[name];
     else process.env[name] = value;
   }
-  const result = await runJob(await loadBuiltIn(builtIn), job as Job, context);
+  const result = await invoke(await loadBuiltIn(builtIn), invocation as Invocation, context);
   setImmediate(codeCache.save);
   return { result };
 }

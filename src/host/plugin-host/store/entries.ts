@@ -10,21 +10,21 @@ import { installedPlugin } from './installed-plugins.ts';
 import { readPins, type InstallScope, type Pin, type Pins } from './lock-file.ts';
 
 /** An item of `plugins` in the config, in its long form. */
-export interface Entry {
+export interface PluginEntry {
   /** An absolute path for a local plugin. Anything else is installed. */
   source: string;
   options: JsonObject;
   enabled: boolean;
 }
 
-export type EntryInput = string | (Pick<Entry, 'source'> & Partial<Entry>);
+export type PluginEntryInput = string | (Pick<PluginEntry, 'source'> & Partial<PluginEntry>);
 
-export function longForm(input: EntryInput): Exclude<EntryInput, string> {
+export function longForm(input: PluginEntryInput): Exclude<PluginEntryInput, string> {
   return typeof input === 'string' ? { source: input } : input;
 }
 
 /** An item's source as the merged settings have it, given the config file in which it is written. */
-export function sourceIn(file: string, item: EntryInput, { stateDir, home }: Workspace): string {
+export function sourceIn(file: string, item: PluginEntryInput, { stateDir, home }: Workspace): string {
   const { source } = longForm(item);
   const folder = path.dirname(file);
   const cwd = folder === stateDir ? folder : folder.replace(/\/\.(claw|claude|config)$/, '');
@@ -32,26 +32,26 @@ export function sourceIn(file: string, item: EntryInput, { stateDir, home }: Wor
 }
 
 /** Items of the same source are one entry, in which the later item's fields win. */
-function merged(inputs: EntryInput[]): Entry[] {
-  const entries = new Map<string, Entry>();
+function merged(inputs: PluginEntryInput[]): PluginEntry[] {
+  const entries = new Map<string, PluginEntry>();
   for (const input of inputs.map(longForm)) {
     entries.set(input.source, { options: {}, enabled: true, ...entries.get(input.source), ...input });
   }
   return [...entries.values()];
 }
 
-export function isLocal({ source }: Pick<Entry, 'source'>): boolean {
+export function isLocal({ source }: Pick<PluginEntry, 'source'>): boolean {
   return path.isAbsolute(source);
 }
 
 /** A plugin's files have changed, and the person has not agreed. */
-export class UntrustedPlugin extends Error {}
+export class UntrustedPluginError extends Error {}
 
 /** Finds the plugins that the config names, as things stand now. */
-export class Entries {
-  readonly all: Entry[];
+export class PluginEntries {
+  readonly all: PluginEntry[];
   readonly #services: PluginHostServices;
-  readonly #items: EntryInput[];
+  readonly #items: PluginEntryInput[];
   readonly #pins = new Map<InstallScope, Pins>();
   readonly #hasProjectLock: boolean;
   #origins: Map<string, SettingOrigin[]> | undefined;
@@ -64,28 +64,28 @@ export class Entries {
   }
 
   /** The files that name an entry, in the order of the layers. */
-  originsOf({ source }: Entry): string[] {
+  originsOf({ source }: PluginEntry): string[] {
     this.#origins ??= Map.groupBy(
       this.#services.config.explain().filter(({ key }) => key === 'plugins'),
-      ({ value, source: file }) => sourceIn(file, value as EntryInput, this.#services.workspace),
+      ({ value, source: file }) => sourceIn(file, value as PluginEntryInput, this.#services.workspace),
     );
     return this.#origins.get(source)?.map((origin) => origin.source) ?? [];
   }
 
   /** Whether the user's own settings are the only ones to name an entry. */
-  isUsers(entry: Entry): boolean {
+  isUsers(entry: PluginEntry): boolean {
     const userFile = path.join(this.#services.workspace.stateDir, 'settings.json');
     return this.originsOf(entry).every((origin) => origin === userFile);
   }
 
   /** A project's lock file needs no trust, so it has no say in the user's own entries. */
-  pinOf(entry: Entry): { scope: InstallScope; pin: Pin } | undefined {
+  pinOf(entry: PluginEntry): { scope: InstallScope; pin: Pin } | undefined {
     const mayBeProjects = this.#hasProjectLock && !this.isUsers(entry);
     return (mayBeProjects ? this.#pinIn('project', entry) : undefined) ?? this.#pinIn('user', entry);
   }
 
   /** It rejects with the cause and the next step. */
-  async resolve(entry: Entry, signal: AbortSignal): Promise<ThirdPartyPlugin> {
+  async resolve(entry: PluginEntry, signal: AbortSignal): Promise<ThirdPartyPlugin> {
     const trusted = await this.#verify(entry);
     if (isLocal(entry)) {
       return (await import('./local-plugins.ts')).localPlugin(this.#services, entry.source, trusted, signal);
@@ -98,18 +98,18 @@ export class Entries {
     throw new Error(`${pin ? `version ${pin.version}` : 'it'} is not installed. Run "claw plugins install".`);
   }
 
-  async #verify({ source }: Entry): Promise<FileDigests> {
+  async #verify({ source }: PluginEntry): Promise<FileDigests> {
     const { config } = this.#services;
     const items = this.#items.filter((item) => longForm(item).source === source);
     try {
       const digests = await Promise.all(items.map((item) => config.verify(['plugins'], item)));
       return Object.fromEntries(digests.flatMap((some) => Object.entries(some)));
     } catch (error) {
-      throw new UntrustedPlugin(messageOf(error));
+      throw new UntrustedPluginError(messageOf(error));
     }
   }
 
-  #pinIn(scope: InstallScope, { source }: Entry): { scope: InstallScope; pin: Pin } | undefined {
+  #pinIn(scope: InstallScope, { source }: PluginEntry): { scope: InstallScope; pin: Pin } | undefined {
     const { workspace } = this.#services;
     const pins = this.#pins.get(scope) ?? readPins(lockFileOf(workspace, scope), workspace.stateDir);
     this.#pins.set(scope, pins);

@@ -8,7 +8,7 @@ import type { Pin } from './lock-file.ts';
 const RECORD = 'consent';
 
 /** What the person agreed to. The plugin is held to it, whatever its code declares later. */
-interface Consent {
+interface InstallRecord {
   description: PluginDescription;
   /** Relative to the folder. */
   entry: string;
@@ -19,14 +19,14 @@ export function installDir(workspace: Workspace, pin: Pin): string {
   return `${storeDir(workspace)}/${slug(pin.package)}-${pin.digest}`;
 }
 
-export function recordConsent(folder: string, consent: Consent): void {
+export function recordConsent(folder: string, consent: InstallRecord): void {
   writeSealed(`${folder}/${RECORD}`, consent);
 }
 
 /** Undefined unless exactly these versions are installed. */
 export function installedPlugin(workspace: Workspace, pin: Pin): ThirdPartyPlugin | undefined {
   const folder = installDir(workspace, pin);
-  const consent = readSealed(`${folder}/${RECORD}`) as Consent | undefined;
+  const consent = readSealed(`${folder}/${RECORD}`) as InstallRecord | undefined;
   if (consent === undefined) return undefined;
   const code = { file: `${folder}/${consent.entry}`, snapshot: {} };
   return { description: consent.description, code, revision: pin.digest, version: pin.version };

@@ -8,7 +8,7 @@ import type { FileDigests, HookEvent } from '../../../sdk/index.ts';
 import { entryFileOf } from '../../config/plugin-files.ts';
 import type { PluginHostServices } from '../contract.ts';
 import type { ThirdPartyPlugin } from '../isolated/isolated-plugin.ts';
-import { KnownStall, StalledImport } from '../isolated/stalled-import.ts';
+import { KnownStallError, StalledImportError } from '../isolated/stalled-import.ts';
 import { digestOf } from '../pool/digest.ts';
 import type { PluginReading } from '../pool/task.ts';
 
@@ -39,7 +39,7 @@ export async function localPlugin(
       remember(cacheFile, { file, hooks: reading.description.hooks, ...reading });
       return reading;
     } catch (error) {
-      const digests = error instanceof StalledImport ? error.digests : undefined;
+      const digests = error instanceof StalledImportError ? error.digests : undefined;
       if (!signal.aborted) remember(cacheFile, { file, hooks: lastHooks(services, source), digests });
       throw error;
     }
@@ -48,7 +48,7 @@ export async function localPlugin(
   const last = readSealed(cacheFile) as LastImport | undefined;
   const reading = last?.file === file && isCurrent(last) ? last : await read();
   const { description, snapshot = {}, digests } = reading;
-  if (description === undefined) throw new KnownStall(read);
+  if (description === undefined) throw new KnownStallError(read);
   return { description, code: { file, snapshot, trusted }, revision: digestOf(JSON.stringify([digests, trusted])) };
 }
 

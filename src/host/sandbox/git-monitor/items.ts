@@ -25,9 +25,9 @@ export const itemSchema = z.object({
   ]),
 });
 export type GitItem = z.infer<typeof itemSchema>;
-type State = GitItem['state'];
+type ItemState = GitItem['state'];
 
-function stateOf(file: string): State | undefined {
+function stateOf(file: string): ItemState | undefined {
   const stats = linkStatOf(file);
   if (!stats || stats.isDirectory()) return undefined;
   if (stats.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(file) };
@@ -69,7 +69,7 @@ export function listItems(gitDir: string): GitItem[] {
 }
 
 /** Gives an item another state, or with none, removes it. */
-export async function changeItem(workspace: Workspace, item: GitItem, state: State | undefined): Promise<void> {
+export async function changeItem(workspace: Workspace, item: GitItem, state: ItemState | undefined): Promise<void> {
   const { file } = item;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   unlock(path.dirname(file), W_OK | X_OK);

@@ -11,7 +11,7 @@ import type { SandboxOptions } from '../contract.ts';
 import { accept } from './accepted.ts';
 import { changeItem, type GitItem } from './items.ts';
 import { readRemovals, removalNotice, removalQuestion } from './offer.ts';
-import { removeViolations, scan, type Baseline } from './violations.ts';
+import { removeViolations, scan, type GitBaseline } from './violations.ts';
 
 /** Lets a program finish the file that it is writing. */
 const SETTLE_MS = 20;
@@ -23,7 +23,7 @@ const OFFER_AFTER_MS = 1000;
 const MAX_REMOVALS = 100;
 
 /** A sandbox in which something runs. */
-export interface Suspect {
+export interface MonitoredSandbox {
   note(sentence: string): void;
   stop(): Promise<void>;
   /** Stops just the command that the model is waiting for, if there is one. */
@@ -39,14 +39,14 @@ export class GitDirMonitor {
   readonly #cleanup: CleanupProcess;
   readonly #folders: () => { projects: string[]; writable: string[] };
   readonly #inTurn = pLimit(1);
-  readonly #suspects = new Set<Suspect>();
+  readonly #sandboxes = new Set<MonitoredSandbox>();
   readonly #workTrees = new Map<string, string[]>();
   readonly #watchers = new Map<string, fs.FSWatcher>();
   /** The ids of what has been taken out since the last command began. */
   readonly #removed = new Set<string>();
   /** Those who were told of a removal that the person has yet to answer. */
-  readonly #told = new Set<Suspect>();
-  #active: { baseline: Baseline; release(): void } | undefined;
+  readonly #told = new Set<MonitoredSandbox>();
+  #active: { baseline: GitBaseline; release(): void } | undefined;
   #isCheckDue = false;
   #failures = 0;
   #offerTimer: NodeJS.Timeout | undefined;
@@ -64,7 +64,7 @@ export class GitDirMonitor {
   }
 
   /** Call it before each piece of work. */
-  begin(suspect: Suspect): Promise<void> {
+  begin(sandbox: MonitoredSandbox): Promise<void> {
     return this.#inTurn(async () => {
       this.#removed.clear();
       const { projects, writable } = this.#folders();
@@ -81,7 +81,7 @@ export class GitDirMonitor {
         this.#setBaseline({ workTrees, writable, items });
         this.#watch(gitDirs);
       }
-      this.#suspects.add(suspect);
+      this.#sandboxes.add(sandbox);
     });
   }
 
@@ -89,13 +89,13 @@ export class GitDirMonitor {
     return this.#inTurn(() => this.#check());
   }
 
-  /** Call it once nothing runs in the sandbox. With no suspect left, a change is the person's own. */
-  end(suspect: Suspect): Promise<void> {
+  /** Call it once nothing runs in the sandbox. With none left, a change is the person's own. */
+  end(sandbox: MonitoredSandbox): Promise<void> {
     return this.#inTurn(async () => {
-      if (!this.#suspects.has(suspect)) return;
+      if (!this.#sandboxes.has(sandbox)) return;
       await this.#check();
-      this.#suspects.delete(suspect);
-      if (this.#suspects.size > 0) return;
+      this.#sandboxes.delete(sandbox);
+      if (this.#sandboxes.size > 0) return;
       this.#active?.release();
       this.#active = undefined;
       this.#watch([]);
@@ -137,7 +137,7 @@ export class GitDirMonitor {
   async #restore(items: GitItem[]): Promise<void> {
     accept(this.#options.workspace, items);
     for (const item of items) await changeItem(this.#options.workspace, item, item.state);
-    for (const suspect of this.#told) suspect.note('The user has put that change back.');
+    for (const sandbox of this.#told) sandbox.note('The user has put that change back.');
   }
 
   #notice(items: GitItem[]): string {
@@ -161,47 +161,47 @@ export class GitDirMonitor {
       clearTimeout(this.#offerTimer);
       this.#offerTimer = setTimeout(() => void this.offer(), OFFER_AFTER_MS).unref();
       if (this.#removed.size > MAX_REMOVALS || removed.some(({ id }) => this.#removed.has(id))) {
-        await this.#stopSuspects("A change that claw took out of git's folder was made again");
+        await this.#stopSandboxes("A change that claw took out of git's folder was made again");
         await removeViolations(workspace, baseline, (await scan(workspace, baseline)).items);
         return;
       }
       for (const { id } of removed) this.#removed.add(id);
       notify('warning', this.#notice(removed));
-      for (const suspect of this.#suspects) {
-        suspect.note(removalNotice(removed, workspace));
-        this.#told.add(suspect);
+      for (const sandbox of this.#sandboxes) {
+        sandbox.note(removalNotice(removed, workspace));
+        this.#told.add(sandbox);
       }
     } catch (error) {
       // A command may be removing the folder, and then the next check finds it gone.
-      if (++this.#failures > 1) await this.#stopSuspects(`Git's folder cannot be checked (${messageOf(error)})`);
+      if (++this.#failures > 1) await this.#stopSandboxes(`Git's folder cannot be checked (${messageOf(error)})`);
     }
   }
 
   /** A running command is the likely cause, so jobs go only if there is none, or if stopping it did not help. */
-  async #stopSuspects(cause: string): Promise<void> {
-    const running = [...this.#suspects].filter(({ stopCommand }) => stopCommand);
+  async #stopSandboxes(cause: string): Promise<void> {
+    const running = [...this.#sandboxes].filter(({ stopCommand }) => stopCommand);
     const sentence = `${cause}, so ${running.length > 0 ? 'the command' : 'all that ran in the sandbox'} was stopped.`;
     this.#options.notify('warning', sentence);
-    const stops = (running.length > 0 ? running : [...this.#suspects]).map((suspect) => {
-      const { stopCommand = suspect.stop } = suspect;
-      suspect.stopCommand = undefined;
-      suspect.note(sentence);
+    const stops = (running.length > 0 ? running : [...this.#sandboxes]).map((sandbox) => {
+      const { stopCommand = sandbox.stop } = sandbox;
+      sandbox.stopCommand = undefined;
+      sandbox.note(sentence);
       return stopCommand();
     });
     await Promise.all(stops);
   }
 
-  #setBaseline(baseline: Baseline): void {
+  #setBaseline(baseline: GitBaseline): void {
     const { workspace } = this.#options;
     const file = runPath(workspace);
-    const forKeeper = { ...workspace, cwd: '/', env: { PATH: workspace.env.PATH } };
-    fs.writeFileSync(file, JSON.stringify({ ...baseline, workspace: forKeeper }));
+    const minimal = { ...workspace, cwd: '/', env: { PATH: workspace.env.PATH } };
+    fs.writeFileSync(file, JSON.stringify({ ...baseline, workspace: minimal }));
     const check = shellQuote(process.execPath, entryPath('check-git-dirs'), file);
-    const dismissKeeper = this.#cleanup.atEnd(`${check}; rm -f ${shellQuote(file)}`);
+    const cancelCleanup = this.#cleanup.atEnd(`${check}; rm -f ${shellQuote(file)}`);
     const poll = setInterval(() => this.#checkSoon(), POLL_MS).unref();
     const release = (): void => {
       clearInterval(poll);
-      dismissKeeper();
+      cancelCleanup();
       fs.rmSync(file, { force: true });
     };
     this.#active?.release();

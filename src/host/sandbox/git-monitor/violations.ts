@@ -16,19 +16,19 @@ export const baselineSchema = z.object({
   writable: z.array(z.string()),
   items: z.array(itemSchema),
 });
-export type Baseline = z.infer<typeof baselineSchema>;
+export type GitBaseline = z.infer<typeof baselineSchema>;
 
 export const removalSchema = z.object({ version: z.literal(1), items: z.array(itemSchema) });
 
 export async function scan(
   workspace: Workspace,
-  { workTrees, writable }: Omit<Baseline, 'items'>,
+  { workTrees, writable }: Omit<GitBaseline, 'items'>,
 ): Promise<{ gitDirs: string[]; items: GitItem[] }> {
   const gitDirs = await findGitDirs(workspace, workTrees, writable);
   return { gitDirs, items: gitDirs.flatMap(listItems) };
 }
 
-function couldRunProgram({ file, state }: GitItem, was: GitItem | undefined, { writable }: Baseline): boolean {
+function couldRunProgram({ file, state }: GitItem, was: GitItem | undefined, { writable }: GitBaseline): boolean {
   if (state.kind === 'setting') {
     const known = was?.state.kind === 'setting' ? was.state.values : [];
     return state.values.some((value) => !known.includes(value) && !isInertSetting(state.key, value, file, writable));
@@ -44,7 +44,11 @@ function couldRunProgram({ file, state }: GitItem, was: GitItem | undefined, { w
  * Takes out what is new among `items` and could run a program, and returns it. A copy waits for the person's answer.
  * Each other change becomes a part of the baseline, so that it is judged once.
  */
-export async function removeViolations(workspace: Workspace, baseline: Baseline, items: GitItem[]): Promise<GitItem[]> {
+export async function removeViolations(
+  workspace: Workspace,
+  baseline: GitBaseline,
+  items: GitItem[],
+): Promise<GitItem[]> {
   const partsOf = async (item: GitItem): Promise<GitItem[]> => (await settingsIn(workspace, item)) ?? [item];
   const isIn = (others: GitItem[], { id, state }: GitItem): boolean =>
     others.some((other) => other.id === id && isDeepStrictEqual(other.state, state));

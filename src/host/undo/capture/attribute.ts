@@ -1,29 +1,29 @@
 // Puts the differences that a scan found into the step, each under the command that ran when it came about.
 import path from 'node:path';
+import type { YieldFn } from '../../../lib/async/yield.ts';
 import { stagesTheSame } from '../git/index-file.ts';
 import type { GitPath } from '../git/paths.ts';
 import { checkoutOf, parsePackedRefs, refSnapshot } from '../git/refs.ts';
 import { foldersAbove, lagOf, lstatOf } from '../lstat.ts';
-import type { YieldFn } from '../pacing.ts';
-import { ABSENT, type Snapshot } from '../storage/snapshot.ts';
-import type { Origin, StepWriter } from '../storage/step.ts';
-import type { Command } from './command.ts';
+import { ABSENT, type FileSnapshot } from '../storage/snapshot.ts';
+import type { StepOrigin, StepWriter } from '../storage/step.ts';
+import type { TrackedCommand } from './command.ts';
 import { absentEntry, type Mirror } from './mirror.ts';
 import { identityOf, type Difference } from './scan.ts';
 
 interface Cause {
-  command: Command;
+  command: TrackedCommand;
   isNamed: boolean;
 }
 
 export class Attribution {
   readonly #mirror: Mirror;
   readonly #step: StepWriter;
-  readonly #commands: Command[];
-  readonly #namers: Map<string, Command>;
+  readonly #commands: TrackedCommand[];
+  readonly #namers: Map<string, TrackedCommand>;
 
   /** `commands` are those that have run at any time since the scan before. */
-  constructor(mirror: Mirror, step: StepWriter, commands: Command[]) {
+  constructor(mirror: Mirror, step: StepWriter, commands: TrackedCommand[]) {
     this.#mirror = mirror;
     this.#step = step;
     this.#commands = commands;
@@ -49,8 +49,8 @@ export class Attribution {
     const cause = this.#causeOf(file, git);
     if (!cause) return;
     const { text, startedAt, endedAt = Infinity, isBackground } = cause.command;
-    const origin: Origin = { command: { text, startedAt }, checkout: refs?.checkout };
-    const unsure: Origin = { ...origin, isUnsure: true };
+    const origin: StepOrigin = { command: { text, startedAt }, checkout: refs?.checkout };
+    const unsure: StepOrigin = { ...origin, isUnsure: true };
     // A time in the future is that of a file server's clock, and tells nothing.
     const isLate = after.kind !== 'folder' && changedAt > endedAt + 1 && changedAt <= Date.now() + 1;
     let [from, to] = [this.#mirror.snapshotOf(before), this.#mirror.snapshotOf(after)];
@@ -141,5 +141,5 @@ interface RefChanges {
   differences: Difference[];
   checkout: string;
   /** A ref's values, given what its own file held. */
-  resolve(name: string, from: Snapshot, to: Snapshot): [Snapshot, Snapshot];
+  resolve(name: string, from: FileSnapshot, to: FileSnapshot): [FileSnapshot, FileSnapshot];
 }

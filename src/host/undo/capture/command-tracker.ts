@@ -1,19 +1,19 @@
 // Finds out what commands change, by a look at the project just before and just after each.
 import path from 'node:path';
+import type { YieldFn } from '../../../lib/async/yield.ts';
 import type { CheckpointOptions } from '../contract.ts';
-import type { YieldFn } from '../pacing.ts';
 import { ObjectBackup } from '../storage/git-objects.ts';
 import type { StepWriter } from '../storage/step.ts';
-import { remove, type Store } from '../storage/store.ts';
+import { remove, type CheckpointStore } from '../storage/store.ts';
 import { Attribution } from './attribute.ts';
-import type { Command, CommandPlan } from './command.ts';
+import type { TrackedCommand, CommandPlan } from './command.ts';
 import { canWatch, FolderWatcher } from './folder-watcher.ts';
 import { isCapturedFolder, Mirror } from './mirror.ts';
 import { pinNamed, pinTracked, unpinNamed } from './pins.ts';
 import { HEARTBEAT_MS, recoverKilledRuns } from './recovery.ts';
 import { NO_ROOM, ON_ANOTHER_DISK, TOO_MANY_PATHS } from './rules.ts';
 import { Scan, type Difference, type ScanOptions } from './scan.ts';
-import type { Target } from './shell-effects.ts';
+import type { ShellTarget } from './shell-effects.ts';
 import { lossesAt, noteUncapturedChanges, type Loss } from './uncaptured.ts';
 
 /** With fewer paths, a scan of all costs less than watching them. */
@@ -28,21 +28,21 @@ export class CommandTracker {
   /** What they have written since the last look. */
   readonly #written = new Set<string>();
   readonly #options: CheckpointOptions;
-  readonly #store: Store;
+  readonly #store: CheckpointStore;
   /** The `objects` folders of which no backup could be made. */
-  readonly #unkept = new Set<string>();
+  readonly #withoutBackup = new Set<string>();
   #mirror: Mirror | undefined;
   #watcher: FolderWatcher | undefined;
   #step: StepWriter | undefined;
   /** The commands that have run since the last look, and all of this prompt's. */
-  #pending: Command[] = [];
-  #commands: Command[] = [];
+  #pending: TrackedCommand[] = [];
+  #commands: TrackedCommand[] = [];
   /** Whether all has been looked at during this prompt. */
   #hasBaseline = false;
   #hasWarned = false;
   #heartbeat: NodeJS.Timeout | undefined;
 
-  constructor(options: CheckpointOptions, store: Store) {
+  constructor(options: CheckpointOptions, store: CheckpointStore) {
     this.#options = options;
     this.#store = store;
   }
@@ -62,7 +62,7 @@ export class CommandTracker {
     if (this.#hasBaseline) return mirror;
     this.#watchIfLarge(mirror);
     await this.#watcher?.take();
-    const scan = this.#newScan(mirror, { rejudges: true });
+    const scan = this.#newScan(mirror, { reappliesRules: true });
     await scan.run([mirror.workspace.root, ...mirror.extraRoots()], yieldFn);
     await scan.run(pinTracked(mirror, scan.rules), yieldFn);
     mirror.saveEntries();
@@ -92,9 +92,9 @@ export class CommandTracker {
   }
 
   /** What a command would destroy for good. */
-  async lossesAt(targets: Target[], yieldFn: YieldFn): Promise<Loss[]> {
+  async lossesAt(targets: ShellTarget[], yieldFn: YieldFn): Promise<Loss[]> {
     const paths = targets.filter(({ spares }) => !spares).map((target) => target.path);
-    return lossesAt(await this.#lookBefore(paths, yieldFn), targets, this.#unkept);
+    return lossesAt(await this.#lookBefore(paths, yieldFn), targets, this.#withoutBackup);
   }
 
   /** Resolves to undefined if the signal was aborted meanwhile. */
@@ -103,10 +103,10 @@ export class CommandTracker {
     plan: CommandPlan,
     yieldFn: YieldFn,
     signal?: AbortSignal,
-  ): Promise<Command | undefined> {
+  ): Promise<TrackedCommand | undefined> {
     await this.#lookBefore(plan.writes, yieldFn);
     if (signal?.aborted) return undefined;
-    const command: Command = { ...plan, startedAt: Date.now() };
+    const command: TrackedCommand = { ...plan, startedAt: Date.now() };
     this.#step = step;
     this.#pending.push(command);
     this.#commands.push(command);
@@ -183,11 +183,16 @@ export class CommandTracker {
     await this.#account(mirror, unreported, this.#commands, yieldFn);
   }
 
-  async #account(mirror: Mirror, differences: Difference[], commands: Command[], yieldFn: YieldFn): Promise<void> {
+  async #account(
+    mirror: Mirror,
+    differences: Difference[],
+    commands: TrackedCommand[],
+    yieldFn: YieldFn,
+  ): Promise<void> {
     if (this.#step && commands.length > 0 && differences.length > 0) {
       await new Attribution(mirror, this.#step, [...commands]).record(differences, yieldFn);
       for (const { after } of differences)
-        if (this.#unkept.has(after.file)) this.#step.miss(after.file, ON_ANOTHER_DISK);
+        if (this.#withoutBackup.has(after.file)) this.#step.miss(after.file, ON_ANOTHER_DISK);
     }
     mirror.saveEntries();
     for (const { before, after } of differences) {
@@ -205,8 +210,8 @@ export class CommandTracker {
     for (const commonDir of new Set(Iterator.from(paths).map((file) => mirror.git.of(file)?.commonDir))) {
       if (commonDir === undefined) continue;
       const objects = path.join(commonDir, 'objects');
-      if (await new ObjectBackup(this.#store.objects, objects).update(yieldFn)) this.#unkept.delete(objects);
-      else this.#unkept.add(objects);
+      if (await new ObjectBackup(this.#store.objects, objects).update(yieldFn)) this.#withoutBackup.delete(objects);
+      else this.#withoutBackup.add(objects);
     }
   }
 

@@ -12,6 +12,6 @@ export const commandSchema = z.object({
   startedAt: z.number(),
   endedAt: z.number().optional(),
 });
-export type Command = z.infer<typeof commandSchema>;
+export type TrackedCommand = z.infer<typeof commandSchema>;
 
-export type CommandPlan = Omit<Command, 'startedAt' | 'endedAt'>;
+export type CommandPlan = Omit<TrackedCommand, 'startedAt' | 'endedAt'>;

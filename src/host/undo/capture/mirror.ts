@@ -2,19 +2,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import type { YieldFn } from '../../../lib/async/yield.ts';
 import { visibleUnder } from '../../../lib/files/visible.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import type { CheckpointOptions } from '../contract.ts';
 import { GitPaths } from '../git/paths.ts';
-import type { YieldFn } from '../pacing.ts';
-import { Archive, placeSchema, recordsIn } from '../storage/archive.ts';
-import { kindSchema, snapshot, type Snapshot } from '../storage/snapshot.ts';
+import { Archive, sliceSchema, recordsIn } from '../storage/archive.ts';
+import { kindSchema, snapshot, type FileSnapshot } from '../storage/snapshot.ts';
 import { headerSchema } from '../storage/step.ts';
 import { commandSchema } from './command.ts';
 
 const pinSchema = z.enum(['named', 'tracked']);
 /** Why a path is in the mirror although its folder may not be: a command names it, or git tracks it. */
-export type Pin = z.infer<typeof pinSchema>;
+export type MirrorPin = z.infer<typeof pinSchema>;
 
 const entrySchema = z.object({
   file: z.string(),
@@ -27,7 +27,7 @@ const entrySchema = z.object({
   changedAt: z.number(),
   /** False if it was read so soon after a change that another could follow at the same file time. */
   isSettled: z.boolean(),
-  place: placeSchema.optional(),
+  place: sliceSchema.optional(),
   /** Why its content is not in the mirror. */
   skipped: z.string().optional(),
   pin: pinSchema.optional(),
@@ -72,7 +72,7 @@ export class Mirror {
   readonly boundary: CheckpointOptions['boundary'];
   readonly git: GitPaths;
   readonly archive: Archive;
-  readonly pins = new Map<string, Pin>();
+  readonly pins = new Map<string, MirrorPin>();
   readonly #entries = new Map<string, MirrorEntry>();
   readonly #skipped = new Map<string, MirrorEntry>();
   readonly #children = new Map<string, Set<string>>();
@@ -165,7 +165,7 @@ export class Mirror {
   }
 
   /** Undefined if the content was skipped or is lost. */
-  snapshotOf({ kind, mode, place, skipped }: MirrorEntry): Snapshot | undefined {
+  snapshotOf({ kind, mode, place, skipped }: MirrorEntry): FileSnapshot | undefined {
     if (skipped !== undefined) return undefined;
     const bytes = place ? this.archive.get(place) : Buffer.alloc(0);
     return bytes && snapshot(kind, mode, bytes);

@@ -2,19 +2,19 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessAborted } from '../../../lib/async/abort.ts';
+import { createYield, type YieldFn } from '../../../lib/async/yield.ts';
 import { realPath, resolvePath, shortPath, statOf } from '../../../lib/files/paths.ts';
 import { isObject } from '../../../lib/json.ts';
 import { messageOf, type JsonObject, type ToolManifest } from '../../../sdk/index.ts';
 import type { CheckpointOptions } from '../contract.ts';
 import { lstatOf } from '../lstat.ts';
-import { createYield, type YieldFn } from '../pacing.ts';
-import { snapshotOf, type Snapshot } from '../storage/snapshot.ts';
+import { snapshotOf, type FileSnapshot } from '../storage/snapshot.ts';
 import type { StepHeader, StepWriter } from '../storage/step.ts';
-import { Store } from '../storage/store.ts';
+import { CheckpointStore } from '../storage/store.ts';
 import type { CommandPlan } from './command.ts';
 import { CommandTracker } from './command-tracker.ts';
 import { SMALL_FILE_BYTES } from './rules.ts';
-import type { ShellEffects, Target } from './shell-effects.ts';
+import type { ShellEffects, ShellTarget } from './shell-effects.ts';
 
 /** A look that takes longer than this goes on while the model answers. */
 const MAX_WAIT_AFTER_MS = 10;
@@ -26,7 +26,7 @@ class Closed extends Error {}
 export class Recorder {
   readonly #options: CheckpointOptions;
   readonly #isBusy: () => boolean;
-  readonly #store: Store;
+  readonly #store: CheckpointStore;
   readonly #tracker: CommandTracker;
   #step: StepWriter | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -40,7 +40,7 @@ export class Recorder {
   constructor(options: CheckpointOptions, isBusy: () => boolean) {
     this.#options = options;
     this.#isBusy = isBusy;
-    this.#store = new Store(options.workspace);
+    this.#store = new CheckpointStore(options.workspace);
     this.#tracker = new CommandTracker(options, this.#store);
   }
 
@@ -145,7 +145,7 @@ export class Recorder {
   }
 
   /** A small file gets a copy as soon as a command names it, so most commands need no look for this. */
-  readonly #mayLackCopy = ({ path: file }: Target): boolean => {
+  readonly #mayLackCopy = ({ path: file }: ShellTarget): boolean => {
     const stats = lstatOf(file);
     if (typeof stats !== 'object') return false;
     return stats.isDirectory() || stats.size > SMALL_FILE_BYTES || /\/\.git(\/|$)/.test(file);
@@ -157,7 +157,7 @@ export class Recorder {
     if (this.#tracker.hasPending) await this.#urgently((yieldFn) => this.#tracker.look(yieldFn));
     const paths = files.flatMap(withMissingFolders);
     const ended = this.#tracker.fileToolStarts(paths);
-    const before = new Map<string, Snapshot>();
+    const before = new Map<string, FileSnapshot>();
     this.#attempt(() => {
       for (const file of paths) before.set(file, snapshotOf(file));
       for (const [file, snapshot] of before) step.keep(file, snapshot);

@@ -1,7 +1,7 @@
+import { createYield } from '../../../lib/async/yield.ts';
 import type { CheckpointOptions } from '../contract.ts';
-import { createYield } from '../pacing.ts';
 import { formatsIn, statsOf } from '../storage/archive.ts';
-import type { Store } from '../storage/store.ts';
+import type { CheckpointStore } from '../storage/store.ts';
 import { Attribution } from './attribute.ts';
 import { Mirror } from './mirror.ts';
 import { Scan } from './scan.ts';
@@ -12,7 +12,7 @@ export const HEARTBEAT_MS = 100;
 const CLEANUP_MS = 1000;
 
 /** Completes the steps of processes that were killed before they had looked at what their commands did. */
-export async function recoverKilledRuns(options: CheckpointOptions, store: Store): Promise<void> {
+export async function recoverKilledRuns(options: CheckpointOptions, store: CheckpointStore): Promise<void> {
   const yieldFn = createYield();
   for (const folder of store.claimAbandonedMirrors()) {
     const endedBy = statsOf(folder).writtenAt + HEARTBEAT_MS + CLEANUP_MS;

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
+import type { YieldFn } from '../../../lib/async/yield.ts';
 import { lagOf, lstatOf, obstacleAbove, undecodablePath } from '../lstat.ts';
-import type { YieldFn } from '../pacing.ts';
 import { contentOf, kindOf } from '../storage/snapshot.ts';
 import { absentEntry, isCapturedFolder, type Mirror, type MirrorEntry } from './mirror.ts';
 import { CaptureRules, NO_ROOM, ROOM } from './rules.ts';
@@ -16,7 +16,7 @@ export interface ScanOptions {
   /** No command's changes are due, so what is captured may be decided anew, and progress is saved as it is made. */
   isBaseline: boolean;
   /** Judges each folder, skipped file and newly denied file again, even if it has not changed. */
-  rejudges?: boolean;
+  reappliesRules?: boolean;
   /** The paths to pass over. */
   except?: ReadonlyMap<string, unknown>;
   /** Called just before a folder is listed. */
@@ -104,7 +104,8 @@ export class Scan {
   #isCurrent(entry: MirrorEntry, stats: fs.Stats | undefined): boolean {
     if (!stats) return entry.kind === 'absent';
     const { kind, skipped, file, isSettled } = entry;
-    const isDue = this.#options.rejudges && (kind === 'folder' || skipped !== undefined || !this.rules.isVisible(file));
+    const isDue =
+      this.#options.reappliesRules && (kind === 'folder' || skipped !== undefined || !this.rules.isVisible(file));
     if (!isSettled || isDue) return false;
     const { changedAt, size, inode, mode } = entry;
     return changedAt === stats.ctimeMs && size === stats.size && inode === stats.ino && mode === stats.mode;

@@ -8,7 +8,7 @@ import { entriesIn } from '../../../lib/files/disk.ts';
 import { realPath, resolvePath, statOf } from '../../../lib/files/paths.ts';
 
 /** A path whose content a line deletes or overwrites. */
-export interface Target {
+export interface ShellTarget {
   path: string;
   /** `git clean` spares what is tracked, and without `-x` also what is ignored. */
   spares?: 'tracked' | 'tracked and ignored';
@@ -17,12 +17,12 @@ export interface Target {
 export interface ShellEffects {
   onlyReads: boolean;
   writes: string[];
-  destroys: Target[];
+  destroys: ShellTarget[];
   runsGit: boolean;
   pushes: boolean;
 }
 
-interface Place {
+interface ShellPosition {
   cwd: string;
   home: string;
 }
@@ -45,7 +45,7 @@ const MAX_FOLDERS = 8;
 /** Each line is judged twice: for the question before it, and when it starts. */
 let lastLine: ShellLine | undefined;
 
-export function effectsOf(source: string, start: Place): ShellEffects {
+export function effectsOf(source: string, start: ShellPosition): ShellEffects {
   const line = (lastLine = lastLine?.source === source ? lastLine : analyzeShell(source));
   const effects: ShellEffects = { onlyReads: onlyReads(line), writes: [], destroys: [], runsGit: false, pushes: false };
   /** Where the command at hand may run, and where any may. */
@@ -98,7 +98,7 @@ export function effectsOf(source: string, start: Place): ShellEffects {
       if (verb?.value !== 'clean' || flags.some((flag) => flag.includes('n'))) continue;
       const spares = flags.some((flag) => /x/i.test(flag)) ? 'tracked' : 'tracked and ignored';
       const cleaned = operandsOf(rest).length > 0 && !has(/^(-e|--exclude)$/) ? pathsOf(operandsOf(rest)) : folders;
-      effects.destroys.push(...cleaned.map((file): Target => ({ path: file, spares })));
+      effects.destroys.push(...cleaned.map((file): ShellTarget => ({ path: file, spares })));
     }
   }
   folders = [...visited].slice(-MAX_FOLDERS);
@@ -172,7 +172,7 @@ function replacedBy(source: string | undefined, destination: string): string[] {
 }
 
 /** The paths that a word stands for, with the links in their folders followed. None if that takes a variable. */
-function expand({ value, dynamic }: ShellWord, place: Place): string[] {
+function expand({ value, dynamic }: ShellWord, place: ShellPosition): string[] {
   const written = dynamic ? value.replace(/^\$\{?HOME\b\}?/, '~').replace(/^\$\{?PWD\b\}?/, '.') : value;
   if (written === '' || (dynamic && /[$`]/.test(written))) return [];
   // Without globstar, bash takes `**` for `*`.

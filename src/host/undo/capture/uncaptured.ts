@@ -4,11 +4,11 @@ import { entriesIn } from '../../../lib/files/disk.ts';
 import { isInside, statOf } from '../../../lib/files/paths.ts';
 import { lagOf } from '../lstat.ts';
 import type { StepWriter } from '../storage/step.ts';
-import type { Command } from './command.ts';
+import type { TrackedCommand } from './command.ts';
 import type { Mirror } from './mirror.ts';
 import { leftOutAbove } from './pins.ts';
 import { CaptureRules, HOME_FOLDER, ON_ANOTHER_DISK, REBUILDABLE } from './rules.ts';
-import type { Target } from './shell-effects.ts';
+import type { ShellTarget } from './shell-effects.ts';
 
 export interface Loss {
   file: string;
@@ -18,13 +18,13 @@ export interface Loss {
 const MAX_SEARCH_MS = 25;
 
 /** `unkept` are the folders of git's objects that have no backup. */
-export function lossesAt(mirror: Mirror, targets: Target[], unkept: Set<string>): Loss[] {
+export function lossesAt(mirror: Mirror, targets: ShellTarget[], withoutBackup: Set<string>): Loss[] {
   const rules = new CaptureRules(mirror);
   const isRebuildable = (file: string): boolean =>
     leftOutAbove(mirror, file) === REBUILDABLE && !rules.tracked.has(file);
   const uncopied = [
     ...mirror.skipped.values().map(({ file, kind, skipped = '' }) => ({ file, kind, reason: skipped })),
-    ...unkept.values().map((file) => ({ file, kind: 'folder', reason: ON_ANOTHER_DISK })),
+    ...withoutBackup.values().map((file) => ({ file, kind: 'folder', reason: ON_ANOTHER_DISK })),
   ].filter(({ file, kind, reason }) => kind !== 'special' && reason !== REBUILDABLE && !isRebuildable(file));
   const losses = targets.flatMap(({ path: target, spares }): Loss[] => {
     const isSpared = ({ file, kind }: (typeof uncopied)[number]): boolean =>
@@ -40,7 +40,7 @@ export function lossesAt(mirror: Mirror, targets: Target[], unkept: Set<string>)
 }
 
 /** Lists the folders that are left out and that commands changed, as far as their text and a short search show. */
-export function noteUncapturedChanges(mirror: Mirror, step: StepWriter, commands: Command[]): void {
+export function noteUncapturedChanges(mirror: Mirror, step: StepWriter, commands: TrackedCommand[]): void {
   const { root } = mirror.workspace;
   const added = mirror.boundary().writable.filter((folder) => !isInside(folder, root));
   const folders = [

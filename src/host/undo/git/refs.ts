@@ -1,7 +1,7 @@
 // Git keeps a ref in a file of its own or in `packed-refs`, and moves it between the two. Undo always sees a file.
 import path from 'node:path';
 import { bytesOf } from '../lstat.ts';
-import { ABSENT, snapshot, type Snapshot } from '../storage/snapshot.ts';
+import { ABSENT, snapshot, type FileSnapshot } from '../storage/snapshot.ts';
 import type { Repository } from './paths.ts';
 
 export type PackedRefs = Map<string, string>;
@@ -17,16 +17,16 @@ export function readPackedRefs({ commonDir }: Repository): PackedRefs {
 }
 
 /** A ref, from its own file and the id that is packed for it. The mode is fixed, since a packed one has none. */
-export function refSnapshot(loose: Snapshot, packed: string | undefined): Snapshot {
+export function refSnapshot(loose: FileSnapshot, packed: string | undefined): FileSnapshot {
   if (loose.kind === 'file') return snapshot('file', 0o644, loose.bytes);
   return packed === undefined ? loose : refSnapshot(snapshot('file', 0, Buffer.from(`${packed}\n`)), undefined);
 }
 
-export function refTo(id: string | undefined): Snapshot {
+export function refTo(id: string | undefined): FileSnapshot {
   return refSnapshot(ABSENT, id);
 }
 
-export function textOf({ bytes }: Snapshot): string {
+export function textOf({ bytes }: FileSnapshot): string {
   return bytes.toString().trim();
 }
 

@@ -1,33 +1,33 @@
 // An undo saves where it is going, and all that it will replace, before it touches anything. So it can be run again.
+import { createYield } from '../../../lib/async/yield.ts';
 import { OWNER } from '../../../lib/files/owner.ts';
 import { shortPath } from '../../../lib/files/paths.ts';
 import { messageOf, type Workspace } from '../../../sdk/index.ts';
 import type { GitPaths } from '../git/paths.ts';
 import { checkoutOf, textOf } from '../git/refs.ts';
-import { createYield } from '../pacing.ts';
 import { ObjectBackup } from '../storage/git-objects.ts';
 import { isSame } from '../storage/snapshot.ts';
-import { StepWriter, type Step, type StepHeader } from '../storage/step.ts';
-import { remove, type Store } from '../storage/store.ts';
-import { diskReader, unmadeTest } from './disk.ts';
+import { StepWriter, type UndoStep, type StepHeader } from '../storage/step.ts';
+import { remove, type CheckpointStore } from '../storage/store.ts';
+import { diskReader, neverAppliedTest } from './disk.ts';
 import { perform } from './perform.ts';
 import { isPossible } from './renames.ts';
-import type { Work } from './settle.ts';
+import type { RestoreWork } from './settle.ts';
 
 const MAX_NAMED_FAILURES = 5;
 
 export interface Application {
   workspace: Workspace;
-  store: Store;
+  store: CheckpointStore;
   git: GitPaths;
   since: number;
   /** The undo that is being finished, or the header of a new one. */
-  step: { unfinished: Step } | { header: Omit<StepHeader, 'at'> };
+  step: { unfinished: UndoStep } | { header: Omit<StepHeader, 'at'> };
   skipsFailures: boolean;
 }
 
 /** Resolves to the paths that failed and were skipped, a line each. */
-export async function applyWork(work: Work, application: Application): Promise<string[]> {
+export async function applyWork(work: RestoreWork, application: Application): Promise<string[]> {
   const { workspace, store, git, since, step, skipsFailures } = application;
   const read = diskReader(git);
   const stale =
@@ -45,7 +45,7 @@ export async function applyWork(work: Work, application: Application): Promise<s
       throw unfinishedError(failures, () => writer.setProgress({ state: 'applying', since }));
     const skipped = failures.length > 0 ? work.moves.map(({ file, from }) => ({ file, before: from })) : [];
     const doubtful = 'header' in step ? skipped : [...step.unfinished.changes, ...skipped];
-    for (const { file } of doubtful.filter(unmadeTest(git))) writer.withdraw(file);
+    for (const { file } of doubtful.filter(neverAppliedTest(git))) writer.withdraw(file);
     writer.setProgress({ state: 'done', since });
     store.prune();
     return failures;
@@ -54,11 +54,15 @@ export async function applyWork(work: Work, application: Application): Promise<s
   }
 }
 
-function writerOf({ folder, kind, at, conversationId, label, position }: Step): StepWriter {
+function writerOf({ folder, kind, at, conversationId, label, position }: UndoStep): StepWriter {
   return new StepWriter(folder, { kind, at, conversationId, label, position });
 }
 
-async function save({ moves, renames }: Work, writer: StepWriter, { git, since, step }: Application): Promise<void> {
+async function save(
+  { moves, renames }: RestoreWork,
+  writer: StepWriter,
+  { git, since, step }: Application,
+): Promise<void> {
   const yieldFn = createYield();
   const isNew = 'header' in step;
   const saved = new Map(isNew ? [] : step.unfinished.changes.map(({ file, before }) => [file, before]));

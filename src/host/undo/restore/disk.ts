@@ -1,11 +1,11 @@
 import type { GitPaths } from '../git/paths.ts';
 import { readPackedRefs, refSnapshot, type PackedRefs } from '../git/refs.ts';
 import { obstacleAbove } from '../lstat.ts';
-import { ABSENT, isSame, snapshotOf, type Snapshot } from '../storage/snapshot.ts';
-import type { Change } from '../storage/step.ts';
+import { ABSENT, isSame, snapshotOf, type FileSnapshot } from '../storage/snapshot.ts';
+import type { FileChange } from '../storage/step.ts';
 
 /** What is at a path now, as a step would record it. It reads each repository's packed refs once. */
-export function diskReader(gitPaths: GitPaths): (file: string) => Snapshot {
+export function diskReader(gitPaths: GitPaths): (file: string) => FileSnapshot {
   const packed = new Map<string, PackedRefs>();
   return (file) => {
     // Never through a link that has taken a folder's place: it could lead anywhere.
@@ -21,7 +21,7 @@ export function diskReader(gitPaths: GitPaths): (file: string) => Snapshot {
  * An undo records its changes before it makes them. This tells those that it never got to. If they counted, they would
  * cancel out the changes that they were meant to take back, and no later undo could reach those.
  */
-export function unmadeTest(gitPaths: GitPaths): (change: Pick<Change, 'file' | 'before'>) => boolean {
+export function neverAppliedTest(gitPaths: GitPaths): (change: Pick<FileChange, 'file' | 'before'>) => boolean {
   const read = diskReader(gitPaths);
   return ({ file, before }) => isSame(read(file), before);
 }

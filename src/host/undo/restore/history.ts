@@ -7,8 +7,8 @@ import { stagesTheSame } from '../git/index-file.ts';
 import { isHistory, whyNeverRestored, type Repository } from '../git/paths.ts';
 import { branchIn, checkoutOf, readHead, readPackedRefs, refTo, textOf } from '../git/refs.ts';
 import { foldersAbove, pathsBelow } from '../lstat.ts';
-import { ABSENT, isSame, snapshot, type Snapshot } from '../storage/snapshot.ts';
-import type { Change } from '../storage/step.ts';
+import { ABSENT, isSame, snapshot, type FileSnapshot } from '../storage/snapshot.ts';
+import type { FileChange } from '../storage/step.ts';
 import { mergeIndex, mergeReflog, type Merge } from './merge.ts';
 import type { PlanContext } from './plan.ts';
 import { withoutChanges, type Move } from './reverse.ts';
@@ -55,7 +55,7 @@ export class HistoryPlanner {
     this.#repository = repository;
   }
 
-  async plan(all: Change[]): Promise<HistoryPlan> {
+  async plan(all: FileChange[]): Promise<HistoryPlan> {
     const elsewhere = checkedOutElsewhere(this.#repository);
     // What another worktree did to its own branch meanwhile is not in doubt.
     const changes = all.filter((it) => !it.isUnsure || !elsewhere.has(this.#nameOf(it).replace(/^logs\//, '')));
@@ -89,7 +89,7 @@ export class HistoryPlanner {
     return this.#context.git.of(file)?.name ?? '';
   }
 
-  #reverse(changes: Change[]): void {
+  #reverse(changes: FileChange[]): void {
     const { read, versions } = this.#context;
     for (const [file, ofFile] of Map.groupBy(changes, (change) => change.file)) {
       const name = this.#nameOf({ file });
@@ -114,7 +114,7 @@ export class HistoryPlanner {
     else this.#moves.set(name, move);
   }
 
-  async #keepRefs(changes: Change[], elsewhere: Set<string>): Promise<void> {
+  async #keepRefs(changes: FileChange[], elsewhere: Set<string>): Promise<void> {
     const { since, pushedAt } = this.#context;
     const pushed = pushedSince(this.#repository, since);
     for (const [name, { file, from, to }] of this.#moves) {
@@ -132,7 +132,7 @@ export class HistoryPlanner {
   }
 
   /** A commit that a remote has may only have been fetched. It was pushed if a push says so, or if it was made here. */
-  async #dropsPushed(name: string, from: Snapshot, to: Snapshot, pushed: string[]): Promise<boolean> {
+  async #dropsPushed(name: string, from: FileSnapshot, to: FileSnapshot, pushed: string[]): Promise<boolean> {
     const { workspace, since } = this.#context;
     const [tip, target] = [textOf(from), textOf(to)];
     if (!/^[\da-f]+ [\da-f]*$/.test(`${tip} ${target}`)) return false;
@@ -149,7 +149,7 @@ export class HistoryPlanner {
     return unpushed.length < dropped.length || local.filter(isNew).length < dropped.filter(isNew).length;
   }
 
-  #keepsHead(changes: Change[]): boolean {
+  #keepsHead(changes: FileChange[]): boolean {
     const heads = [readHead(this.#repository.gitDir), textOf(this.#moves.get('HEAD')?.to ?? ABSENT)];
     const [current] = heads.map(branchIn);
     const last = changes.findLast((it) => isHistory(this.#nameOf(it)));

@@ -1,7 +1,7 @@
 // Splits a file's move into runs of changed lines, each of which can be made by itself.
 import { hunksBetween, type Hunk } from '../../../lib/text/hunks.ts';
 import type { Direction } from '../../../sdk/index.ts';
-import { snapshot, type Snapshot } from '../storage/snapshot.ts';
+import { snapshot, type FileSnapshot } from '../storage/snapshot.ts';
 import { byteLines } from './merge.ts';
 import type { Move } from './reverse.ts';
 
@@ -9,7 +9,7 @@ const CONTEXT = 3;
 const MAX_BYTES = 4 * 2 ** 20;
 
 export function isText({ from, to }: Move): boolean {
-  const fits = ({ kind, bytes }: Snapshot): boolean =>
+  const fits = ({ kind, bytes }: FileSnapshot): boolean =>
     (kind === 'absent' || kind === 'file') && bytes.length <= MAX_BYTES && !bytes.includes(0);
   return fits(from) && fits(to);
 }

@@ -1,12 +1,12 @@
 // A command's look also sees what another claw wrote meanwhile. That claw's own step shows which part is its work.
 import { isSame } from '../storage/snapshot.ts';
-import type { Change, Step } from '../storage/step.ts';
+import type { FileChange, UndoStep } from '../storage/step.ts';
 
 /** The other claw records a write a moment after it makes it. */
 const SLACK_MS = 2000;
 
 /** `changes` without the parts that `others` are sure to have made. */
-export function withoutOthersWork(changes: Change[], others: Step[]): Change[] {
+export function withoutOthersWork(changes: FileChange[], others: UndoStep[]): FileChange[] {
   const certain = others.flatMap((step) => step.changes).filter(({ isUnsure }) => !isUnsure);
   const byFile = Map.groupBy(
     certain.sort((a, b) => a.at - b.at),

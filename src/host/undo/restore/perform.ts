@@ -1,21 +1,21 @@
 // Carries out the moves of an undo on the disk. It can be stopped at any point, and what is left can be worked out again.
 import fs from 'node:fs';
 import path from 'node:path';
+import { createYield } from '../../../lib/async/yield.ts';
 import { replaceFile } from '../../../lib/files/replace-file.ts';
 import { messageOf } from '../../../sdk/index.ts';
 import type { GitPaths } from '../git/paths.ts';
 import { withoutPackedRefs } from '../git/refs.ts';
 import { bytesOf, lstatOf, obstacleAbove } from '../lstat.ts';
-import { createYield } from '../pacing.ts';
 import type { ObjectBackup } from '../storage/git-objects.ts';
-import { hasSameContent, type Snapshot } from '../storage/snapshot.ts';
+import { hasSameContent, type FileSnapshot } from '../storage/snapshot.ts';
 import { diskReader } from './disk.ts';
 import type { Move } from './reverse.ts';
-import { TEMPORARY, type Work } from './settle.ts';
+import { TEMPORARY, type RestoreWork } from './settle.ts';
 
 const WRITE_AND_ENTER = 0o300;
 
-export interface Surroundings {
+export interface PerformContext {
   stateDir: string;
   git: GitPaths;
   backupOf(objects: string): ObjectBackup;
@@ -24,8 +24,8 @@ export interface Surroundings {
 }
 
 /** Goes on past a path that fails. Resolves to those, each with its error. */
-export async function perform({ moves, renames }: Work, around: Surroundings): Promise<Map<string, string>> {
-  const { git, stateDir, backupOf, since } = around;
+export async function perform({ moves, renames }: RestoreWork, context: PerformContext): Promise<Map<string, string>> {
+  const { git, stateDir, backupOf, since } = context;
   const yieldFn = createYield();
   const failures = new Map<string, string>();
   const attempt = async (file: string, work: () => unknown): Promise<void> => {
@@ -50,7 +50,7 @@ export async function perform({ moves, renames }: Work, around: Surroundings): P
   for (const { from, to } of renames) await attempt(to, () => rename(from, to));
   const byRepository = Map.groupBy(moves, ({ file }) => git.of(file)?.commonDir);
   for (const [commonDir, ofRepository] of byRepository) {
-    if (commonDir !== undefined) await attempt(commonDir, () => unpackRemovedRefs(commonDir, ofRepository, around));
+    if (commonDir !== undefined) await attempt(commonDir, () => unpackRemovedRefs(commonDir, ofRepository, context));
   }
   for (const move of moves.toReversed()) {
     const { file, from, to } = move;
@@ -112,7 +112,7 @@ function rename(from: string, to: string): void {
 }
 
 /** Otherwise the removal of a ref's file would bring its packed value to light. */
-function unpackRemovedRefs(commonDir: string, moves: Move[], { git, stateDir }: Surroundings): void {
+function unpackRemovedRefs(commonDir: string, moves: Move[], { git, stateDir }: PerformContext): void {
   const file = path.join(commonDir, 'packed-refs');
   if (moves.some((move) => move.file === file)) return;
   const names = moves.flatMap((move) => (move.to.kind === 'absent' ? (git.of(move.file)?.name ?? []) : []));
@@ -134,7 +134,7 @@ function putBack({ file, from, to }: Move, stateDir: string): void {
 }
 
 /** No content is at risk here, so thousands of deleted files need not each wait for the disk. */
-function createFile(file: string, { bytes, mode }: Snapshot): void {
+function createFile(file: string, { bytes, mode }: FileSnapshot): void {
   const temporary = path.join(path.dirname(file), TEMPORARY);
   try {
     fs.writeFileSync(temporary, bytes, { flag: 'wx', mode: 0o600 });

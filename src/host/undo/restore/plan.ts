@@ -1,28 +1,28 @@
 // Turns some steps' changes into the things that a person can take back one by one.
 import path from 'node:path';
+import { createYield } from '../../../lib/async/yield.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { ignoreRules } from '../capture/ignore-rules.ts';
 import type { GitPaths } from '../git/paths.ts';
-import { createYield } from '../pacing.ts';
-import { hasSameContent, isSame, type Snapshot } from '../storage/snapshot.ts';
-import type { Change, Rename } from '../storage/step.ts';
+import { hasSameContent, isSame, type FileSnapshot } from '../storage/snapshot.ts';
+import type { FileChange, Rename } from '../storage/step.ts';
 import { HistoryPlanner, mergeFor } from './history.ts';
 import { withoutChanges, type Move } from './reverse.ts';
-import { settle, type Work } from './settle.ts';
+import { settle, type RestoreWork } from './settle.ts';
 import type { VersionReader } from './versions.ts';
 
 export interface PlanContext {
   workspace: Workspace;
   git: GitPaths;
   versions: VersionReader;
-  read(file: string): Snapshot;
+  read(file: string): FileSnapshot;
   /** When the oldest of the steps began, and when the last of their pushes had ended. */
   since: number;
   pushedAt: number;
 }
 
 /** A file, a rename or a repository's history. */
-export interface Item extends Work {
+export interface Item extends RestoreWork {
   file: string;
   /** For history: what goes back, a line each. */
   details?: string[];
@@ -41,7 +41,7 @@ export interface Plan {
 }
 
 /** `changes` are in the order in which they happened, and `renames` already lead back. */
-export async function planReversal(context: PlanContext, changes: Change[], renames: Rename[]): Promise<Plan> {
+export async function planReversal(context: PlanContext, changes: FileChange[], renames: Rename[]): Promise<Plan> {
   const { git, read, versions, workspace } = context;
   const byFile = Map.groupBy(changes, ({ file }) => file);
   // What only a file tool wrote in a git folder, with the person's approval, is a file like any other.
@@ -84,7 +84,7 @@ export async function planReversal(context: PlanContext, changes: Change[], rena
 }
 
 /** What is left of an undo that was stopped, given the changes that it set out to make. */
-export async function planRemainder(context: PlanContext, changes: Change[], renames: Rename[]): Promise<Plan> {
+export async function planRemainder(context: PlanContext, changes: FileChange[], renames: Rename[]): Promise<Plan> {
   const { git, read, versions } = context;
   const plan: Plan = { items: [], folders: [], conflicts: [], missed: [], notes: [] };
   const yieldFn = createYield();
@@ -96,7 +96,7 @@ export async function planRemainder(context: PlanContext, changes: Change[], ren
     const isUnderWay =
       (from.kind === 'absent' && (before.kind !== 'file' || after.kind !== 'file')) || hasSameContent(from, after);
     const undone = [{ ...change, before: after, after: before }];
-    const rest = (): Snapshot | undefined => {
+    const rest = (): FileSnapshot | undefined => {
       const { to, isConflict } = withoutChanges(undone, from, versions, mergeFor(git.of(file)?.name ?? ''));
       return isConflict ? undefined : to;
     };
@@ -124,7 +124,7 @@ export async function planRemainder(context: PlanContext, changes: Change[], ren
 
 function addItems(
   plan: Plan,
-  work: Work,
+  work: RestoreWork,
   git: GitPaths,
   doubtOf: (file: string) => Pick<Item, 'during' | 'isSuggested'>,
 ): void {

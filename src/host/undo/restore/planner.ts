@@ -4,9 +4,9 @@ import type { PastPrompt, Restoration, Workspace } from '../../../sdk/index.ts';
 import { recoverKilledRuns } from '../capture/recovery.ts';
 import type { CheckpointOptions } from '../contract.ts';
 import { GitPaths } from '../git/paths.ts';
-import type { Change, Step, StepHeader } from '../storage/step.ts';
-import { Store } from '../storage/store.ts';
-import { diskReader, unmadeTest } from './disk.ts';
+import type { FileChange, UndoStep, StepHeader } from '../storage/step.ts';
+import { CheckpointStore } from '../storage/store.ts';
+import { diskReader, neverAppliedTest } from './disk.ts';
 import { withoutOthersWork } from './other-sessions.ts';
 import { planRemainder, planReversal, type Plan, type PlanContext } from './plan.ts';
 import { renamesBack } from './renames.ts';
@@ -18,21 +18,21 @@ const MAX_LABEL = 60;
 const STEP_NAMES = { prompt: 'the prompt', undo: 'the last undo of', rewind: 'the rewind to' };
 const PRUNED = 'The oldest changes, whose checkpoints have been removed';
 
-export class Planner {
-  readonly #project: { workspace: Workspace; store: Store; git: GitPaths };
+export class UndoPlanner {
+  readonly #project: { workspace: Workspace; store: CheckpointStore; git: GitPaths };
   readonly #steps: StepSelector;
   readonly #conversationId: string;
 
-  private constructor({ workspace, conversationId }: CheckpointOptions, store: Store) {
+  private constructor({ workspace, conversationId }: CheckpointOptions, store: CheckpointStore) {
     this.#project = { workspace, store, git: new GitPaths(workspace.root) };
     this.#conversationId = conversationId();
     this.#steps = new StepSelector(store, this.#project.git, this.#conversationId);
   }
 
-  static async open(options: CheckpointOptions): Promise<Planner> {
-    const store = new Store(options.workspace);
+  static async open(options: CheckpointOptions): Promise<UndoPlanner> {
+    const store = new CheckpointStore(options.workspace);
     await recoverKilledRuns(options, store);
-    return new Planner(options, store);
+    return new UndoPlanner(options, store);
   }
 
   async undo(count: number, paths: string[] = []): Promise<Restoration | undefined> {
@@ -71,7 +71,7 @@ export class Planner {
 
   countChangedFiles(): Map<string, number> {
     const { store, git } = this.#project;
-    const isFile = ({ file, before, after }: Change): boolean =>
+    const isFile = ({ file, before, after }: FileChange): boolean =>
       !git.of(file) && before.kind !== 'folder' && after.kind !== 'folder';
     const counts = new Map<string, number>();
     for (const { promptId, changes, renames } of store.newestSteps()) {
@@ -82,11 +82,11 @@ export class Planner {
   }
 
   /** `wantedSince` is how far back the steps are meant to reach. */
-  async #plan(steps: Step[], wantedSince = Infinity): Promise<Plan> {
+  async #plan(steps: UndoStep[], wantedSince = Infinity): Promise<Plan> {
     const { store, git } = this.#project;
-    const isUnmade = unmadeTest(git);
+    const wasNeverApplied = neverAppliedTest(git);
     const changes = steps.flatMap((step) =>
-      step.progress?.state === 'applying' ? step.changes.filter((it) => !isUnmade(it)) : step.changes,
+      step.progress?.state === 'applying' ? step.changes.filter((it) => !wasNeverApplied(it)) : step.changes,
     );
     const folders = new Set(steps.map(({ folder }) => folder));
     const since = startOf(steps);
@@ -102,7 +102,7 @@ export class Planner {
     return plan;
   }
 
-  async #finish(step: Step): Promise<Restoration> {
+  async #finish(step: UndoStep): Promise<Restoration> {
     const { owner, since = step.at } = step.progress ?? {};
     if (owner !== undefined && owner !== OWNER && !isAbandoned(owner)) {
       const pid = Number.parseInt(owner, 10);
@@ -113,24 +113,24 @@ export class Planner {
     return toRestoration(plan, subject, { ...this.#project, since, step: { unfinished: step } });
   }
 
-  async #withContext(steps: Step[], since: number, use: (context: PlanContext) => Promise<Plan>): Promise<Plan> {
+  async #withContext(steps: UndoStep[], since: number, use: (context: PlanContext) => Promise<Plan>): Promise<Plan> {
     const { workspace, git } = this.#project;
     const versions = new VersionReader(steps);
     const pushedAt = Math.max(0, ...steps.map((step) => step.pushedAt ?? 0));
     return use({ workspace, git, read: diskReader(git), versions, since, pushedAt }).finally(() => versions.close());
   }
 
-  #restoration(plan: Plan, steps: Step[], subject: string, header: Omit<StepHeader, 'at'>): Restoration {
+  #restoration(plan: Plan, steps: UndoStep[], subject: string, header: Omit<StepHeader, 'at'>): Restoration {
     return toRestoration(plan, subject, { ...this.#project, since: startOf(steps), step: { header } });
   }
 }
 
-function startOf([oldest]: Step[]): number {
+function startOf([oldest]: UndoStep[]): number {
   return oldest?.at ?? Date.now();
 }
 
 /** The new step belongs with the one that it takes back, wherever the undo was run. */
-function undoOf({ conversationId, label }: Step): Omit<StepHeader, 'at'> {
+function undoOf({ conversationId, label }: UndoStep): Omit<StepHeader, 'at'> {
   return { kind: 'undo', conversationId, label };
 }
 

@@ -7,7 +7,7 @@ import { applyWork, type Application } from './apply.ts';
 import { isText, patchesOf, withOnly } from './hunks.ts';
 import type { Item, Plan } from './plan.ts';
 import type { Move } from './reverse.ts';
-import { settle, type Work } from './settle.ts';
+import { settle, type RestoreWork } from './settle.ts';
 
 export function toRestoration(
   plan: Plan,
@@ -17,8 +17,8 @@ export function toRestoration(
   const { workspace, git, step } = application;
   const items = new Map(plan.items.map((item) => [describe(item, workspace), item]));
 
-  function workFor(selection: Selection[]): Work {
-    const parts = selection.flatMap(({ change, hunks }): Work[] => {
+  function workFor(selection: Selection[]): RestoreWork {
+    const parts = selection.flatMap(({ change, hunks }): RestoreWork[] => {
       const item = items.get(change);
       return item ? [{ ...item, moves: item.moves.map((move) => (hunks ? withOnly(move, hunks) : move)) }] : [];
     });

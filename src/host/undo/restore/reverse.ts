@@ -1,13 +1,13 @@
 // Works out what a file would be without some changes, keeping what anyone else did to it.
-import { ABSENT, hasSameContent, isSame, snapshot, type Snapshot } from '../storage/snapshot.ts';
-import type { Change } from '../storage/step.ts';
+import { ABSENT, hasSameContent, isSame, snapshot, type FileSnapshot } from '../storage/snapshot.ts';
+import type { FileChange } from '../storage/step.ts';
 import { mergeText, type Merge } from './merge.ts';
 import type { VersionReader } from './versions.ts';
 
 export interface Move {
   file: string;
-  from: Snapshot;
-  to: Snapshot;
+  from: FileSnapshot;
+  to: FileSnapshot;
 }
 
 /**
@@ -16,11 +16,11 @@ export interface Move {
  * absence is an empty one.
  */
 export function withoutChanges(
-  changes: Change[],
-  now: Snapshot,
+  changes: FileChange[],
+  now: FileSnapshot,
   versions: VersionReader,
   mergeList?: Merge,
-): { to: Snapshot; isConflict: boolean } {
+): { to: FileSnapshot; isConflict: boolean } {
   let to = now;
   for (const change of joined(changes).reverse()) {
     const earlier = without(change, to, versions, mergeList);
@@ -31,8 +31,8 @@ export function withoutChanges(
 }
 
 /** Changes that follow each other with nobody's edit between them become one. */
-function joined(changes: Change[]): Change[] {
-  const runs: Change[] = [];
+function joined(changes: FileChange[]): FileChange[] {
+  const runs: FileChange[] = [];
   for (const change of changes) {
     const last = runs.at(-1);
     if (last && isSame(last.after, change.before)) last.after = change.after;
@@ -43,11 +43,11 @@ function joined(changes: Change[]): Change[] {
 
 /** Undefined for a conflict. */
 function without(
-  { before, after }: Change,
-  now: Snapshot,
+  { before, after }: FileChange,
+  now: FileSnapshot,
   versions: VersionReader,
   mergeList: Merge | undefined,
-): Snapshot | undefined {
+): FileSnapshot | undefined {
   if (isSame(before, after)) return now;
   // No copy of it could be kept.
   if (now.kind === 'special') return undefined;
@@ -57,7 +57,7 @@ function without(
   const old = versions.read(before);
   if (!old || hasSameContent(now, after)) return old && { ...old, mode };
   const made = versions.read(after);
-  const isMergeable = ({ kind }: Snapshot): boolean =>
+  const isMergeable = ({ kind }: FileSnapshot): boolean =>
     kind === 'file' || (kind === 'absent' && mergeList !== undefined);
   if (!made || ![old, made, now].every(isMergeable)) return undefined;
   const merged = (mergeList ?? mergeText)(old.bytes, made.bytes, now.bytes);

@@ -10,14 +10,14 @@ import type { Move } from './reverse.ts';
 /** A file is written under this name first, so that a kill leaves no part of one under its own. */
 export const TEMPORARY = '.claw-undo.tmp';
 
-export interface Work {
+export interface RestoreWork {
   /** Each folder comes before what is in it. */
   moves: Move[];
   renames: Rename[];
 }
 
 /** `blocked` are the paths of the moves that something else is in the way of. */
-export function settle(wanted: Work, git: GitPaths): Work & { blocked: string[] } {
+export function settle(wanted: RestoreWork, git: GitPaths): RestoreWork & { blocked: string[] } {
   const moves = new Map<string, Move>();
   const blocked: string[] = [];
   for (const move of wanted.moves.toSorted((a, b) => (a.file < b.file ? -1 : 1))) {

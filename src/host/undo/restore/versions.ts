@@ -1,18 +1,18 @@
 import { Archive } from '../storage/archive.ts';
-import { snapshot, type Snapshot, type Version } from '../storage/snapshot.ts';
-import type { Step } from '../storage/step.ts';
+import { snapshot, type FileSnapshot, type Version } from '../storage/snapshot.ts';
+import type { UndoStep } from '../storage/step.ts';
 
 /** Reads the bytes that some steps hold. */
 export class VersionReader {
-  readonly #steps: Step[];
+  readonly #steps: UndoStep[];
   readonly #archives = new Map<string, Archive>();
 
-  constructor(steps: Step[]) {
+  constructor(steps: UndoStep[]) {
     this.#steps = steps;
   }
 
   /** Undefined if no intact copy is held. */
-  read(version: Version): Snapshot | undefined {
+  read(version: Version): FileSnapshot | undefined {
     if (version.kind === 'special') return undefined;
     if (version.kind === 'absent' || version.kind === 'folder') return snapshot(version.kind, version.mode);
     for (const { folder, places } of this.#steps) {

@@ -5,8 +5,8 @@ import * as z from 'zod';
 import { ifPresent, namesIn } from '../../../lib/files/disk.ts';
 
 /** Where some bytes lie in an archive: their offset, length and checksum. */
-export const placeSchema = z.tuple([z.number(), z.number(), z.number()]);
-export type Place = z.infer<typeof placeSchema>;
+export const sliceSchema = z.tuple([z.number(), z.number(), z.number()]);
+export type ArchiveSlice = z.infer<typeof sliceSchema>;
 
 /** The format is in the files' names, so a claw never reads one that is newer than itself. */
 export const FORMAT = 2;
@@ -41,7 +41,7 @@ export class Archive {
     fs.writeFileSync(this.#records, `\n${JSON.stringify(record)}`);
   }
 
-  put(bytes: Buffer): Place {
+  put(bytes: Buffer): ArchiveSlice {
     const offset = this.#size;
     try {
       fs.writeFileSync(this.#data, bytes);
@@ -54,7 +54,7 @@ export class Archive {
   }
 
   /** Undefined if the bytes did not reach the disk intact. */
-  get([offset, length, checksum]: Place): Buffer | undefined {
+  get([offset, length, checksum]: ArchiveSlice): Buffer | undefined {
     const bytes = Buffer.allocUnsafe(length);
     return fs.readSync(this.#data, bytes, 0, length, offset) === length && crc32(bytes) === checksum
       ? bytes

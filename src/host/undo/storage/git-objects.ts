@@ -2,10 +2,10 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { YieldFn } from '../../../lib/async/yield.ts';
 import { codeOf } from '../../../lib/errors.ts';
 import { entriesIn, ifPresent, namesIn } from '../../../lib/files/disk.ts';
 import { bytesOf, lagOf, obstacleAbove } from '../lstat.ts';
-import type { YieldFn } from '../pacing.ts';
 
 /** Where links cannot be made, as on another disk, objects are copied up to this size. */
 const MAX_COPIED_BYTES = 512 * 2 ** 20;

@@ -1,7 +1,7 @@
 // A step is what one prompt, undo or rewind changed. Each is an archive of its own.
 import * as z from 'zod';
-import { Archive, formatsIn, placeSchema, recordsIn, type Place } from './archive.ts';
-import { ABSENT, isSame, versionSchema, type Snapshot, type Version } from './snapshot.ts';
+import { Archive, formatsIn, sliceSchema, recordsIn, type ArchiveSlice } from './archive.ts';
+import { ABSENT, isSame, versionSchema, type FileSnapshot, type Version } from './snapshot.ts';
 
 export const headerSchema = z.object({
   kind: z.enum(['prompt', 'undo', 'rewind']),
@@ -23,7 +23,7 @@ const originSchema = z.object({
   /** For a file in a git folder: the branch and commit that were checked out afterwards. */
   checkout: z.string().optional(),
 });
-export type Origin = z.infer<typeof originSchema>;
+export type StepOrigin = z.infer<typeof originSchema>;
 
 const changeSchema = originSchema.extend({
   file: z.string(),
@@ -31,7 +31,7 @@ const changeSchema = originSchema.extend({
   after: versionSchema,
   at: z.number().default(0),
 });
-export type Change = z.infer<typeof changeSchema>;
+export type FileChange = z.infer<typeof changeSchema>;
 
 /** Of something whose content is not captured. */
 const renameSchema = z.object({ from: z.string(), to: z.string(), inode: z.number() });
@@ -48,7 +48,7 @@ export type Progress = z.infer<typeof progressSchema>;
 
 const recordSchema = z.union([
   changeSchema,
-  z.object({ hash: z.string(), place: placeSchema }),
+  z.object({ hash: z.string(), place: sliceSchema }),
   renameSchema,
   z.object({ missed: z.string(), reason: z.string() }),
   z.object({ pushedAt: z.number() }),
@@ -56,14 +56,14 @@ const recordSchema = z.union([
   headerSchema,
 ]);
 
-export interface Step extends StepHeader {
+export interface UndoStep extends StepHeader {
   folder: string;
-  changes: Change[];
+  changes: FileChange[];
   renames: Rename[];
   /** The paths that changed and were not captured, each with the reason. */
   missed: Map<string, string>;
   /** Where each version's bytes are, by its hash. */
-  places: Map<string, { format: number; place: Place }>;
+  places: Map<string, { format: number; place: ArchiveSlice }>;
   /** When the last command that pushed had ended. */
   pushedAt?: number;
   progress?: Progress;
@@ -72,9 +72,15 @@ export interface Step extends StepHeader {
 const MAX_HELD_BYTES = 32 * 2 ** 20;
 
 /** Undefined if it is damaged, or is an undo that was stopped before it had changed anything. */
-export function readStep(folder: string): Step | undefined {
+export function readStep(folder: string): UndoStep | undefined {
   let header: StepHeader | undefined;
-  const body: Omit<Step, keyof StepHeader> = { folder, changes: [], renames: [], missed: new Map(), places: new Map() };
+  const body: Omit<UndoStep, keyof StepHeader> = {
+    folder,
+    changes: [],
+    renames: [],
+    missed: new Map(),
+    places: new Map(),
+  };
   for (const format of formatsIn(folder)) {
     for (const record of recordsIn(folder, format, recordSchema)) {
       if (!record) continue;
@@ -105,7 +111,7 @@ export class StepWriter {
   readonly #renamed: string[] = [];
   readonly #latest = new Map<string, Version>();
   /** The bytes of the latest versions, until no further change can follow. */
-  readonly #held = new Map<string, Snapshot>();
+  readonly #held = new Map<string, FileSnapshot>();
   #heldBytes = 0;
 
   constructor(folder: string, header: StepHeader) {
@@ -122,7 +128,7 @@ export class StepWriter {
   }
 
   /** Saves the bytes that a change is about to replace, unless this step made them itself. */
-  keep(file: string, before: Snapshot): void {
+  keep(file: string, before: FileSnapshot): void {
     const latest = this.#latest.get(file);
     if (latest && isSame(latest, before)) return;
     const held = this.#held.get(file);
@@ -130,7 +136,7 @@ export class StepWriter {
     this.#store(before);
   }
 
-  record(file: string, before: Snapshot, after: Snapshot, origin?: Origin): void {
+  record(file: string, before: FileSnapshot, after: FileSnapshot, origin?: StepOrigin): void {
     if (isSame(before, after)) return;
     this.keep(file, before);
     this.#open().append({ file, before: versionOf(before), after: versionOf(after), at: Date.now(), ...origin });
@@ -195,7 +201,7 @@ export class StepWriter {
     this.#heldBytes = 0;
   }
 
-  #store({ kind, hash, bytes }: Snapshot): void {
+  #store({ kind, hash, bytes }: FileSnapshot): void {
     if ((kind !== 'file' && kind !== 'link') || this.#stored.has(hash)) return;
     this.#open().append({ hash, place: this.#open().put(bytes) });
     this.#stored.add(hash);

@@ -6,7 +6,7 @@ import { isAbandoned, OWNER } from '../../../lib/files/owner.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { FORMAT, formatsIn, statsOf } from './archive.ts';
 import { pruneObjects } from './git-objects.ts';
-import { readStep, StepWriter, type Step, type StepHeader } from './step.ts';
+import { readStep, StepWriter, type UndoStep, type StepHeader } from './step.ts';
 
 const MAX_STEPS = 200;
 const MAX_STEP_BYTES = 512 * 2 ** 20;
@@ -16,7 +16,7 @@ const SPARE = 'spare';
 
 let mirrorCount = 0;
 
-export class Store {
+export class CheckpointStore {
   readonly #folder: string;
   readonly #steps: string;
   readonly #mirrors: string;
@@ -41,7 +41,7 @@ export class Store {
     return Math.max(Date.now(), ...this.#stepNames().map((name) => Number.parseInt(name, 10) + 1));
   }
 
-  *newestSteps(): Generator<Step> {
+  *newestSteps(): Generator<UndoStep> {
     for (const name of this.#stepNames()) {
       const step = readStep(path.join(this.#steps, name));
       if (step) yield step;
@@ -49,7 +49,7 @@ export class Store {
   }
 
   /** The steps that were written to at or after a time. */
-  stepsWrittenSince(time: number): Step[] {
+  stepsWrittenSince(time: number): UndoStep[] {
     const folders = this.#stepNames().map((name) => path.join(this.#steps, name));
     return folders.filter((folder) => statsOf(folder).writtenAt >= time).flatMap((folder) => readStep(folder) ?? []);
   }

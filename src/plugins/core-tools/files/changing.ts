@@ -1,7 +1,7 @@
 import type { ToolContext, ToolOutput, View } from '../../../sdk/index.ts';
 import type { Change } from './change.ts';
 
-type Planner<Input> = (input: Input, context: ToolContext) => Promise<Change>;
+type ChangePlanner<Input> = (input: Input, context: ToolContext) => Promise<Change>;
 
 interface ChangingTool<Input> {
   preview(input: Input, context: ToolContext): Promise<View[]>;
@@ -9,8 +9,8 @@ interface ChangingTool<Input> {
 }
 
 /** A tool's `preview` and `run` from one planner, so that an approval shows just what will be written. */
-export function changing<Input>(load: () => Promise<Planner<Input>>): ChangingTool<Input> {
-  const plan: Planner<Input> = async (input, context) => (await load())(input, context);
+export function changing<Input>(load: () => Promise<ChangePlanner<Input>>): ChangingTool<Input> {
+  const plan: ChangePlanner<Input> = async (input, context) => (await load())(input, context);
   return {
     preview: async (input, context) => [(await plan(input, context)).diff('approval')],
     run: async (input, context) => (await plan(input, context)).apply(),

@@ -3,7 +3,7 @@ import { pathFrom } from '../files/locate.ts';
 import type { GrepInput } from './grep-input.ts';
 import { matchingLines } from './lines.ts';
 import { isMisnamed, pathsIn, ripgrep } from './ripgrep.ts';
-import { scopeOf, type Scope } from './scope.ts';
+import { scopeOf, type SearchScope } from './scope.ts';
 
 const DEFAULT_LIMIT = 250;
 const MAX_LIMIT = 5000;
@@ -71,7 +71,7 @@ async function sharedPass(group: GrepInput[], context: ToolContext): Promise<str
   }
 }
 
-function grepScope({ path, glob = '', type }: GrepInput, context: ToolContext): Promise<Scope> {
+function grepScope({ path, glob = '', type }: GrepInput, context: ToolContext): Promise<SearchScope> {
   // Several globs come apart at commas outside braces, and at spaces before a * or !.
   const globs = glob.split(/,\s*(?![^{]*\})|\s+(?=[*!])/).filter(Boolean);
   return scopeOf({ path, globs, type }, context);
@@ -100,13 +100,13 @@ function regexOf({ pattern, multiline }: GrepInput): string {
   );
 }
 
-function targets(scope: Scope, candidates?: string[]): string[] {
+function targets(scope: SearchScope, candidates?: string[]): string[] {
   return candidates ? ['--', ...candidates] : [...scope.args, '--', scope.target];
 }
 
 async function matchingFiles(
   args: string[],
-  scope: Scope,
+  scope: SearchScope,
   context: ToolContext,
   candidates?: string[],
 ): Promise<string[]> {

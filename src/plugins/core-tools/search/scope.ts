@@ -7,7 +7,7 @@ import { locate, notFound, pathFrom, requireRegular } from '../files/locate.ts';
 import { ignoreFlags } from './ignoring.ts';
 
 /** The files that a search covers. */
-export interface Scope {
+export interface SearchScope {
   /** A real path. ripgrep follows no links beneath it, so each result is a real path too. */
   target: string;
   isFile: boolean;
@@ -23,7 +23,7 @@ interface ScopeInput {
   type?: string;
 }
 
-export async function scopeOf({ path: given, globs, type }: ScopeInput, context: ToolContext): Promise<Scope> {
+export async function scopeOf({ path: given, globs, type }: ScopeInput, context: ToolContext): Promise<SearchScope> {
   const located = locate(given || '.', context);
   const { file: target, name, stats } = located;
   if (!stats) throw await notFound(located, context);

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as mcp from '@modelcontextprotocol/client';
 import { textOf, type Context, type Host, type JsonObject, type ToolOutput } from '../../../sdk/index.ts';
-import type { Catalog, ServerTool } from '../catalog.ts';
+import type { ServerCatalog, ServerTool } from '../catalog.ts';
 import { blocksOf, outputOf, resourceLine } from './content.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
-import { handshake, limitIn, type Endpoint } from './handshake.ts';
+import { handshake, limitIn, type ServerEndpoint } from './handshake.ts';
 import { requester } from './requester.ts';
 
 const CALL_TIMEOUT_MS = 120_000;
 const REFRESH_WAIT_MS = 1000;
 
-export interface Connection {
+export interface McpConnection {
   callTool(tool: ServerTool, input: JsonObject, context: Pick<Context, 'signal' | 'progress'>): Promise<ToolOutput>;
   listResources(cursor: string | undefined, signal: AbortSignal): Promise<ToolOutput>;
   readResource(uri: string, signal: AbortSignal): Promise<ToolOutput>;
@@ -20,19 +20,19 @@ export interface Connection {
 
 export interface ConnectionEvents {
   /** What the server offers: once before `connect` resolves, and again when the server says that it changed. */
-  onCatalog(catalog: Catalog): void;
+  onCatalog(catalog: ServerCatalog): void;
   onLost(error: Error): void;
 }
 
 export async function connect(
   host: Host,
-  endpoint: Endpoint,
+  endpoint: ServerEndpoint,
   cancelled: AbortSignal,
   events: ConnectionEvents,
-): Promise<Connection> {
+): Promise<McpConnection> {
   const timeout = endpoint.settings.timeout ?? limitIn(host, 'MCP_TOOL_TIMEOUT') ?? CALL_TIMEOUT_MS;
-  const greeted = Promise.withResolvers<void>();
-  let refreshing = greeted.promise;
+  const connected = Promise.withResolvers<void>();
+  let refreshing = connected.promise;
   let isStale = false;
 
   function refresh(): void {
@@ -47,13 +47,13 @@ export async function connect(
       .catch(() => {});
   }
 
-  const greeting = await handshake(host, endpoint, cancelled, refresh);
-  const { client, link } = greeting;
-  const request = requester(endpoint, greeting, timeout, (cause) => {
+  const handshaken = await handshake(host, endpoint, cancelled, refresh);
+  const { client, link } = handshaken;
+  const request = requester(endpoint, handshaken, timeout, (cause) => {
     if (!cancelled.aborted) events.onLost(cause);
   });
-  events.onCatalog(greeting.catalog);
-  greeted.resolve();
+  events.onCatalog(handshaken.catalog);
+  connected.resolve();
 
   return {
     async callTool(tool, input, { signal, progress }) {

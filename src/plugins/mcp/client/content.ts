@@ -1,8 +1,8 @@
 import type * as mcp from '@modelcontextprotocol/client';
+import { parseValue } from '../../../lib/json.ts';
 import { blobBlock } from '../../../lib/media/blob.ts';
 import { imageOrNote } from '../../../lib/media/images.ts';
 import type { ContentBlock, Host, ToolOutput } from '../../../sdk/index.ts';
-import { addsToContent } from './structured.ts';
 
 /** Every later request carries an image again. */
 const MAX_IMAGES = 20;
@@ -50,4 +50,16 @@ async function blockOf(part: mcp.ContentBlock, host: Host): Promise<ContentBlock
 
 export function resourceLine(uri: string, { name, description }: { name: string; description?: string }): string {
   return `${uri} (${name})${description ? `: ${description}` : ''}`;
+}
+
+/** Whether a result's structured part holds a value that its content does not. Some servers repeat it there, and some only sum it up. */
+function addsToContent(structured: unknown, content: mcp.ContentBlock[]): boolean {
+  const parsed = content.map((part) => (part.type === 'text' ? parseValue(part.text) : undefined));
+  const known = new Set(valuesIn([content, parsed]));
+  return content.length === 0 || valuesIn(structured).some((value) => !known.has(value));
+}
+
+function* valuesIn(data: unknown): Generator<unknown, void> {
+  if (typeof data !== 'object' || data === null) yield data;
+  else for (const inner of Object.values(data)) yield* valuesIn(inner);
 }

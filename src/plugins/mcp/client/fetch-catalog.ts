@@ -2,7 +2,7 @@ import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { messageOf } from '../../../lib/errors.ts';
 import { schemaProblem } from '../../../lib/schema/api-schema.ts';
-import { serverPrompt, serverTool, type Catalog, type ServerPrompt, type ServerTool } from '../catalog.ts';
+import { serverPrompt, serverTool, type ServerCatalog, type ServerPrompt, type ServerTool } from '../catalog.ts';
 
 const MAX_ENTRIES = 5000;
 const MAX_PAGES = 500;
@@ -16,7 +16,7 @@ const listedTool = z.object({
 });
 
 /** Asks a connected server for all that it offers. */
-export async function fetchCatalog(client: Client, options: RequestOptions): Promise<Catalog> {
+export async function fetchCatalog(client: Client, options: RequestOptions): Promise<ServerCatalog> {
   const offers = client.getServerCapabilities() ?? {};
   const problems: string[] = [];
   const withoutPrompts = (error: unknown): [] => {

@@ -1,7 +1,7 @@
 import * as mcp from '@modelcontextprotocol/client';
 import { unlessAborted } from '../../../lib/async/abort.ts';
 import { messageOf, type Host, type McpServerSettings } from '../../../sdk/index.ts';
-import type { Catalog } from '../catalog.ts';
+import type { ServerCatalog } from '../catalog.ts';
 import { LoginRequired } from '../errors.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
 import { httpLink, stdioLink, type Link } from './link.ts';
@@ -11,15 +11,15 @@ import { offerRoots } from './roots.ts';
 const STARTUP_TIMEOUT_MS = 30_000;
 const NO_SUCH_POST = [400, 404, 405];
 
-export interface Endpoint {
+export interface ServerEndpoint {
   name: string;
   settings: McpServerSettings;
 }
 
-export interface Greeting {
+export interface HandshakeResult {
   client: mcp.Client;
   link: Link;
-  catalog: Catalog;
+  catalog: ServerCatalog;
 }
 
 export function newClient(host: Host, options: mcp.ClientOptions = {}): mcp.Client {
@@ -40,16 +40,16 @@ export function startupTimeout(host: Host, settings: McpServerSettings): number 
 /** Reaches a server and learns what it offers, all within one deadline. On failure nothing is left running. */
 export async function handshake(
   host: Host,
-  endpoint: Endpoint,
+  endpoint: ServerEndpoint,
   cancelled: AbortSignal,
   onListChanged: () => void,
-): Promise<Greeting> {
+): Promise<HandshakeResult> {
   const { settings } = endpoint;
   const timeout = startupTimeout(host, settings);
   const signal = AbortSignal.any([cancelled, AbortSignal.timeout(timeout)]);
   const changes = { autoRefresh: false, debounceMs: 0, onChanged: onListChanged };
 
-  async function attempt(mode: mcp.VersionNegotiationMode, type = settings.type): Promise<Greeting> {
+  async function attempt(mode: mcp.VersionNegotiationMode, type = settings.type): Promise<HandshakeResult> {
     signal.throwIfAborted();
     const link = await (settings.command === undefined
       ? httpLink(host, { ...settings, type }, savedLogin(host, endpoint))
@@ -93,7 +93,7 @@ export function statusOf(error: unknown): number | undefined {
 }
 
 /** An error in a few words that follow "the server". */
-export function explain(error: unknown, { name, settings }: Endpoint): Error {
+export function explain(error: unknown, { name, settings }: ServerEndpoint): Error {
   if (error instanceof LoginRequired) return error;
   const status = statusOf(error);
   if (status === 401 && sendsOwnCredentials(settings))

@@ -1,9 +1,12 @@
 import path from 'node:path';
 import {
+  isJSONRPCRequest,
+  ProtocolErrorCode,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type FetchLike,
   type OAuthClientProvider,
+  type RequestId,
   type Transport,
 } from '@modelcontextprotocol/client';
 import { statOf } from '../../../lib/files/paths.ts';
@@ -11,12 +14,12 @@ import { createHttpClient } from '../../../lib/http/client.ts';
 import { fetchOver } from '../../../lib/http/fetch.ts';
 import type { Host, McpServerSettings } from '../../../sdk/index.ts';
 import { ChildTransport } from './child-transport.ts';
-import { failCutStreams } from './cut-streams.ts';
 import { boundedResponse } from './message-limit.ts';
 import { dropNulls } from './nulls.ts';
 
 /** How long a closing session waits for a server to hear of it. */
-const GOODBYE_MS = 300;
+const CLOSE_TIMEOUT_MS = 300;
+const CUT = 'the stream ended before the answer came, so the outcome is unknown';
 
 /** The way to a server. */
 export interface Link<T extends Transport = Transport> {
@@ -55,11 +58,33 @@ export function httpLink(
     transport,
     failure: () => undefined,
     async close() {
-      const impatience = setTimeout(() => void transport.close(), GOODBYE_MS);
+      const timer = setTimeout(() => void transport.close(), CLOSE_TIMEOUT_MS);
       if (transport instanceof StreamableHTTPClientTransport) await transport.terminateSession().catch(() => {});
-      clearTimeout(impatience);
+      clearTimeout(timer);
       await transport.close();
       http.close();
     },
+  };
+}
+
+/** Fails a request once its own stream has ended without an answer, as at a proxy's time limit. The client would wait out the deadline. */
+function failCutStreams(transport: Transport): void {
+  const unanswered = new Set<RequestId | undefined>();
+  const { onmessage } = transport;
+  const send = transport.send.bind(transport);
+  transport.onmessage = (message, extra) => {
+    if (!('method' in message)) unanswered.delete(message.id);
+    onmessage?.(message, extra);
+  };
+  transport.send = (message, options) => {
+    // The client watches the streams of its own subscriptions.
+    if (!isJSONRPCRequest(message) || options?.onRequestStreamEnd) return send(message, options);
+    const { id } = message;
+    unanswered.add(id);
+    const onRequestStreamEnd = (): void => {
+      if (unanswered.has(id))
+        transport.onmessage?.({ jsonrpc: '2.0', id, error: { code: ProtocolErrorCode.InternalError, message: CUT } });
+    };
+    return send(message, { ...options, onRequestStreamEnd });
   };
 }

@@ -1,14 +1,14 @@
 import { unlessAborted } from '../../../lib/async/abort.ts';
 import { listenForRedirect, openBrowser } from '../../../lib/http/browser-login.ts';
 import { messageOf, type Host } from '../../../sdk/index.ts';
-import { newClient, startupTimeout, type Endpoint } from './handshake.ts';
+import { newClient, startupTimeout, type ServerEndpoint } from './handshake.ts';
 import { httpLink } from './link.ts';
-import { loginFile, providerOf, sendsOwnCredentials, type Login } from './oauth-provider.ts';
+import { loginFile, providerOf, sendsOwnCredentials, type McpLogin } from './oauth-provider.ts';
 
 const LOGIN_MINUTES = 5;
 
 /** Runs the OAuth flow in the browser. An earlier login is replaced only once this one has worked. */
-export async function logIn(host: Host, { name, settings }: Endpoint, cancelled: AbortSignal): Promise<void> {
+export async function logIn(host: Host, { name, settings }: ServerEndpoint, cancelled: AbortSignal): Promise<void> {
   if (settings.url === undefined) throw new Error(`"${name}" is a local server, which takes its keys from "env".`);
   if (sendsOwnCredentials(settings)) throw new Error(`"${name}" has an Authorization header. Remove it to log in.`);
   const { clientId, clientSecret, callbackPort = 0, scopes } = settings.oauth ?? {};
@@ -17,7 +17,10 @@ export async function logIn(host: Host, { name, settings }: Endpoint, cancelled:
   const redirectUrl = `http://${callbackPort === 0 ? '127.0.0.1' : 'localhost'}:${listener.port}/callback`;
   const state = crypto.randomUUID();
   const redirected = listener.redirectWith(state);
-  let login: Login = { redirectUrl, ...(clientId && { client: { client_id: clientId, client_secret: clientSecret } }) };
+  let login: McpLogin = {
+    redirectUrl,
+    ...(clientId && { client: { client_id: clientId, client_secret: clientSecret } }),
+  };
   let page: URL | undefined;
   const provider = providerOf({
     redirectUrl,

@@ -9,10 +9,10 @@ const loginSchema = z.object({
   client: z.looseObject({ client_id: z.string() }).optional(),
   tokens: z.looseObject({ access_token: z.string(), token_type: z.string() }).optional(),
 });
-export type Login = z.output<typeof loginSchema>;
+export type McpLogin = z.output<typeof loginSchema>;
 
 /** A login belongs to a URL and not to a name, so a project that reuses the name is never sent its token. */
-export function loginFile(host: Host, { url = '', oauth }: McpServerSettings): Stored<Login> {
+export function loginFile(host: Host, { url = '', oauth }: McpServerSettings): Stored<McpLogin> {
   return stored(host.workspace, 'logins', JSON.stringify([url, oauth?.clientId]), loginSchema);
 }
 
@@ -23,15 +23,15 @@ export function sendsOwnCredentials({ headers = {} }: McpServerSettings): boolea
 interface ProviderParts {
   redirectUrl: string;
   scope: string | undefined;
-  read(): Login | undefined;
-  write(login: Login): void;
+  read(): McpLogin | undefined;
+  write(login: McpLogin): void;
   /** Takes the person to the page where they log in. */
   redirect(url: URL): void;
 }
 
 /** The client's view of a login, wherever that is kept. */
 export function providerOf({ redirectUrl, scope, read, write, redirect }: ProviderParts): mcp.OAuthClientProvider {
-  const change = (part: Partial<Login>): void => write({ redirectUrl, ...read(), ...part });
+  const change = (part: Partial<McpLogin>): void => write({ redirectUrl, ...read(), ...part });
   let verifier = '';
   let discovery: mcp.OAuthDiscoveryState | undefined;
   return {

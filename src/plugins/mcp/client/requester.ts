@@ -1,7 +1,7 @@
 import * as mcp from '@modelcontextprotocol/client';
 import { messageOf } from '../../../lib/errors.ts';
 import { LoginRequired, SessionExpired } from '../errors.ts';
-import { explain, statusOf, type Endpoint, type Greeting } from './handshake.ts';
+import { explain, statusOf, type ServerEndpoint, type HandshakeResult } from './handshake.ts';
 
 /** The server did answer, but with something that claw cannot use. */
 const BAD_ANSWERS = [
@@ -18,8 +18,8 @@ export type Request = <T>(signal: AbortSignal, send: (options: mcp.RequestOption
 
 /** Sends requests under a deadline, words their failures, and calls `lose` once the connection itself is at fault. */
 export function requester(
-  endpoint: Endpoint,
-  { client, link }: Greeting,
+  endpoint: ServerEndpoint,
+  { client, link }: HandshakeResult,
   timeout: number,
   lose: (cause: Error) => void,
 ): Request {

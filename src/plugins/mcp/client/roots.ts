@@ -6,7 +6,7 @@ import { resolvePath, statOf } from '../../../lib/files/paths.ts';
 import type { Host, McpServerSettings } from '../../../sdk/index.ts';
 
 /** A server does not say when it has taken its roots in, and until then it refuses every path. */
-const UPTAKE_MS = 200;
+const ROOTS_SETTLE_MS = 200;
 
 /**
  * Tells a local server which folders the session works in, unless its arguments name some. server-filesystem takes
@@ -32,6 +32,6 @@ export function offerRoots(
     if (!hasAsked) return;
     // Any answer shows that it has read what came before.
     await client.ping().catch(() => {});
-    await sleep(UPTAKE_MS);
+    await sleep(ROOTS_SETTLE_MS);
   };
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isInside, resolvePath, statOf } from '../../../lib/files/paths.ts';
 import { mentionsIn, withoutComments } from '../markdown.ts';
-import { configPlacesIn, foldersDownTo, projectPlace, userPlaces, type Place } from '../places.ts';
+import { configPlacesIn, foldersDownTo, projectPlace, userPlaces, type SourceFolder } from '../places.ts';
 import type { Reader, TextFile } from '../reader.ts';
 
 /** From the general to the personal. */
@@ -11,7 +11,7 @@ const MAX_TOTAL_CHARS = 1_000_000;
 const STICKY_BIT = 0o1000;
 
 export interface MemoryFile extends TextFile {
-  place: Place;
+  place: SourceFolder;
   /** The real path of the file that imports this one. */
   importer?: string;
   /** The file applies only once a path that matches is touched. The globs start at `base`. */
@@ -21,7 +21,7 @@ export interface MemoryFile extends TextFile {
 /** The person's own files, then those of each folder from the outermost down to the working directory. */
 export async function startingMemory(reader: Reader): Promise<MemoryFile[]> {
   const { workspace } = reader;
-  const gatherer = new Gatherer(reader);
+  const gatherer = new MemoryCollector(reader);
   for (const place of userPlaces(workspace)) await gatherer.addConfigFolder(place, workspace.root);
   for (const folder of foldersDownTo(workspace.cwd)) {
     // Anyone can leave a file in a shared folder such as /tmp.
@@ -32,13 +32,13 @@ export async function startingMemory(reader: Reader): Promise<MemoryFile[]> {
 }
 
 export async function folderMemory(reader: Reader, folder: string): Promise<MemoryFile[]> {
-  const gatherer = new Gatherer(reader);
+  const gatherer = new MemoryCollector(reader);
   await gatherer.addFolder(folder);
   return gatherer.files;
 }
 
 /** Gathers memory files and rules with their imports, each once. */
-class Gatherer {
+class MemoryCollector {
   readonly files: MemoryFile[] = [];
   readonly #reader: Reader;
   readonly #seen = new Set<string>();
@@ -60,7 +60,7 @@ class Gatherer {
     for (const name of MEMORY_NAMES) await this.#add(path.join(folder, name), place);
   }
 
-  async addConfigFolder(place: Place, base: string): Promise<void> {
+  async addConfigFolder(place: SourceFolder, base: string): Promise<void> {
     const names = this.#reader.names(place.folder);
     await this.#addInAnyCase(place, names);
     if (!names.includes('rules')) return;
@@ -68,19 +68,19 @@ class Gatherer {
       await this.#addRule(rule, place, base);
   }
 
-  async #addInAnyCase(place: Place, names: string[]): Promise<void> {
+  async #addInAnyCase(place: SourceFolder, names: string[]): Promise<void> {
     for (const wanted of MEMORY_NAMES) {
       const matching = names.filter((name) => name.toLowerCase() === wanted.toLowerCase());
       for (const name of matching) await this.#add(path.join(place.folder, name), place);
     }
   }
 
-  async #add(file: string, place: Place): Promise<void> {
+  async #add(file: string, place: SourceFolder): Promise<void> {
     const read = await this.#reader.read(file, place);
     if (read) await this.#include({ ...read, place }, 0);
   }
 
-  async #addRule(file: string, place: Place, base: string): Promise<void> {
+  async #addRule(file: string, place: SourceFolder, base: string): Promise<void> {
     const rule = await this.#reader.parse(file, place, (fields, real) => {
       const globs = fields.globs('paths') ?? [];
       const isForAll = globs.every((glob) => glob === '**' || glob === '**/*');

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { isInside } from '../../../lib/files/paths.ts';
+import { isInside, resolvePath } from '../../../lib/files/paths.ts';
 import { joinTexts } from '../../../lib/text/strings.ts';
-import type { Context, Plugin, PromptSection } from '../../../sdk/index.ts';
+import type { Context, HookedCall, Plugin, PromptSection, Workspace } from '../../../sdk/index.ts';
+import { foldersDownTo } from '../places.ts';
 import type { Reader } from '../reader.ts';
-import { subfoldersTo, touchedBy } from '../touches.ts';
 import { folderMemory, startingMemory, type MemoryFile } from './files.ts';
 
 /** The state key for the files that reached the model on a first touch. */
@@ -95,4 +95,20 @@ function sectionOf({ real, text, place, importer, condition }: MemoryFile, reade
     condition && `for ${condition.globs.join(', ')}`,
   ].filter(Boolean);
   return { key, text: `Instructions from ${key}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}:\n\n${text}` };
+}
+
+/** The paths in the project that a call reads or writes. */
+function touchedBy({ access, input }: HookedCall, workspace: Workspace): string[] {
+  return [...(access.reads ?? []), ...(access.writes ?? [])]
+    .flatMap((field) => input[field])
+    .filter((value) => typeof value === 'string')
+    .map((name) => resolvePath(name, workspace))
+    .filter((file) => isInside(file, workspace.root));
+}
+
+/** The folders that hold a path, less those that the start has read and those of dependencies. */
+function subfoldersTo(touched: string, { cwd }: Workspace): string[] {
+  const folders = foldersDownTo(path.dirname(touched)).filter((folder) => !isInside(cwd, folder));
+  const dependencies = folders.findIndex((folder) => path.basename(folder) === 'node_modules');
+  return dependencies === -1 ? folders : folders.slice(0, dependencies);
 }

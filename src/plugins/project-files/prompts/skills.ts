@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isInside, realPath } from '../../../lib/files/paths.ts';
 import type { FrontMatter } from '../front-matter.ts';
-import { projectConfigPlaces, userPlaces, type Place } from '../places.ts';
+import { projectConfigPlaces, userPlaces, type SourceFolder } from '../places.ts';
 import type { Reader } from '../reader.ts';
 
 const SKILL_FILE = /^skill\.md$/i;
@@ -30,14 +30,14 @@ interface SkillSource {
   name: string;
   kind: 'skill' | 'command';
   file: string;
-  place: Place;
+  place: SourceFolder;
 }
 
 /**
  * Of two with one name, a skill beats a command, and the person's own beats the project's.
  * One from `subfolders` replaces none: it takes its folder into its name, as in `apps:web:deploy`.
  */
-export async function findSkills(reader: Reader, subfolders: Place[]): Promise<Skill[]> {
+export async function findSkills(reader: Reader, subfolders: SourceFolder[]): Promise<Skill[]> {
   const places = [...projectConfigPlaces(reader.workspace), ...userPlaces(reader.workspace)];
   const sources = [
     ...places.flatMap((place) => commandsIn(place, reader)),
@@ -82,7 +82,7 @@ export function folderNote({ kind, file }: Skill): string {
   return kind === 'skill' ? `This skill's own files are in ${path.dirname(file)}` : '';
 }
 
-function commandsIn(place: Place, reader: Reader): SkillSource[] {
+function commandsIn(place: SourceFolder, reader: Reader): SkillSource[] {
   const folder = path.join(place.folder, 'commands');
   return reader.markdownFiles(folder).map((file) => {
     const name = path.relative(folder, file).slice(0, -'.md'.length).replaceAll(path.sep, ':');
@@ -90,7 +90,7 @@ function commandsIn(place: Place, reader: Reader): SkillSource[] {
   });
 }
 
-function skillsIn(place: Place, reader: Reader): SkillSource[] {
+function skillsIn(place: SourceFolder, reader: Reader): SkillSource[] {
   const folder = path.join(place.folder, 'skills');
   return reader
     .markdownFiles(folder, (names) => names.some((name) => SKILL_FILE.test(name)))

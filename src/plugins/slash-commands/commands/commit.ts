@@ -13,7 +13,7 @@ const SCOPES = {
   tracked: { stage: '--update', question: 'Stage these files and commit?' },
   all: { stage: '--all', question: 'Stage these files and commit?' },
 };
-type Scope = keyof typeof SCOPES;
+type CommitScope = keyof typeof SCOPES;
 
 export default defineCommand({
   name: 'commit',
@@ -56,8 +56,8 @@ export default defineCommand({
   },
 });
 
-async function chooseScope(context: Context): Promise<Scope> {
-  const countOf = async (scope: Scope): Promise<number> => (await changesOf(scope, context)).files.length;
+async function chooseScope(context: Context): Promise<CommitScope> {
+  const countOf = async (scope: CommitScope): Promise<number> => (await changesOf(scope, context)).files.length;
   if ((await countOf('staged')) > 0) return 'staged';
   const [tracked, all] = await Promise.all([countOf('tracked'), countOf('all')]);
   if (all === 0) throw new Error('There is nothing to commit.');
@@ -70,7 +70,7 @@ async function chooseScope(context: Context): Promise<Scope> {
   throw new Error('Nothing is staged. Stage what belongs in the commit with "git add", and run /commit again.');
 }
 
-async function changesOf(scope: Scope, { host }: Context): Promise<Changes> {
+async function changesOf(scope: CommitScope, { host }: Context): Promise<Changes> {
   const { files, patch } = await changesIn(host, [scope === 'staged' ? '--cached' : await lastCommit(host)]);
   return { files: scope === 'all' ? [...files, ...(await untrackedFiles(host))] : files, patch };
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { resolvePath, statOf } from '../../../lib/files/paths.ts';
 import { codeOf, confirm, defineCommand } from '../../../sdk/index.ts';
-import { transcriptOf } from '../export/transcript.ts';
+import { exportDocumentOf } from '../export/document.ts';
 import { unquote } from '../format.ts';
 
 export default defineCommand({
@@ -12,7 +12,7 @@ export default defineCommand({
   requiredPermission: 'workspace-write',
   argsSchema: z.object({ file: z.string().optional() }),
   async run({ file = '.' }, { host, ask }) {
-    const transcript = transcriptOf(host);
+    const transcript = exportDocumentOf(host);
     if (transcript.entries.length === 0)
       throw new Error('This conversation is empty. To export an earlier one, resume it first.');
     const named = resolvePath(unquote(file), host.workspace);

@@ -1,6 +1,6 @@
 import { Marked } from 'marked';
 import cjkEmphasis from 'marked-cjk-friendly';
-import type { Entry, Transcript } from './transcript.ts';
+import type { ExportItem, ExportDocument } from './document.ts';
 
 const STYLE = `
 :root { color-scheme: light dark; --line: #8884; --tint: #8881; }
@@ -27,7 +27,7 @@ function linkAsText({ text, href }: { text: string; href: string }): string {
   return escapeHtml(href.endsWith(text) ? href : `${text} (${href})`);
 }
 
-export function toHtml({ title, subtitle, entries }: Transcript): string {
+export function toHtml({ title, subtitle, entries }: ExportDocument): string {
   return `<!doctype html>
 <html>
 <head>
@@ -45,7 +45,7 @@ ${entries.map(entryHtml).join('\n')}
 `;
 }
 
-function entryHtml(entry: Entry): string {
+function entryHtml(entry: ExportItem): string {
   switch (entry.kind) {
     case 'message': {
       const body =

@@ -1,10 +1,10 @@
-import type { Entry, Transcript } from './transcript.ts';
+import type { ExportItem, ExportDocument } from './document.ts';
 
-export function toMarkdown({ title, subtitle, entries }: Transcript): string {
+export function toMarkdown({ title, subtitle, entries }: ExportDocument): string {
   return `${[`# ${inlineCode(title)}`, subtitle, ...entries.map(entryMarkdown)].join('\n\n')}\n`;
 }
 
-function entryMarkdown(entry: Entry): string {
+function entryMarkdown(entry: ExportItem): string {
   switch (entry.kind) {
     case 'message':
       // As a quotation, a message cannot leave a fence open or pass for another speaker's heading.

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { outbox } from '../../../../src/host/frontends/remote/event-queue.ts';
+import { createEventSender } from '../../../../src/host/frontends/remote/event-queue.ts';
 
 test('a client that stalls is later sent all of the text, and only the end of the live output', async () => {
   const sent = [];
   const { promise: stalled, resolve } = Promise.withResolvers<void>();
-  const { post, drained } = outbox(async (event) => {
+  const { post, drained } = createEventSender(async (event) => {
     sent.push(event);
     await stalled;
   });

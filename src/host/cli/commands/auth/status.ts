@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
-import { EXIT_CODES } from '../../../frontends/exit-codes.ts';
+import { EXIT_CODES } from '../../../frontends/exit.ts';
 import { NO_CREDENTIALS } from '../../../model/auth/credentials.ts';
 import { authStatus, type AuthStatus } from '../../../model/auth/status.ts';
 import { openProject } from '../../../session/project.ts';

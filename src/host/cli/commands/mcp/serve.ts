@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core/command';
-import { diagnose } from '../../../frontends/headless/diagnostics.ts';
-import { stopSignal } from '../../../frontends/stop-signal.ts';
+import { stopSignal } from '../../../frontends/exit.ts';
+import { diagnose } from '../../../frontends/headless/output.ts';
 import { sessionFlags, sessionOptions, withSession } from '../../session-flags.ts';
 
 export default class McpServe extends Command {

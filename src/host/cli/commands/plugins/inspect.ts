@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core/command';
+import { findPlugin } from '../../../plugin-host/install/list.ts';
 import { inspectViews, toJson } from '../../../plugin-host/install/reports.ts';
-import { findPlugin } from '../../../plugin-host/install/survey.ts';
 import { withPluginServices } from '../../../session/project.ts';
 import { jsonFlag, pluginArg, printViews } from '../../plugin-dialogue.ts';
 

@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core/command';
+import { skippedNotice, listPlugins } from '../../../plugin-host/install/list.ts';
 import { listViews, toJson } from '../../../plugin-host/install/reports.ts';
-import { skippedNotice, survey } from '../../../plugin-host/install/survey.ts';
 import { withPluginServices } from '../../../session/project.ts';
 import { jsonFlag, printViews } from '../../plugin-dialogue.ts';
 
@@ -12,7 +12,7 @@ export default class List extends Command {
   async run(): Promise<void> {
     const { flags } = await this.parse(List);
     await withPluginServices({}, async (services) => {
-      const plugins = await survey(services);
+      const plugins = await listPlugins(services);
       const skipped = skippedNotice(services);
       if (skipped !== undefined) console.error(skipped);
       if (flags.json) console.log(JSON.stringify(plugins.map(toJson), null, 2));

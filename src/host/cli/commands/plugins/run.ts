@@ -3,7 +3,7 @@ import { Command } from '@oclif/core/command';
 import * as z from 'zod';
 import { plainText } from '../../../../lib/text/plain-text.ts';
 import { messageOf, type JsonObject, type View } from '../../../../sdk/index.ts';
-import { EXIT_CODES } from '../../../frontends/exit-codes.ts';
+import { EXIT_CODES } from '../../../frontends/exit.ts';
 import { jsonFlag, printViews } from '../../plugin-dialogue.ts';
 import { sessionFlags, sessionOptions, withSession } from '../../session-flags.ts';
 import { terminalPrompter } from '../../terminal-prompter.ts';

@@ -1,12 +1,10 @@
 import { plainText } from '../../../../lib/text/plain-text.ts';
-import { shellLineOf } from '../shell-line.ts';
 import { accent, dim, yellow } from '../style.ts';
 import { asPaste, pastedText } from '../terminal/keyboard.ts';
 import type { Screen } from '../terminal/screen.ts';
-import { indented, rule } from '../text.ts';
+import { indented, rule, shellLineOf } from '../text.ts';
 import { CURSOR_MARKER, Editor, matchesKey, type AutocompleteProvider, type TUI } from '../toolkit.ts';
-import { bindKeys } from './keybindings.ts';
-import { transpose } from './transpose.ts';
+import { bindKeys, transpose } from './readline-keys.ts';
 
 /** The editor would turn a tab into spaces, which spoils a pasted Makefile, so it holds this sign instead. */
 const TAB_SIGN = '␉';

@@ -25,8 +25,8 @@ const THEME: MarkdownTheme = {
 };
 const OPTIONS = { preserveOrderedListMarkers: true, renderLatex: false };
 
-/** Marks that the parser would misread, each with a stand-in that Unicode has no character for. */
-const LITERALS: [mark: string, where: RegExp, standIn: string][] = [
+/** Marks that the parser would misread, each with a placeholder that Unicode has no character for. */
+const LITERALS: [mark: string, where: RegExp, placeholder: string][] = [
   // It takes a last `$NAME` for the start of a formula, and would leave the rest of the paragraph as it is.
   ['$', /(?<![^\s(])\$(?=[a-z_{(][^$]*$)/gi, '\u243f'],
   // In talk of code, `__init__.py` is a name and `2*3*4` a product.
@@ -41,7 +41,7 @@ export function markdownRows(block: string, width: number): string[] {
   const source = block.trimEnd();
   // The library would leave the hashes before a deeper heading.
   const prepared = LITERALS.reduce(
-    (text, [mark, where, standIn]) => text.replaceAll(where, (found) => found.replaceAll(mark, standIn)),
+    (text, [mark, where, placeholder]) => text.replaceAll(where, (found) => found.replaceAll(mark, placeholder)),
     source.replace(/^#{3,6} /, '## '),
   );
   try {
@@ -51,7 +51,9 @@ export function markdownRows(block: string, width: number): string[] {
     return rows
       .filter((row) => !row.includes(CODE_BORDER))
       .map((row) => (source.includes('|') ? row.replaceAll(/[─│┌┬┐├┼┤└┴┘]+/g, dim) : row))
-      .map((row) => LITERALS.reduce((text, [mark, , standIn]) => text.replaceAll(standIn, mark), row).trimEnd());
+      .map((row) =>
+        LITERALS.reduce((text, [mark, , placeholder]) => text.replaceAll(placeholder, mark), row).trimEnd(),
+      );
   } catch {
     // Thousands of nested quotes overflow the parser's stack.
     return wrap(source, width);

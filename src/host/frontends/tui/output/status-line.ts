@@ -9,7 +9,7 @@ const MODE_STYLES: Record<PermissionMode, Style> = {
   'danger-full-access': red,
   allow: red,
 };
-const CROWDED_PERCENT = 80;
+const NEARLY_FULL_PERCENT = 80;
 
 export function statusRows(status: Status, width: number): string[] {
   const { usage, costUsd } = status;
@@ -18,7 +18,7 @@ export function statusRows(status: Status, width: number): string[] {
   const pieces = [
     dim(status.effort ? `${model} (${status.effort})` : model),
     MODE_STYLES[status.mode](status.mode),
-    (context >= CROWDED_PERCENT ? yellow : dim)(`context ${context}%`),
+    (context >= NEARLY_FULL_PERCENT ? yellow : dim)(`context ${context}%`),
     dim(`cache ${percent(usage.cache_read_input_tokens, inputTokens(usage))}%`),
     dim(costUsd === null ? 'cost unknown' : `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 3 : 2)}`),
   ];

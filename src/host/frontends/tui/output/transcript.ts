@@ -3,9 +3,10 @@ import type { Notice, Question, Reply, SessionEvent, TurnEnd, View } from '../..
 import { accent, bold, dim, italic, red, yellow } from '../style.ts';
 import { clean, hang, indented, marked, plural, shortCount, wrapIndented } from '../text.ts';
 import { MarkdownStream } from './markdown-stream.ts';
-import { answerRows, contextRows } from './question.ts';
 import { compactCallRows, expandedCallRows, resultRows, type FinishedCall } from './tool-call.ts';
-import { viewRows } from './views.ts';
+import { answerRows, contextRows, viewRows } from './views.ts';
+
+const SHOWN_EVENTS = 100;
 
 export interface Printer {
   readonly width: number;
@@ -189,4 +190,15 @@ export class Transcript {
 
 function styled({ isThinking }: Prose, rows: string[]): string[] {
   return isThinking ? indented(rows.map((row) => dim(italic(row)))) : rows;
+}
+
+/** Draws the end of a resumed conversation, so that the time it takes does not grow with the history. */
+export function showHistory(history: Iterable<SessionEvent>, transcript: Transcript): void {
+  const events = [...history];
+  const earliest = Math.max(0, events.length - SHOWN_EVENTS);
+  const firstPrompt = events.slice(earliest).findIndex((event) => event.type === 'prompt');
+  const shown = events.splice(earliest + Math.max(0, firstPrompt));
+  const hidden = events.filter((event) => event.type === 'prompt' || event.type === 'reply').length;
+  if (hidden > 0) transcript.notice('info', `${plural(hidden, 'earlier message')} not shown. /export writes them all.`);
+  for (const event of shown) transcript.show(event);
 }

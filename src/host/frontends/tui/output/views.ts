@@ -1,10 +1,12 @@
-import type { View } from '../../../../sdk/index.ts';
-import { bold, dim } from '../style.ts';
-import { clean, hang, padded, revealed, wrap, wrapIndented } from '../text.ts';
+import type { Question, View } from '../../../../sdk/index.ts';
+import { accent, bold, dim, yellow } from '../style.ts';
+import { clean, hang, indented, oneLine, padded, revealed, wrap, wrapIndented } from '../text.ts';
 import { visibleWidth } from '../toolkit.ts';
 import { diffLines, diffRows, diffStat } from './diff.ts';
 import { documentRows } from './markdown-stream.ts';
 import { meterRows } from './meter.ts';
+
+const MAX_LIVE_TEXT_ROWS = 4;
 
 type ViewOf<Type extends View['type']> = Extract<View, { type: Type }>;
 
@@ -62,4 +64,16 @@ function tableRows(table: ViewOf<'table'>, width: number, sanitize: (text: strin
     const start = leading.map((cells, index) => padded(record[index]?.replaceAll('\n', ' ') ?? '', cells)).join('');
     return hang(start, record[leading.length] ?? '', width);
   });
+}
+
+/** What a question is about. It goes into the scrollback, where all of it can be read however long it is. */
+export function contextRows({ text, views = [] }: Question, width: number): string[] {
+  const longText: View[] = wrap(text, width).length > MAX_LIVE_TEXT_ROWS ? [{ type: 'text', text }] : [];
+  return indented(viewRows([...views, ...longText], width - 2, revealed), yellow('▌ '));
+}
+
+/** What stays of a question once it is answered. */
+export function answerRows({ text, choices = [] }: Question, answer: string[], width: number): string[] {
+  const labels = answer.map((value) => choices.find((choice) => choice.value === value)?.label ?? value);
+  return hang(accent('? '), `${dim(oneLine(text.split('\n')[0] ?? ''))} ${oneLine(labels.join(', '))}`, width);
 }

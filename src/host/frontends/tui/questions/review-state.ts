@@ -9,7 +9,7 @@ export interface ReviewRow {
 
 export type Verdict = 'keep' | 'reject' | 'mixed';
 
-interface Part {
+interface ReviewPart {
   isRejected: boolean;
   reason?: string;
 }
@@ -18,7 +18,7 @@ interface Part {
 export class ReviewState {
   readonly #items: ReviewItem[];
   /** For each item, one for each hunk. An item without hunks has one for itself. */
-  readonly #parts: Part[][];
+  readonly #parts: ReviewPart[][];
   readonly #expanded = new Set<number>();
   #rows: ReviewRow[] = [];
   #cursor = 0;
@@ -95,7 +95,7 @@ export class ReviewState {
     });
   }
 
-  #partsOf({ items, hunk }: ReviewRow): Part[] {
+  #partsOf({ items, hunk }: ReviewRow): ReviewPart[] {
     const parts = items.flatMap((item) => this.#parts[item] ?? []);
     return hunk === undefined ? parts : parts.slice(hunk, hunk + 1);
   }

@@ -61,9 +61,9 @@ export class Keyboard {
 
   /** Nobody types Enter within a moment of other text. It waits, since it may be inside a paste that has no marks. */
   readonly read = (chunk: string): void => {
-    const isHasty = chunk.length > 1 || Date.now() - this.#readAt < KEY_GAP_MS;
+    const isBurst = chunk.length > 1 || Date.now() - this.#readAt < KEY_GAP_MS;
     this.#readAt = Date.now();
-    if (this.#held || (isHasty && !this.#inMarkedPaste && /[\r\n]/.test(beforeEscape(this.#keys.getBuffer() + chunk))))
+    if (this.#held || (isBurst && !this.#inMarkedPaste && /[\r\n]/.test(beforeEscape(this.#keys.getBuffer() + chunk))))
       this.#hold(chunk);
     else this.#splitKeys(ALT_ARROWS.get(chunk) ?? chunk);
   };

@@ -1,7 +1,7 @@
 import { fit } from '../text.ts';
 import { CURSOR_MARKER, FAKE_CURSOR_END, FAKE_CURSOR_START, visibleWidth } from '../toolkit.ts';
 
-export interface Output {
+export interface ScreenOutput {
   columns: number;
   rows: number;
   write(text: string): unknown;
@@ -33,7 +33,7 @@ const CUTS_ROWS = /^(linux|putty|st-|vt\d)/.test(TERM) || (XTERM_VERSION !== und
 
 /** Prints finished lines once, into the terminal's own scrollback, and redraws only the live rows below them. */
 export class Screen {
-  readonly #output: Output;
+  readonly #output: ScreenOutput;
   readonly #live: LiveArea;
   #unprinted: string[] = [];
   #progress: string[] = [];
@@ -49,7 +49,7 @@ export class Screen {
   #due: NodeJS.Immediate | undefined;
   #awaited: PromiseWithResolvers<void> | undefined;
 
-  constructor(output: Output, live: LiveArea) {
+  constructor(output: ScreenOutput, live: LiveArea) {
     this.#output = output;
     this.#live = live;
   }

@@ -6,7 +6,7 @@ import type { Connection } from '../../providers/connection.ts';
 import { ReplyReader } from './reply-reader.ts';
 import { encodeRequest } from './request-body.ts';
 
-export interface Attempt {
+export interface AttemptOptions {
   connection: Connection;
   request: ModelRequest;
   model: ModelInfo;
@@ -16,7 +16,7 @@ export interface Attempt {
 }
 
 /** Sends a request once. It ends with the reply, or throws. */
-export async function* attempt(options: Attempt): AsyncGenerator<ModelEvent, void> {
+export async function* attempt(options: AttemptOptions): AsyncGenerator<ModelEvent, void> {
   const { connection, request, model, idleMs, signal } = options;
   signal.throwIfAborted();
   const reader = new ReplyReader(model.id, request);

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { jsonLine } from '../../../lib/json.ts';
 import { plainText } from '../../../lib/text/plain-text.ts';
 import { textOf, type SessionEvent } from '../../../sdk/index.ts';
 
@@ -19,4 +21,15 @@ export function diagnose(event: SessionEvent, verbose: boolean): void {
   if (event.type === 'tool_end' && event.result.isError)
     tell(`${event.call.name} failed: ${textOf(event.result.content).slice(0, 300)}`);
   if (event.type === 'compaction_end') tell(`Compacted from ${event.tokensBefore} to ${event.tokensAfter} tokens.`);
+}
+
+export function writeJson(value: object): Promise<void> {
+  return writeLine(jsonLine(value));
+}
+
+/** Waits for a slow reader. One that has gone away is reported through the stream's error event. */
+export async function writeLine(line: string): Promise<void> {
+  const { stdout } = process;
+  if (stdout.errored || stdout.destroyed || stdout.write(line.endsWith('\n') ? line : `${line}\n`)) return;
+  await once(stdout, 'drain').catch(() => {});
 }

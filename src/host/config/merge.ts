@@ -1,7 +1,7 @@
 import { realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { JsonObject, PermissionMode, Settings } from '../../sdk/index.ts';
 import type { ConfigOptions } from './contract.ts';
-import { isMode, namesCode, toEntries, toSettings, winners, type Entry } from './entries.ts';
+import { isMode, namesCode, toEntries, toSettings, winners, type SettingEntry } from './entries.ts';
 import {
   dataLayer,
   EMPTY_LAYER,
@@ -13,25 +13,25 @@ import {
 } from './layers.ts';
 import { configPlaces, findConfigFiles, type ConfigFile } from './places.ts';
 import { resolveEntry } from './resolve.ts';
-import type { Project } from './trust/project.ts';
+import type { ProjectConfig } from './trust/project.ts';
 
 /** The config as it was read at one moment. */
-export interface Snapshot {
+export interface MergedConfig {
   settings: Settings;
   /** What is in force, as it was written. */
-  entries: Entry[];
+  entries: SettingEntry[];
   /** Also what a later layer overrides. */
-  admitted: Entry[];
+  admitted: SettingEntry[];
   /** Each entry in force, and how the settings have it. */
-  resolved: { written: Entry; as: Entry }[];
+  resolved: { written: SettingEntry; as: SettingEntry }[];
   warnings: string[];
   unknownKeys: string[];
   namedFiles: string[];
 }
 
-export interface Screening {
+export interface TrustFilter {
   /** It is asked for only if the project has a config file, or there are baselines. */
-  project(): Promise<Project>;
+  project(): Promise<ProjectConfig>;
   hasBaselines: boolean;
   /** Whether a waiting part that could have been a guard makes the mode read-only. */
   mayFallBack: boolean;
@@ -39,12 +39,12 @@ export interface Screening {
 
 const UNTRUSTED_SOURCE = 'untrusted project';
 
-export function isFallback({ source }: Entry): boolean {
+export function isFallback({ source }: SettingEntry): boolean {
   return source === UNTRUSTED_SOURCE;
 }
 
 /** Reads and merges every layer. */
-export async function takeSnapshot(options: ConfigOptions, screening: Screening): Promise<Snapshot> {
+export async function mergeLayers(options: ConfigOptions, filter: TrustFilter): Promise<MergedConfig> {
   const { overrides = {}, mcpConfigs = [], interactive } = options;
   const { cwd } = options.workspace;
   let entries = toEntries({ permissionMode: 'workspace-write', cacheTtl: interactive ? '1h' : '5m' }, 'default', cwd);
@@ -58,19 +58,18 @@ export async function takeSnapshot(options: ConfigOptions, screening: Screening)
   const mode = (): PermissionMode => entries.findLast(isMode)?.value as PermissionMode;
 
   const files = findConfigFiles(options.workspace);
-  const project =
-    screening.hasBaselines || files.some((file) => file.inProject) ? await screening.project() : undefined;
-  const screened = async (source: string, layer: Layer): Promise<Layer> =>
-    (await project?.screen(source, layer, mode())) ?? layer;
+  const project = filter.hasBaselines || files.some((file) => file.inProject) ? await filter.project() : undefined;
+  const trustedPart = async (source: string, layer: Layer): Promise<Layer> =>
+    (await project?.filterByTrust(source, layer, mode())) ?? layer;
   async function layerOf(place: ConfigFile): Promise<Layer> {
     if (!files.some((file) => file.path === place.path)) return EMPTY_LAYER;
     return project !== undefined && place.inProject ? project.read(place) : dataLayer(place, options.workspace);
   }
   // A file that is gone may have left a restriction behind.
-  for (const place of screening.hasBaselines ? configPlaces(options.workspace) : files) {
-    add(await screened(place.path, await layerOf(place)));
+  for (const place of filter.hasBaselines ? configPlaces(options.workspace) : files) {
+    add(await trustedPart(place.path, await layerOf(place)));
   }
-  if (screening.mayFallBack && project?.pending().some((part) => part.couldGuard)) {
+  if (filter.mayFallBack && project?.pending().some((part) => part.couldGuard)) {
     entries.push(...toEntries({ permissionMode: 'read-only' }, UNTRUSTED_SOURCE, cwd));
   }
 
@@ -78,9 +77,11 @@ export async function takeSnapshot(options: ConfigOptions, screening: Screening)
   for (const layer of await variableLayers(workspace)) add(layer);
   const leftOut = new Set(entries.filter(({ key }) => options.strictMcpConfig && key[0] === 'mcpServers'));
   for (const value of mcpConfigs) {
-    add(await screened(mcpConfigFile(value, workspace) ?? '--mcp-config', await mcpConfigLayer(value, workspace)));
+    add(await trustedPart(mcpConfigFile(value, workspace) ?? '--mcp-config', await mcpConfigLayer(value, workspace)));
   }
-  add(await screened('flag', await readLayer({ path: 'flag', folder: cwd }, workspace, () => overrides as JsonObject)));
+  add(
+    await trustedPart('flag', await readLayer({ path: 'flag', folder: cwd }, workspace, () => overrides as JsonObject)),
+  );
 
   const admitted = entries;
   entries = inForce(admitted.filter((entry) => !leftOut.has(entry)));
@@ -111,7 +112,7 @@ export async function takeSnapshot(options: ConfigOptions, screening: Screening)
   return { settings, entries, admitted, resolved, warnings, unknownKeys, namedFiles };
 }
 
-function inForce(entries: Entry[]): Entry[] {
+function inForce(entries: SettingEntry[]): SettingEntry[] {
   const kept = winners(entries);
   const { disableAllHooks, disabledMcpjsonServers = [] } = toSettings(kept);
   // `dontAsk` belongs to the mode that it came with, so a later layer's mode ends it.

@@ -10,7 +10,7 @@ import type {
 } from '../../sdk/index.ts';
 
 /** An event in Claude Code's terms. */
-export interface Occasion {
+export interface ScriptEvent {
   name: keyof HookSettings;
   /** What a matcher is tried on. An event with none runs all of its hooks. */
   subjects?: string[];
@@ -27,7 +27,7 @@ const CLAUDE_MODES: Record<PermissionMode, string> = {
   allow: 'bypassPermissions',
 };
 
-type Details = Omit<Occasion, 'name'> & Partial<Pick<Occasion, 'name'>>;
+type Details = Omit<ScriptEvent, 'name'> & Partial<Pick<ScriptEvent, 'name'>>;
 
 const DETAILS: { [Event in HookEvent]: (input: HookInputs[Event], host: Host) => Details } = {
   PreToolUse: callDetails,
@@ -58,7 +58,11 @@ const DETAILS: { [Event in HookEvent]: (input: HookInputs[Event], host: Host) =>
   Notification: ({ kind, message }) => ({ subjects: [kind], payload: { notification_type: kind, message } }),
 };
 
-export function occasionOf<Event extends HookEvent>(event: Event, input: HookInputs[Event], host: Host): Occasion {
+export function scriptEventOf<Event extends HookEvent>(
+  event: Event,
+  input: HookInputs[Event],
+  host: Host,
+): ScriptEvent {
   const { name = event, payload, ...details } = DETAILS[event](input, host);
   const common = {
     session_id: host.conversation.id(),

@@ -2,20 +2,20 @@ import path from 'node:path';
 import { statOf } from '../../lib/files/paths.ts';
 import { messageOf, type Host } from '../../sdk/index.ts';
 import { findAgents } from './agents.ts';
-import { configPlacesIn, projectPlace, type Place } from './places.ts';
+import { configPlacesIn, projectPlace, type SourceFolder } from './places.ts';
 import { listing, SKILLS_PLUGIN, skillsPlugin } from './prompts/plugin.ts';
 import { offeredSkills } from './prompts/skill-tool.ts';
 import { findSkills, mayPreapprove, type Skill } from './prompts/skills.ts';
 import type { Reader } from './reader.ts';
 
 /** Keeps a session's commands, skills and agents in step with their files. */
-export class Offers {
+export class ProjectFileLoader {
   /** The latest reading of the files. They run one at a time. */
   scan: Promise<void> = Promise.resolve();
   readonly #host: Host;
   readonly #reader: Reader;
   /** The config folders that a subfolder may have, by each subfolder that a tool has touched. */
-  readonly #entered = new Map<string, Place[]>();
+  readonly #entered = new Map<string, SourceFolder[]>();
   #skills: Skill[] = [];
   #withdrawAgents: (() => void)[] = [];
 

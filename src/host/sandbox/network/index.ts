@@ -18,7 +18,7 @@ const MAX_PUBLISHED_PORTS = 64;
 const WITH_BRIDGE = `(/usr/bin/env -i NODE_CHANNEL_FD=3 "$1" "$2" </dev/null >/dev/null &)
 unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE; shift 2; exec "$@" 3>&-`;
 
-export interface Gate {
+export interface SandboxNetwork {
   /** What goes before the program and its arguments, inside the sandbox. */
   wrapper: string[];
   env: Environment;
@@ -35,7 +35,7 @@ export interface Gate {
  * A Linux sandbox's network. A server inside is published on the host's loopback, for the user's browser. A server on
  * the host is mirrored inside, where a connection to it needs permission.
  */
-export function openGate(access: NetworkAccess, env: Environment): Gate {
+export function openNetwork(access: NetworkAccess, env: Environment): SandboxNetwork {
   const { sharesLoopback, shared } = access;
   const connected = Promise.withResolvers<void>();
   connected.promise.catch(() => {});

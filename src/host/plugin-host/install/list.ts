@@ -7,14 +7,14 @@ import type { PluginHostServices } from '../contract.ts';
 import { leaseHostPool } from '../pool/host-pool.ts';
 import type { PluginDescription } from '../runner/describe.ts';
 import { loadedStatuses } from '../status.ts';
-import { Entries, type Entry } from '../store/entries.ts';
+import { PluginEntries, type PluginEntry } from '../store/entries.ts';
 import type { InstallScope, Pin } from '../store/lock-file.ts';
 
 /** A plugin that the config names, as a session would find it. */
-export interface Surveyed {
+export interface PluginInfo {
   /** Its source, if it cannot be read. */
   name: string;
-  entry: Entry;
+  entry: PluginEntry;
   /** The config files that name it. */
   origins: string[];
   scope: InstallScope;
@@ -24,7 +24,7 @@ export interface Surveyed {
   problems: string[];
 }
 
-export async function survey(services: PluginHostServices): Promise<Surveyed[]> {
+export async function listPlugins(services: PluginHostServices): Promise<PluginInfo[]> {
   const catalog = new Catalog();
   const pool = leaseHostPool(services.workspace.stateDir);
   for (const builtIn of await loadBuiltIns(services.workspace, pool)) catalog.put(builtIn);
@@ -33,8 +33,8 @@ export async function survey(services: PluginHostServices): Promise<Surveyed[]> 
   await configured.sync();
   const statuses = configured.completeStatuses(loadedStatuses(catalog));
 
-  const entries = new Entries(services);
-  async function describe(entry: Entry): Promise<Surveyed> {
+  const entries = new PluginEntries(services);
+  async function describe(entry: PluginEntry): Promise<PluginInfo> {
     const status = statuses.find(({ source }) => source === entry.source);
     const found = await entries.resolve(entry, new AbortController().signal).catch(() => undefined);
     const pinned = entries.pinOf(entry);
@@ -59,8 +59,8 @@ export function skippedNotice({ config }: PluginHostServices): string | undefine
 }
 
 /** By the plugin's name, its package's name, or its source. */
-export async function findPlugin(services: PluginHostServices, typed: string): Promise<Surveyed> {
-  const plugins = await survey(services);
+export async function findPlugin(services: PluginHostServices, typed: string): Promise<PluginInfo> {
+  const plugins = await listPlugins(services);
   const asPath = resolvePath(typed, services.workspace);
   const bySource = plugins.find(({ entry }) => entry.source === typed);
   const byName = plugins.filter(({ name, pin }) => name === typed || pin?.package === typed);

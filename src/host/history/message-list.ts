@@ -13,7 +13,7 @@ interface OpenCall {
  * The messages of a request, valid whatever was added: roles alternate, none is empty, and each call is followed
  * by exactly one result. A message is never changed once it is followed by another.
  */
-export class Transcript {
+export class MessageList {
   #settled: Message[] = [];
   #callIds = new Set<string>();
   /** These two make up the user message that is being gathered. */
@@ -61,8 +61,8 @@ export class Transcript {
   }
 
   /** Drops what is valid only after the exact prefix that it followed: thinking, and references to deferred tools. */
-  unbind(): void {
-    this.#rewrite(unbound);
+  dropPrefixBoundBlocks(): void {
+    this.#rewrite(withoutPrefixBoundBlocks);
   }
 
   hasMedia(): boolean {
@@ -73,7 +73,7 @@ export class Transcript {
   }
 
   dropMedia(): void {
-    this.#rewrite((message) => clipMessage(unbound(message), Infinity));
+    this.#rewrite((message) => clipMessage(withoutPrefixBoundBlocks(message), Infinity));
   }
 
   /** Replaces all but the last `keep` messages with `summary`. The first one kept is a reply, so no result is orphaned. */
@@ -81,7 +81,9 @@ export class Transcript {
     const cut = keptFrom(this.messages(), keep);
     const kept = this.#settled.slice(cut);
     if (cut > 0) this.#settled = kept;
-    this.#rewrite((message) => (clip === undefined ? unbound(message) : clipMessage(unbound(message), clip)));
+    this.#rewrite((message) =>
+      clip === undefined ? withoutPrefixBoundBlocks(message) : clipMessage(withoutPrefixBoundBlocks(message), clip),
+    );
     const text: ContentBlock = { type: 'text', text: summary };
     if (cut > 0) this.#settled.unshift({ role: 'user', content: [text] });
     else this.addUser([text]);
@@ -122,7 +124,7 @@ export function keptFrom(messages: readonly Message[], keep: number): number {
   );
 }
 
-function unbound(message: Message): Message {
+function withoutPrefixBoundBlocks(message: Message): Message {
   if (message.role === 'assistant') {
     return message.content.some(isThinking)
       ? { ...message, content: message.content.filter((block) => !isThinking(block)) }

@@ -10,48 +10,48 @@ import { ownFolder } from '../processes/run-folder.ts';
 import type { Launch, SupervisedChild, Supervisor } from '../processes/supervisor.ts';
 import type { SandboxOptions } from './contract.ts';
 import { findCauses } from './failure-notes.ts';
-import { RuleMaker } from './file-rules.ts';
-import { GitDirMonitor, type Suspect } from './git-monitor/monitor.ts';
-import type { SandboxLaunch, SandboxRequest } from './launch.ts';
+import { FileRuleBuilder } from './file-rules.ts';
+import { GitDirMonitor, type MonitoredSandbox } from './git-monitor/monitor.ts';
 import { planBubblewrapLaunch } from './linux.ts';
 import { NetworkAccess, type SharedNetwork } from './network/access.ts';
 import { HostPortPoller } from './network/listening-ports.ts';
 import { methodAfter, type OverlayMethod } from './overlays.ts';
+import type { SandboxLaunch, SandboxRequest } from './platform.ts';
 import { commandScratch, pluginScratch } from './scratch.ts';
-import { announcing, whyNotUp, withoutInheritedFiles } from './startup.ts';
+import { announcing, startupFailure, withoutInheritedFiles } from './startup.ts';
 
 const MAX_ATTEMPTS = 4;
 const MAX_NOTES = 20;
 const WAY_OUT = 'If the task needs it, run bash with dangerouslyDisableSandbox, which asks the user.';
 
-export interface Policy {
+export interface SandboxPolicy {
   /** Read again for each connection and each command. */
   boundary(): Boundary;
   /**
    * The model's shell and interpreters have /tmp and the caches, may ask for more, and their servers can be reached from
    * outside. A plugin gets what it declared and no more. Only the shell knows when nothing runs in it.
    */
-  occupant: 'shell' | 'interpreter' | 'plugin';
+  purpose: 'shell' | 'interpreter' | 'plugin';
 }
 
-export interface ConfinedChild extends SupervisedChild {
+export interface SandboxedChild extends SupervisedChild {
   sandbox: ChildSandbox;
   runFolder: string;
   /** Has git's folders monitored, from now until `endMonitoring` or the sandbox's end. */
   beginMonitoring(): Promise<void>;
   endMonitoring(): Promise<void>;
-  suspect: Suspect;
+  monitored: MonitoredSandbox;
   /** Explains the failure of what started in `cwd`, at a time that `performance.now()` gave. */
   explain(output: string, cwd: string, since: number): Promise<string[]>;
 }
 
 /** Starts a session's confined processes, each in a sandbox of its own. */
-export class Sandboxes {
+export class SandboxLauncher {
   readonly monitor: GitDirMonitor;
   readonly #options: SandboxOptions;
   readonly #workspace: Workspace;
   readonly #supervisor: Supervisor;
-  readonly #rules: RuleMaker;
+  readonly #rules: FileRuleBuilder;
   readonly #network: SharedNetwork;
   readonly #allowedFolders = new Set<string>();
   readonly #outerGitDir = lazy(() => outerGitDir(this.#workspace.root));
@@ -62,7 +62,7 @@ export class Sandboxes {
     this.#options = options;
     this.#workspace = workspace;
     this.#supervisor = supervisor;
-    this.#rules = new RuleMaker(workspace, notify);
+    this.#rules = new FileRuleBuilder(workspace, notify);
     this.#network = {
       workspace,
       supervisor,
@@ -78,7 +78,7 @@ export class Sandboxes {
   }
 
   /** A path can vanish between the plan and its mount, as sockets often do, so a failure gets a new plan. */
-  async start(launch: Launch, policy: Policy): Promise<ConfinedChild> {
+  async start(launch: Launch, policy: SandboxPolicy): Promise<SandboxedChild> {
     for (let attempt = 1; ; attempt++) {
       const releases: Parameters<SandboxRequest['onEnd']>[0][] = [];
       const releaseAll = async (): Promise<void> => {
@@ -95,8 +95,8 @@ export class Sandboxes {
     }
   }
 
-  async #attempt(launch: Launch, policy: Policy, onEnd: SandboxRequest['onEnd']): Promise<ConfinedChild> {
-    const isModels = policy.occupant !== 'plugin';
+  async #attempt(launch: Launch, policy: SandboxPolicy, onEnd: SandboxRequest['onEnd']): Promise<SandboxedChild> {
+    const isModels = policy.purpose !== 'plugin';
     const [workspace, { cleanup }] = [this.#workspace, this.#supervisor];
     const first = this.#complete(policy.boundary(), isModels);
     const canWrite = first.writable.length > 0;
@@ -126,17 +126,17 @@ export class Sandboxes {
 
     let child: SupervisedChild | undefined;
     let hasEnded = false;
-    const suspect: Suspect = { note: (sentence) => notes.add(sentence), stop: async () => child?.stop() };
+    const monitored: MonitoredSandbox = { note: (sentence) => notes.add(sentence), stop: async () => child?.stop() };
     const beginMonitoring = async (): Promise<void> =>
-      canWrite && !hasEnded ? this.monitor.begin(suspect) : undefined;
-    const endMonitoring = (): Promise<void> => this.monitor.end(suspect);
+      canWrite && !hasEnded ? this.monitor.begin(monitored) : undefined;
+    const endMonitoring = (): Promise<void> => this.monitor.end(monitored);
     onEnd(() => {
       hasEnded = true;
       return endMonitoring();
     });
-    if (policy.occupant !== 'shell') await beginMonitoring();
+    if (policy.purpose !== 'shell') await beginMonitoring();
 
-    const enclosure = await this.#enclose({
+    const plan = await this.#plan({
       launch: announcing({ ...launch, env: { ...launch.env, ...scratch.env } }),
       workspace,
       rules: this.#rules,
@@ -148,15 +148,15 @@ export class Sandboxes {
       onEnd,
     });
     const bash = findProgram('bash', this.#workspace) ?? '/bin/bash';
-    child = await this.#supervisor.startBuffered(withoutInheritedFiles(enclosure.launch, bash));
-    const problem = await whyNotUp(child, enclosure);
+    child = await this.#supervisor.startBuffered(withoutInheritedFiles(plan.launch, bash));
+    const problem = await startupFailure(child, plan);
     if (problem !== undefined) {
       await child.stop();
       if (scratch.overlays) this.#overlayMethod = methodAfter(scratch.overlays.method, problem);
       throw new Error(`The sandbox could not start. ${problem}`);
     }
 
-    const explain: ConfinedChild['explain'] = async (output, cwd, since) => [
+    const explain: SandboxedChild['explain'] = async (output, cwd, since) => [
       ...[...blockedAt]
         .filter(([sentence, at]) => at >= since && blockedAt.delete(sentence))
         .map(([sentence]) => sentence),
@@ -164,7 +164,7 @@ export class Sandboxes {
     ];
     let workBegan = 0;
     const sandbox: ChildSandbox = {
-      refresh: enclosure.refresh,
+      refresh: plan.refresh,
       watch: () => {
         workBegan = performance.now();
         return async () => {
@@ -175,7 +175,7 @@ export class Sandboxes {
       takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
       explainFailure: (output) => explain(output, launch.cwd, workBegan),
     };
-    return { ...child, sandbox, runFolder, beginMonitoring, endMonitoring, suspect, explain };
+    return { ...child, sandbox, runFolder, beginMonitoring, endMonitoring, monitored: monitored, explain };
   }
 
   /** Where the project is writable, so is its git folder, and for the model, each folder that the person has allowed. */
@@ -209,7 +209,7 @@ export class Sandboxes {
     return [`The sandbox could not write in ${name}, which the user has now allowed. Run it again.`];
   }
 
-  async #enclose(request: SandboxRequest): Promise<SandboxLaunch> {
+  async #plan(request: SandboxRequest): Promise<SandboxLaunch> {
     if (process.platform === 'darwin') return (await import('./macos.ts')).planSeatbeltLaunch(request);
     const bwrap = findProgram('bwrap', this.#workspace);
     if (!bwrap) throw new Error('bubblewrap is no longer installed.');

@@ -1,7 +1,7 @@
 import type { ChildSandbox, Workspace } from '../../sdk/index.ts';
 import type { Boundary } from '../permissions/contract.ts';
 import type { Launch } from '../processes/supervisor.ts';
-import type { RuleMaker } from './file-rules.ts';
+import type { FileRuleBuilder } from './file-rules.ts';
 import type { NetworkAccess } from './network/access.ts';
 import type { OverlayMethod } from './overlays.ts';
 
@@ -9,7 +9,7 @@ export interface SandboxRequest {
   workspace: Workspace;
   launch: Launch;
   boundary(): Boundary;
-  rules: RuleMaker;
+  rules: FileRuleBuilder;
   /** Holds the sandbox's pipes and sockets. It can read this folder, and claw can write it. */
   runFolder: string;
   /** Whether the sandbox's own /dev/shm, which is only memory, can be written. */

@@ -14,41 +14,49 @@ import type {
 } from '../../../sdk/index.ts';
 
 /** A request to run some of a plugin's code, as plain data that can cross to a thread or a process. */
-export type Job =
+export type Invocation =
   /** With `unparsed`, the inputs have been checked against the JSON Schema only. */
   | { kind: 'run' | 'preview'; tool: string; inputs: JsonObject[]; unparsed?: boolean }
   | { kind: 'command'; command: string; args: JsonObject; usage: string }
   | { kind: 'hook'; event: HookEvent; input: HookInputs[HookEvent] };
 
-/** The field that is set follows the job's kind. */
-export interface JobResult {
+/** The field that is set follows the invocation's kind. */
+export interface InvocationResult {
   outputs?: ToolOutput[];
   views?: View[];
   command?: CommandOutput;
   reply?: HookReply;
 }
 
-/** Only a tool's job has the fields of a ToolContext. */
-export type JobContext = Context & Partial<ToolContext>;
+/** Only a tool's invocation has the fields of a ToolContext. */
+export type InvocationContext = Context & Partial<ToolContext>;
 
-export async function runJob(plugin: Plugin, job: Job, context: JobContext): Promise<JobResult> {
-  if (job.kind === 'hook') {
-    const hook = plugin.hooks?.[job.event] as ((input: unknown, context: Context) => HookReply | undefined) | undefined;
-    return { reply: await Promise.resolve(hook?.(job.input, context)) };
+export async function invoke(
+  plugin: Plugin,
+  invocation: Invocation,
+  context: InvocationContext,
+): Promise<InvocationResult> {
+  if (invocation.kind === 'hook') {
+    const hook = plugin.hooks?.[invocation.event] as
+      | ((input: unknown, context: Context) => HookReply | undefined)
+      | undefined;
+    return { reply: await Promise.resolve(hook?.(invocation.input, context)) };
   }
-  if (job.kind === 'command') {
-    const command = partNamed(plugin.commands, job.command);
-    const args = command.argsSchema ? await parsed(command.argsSchema, job.args, `Usage: ${job.usage}.`) : job.args;
+  if (invocation.kind === 'command') {
+    const command = partNamed(plugin.commands, invocation.command);
+    const args = command.argsSchema
+      ? await parsed(command.argsSchema, invocation.args, `Usage: ${invocation.usage}.`)
+      : invocation.args;
     const output = await command.run(args, context);
     return { command: typeof output === 'string' ? { views: [{ type: 'markdown', text: output }] } : output };
   }
 
-  const tool = partNamed(plugin.tools, job.tool);
+  const tool = partNamed(plugin.tools, invocation.tool);
   const toolContext = context as ToolContext;
   const parse = (input: JsonObject): Promise<JsonObject> => parsed(tool.inputSchema, input, 'Invalid input.');
-  const inputs = job.unparsed ? await Promise.all(job.inputs.map(parse)) : job.inputs;
+  const inputs = invocation.unparsed ? await Promise.all(invocation.inputs.map(parse)) : invocation.inputs;
   const [first = {}] = inputs;
-  if (job.kind === 'preview') return { views: await tool.preview?.(first, toolContext) };
+  if (invocation.kind === 'preview') return { views: await tool.preview?.(first, toolContext) };
   const outputs =
     inputs.length > 1 && tool.runMany ? await tool.runMany(inputs, toolContext) : [await tool.run(first, toolContext)];
   return { outputs: outputs.map(toToolOutput) };

@@ -8,33 +8,33 @@ import { randomId } from '../../lib/random-id.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import { commonGitDir } from '../git/locations.ts';
 import { gitConfigVariables, type Environment } from '../processes/environment.ts';
-import { GIT_SETTINGS, shapeBlank } from './blanks.ts';
+import { GIT_SETTINGS, stampMaskedFile } from './masked-files.ts';
 import type { Mount } from './mounts.ts';
 
 /** `${NAME}` in a secret's place is no secret: npm takes the value from the environment. */
 const NPM_SECRET = /^[^=]*(auth|token|password|key|otp)[^=/]*=(?!\s*"?\$\{\w+\??\}"?\s*$)/i;
 const NPM_SETTING = /^[^#;=]+=/;
 
-/** The mounts with the stand-ins in place, and the variables that those need. */
-export function withStandIns(
+/** The mounts with the substitutes in place, and the variables that those need. */
+export function withSubstitutes(
   mounts: readonly Mount[],
   workspace: Workspace,
   runFolder: string,
-): { mounts: Mount[]; blanks: Required<Mount>[]; env: Environment } {
+): { mounts: Mount[]; masked: Required<Mount>[]; env: Environment } {
   const hidden = mounts.filter(({ access }) => access === 'hidden').map((mount) => mount.path);
   const inProject = hidden.filter((file) => isInside(file, workspace.root));
-  const blanks = inProject.map((file) => unreadableBlank(file, runFolder)).filter((blank) => blank !== undefined);
-  const standIns = [
-    ...blanks,
+  const masked = inProject.map((file) => maskedFile(file, runFolder)).filter((mount) => mount !== undefined);
+  const substitutes = [
+    ...masked,
     inProject.length > 0 ? gitExclusions(hidden, workspace, runFolder) : undefined,
     publicNpmrc(hidden, workspace, runFolder),
-  ].filter((standIn) => standIn !== undefined);
+  ].filter((substitute) => substitute !== undefined);
   // A map keeps each path where it first stood, and so parents first.
-  const byPath = new Map([...mounts, ...standIns].map((mount) => [mount.path, mount]));
+  const byPath = new Map([...mounts, ...substitutes].map((mount) => [mount.path, mount]));
   return {
     mounts: [...byPath.values()],
-    blanks,
-    env: blanks.length > 0 ? gitConfigVariables(GIT_SETTINGS, workspace.env) : {},
+    masked,
+    env: masked.length > 0 ? gitConfigVariables(GIT_SETTINGS, workspace.env) : {},
   };
 }
 
@@ -62,12 +62,12 @@ function gitExclusions(hidden: readonly string[], { root }: Workspace, runFolder
   return standIn(file, [fs.readFileSync(file, 'utf8'), ...patterns, ''].join('\n'), runFolder);
 }
 
-function unreadableBlank(file: string, runFolder: string): Required<Mount> | undefined {
+function maskedFile(file: string, runFolder: string): Required<Mount> | undefined {
   const stats = statOf(file);
   if (!stats?.isFile()) return undefined;
-  const blank = standIn(file, '', runFolder);
-  shapeBlank(blank.source, stats);
-  return blank;
+  const mount = standIn(file, '', runFolder);
+  stampMaskedFile(mount.source, stats);
+  return mount;
 }
 
 function isReadableFile(file: string): boolean {
@@ -75,7 +75,7 @@ function isReadableFile(file: string): boolean {
 }
 
 function standIn(file: string, content: string, runFolder: string): Required<Mount> {
-  const source = path.join(runFolder, `stand-in-${randomId()}`);
+  const source = path.join(runFolder, `substitute-${randomId()}`);
   fs.writeFileSync(source, content, { mode: 0o600 });
   return { path: file, access: 'read-only', source };
 }

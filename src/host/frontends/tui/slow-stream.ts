@@ -6,11 +6,11 @@ const BRIEF_MS = 250;
 const FAST_CHARS_PER_MS = 4;
 
 /** Tells when a reply is coming a few characters at a time, so that most of its cost is in waking for each piece. */
-export class Trickle {
+export class SlowStreamDetector {
   #run: { startedAt: number; chars: number } | undefined;
 
   /** Takes each of a turn's events in order. */
-  includes(event: SessionEvent): boolean {
+  isSlowAt(event: SessionEvent): boolean {
     if (event.type !== 'text_delta' && event.type !== 'thinking_delta') {
       this.#run = undefined;
       return false;
