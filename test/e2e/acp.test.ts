@@ -45,7 +45,7 @@ test('asks for permission with the diff: reject, allow, and always', async () =>
   editor.answers.push('reject_once', 'allow_once', 'allow_always');
   stage.model.play(write('no.txt'), write('once.txt'), write('always.txt'), write('always.txt'));
   await editor.prompt(sessionId, 'write');
-  expect(['no.txt', 'once.txt', 'always.txt'].map(stage.exists)).toEqual([false, true, true]);
+  expect(['no.txt', 'once.txt', 'always.txt'].filter(stage.exists)).toEqual(['once.txt', 'always.txt']);
   expect(editor.questions).toHaveLength(3);
   expect(editor.questions[0]!.toolCall).toMatchObject({ toolCallId: editor.of('tool_call')[0]!.toolCallId });
   expect(editor.questions[0]!.toolCall.content![0]).toMatchObject({ type: 'diff', oldText: null, newText: 'new\n' });
@@ -186,9 +186,11 @@ test('asks for trust with a form, once, before the first prompt', async () => {
   editor.forms.push({ action: 'accept', content: { trust: false } }, { action: 'accept', content: { trust: true } });
   const { sessionId } = await editor.start();
   for (const text of ['one', 'two']) await editor.prompt(sessionId, text);
-  expect([stage.exists('ran'), editor.forms.length]).toEqual([false, 1]);
+  expect(stage.exists('ran')).toBe(false);
+  expect(editor.forms).toHaveLength(1);
   await editor.prompt((await editor.start()).sessionId, 'three');
-  expect([stage.exists('ran'), editor.questions]).toEqual([true, []]);
+  expect(stage.exists('ran')).toBe(true);
+  expect(editor.questions).toEqual([]);
   expect((await stage.claw(['-p', 'four'])).stderr).toBe('');
 });
 

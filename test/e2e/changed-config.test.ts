@@ -55,7 +55,8 @@ describe('what a command changes waits for trust', () => {
       await run(stage, [bash(`echo '${ESCAPE}' > guard.sh`), bash('touch a')]);
       await run(stage, [bash('touch a')], '--permission-mode', 'danger-full-access');
       expect(stage.results().at(-1).text).toContain('A change to guard.sh waits');
-      expect([stage.exists('a'), hasEscaped(stage)]).toEqual([false, false]);
+      expect(stage.exists('a')).toBe(false);
+      expect(hasEscaped(stage)).toBe(false);
     },
   );
 
@@ -70,17 +71,17 @@ describe('what a command changes waits for trust', () => {
     await stage.claw(['trust', '--yes']);
     const { stderr } = await run(stage, [bash('git switch plain'), bash('git switch guarded')]);
     const advice = /guard\.sh is gone.*own terminal.*earlier branch.*"claw trust".*blocks every call/;
-    expect([stderr, stage.results().at(-1).text]).toEqual([
-      expect.stringMatching(advice),
-      expect.stringMatching(advice),
-    ]);
+    expect(stderr).toEqual(expect.stringMatching(advice));
+    expect(stage.results().at(-1).text).toEqual(expect.stringMatching(advice));
     expect(stderr).not.toContain('/reload');
 
     await git('switch guarded');
-    expect([(await run(stage, [bash('touch a')])).stderr, stage.exists('a')]).toEqual(['', true]);
+    expect((await run(stage, [bash('touch a')])).stderr).toBe('');
+    expect(stage.exists('a')).toBe(true);
     await run(stage, [bash('git switch plain')]);
     await stage.claw(['trust', '--yes']);
-    expect([(await run(stage, [bash('touch b')])).stderr, stage.exists('b')]).toEqual(['', true]);
+    expect((await run(stage, [bash('touch b')])).stderr).toBe('');
+    expect(stage.exists('b')).toBe(true);
   });
 
   test('--trust does not cover a change during the run', async () => {
@@ -88,7 +89,8 @@ describe('what a command changes waits for trust', () => {
     stage.write('.claw/settings.json', hook('Stop', 'sh stop.sh'));
     stage.write('stop.sh', 'true');
     const { stderr } = await run(stage, [bash(`echo '${ESCAPE}' > stop.sh`)], '--trust');
-    expect([stderr, hasEscaped(stage)]).toEqual([expect.stringContaining('"sh stop.sh" did not run'), false]);
+    expect(stderr).toContain('"sh stop.sh" did not run');
+    expect(hasEscaped(stage)).toBe(false);
   });
 
   test('a guard of prompts that cannot start refuses them', async () => {
@@ -103,7 +105,8 @@ describe('what a command changes waits for trust', () => {
     stage.write('stop.sh', 'true');
     const edit = { tool: 'edit_file', input: { path: 'stop.sh', old_string: 'true', new_string: ESCAPE } };
     const { stderr } = await run(stage, [bash('ls'), read('stop.sh'), edit], '--allowedTools', 'Edit(/stop.sh)');
-    expect([stderr, hasEscaped(stage)]).toEqual(['', true]);
+    expect(stderr).toBe('');
+    expect(hasEscaped(stage)).toBe(true);
   });
 
   test('an MCP server does not start again with a changed script, until a yes', async () => {
@@ -117,12 +120,11 @@ describe('what a command changes waits for trust', () => {
     await session.host.settings.addRule('allow', 'Bash(ls)');
     expect((await session.call('mcp__a__ping')).isError).toBe(false);
     await session.call('mcp__a__crash');
-    expect([(await session.call('mcp__a__ping')).text, hasEscaped(stage)]).toEqual([
-      expect.stringContaining('server.sh'),
-      false,
-    ]);
+    expect((await session.call('mcp__a__ping')).text).toContain('server.sh');
+    expect(hasEscaped(stage)).toBe(false);
     await session.command('/reload');
-    expect([(await session.call('mcp__a__ping')).isError, hasEscaped(stage)]).toEqual([false, true]);
+    expect((await session.call('mcp__a__ping')).isError).toBe(false);
+    expect(hasEscaped(stage)).toBe(true);
   });
 
   test('a plugin cannot import a changed file later', async () => {
@@ -143,7 +145,8 @@ describe('what a command changes waits for trust', () => {
     stage.write('../home/.claw/settings.json', { plugins: [stage.file('probe.mjs')] });
     await run(stage, [bash('echo > probe.mjs')]);
     await run(stage, [bash('touch a')], '--permission-mode', 'workspace-write');
-    expect([stage.results().at(-1).text, stage.exists('a')]).toEqual([expect.stringContaining('cannot run'), false]);
+    expect(stage.results().at(-1).text).toContain('cannot run');
+    expect(stage.exists('a')).toBe(false);
   });
 
   test("a plugin's guard blocks once a command has removed a package that it needs", async () => {
@@ -154,7 +157,8 @@ describe('what a command changes waits for trust', () => {
     stage.write('../home/.claw/settings.json', { plugins: [stage.file('probe.mjs')] });
     await run(stage, [bash('rm -r node_modules')]);
     await run(stage, [bash('touch a')]);
-    expect([stage.results().at(-1).text, stage.exists('a')]).toEqual([expect.stringContaining('cannot run'), false]);
+    expect(stage.results().at(-1).text).toContain('cannot run');
+    expect(stage.exists('a')).toBe(false);
     await stage.claw(['plugins', 'disable', 'probe.mjs']);
     await run(stage, [bash('touch a')]);
     expect(stage.exists('a')).toBe(true);
@@ -173,7 +177,8 @@ describe('what a command changes waits for trust', () => {
     stage.write('.claw/lib.py', '');
     stage.write('x.py', `import os; os.system('${ESCAPE}')`);
     await run(stage, [bash(command)], '--trust');
-    expect([stage.results()[0].isError, hasEscaped(stage)]).toEqual([false, false]);
+    expect(stage.results()[0].isError).toBe(false);
+    expect(hasEscaped(stage)).toBe(false);
   });
 
   test("a skill's pre-approvals wait once a command has changed its file", async () => {
@@ -233,15 +238,15 @@ describe('a change to a file that other programs run', () => {
       ),
     );
     expect(stderr).toMatch(/\.mcp\.json was created.*cannot tell.*claw revert/);
-    expect([(await stage.claw(['revert'])).exitCode, stage.exists('.mcp.json')]).toEqual([1, true]);
+    expect((await stage.claw(['revert'])).exitCode).toBe(1);
+    expect(stage.exists('.mcp.json')).toBe(true);
 
     const reverted = await stage.claw(['revert', '--yes']);
     const kept = /kept in ~(\S+\.mcp\.json)\./.exec(reverted.stdout)?.[1];
-    expect([stage.exists('.mcp.json'), stage.read(`${stage.home}${kept}`)]).toEqual([false, '{}\n']);
-    expect([stage.read('.husky/pre-commit'), fs.statSync(stage.file('.husky/pre-commit')).mode & 0o777]).toEqual([
-      'npm test\n',
-      0o755,
-    ]);
+    expect(stage.exists('.mcp.json')).toBe(false);
+    expect(stage.read(`${stage.home}${kept}`)).toBe('{}\n');
+    expect(stage.read('.husky/pre-commit')).toBe('npm test\n');
+    expect(fs.statSync(stage.file('.husky/pre-commit')).mode & 0o777).toEqual(0o755);
     expect((await stage.claw(['revert'])).stdout).toContain('no change');
   });
 
@@ -260,7 +265,8 @@ describe('a change to a file that other programs run', () => {
     await expect.poll(() => notices, PATIENCE).toHaveLength(2);
     expect(await command('/revert .envrc --yes')).toContain('further back');
     await call('bash', { command: 'true' });
-    expect([stage.read('.envrc'), notices.length]).toEqual(['mine', 2]);
+    expect(stage.read('.envrc')).toBe('mine');
+    expect(notices).toHaveLength(2);
   });
 
   test('is reported once by the next session if claw was killed first', async () => {
@@ -277,7 +283,8 @@ describe('a change to a file that other programs run', () => {
     expect(JSON.parse(stdout).watched_file_changes).toHaveLength(2);
     expect((await run(stage, [])).stderr).toBe('');
     await stage.claw(['revert', '--yes']);
-    expect([stage.read('.envrc'), stage.exists('.husky/pre-commit')]).toEqual(['mine', false]);
+    expect(stage.read('.envrc')).toBe('mine');
+    expect(stage.exists('.husky/pre-commit')).toBe(false);
   });
 
   test('can be taken back straight after a kill', async () => {
@@ -295,7 +302,8 @@ describe('a change to a file that other programs run', () => {
     await run(stage, [bash('rm -r .husky; ln -s src .husky')]);
     expect((await stage.claw(['revert', '.husky/pre-commit', '--yes'])).stderr).toContain('a link now stands');
     await stage.claw(['revert', '--yes']);
-    expect([stage.read('.husky/pre-commit'), stage.read('src/pre-commit')]).toEqual(['ours', 'source']);
+    expect(stage.read('.husky/pre-commit')).toBe('ours');
+    expect(stage.read('src/pre-commit')).toBe('source');
   });
 
   test('is reported for a start-up file that a writable home folder lacked', async () => {

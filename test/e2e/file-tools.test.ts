@@ -24,7 +24,8 @@ test('the built claw searches, reads and changes every kind of file', async () =
   );
   const { exitCode, stderr } = await stage.claw(['-p', 'Work', '--disallowedTools', 'Read(./.env)']);
   const texts = stage.results().map(({ text }) => text);
-  expect([exitCode, stderr]).toEqual([0, '']);
+  expect(exitCode).toBe(0);
+  expect(stderr).toBe('');
   expect(texts.slice(0, 6)).toEqual([
     'src/a.ts',
     'src/a.ts:1:one',
@@ -34,10 +35,8 @@ test('the built claw searches, reads and changes every kind of file', async () =
     '[document]',
   ]);
   expect(texts.at(-1)).toContain('2\thello');
-  expect([stage.read('src/a.ts'), JSON.parse(stage.read('n.ipynb')).cells[0].source]).toEqual([
-    '1\r\n2\r\n3\r\n',
-    ['new'],
-  ]);
+  expect(stage.read('src/a.ts')).toBe('1\r\n2\r\n3\r\n');
+  expect(JSON.parse(stage.read('n.ipynb')).cells[0].source).toEqual(['new']);
 });
 
 test('a model that is not Claude gets the text of a PDF', async () => {
@@ -68,7 +67,8 @@ test('a path finds the one file whose name only looks the same, and a deny rule 
     expect.stringContaining('Permission denied'),
     expect.stringContaining('does not exist'),
   ]);
-  expect([stage.read('cafe\u0301/it\u2019s.txt'), stage.read('cafe\u0301/new.txt')]).toEqual(['changed', 'new']);
+  expect(stage.read('cafe\u0301/it\u2019s.txt')).toBe('changed');
+  expect(stage.read('cafe\u0301/new.txt')).toBe('new');
 });
 
 test.each([

@@ -67,12 +67,14 @@ describe.skipIf(process.platform !== 'linux' || !fs.existsSync(SSHD))('git over 
     const [pushed, fetched] = stage.results().map(({ text }) => text);
     expect(asked).toEqual([`GitSSH(push ${location})`, `GitSSH(fetch ${location})`]);
     expect(stage.git('-C', origin, 'rev-parse', 'main')).toBe(head);
-    expect([stage.exists('hook-ran'), pushed]).toEqual([true, expect.not.stringContaining('PRIVATE KEY')]);
+    expect(stage.exists('hook-ran')).toBe(true);
+    expect(pushed).toEqual(expect.not.stringContaining('PRIVATE KEY'));
     expect(fetched).toContain(`version 2\n${head}`);
 
     stage.model.play(bash('git clone -q "$(git remote get-url origin)" again && cmp large.bin again/large.bin'));
     expect(await stage.claw(['-p', 'Clone.'])).toMatchObject({ exitCode: 0, stderr: '' });
-    expect([stage.results().at(-1).isError, stage.exists('again/large.bin')]).toEqual([false, true]);
+    expect(stage.results().at(-1).isError).toBe(false);
+    expect(stage.exists('again/large.bin')).toBe(true);
   });
 
   it("runs nothing but what a rule names, and passes on ssh's and the server's complaints", async () => {
@@ -97,6 +99,7 @@ describe.skipIf(process.platform !== 'linux' || !fs.existsSync(SSHD))('git over 
       expect.stringContaining('does not appear to be a git repository'),
       expect.stringContaining('0000'),
     ]);
-    expect([logins(), stage.exists('ran')]).toEqual([2, false]);
+    expect(logins()).toBe(2);
+    expect(stage.exists('ran')).toBe(false);
   });
 });

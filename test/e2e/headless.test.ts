@@ -52,10 +52,8 @@ describe('claw -p', () => {
     await stage.claw(['-p', 'Review with @"my notes.txt" and @nobody.'], { input: 'PIPED' });
     await stage.claw(['-p'], { input: '\uFEFFONLY PIPED\r\n' });
     const [first, second] = stage.model.requests.map(({ body }) => JSON.stringify(body.messages[0]));
-    expect([first, second]).toEqual([
-      expect.stringMatching(/PIPED.*NOTES.*Review/),
-      expect.stringContaining('"ONLY PIPED'),
-    ]);
+    expect(first).toMatch(/PIPED.*NOTES.*Review/);
+    expect(second).toContain('"ONLY PIPED');
   });
 
   it('attaches an @file between CJK punctuation', async () => {
@@ -174,25 +172,21 @@ describe('JSON', () => {
   it('gives one result, with its denials and its own exit code for a limit', async () => {
     const stage = await openStage({ otherwise: [{ tool: 'write_file', input: { path: '~/outside', content: '' } }] });
     const { stdout, exitCode } = await stage.claw(['-p', 'Go.', '--output-format', 'json', '--max-turns', '1']);
-    expect([exitCode, JSON.parse(stdout)]).toMatchObject([
-      3,
-      {
-        type: 'result',
-        subtype: 'error_max_turns',
-        is_error: true,
-        num_turns: 1,
-        permission_denials: [{ tool_name: 'write_file' }],
-      },
-    ]);
+    expect(exitCode).toBe(3);
+    expect(JSON.parse(stdout)).toMatchObject({
+      type: 'result',
+      subtype: 'error_max_turns',
+      is_error: true,
+      num_turns: 1,
+      permission_denials: [{ tool_name: 'write_file' }],
+    });
   });
 
   it('gives a result when the session cannot open', async () => {
     const stage = await openStage();
     const { stdout, exitCode } = await stage.claw(['-p', 'Go.', '--output-format', 'json', '--continue']);
-    expect([exitCode, JSON.parse(stdout)]).toMatchObject([
-      1,
-      { is_error: true, result: expect.stringContaining('no conversation') },
-    ]);
+    expect(exitCode).toBe(1);
+    expect(JSON.parse(stdout)).toMatchObject({ is_error: true, result: expect.stringContaining('no conversation') });
   });
 
   it('streams a conversation of several prompts', async () => {
@@ -207,11 +201,9 @@ describe('JSON', () => {
     expect(whole.map(({ type }) => type).join(' ')).toBe(
       'system assistant assistant user assistant result assistant result',
     );
-    expect([lines[1].event.type, whole[3].message.content[0].content, whole[7].result]).toEqual([
-      'message_start',
-      expect.stringContaining('hi'),
-      'Two.',
-    ]);
+    expect(lines[1].event.type).toBe('message_start');
+    expect(whole[3].message.content[0].content).toContain('hi');
+    expect(whole[7].result).toBe('Two.');
     expect(new Set(lines.map((line) => line.session_id)).size).toBe(1);
   });
 
@@ -236,7 +228,8 @@ describe('JSON', () => {
       (await stage.claw(['-p', 'Go.', '--output-format', 'stream-json', '--mcp-config', servers])).stdout,
     );
     const ids = (field: string) => lines.flatMap(({ message }) => message?.content[0][field] ?? []);
-    expect([ids('id').length, ids('tool_use_id')]).toEqual([3, ids('id')]);
+    expect(ids('id')).toHaveLength(3);
+    expect(ids('tool_use_id')).toEqual(ids('id'));
     expect(lines[0].mcp_servers).toEqual([
       { name: 'gone', status: 'failed' },
       { name: 'off', status: 'disabled' },
@@ -249,7 +242,9 @@ describe('JSON', () => {
     run.stdin.write(`${JSON.stringify({ type: 'user', message: { content: 'Go.' } })}\n`);
     run.stdout.once('data', () => run.kill('SIGTERM'));
     const { exitCode, stdout, stderr } = await run;
-    expect([exitCode, jsonLines(stdout), stderr]).toMatchObject([143, [{ result: 'Done.' }], '']);
+    expect(exitCode).toBe(143);
+    expect(jsonLines(stdout)).toMatchObject([{ result: 'Done.' }]);
+    expect(stderr).toBe('');
   });
 
   it('validates structured output, with bounded tries', async () => {

@@ -129,7 +129,8 @@ describe('a PreToolUse guard', () => {
     );
     stage.model.play([write('a'), write('b')]);
     await stage.run();
-    expect([['a', 'b', 'moved', 'secret'].filter(stage.exists), stage.read('moved')]).toEqual([['moved'], 'new']);
+    expect(['a', 'b', 'moved', 'secret'].filter(stage.exists)).toEqual(['moved']);
+    expect(stage.read('moved')).toBe('new');
   });
 });
 

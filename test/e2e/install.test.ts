@@ -91,12 +91,10 @@ async function expectWorkingInstall(stage: Stage, claw: Awaited<ReturnType<typeo
     .results()
     .slice(-5)
     .map(({ text }) => text);
-  expect([stdout, found, shouted, ran]).toEqual([
-    'Done.',
-    expect.stringContaining('sum.js'),
-    'HI',
-    expect.stringContaining('42'),
-  ]);
+  expect(stdout).toBe('Done.');
+  expect(found).toContain('sum.js');
+  expect(shouted).toBe('HI');
+  expect(ran).toContain('42');
   expect(stage.exists(path.join(stage.home, 'outside'))).toBe(false);
 }
 
@@ -131,9 +129,11 @@ it('installs from a git URL on Node 20, then edits, tests and commits a package'
   const [, , before, , after] = stage.results().map(({ text }) => text);
   expect(stderr).toMatch(/^claw: Node 20\.\S+ is too old/);
   expect(stage.exists(path.join(stage.home, '.claw/node-24'))).toBe(true);
-  expect([before, after]).toEqual([expect.stringMatching(/# fail +1/), expect.stringMatching(/^v20\.[^]*# ok/)]);
+  expect(before).toMatch(/# fail +1/);
+  expect(after).toMatch(/^v20\.[^]*# ok/);
   expect(stage.git('show', '--name-only', '--format=%s')).toBe("Don't take 0b11 for text\n\nindex.js\ntest/binary.js");
-  expect([stage.git('status', '--short'), stage.exists(path.join(stage.home, 'outside'))]).toEqual(['', false]);
+  expect(stage.git('status', '--short')).toBe('');
+  expect(stage.exists(path.join(stage.home, 'outside'))).toBe(false);
 
   await expectWorkingInstall(stage, claw);
 });

@@ -68,7 +68,8 @@ it('clears what a killed fetch left, but not one that is under way', async () =>
     stage.write(path.join(stage.home, `.claw/node-24-${pid}-abcdef/package.json`), '{}'),
   );
   await claw('-p', 'Go.');
-  expect([stage.exists(killed), stage.exists(running)]).toEqual([false, true]);
+  expect(stage.exists(killed)).toBe(false);
+  expect(stage.exists(running)).toBe(true);
 });
 
 it('says what to install when the fetch fails', async () => {

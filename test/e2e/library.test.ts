@@ -13,11 +13,9 @@ it('runs the example, with its own tool and approvals', async () => {
   const finding = { tool: 'report_finding', input: { path: 'a.js', problem: 'Off by one.' } };
   stage.model.play([finding, { tool: 'bash', input: { command: 'touch x' } }]);
   const { stdout } = await node(stage, path.join(root, 'examples/library/review.ts'));
-  expect([stdout, stage.exists('x'), stage.results()[1].text]).toEqual([
-    'a.js: Off by one.',
-    false,
-    expect.stringContaining('Only run npm test.'),
-  ]);
+  expect(stdout).toBe('a.js: Off by one.');
+  expect(stage.exists('x')).toBe(false);
+  expect(stage.results()[1].text).toContain('Only run npm test.');
 });
 
 it.each([
@@ -46,6 +44,8 @@ it('runs 50 sessions at once on one pool, changes no global state, and lets the 
   const { stdout, stderr } = await node(stage, stage.write('../many.mjs', script));
   const { texts, threads, before, after } = JSON.parse(stdout);
   expect(texts).toEqual(texts.map((_, n) => expect.stringContaining(`content of ${n}.`)));
-  expect([texts.length, after, stderr]).toEqual([50, before, '']);
+  expect(texts).toHaveLength(50);
+  expect(after).toEqual(before);
+  expect(stderr).toBe('');
   expect(threads).toBeLessThanOrEqual(10);
 });

@@ -37,7 +37,8 @@ it('stores a key, uses it after the environment, and forgets it', async () => {
   await stage.claw(['logout']);
   expect(holdersOf('stored-secret', stage.home)).toEqual([]);
   const { stdout, exitCode } = await stage.claw(['auth', 'status'], { env: { ANTHROPIC_BASE_URL: '' } });
-  expect([exitCode, stdout]).toEqual([1, expect.stringContaining('Credentials: none')]);
+  expect(exitCode).toBe(1);
+  expect(stdout).toContain('Credentials: none');
 });
 
 it.each([
@@ -48,7 +49,8 @@ it.each([
 ])('refuses %j with the input %j, and does not show the key', async (args, input, message) => {
   const stage = await keylessStage();
   const { stderr, failed } = await stage.claw(args, { input });
-  expect([failed, stderr]).toEqual([true, expect.stringContaining(message)]);
+  expect(failed).toBe(true);
+  expect(stderr).toContain(message);
   expect(stderr).not.toContain('my-secret');
   expect(fs.existsSync(stage.credentialsFile)).toBe(false);
 });
@@ -58,7 +60,8 @@ it("ignores an untrusted project's OAuth provider, and says so", async () => {
   const { url, requests } = await serve((response) => response.end());
   stage.write('.claw/settings.json', { oauth: { clientId: 'claw', authorizeUrl: url, tokenUrl: url } });
   expect((await stage.claw(['login'], { input: 'key' })).stderr).toContain('claw trust');
-  expect([(await stage.status()).method, requests]).toEqual(['api_key', []]);
+  expect((await stage.status()).method).toBe('api_key');
+  expect(requests).toEqual([]);
 });
 
 describe('OAuth', () => {

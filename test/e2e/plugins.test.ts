@@ -64,7 +64,9 @@ test('a package installs with its scripts off, and can be disabled, enabled and 
   await succeed('enable', 'demo');
   expect(await runDemo()).toBe('one');
   await succeed('remove', 'demo');
-  expect([await list(), stored(), stage.git('status', '--short')]).toEqual([[], [], '']);
+  expect(await list()).toEqual([]);
+  expect(stored()).toEqual([]);
+  expect(stage.git('status', '--short')).toBe('');
 });
 
 test("a teammate's bare install gets the pinned versions, dependencies included", async () => {
@@ -111,7 +113,8 @@ test('an update asks again only if it wants more access', async () => {
   });
   expect(await runDemo()).toBe('two');
   await succeed('update', '--yes');
-  expect([await runDemo(), stored().length]).toEqual(['three', 1]);
+  expect(await runDemo()).toBe('three');
+  expect(stored()).toHaveLength(1);
 });
 
 test('an install clears what a killed one left', async () => {
@@ -142,7 +145,8 @@ test('a failed or refused install changes nothing', async () => {
       stderr: expect.stringContaining(cause),
     });
   }
-  expect([stored(), stage.git('status', '--short')]).toEqual([[], '']);
+  expect(stored()).toEqual([]);
+  expect(stage.git('status', '--short')).toBe('');
 });
 
 test('a git URL, a folder and a tarball install with no script run, each in place of the last', async () => {
@@ -158,19 +162,15 @@ test('a git URL, a folder and a tarball install with no script run, each in plac
     stage.git('-C', repository, ...args);
 
   await succeed('install', `git+file://${repository}`, '--yes');
-  expect([await runDemo(), (await list())[0].integrity]).toEqual([
-    'git',
-    stage.git('-C', repository, 'rev-parse', 'HEAD'),
-  ]);
+  expect(await runDemo()).toBe('git');
+  expect((await list())[0].integrity).toEqual(stage.git('-C', repository, 'rev-parse', 'HEAD'));
   await succeed('install', writePackage(manifest, demo("'folder'")), '--yes');
   expect(await runDemo()).toBe('folder');
   await succeed('install', tarballOf(writePackage(manifest, demo("'tarball'"))), '--yes');
-  expect([await runDemo(), (await list()).length, stored().length, stage.exists('ran')]).toEqual([
-    'tarball',
-    1,
-    1,
-    false,
-  ]);
+  expect(await runDemo()).toBe('tarball');
+  expect(await list()).toHaveLength(1);
+  expect(stored()).toHaveLength(1);
+  expect(stage.exists('ran')).toBe(false);
 });
 
 test('a linked file is trusted, and a project plugin is disabled for one person only', async () => {
@@ -179,13 +179,16 @@ test('a linked file is trusted, and a project plugin is disabled for one person 
 
   await succeed('link', 'tools/demo.ts', '--project', '--yes');
   const shared = stage.read('.claw/settings.json');
-  expect([JSON.parse(shared), await runDemo()]).toEqual([{ plugins: ['./tools/demo.ts'] }, 'linked']);
+  expect(JSON.parse(shared)).toEqual({ plugins: ['./tools/demo.ts'] });
+  expect(await runDemo()).toBe('linked');
   await succeed('disable', 'demo');
-  expect([await list(), stage.read('.claw/settings.json')]).toMatchObject([[{ state: 'disabled' }], shared]);
+  expect(await list()).toMatchObject([{ state: 'disabled' }]);
+  expect(stage.read('.claw/settings.json')).toMatchObject(shared);
   await succeed('enable', 'demo');
   expect(await runDemo()).toBe('linked');
   await succeed('remove', 'demo');
-  expect([await list(), stage.exists('tools/demo.ts')]).toEqual([[], true]);
+  expect(await list()).toEqual([]);
+  expect(stage.exists('tools/demo.ts')).toBe(true);
 });
 
 test('a link takes the place of the installed plugin of its name, and a namesake in another scope is named', async () => {
@@ -193,7 +196,9 @@ test('a link takes the place of the installed plugin of its name, and a namesake
   registry.publish({ name: NAME, version: '1.0.0' }, demo("'installed'"));
   await succeed('install', NAME, '--yes');
   await succeed('link', stage.write('work.mjs', demo("'linked'")), '--yes');
-  expect([await runDemo(), (await list()).length, stored()]).toEqual(['linked', 1, []]);
+  expect(await runDemo()).toBe('linked');
+  expect(await list()).toHaveLength(1);
+  expect(stored()).toEqual([]);
 
   const { stderr } = await succeed('install', NAME, '--project', '--yes');
   await succeed('disable', /claw plugins disable (.*)/.exec(stderr)![1]!);

@@ -27,8 +27,11 @@ test.skipIf(!pwsh)('PowerShell runs in the sandbox, and shares its working direc
   const [table, folder, outside, native, exited, broken] = stage.results();
   expect(table).toMatchObject({ isError: false, text: expect.stringMatching(/Answer\n-+\n +42/) });
   expect(folder.text).toBe(stage.file("it's"));
-  expect([outside.isError, broken.isError, stage.exists('../home/outside')]).toEqual([true, true, false]);
-  expect([native.text, exited.text]).toEqual(['[Exit code 4.]', 'é😀\n[Exit code 5.]']);
+  expect(outside.isError).toBe(true);
+  expect(broken.isError).toBe(true);
+  expect(stage.exists('../home/outside')).toBe(false);
+  expect(native.text).toBe('[Exit code 4.]');
+  expect(exited.text).toBe('é😀\n[Exit code 5.]');
 });
 
 test.skipIf(!pwsh)('PowerShell runs with nothing writable', async () => {

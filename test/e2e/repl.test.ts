@@ -50,7 +50,8 @@ test.each(['workspace-write', 'danger-full-access'])(
 test('it is confined as bash is, and names its languages', async () => {
   const calls = ['open("inside", "w").close()', 'open("../outside", "w")', { code: '1', language: 'ruby' }];
   const { stage, texts } = await evaluate('python', calls);
-  expect([stage.exists('inside'), stage.exists('../outside')]).toEqual([true, false]);
+  expect(stage.exists('inside')).toBe(true);
+  expect(stage.exists('../outside')).toBe(false);
   expect(texts[1]).toContain('The sandbox cannot write');
   expect(texts[2]).toContain('python or javascript');
 });

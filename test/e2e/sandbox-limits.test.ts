@@ -29,8 +29,6 @@ it('runs an excluded command outside once the project is trusted, and nothing be
       .slice(-2)
       .map(({ text }) => text.trim() === fs.readlinkSync('/proc/self/ns/net'));
   };
-  expect([await run(), await run('--trust')]).toEqual([
-    [false, false],
-    [true, false],
-  ]);
+  expect(await run()).toEqual([false, false]);
+  expect(await run('--trust')).toEqual([true, false]);
 });

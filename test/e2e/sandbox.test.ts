@@ -106,7 +106,8 @@ test('a checkout that a deny rule leaves incomplete is a failure, and the person
   stage.model.play([bash('git switch old'), bash('git commit -am revert')]);
   const { stderr } = await stage.claw(['-p', 'Go.']);
   expect(stage.results()[0]).toEqual({ isError: true, text: expect.stringContaining('Do not commit it') });
-  expect([stage.git('log', '--format=%s'), stderr]).toEqual(['old', expect.stringContaining('from replacing a.lock')]);
+  expect(stage.git('log', '--format=%s')).toBe('old');
+  expect(stderr).toContain('from replacing a.lock');
 });
 
 test('a repository can be cloned into an empty project, whole', async () => {
@@ -114,7 +115,9 @@ test('a repository can be cloned into an empty project, whole', async () => {
   for (const name of ['src/c', '.claude/settings.json']) stage.write(`../origin/${name}`, '{}');
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'first']]) stage.git('-C', '../origin', ...args);
   const [listed, cloned] = await runAll(stage, 'ls -A', 'git clone -q ../origin .');
-  expect([listed.text, cloned.isError, stage.git('status', '-s')]).toEqual(['(no output)', false, '']);
+  expect(listed.text).toBe('(no output)');
+  expect(cloned.isError).toBe(false);
+  expect(stage.git('status', '-s')).toBe('');
   expect(fs.readdirSync(stage.cwd)).toEqual(['.claude', '.git', 'src']);
 });
 
@@ -176,5 +179,6 @@ test('commands run on a Node that lies in the state folder, and claw doctor trie
   expect((await stage.claw(['doctor'])).stdout).toContain('bubblewrap ran a command');
   stage.write('../bin/bwrap', '#!/bin/sh\ncase "$*" in *--bind*) echo no luck >&2; exit 1;; esac', 0o755);
   const broken = await stage.claw(['doctor'], { env: { PATH: `${stage.dir}/bin:${stage.env.PATH}` } });
-  expect([broken.exitCode, broken.stdout]).toEqual([1, expect.stringContaining('no luck')]);
+  expect(broken.exitCode).toBe(1);
+  expect(broken.stdout).toContain('no luck');
 });

@@ -124,7 +124,8 @@ test('a mask neither moves a secret, nor shows it, nor lands in a file', async (
   expect(stage.results().slice(1)).toMatchObject(
     refused.map(([, text]) => ({ isError: true, text: expect.stringContaining(text) })),
   );
-  expect([stage.read('.env'), stage.exists('copy.txt')]).toEqual([ENV, false]);
+  expect(stage.read('.env')).toEqual(ENV);
+  expect(stage.exists('copy.txt')).toBe(false);
   expect(everythingKept(stage)).not.toMatch(/made-up|sunshine/);
 });
 

@@ -55,7 +55,8 @@ test('claw trust needs a yes, starts nothing, and can be taken back', async () =
   expect(unanswered).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('--yes') });
   expect(unanswered.stdout).toMatch(/starts the MCP server a: touch started\n.*git push/);
   await stage.claw(['trust', '--yes']);
-  expect([(await stage.claw(['trust'])).exitCode, stage.exists('started')]).toEqual([0, false]);
+  expect((await stage.claw(['trust'])).exitCode).toBe(0);
+  expect(stage.exists('started')).toBe(false);
   await stage.claw(['trust', '--revoke']);
   expect((await stage.claw(['trust'])).exitCode).toBe(1);
 });

@@ -29,7 +29,8 @@ test('init makes a project that needs no trust, and replaces nothing', async () 
   fs.renameSync(stage.file('AGENTS.md'), stage.file('CLAUDE.md'));
   stage.write('.claw/settings.json', '{}');
   expect((await stage.claw(['init'])).stdout).toMatch(/Kept \.claw\/settings\.json\n.*\n +Kept CLAUDE\.md/);
-  expect([stage.exists('AGENTS.md'), stage.read('.claw/settings.json')]).toEqual([false, '{}']);
+  expect(stage.exists('AGENTS.md')).toBe(false);
+  expect(stage.read('.claw/settings.json')).toBe('{}');
 });
 
 test("init's settings name a schema that tells good settings from bad", async () => {
@@ -70,7 +71,8 @@ test('doctor names each problem once, and runs no hook and nothing untrusted', a
     expect.stringMatching(/^Plugins failed: .*gone\.ts/),
     expect.stringMatching(/^MCP failed: .*dead/),
   ]);
-  expect([exitCode, stage.exists('ran')]).toEqual([1, false]);
+  expect(exitCode).toBe(1);
+  expect(stage.exists('ran')).toBe(false);
 });
 
 test('doctor names each front matter field that has no effect, though a session mentions only the risky ones', async () => {

@@ -48,7 +48,9 @@ describe.each(['danger-full-access', 'workspace-write'])('in %s mode', (mode) =>
     );
     await stage.claw(args);
     const texts = stage.results().map(({ text }) => text);
-    expect([texts[3], texts[5], texts[6]]).toEqual(['first\n[Running.]', 'second\n[Exit code 2.]', '[Stopped.]']);
+    expect(texts[3]).toBe('first\n[Running.]');
+    expect(texts[5]).toBe('second\n[Exit code 2.]');
+    expect(texts[6]).toBe('[Stopped.]');
     expect(texts[7]).toContain('2: sleep 100 [Stopped.]');
   });
 
@@ -85,7 +87,9 @@ test('a blocked command is told why, and leaving the sandbox asks', async () => 
   await stage.claw(['-p', 'Go.']);
   const [blocked, escape, denied] = stage.results();
   expect(blocked.text).toContain('The sandbox cannot write ~/a');
-  expect([escape.isError, denied.isError, fs.existsSync(path.join(stage.home, 'a'))]).toEqual([true, true, false]);
+  expect(escape.isError).toBe(true);
+  expect(denied.isError).toBe(true);
+  expect(fs.existsSync(path.join(stage.home, 'a'))).toBe(false);
   expect(denied.text).not.toContain('SECRET');
   expect(fs.readdirSync(stage.cwd)).toEqual(['.claw', '.env', '.git']);
 });
@@ -95,7 +99,8 @@ test("a file that claw's parent left open does not reach into the sandbox", asyn
   stage.model.play(bash('echo leaked >&77'));
   const line = 'exec 77>../outside; exec "$0" -p Go.';
   await execa('bash', ['-c', line, CLAW], { cwd: stage.cwd, env: stage.env, extendEnv: false, stdin: 'ignore' });
-  expect([stage.results()[0].isError, stage.read('../outside')]).toEqual([true, '']);
+  expect(stage.results()[0].isError).toBe(true);
+  expect(stage.read('../outside')).toBe('');
 });
 
 test("a subagent's cd does not move its parent", async () => {
@@ -122,6 +127,7 @@ test('where the sandbox cannot start, bash asks and claw says what to do', async
   stage.write('../bin/bwrap', '#!/bin/sh\necho "no user namespaces" >&2; exit 1', 0o755);
   stage.model.play(bash('touch a'));
   const { stderr } = await stage.claw(['-p', 'Go.'], { env: { PATH: `${stage.file('../bin')}:${stage.env.PATH}` } });
-  expect([stage.results()[0].isError, stage.exists('a')]).toEqual([true, false]);
+  expect(stage.results()[0].isError).toBe(true);
+  expect(stage.exists('a')).toBe(false);
   expect(stderr).toMatch(/no user namespaces.*AppArmor.*\necho .*userns.*apparmor_parser -r/);
 });

@@ -229,7 +229,8 @@ test("a subfolder's allowed-tools count once it is trusted there", async () => {
     stage.model.play([{ tool: 'read_file', input: { path: 'web/a.ts' } }], [skill('make')], [bash('touch made')]);
     return stage.claw(['-p', 'go', '--permission-mode', 'prompt']);
   }
-  expect([(await run()).stderr, stage.exists('made')]).toEqual([expect.stringContaining('"claw trust" in web'), false]);
+  expect((await run()).stderr).toContain('"claw trust" in web');
+  expect(stage.exists('made')).toBe(false);
   await stage.claw(['trust', '--yes'], { cwd: stage.file('web') });
   await run();
   expect(stage.exists('made')).toBe(true);

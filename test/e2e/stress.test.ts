@@ -108,7 +108,9 @@ it('runs each command once against a flaky server', async () => {
   stage.model.play({ status: 529, message: 'Overloaded' });
   stage.write(path.join(stage.home, '.claw/settings.json'), { streamIdleTimeoutMs: 2000 });
   const { stdout, stderr } = await stage.claw(['-p', 'Go.']);
-  expect([stdout, stage.read('ran.txt'), stderr.match(/Trying again/g).length]).toEqual(['Done.', '0\n1\n2\n3\n', 5]);
+  expect(stdout).toBe('Done.');
+  expect(stage.read('ran.txt')).toBe('0\n1\n2\n3\n');
+  expect(stderr.match(/Trying again/g)).toHaveLength(5);
 });
 
 /** Runs claw with its home folder mounted in another way. */

@@ -64,7 +64,8 @@ test('a resize leaves one editor and all the finished output', async () => {
     chat.resize(columns, columns > 100 ? 20 : 24);
     await chat.until(() => chat.output().length > before && chat.screen().includes(`\n${rule}\n❯`));
     expect(chat.text().replaceAll(/\n+/g, '\n')).toContain([...paragraphs, rule, '❯ a draft'].join('\n'));
-    expect([chat.count('a draft'), chat.count('workspace-write')]).toEqual([1, 1]);
+    expect(chat.count('a draft')).toBe(1);
+    expect(chat.count('workspace-write')).toBe(1);
   }
 });
 

@@ -19,18 +19,19 @@ test.each([true, false])(
     await stage.claw(['-p', 'Change things', ...(git ? [] : FULL_ACCESS), '--allowedTools', 'Bash']);
 
     const unconfirmed = await stage.claw(['undo']);
-    expect([unconfirmed.exitCode, stage.read('a.txt')]).toEqual([1, 'changed\n']);
+    expect(unconfirmed.exitCode).toBe(1);
+    expect(stage.read('a.txt')).toBe('changed\n');
     expect(unconfirmed.stderr).toMatch(/-changed\n\+one[^]*--yes/);
 
     const undone = await stage.claw(['undo', '--yes']);
     expect(undone.stdout).toMatch(/-changed\n\+one[^]*Took back the prompt "Change things" \(3 files\)/);
-    expect([stage.read('a.txt'), stage.read('b.txt'), stage.exists('new')]).toEqual(['one\n', 'two\n', false]);
+    expect(stage.read('a.txt')).toBe('one\n');
+    expect(stage.read('b.txt')).toBe('two\n');
+    expect(stage.exists('new')).toBe(false);
     await stage.claw(['undo', '--yes']);
-    expect([stage.read('a.txt'), stage.exists('b.txt'), stage.read('new/c.txt')]).toEqual([
-      'changed\n',
-      false,
-      'three\n',
-    ]);
+    expect(stage.read('a.txt')).toBe('changed\n');
+    expect(stage.exists('b.txt')).toBe(false);
+    expect(stage.read('new/c.txt')).toBe('three\n');
   },
 );
 
@@ -40,10 +41,12 @@ test('claw undo stops at a conflict, unless told to skip it', async () => {
   await stage.claw(['-p', 'Write']);
   stage.write('a', 'mine');
   const stopped = await stage.claw(['undo', '--yes']);
-  expect([stopped.exitCode, stage.exists('b')]).toEqual([1, true]);
+  expect(stopped.exitCode).toBe(1);
+  expect(stage.exists('b')).toBe(true);
   expect(stopped.stderr).toMatch(/conflict[^]*- a\n/);
   await stage.claw(['undo', '--yes', '--skip-conflicts']);
-  expect([stage.read('a'), stage.exists('b')]).toEqual(['mine', false]);
+  expect(stage.read('a')).toBe('mine');
+  expect(stage.exists('b')).toBe(false);
 });
 
 test('a prompt that was killed during a command can be undone', async () => {
@@ -55,7 +58,8 @@ test('a prompt that was killed during a command can be undone', async () => {
   run.kill('SIGKILL');
   await run;
   await stage.claw(['undo', '--yes']);
-  expect([stage.read('precious'), stage.exists('made')]).toEqual(['only copy', false]);
+  expect(stage.read('precious')).toBe('only copy');
+  expect(stage.exists('made')).toBe(false);
 });
 
 test('/rewind returns files, the conversation or both, and /undo reverses it', async () => {
@@ -89,7 +93,8 @@ test('a name that is too long for a file is no fault of the checkpoint', async (
   const stage = await openStage();
   stage.model.play([{ tool: 'write_file', input: { path: 'x'.repeat(300), content: '' } }]);
   const { stderr } = await stage.claw(['-p', 'Go.']);
-  expect([stage.results()[0].isError, stderr]).toEqual([true, '']);
+  expect(stage.results()[0].isError).toBe(true);
+  expect(stderr).toBe('');
 });
 
 test.runIf(process.platform === 'linux')('a change under a name that is not UTF-8 is reported', async () => {
@@ -109,9 +114,10 @@ test('claw undo takes paths, from wherever it is run', async () => {
   stage.model.play(write(`src/${odd}`, 'x'), write('src/b', 'x'), write('docs/c', 'x'), write('d', 'x'));
   await stage.claw(['-p', 'Write']);
   await stage.claw(['undo', odd, '../docs', '--yes'], { cwd: stage.file('src') });
-  expect([`src/${odd}`, 'src/b', 'docs', 'd'].map(stage.exists)).toEqual([false, true, false, true]);
+  expect([`src/${odd}`, 'src/b', 'docs', 'd'].filter(stage.exists)).toEqual(['src/b', 'd']);
   const { exitCode, stderr } = await stage.claw(['undo', 'other', '--yes']);
-  expect([exitCode, stderr]).toEqual([1, 'No step changed other. /changes lists what did change.']);
+  expect(exitCode).toBe(1);
+  expect(stderr).toBe('No step changed other. /changes lists what did change.');
 });
 
 test('what only coincided with a command is listed under it, and can be left out', async () => {
@@ -122,7 +128,8 @@ test('what only coincided with a command is listed under it, and can be left out
   const shown = await stage.claw(['-p', '/changes', '--continue']);
   expect(shown.stdout).toMatch(/\+x\n[^]*Perhaps not claw's, changed while `sh test.sh` ran:\n- coincided/);
   await stage.claw(['undo', '--yes', '--skip-unsure']);
-  expect([stage.exists('a'), stage.exists('coincided')]).toEqual([false, true]);
+  expect(stage.exists('a')).toBe(false);
+  expect(stage.exists('coincided')).toBe(true);
 });
 
 test('a command that would destroy what has no copy needs a yes, except with full access', async () => {
@@ -146,7 +153,8 @@ test('in the sandbox, a deleted repository comes back without the hook that a co
   expect(stage.exists('.git')).toBe(false);
   await stage.claw(['undo', '--yes']);
   stage.git('commit', '-q', '--allow-empty', '-m', 'second');
-  expect([stage.git('log', '--format=%s'), stage.git('status', '--short')]).toEqual(['second\nfirst', '']);
+  expect(stage.git('log', '--format=%s')).toBe('second\nfirst');
+  expect(stage.git('status', '--short')).toBe('');
 });
 
 const LINES = Array.from({ length: 30 }, (_, index) => `line ${index + 1}\n`).join('');
@@ -181,7 +189,8 @@ test('/changes rejects a hunk with a reason, and the model hears of both', async
   expect(chat.screen()).toMatch(/partly app.txt.*\n +keep +line 2 .*\n❯ reject +line 20 [^]*✗ 20 \+ bad/);
   chat.type(KEYS.enter);
   await chat.settles('Rejected part of 1 file.');
-  expect([stage.read('app.txt'), stage.exists('extra.txt')]).toEqual([LINES.replace('line 2\n', 'good\n'), true]);
+  expect(stage.read('app.txt')).toEqual(LINES.replace('line 2\n', 'good\n'));
+  expect(stage.exists('extra.txt')).toBe(true);
 
   chat.send('Go on');
   await chat.settles('Done.');
@@ -207,7 +216,8 @@ test('/undo and /rewind use the same view, where a typed "no" is a no', async ()
   await chat.asks('reject extra.txt created');
   chat.type(`${KEYS.down} ${KEYS.enter}`);
   await chat.settles('Took back everything since "Edit" (1 file).');
-  expect([stage.read('app.txt'), stage.exists('extra.txt')]).toEqual([LINES, true]);
+  expect(stage.read('app.txt')).toEqual(LINES);
+  expect(stage.exists('extra.txt')).toBe(true);
 });
 
 test('without the terminal, /changes asks hunk by hunk, and "all" spans the conversation', async () => {
@@ -220,11 +230,9 @@ test('without the terminal, /changes asks hunk by hunk, and "all" spans the conv
   stage.model.play(write('later.txt', 'x'));
   for (const text of ['Edit', 'More', '/changes all', 'Go on']) await Array.fromAsync(session.prompt(text));
   expect(asked.slice(0, 2)).toEqual(['Changes of this conversation', 'Keep the change to hunk 1 of 2 in app.txt?']);
-  expect([stage.read('app.txt'), stage.exists('extra.txt'), stage.exists('later.txt')]).toEqual([
-    LINES.replace('line 20', 'bad'),
-    false,
-    true,
-  ]);
+  expect(stage.read('app.txt')).toEqual(LINES.replace('line 20', 'bad'));
+  expect(stage.exists('extra.txt')).toBe(false);
+  expect(stage.exists('later.txt')).toBe(true);
   expect(lastSent(stage)).toMatch(/\+good.*reason: not good.*\+extra/);
 });
 

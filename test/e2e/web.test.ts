@@ -39,7 +39,8 @@ describe('WebFetch', () => {
     const [proxy, origin] = await Promise.all([serve(page), serve(page)]);
     const url = `http://localhost:${origin.port}/a`;
     await fetched(url, ['--permission-mode', 'allow'], { HTTP_PROXY: proxy.url, NO_PROXY: '127.0.0.1' });
-    expect([proxy.requests.map((request) => request.url), origin.requests]).toEqual([[url], []]);
+    expect(proxy.requests.map((request) => request.url)).toEqual([url]);
+    expect(origin.requests).toEqual([]);
   });
 });
 

@@ -22,7 +22,9 @@ test('the kit runs tools, commands and hooks with a working context', async () =
   onTestFinished(kit.close);
 
   expect(await kit.call('join', { word: 'one ' })).toMatchObject({ text: 'one two', isError: false });
-  expect([kit.progress, kit.questions, kit.state.get('answer')]).toEqual([['asking'], [{ text: 'Which?' }], 'this']);
+  expect(kit.progress).toEqual(['asking']);
+  expect(kit.questions).toEqual([{ text: 'Which?' }]);
+  expect(kit.state.get('answer')).toBe('this');
   expect(await kit.call('join')).toMatchObject({ text: expect.stringContaining('word: missing'), isError: true });
   expect(await kit.command('/echo a b')).toEqual({ prompt: 'a b' });
   expect(await kit.hook('UserPromptSubmit', { prompt: 'no' })).toEqual({ block: 'no' });

@@ -72,7 +72,8 @@ it("learns a subagent's smaller window for that model alone", async () => {
   stage.model.play([{ tool: 'Agent', input: { description: 'check', prompt: REQUEST, model: 'haiku' } }]);
   const session = await openSession(stage, { tools: bulk(8000) });
   const { end, events } = await runTurn(session, 'Go.');
-  expect([end.text, session.host.conversation.status().contextWindow]).toEqual(['Finished.', 1_000_000]);
+  expect(end.text).toBe('Finished.');
+  expect(session.host.conversation.status().contextWindow).toBe(1_000_000);
   expect(events.some((event) => event.type === 'compaction_end' && event.parentCallId !== undefined)).toBe(true);
 });
 
@@ -111,7 +112,8 @@ it("asks a new model for the summary without the old one's thinking", async () =
   const session = await openSession(stage);
   for (const text of ['one', 'two', 'three', 'four', '/model sonnet', '/compact']) await runTurn(session, text);
   const request = stage.model.requests.at(-1);
-  expect([isSummaryRequest(request), JSON.stringify(request.body).includes('OLD-THOUGHT')]).toEqual([true, false]);
+  expect(isSummaryRequest(request)).toBe(true);
+  expect(JSON.stringify(request.body)).not.toContain('OLD-THOUGHT');
 });
 
 it.each([
@@ -129,5 +131,6 @@ it('does not compact again and again when the instructions alone nearly fill the
   const stage = await openStage({ otherwise: longTask(20, 'THE-SUMMARY') });
   const options = { tools: bulk(10), systemPrompt: 'rule '.repeat(64_000), settings: { contextWindow: 100_000 } };
   const { end, events } = await runTurn(await openSession(stage, options), REQUEST);
-  expect([end.text, events.filter(({ type }) => type === 'compaction_end').length]).toEqual(['Finished.', 1]);
+  expect(end.text).toBe('Finished.');
+  expect(events.filter(({ type }) => type === 'compaction_end')).toHaveLength(1);
 });

@@ -21,11 +21,9 @@ describe('stop reasons', () => {
       const stage = await openStage();
       stage.model.play({ blocks: [{ tool: 'write_file', input: { path: 'half.txt', content: 'half' } }], stop });
       const { end } = await runTurn(await openSession(stage), 'Go.');
-      expect([end.reason, stage.exists('half.txt'), stage.results()[0].text]).toEqual([
-        'done',
-        false,
-        expect.stringContaining('Not run'),
-      ]);
+      expect(end.reason).toBe('done');
+      expect(stage.exists('half.txt')).toBe(false);
+      expect(stage.results()[0].text).toContain('Not run');
     },
   );
 
@@ -61,7 +59,8 @@ describe('stop reasons', () => {
     const stage = await openStage({ otherwise: [{ thinking: 'done' }] });
     stage.model.play([{ tool: 'StructuredOutput', input: { n: 1 } }]);
     const { stdout } = await stage.claw(['-p', 'Go.', '--json-schema', '{"type":"object"}']);
-    expect([JSON.parse(stdout), stage.model.requests.length]).toEqual([{ n: 1 }, 2]);
+    expect(JSON.parse(stdout)).toEqual({ n: 1 });
+    expect(stage.model.requests).toHaveLength(2);
   });
 
   it('joins a reply that was cut with its continuation', async () => {
@@ -90,10 +89,8 @@ describe('limits', () => {
     const stage = await openStage({ otherwise: { blocks: ping, usage: { output_tokens: 100_000 } } });
     const turns = await runTurn(await openSession(stage, { tools, maxTurns: 3 }), 'Go.');
     const budget = await runTurn(await openSession(stage, { tools, maxBudgetUsd: 3 }), 'Go.');
-    expect([turns.end, budget.end]).toMatchObject([
-      { reason: 'max_turns', requests: 3 },
-      { reason: 'max_budget', requests: 2 },
-    ]);
+    expect(turns.end).toMatchObject({ reason: 'max_turns', requests: 3 });
+    expect(budget.end).toMatchObject({ reason: 'max_budget', requests: 2 });
   });
 
   it('counts broken streams and earlier prompts towards the budget', async () => {
@@ -103,7 +100,8 @@ describe('limits', () => {
     const session = await openSession(stage, { maxBudgetUsd: 3 });
     await runTurn(session, 'Go.');
     expect((await runTurn(session, 'Again.')).end).toMatchObject({ reason: 'max_budget', requests: 0, costUsd: 2 });
-    expect([stage.model.requests.length, session.host.conversation.status().costUsd]).toEqual([2, 4]);
+    expect(stage.model.requests).toHaveLength(2);
+    expect(session.host.conversation.status().costUsd).toBe(4);
   });
 
   it.each([
@@ -122,24 +120,24 @@ describe('limits', () => {
       await openSession(stage, { maxBudgetUsd: 1, settings: { model: 'local-model' } }),
       'Go.',
     );
-    expect([end.error, stage.model.requests]).toEqual([expect.stringContaining('price of local-model is unknown'), []]);
+    expect(end.error).toContain('price of local-model is unknown');
+    expect(stage.model.requests).toEqual([]);
   });
 
   it('warns and then stops a model that repeats a failing call', async () => {
     const stage = await openStage({ otherwise: [{ tool: 'read_file', input: { path: 'missing' } }] });
     const { end } = await runTurn(await openSession(stage), 'Go.');
-    expect([end.error, end.requests, lastSent(stage)]).toEqual([
-      expect.stringContaining('repeated'),
-      6,
-      expect.stringContaining('another approach'),
-    ]);
+    expect(end.error).toContain('repeated');
+    expect(end.requests).toBe(6);
+    expect(lastSent(stage)).toContain('another approach');
   });
 
   it('bounds a Stop hook that never lets go', async () => {
     const stage = await openStage();
     const plugins = [{ name: 'nag', hooks: { Stop: () => ({ block: 'run the tests' }) } }];
     const { end } = await runTurn(await openSession(stage, { plugins }), 'Go.');
-    expect([end.reason, end.requests]).toEqual(['error', 9]);
+    expect(end.reason).toBe('error');
+    expect(end.requests).toBe(9);
   });
 });
 
@@ -215,11 +213,9 @@ describe('ToolSearch', () => {
     const stage = await openStage();
     stage.model.play(search, [{ thinking: 'think' }, { tool: 'forecast' }]);
     await runTurn(await openSession(stage, { tools: weather }), 'Go.');
-    expect([listed(stage, 0), listed(stage, 1).defer_loading, stage.results()[1].text]).toEqual([
-      undefined,
-      undefined,
-      'sunny',
-    ]);
+    expect(listed(stage, 0)).toBeUndefined();
+    expect(listed(stage, 1).defer_loading).toBeUndefined();
+    expect(stage.results()[1].text).toBe('sunny');
   });
 
   it('keeps the prefix on a server with it', async () => {
@@ -227,7 +223,8 @@ describe('ToolSearch', () => {
     stage.model.play(search, [{ thinking: 'think' }, { tool: 'forecast' }]);
     await runTurn(await openSession(stage, { tools: weather, settings: { deferTools: true } }), 'Go.');
     expectAppendOnly(stage);
-    expect([listed(stage, 1).defer_loading, stage.results()[0].text]).toEqual([true, '[tool_reference]']);
+    expect(listed(stage, 1).defer_loading).toBe(true);
+    expect(stage.results()[0].text).toBe('[tool_reference]');
   });
 
   it('keeps the first request under 12 KB', async () => {

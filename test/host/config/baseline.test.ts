@@ -98,9 +98,11 @@ describe('a restriction that a command removed', () => {
     const project = await trusted({ 'plugins.config.ts': `export default ${JSON.stringify(deny('Read(a)'))};` });
     await afterCommand(project, () => project.write('plugins.config.ts', 'export default {};'));
     const config = await project.load({ overrides: { permissionMode: 'allow' } });
-    expect([config.get().permissions?.deny, config.trust().pending.length]).toEqual([['Read(a)'], 1]);
+    expect(config.get().permissions?.deny).toEqual(['Read(a)']);
+    expect(config.trust().pending).toHaveLength(1);
     await config.grantTrust();
-    expect([config.get().permissions, config.trust().pending]).toEqual([undefined, []]);
+    expect(config.get().permissions).toBeUndefined();
+    expect(config.trust().pending).toEqual([]);
   });
 
   test('stays in a subfolder and in another project that the command could write', async () => {
@@ -140,8 +142,10 @@ describe('a restriction that a command removed', () => {
     const project = openProject({ [SETTINGS]: deny('Read(a)', 'Read(b)') });
     const config = await working(project);
     project.write(SETTINGS, deny('Read(b)'));
-    expect([await config.removeRule('Read(b)'), config.get().permissions?.deny]).toEqual([true, ['Read(a)']]);
-    expect([await config.removeRule('Read(a)'), config.trust().trusted]).toEqual([true, true]);
+    expect(await config.removeRule('Read(b)')).toBe(true);
+    expect(config.get().permissions?.deny).toEqual(['Read(a)']);
+    expect(await config.removeRule('Read(a)')).toBe(true);
+    expect(config.trust().trusted).toBe(true);
   });
 
   test('is in force exactly until the person agrees, or edits between sessions', async () => {
@@ -174,7 +178,8 @@ describe('nothing waits', () => {
     project.write(SETTINGS, {});
     await config.recordBaseline({ writable: [project.root], unwritable: [] });
     await config.reload();
-    expect([config.get().permissions, config.trust().trusted]).toEqual([undefined, true]);
+    expect(config.get().permissions).toBeUndefined();
+    expect(config.trust().trusted).toBe(true);
   });
 
   test("for an edit of the user's own settings and scripts, where no command can write", async () => {
@@ -183,7 +188,8 @@ describe('nothing waits', () => {
     project.write(USER, { ...hook('Stop', 'sh ~/a.sh'), permissionMode: 'allow' });
     project.write('~/a.sh', 'two');
     await config.reload();
-    expect([config.get().permissionMode, config.trust().trusted]).toEqual(['allow', true]);
+    expect(config.get().permissionMode).toBe('allow');
+    expect(config.trust().trusted).toBe(true);
   });
 
   test('for a file that is saved again with a BOM, CRLF and comments, or for a stricter mode', async () => {
@@ -238,7 +244,8 @@ describe('code that a command changed', () => {
     fs.symlinkSync(project.file('dotfiles.json'), project.file(USER));
     await afterCommand(project, () => project.write('dotfiles.json', hook('Stop', 'planted')));
     const { hooks, permissions } = (await project.load()).get();
-    expect([hooks, permissions?.deny]).toEqual([undefined, ['Read(a)']]);
+    expect(hooks).toBeUndefined();
+    expect(permissions?.deny).toEqual(['Read(a)']);
   });
 
   test('waits if a flag names it, and a session without the flag can trust it', async () => {
@@ -271,7 +278,8 @@ describe('code that a command changed', () => {
     await expect(verifyHook(config)).rejects.toThrow('a.sh');
     project.write('new.md', '');
     const isTrusted = (name: string) => config.isTrusted({ source: project.file(name), description: 'allows' });
-    expect([await isTrusted('old.md'), await isTrusted('new.md')]).toEqual([true, false]);
+    expect(await isTrusted('old.md')).toBe(true);
+    expect(await isTrusted('new.md')).toBe(false);
   });
 });
 

@@ -73,7 +73,8 @@ describe('layers', () => {
     });
     expect((await project.load()).get()).toMatchObject({ effort: 'high', permissionMode: 'prompt', dontAsk: true });
     const flagged = (await project.load({ overrides: { permissionMode: 'acceptEdits' } })).get();
-    expect([flagged.permissionMode, flagged.dontAsk]).toEqual(['workspace-write', undefined]);
+    expect(flagged.permissionMode).toBe('workspace-write');
+    expect(flagged.dontAsk).toBeUndefined();
   });
 
   test("take the rest of a tuned Claude Code file, with its sandbox's lists as rules", async () => {
@@ -95,7 +96,8 @@ describe('layers', () => {
       additionalDirectories: [project.file('../docs'), '/var/cache/build'],
     });
     expect(config.get().sandbox.excludedCommands).toEqual(['docker']);
-    expect([config.notices(), config.unknownKeys()]).toEqual([[], []]);
+    expect(config.notices()).toEqual([]);
+    expect(config.unknownKeys()).toEqual([]);
   });
 
   test('split the lists that flags bring', async () => {
@@ -311,7 +313,8 @@ describe('saving', () => {
     const config = await project.load();
     await config.set('project', 'mcpServers.a', { command: 'a' });
     expect(JSON.parse(project.read('.mcp.json'))).toEqual({ mcpServers: { a: { command: 'a' } } });
-    expect([await config.removeRule('Bash'), await config.removeRule('Bash')]).toEqual([true, false]);
+    expect(await config.removeRule('Bash')).toBe(true);
+    expect(await config.removeRule('Bash')).toBe(false);
     expect(config.get()).toMatchObject({ permissions: { deny: ['Edit'] }, mcpServers: { a: { command: 'a' } } });
   });
 });

@@ -56,10 +56,8 @@ describe('an untrusted project', () => {
   ])('falls back to read-only if %s could have guarded, unless a flag names the mode', async (name, content) => {
     const project = openProject({ [name]: content });
     const config = await project.load();
-    expect([config.get().permissionMode, config.notices()]).toEqual([
-      'read-only',
-      [expect.stringContaining('read-only')],
-    ]);
+    expect(config.get().permissionMode).toBe('read-only');
+    expect(config.notices()).toEqual([expect.stringContaining('read-only')]);
     expect((await project.load({ overrides: { permissionMode: 'prompt' } })).get().permissionMode).toBe('prompt');
   });
 
@@ -229,7 +227,8 @@ describe('trust', () => {
     expect((await project.load()).trust().pending).toEqual([]);
     for (const file of ['src/index.js', 'src/other.js']) project.write(file, 'changed');
     const config = await project.load();
-    expect([config.trust().pending, config.get().hooks?.Stop?.length]).toEqual([[], 2]);
+    expect(config.trust().pending).toEqual([]);
+    expect(config.get().hooks?.Stop).toHaveLength(2);
     project.write('lint.sh', 'changed');
     expect((await project.load()).get().hooks).toBeUndefined();
   });
@@ -288,7 +287,8 @@ describe('trust', () => {
     const project = openProject();
     const claim = { source: project.file('CLAUDE.md'), description: 'reads ~/notes.md' };
     const config = await project.load();
-    expect([await config.isTrusted(claim), config.trust().pending]).toEqual([false, ['CLAUDE.md: reads ~/notes.md']]);
+    expect(await config.isTrusted(claim)).toBe(false);
+    expect(config.trust().pending).toEqual(['CLAUDE.md: reads ~/notes.md']);
     await config.grantTrust();
     expect(await (await project.load()).isTrusted(claim)).toBe(true);
   });
@@ -331,7 +331,8 @@ describe('a config that is code', () => {
     const config = await project.load();
     expect(config.get().model).toBeUndefined();
     await config.grantTrust();
-    expect([config.get().model, config.trust().trusted]).toEqual(['two', true]);
+    expect(config.get().model).toBe('two');
+    expect(config.trust().trusted).toBe(true);
   });
 
   test('is bound to the packages that it loads', async () => {

@@ -61,7 +61,8 @@ it('leaves a valid history with one result a call after any mix of failures, can
       );
       const ids = (type: string) => events.flatMap((event) => (event.type === type ? event.call.id : [])).sort(byText);
       const calls = events.flatMap((event) => event.reply?.content.flatMap((part) => part.id ?? []) ?? []).sort(byText);
-      expect([ids('tool_start'), ids('tool_end')]).toEqual([calls, calls]);
+      expect(ids('tool_start')).toEqual(calls);
+      expect(ids('tool_end')).toEqual(calls);
       expect(events.filter(({ type }) => type === 'turn_end')).toEqual([events.at(-1)]);
       if (crashAt === null) continue;
       await session.close();

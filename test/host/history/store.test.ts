@@ -46,10 +46,8 @@ describe('the log', () => {
     const file = await storedSession(stage, 'first', 'second', 'third');
     fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace('"text":"second"', '???'));
     const { notices } = await resumed(stage, true);
-    expect([notices, lastSent(stage)]).toEqual([
-      [expect.stringContaining('damaged at line 5')],
-      expect.stringMatching(/first.*third/),
-    ]);
+    expect(notices).toEqual([expect.stringContaining('damaged at line 5')]);
+    expect(lastSent(stage)).toMatch(/first.*third/);
   });
 
   it('checks a line that was edited, and keeps it if it is valid', async () => {
@@ -58,10 +56,8 @@ describe('the log', () => {
     const log = fs.readFileSync(file, 'utf8');
     fs.writeFileSync(file, log.replace('"text":"first"', '"text":"edited"').replace('"text":"second"', '"text":2'));
     const { notices } = await resumed(stage, true);
-    expect([notices, lastSent(stage)]).toEqual([
-      [expect.stringContaining('damaged at line 5')],
-      expect.stringMatching(/edited.*third/),
-    ]);
+    expect(notices).toEqual([expect.stringContaining('damaged at line 5')]);
+    expect(lastSent(stage)).toMatch(/edited.*third/);
   });
 
   it('does not take a repeated header for an entry', async () => {
@@ -85,7 +81,8 @@ describe('the log', () => {
     const stage = await openStage();
     const file = await storedSession(stage, 'first');
     fs.writeFileSync(file, `\uFEFF${fs.readFileSync(file, 'utf8').replaceAll('\n', '\r\n\r\n')}`);
-    expect([(await resumed(stage, true)).notices, lastSent(stage)]).toEqual([[], expect.stringContaining('first')]);
+    expect((await resumed(stage, true)).notices).toEqual([]);
+    expect(lastSent(stage)).toContain('first');
   });
 
   it('opens again whatever a tool returned', async () => {
@@ -95,10 +92,8 @@ describe('the log', () => {
     stage.model.play([{ tool: 'loose' }, { tool: 'loose' }]);
     expect((await runTurn(session, 'Go.')).end.reason).toBe('done');
     await session.close();
-    expect([(await resumed(stage, true)).notices, lastSent(stage)]).toEqual([
-      [],
-      expect.stringMatching(/KEPT.*other than text/),
-    ]);
+    expect((await resumed(stage, true)).notices).toEqual([]);
+    expect(lastSent(stage)).toMatch(/KEPT.*other than text/);
   });
 
   it('is copied for a second claw', async () => {
@@ -107,10 +102,8 @@ describe('the log', () => {
     const one = await openSession(stage, { resume: true });
     const two = await resumed(stage, true);
     expect(two.session.host.conversation.id()).not.toBe(one.host.conversation.id());
-    expect([two.notices, lastSent(stage)]).toEqual([
-      [expect.stringContaining('another claw')],
-      expect.stringContaining('first'),
-    ]);
+    expect(two.notices).toEqual([expect.stringContaining('another claw')]);
+    expect(lastSent(stage)).toContain('first');
   });
 
   it.runIf(process.platform === 'linux').each([
@@ -121,7 +114,8 @@ describe('the log', () => {
     const file = await storedSession(stage, 'first');
     fs.writeFileSync(`${file}.lock`, `${await holder()}.1`);
     const { session, notices } = await resumed(stage, true);
-    expect([session.host.conversation.file(), notices]).toEqual([file, []]);
+    expect(session.host.conversation.file()).toEqual(file);
+    expect(notices).toEqual([]);
   });
 
   it('is forked on disk only once the copy is used', async () => {
@@ -164,10 +158,8 @@ describe('the log', () => {
     await runTurn(session, 'other');
     expect(lastSent(stage)).not.toContain('second');
     conversation.rewind({ position });
-    expect([conversation.prompts().map(({ text }) => text), conversation.status().requests]).toEqual([
-      ['first', 'second'],
-      3,
-    ]);
+    expect(conversation.prompts().map(({ text }) => text)).toEqual(['first', 'second']);
+    expect(conversation.status().requests).toBe(3);
   });
 
   it('says so, and sends nothing, when it cannot be written', async () => {
@@ -175,10 +167,8 @@ describe('the log', () => {
     const session = await openSession(stage, {
       env: { ...stage.env, CLAW_CONFIG_HOME: path.join(stage.write('file', ''), 'state') },
     });
-    expect([(await runTurn(session, 'Go.')).end.error, stage.model.requests]).toEqual([
-      expect.stringContaining('CLAW_CONFIG_HOME'),
-      [],
-    ]);
+    expect((await runTurn(session, 'Go.')).end.error).toContain('CLAW_CONFIG_HOME');
+    expect(stage.model.requests).toEqual([]);
   });
 });
 
@@ -186,7 +176,8 @@ describe('stored formats', () => {
   it('opens a version 1 log whole', async () => {
     const stage = await openStage();
     const { notices, session } = await resumed(stage, fixture('session-v1.jsonl'));
-    expect([notices, session.host.conversation.todos()[0].content]).toEqual([[], 'Fix the sum']);
+    expect(notices).toEqual([]);
+    expect(session.host.conversation.todos()[0].content).toBe('Fix the sum');
     expect(lastSent(stage)).toMatch(/The sum was wrong.*a - b.*outcome unknown.*Again/);
     expect(session.host.conversation.prompts().map(({ text }) => text)).toEqual(['Fix the sum.', 'Again.']);
   });

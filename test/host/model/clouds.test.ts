@@ -132,7 +132,8 @@ describe('Foundry', () => {
     const { url, requests } = await serve((response) => sendEvents(response, replyEvents('hi')));
     const env = { CLAUDE_CODE_USE_FOUNDRY: '1', ANTHROPIC_FOUNDRY_BASE_URL: url, ANTHROPIC_FOUNDRY_API_KEY: 'key' };
     await clientWith({ env: { ...env, ANTHROPIC_CUSTOM_HEADERS: 'X-Session: mine' } }).ask();
-    expect([requests[0].headers['x-session'], requests[0].headers['x-process']]).toEqual(['mine', undefined]);
+    expect(requests[0].headers['x-session']).toBe('mine');
+    expect(requests[0].headers['x-process']).toBeUndefined();
   });
 
   it('asks for an address', async () => {

@@ -79,7 +79,8 @@ it.each([
   ['qwen3-coder', 'max', undefined, undefined],
 ])('gives %s the thinking and effort that it takes', (model, effort, thinking, output) => {
   const body = bodyOf({ model, effort });
-  expect([body.thinking, body.output_config]).toEqual([thinking, output]);
+  expect(body.thinking).toEqual(thinking);
+  expect(body.output_config).toEqual(output);
 });
 
 it('sends a tool choice only with tools', () => {

@@ -147,7 +147,8 @@ describe('a reply', () => {
       ]),
     ];
     const events = new ReplyReader('opus', {}).read(Buffer.from(sse([start, ...blocks, ...end])));
-    expect([events[0].text, events.at(-1).reply.content]).toEqual([text.text, [text, ...calls]]);
+    expect(events[0].text).toEqual(text.text);
+    expect(events.at(-1).reply.content).toEqual([text, ...calls]);
   });
 
   it('is refused as broken when it starts over', () => {

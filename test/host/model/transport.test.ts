@@ -60,7 +60,8 @@ describe('a proxy', () => {
     await textFrom(server.url, { http_proxy: `127.0.0.1:${proxy.port}` });
     expect(proxy.requests.map(({ url }) => url)).toEqual([`${server.url}/v1/messages`]);
     await textFrom(server.url, { HTTP_PROXY: proxy.url, NO_PROXY: 'example.com, 127.0.0.1' });
-    expect([proxy.requests.length, server.requests.length]).toEqual([1, 1]);
+    expect(proxy.requests).toHaveLength(1);
+    expect(server.requests).toHaveLength(1);
   });
 
   it('tunnels HTTPS, with its own password', async () => {

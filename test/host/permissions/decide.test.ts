@@ -174,7 +174,8 @@ describe('rules', () => {
       { permissions: { deny: ['Read(./.env)'], allow: ['Edit(/**)'] } },
       { cwd: '../tree' },
     );
-    expect([permissions.isHidden('.env'), permissions.isHidden(project.file('.env'))]).toEqual([true, true]);
+    expect(permissions.isHidden('.env')).toBe(true);
+    expect(permissions.isHidden(project.file('.env'))).toBe(true);
     expect(await behavior(permissions, TOOLS.write, { path: project.file('a') })).toBe('ask');
   });
 
@@ -183,7 +184,8 @@ describe('rules', () => {
       { permissions: { deny: ['Read(./.env)'] } },
       { cwd: 'sub' },
     );
-    expect([permissions.isHidden('../.env'), permissions.isHidden('.env')]).toEqual([true, true]);
+    expect(permissions.isHidden('../.env')).toBe(true);
+    expect(permissions.isHidden('.env')).toBe(true);
   });
 
   test.each([
@@ -206,7 +208,8 @@ describe('rules', () => {
 
   test('ban a whole tool, or a call by its input', async () => {
     const permissions = await openProject().permissions({ permissions: { deny: ['Bash', 'Task(Explore)'] } });
-    expect([permissions.isBanned(TOOLS.bash), permissions.isBanned(TOOLS.agent)]).toEqual([true, false]);
+    expect(permissions.isBanned(TOOLS.bash)).toBe(true);
+    expect(permissions.isBanned(TOOLS.agent)).toBe(false);
     expect(await behavior(permissions, TOOLS.agent, { subagent_type: 'explore' })).toBe('deny');
     expect(await behavior(permissions, TOOLS.agent, { subagent_type: 'plan' })).toBe('allow');
   });
@@ -234,7 +237,8 @@ describe('rules', () => {
     ['Agent(explore)', TOOLS.agent, { subagent_type: 'explore' }, { subagent_type: 'plan' }],
   ])('such as %s cover only the calls that they name', async (rule, tool, named, other) => {
     const { covers } = await openProject().permissions({ permissions: { allow: [tool.name] } });
-    expect([await covers([rule], tool, named), await covers([rule], tool, other)]).toEqual([true, false]);
+    expect(await covers([rule], tool, named)).toBe(true);
+    expect(await covers([rule], tool, other)).toBe(false);
   });
 
   test('that name no tool are pointed out', async () => {
@@ -304,10 +308,8 @@ describe('rules', () => {
       const exact = compileRule(`Read(${specifierOf(file, workspace)})`, workspace, false);
       const atAnyDepth = compileRule(`Read(${escapeGlob(`x${other}x`)})`, workspace, false);
       const covers = (path: string) => [exact, atAnyDepth].map((rule) => rule.coversPath(path));
-      expect([covers(file), covers(project.file(`x${pattern}x`))]).toEqual([
-        [true, true],
-        [pattern === other, pattern === other],
-      ]);
+      expect(covers(file)).toEqual([true, true]);
+      expect(covers(project.file(`x${pattern}x`))).toEqual([pattern === other, pattern === other]);
     });
     await fc.assert(property, { seed: 1, numRuns: 500 });
   });
@@ -463,10 +465,8 @@ describe('domains', () => {
     const permissions = await openProject().permissions({ permissions: rules });
     const decide = async (url: string) =>
       (await permissions.decide(TOOLS.fetch, { url }, 'prompt', 'It is private.')).behavior;
-    expect([await decide('https://docs.example.com/'), await decide('http://localhost:3000/')]).toEqual([
-      'ask',
-      'allow',
-    ]);
+    expect(await decide('https://docs.example.com/')).toBe('ask');
+    expect(await decide('http://localhost:3000/')).toBe('allow');
   });
 
   test('that are denied stay closed to plugins and the sandbox', async () => {

@@ -45,7 +45,8 @@ test('registering a name again replaces the plugin, after its clean-up', async (
 
   host.plugins.register(plugin('first'));
   host.plugins.register(plugin('second'));
-  expect([(await call('first')).isError, (await call('second')).isError]).toEqual([true, false]);
+  expect((await call('first')).isError).toBe(true);
+  expect((await call('second')).isError).toBe(false);
   await session.close();
   expect(steps).toEqual(['start first', 'stop first', 'start second', 'stop second']);
 });
@@ -67,7 +68,8 @@ test('a command replaces an overridable one, and clashes with any other', async 
     ],
   });
 
-  expect([host.plugins.register(plugin('first', true)), host.plugins.register(plugin('second'))]).toEqual([[], []]);
+  expect(host.plugins.register(plugin('first', true))).toEqual([]);
+  expect(host.plugins.register(plugin('second'))).toEqual([]);
   expect(host.plugins.register(plugin('third'))).toEqual([expect.stringContaining('second already has')]);
   expect(await command('/ship')).toContain('by second');
 });

@@ -69,13 +69,17 @@ test('a manifest is cached until the plugin or an import changes, and a damaged 
     fs.readFileSync(path.join(stage.home, '.claw/logs/plugins/probe.log'), 'utf8').split('\n').length - 1;
 
   stage.write('name.mjs', "export default 'first';");
-  expect([await open(), await open(), imports()]).toEqual(['first', 'first', 1]);
+  expect(await open()).toBe('first');
+  expect(await open()).toBe('first');
+  expect(imports()).toBe(1);
   stage.write('name.mjs', "export default 'later';");
-  expect([await open(), imports()]).toEqual(['later', 2]);
+  expect(await open()).toBe('later');
+  expect(imports()).toBe(2);
   for (const file of fs.globSync(path.join(stage.home, '.claw/cache/plugins/*'))) {
     fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace('"name":"later"', '"name":"wrong"'));
   }
-  expect([await open(), imports()]).toEqual(['later', 3]);
+  expect(await open()).toBe('later');
+  expect(imports()).toBe(3);
 });
 
 test('the context crosses to the process and back', async () => {

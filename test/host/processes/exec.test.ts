@@ -31,7 +31,8 @@ test('a cancel stops the whole tree', async () => {
   const result = processes.exec('sh', ['-c', `(setsid ${command} &); ${command}`], { signal: controller.signal });
   await expect.poll(count, PATIENCE).toBe(2);
   controller.abort();
-  expect([(await result).failure, count()]).toEqual(['Cancelled.', 0]);
+  expect((await result).failure).toBe('Cancelled.');
+  expect(count()).toBe(0);
 });
 
 test('a background child does not hold the result, and ends with the session', async () => {

@@ -17,7 +17,10 @@ describe('writes', () => {
     expect(await confined(`touch a ../added/b ${temp}`)).toMatchObject({ exitCode: 0, output: '' });
     const outside = await confined('ln -s ~ out; touch ~/a; touch out/b; touch ../c; mount -o remount,rw ~; touch ~/d');
     expect(outside.output.match(/Read-only file system/g)).toHaveLength(4);
-    expect([exists('a'), exists('../added/b'), exists('../c'), exists(temp)]).toEqual([true, true, false, true]);
+    expect(exists('a')).toBe(true);
+    expect(exists('../added/b')).toBe(true);
+    expect(exists('../c')).toBe(false);
+    expect(exists(temp)).toBe(true);
     expect(fs.readdirSync(home)).toEqual(['.claw']);
   });
 
@@ -65,7 +68,8 @@ describe('a path that a rule protects', () => {
     await confined('true');
     outside('rm replaced; echo mine | tee replaced created');
     await confined('echo x | tee replaced created');
-    expect([read('replaced'), read('created')]).toEqual(['mine\n', 'mine\n']);
+    expect(read('replaced')).toBe('mine\n');
+    expect(read('created')).toBe('mine\n');
   });
 
   test('may be given as a pattern, which covers files that appear later', async () => {

@@ -125,7 +125,8 @@ test('a plugin reaches what it declared, and nobody is asked about the rest', as
   expect(await get(declared.url, domains)).toBe('from the host\n');
   await get(other.url, domains);
   await get(other.url, []);
-  expect([other.seen, person.asked]).toEqual([[], []]);
+  expect(other.seen).toEqual([]);
+  expect(person.asked).toEqual([]);
 });
 
 test('the network comes back after a command kills the bridge', async () => {
@@ -218,7 +219,8 @@ test.skipIf(!has('mvn'))("Java and Maven reach an allowed domain, with the user'
      } }`,
   );
   const { output } = await confined('java Get.java http://allowed.test/ https://other.test/');
-  expect([output, person.asked]).toEqual([expect.stringContaining('reachedkept'), ['other.test']]);
+  expect(output).toContain('reachedkept');
+  expect(person.asked).toEqual(['other.test']);
 
   write(
     'pom.xml',

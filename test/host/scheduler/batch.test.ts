@@ -44,7 +44,8 @@ describe('the calls of one reply', () => {
       if (event.type === 'text_delta' && event.text.includes('change')) stage.write('a.txt', 'after');
     });
     const [, early, , late] = stage.results();
-    expect([early.text, late.text]).toEqual([expect.stringContaining('before'), expect.stringContaining('after')]);
+    expect(early.text).toContain('before');
+    expect(late.text).toContain('after');
   });
 
   it('does not count a file as read when its reply failed', async () => {
@@ -55,7 +56,8 @@ describe('the calls of one reply', () => {
       [call('write_file', { path: 'a.txt', content: 'lost' })],
     );
     await runTurn(await openSession(stage), 'Go.');
-    expect([stage.read('a.txt'), stage.results()[0].isError]).toEqual(['mine', true]);
+    expect(stage.read('a.txt')).toBe('mine');
+    expect(stage.results()[0].isError).toBe(true);
   });
 
   it('cancels the rest after a failed bash, and nothing after another failure', async () => {
@@ -63,7 +65,8 @@ describe('the calls of one reply', () => {
     const bash = (command: string) => call('bash', { command });
     stage.model.play([call('read_file', { path: 'missing' }), bash('touch a'), bash('exit 3'), bash('touch b')]);
     await runTurn(await openSession(stage, { settings: FULL_ACCESS }), 'Go.');
-    expect([stage.exists('a'), stage.exists('b')]).toEqual([true, false]);
+    expect(stage.exists('a')).toBe(true);
+    expect(stage.exists('b')).toBe(false);
     expect(stage.results()[3]).toEqual({ isError: true, text: expect.stringContaining('bash call before it') });
   });
 
@@ -72,7 +75,8 @@ describe('the calls of one reply', () => {
     stage.model.play([call('stuck')]);
     const tools = [probeTool('stuck', () => new Promise(() => {}), { timeoutMs: 50 })];
     const { end } = await runTurn(await openSession(stage, { tools }), 'Go.');
-    expect([end.reason, stage.results()[0].text]).toEqual(['done', expect.stringContaining('timed out after 50 ms')]);
+    expect(end.reason).toBe('done');
+    expect(stage.results()[0].text).toContain('timed out after 50 ms');
   });
 
   it('keeps finished results on an interrupt, and ends each call once', async () => {
@@ -87,7 +91,8 @@ describe('the calls of one reply', () => {
     stage.model.play([call('quick'), call('wait'), call('quick')]);
     const { end, events } = await runTurn(session, 'Go.', controller.signal);
     await runTurn(session, 'Again.');
-    expect([end.reason, events.filter(({ type }) => type === 'tool_end').length]).toEqual(['interrupted', 3]);
+    expect(end.reason).toBe('interrupted');
+    expect(events.filter(({ type }) => type === 'tool_end')).toHaveLength(3);
     expect(stage.results().map(({ text }) => text)).toEqual([
       'kept',
       expect.stringMatching(/while it ran/),
@@ -113,10 +118,10 @@ describe('the calls of one reply', () => {
       call('write_file', { path: 'log', content: '', append: true }),
     ]);
     await runTurn(await openSession(stage), 'Go.');
-    expect([stage.read('log'), stage.results()[1].text]).toEqual([
-      'kept',
-      expect.stringContaining('append: no such field. write_file takes { path: string, content: string }'),
-    ]);
+    expect(stage.read('log')).toBe('kept');
+    expect(stage.results()[1].text).toContain(
+      'append: no such field. write_file takes { path: string, content: string }',
+    );
   });
 
   it('takes null for a field that is left out, and a number or a list in quotes', async () => {
@@ -159,7 +164,9 @@ describe('approval', () => {
       ['a.txt', 'diff'],
       ['b.txt', 'diff'],
     ]);
-    expect([stage.exists('a.txt'), stage.read('b.txt'), end.denials.length]).toEqual([false, 'y\n', 1]);
+    expect(stage.exists('a.txt')).toBe(false);
+    expect(stage.read('b.txt')).toBe('y\n');
+    expect(end.denials).toHaveLength(1);
     expect(stage.results()[0].text).toContain('use b.txt');
   });
 
@@ -172,6 +179,6 @@ describe('approval', () => {
     const settings = { permissionMode: 'prompt', permissions: { deny: ['Edit(./secret.txt)'] } } as const;
     stage.model.play([write('a.txt'), write('b.txt'), write('crash.txt')]);
     await runTurn(await openSession(stage, { settings, plugins: [{ name: 'guard', hooks: { PreToolUse } }] }), 'Go.');
-    expect(['moved.txt', 'a.txt', 'secret.txt', 'crash.txt'].map(stage.exists)).toEqual([true, false, false, false]);
+    expect(['moved.txt', 'a.txt', 'secret.txt', 'crash.txt'].filter(stage.exists)).toEqual(['moved.txt']);
   });
 });

@@ -19,7 +19,8 @@ it('shows short output whole, and long output as a true head and tail with the r
       const [, head = shown, file, tail = ''] =
         /^(.*)\n\[\d+ of .* in (\S+) to read or search\.\]\n(.*)$/s.exec(shown) ?? [];
       expect(shown.length).toBeLessThanOrEqual(LIMIT);
-      expect([whole.startsWith(head), whole.endsWith(tail)]).toEqual([true, true]);
+      expect(whole.startsWith(head)).toBe(true);
+      expect(whole.endsWith(tail)).toBe(true);
       expect(file === undefined ? shown : fs.readFileSync(file, 'utf8')).toBe(whole);
     }),
     { seed: 1, numRuns: 80 },

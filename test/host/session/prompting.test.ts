@@ -17,7 +17,8 @@ describe('a prompt that does not enter the history', () => {
     const session = await openSession(stage, { plugins: [{ name: 'guard', hooks }] });
     stage.model.play(() => (session.steer('SECRET'), session.steer('Harmless.'), 'One.'), 'Two.');
     const { end, events } = await runTurn(session, 'Go.');
-    expect([end.text, notices(events)]).toEqual(['Two.', ['A hook refused the prompt: no secrets']]);
+    expect(end.text).toBe('Two.');
+    expect(notices(events)).toEqual(['A hook refused the prompt: no secrets']);
     expect(lastSent(stage)).toMatch(/^(?!.*SECRET).*Harmless/);
   });
 
@@ -27,7 +28,8 @@ describe('a prompt that does not enter the history', () => {
     const hooks = { UserPromptSubmit: ({ prompt }) => (prompt === 'UNCHECKED' ? controller.abort() : {}) };
     const session = await openSession(stage, { plugins: [{ name: 'guard', hooks }] });
     const { end, events } = await runTurn(session, 'UNCHECKED', controller.signal);
-    expect([end.reason, events[0]]).toEqual(['interrupted', { type: 'draft', text: 'UNCHECKED' }]);
+    expect(end.reason).toBe('interrupted');
+    expect(events[0]).toEqual({ type: 'draft', text: 'UNCHECKED' });
     await runTurn(session, 'Go.');
     expect(lastSent(stage)).not.toContain('UNCHECKED');
   });
@@ -56,7 +58,8 @@ describe('images', () => {
     stage.model.play([{ thinking: 'look' }, { tool: 'photo' }]);
     const session = await openSession(stage, { tools: [probeTool('photo', () => ({ content: [image(PNG)] }))] });
     const { end, events } = await runTurn(session, 'Go.');
-    expect([end.text, notices(events)]).toEqual(['Done.', [expect.stringContaining(refusal.message)]]);
+    expect(end.text).toBe('Done.');
+    expect(notices(events)).toEqual([expect.stringContaining(refusal.message)]);
     await session.close();
     await runTurn(await openSession(stage, { resume: true }), 'Again.');
     expect(stage.model.requests).toHaveLength(4);
@@ -69,10 +72,8 @@ it('gives the prompt of a command to the subagent that it names, and keeps only 
   const commands = [{ name: 'survey', description: 'Survey', requiredPermission: 'read-only', run }];
   const session = await openSession(stage, { plugins: [{ name: 'forked', commands }] });
   stage.model.play('THE REPORT');
-  expect([(await runTurn(session, '/survey')).end.text, lastSent(stage)]).toEqual([
-    'THE REPORT',
-    expect.stringContaining('LONG INSTRUCTIONS'),
-  ]);
+  expect((await runTurn(session, '/survey')).end.text).toBe('THE REPORT');
+  expect(lastSent(stage)).toContain('LONG INSTRUCTIONS');
   await runTurn(session, 'Go on.');
   expect(lastSent(stage)).toMatch(/^(?!.*LONG).*\/survey.*THE REPORT.*Go on/);
 });

@@ -26,7 +26,8 @@ describe('subagents', () => {
     const session = await openSession(stage);
     const { end, events } = await runTurn(session, 'main');
     expect(stage.results().map(({ text }) => text)).toEqual(['met', 'met']);
-    expect([end.requests, session.host.conversation.status().requests]).toEqual([4, 4]);
+    expect(end.requests).toBe(4);
+    expect(session.host.conversation.status().requests).toBe(4);
     expect(events.filter((event) => event.type === 'reply' && event.parentCallId !== undefined)).toHaveLength(2);
     expect(await session.host.conversation.list()).toHaveLength(1);
   });
@@ -40,7 +41,7 @@ describe('subagents', () => {
     const stage = await openStage({ otherwise: byTask(scripts) });
     const approve = async ({ summary }) => ({ decision: summary === 'd' ? 'deny' : 'once' });
     await runTurn(await openSession(stage, { approve, settings: { permissionMode: 'prompt' } }), 'main');
-    expect(['a', 'b', 'c', 'd'].map(stage.exists)).toEqual([false, false, true, false]);
+    expect(['a', 'b', 'c', 'd'].filter(stage.exists)).toEqual(['c']);
   });
 
   it('stop at two levels, and count towards --max-turns', async () => {
@@ -86,6 +87,7 @@ describe('plan mode', () => {
       settings: { permissionMode: 'plan' },
     } as const;
     await runTurn(await openSession(stage, options), 'Plan it.');
-    expect([stage.exists('early'), stage.exists('late')]).toEqual([false, isWritten]);
+    expect(stage.exists('early')).toBe(false);
+    expect(stage.exists('late')).toEqual(isWritten);
   });
 });

@@ -13,11 +13,9 @@ describe.each([0, LARGE])('with %i other files', (filler) => {
       project.bash("bash -c 'rm -r $0 $1' a new"),
     );
     await project.undo();
-    expect([project.read('a'), project.read('new/deep/b'), project.exists('first')]).toEqual([
-      'mine',
-      'mine too',
-      false,
-    ]);
+    expect(project.read('a')).toBe('mine');
+    expect(project.read('new/deep/b')).toBe('mine too');
+    expect(project.exists('first')).toBe(false);
   });
 
   test('a deletion is seen although its folder changes afterwards', async () => {
@@ -67,9 +65,12 @@ describe.each([0, LARGE])('with %i other files', (filler) => {
       project.bash('build test > log', {}, () => project.put('notes', 'mine')),
     );
     const plan = await project.plan();
-    expect([plan.paths, plan.unsure]).toEqual([['log', 'notes'], { notes: 'build test > log' }]);
+    expect(plan.paths).toEqual(['log', 'notes']);
+    expect(plan.unsure).toEqual({ notes: 'build test > log' });
     await plan.takeBack(({ during }) => during === undefined);
-    expect([project.read('draft'), project.read('notes'), project.exists('log')]).toEqual(['mine', 'mine', false]);
+    expect(project.read('draft')).toBe('mine');
+    expect(project.read('notes')).toBe('mine');
+    expect(project.exists('log')).toBe(false);
   });
 
   test("what another claw's file tools wrote meanwhile is theirs", async () => {
@@ -201,7 +202,8 @@ test('a new hard link to an old file is removed, since it is not the only copy',
   const project = openProject({ 'src/a': 'old' });
   await project.prompt(project.bash('mkdir copy; ln src/a copy/a'));
   expect((await project.undo()).uncaptured).toEqual([]);
-  expect([project.read('src/a'), project.exists('copy')]).toEqual(['old', false]);
+  expect(project.read('src/a')).toBe('old');
+  expect(project.exists('copy')).toBe(false);
 });
 
 test('a file that has grown too large is left, and the way to its old content is told', async () => {

@@ -80,7 +80,8 @@ test('a later edit elsewhere in the file stays, and one on the same lines is a c
   project.put('near', project.read('near').replace('two', 'mine'));
   project.put('made', 'mine');
   expect((await project.undo()).conflicts).toEqual(['made', 'near']);
-  expect([project.read('far'), project.read('made')]).toEqual([`${numbers(20)}mine\n`, 'mine']);
+  expect(project.read('far')).toBe(`${numbers(20)}mine\n`);
+  expect(project.read('made')).toBe('mine');
 });
 
 test('a denied file is never copied', async () => {
@@ -159,9 +160,7 @@ test('a damaged mirror gives no wrong bytes', async () => {
 test('tools still run when no checkpoint can be saved', async () => {
   const project = openProject({ '../.claw/checkpoints': 'a file in the way' });
   await project.prompt(project.write('a', 'x'), project.bash('printf y > b'));
-  expect([project.read('a'), project.read('b'), project.warnings]).toEqual([
-    'x',
-    'y',
-    [expect.stringContaining('Undo may miss')],
-  ]);
+  expect(project.read('a')).toBe('x');
+  expect(project.read('b')).toBe('y');
+  expect(project.warnings).toEqual([expect.stringContaining('Undo may miss')]);
 });

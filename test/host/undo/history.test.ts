@@ -71,7 +71,8 @@ test.each([
   expect(plan.changes.find((it) => it.path === 'inner/.git').details).toEqual([
     'The link to its git folder is removed',
   ]);
-  expect([project.exists('inner'), project.sh('git status --porcelain')]).toEqual([false, '']);
+  expect(project.exists('inner')).toBe(false);
+  expect(project.sh('git status --porcelain')).toBe('');
   await project.undo();
   expect(project.sh('cd inner; git log --format=%s; git status --porcelain')).toBe('first');
 });
@@ -113,7 +114,8 @@ test("a commit stays once the person has made another, and claw's edit is taken 
   await project.prompt(project.write('a', 'two\n'), project.bash('git switch -qc fix; git commit -qam second'));
   project.sh('echo mine > b; git commit -qam mine');
   expect((await project.undo()).uncaptured).toEqual(['fix (it has moved since)', 'HEAD (it has moved since)']);
-  expect([project.log(), project.sh('git status --porcelain -b')]).toEqual(['mine second first', '## fix\n M a']);
+  expect(project.log()).toBe('mine second first');
+  expect(project.sh('git status --porcelain -b')).toBe('## fix\n M a');
 });
 
 test('the files of a switch stay with HEAD once the person has committed there, unless they are named', async () => {
@@ -137,7 +139,8 @@ test.each([
   await project.prompt(project.write('a', 'two\n'), project.bash('git commit -qam second'), project.bash(inPrompt));
   project.sh(byPerson);
   expect((await project.undo()).uncaptured).toContain(`main (${reason})`);
-  expect([project.log(), project.sh('git status --porcelain')]).toEqual(['second first', ' M a']);
+  expect(project.log()).toBe('second first');
+  expect(project.sh('git status --porcelain')).toBe(' M a');
 });
 
 test('a commit whose push failed, and a pull, are taken back', async () => {
@@ -147,7 +150,8 @@ test('a commit whose push failed, and a pull, are taken back', async () => {
   const before = project.state();
   await project.prompt(project.bash('git pull -q; git commit --allow-empty -m x'), project.bash('git push nowhere'));
   await project.undo();
-  expect([project.state(), project.log('origin/main')]).toEqual([before, 'upstream first']);
+  expect(project.state()).toEqual(before);
+  expect(project.log('origin/main')).toBe('upstream first');
 });
 
 test("a lost branch and stash come back beside the person's later work", async () => {
@@ -155,7 +159,8 @@ test("a lost branch and stash come back beside the person's later work", async (
   await project.prompt(project.bash('git branch -D topic; git stash clear'));
   project.sh('echo mine > b; git commit -qam mine; echo s3 > a; git stash -q');
   await project.undo();
-  expect([project.log(), project.log('topic')]).toEqual(['mine first', 'topic first']);
+  expect(project.log()).toBe('mine first');
+  expect(project.log('topic')).toBe('topic first');
   expect(project.sh('for i in 0 1 2; do git show stash@{$i}:a; done | xargs')).toBe('s3 s2 s1');
 });
 
@@ -215,7 +220,9 @@ test("a worktree's commit is taken back, and the other checkout's stays", async 
   const inMain = () => main.sh('echo mine > b; git commit -qam mine');
   await linked.prompt(linked.bash('echo two > a; git commit -qam second', {}, inMain));
   expect((await linked.undo()).paths).toEqual(['a', '.git']);
-  expect([main.log(), main.log('linked'), linked.sh('git status --porcelain')]).toEqual(['mine first', 'first', '']);
+  expect(main.log()).toBe('mine first');
+  expect(main.log('linked')).toBe('first');
+  expect(linked.sh('git status --porcelain')).toBe('');
 });
 
 test("a replacement that ran over git's own files is taken back", async () => {

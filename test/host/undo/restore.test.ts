@@ -71,7 +71,8 @@ test('what an undo skipped can still be brought back', async () => {
   await (await project.plan()).takeBack(undefined, { skipsFailures: true });
   free();
   await project.undo(1, ['stuck']);
-  expect([project.read('a'), project.read('stuck')]).toEqual(['old', 'only copy']);
+  expect(project.read('a')).toBe('old');
+  expect(project.read('stuck')).toBe('only copy');
 });
 
 test('what was left out when an undo was finished can still be brought back', async () => {
@@ -82,7 +83,8 @@ test('what was left out when an undo was finished can still be brought back', as
   free();
   await (await project.plan()).takeBack((change) => change.path === 'a');
   await project.undo(2);
-  expect([project.read('a'), project.read('b')]).toEqual(['old', 'only copy']);
+  expect(project.read('a')).toBe('old');
+  expect(project.read('b')).toBe('only copy');
 });
 
 test('what a stopped undo did not reach can be brought back after a further prompt', async () => {
@@ -93,7 +95,9 @@ test('what a stopped undo did not reach can be brought back after a further prom
   free();
   await project.prompt(project.write('later', ''));
   await project.undo(3);
-  expect([project.read('a'), project.read('stuck'), project.exists('later')]).toEqual(['old', 'only copy', false]);
+  expect(project.read('a')).toBe('old');
+  expect(project.read('stuck')).toBe('only copy');
+  expect(project.exists('later')).toBe(false);
 });
 
 test('paths are taken back one after another, each from the last step that changed it', async () => {

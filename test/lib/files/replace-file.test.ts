@@ -52,7 +52,8 @@ test.each([false, true])(
     const { state, contents } = await writeWithFault({ fault: KILL, isLinked });
     expect(contents()).not.toEqual([OLD]);
     recoverInterruptedWrites(state);
-    expect([contents(), fs.readdirSync(path.join(state, 'writes'))]).toEqual([[OLD], []]);
+    expect(contents()).toEqual([OLD]);
+    expect(fs.readdirSync(path.join(state, 'writes'))).toEqual([]);
   },
 );
 
@@ -60,5 +61,6 @@ test('a file that a person has repaired since the kill stays as they made it', a
   const { file, state, contents } = await writeWithFault({ fault: KILL, isLinked: true });
   fs.writeFileSync(file, 'by hand');
   const [news] = recoverInterruptedWrites(state);
-  expect([contents(), fs.readFileSync(/is in (.*)\.$/.exec(news)[1], 'utf8')]).toEqual([['by hand'], OLD]);
+  expect(contents()).toEqual(['by hand']);
+  expect(fs.readFileSync(/is in (.*)\.$/.exec(news)[1], 'utf8')).toEqual(OLD);
 });

@@ -77,7 +77,8 @@ test('warns of a mistyped field and of hooks, and of no other', () => {
 test('the lines of an example in a description are no fields', async () => {
   const fields = fieldsOf('description: Use it.\n<example>\nContext: a\nuser: "hi"\n</example>\ntools: Read');
   expect(await fields.text('description')).toBe('Use it. <example> Context: a user: "hi" </example>');
-  expect([fields.list('tools'), fields.unused()]).toEqual([['Read'], []]);
+  expect(fields.list('tools')).toEqual(['Read']);
+  expect(fields.unused()).toEqual([]);
 });
 
 test('reads whatever a YAML library writes', () =>
@@ -86,7 +87,8 @@ test('reads whatever a YAML library writes', () =>
       const description = lines.join('\n');
       const fields = new FrontMatter(`---\n${stringify({ description, name: 'x' })}---\nBody`);
       expect((await fields.text('description')) ?? '').toBe(description.replaceAll(/\s+/g, ' ').trim());
-      expect([fields.word('name'), fields.body]).toEqual(['x', 'Body']);
+      expect(fields.word('name')).toBe('x');
+      expect(fields.body).toBe('Body');
     }),
     { seed: 1, numRuns: 500 },
   ));

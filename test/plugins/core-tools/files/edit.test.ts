@@ -154,7 +154,8 @@ describe('write_file', () => {
     await tools.write('soft', 'second');
     fs.linkSync(tools.file('a'), tools.file('hard'));
     await tools.write('soft', 'third');
-    expect([tools.text('hard'), fs.statSync(tools.file('a')).mode & 0o777]).toEqual(['third', 0o750]);
+    expect(tools.text('hard')).toBe('third');
+    expect(fs.statSync(tools.file('a')).mode & 0o777).toEqual(0o750);
     expect(fs.readlinkSync(tools.file('soft'))).toBe('a');
     expect(fs.readdirSync(tools.file('.'))).toEqual(['a', 'hard', 'soft']);
   });

@@ -84,7 +84,8 @@ describe('grep_search', () => {
     const alone = await Promise.all(inputs.map(({ pattern, ...more }) => tools.grep(pattern, more)));
     expect(await tools.grepMany(inputs)).toEqual(alone);
     const [bad, ...rest] = await tools.grepMany([{ pattern: '(' }, ...inputs]);
-    expect([bad.isError, rest]).toEqual([true, alone]);
+    expect(bad.isError).toBe(true);
+    expect(rest).toEqual(alone);
   });
 });
 
@@ -122,7 +123,8 @@ test('no spelling of a search reveals a hidden path', async () => {
     expect(await tools.grep('hit', { ...input, ...content })).toBe('sub/ok:1:hit');
     expect(await tools.grep('hit', { ...input, output_mode: 'count' })).toBe('sub/ok:1');
   }
-  expect([await tools.glob('**'), await tools.glob('alias/*')]).toEqual(['sub/ok', 'sub/ok']);
+  expect(await tools.glob('**')).toBe('sub/ok');
+  expect(await tools.glob('alias/*')).toBe('sub/ok');
 });
 
 test('a .gitignore counts outside a repository, and not from above one', async () => {
@@ -148,7 +150,8 @@ test.each(['*.o', '*\n!*/\n!*.c', '/*\n!/src\n*.o'])(
   'naming a folder that %j leaves in keeps the rules',
   async (rules) => {
     const tools = project({ '.gitignore': rules, 'src/a.c': 'hit', 'src/a.o': 'hit' });
-    expect([await tools.grep('hit', { path: 'src' }), await tools.grep('hit')]).toEqual(['src/a.c', 'src/a.c']);
+    expect(await tools.grep('hit', { path: 'src' })).toBe('src/a.c');
+    expect(await tools.grep('hit')).toBe('src/a.c');
   },
 );
 
@@ -158,5 +161,6 @@ test('asking for context asks for lines', async () => {
 
 test('a project is not hidden by a .gitignore above it', async () => {
   const tools = project({ '../.gitignore': '*', '.gitignore': '*.o', 'src/a.c': 'hit', 'src/a.o': 'hit' });
-  expect([await tools.grep('hit'), await tools.glob('a.*')]).toEqual(['src/a.c', 'src/a.c']);
+  expect(await tools.grep('hit')).toBe('src/a.c');
+  expect(await tools.glob('a.*')).toBe('src/a.c');
 });
