@@ -12,7 +12,7 @@ export interface Boundary {
   shared?: string[];
   /** The Unix sockets, or folders of them, that the model's commands may connect to. */
   sockets?: string[];
-  /** Globs of what cannot be read, along with all below it. See sdk/path-globs.ts. */
+  /** Globs of what cannot be read, along with all below it. See lib/files/path-globs.ts. */
   hiddenPaths: string[];
   /** Files and folders that stay readable inside the hidden ones. Some do not exist yet. */
   readable?: string[];
