@@ -4,7 +4,7 @@ import { textOf, type Message } from '../../sdk/index.ts';
 import type { History } from '../history/history.ts';
 import { keptFrom } from '../history/message-list.ts';
 import { estimateMessages } from '../history/tokens.ts';
-import type { Agent } from './agent.ts';
+import type { Agent } from './contract.ts';
 import { LimitError } from './meter.ts';
 import { sideRequest } from './side-request.ts';
 

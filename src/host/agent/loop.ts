@@ -1,9 +1,9 @@
 import type { HookReply, Reply, StopReason } from '../../sdk/index.ts';
 import { ContextOverflowError, RefusedMediaError, StaleThinkingError } from '../model/contract.ts';
 import type { CallOutcome } from '../scheduler/contract.ts';
-import type { Agent } from './agent.ts';
 import { AnswerTracker } from './answer-tracker.ts';
 import { compact, isNearlyFull } from './compaction.ts';
+import type { Agent } from './contract.ts';
 import { RepetitionGuard } from './repetition.ts';
 import { step, type Step } from './step.ts';
 import { TruncationDetector } from './truncation.ts';

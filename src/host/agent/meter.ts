@@ -62,9 +62,12 @@ export class Meter {
     this.denials.push(call);
   }
 
-  /** Returns how many have now been started. */
-  countSubagent(): number {
-    return ++this.#subagents;
+  get subagents(): number {
+    return this.#subagents;
+  }
+
+  countSubagent(): void {
+    this.#subagents++;
   }
 
   /** Only a complete reply counts as a request. */

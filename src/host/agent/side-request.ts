@@ -1,7 +1,7 @@
 import type { Reply } from '../../sdk/index.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { ModelRequest } from '../model/contract.ts';
-import type { Agent } from './agent.ts';
+import type { Agent } from './contract.ts';
 
 /** A request outside the history, such as a summary. Only its retries are shown, and `payer` logs what it spends. */
 export async function sideRequest(

@@ -4,7 +4,7 @@ import type { Conversation } from '../history/conversation.ts';
 import type { ToolCallBatch } from '../scheduler/batch.ts';
 import type { CallOutcome, CallRecorder } from '../scheduler/contract.ts';
 import { firstMaskIn, MASK_NOTE } from '../secrets/masks.ts';
-import type { Agent } from './agent.ts';
+import type { Agent } from './contract.ts';
 
 /** A reply that ended in one of these ways may hold a cut call that still parses, so none of its calls run. */
 const NOT_RUN: Partial<Record<StopReason, string>> = {
@@ -30,13 +30,13 @@ export async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
   let reply: Reply | undefined;
   try {
     for await (const event of agent.meter.stream(agent.client, agent.nextRequest(), signal)) {
-      if (event.type === 'tool_use') attempt.offer(event.block);
+      if (event.type === 'tool_use') attempt.startEarly(event.block);
       else if (event.type === 'reply') reply = attempt.identifyCalls(event.reply);
       else if (event.type === 'unfinished') conversation.charge(event);
       else {
         if (event.type === 'text_delta') attempt.text += event.text;
         if (event.type === 'retry') {
-          attempt.batch.drop();
+          attempt.batch.abort();
           attempt = new Attempt(agent, signal);
         }
         events.emit(event);
@@ -46,7 +46,7 @@ export async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
     if (reply === undefined) throw new Error('The model gave no reply.');
     conversation.record({ type: 'reply', reply });
   } catch (error) {
-    attempt.batch.drop();
+    attempt.batch.abort();
     if (signal.aborted && attempt.text !== '') conversation.recordText(agent.model, attempt.text);
     throw error;
   } finally {
@@ -56,7 +56,7 @@ export async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
   await events.drained();
 
   const calls = reply.content.filter((block) => block.type === 'tool_use').map(toCall);
-  const outcomes = await attempt.batch.settle(calls, recorderFor(agent), NOT_RUN[reply.stopReason]);
+  const outcomes = await attempt.batch.runAll(calls, recorderFor(agent), NOT_RUN[reply.stopReason]);
   for (const { context } of outcomes) if (context !== undefined) conversation.note(context);
   const showsMask = outcomes.some(({ result }) => firstMaskIn(textOf(result.content)));
   if (showsMask && !conversation.history.notes.has(MASK_NOTE)) conversation.note(MASK_NOTE);
@@ -76,10 +76,10 @@ class Attempt {
     this.#conversation = agent.conversation;
   }
 
-  offer(block: ToolUseBlock): void {
+  startEarly(block: ToolUseBlock): void {
     const id = this.#claimId(block.id);
     this.#offered.push({ wanted: block.id, id });
-    this.batch.offer(toCall({ ...block, id }));
+    this.batch.startEarly(toCall({ ...block, id }));
   }
 
   identifyCalls(reply: Reply): Reply {

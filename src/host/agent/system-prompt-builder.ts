@@ -24,7 +24,7 @@ export interface SystemPromptSources {
   gitState(): Promise<string | undefined>;
 }
 
-/** Keeps the model informed without ever changing what it has been sent: a prefix once, and after that only notes. */
+/** Logs the system prompt and tool list, which are the prefix of every request. Later changes are appended as notes. */
 export class SystemPromptBuilder {
   readonly #sources: SystemPromptSources;
   #project: Promise<PromptSection[]> | undefined;
@@ -70,7 +70,7 @@ export class SystemPromptBuilder {
       [...sections.map(({ text }) => text), ...more].join('\n\n').trim();
     const { customPrompt } = this.#sources;
     const mask = (text: string): string => this.#conversation.secrets.maskSystemPrompt(text);
-    // Without memory files there is then nothing to mask, and the first request does not wait for it.
+    // claw's own sections are not masked, so that without memory files the first request does not wait for the masker.
     const masked = project.map(({ key, text }) => ({ key, text: key === AGENTS_SECTION ? text : mask(text) }));
     const parts = [
       customPrompt === undefined ? BASE_PROMPT : mask(customPrompt),

@@ -1,5 +1,5 @@
 import { inputTokens, type Usage } from '../../sdk/index.ts';
-import type { EventSink } from './agent.ts';
+import type { EventSink } from './contract.ts';
 
 /** Below these, a count that stands still says nothing. */
 const MIN_PROMPT_TOKENS = 2000;

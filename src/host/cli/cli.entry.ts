@@ -6,8 +6,8 @@ import { nearest } from '../../lib/text/nearest.ts';
 import { plainText } from '../../lib/text/plain-text.ts';
 import { EXIT_CODES, isReaderGone } from '../frontends/exit.ts';
 import { commandLoaders, type CommandClass } from './command-table.ts';
-import { sortWords } from './prompt-words.ts';
 import { isWord, route } from './route.ts';
+import { sortArguments } from './sort-arguments.ts';
 import { UsageError } from './usage-error.ts';
 
 /** Loading oclif's config would look for its plugins, hooks and themes. claw has none, so only help loads it. */
@@ -40,7 +40,7 @@ async function dispatch(argv: string[]): Promise<void> {
     .once('error', reportLostOutput);
   let own = target.argv;
   if (Command.args?.prompt !== undefined) {
-    const { flags, words } = sortWords(own, Command.flags);
+    const { flags, words } = sortArguments(own, Command.flags);
     // In `claw --trust mcp list` the words are a command or a typo, as they would be without the flag.
     if (target.isImplied && !own.includes('--') && isWord(words[0] ?? '')) return dispatch([...words, ...flags]);
     own = [...flags, '--', ...words];

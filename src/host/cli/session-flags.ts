@@ -9,7 +9,7 @@ import { tell } from '../frontends/headless/output.ts';
 import type { Session, SessionOptions } from '../session/contract.ts';
 import { UsageError } from './usage-error.ts';
 
-/** oclif gives a list flag one value each time. `sortWords` decides whether the words after it are more. */
+/** oclif gives a list flag one value each time. `sortArguments` decides whether the words after it are more. */
 const list = { multiple: true, multipleNonGreedy: true } as const;
 
 const dollars = Flags.custom<number>({

@@ -5,7 +5,7 @@ import { crc32 } from 'node:zlib';
 import { isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import { configFilesIn } from './places.ts';
-import { heldRoot } from './trust/held-root.ts';
+import { pinnedRoot } from './trust/pinned-root.ts';
 
 const STICKY_BIT = 0o1000;
 
@@ -14,7 +14,7 @@ export function findWorkspace(directory: string, env: Workspace['env']): Workspa
   if (!statOf(cwd)?.isDirectory()) throw new Error(`${directory} is not a folder. Start claw in one that exists.`);
   const home = realPath(path.resolve(env.HOME || os.homedir()));
   const stateDir = realPath(resolvePath(env.CLAW_CONFIG_HOME || '~/.claw', { cwd, home }));
-  const root = heldRoot(stateDir, cwd) ?? findRoot(cwd, home);
+  const root = pinnedRoot(stateDir, cwd) ?? findRoot(cwd, home);
   return { cwd, root, home, stateDir, projectStateDir: projectStateDir(stateDir, root), env };
 }
 

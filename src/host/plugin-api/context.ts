@@ -1,6 +1,6 @@
 import type { AgentTask, Effort, Host, PermissionMode, Workspace } from '../../sdk/index.ts';
-import type { Agent, EventSink } from '../agent/agent.ts';
 import type { AgentTypes } from '../agent/agent-types.ts';
+import type { Agent, EventSink } from '../agent/contract.ts';
 import type { Config } from '../config/contract.ts';
 import type { ActiveConversation } from '../history/active-conversation.ts';
 import type { ConversationStore } from '../history/store.ts';

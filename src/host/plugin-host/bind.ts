@@ -9,8 +9,7 @@ import {
   type ToolContext,
   type ToolOutput,
 } from '../../sdk/index.ts';
-import type { CallContext, RegisteredCommand, RegisteredHook, RegisteredTool } from './contract.ts';
-import type { LoadedPlugin } from './loaded-plugin.ts';
+import type { CallContext, LoadedPlugin, RegisteredCommand, RegisteredHook, RegisteredTool } from './contract.ts';
 import { CrashError } from './pool/crash-error.ts';
 import { splitArguments } from './runner/command-line.ts';
 import type { ToolDescription } from './runner/describe.ts';
@@ -38,7 +37,7 @@ export function bindPlugin(
 ): BoundPlugin {
   const { name: plugin, tools, commands, hooks } = loaded.description;
   const { prepare } = loaded;
-  function blame(error: unknown): never {
+  function rethrowCrash(error: unknown): never {
     if (!(error instanceof CrashError)) throw error;
     usage.crashes++;
     throw new Error(`The plugin ${plugin} ${error.message}.`, { cause: error });
@@ -46,7 +45,7 @@ export function bindPlugin(
   const run: Run = async (invocation, context) => {
     const startedAt = performance.now();
     try {
-      return await loaded.run(invocation, context).catch(blame);
+      return await loaded.run(invocation, context).catch(rethrowCrash);
     } finally {
       usage.calls += 'inputs' in invocation ? invocation.inputs.length : 1;
       usage.totalMs += performance.now() - startedAt;
@@ -61,7 +60,7 @@ export function bindPlugin(
     usage,
     tools: tools.map((tool) => ({
       ...bindTool(tool, loaded, run),
-      prepare: prepare && ((signal) => prepare(tool.manifest.name, signal).catch(blame)),
+      prepare: prepare && ((signal) => prepare(tool.manifest.name, signal).catch(rethrowCrash)),
     })),
     commands: commands.map((command) => bindCommand(command, run)),
     hooks: new Map(hooks.map((event) => [event, bindHook(event)])),

@@ -13,7 +13,7 @@ export function blockingHooks(
 ): NonNullable<Plugin['hooks']> {
   const hooks: Plugin['hooks'] = {};
   for (const [source, error] of failures) {
-    // A plugin that waits for trust has been in force, and nothing may be left to say whether it guarded.
+    // A changed plugin's hooks may be unknown by now, so it is taken to have guarded calls.
     const events = lastHooks(services, source) ?? (error instanceof UntrustedPluginError ? ['PreToolUse'] : []);
     const block = `The plugin ${source} may guard this, and cannot run: ${messageOf(error)} To go on without it, the user can run "claw plugins disable".`;
     for (const event of GUARD_EVENTS) if (events.includes(event)) hooks[event] = () => ({ block });

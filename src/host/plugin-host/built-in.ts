@@ -4,7 +4,7 @@ import { PACKAGE_ROOT } from '../../lib/installation.ts';
 import { validate } from '../../lib/schema/validate.ts';
 import type { Tool, Workspace } from '../../sdk/index.ts';
 import type { BuiltInDescription } from './built-ins.entry.ts';
-import type { LoadedPlugin } from './loaded-plugin.ts';
+import type { LoadedPlugin } from './contract.ts';
 import { loadBuiltIn } from './pool/built-in-modules.ts';
 import type { PoolLease } from './pool/host-pool.ts';
 import { partNamed, invoke, type Invocation } from './runner/invoke.ts';

@@ -1,8 +1,7 @@
 import { messageOf } from '../../lib/errors.ts';
 import type { Host } from '../../sdk/index.ts';
 import { bindPlugin, type BoundPlugin } from './bind.ts';
-import type { RegisteredCommand, RegisteredTool } from './contract.ts';
-import type { LoadedPlugin } from './loaded-plugin.ts';
+import type { LoadedPlugin, RegisteredCommand, RegisteredTool } from './contract.ts';
 import { nameTable, type NameTable } from './name-table.ts';
 
 /** The plugins of one session. Its lists, and the objects in them, stay the same until something changes. */

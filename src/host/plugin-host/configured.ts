@@ -5,7 +5,7 @@ import { validate } from '../../lib/schema/validate.ts';
 import type { PluginStatus } from '../../sdk/index.ts';
 import type { Catalog } from './catalog.ts';
 import type { PluginHostServices } from './contract.ts';
-import { inHostPlugin } from './in-host.ts';
+import { inProcessPlugin } from './in-process-plugin.ts';
 import { isolatedPlugin, type IsolatedPlugin, type ThirdPartyPlugin } from './isolated/isolated-plugin.ts';
 import { KnownStallError } from './isolated/stalled-import.ts';
 import { idleStatus } from './status.ts';
@@ -62,7 +62,7 @@ export class ConfiguredPlugins {
     const hooks =
       unloaded.size > 0 ? (await import('./blocked-guards.ts')).blockingHooks(this.#services, unloaded) : {};
     if (Object.keys(hooks).length === 0) this.#catalog.remove(BLOCKED_GUARDS);
-    else this.#catalog.put(inHostPlugin({ name: BLOCKED_GUARDS, hooks }));
+    else this.#catalog.put(inProcessPlugin({ name: BLOCKED_GUARDS, hooks }));
   }
 
   /** Imports again the plugins that `sync` did not wait for. Resolves to whether there were any. */

@@ -8,9 +8,11 @@ import type {
   HookReply,
   Host,
   JsonObject,
+  Plugin,
   PluginsApi,
   PromptSection,
   ShellApi,
+  Tool,
   ToolContext,
   ToolManifest,
   ToolOutput,
@@ -24,6 +26,8 @@ import type { Processes } from '../processes/index.ts';
 import type { Sandbox } from '../sandbox/index.ts';
 import type { WatchedFiles } from '../watched-files/index.ts';
 import type { ExpectedTools } from './expected-tools.ts';
+import type { PluginDescription } from './runner/describe.ts';
+import type { Invocation, InvocationContext, InvocationResult } from './runner/invoke.ts';
 
 export interface PluginHostServices {
   workspace: Workspace;
@@ -78,4 +82,18 @@ export interface PluginHost {
   /** A hint that tool calls are likely soon. */
   warm(): void;
   close(): Promise<void>;
+}
+
+/** A plugin's description, and the way to its code, wherever that runs. */
+export interface LoadedPlugin extends Pick<Plugin, 'start' | 'sections'> {
+  description: PluginDescription;
+  /** `built-in`, `session`, or the source in the config. */
+  source: string;
+  validate(tool: string, input: JsonObject): Promise<Validation>;
+  prepare?(tool: string, signal: AbortSignal): Promise<void>;
+  run(invocation: Invocation, context: Omit<InvocationContext, 'options'>): Promise<InvocationResult>;
+  /** Set for a third-party plugin. */
+  isolation?: { revision: string; version?: string; memoryBytes(): number };
+  /** The tools that are not offered everywhere, by name. */
+  availability?: Map<string, Pick<Tool, 'unavailable'>>;
 }

@@ -4,11 +4,10 @@ import type { Host, Plugin, PluginStatus } from '../../sdk/index.ts';
 import { loadBuiltIns } from './built-in.ts';
 import { Catalog } from './catalog.ts';
 import type { ConfiguredPlugins } from './configured.ts';
-import type { PluginHost, PluginHostServices } from './contract.ts';
+import type { LoadedPlugin, PluginHost, PluginHostServices } from './contract.ts';
 import { ExpectedTools } from './expected-tools.ts';
-import { inHostPlugin } from './in-host.ts';
+import { inProcessPlugin } from './in-process-plugin.ts';
 import { createLifecycle, type Lifecycle } from './lifecycle.ts';
-import type { LoadedPlugin } from './loaded-plugin.ts';
 import { leaseHostPool } from './pool/host-pool.ts';
 import { loadedStatuses } from './status.ts';
 
@@ -26,7 +25,7 @@ export function createPluginHost(services: PluginHostServices): PluginHost {
   function register(plugin: Plugin): string[] {
     let loaded: LoadedPlugin;
     try {
-      loaded = inHostPlugin(plugin);
+      loaded = inProcessPlugin(plugin);
     } catch (error) {
       return [`The plugin ${plugin.name} did not load: ${messageOf(error)}`];
     }

@@ -1,6 +1,6 @@
 import { messageOf } from '../../lib/errors.ts';
 import type { Host, PromptSection } from '../../sdk/index.ts';
-import type { LoadedPlugin } from './loaded-plugin.ts';
+import type { LoadedPlugin } from './contract.ts';
 
 export interface Lifecycle {
   /** Runs the plugin's `start`, after the clean-up of the plugin that it replaces. */

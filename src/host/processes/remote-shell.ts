@@ -23,7 +23,7 @@ export class RemoteShell {
         if (kind === 'done') this.#settle(Number(id), value === '0');
         else onEvent?.(kind, Number(id), value);
       }
-      if (events.pendingBytes > LONGEST_EVENT) events.flush();
+      events.keepLast(LONGEST_EVENT);
     });
     this.send(TREE_FUNCTIONS);
   }

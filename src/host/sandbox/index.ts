@@ -18,7 +18,7 @@ export interface Sandbox {
   /** It rejects if there is no sandbox here. */
   launcher(): Promise<SandboxLauncher>;
   /** Brings up, once, what an earlier session took out of git's folder and had no answer to. */
-  offerRemovals(): Promise<void>;
+  offerToRestoreGitFiles(): Promise<void>;
 }
 
 export function createSandbox(options: SandboxOptions, processes: Processes): Sandbox {
@@ -41,7 +41,7 @@ export function createSandbox(options: SandboxOptions, processes: Processes): Sa
       if (!found.available) throw new Error(`This must run in the sandbox. ${found.reason} ${found.fix}`);
       return launcher();
     },
-    offerRemovals: lazy(async () => {
+    offerToRestoreGitFiles: lazy(async () => {
       if (namesIn(removalsFolder(workspace)).length > 0) await (await launcher()).monitor.offerEarlier();
     }),
   };

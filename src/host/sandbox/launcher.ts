@@ -22,7 +22,7 @@ import { announcing, startupFailure, withoutInheritedFiles } from './startup.ts'
 
 const MAX_ATTEMPTS = 4;
 const MAX_NOTES = 20;
-const WAY_OUT = 'If the task needs it, run bash with dangerouslyDisableSandbox, which asks the user.';
+const DISABLE_SANDBOX_HINT = 'If the task needs it, run bash with dangerouslyDisableSandbox, which asks the user.';
 
 export interface SandboxPolicy {
   /** Read again for each connection and each command. */
@@ -40,7 +40,8 @@ export interface SandboxedChild extends SupervisedChild {
   /** Has git's folders monitored, from now until `endMonitoring` or the sandbox's end. */
   beginMonitoring(): Promise<void>;
   endMonitoring(): Promise<void>;
-  monitored: MonitoredSandbox;
+  /** Lets the monitor stop this command rather than the whole sandbox, until the returned function is called. */
+  noteCommand(stop: () => Promise<void>): () => void;
   /** Explains the failure of what started in `cwd`, at a time that `performance.now()` gave. */
   explain(output: string, cwd: string, since: number): Promise<string[]>;
 }
@@ -72,7 +73,7 @@ export class SandboxLauncher {
       hostPorts: new HostPortPoller(),
     };
     this.monitor = new GitDirMonitor(options, supervisor.cleanup, () => {
-      const { writable, shared = [] } = this.#complete(options.boundary('workspace-write'), true);
+      const { writable, shared = [] } = this.#effectiveBoundary(options.boundary('workspace-write'), true);
       return { projects: writable, writable: [...writable, ...shared] };
     });
   }
@@ -96,18 +97,18 @@ export class SandboxLauncher {
   }
 
   async #attempt(launch: Launch, policy: SandboxPolicy, onEnd: SandboxRequest['onEnd']): Promise<SandboxedChild> {
-    const isModels = policy.purpose !== 'plugin';
+    const isForModel = policy.purpose !== 'plugin';
     const [workspace, { cleanup }] = [this.#workspace, this.#supervisor];
-    const first = this.#complete(policy.boundary(), isModels);
+    const first = this.#effectiveBoundary(policy.boundary(), isForModel);
     const canWrite = first.writable.length > 0;
     const { path: runFolder, remove } = ownFolder(workspace, cleanup);
     onEnd(remove);
-    const scratch = isModels
+    const scratch = isForModel
       ? commandScratch(first, workspace, cleanup, this.#overlayMethod)
       : pluginScratch(first, workspace, cleanup);
     if (scratch.owned) onEnd(scratch.owned.remove);
     const boundary = (): Boundary => {
-      const { shared = [], readable = [], ...rest } = this.#complete(policy.boundary(), isModels);
+      const { shared = [], readable = [], ...rest } = this.#effectiveBoundary(policy.boundary(), isForModel);
       return { ...rest, shared: [...shared, ...scratch.writable], readable: [...readable, runFolder] };
     };
 
@@ -120,8 +121,8 @@ export class SandboxLauncher {
     };
     const domains = (): string[] => policy.boundary().domains;
     const network =
-      isModels || domains().length > 0
-        ? new NetworkAccess(this.#network, { domains, asks: isModels, note: noteBlocked })
+      isForModel || domains().length > 0
+        ? new NetworkAccess(this.#network, { domains, asks: isForModel, note: noteBlocked })
         : undefined;
 
     let child: SupervisedChild | undefined;
@@ -140,7 +141,7 @@ export class SandboxLauncher {
       launch: announcing({ ...launch, env: { ...launch.env, ...scratch.env } }),
       workspace,
       rules: this.#rules,
-      sharedMemory: isModels || canWrite,
+      sharedMemory: isForModel || canWrite,
       overlays: scratch.overlays,
       network,
       boundary,
@@ -160,8 +161,9 @@ export class SandboxLauncher {
       ...[...blockedAt]
         .filter(([sentence, at]) => at >= since && blockedAt.delete(sentence))
         .map(([sentence]) => sentence),
-      ...(isModels ? await this.#explainOutput(output, boundary(), cwd, network) : []),
+      ...(isForModel ? await this.#explainOrAskForFolder(output, boundary(), cwd, network) : []),
     ];
+    const noteCommand: SandboxedChild['noteCommand'] = (stop) => this.monitor.noteCommand(monitored, stop);
     let workBegan = 0;
     const sandbox: ChildSandbox = {
       refresh: plan.refresh,
@@ -175,11 +177,11 @@ export class SandboxLauncher {
       takeNotes: () => [...notes].filter((sentence) => notes.delete(sentence)),
       explainFailure: (output) => explain(output, launch.cwd, workBegan),
     };
-    return { ...child, sandbox, runFolder, beginMonitoring, endMonitoring, monitored: monitored, explain };
+    return { ...child, sandbox, runFolder, beginMonitoring, endMonitoring, noteCommand, explain };
   }
 
   /** Where the project is writable, so is its git folder, and for the model, each folder that the person has allowed. */
-  #complete(boundary: Boundary, isModels: boolean): Boundary {
+  #effectiveBoundary(boundary: Boundary, isModels: boolean): Boundary {
     const { writable, shared = [], sockets } = boundary;
     if (writable.length === 0) return { ...boundary, shared: [], sockets: [] };
     const gitDir = writable.includes(this.#workspace.root) ? this.#outerGitDir() : undefined;
@@ -191,13 +193,18 @@ export class SandboxLauncher {
     };
   }
 
-  async #explainOutput(output: string, boundary: Boundary, cwd: string, network?: NetworkAccess): Promise<string[]> {
+  async #explainOrAskForFolder(
+    output: string,
+    boundary: Boundary,
+    cwd: string,
+    network?: NetworkAccess,
+  ): Promise<string[]> {
     const { canAsk, allowFolder, notify } = this.#options;
     const { notes, folder, warning } = findCauses(output, boundary, { ...this.#workspace, cwd });
     if (warning) notify('warning', warning);
     notes.push(...(network?.explainFailure(output) ?? []));
     if (notes.length === 0 || !canAsk() || boundary.writable.length === 0) return notes;
-    if (folder === undefined) return [...notes, WAY_OUT];
+    if (folder === undefined) return [...notes, DISABLE_SANDBOX_HINT];
     const name = shortPath(folder, this.#workspace);
     if (!(await allowFolder(folder))) return [...notes, `The user did not allow writes in ${name}.`];
     try {

@@ -1,5 +1,5 @@
 import { bubblewrapArgs } from './bubblewrap.ts';
-import { followIndex } from './masked-files.ts';
+import { followIndex } from './masked-file-stamps.ts';
 import { planMounts, rememberMounts, type Mount } from './mounts.ts';
 import { openNetwork } from './network/index.ts';
 import { prepareOverlays } from './overlays.ts';

@@ -8,7 +8,7 @@ import { randomId } from '../../lib/random-id.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import { commonGitDir } from '../git/locations.ts';
 import { gitConfigVariables, type Environment } from '../processes/environment.ts';
-import { GIT_SETTINGS, stampMaskedFile } from './masked-files.ts';
+import { GIT_SETTINGS, stampMaskedFile } from './masked-file-stamps.ts';
 import type { Mount } from './mounts.ts';
 
 /** `${NAME}` in a secret's place is no secret: npm takes the value from the environment. */
@@ -47,7 +47,7 @@ export function publicNpmrc(hidden: readonly string[], { home }: Workspace, runF
     .split(/[\r\n]/)
     .filter((line) => NPM_SETTING.test(line) && !NPM_SECRET.test(line))
     .map((line) => line.replace(/(?<=\/\/)[^/\s]+@/, ''));
-  return standIn(file, `${settings.join('\n')}\n`, runFolder);
+  return substitute(file, `${settings.join('\n')}\n`, runFolder);
 }
 
 /** `git add -A` and `git stash -u` fail on a file that they cannot read, so git is told to ignore the hidden ones. */
@@ -59,13 +59,13 @@ function gitExclusions(hidden: readonly string[], { root }: Workspace, runFolder
   const patterns = hidden
     .filter((other) => isInside(other, root))
     .map((other) => `/${escapeGlob(path.relative(root, other))}`);
-  return standIn(file, [fs.readFileSync(file, 'utf8'), ...patterns, ''].join('\n'), runFolder);
+  return substitute(file, [fs.readFileSync(file, 'utf8'), ...patterns, ''].join('\n'), runFolder);
 }
 
 function maskedFile(file: string, runFolder: string): Required<Mount> | undefined {
   const stats = statOf(file);
   if (!stats?.isFile()) return undefined;
-  const mount = standIn(file, '', runFolder);
+  const mount = substitute(file, '', runFolder);
   stampMaskedFile(mount.source, stats);
   return mount;
 }
@@ -74,7 +74,7 @@ function isReadableFile(file: string): boolean {
   return statOf(file)?.isFile() === true && permits(fs.constants.R_OK, file);
 }
 
-function standIn(file: string, content: string, runFolder: string): Required<Mount> {
+function substitute(file: string, content: string, runFolder: string): Required<Mount> {
   const source = path.join(runFolder, `substitute-${randomId()}`);
   fs.writeFileSync(source, content, { mode: 0o600 });
   return { path: file, access: 'read-only', source };

@@ -1,9 +1,9 @@
+import { pathOnDisk } from '../../lib/files/lookalikes.ts';
 import type { Decision, HookedCall, JsonObject, PermissionLevel, ToolCall, ToolManifest } from '../../sdk/index.ts';
 import type { RegisteredTool } from '../plugin-host/contract.ts';
 import { summarizeCall } from './call-summary.ts';
 import type { SchedulerDependencies } from './contract.ts';
 import { readInput } from './input.ts';
-import { respelled } from './spelling.ts';
 import { toolContext } from './tool-context.ts';
 
 /** A call that may run, with its validated input. */
@@ -47,7 +47,7 @@ export async function check(
 function withPathsRespelled(input: JsonObject, { access }: ToolManifest, deps: SchedulerDependencies): JsonObject {
   for (const field of [...(access?.reads ?? []), ...(access?.writes ?? [])]) {
     const written = input[field];
-    const onDisk = typeof written === 'string' ? respelled(written, deps.workspace) : written;
+    const onDisk = typeof written === 'string' ? pathOnDisk(written, deps.workspace) : written;
     if (onDisk !== written) input = { ...input, [field]: onDisk };
   }
   return input;

@@ -4,9 +4,7 @@ import { admit, check, type Admitted, type Refused } from './admission.ts';
 import { summarizeCall } from './call-summary.ts';
 import type { CallOutcome, CallRecorder, SchedulerDependencies } from './contract.ts';
 import { concludeRefusal, concludeRun } from './outcome.ts';
-import { CallRunner, type RunResult } from './runner.ts';
-
-const INTERRUPTED = 'Interrupted by the user before it ran.';
+import { CallRunner, INTERRUPTED, type RunResult } from './runner.ts';
 
 interface Running {
   admitted: Admitted;
@@ -32,19 +30,19 @@ export class ToolCallBatch {
     this.#runner = new CallRunner(deps, this.#controller.signal, (callId, text) => {
       if (this.#announced.has(callId)) deps.emit({ type: 'tool_progress', callId, text });
     });
-    turn.addEventListener('abort', this.drop);
-    if (turn.aborted) this.drop();
+    turn.addEventListener('abort', this.abort);
+    if (turn.aborted) this.abort();
   }
 
   /** Stops what started early, and forgets it. */
-  readonly drop = (): void => {
-    this.#turn.removeEventListener('abort', this.drop);
+  readonly abort = (): void => {
+    this.#turn.removeEventListener('abort', this.abort);
     this.#controller.abort();
   };
 
   /** The reply still streams, and this call is complete. A harmless one may start. */
-  offer(call: ToolCall): void {
-    if (!this.#isLocalRead(call) || this.#deps.hasGuards()) this.#canStartEarly = undefined;
+  startEarly(call: ToolCall): void {
+    if (!this.#isLocalRead(call) || this.#deps.hasPreToolUseHooks()) this.#canStartEarly = undefined;
     const running = this.#canStartEarly?.then(async (canStart) => {
       const checked = canStart
         ? await check(call, this.#deps, this.#controller.signal).catch(() => undefined)
@@ -58,9 +56,9 @@ export class ToolCallBatch {
   }
 
   /** Runs the calls, or with `refusal` gives each that error instead. Either way, each ends exactly once. */
-  async settle(calls: readonly ToolCall[], recorder: CallRecorder, refusal?: string): Promise<CallOutcome[]> {
+  async runAll(calls: readonly ToolCall[], recorder: CallRecorder, refusal?: string): Promise<CallOutcome[]> {
     this.#refusal = refusal;
-    if (refusal !== undefined) this.drop();
+    if (refusal !== undefined) this.abort();
     const outcomes: Promise<CallOutcome>[] = [];
     const batch: Promise<unknown>[] = [];
     try {
@@ -69,14 +67,14 @@ export class ToolCallBatch {
         if (isBarrier) await Promise.all(batch.splice(0));
         const { outcome } = await this.#begin(call, recorder);
         // A failure to record is thrown below. Until then it must not count as unhandled.
-        outcome.catch(this.drop);
+        outcome.catch(this.abort);
         outcomes.push(outcome);
         if (isBarrier) await outcome;
         else batch.push(outcome);
       }
       return await Promise.all(outcomes);
     } finally {
-      this.#turn.removeEventListener('abort', this.drop);
+      this.#turn.removeEventListener('abort', this.abort);
     }
   }
 

@@ -31,7 +31,7 @@ export interface SchedulerDependencies {
   /** Absent when there is nobody to ask. */
   approve: ((request: ApprovalRequest, signal: AbortSignal) => Promise<Approval>) | undefined;
   fireHooks: FireHooks;
-  hasGuards(): boolean;
+  hasPreToolUseHooks(): boolean;
   isReadOnlyAgent(type: unknown): boolean;
   contextFor(plugin: string, signal: AbortSignal): CallContext;
   hiddenPaths(): string[];

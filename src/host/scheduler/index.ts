@@ -34,7 +34,7 @@ export class Scheduler {
     const deps = { ...this.#deps, emit() {}, lastSeen: (file: string) => this.#seen.get(file), ...overrides };
     const call = { id: `direct_${randomId()}`, name, input };
     const run = async (): Promise<CallOutcome> => {
-      const [outcome] = await new ToolCallBatch(deps, signal).settle([call], { starting() {}, ended() {} });
+      const [outcome] = await new ToolCallBatch(deps, signal).runAll([call], { starting() {}, ended() {} });
       if (outcome === undefined) throw new Error(`${name} gave no result.`);
       for (const [file, fingerprint] of Object.entries(outcome.seen ?? {})) this.#seen.set(file, fingerprint);
       if (outcome.context !== undefined) deps.note(outcome.context);

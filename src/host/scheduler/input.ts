@@ -30,8 +30,8 @@ export async function readInput(tool: RegisteredTool, given: JsonObject): Promis
 
 /** No tool is given the secret in a mask's place. So one that acts on its input could save the mask over the real value. */
 function takesMasks({ requiredPermission, access = {} }: ToolManifest): boolean {
-  const isHarmless = requiredPermission === 'read-only' && access.url === undefined && access.asksWhenSet === undefined;
-  return isHarmless || access.restoresMasks === true;
+  const onlyReads = requiredPermission === 'read-only' && access.url === undefined && access.asksWhenSet === undefined;
+  return onlyReads || access.restoresMasks === true;
 }
 
 /** Models write null for a field that they leave out, and put numbers, flags and lists in quotes. */

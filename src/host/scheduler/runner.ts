@@ -8,6 +8,8 @@ import { authorize, type Admitted } from './admission.ts';
 import type { SchedulerDependencies } from './contract.ts';
 import { toolContext } from './tool-context.ts';
 
+export const INTERRUPTED = 'Interrupted by the user before it ran.';
+
 const MAX_AT_ONCE = 10;
 const DEFAULT_TIMEOUT_MS = 120_000;
 /** How long a stopped tool that may be changing things gets to wind up and say how far it got. */
@@ -47,7 +49,7 @@ export class CallRunner {
   }
 
   async #dispatch(admitted: Admitted): Promise<ToolOutput> {
-    if (this.#signal.aborted) throw new Error('Interrupted by the user before it ran.');
+    if (this.#signal.aborted) throw new Error(INTERRUPTED);
     const { tool, input } = admitted;
     await tool.prepare?.(this.#signal);
     // A shared run has one context, so it is only for calls that need no confinement of their own.
@@ -101,8 +103,8 @@ export class CallRunner {
       ask: (question) => deadline.excluding(this.#deps.contextFor(plugin, signal).ask(question)),
       authorize: (input, mustAsk) => deadline.excluding(authorize({ ...call, input }, mustAsk, this.#deps, signal)),
     });
-    const isHarmless = requiredPermission === 'read-only' && access?.agent === undefined;
-    return deadline.race(Promise.resolve(context).then(work), isHarmless ? 0 : GRACE_MS);
+    const canStopAtOnce = requiredPermission === 'read-only' && access?.agent === undefined;
+    return deadline.race(Promise.resolve(context).then(work), canStopAtOnce ? 0 : GRACE_MS);
   }
 }
 

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { joinTexts } from '../../lib/text/strings.ts';
 import type { AgentTask, Host, PermissionMode } from '../../sdk/index.ts';
-import type { ContextWindow, EventSink } from '../agent/agent.ts';
 import { agentsSection, SUBAGENT_PROMPT } from '../agent/agent-types.ts';
+import type { ContextWindow, EventSink } from '../agent/contract.ts';
 import type { Meter } from '../agent/meter.ts';
 import { describeGitState, environmentSection, modeSection } from '../agent/system-prompt.ts';
 import { SystemPromptBuilder } from '../agent/system-prompt-builder.ts';
@@ -141,7 +141,7 @@ export class AgentContext implements ApiContext {
       workspace,
       secrets,
       approve: prompter.isPresent ? (request, signal) => prompter.approve(request, signal) : undefined,
-      hasGuards: () => pluginHost.hooks('PreToolUse').length > 0,
+      hasPreToolUseHooks: () => pluginHost.hooks('PreToolUse').length > 0,
       isReadOnlyAgent: (type) => this.mode === 'read-only' || agentTypes.find(type)?.readOnly === true,
       hiddenPaths: () => permissions.unsearchable(overrides.mode),
       modelReadsPdf: () => this.client.describe(this.model).readsPdf,

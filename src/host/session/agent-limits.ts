@@ -1,6 +1,6 @@
 import { nearest } from '../../lib/text/nearest.ts';
 import { PERMISSION_LEVELS, type AgentType, type ToolManifest } from '../../sdk/index.ts';
-import type { EventSink } from '../agent/agent.ts';
+import type { EventSink } from '../agent/contract.ts';
 import { Meter } from '../agent/meter.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { AgentTools } from '../scheduler/contract.ts';
@@ -26,7 +26,7 @@ export function mainAgentLimits({ activeConversation, turns, overrides, options,
   return {
     depth: 0,
     events,
-    conversation: () => activeConversation.current,
+    conversation: () => turns.current?.conversation ?? activeConversation.current,
     model: () => turns.current?.model ?? overrides.model,
     // Outside a turn there is no limit to keep.
     meter: () => turns.current?.meter ?? new Meter({}),

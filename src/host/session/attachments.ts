@@ -1,6 +1,6 @@
+import { pathOnDisk } from '../../lib/files/lookalikes.ts';
 import { resolvePath, statOf } from '../../lib/files/paths.ts';
 import { textOf, type ContentBlock } from '../../sdk/index.ts';
-import { respelled } from '../scheduler/spelling.ts';
 import type { AgentContext } from './agent-context.ts';
 import type { Prompt } from './contract.ts';
 
@@ -38,7 +38,7 @@ async function readMentions(agent: AgentContext, text: string, signal: AbortSign
         ? [bare, bare.replace(/[.,;:!?)\]'"`]{1,4}$/, ''), bare.replace(/[）。，、；：！？].*/, '')]
         : [quoted];
     const found = spellings
-      .map((path) => respelled(path, workspace))
+      .map((path) => pathOnDisk(path, workspace))
       .find((path) => path !== '' && statOf(resolvePath(path, workspace)) !== undefined);
     if (found !== undefined) paths.add(found);
   }

@@ -1,5 +1,5 @@
 import type { Notice, SessionEvent } from '../../sdk/index.ts';
-import type { EventSink } from '../agent/agent.ts';
+import type { EventSink } from '../agent/contract.ts';
 
 const MAX_BACKLOG = 200;
 

@@ -80,7 +80,8 @@ export class PromptHandler {
     const { signal } = turn;
     const { interactive, checkpoints, structuredOutput, watchedFiles, sandbox } = agent.services;
     if (interactive) await this.#reviewConfig(signal);
-    await sandbox.offerRemovals();
+    await sandbox.offerToRestoreGitFiles();
+    turn.stayIn(agent.conversation);
     const id = await this.#begin(typed, subagent === undefined ? prompt : typed.text, signal);
     agent.events.emit({ type: 'prompt', id, text: typed.text });
     await agent.events.drained();

@@ -37,7 +37,7 @@ export interface Services extends ApiServices {
   readonly structuredOutput: StructuredOutput | undefined;
 }
 
-/** The one place where the implementations are wired together. */
+/** Builds a session's parts, and connects them. */
 export async function createServices(options: SessionOptions, workspace: Workspace, config: Config): Promise<Services> {
   const interactive = options.interactive === true;
   const events = new EventBus();

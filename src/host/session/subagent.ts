@@ -21,12 +21,13 @@ export async function runSubagent(
     const names = agentTypes.list().map(({ name }) => name);
     throw new Error(`There is no agent type "${task.type}". Use ${names.join(', ')}.`);
   }
-  if (parent.limits.depth >= MAX_DEPTH || parent.meter.countSubagent() > MAX_SUBAGENTS_A_PROMPT) {
+  if (parent.limits.depth >= MAX_DEPTH || parent.meter.subagents >= MAX_SUBAGENTS_A_PROMPT) {
     throw new Error(
       `The limit is ${MAX_SUBAGENTS_A_PROMPT} subagents a prompt, ${MAX_DEPTH} deep. Do this part yourself.`,
     );
   }
 
+  parent.meter.countSubagent();
   const conversation = store.create(activeConversation.current);
   const agent = createAgent(subagentLimits(parent.limits, type, task, conversation));
   const beforeStop: LoopOptions['beforeStop'] = (lastText, continuing) =>

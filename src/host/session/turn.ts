@@ -2,6 +2,7 @@ import { messageOf } from '../../lib/errors.ts';
 import type { CommandOutput, SessionEvent, TurnEnd, WatchedFileChange } from '../../sdk/index.ts';
 import { RefusalError } from '../agent/loop.ts';
 import { LimitError, Meter, type SpendingLimits } from '../agent/meter.ts';
+import type { Conversation } from '../history/conversation.ts';
 import type { Permissions } from '../permissions/contract.ts';
 import type { WatchedFiles } from '../watched-files/index.ts';
 import type { EventBus } from './events.ts';
@@ -15,6 +16,7 @@ export class Turn {
   readonly #controller = new AbortController();
   readonly #startedAt = Date.now();
   #overrides: Pick<CommandOutput, 'model' | 'readOnly'> = {};
+  #conversation: Conversation | undefined;
 
   constructor(meter: Meter) {
     this.meter = meter;
@@ -31,6 +33,16 @@ export class Turn {
 
   get isReadOnly(): boolean {
     return this.#overrides.readOnly === true;
+  }
+
+  /** Set once the turn has a prompt for the model. */
+  get conversation(): Conversation | undefined {
+    return this.#conversation;
+  }
+
+  /** The replies belong with their prompt, even if a plugin opens another conversation meanwhile. */
+  stayIn(conversation: Conversation): void {
+    this.#conversation = conversation;
   }
 
   /** A slash command may choose a model, or forbid changes, for the rest of its turn. */

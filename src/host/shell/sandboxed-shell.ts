@@ -30,7 +30,7 @@ export class SandboxedShell implements CommandStarter {
   readonly #cleanup: CleanupProcess;
   readonly #boundary: () => Boundary;
   readonly #shells = new Set<ShellInstance>();
-  readonly #inTurn = pLimit(1);
+  readonly #serially = pLimit(1);
   #current: ShellInstance | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
 
@@ -42,7 +42,7 @@ export class SandboxedShell implements CommandStarter {
   }
 
   start(request: ShellRequest): Promise<StartedCommand> {
-    return this.#inTurn(async () => {
+    return this.#serially(async () => {
       const notes: string[] = [];
       const ready = async (): Promise<ShellInstance> => {
         const next = await this.#upToDate(notes);
@@ -56,9 +56,9 @@ export class SandboxedShell implements CommandStarter {
       const review = child.sandbox.watch();
       const since = performance.now();
       const started = await runner.start(request);
-      if (!request.background) child.monitored.stopCommand = started.stop;
+      const forgetCommand = request.background ? undefined : child.noteCommand(started.stop);
       const finished = started.finished.then(async (exit) => {
-        if (child.monitored.stopCommand === started.stop) child.monitored.stopCommand = undefined;
+        forgetCommand?.();
         await this.#endMonitoringOnceIdle(shell);
         await review();
         this.#retireLater();
@@ -74,7 +74,7 @@ export class SandboxedShell implements CommandStarter {
   }
 
   #endMonitoringOnceIdle(shell: ShellInstance): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#serially(async () => {
       clearTimeout(shell.poll);
       if (!(await shell.runner.isBusy())) return shell.child.endMonitoring();
       shell.poll = setTimeout(() => void this.#endMonitoringOnceIdle(shell), BUSY_POLL_MS).unref();
@@ -112,6 +112,6 @@ export class SandboxedShell implements CommandStarter {
 
   #retireLater(): void {
     clearTimeout(this.#idleTimer);
-    this.#idleTimer = setTimeout(() => void this.#inTurn(() => this.#retire([...this.#shells])), IDLE_MS).unref();
+    this.#idleTimer = setTimeout(() => void this.#serially(() => this.#retire([...this.#shells])), IDLE_MS).unref();
   }
 }

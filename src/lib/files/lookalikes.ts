@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { resolvePath, statOf } from './paths.ts';
 
 /** A name with none of these has no look-alike. */
 export const HAS_LOOKALIKES: RegExp = /[^!#-&(-~]/;
@@ -33,4 +34,22 @@ export function spellingsOf(file: string): string[] {
   return spellingsOf(path.dirname(file)).flatMap((folder) =>
     Array.from(new Set([name, ...lookalikes(name, folder)]), (each) => path.join(folder, each)),
   );
+}
+
+/**
+ * A path as the disk spells it. Models and people write a plain space for the narrow one in a screenshot's name,
+ * a straight quote for a curly one, and an accent in either of its Unicode forms.
+ */
+export function pathOnDisk(written: string, place: { cwd: string; home: string }): string {
+  if (!HAS_LOOKALIKES.test(written)) return written;
+  const file = resolvePath(written, place);
+  const found = onDisk(file);
+  return found === file ? written : found;
+}
+
+function onDisk(file: string): string {
+  if (statOf(file) !== undefined || path.dirname(file) === file) return file;
+  const [folder, name] = [onDisk(path.dirname(file)), path.basename(file)];
+  const [only, another] = lookalikes(name, folder);
+  return path.join(folder, only !== undefined && another === undefined ? only : name);
 }

@@ -29,6 +29,13 @@ export class LineSplitter {
     this.#pendingBytes += chunk.length - start;
   }
 
+  /** Forgets all but the end of the pending line. */
+  keepLast(bytes: number): void {
+    if (this.#pendingBytes <= bytes) return;
+    this.#pending = [Buffer.concat(this.#pending).subarray(-bytes)];
+    this.#pendingBytes = bytes;
+  }
+
   /** Ends the pending line, and returns it. */
   flush(ending: Buffer = Buffer.alloc(0)): string {
     const line = Buffer.concat([...this.#pending, ending]).toString();

@@ -48,7 +48,7 @@ export interface CommandOptions {
   confinement: PermissionLevel;
   /** A background command does not move the shell's working directory. */
   background?: boolean;
-  /** Nor does a guest's, such as a subagent that runs beside others. */
+  /** The command's `cd` is not kept, as suits a subagent that runs beside others. */
   isGuest?: boolean;
   /** Gets stdout and stderr, in the order in which they were written. */
   onOutput(chunk: Uint8Array): void;

@@ -112,6 +112,9 @@ describe('trust', () => {
     ["bash -c 'node ./a.mjs'", { 'lib/b.ts': 'x', 'a.mjs': "import './lib/b.js';" }],
     ['node a.mjs', { 'b.js': 'x', 'a.mjs': "await import(/* chunk */ './b.js');" }],
     ['node a.cjs', { 'b.js': 'x', 'a.cjs': "const b = require('./b');" }],
+    ['node a.cjs', { 'b.js': 'x', 'a.cjs': "switch (verb) { case 'import': require('./b.js'); }" }],
+    ['node a.mjs', { 'b.js': 'x', 'a.mjs': "await import('./b.js' + '?t=' + Date.now());" }],
+    ['node a.mjs', { 'b.ts': 'x', 'a.mjs': "await jiti.import('./b.ts');" }],
     ['tsx a.tsx', { 'b.ts': 'x', 'a.tsx': "import './b';\nexport default () => <p>It's {(1)}</p>;" }],
     ['./a.sh', { 'lib/b.sh': 'x', 'a.sh': 'source "$(dirname "$0")/lib/b.sh"' }],
     ['uv run hooks/a.py', { 'hooks/util/b.py': 'x', 'hooks/a.py': 'from util import b' }],
@@ -231,19 +234,6 @@ describe('trust', () => {
     expect(config.get().hooks?.Stop).toHaveLength(2);
     project.write('lint.sh', 'changed');
     expect((await project.load()).get().hooks).toBeUndefined();
-  });
-
-  test('of version 1 holds for a module that names a file in a comment, and is then no longer bound to that file', async () => {
-    const project = openProject({
-      'claw.config.mjs': "// import './old.js';\nexport default { maxRetries: 7 };",
-      'old.js': 'x',
-    });
-    const digests = digestsOf(['claw.config.mjs', 'old.js'].map(project.file));
-    const fingerprints = [fingerprint(['code', null], digests, project.root)];
-    writeTrust(project.workspace().stateDir, project.root, { 'claw.config.mjs': { fingerprints } });
-    expect((await project.load()).get().maxRetries).toBe(7);
-    project.write('old.js', 'changed');
-    expect((await project.load()).trust().pending).toEqual([]);
   });
 
   test('of version 1 holds for what a shell script only mentioned, but not for a script that it missed', async () => {

@@ -144,7 +144,7 @@ test("what the person puts back in one session is left alone by another's monito
   await asking.confined('git config core.pager x');
   await other.confined('true');
   Object.assign(asking.person, { isPresent: true, answer: 'restore' });
-  await asking.sandbox.offerRemovals();
+  await asking.sandbox.offerToRestoreGitFiles();
   expect((await other.confined('true')).notes).not.toContain('stopped');
   expect(asking.outside('git config core.pager')).toBe('x');
 });

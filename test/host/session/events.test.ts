@@ -45,3 +45,17 @@ it("ends a second turn at once, and leaves the running one's events alone", asyn
   const ends = (await Array.fromAsync(first)).filter(({ type }) => type === 'turn_end');
   expect(ends).toMatchObject([{ reason: 'done', text: 'Done.' }]);
 });
+
+it('finishes a turn in its own conversation when a tool opens another', async () => {
+  const stage = await openStage();
+  const clear = probeTool('clear', (_input, { host }) => host.conversation.clear().then(() => 'cleared'));
+  const session = await openSession(stage, { tools: [clear] });
+  stage.model.play([{ tool: 'clear', input: {} }]);
+
+  expect((await runTurn(session, 'First.')).end).toMatchObject({ reason: 'done' });
+  await runTurn(session, 'Second.');
+
+  const [, sameTurn, nextTurn] = stage.model.requests.map(({ body }) => JSON.stringify(body.messages));
+  expect(sameTurn).toMatch(/First\..*cleared/);
+  expect(nextTurn).not.toContain('First.');
+});

@@ -24,3 +24,10 @@ test('the lines are the same wherever the chunks are cut, also inside a characte
 test('the last line of some bytes needs no line break', () => {
   expect([...linesIn(Buffer.from('a\r\n\nb'))]).toEqual(['a\r', '', 'b']);
 });
+
+test('a line that has been cut to its end goes on from there', () => {
+  const splitter = new LineSplitter();
+  expect([...splitter.push(Buffer.from('noise noise ex'))]).toEqual([]);
+  splitter.keepLast(2);
+  expect([...splitter.push(Buffer.from('it\n'))]).toEqual(['exit']);
+});

@@ -7,8 +7,8 @@ import { dataLayer } from '../layers.ts';
 import { configFilesIn, isCode, ownConfigFiles, type ConfigFile } from '../places.ts';
 import { BaselineStore, type Baseline } from './baseline-store.ts';
 import { digestOf, digestsOf } from './fingerprint.ts';
-import { ROOT_KEY, rootEntry } from './held-root.ts';
 import { partsThatRun, type ConfigPart } from './parts.ts';
+import { ROOT_KEY, rootEntry } from './pinned-root.ts';
 import { restricts } from './widening.ts';
 import { canWrite, joinAccess, type WriteAccess } from './write-access.ts';
 

@@ -7,7 +7,7 @@ import { readStateFile, writeStateFile } from '../../../lib/files/state-file.ts'
 import { buildId, entryPath } from '../../../lib/installation.ts';
 import type { FileDigests, Json, Workspace } from '../../../sdk/index.ts';
 import { digestsOf, fingerprint } from './fingerprint.ts';
-import { specifiersIn } from './imports.ts';
+import { importedBy } from './imports.ts';
 
 const TIMEOUT_SECONDS = 10;
 
@@ -57,8 +57,7 @@ export async function evaluateConfig(
 
 function isPure(file: string): boolean {
   const text = fs.readFileSync(file, 'utf8');
-  const imports = specifiersIn(text, 'run');
-  return !IMPURE.test(text) && imports.every((name) => !isBuiltin(name) || PURE_MODULE.test(name));
+  return !IMPURE.test(text) && importedBy(text)?.every((name) => !isBuiltin(name) || PURE_MODULE.test(name)) === true;
 }
 
 /** In a thread of its own, a config cannot hang claw, end it or print on its stdout, and each run is fresh. */

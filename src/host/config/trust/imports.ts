@@ -12,11 +12,8 @@ export const SCRIPT_ENDING: RegExp = /\.([cm]?[jt]sx?|sh|bash|zsh|fish|py|rb|pl|
 export const JAVASCRIPT: RegExp = /\.[cm]?[jt]sx?$/i;
 const MODULE_ENDINGS = ['', '.ts', '.js', '.mjs', '.cjs', '.mts', '.json', '/index.ts', '/index.js'];
 
-/** What looks like an import or a `require`, in a comment or a string too. */
-const IMPORT_LIKE = /\b(from|import|require)\s*(?:\(\s*)?['"`]([^'"`$\n]*)['"`]/g;
-
-/** Whether only the files that run count, or also those that are merely named, as in an argument or a comment. */
-export type Reach = 'run' | 'named';
+/** The lexer cannot see a `require`, a loader's own `import` method, a specifier with more added to it, or into JSX. */
+const IMPORT_LIKE = /\b(?:from|import|require)\s*(?:\(\s*)?['"`](\.\.?\/[^'"`$\n]*)['"`]/g;
 
 /** The files that a shell script runs. */
 export type ShellReader = (text: string, file: string) => string[];
@@ -27,16 +24,11 @@ const isFile = (file: string): boolean => statOf(file)?.isFile() === true;
  * Some scripts, and the local files that they load, directly or not. It reads the text and runs nothing, so it sees
  * only paths that are written out. A relative import that does not exist yet is listed too. Installed packages are not.
  */
-export function withImports(
-  scripts: readonly string[],
-  reach: Reach,
-  root?: string,
-  readShell?: ShellReader,
-): string[] {
+export function withImports(scripts: readonly string[], root?: string, readShell?: ShellReader): string[] {
   const found = new Set(scripts);
   for (const file of found) {
     if (found.size > MAX_FILES) throw new Error(`${scripts[0]} loads more than ${MAX_FILES} local files. Bundle it.`);
-    for (const imported of importsOf(realPath(file), reach, root, readShell)) found.add(imported);
+    for (const imported of importsOf(realPath(file), root, readShell)) found.add(imported);
   }
   return [...found];
 }
@@ -56,14 +48,13 @@ export function modulesBeside(script: string): string[] {
   return names.map((name) => path.join(folder, name)).filter(isFile);
 }
 
-function importsOf(file: string, reach: Reach, root?: string, readShell?: ShellReader): string[] {
+function importsOf(file: string, root?: string, readShell?: ShellReader): string[] {
   const stats = statOf(file);
   if (!stats?.isFile() || stats.size > MAX_SCANNED_BYTES || /\/node_modules\/|\.json$/.test(file)) return [];
   const text = textOf(file);
   const folder = path.dirname(file);
   const [firstLine = ''] = text.split('\n', 1);
-  if (JAVASCRIPT.test(file) || /^#!.*\b(node|bun|deno|tsx)\b/.test(firstLine))
-    return moduleImports(text, folder, reach);
+  if (JAVASCRIPT.test(file) || /^#!.*\b(node|bun|deno|tsx)\b/.test(firstLine)) return moduleImports(text, folder);
   if (isShell(file, firstLine)) return text.includes('\0') ? [] : (readShell?.(text, file) ?? []).filter(isFile);
   const modules = file.endsWith('.py') || /^#!.*python/.test(firstLine) ? pythonImports(text) : [];
   const folders = root === undefined ? [folder] : [folder, root];
@@ -86,16 +77,8 @@ function textOf(file: string): string {
   }
 }
 
-/** What a JavaScript or TypeScript module imports or requires. */
-export function specifiersIn(code: string, reach: Reach): string[] {
-  const lookalikes = Array.from(code.matchAll(IMPORT_LIKE), ([, keyword, specifier = '']) => ({ keyword, specifier }));
-  const imported = reach === 'run' ? lexedImports(code) : undefined;
-  const others = lookalikes.filter(({ keyword }) => imported === undefined || keyword === 'require');
-  return [...(imported ?? []), ...others.map(({ specifier }) => specifier)];
-}
-
-/** Undefined for code that the lexer cannot read, such as some JSX. It knows nothing of `require`. */
-function lexedImports(code: string): string[] | undefined {
+/** What a module's `import` and `export … from` name, or undefined if it cannot be lexed. */
+export function importedBy(code: string): string[] | undefined {
   try {
     return parse(code)[0].flatMap((found) => (found.type === 'dynamic' && found.glob ? [] : (found.specifier ?? [])));
   } catch {
@@ -103,9 +86,11 @@ function lexedImports(code: string): string[] | undefined {
   }
 }
 
-function moduleImports(text: string, folder: string, reach: Reach): string[] {
-  const relative = specifiersIn(text, reach).filter((specifier) => /^\.\.?\//.test(specifier));
-  return relative.map((specifier) => {
+/** A file too many only costs a question when it changes, so all that looks like an import counts. */
+function moduleImports(text: string, folder: string): string[] {
+  const lookalikes = Array.from(text.matchAll(IMPORT_LIKE), ([, specifier = '']) => specifier);
+  const imported = importedBy(text)?.filter((specifier) => /^\.\.?\//.test(specifier)) ?? [];
+  return [...lookalikes, ...imported].map((specifier) => {
     const named = path.resolve(folder, specifier);
     // TypeScript projects write `./a.js` for `./a.ts`.
     const forms = [...MODULE_ENDINGS.map((ending) => named + ending), named.replace(/js$/, 'ts')];

@@ -8,7 +8,7 @@ import type { McpServerSettings } from '../../../sdk/settings/mcp.ts';
 import { namesCode, type SettingEntry } from '../entries.ts';
 import { entryFileOf } from '../plugin-files.ts';
 import { resolveEntry } from '../resolve.ts';
-import { JAVASCRIPT, SCRIPT_ENDING, withImports, type Reach } from './imports.ts';
+import { JAVASCRIPT, SCRIPT_ENDING, withImports } from './imports.ts';
 import { INTERPRETER, runArguments, type ShellCommand } from './run-arguments.ts';
 
 const PROJECT_VARIABLE = /\$\{?(CLAUDE_PROJECT_DIR|CLAW_PROJECT_DIR|PWD)\b(:-[^}]*)?\}?|\$\(git rev-parse[^)]*\)/g;
@@ -16,6 +16,9 @@ const PROJECT_VARIABLE = /\$\{?(CLAUDE_PROJECT_DIR|CLAW_PROJECT_DIR|PWD)\b(:-[^}
 const COMPUTED = /\$\(.*\)|`.*`|\$\{[^/]*\}|\$\{.*\}|\$[\w@*]+/gs;
 const EXECUTABLE = 0o111;
 const MAX_FOLDERS = 16;
+
+/** Whether the scripts that are only arguments count too. */
+export type Reach = 'run' | 'named';
 
 export interface Scripts {
   /** Those of the entry itself, wherever they lie. */
@@ -86,7 +89,7 @@ async function follow(
   const parser = run.every((file) => JAVASCRIPT.test(file)) ? undefined : await import('./shell-commands.ts');
 
   function closure(reach: Reach, counts: (file: string) => boolean): string[] {
-    return withImports(direct(reach).filter(counts), reach, root, (text, file) => {
+    return withImports(direct(reach).filter(counts), root, (text, file) => {
       const folders = new Set([path.dirname(file), root, ...place.folders]);
       return scriptsIn(parser?.commandsIn(text) ?? [], { ...place, folders }, reach).filter(counts);
     });

@@ -6,8 +6,8 @@ import { namesCode, type SettingEntry } from '../entries.ts';
 import { isCode, ownConfigFiles } from '../places.ts';
 import { lockFileOf } from '../plugin-files.ts';
 import { fingerprint } from './fingerprint.ts';
-import { modulesBeside, pathsWrittenIn, withImports, type Reach } from './imports.ts';
-import { scriptsOf, scriptsOfLines, type Scripts } from './named-files.ts';
+import { modulesBeside, pathsWrittenIn, withImports } from './imports.ts';
+import { scriptsOf, scriptsOfLines, type Reach, type Scripts } from './named-files.ts';
 import { couldGuard, describeEntry, describeRemoval } from './widening.ts';
 
 /** Trust is bound to `content`, and to the content of `files`. */
@@ -29,7 +29,7 @@ export interface ConfigPart extends Binding {
   isPassed?: boolean;
   /** All the files that decide what it does, those outside the workspace included. */
   dependencies(): string[];
-  /** What a record of version 1 may be bound to instead, since it also covered plain arguments and imports in comments. */
+  /** What a record of version 1 may be bound to instead, since it also covered plain arguments. */
   formerBinding?(): Binding | undefined;
   /** What it would do. */
   lines: string[];
@@ -68,7 +68,7 @@ export function partsThatRun(entries: SettingEntry[], workspace: Workspace): Pro
 
 /** `loaded` are the files that it turned out to load when it last ran. */
 export function codePart(source: string, loaded: string[], workspace: Workspace): ConfigPart {
-  const [, ...imports] = withImports([source], 'run');
+  const [, ...imports] = withImports([source]);
   const mentioned = pathsWrittenIn(source).filter((other) => !imports.includes(other));
   return {
     id: idOf(source, null, workspace),
@@ -76,8 +76,6 @@ export function codePart(source: string, loaded: string[], workspace: Workspace)
     kind: 'code',
     content: null,
     files: [source, ...imports, ...loaded],
-    formerBinding: () =>
-      unlessTooLarge(() => ({ content: null, files: [...withImports([source], 'named'), ...loaded] })),
     needsTrust: true,
     dependencies: () => [],
     lines: [

@@ -6,8 +6,8 @@ import { findRoot } from '../workspace.ts';
 import { agreeTo, changedFiles, pruneBaselines } from './baseline.ts';
 import type { BaselineStore } from './baseline-store.ts';
 import { evaluateConfig } from './evaluate.ts';
-import { rootEntry } from './held-root.ts';
 import { claimPart, codePart, removalPart, settingPart } from './parts.ts';
+import { rootEntry } from './pinned-root.ts';
 import { openTrust, type CheckedPart, type Consent, type RunTrust, type Trust } from './trust.ts';
 import { couldGuard, isStricter, widens } from './widening.ts';
 

@@ -3,7 +3,7 @@ import type { Json, PermissionMode } from '../../../sdk/index.ts';
 import type { HookGroup } from '../../../sdk/settings/hooks.ts';
 import { type SettingEntry } from '../entries.ts';
 import { maskNamedSecrets } from '../secrets.ts';
-import { ROOT_KEY } from './held-root.ts';
+import { ROOT_KEY } from './pinned-root.ts';
 
 /** These run no code, widen nothing and send nothing elsewhere. Any key that is not named here needs trust. */
 const HARMLESS = new Set([

@@ -26,8 +26,6 @@ const MAX_REMOVALS = 100;
 export interface MonitoredSandbox {
   note(sentence: string): void;
   stop(): Promise<void>;
-  /** Stops just the command that the model is waiting for, if there is one. */
-  stopCommand?: () => Promise<void>;
 }
 
 /**
@@ -38,8 +36,10 @@ export class GitDirMonitor {
   readonly #options: SandboxOptions;
   readonly #cleanup: CleanupProcess;
   readonly #folders: () => { projects: string[]; writable: string[] };
-  readonly #inTurn = pLimit(1);
+  readonly #serially = pLimit(1);
   readonly #sandboxes = new Set<MonitoredSandbox>();
+  /** How to stop just the command that the model is waiting for, where there is one. */
+  readonly #commands = new Map<MonitoredSandbox, () => Promise<void>>();
   readonly #workTrees = new Map<string, string[]>();
   readonly #watchers = new Map<string, fs.FSWatcher>();
   /** The ids of what has been taken out since the last command began. */
@@ -65,7 +65,7 @@ export class GitDirMonitor {
 
   /** Call it before each piece of work. */
   begin(sandbox: MonitoredSandbox): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#serially(async () => {
       this.#removed.clear();
       const { projects, writable } = this.#folders();
       const key = projects.join('\0');
@@ -85,13 +85,21 @@ export class GitDirMonitor {
     });
   }
 
+  /** Notes the command that the model is waiting for, until the returned function is called. */
+  noteCommand(sandbox: MonitoredSandbox, stop: () => Promise<void>): () => void {
+    this.#commands.set(sandbox, stop);
+    return () => {
+      if (this.#commands.get(sandbox) === stop) this.#commands.delete(sandbox);
+    };
+  }
+
   check(): Promise<void> {
-    return this.#inTurn(() => this.#check());
+    return this.#serially(() => this.#check());
   }
 
   /** Call it once nothing runs in the sandbox. With none left, a change is the person's own. */
   end(sandbox: MonitoredSandbox): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#serially(async () => {
       if (!this.#sandboxes.has(sandbox)) return;
       await this.#check();
       this.#sandboxes.delete(sandbox);
@@ -124,7 +132,7 @@ export class GitDirMonitor {
     try {
       const [answer] = (await ask(removalQuestion(items, workspace))) ?? [];
       if (answer !== 'restore' && answer !== 'discard') return;
-      if (answer === 'restore') await this.#inTurn(() => this.#restore(items));
+      if (answer === 'restore') await this.#serially(() => this.#restore(items));
       forget();
       this.#told.clear();
       // More may have been taken out meanwhile.
@@ -179,12 +187,12 @@ export class GitDirMonitor {
 
   /** A running command is the likely cause, so jobs go only if there is none, or if stopping it did not help. */
   async #stopSandboxes(cause: string): Promise<void> {
-    const running = [...this.#sandboxes].filter(({ stopCommand }) => stopCommand);
+    const running = [...this.#sandboxes].filter((sandbox) => this.#commands.has(sandbox));
     const sentence = `${cause}, so ${running.length > 0 ? 'the command' : 'all that ran in the sandbox'} was stopped.`;
     this.#options.notify('warning', sentence);
     const stops = (running.length > 0 ? running : [...this.#sandboxes]).map((sandbox) => {
-      const { stopCommand = sandbox.stop } = sandbox;
-      sandbox.stopCommand = undefined;
+      const stopCommand = this.#commands.get(sandbox) ?? sandbox.stop;
+      this.#commands.delete(sandbox);
       sandbox.note(sentence);
       return stopCommand();
     });
@@ -235,6 +243,6 @@ export class GitDirMonitor {
       this.#isCheckDue = false;
       return this.#check();
     };
-    setTimeout(() => void this.#inTurn(check), SETTLE_MS).unref();
+    setTimeout(() => void this.#serially(check), SETTLE_MS).unref();
   }
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineTool } from '../../../sdk/index.ts';
-import { changing } from '../files/changing.ts';
+import { changing } from '../files/tool-methods.ts';
 
 export default defineTool({
   name: 'edit_file',

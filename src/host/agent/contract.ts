@@ -6,7 +6,7 @@ import type { Scheduler } from '../scheduler/index.ts';
 import type { Meter } from './meter.ts';
 import type { SystemPromptBuilder } from './system-prompt-builder.ts';
 
-/** What the loop works with. The main agent and each subagent are one. */
+/** What the loop needs of the main agent or a subagent. session/agent-context.ts implements it. */
 export interface Agent {
   readonly conversation: Conversation;
   readonly client: ModelClient;

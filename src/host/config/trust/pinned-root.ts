@@ -15,7 +15,7 @@ export function rootEntry({ cwd, root }: Workspace): SettingEntry {
 }
 
 /** The root that a baseline holds for a working directory. */
-export function heldRoot(stateDir: string, cwd: string): string | undefined {
+export function pinnedRoot(stateDir: string, cwd: string): string | undefined {
   for (const file of baselineFiles(stateDir)) {
     const text = ifPresent(() => fs.readFileSync(file, 'utf8')) ?? '';
     if (!text.includes(JSON.stringify(cwd))) continue;

@@ -7,7 +7,7 @@ const TOOL_RULE =
 
 type Flags = CommandClass['flags'];
 
-export interface SortedWords {
+export interface SortedArguments {
   /** Each with its value, if it takes one. */
   flags: string[];
   words: string[];
@@ -17,8 +17,8 @@ export interface SortedWords {
  * Tells a command line's flags from the words of its prompt, which oclif cannot do: a prompt may start with a dash,
  * and a list may go on over several words, as in `--allowedTools Bash Edit`.
  */
-export function sortWords(argv: readonly string[], declared: Flags): SortedWords {
-  const sorted: SortedWords = { flags: [], words: [] };
+export function sortArguments(argv: readonly string[], declared: Flags): SortedArguments {
+  const sorted: SortedArguments = { flags: [], words: [] };
   const rest = [...argv];
   let openList: string | undefined;
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {

@@ -1,11 +1,11 @@
 import { validate } from '../../lib/schema/validate.ts';
 import type { Plugin } from '../../sdk/index.ts';
-import type { LoadedPlugin } from './loaded-plugin.ts';
+import type { LoadedPlugin } from './contract.ts';
 import { describePlugin } from './runner/describe.ts';
 import { partNamed, invoke } from './runner/invoke.ts';
 
 /** A plugin that was given to `register`. It runs on the host's main thread. */
-export function inHostPlugin(plugin: Plugin): LoadedPlugin {
+export function inProcessPlugin(plugin: Plugin): LoadedPlugin {
   const description = describePlugin(plugin);
   return {
     description,
