@@ -106,5 +106,4 @@ export function inputTokens(usage: Usage): number {
 }
 
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
-
 export type Effort = (typeof EFFORTS)[number];

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { resolvePath, statOf } from './paths.ts';
 
 /** A name with none of these has no look-alike. */
-export const HAS_LOOKALIKES: RegExp = /[^!#-&(-~]/;
+const HAS_LOOKALIKES: RegExp = /[^!#-&(-~]/;
 
 /** One spelling for names that differ only in the kind of space or quote, or in the Unicode form of an accent. */
 export function plainSpelling(name: string): string {

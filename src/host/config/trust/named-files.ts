@@ -196,7 +196,7 @@ function pluginFiles(source: Json | undefined): string[] {
   try {
     files.push(entryFileOf(source));
   } catch {
-    // The registry says what is wrong with the folder. Once that is put right, its entry needs trust.
+    // The plugin host says what is wrong with the folder. Once that is put right, its entry needs trust.
   }
   return files;
 }
