@@ -44,6 +44,7 @@ test('a package installs with its scripts off, and can be disabled, enabled and 
   const { stderr } = await succeed('install', NAME, '--yes');
   expect(stderr).toMatch(/fetched[^]*tool demo +read-only +api\.example\.com +DEMO_TOKEN/);
   expect(stage.exists('ran')).toBe(false);
+  expect((await succeed('list')).stdout).toMatch(/^Plugin +Version +State +Scope +Access +Source$/m);
   expect(await list()).toMatchObject([
     {
       name: 'demo',

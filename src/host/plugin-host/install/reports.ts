@@ -36,7 +36,7 @@ export function listViews(plugins: PluginInfo[], workspace: Workspace): View[] {
   });
   const problems = plugins.flatMap((plugin) => plugin.problems);
   return [
-    { type: 'table', columns: ['Plugin', 'Version', 'State', 'InstallScope', 'Access', 'Source'], rows },
+    { type: 'table', columns: ['Plugin', 'Version', 'State', 'Scope', 'Access', 'Source'], rows },
     ...listOf(problems),
   ];
 }
