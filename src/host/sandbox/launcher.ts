@@ -14,7 +14,6 @@ import { FileRuleBuilder } from './file-rules.ts';
 import { GitDirMonitor, type MonitoredSandbox } from './git-monitor/monitor.ts';
 import { planBubblewrapLaunch } from './linux.ts';
 import { NetworkAccess, type SharedNetwork } from './network/access.ts';
-import { HostPortPoller } from './network/listening-ports.ts';
 import { methodAfter, type OverlayMethod } from './overlays.ts';
 import type { SandboxLaunch, SandboxRequest } from './platform.ts';
 import { commandScratch, pluginScratch } from './scratch.ts';
@@ -64,14 +63,7 @@ export class SandboxLauncher {
     this.#workspace = workspace;
     this.#supervisor = supervisor;
     this.#rules = new FileRuleBuilder(workspace, notify);
-    this.#network = {
-      workspace,
-      supervisor,
-      allowDomain,
-      allowGitSsh,
-      published: new Set(),
-      hostPorts: new HostPortPoller(),
-    };
+    this.#network = { workspace, supervisor, allowDomain, allowGitSsh, published: new Set() };
     this.monitor = new GitDirMonitor(options, supervisor.cleanup, () => {
       const { writable, shared = [] } = this.#effectiveBoundary(options.boundary('workspace-write'), true);
       return { projects: writable, writable: [...writable, ...shared] };

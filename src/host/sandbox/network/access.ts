@@ -2,7 +2,6 @@ import { isIPv6 } from 'node:net';
 import { addressOf, consentDomain, matchesDomain } from '../../permissions/domains.ts';
 import type { Supervisor } from '../../processes/supervisor.ts';
 import type { SandboxOptions } from '../contract.ts';
-import type { HostPortPoller } from './listening-ports.ts';
 import type { PortListeners } from './loopback.ts';
 
 const PORT_IN_USE =
@@ -17,7 +16,6 @@ export interface SharedNetwork extends Pick<SandboxOptions, 'workspace' | 'allow
   supervisor: Supervisor;
   /** For each sandbox, the host's ports that lead into it. */
   published: Set<PortListeners>;
-  hostPorts: HostPortPoller;
 }
 
 interface NetworkPolicy {

@@ -5,6 +5,7 @@ import { entryPath } from '../../../lib/installation.ts';
 import type { Environment } from '../../processes/environment.ts';
 import type { NetworkAccess } from './access.ts';
 import { Bridge } from './bridge.ts';
+import { onHostPorts } from './host-ports.ts';
 import { listeningPorts } from './listening-ports.ts';
 import { dialLoopback, listenOnLoopback, PortListeners, splice } from './loopback.ts';
 import { GIT_SSH_PORT, PROXY_PORT } from './protocol.ts';
@@ -42,7 +43,7 @@ export function openNetwork(access: NetworkAccess, env: Environment): SandboxNet
   const sockets = new Set<net.Socket>();
   const services = new Map([[PROXY_PORT, lazy(async () => (await import('./proxy.ts')).createProxy(access))]]);
   const published = new PortListeners((visitor, port) => bridge?.forward(visitor, port));
-  const stopPolling = sharesLoopback ? shared.hostPorts.subscribe((reading) => void mirror(reading)) : undefined;
+  const stopPolling = sharesLoopback ? onHostPorts((reading) => void mirror(reading)) : undefined;
   let bridge: Bridge | undefined;
   if (sharesLoopback) {
     services.set(

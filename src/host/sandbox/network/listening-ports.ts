@@ -1,7 +1,5 @@
 import fs from 'node:fs';
 
-const POLL_INTERVAL_MS = 1000;
-
 /** A row of the kernel's table whose state is "listening", on a loopback address or on all of them. */
 const LISTENER = /^ *\d+: (?:0+|0100007F|0+01000000|0+FFFF00000100007F):([0-9A-F]{4}) \S+ 0A /gm;
 const CONNECTION = /^ *\d+: \S+ \S+ 0[^A] /m;
@@ -52,27 +50,4 @@ export function watchListeningPorts(): (known?: number) => Promise<number[] | un
     last = { counts, at };
     return inUse === known ? [] : listeningPorts();
   };
-}
-
-type PortListener = (reading: Promise<number[] | undefined>) => void;
-
-/** Polls the host's ports for all of a session's sandboxes, while any of them listens. */
-export class HostPortPoller {
-  readonly #listeners = new Set<PortListener>();
-  readonly #changedPorts = watchListeningPorts();
-  #timer: NodeJS.Timeout | undefined;
-
-  /** Passes on each reading until the returned function is called. */
-  subscribe(listener: PortListener): () => void {
-    if (this.#listeners.size === 0) this.#timer = setInterval(() => this.#poll(), POLL_INTERVAL_MS).unref();
-    this.#listeners.add(listener);
-    return () => {
-      if (this.#listeners.delete(listener) && this.#listeners.size === 0) clearInterval(this.#timer);
-    };
-  }
-
-  #poll(): void {
-    const reading = this.#changedPorts();
-    for (const listener of this.#listeners) listener(reading);
-  }
 }
