@@ -12,6 +12,7 @@ const LIBRARY_HOMES = {
   '@modelcontextprotocol/server': ['host/frontends/mcp'],
   '@secretlint/*': ['host/secrets'],
   cosmiconfig: ['host/config'],
+  execa: ['host/processes', 'host/git', 'host/frontends/tui', 'lib/http'],
   piscina: ['host/plugin-host/pool'],
 };
 

@@ -121,7 +121,7 @@ function frame(earlier: string, { request, todos }: History): string {
 }
 
 /** A summary that needs no model: a short line for each thing that was said or done. */
-export function outline(messages: readonly Message[]): string {
+function outline(messages: readonly Message[]): string {
   const lines = messages.flatMap(({ role, content }, index) =>
     content.flatMap((block) => {
       // The first message holds the first request, or an earlier summary.

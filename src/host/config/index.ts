@@ -8,7 +8,7 @@ import type { SettingEntry } from './entries.ts';
 import { isFallback } from './merge.ts';
 import { read, type ConfigReading, type ReadRequest } from './reading.ts';
 import { maskSecrets } from './secrets.ts';
-import { consentToEdit, consentToShown } from './trust/consent.ts';
+import { askAboutChanges, consentToEdit, consentToShown } from './trust/consent.ts';
 import { pendingLines, pendingNotices, refusalOf, waitingNotice } from './trust/notice.ts';
 import type { CheckedPart, Consent } from './trust/trust.ts';
 import type { WriteAccess } from './trust/write-access.ts';
@@ -104,7 +104,6 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     const waiting = pendingIn(await readAgain().catch(() => current));
     const shown = waiting.filter(({ version }) => !known.has(version));
     if (shown.length === 0) return undefined;
-    const { askAboutChanges } = await import('./trust/consent.ts');
     const isAgreed = interactive && (await askAboutChanges(ask, pendingLines(shown, workspace)));
     if (isAgreed) await grant(shown);
     else for (const { version } of shown) known.add(version);
@@ -138,8 +137,8 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     async verify(key, value) {
       const entry = current.resolved.find(({ as }) => isDeepStrictEqual([as.key, as.value], [key, value]))?.written;
       if (entry === undefined) throw new Error('It is no longer in the settings.');
-      const { openProjectConfig: openProject } = await import('./trust/project.ts');
-      const part = await openProject({ workspace, store: await store(), run }).check(entry);
+      const { openProjectConfig } = await import('./trust/project.ts');
+      const part = await openProjectConfig({ workspace, store: await store(), run }).check(entry);
       if (!part.trusted) throw new Error(refusalOf(part, workspace, interactive));
       return part.digests;
     },

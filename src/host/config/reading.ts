@@ -25,14 +25,11 @@ export async function read(options: ConfigOptions, request: ReadRequest): Promis
   const before = earlier && { entries: earlier.admitted, evaluated: earlier.project?.evaluated };
   const reading: Omit<ConfigReading, keyof MergedConfig> = {
     async openProject() {
-      const [{ openProjectConfig: openProject }, store] = await Promise.all([
-        import('./trust/project.ts'),
-        request.store(),
-      ]);
-      return (reading.project ??= openProject({ workspace, store, run, consent, reevaluates, earlier: before }));
+      const [{ openProjectConfig }, store] = await Promise.all([import('./trust/project.ts'), request.store()]);
+      return (reading.project ??= openProjectConfig({ workspace, store, run, consent, reevaluates, earlier: before }));
     },
   };
-  const snapshot = await mergeLayers(options, {
+  const merged = await mergeLayers(options, {
     project: reading.openProject,
     hasBaselines: hasBaseline || baselineFiles(workspace.stateDir).length > 0,
     mayFallBack: !hasBaseline || earlier?.admitted.some(isFallback) === true,
@@ -40,5 +37,5 @@ export async function read(options: ConfigOptions, request: ReadRequest): Promis
   for (const claim of claims) await (await reading.openProject()).allows(claim);
   await reading.project?.checkRest();
   await reading.project?.save();
-  return Object.assign(reading, snapshot);
+  return Object.assign(reading, merged);
 }

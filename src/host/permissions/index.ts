@@ -1,4 +1,4 @@
-import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
+import type { Decision, JsonObject, PermissionMode, ToolManifest, Workspace } from '../../sdk/index.ts';
 import { splitRules } from '../config/permission-rule.ts';
 import { boundaryOf } from './boundary.ts';
 import { describeCall, SANDBOX_NETWORK, touch, type JudgedCall } from './call.ts';
@@ -51,20 +51,13 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
   const callOf = (tool: ToolManifest, input: JsonObject): JudgedCall =>
     describeCall(tool, input, workspace, (tool.access?.command && shellCwd?.()) || workspace.cwd);
 
+  const judge = (call: JudgedCall, mode: PermissionMode): Promise<Decision> =>
+    decide(call, mode, withAllowRules(compiled().policy, turnRules), isSandboxed);
+
   return {
-    decide(tool, input, mode, mustAsk) {
-      const policy = withAllowRules(compiled().policy, turnRules);
-      return decide({ ...callOf(tool, input), mustAsk }, mode, policy, isSandboxed);
-    },
-    decideDomain: (domain, mode) =>
-      decide(
-        callOf(SANDBOX_NETWORK, { url: `https://${domain}/` }),
-        mode,
-        withAllowRules(compiled().policy, turnRules),
-        isSandboxed,
-      ),
-    decideGitSsh: (remote, mode) =>
-      decide(gitSshCall(remote), mode, withAllowRules(compiled().policy, turnRules), isSandboxed),
+    decide: (tool, input, mode, mustAsk) => judge({ ...callOf(tool, input), mustAsk }, mode),
+    decideDomain: (domain, mode) => judge(callOf(SANDBOX_NETWORK, { url: `https://${domain}/` }), mode),
+    decideGitSsh: (remote, mode) => judge(gitSshCall(remote), mode),
     allowForTurn(rules) {
       turnRules = [...turnRules, ...allowRules(rules)];
     },

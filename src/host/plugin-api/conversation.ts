@@ -91,7 +91,7 @@ function statusOf(agent: ApiContext): Status {
 }
 
 /** What fills the window: estimates, scaled so that they add up to what the server last measured. */
-export function contextParts(
+function contextParts(
   prefix: { system: readonly string[]; tools: readonly ToolSpec[] },
   history: History,
 ): { label: string; tokens: number }[] {

@@ -43,6 +43,6 @@ function removeAbandoned(parent: string, cleanup: CleanupProcess): void {
     const pid = /^claw-(\d+)-/.exec(name)?.[1];
     return pid && !isRunning(Number(pid));
   });
-  // A cleanup that has only just lost its claw may still need its files.
+  // A cleanup process that has only just lost its claw may still need its files.
   if (abandoned.length > 0) cleanup.atEnd(removalScript(...abandoned.map((name) => path.join(parent, name))));
 }

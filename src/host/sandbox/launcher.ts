@@ -173,15 +173,15 @@ export class SandboxLauncher {
   }
 
   /** Where the project is writable, so is its git folder, and for the model, each folder that the person has allowed. */
-  #effectiveBoundary(boundary: Boundary, isModels: boolean): Boundary {
+  #effectiveBoundary(boundary: Boundary, isForModel: boolean): Boundary {
     const { writable, shared = [], sockets } = boundary;
     if (writable.length === 0) return { ...boundary, shared: [], sockets: [] };
     const gitDir = writable.includes(this.#workspace.root) ? this.#outerGitDir() : undefined;
     return {
       ...boundary,
       writable: gitDir ? [...writable, gitDir] : writable,
-      shared: isModels ? [...shared, ...this.#allowedFolders] : [],
-      sockets: isModels ? sockets : [],
+      shared: isForModel ? [...shared, ...this.#allowedFolders] : [],
+      sockets: isForModel ? sockets : [],
     };
   }
 

@@ -6,6 +6,7 @@ import { withoutCredentials } from '../processes/environment.ts';
 import type { Processes } from '../processes/index.ts';
 import { findProgram } from '../processes/programs.ts';
 import type { Sandbox } from '../sandbox/index.ts';
+import type { SandboxLauncher } from '../sandbox/launcher.ts';
 import type { CommandStarter } from './contract.ts';
 import { WorkingDirectory } from './working-directory.ts';
 
@@ -28,18 +29,25 @@ export function createShell({ workspace, processes, sandbox, boundary }: ShellOp
   const plainShell = lazy(async () =>
     (await import('./plain-shell.ts')).createPlainShell(workspace, await processes.supervisor()),
   );
-  const sandboxedShells = new Map<PermissionLevel, CommandStarter>();
+  const sandboxedShells = new Map<PermissionLevel, Promise<CommandStarter>>();
 
   async function shellFor(level: PermissionLevel): Promise<CommandStarter> {
     if (level === 'danger-full-access') return plainShell();
     const launcher = await sandbox.launcher();
+    const shell = sandboxedShells.get(level) ?? openSandboxed(level, launcher);
+    sandboxedShells.set(level, shell);
+    return shell;
+  }
+
+  async function openSandboxed(
+    level: Parameters<typeof boundary>[0],
+    launcher: SandboxLauncher,
+  ): Promise<CommandStarter> {
     const [{ SandboxedShell }, { cleanup }] = await Promise.all([
       import('./sandboxed-shell.ts'),
       processes.supervisor(),
     ]);
-    const shell = sandboxedShells.get(level) ?? new SandboxedShell(workspace, launcher, cleanup, () => boundary(level));
-    sandboxedShells.set(level, shell);
-    return shell;
+    return new SandboxedShell(workspace, launcher, cleanup, () => boundary(level));
   }
 
   return {

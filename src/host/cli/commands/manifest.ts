@@ -15,11 +15,11 @@ export default class Manifest extends Command {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(Manifest);
-    const surface = await withSession({ plugins: [UNUSED_STRUCTURED_OUTPUT] }, (session) => {
+    const manifest = await withSession({ plugins: [UNUSED_STRUCTURED_OUTPUT] }, (session) => {
       session.subscribe((event) => diagnose(event, false));
       return describeManifest(session.host);
     });
-    if (flags.compare === undefined) console.log(JSON.stringify(surface, undefined, 2));
-    else console.log(plainText(compareManifest(surface, flags.compare).join('\n')) || 'No differences.');
+    if (flags.compare === undefined) console.log(JSON.stringify(manifest, undefined, 2));
+    else console.log(plainText(compareManifest(manifest, flags.compare).join('\n')) || 'No differences.');
   }
 }

@@ -51,7 +51,7 @@ complete -c claw -f -a '(__claw_offer)'`,
 };
 
 export async function completionScript(shell: (typeof SHELLS)[number]): Promise<string> {
-  return SCRIPTS[shell](await gatherOffers());
+  return SCRIPTS[shell](await gatherCompletions());
 }
 
 /** The part that bash and zsh share. Its arguments are the word at the cursor, the one before, and all after `claw`. */
@@ -73,7 +73,7 @@ _claw_offer() {
 }`;
 }
 
-async function gatherOffers(): Promise<Completions> {
+async function gatherCompletions(): Promise<Completions> {
   const offers: Completions = new Map();
   const offer = (key: string, words: readonly string[] = []): void => {
     if (words.length > 0) offers.set(key, new Set([...(offers.get(key) ?? []), ...words]));

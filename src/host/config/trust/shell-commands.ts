@@ -30,7 +30,7 @@ interface Pipeline {
   readers: string[];
 }
 
-const newJob = (): Pipeline => ({ commands: [], files: [], texts: [], readers: [] });
+const newPipeline = (): Pipeline => ({ commands: [], files: [], texts: [], readers: [] });
 
 /** Every branch counts, and a variable stands for each value that the text gives it. */
 export function commandsIn(source: string): ShellCommand[] {
@@ -61,8 +61,9 @@ export function commandsIn(source: string): ShellCommand[] {
   function visit(node: SyntaxNode, outer?: Pipeline): void {
     spend(1);
     const isBroken = node.type === 'Script' && (node.errors?.length ?? 0) > 0;
-    const job = outer ?? (isBroken || /^(Pipeline|Command|Redirected)$/.test(node.type) ? newJob() : undefined);
-    if (isBroken) job?.readers.push('sh');
+    const pipeline =
+      outer ?? (isBroken || /^(Pipeline|Command|Redirected)$/.test(node.type) ? newPipeline() : undefined);
+    if (isBroken) pipeline?.readers.push('sh');
     if (node.type === 'Function') functions.set(node.name.value, node.body);
     if (node.type === 'Assignment') {
       const { value } = node;
@@ -77,36 +78,37 @@ export function commandsIn(source: string): ShellCommand[] {
       );
     }
     if (node.type === 'Redirect' && node.operator === '<' && node.target) {
-      job?.files.push(...readingsOf([node.target.value], variables).flat());
+      pipeline?.files.push(...readingsOf([node.target.value], variables).flat());
     }
-    if (node.type === 'HereDoc' && node.body) job?.texts.push(node.body.text);
-    if (node.type === 'HereString' && node.target) job?.texts.push(node.target.value);
-    forEachChild(node, (child) => visit(child, job));
-    if (node.type === 'Command' && job) for (const words of readingsOf(wordsOf(node), variables)) reach(words, job);
-    if (job && job !== outer) finish(job);
+    if (node.type === 'HereDoc' && node.body) pipeline?.texts.push(node.body.text);
+    if (node.type === 'HereString' && node.target) pipeline?.texts.push(node.target.value);
+    forEachChild(node, (child) => visit(child, pipeline));
+    if (node.type === 'Command' && pipeline)
+      for (const words of readingsOf(wordsOf(node), variables)) reach(words, pipeline);
+    if (pipeline && pipeline !== outer) finish(pipeline);
   }
 
-  function reach(words: string[], job: Pipeline, isGuess = false): void {
+  function reach(words: string[], pipeline: Pipeline, isGuess = false): void {
     const [program = '', ...args] = words;
     spend(words.join(' ').length);
     const command = { words, isGuess };
     found.push(command);
-    job.commands.push(command);
-    if (program === 'cat') job.files.push(...args.filter((word) => !word.startsWith('-')));
+    pipeline.commands.push(command);
+    if (program === 'cat') pipeline.files.push(...args.filter((word) => !word.startsWith('-')));
 
     const { commands = [], scripts = [], hidden } = launchOf(words.map(plainWord));
     const isForeign = INTERPRETER.test(program) && !SHELL.test(program);
     const readsInput = isForeign && args.every((word) => word.startsWith('-') && !INFO_FLAG.test(word));
-    if (hidden || readsInput || scripts.some(({ value }) => /^(\$\(|`)/.test(value))) job.readers.push(program);
+    if (hidden || readsInput || scripts.some(({ value }) => /^(\$\(|`)/.test(value))) pipeline.readers.push(program);
     if (isForeign) for (const [at, word] of args.entries()) if (CODE_OPTION.test(word)) readCode(program, args[at + 1]);
     nested(() => {
       for (const inner of commands)
         reach(
           inner.map(({ value }) => value),
-          job,
+          pipeline,
           true,
         );
-      for (const script of scripts) visit(parse(script.value), job);
+      for (const script of scripts) visit(parse(script.value), pipeline);
       const body = functions.get(program);
       if (body === undefined) return;
       // A function that calls itself is read once.

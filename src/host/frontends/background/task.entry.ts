@@ -24,4 +24,4 @@ async function main(request: TaskRequest): Promise<void> {
   process.exit();
 }
 
-process.once('message', (order: TaskRequest) => void main(order));
+process.once('message', (request: TaskRequest) => void main(request));

@@ -1,4 +1,4 @@
-// What the cleanup runs when claw was killed while it monitored git's folders: `check-git-dirs <baseline file>`.
+// What the cleanup process runs when claw was killed while it monitored git's folders: `check-git-dirs <baseline file>`.
 import * as z from 'zod';
 import { readStateFile } from '../../../lib/files/state-file.ts';
 import type { Workspace } from '../../../sdk/index.ts';

@@ -30,7 +30,7 @@ export interface MonitoredSandbox {
 
 /**
  * Takes what could run a program out of git's folders, for as long as anything runs in a sandbox that can write them.
- * Mounts cannot prevent it, since git replaces its config by a rename. If claw is killed, the cleanup checks once more.
+ * Mounts cannot prevent it, since git replaces its config by a rename. If claw is killed, the cleanup process checks once more.
  */
 export class GitDirMonitor {
   readonly #options: SandboxOptions;
