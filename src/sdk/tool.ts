@@ -10,6 +10,7 @@ import type { View } from './views.ts';
 export interface ToolAccess {
   /** Fields with a path, or a list of paths, to read. One that is left out means the working directory. */
   reads?: string[];
+  /** Here and in `reads`, `edits[].path` names a field of each item in a list. Hooks see each item as a call. */
   writes?: string[];
   /** The field with a bash command line. */
   command?: string;

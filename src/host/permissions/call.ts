@@ -1,4 +1,5 @@
 import { realPath, resolvePath } from '../../lib/files/paths.ts';
+import { textsIn } from '../../lib/schema/field-paths.ts';
 import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
 import { addressOf, type Address } from './domains.ts';
 import type { GitRemote } from './git-ssh.ts';
@@ -48,17 +49,16 @@ export function describeCall(
   shellCwd: string,
 ): JudgedCall {
   const { reads = [], writes = [], command, url } = tool.access ?? {};
-  const textsIn = (field: string | undefined): string[] =>
-    field === undefined ? [] : [input[field]].flat().filter((value) => typeof value === 'string');
+  const textIn = (field: string | undefined): string | undefined =>
+    field === undefined ? undefined : textsIn(input, [field])[0];
+  const leavesOneOut = reads.some((field) => !field.includes('[]') && input[field] == null);
   const paths = [
-    ...reads
-      .flatMap((field) => (input[field] == null ? ['.'] : textsIn(field)))
-      .map((file) => touch(file, false, workspace)),
-    ...writes.flatMap(textsIn).map((file) => touch(file, true, workspace)),
+    ...[...textsIn(input, reads), ...(leavesOneOut ? ['.'] : [])].map((file) => touch(file, false, workspace)),
+    ...textsIn(input, writes).map((file) => touch(file, true, workspace)),
   ];
-  const [target] = textsIn(url);
+  const target = textIn(url);
   const address = target === undefined ? undefined : addressOf(target);
-  return { tool, input, paths, command: textsIn(command)[0], shellCwd, url: target, address };
+  return { tool, input, paths, command: textIn(command), shellCwd, url: target, address };
 }
 
 /** Whether a rule's tool is this one: by name, by alias, or as one of an MCP server's. */

@@ -1,4 +1,5 @@
 import { pathOnDisk } from '../../lib/files/lookalikes.ts';
+import { mapTexts } from '../../lib/schema/field-paths.ts';
 import type { Decision, HookedCall, JsonObject, PermissionLevel, ToolCall, ToolManifest } from '../../sdk/index.ts';
 import type { RegisteredTool } from '../plugin-host/contract.ts';
 import { summarizeCall } from './call-summary.ts';
@@ -45,12 +46,8 @@ export async function check(
 
 /** The very same object, unless a path is spelled otherwise on disk. */
 function withPathsRespelled(input: JsonObject, { access }: ToolManifest, deps: SchedulerDependencies): JsonObject {
-  for (const field of [...(access?.reads ?? []), ...(access?.writes ?? [])]) {
-    const written = input[field];
-    const onDisk = typeof written === 'string' ? pathOnDisk(written, deps.workspace) : written;
-    if (onDisk !== written) input = { ...input, [field]: onDisk };
-  }
-  return input;
+  const fields = [...(access?.reads ?? []), ...(access?.writes ?? [])];
+  return mapTexts(input, fields, (written) => pathOnDisk(written, deps.workspace));
 }
 
 /** Everything that comes before a run: validation, deny rules, PreToolUse hooks, and the mode, which may ask. */

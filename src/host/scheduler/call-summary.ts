@@ -1,14 +1,17 @@
+import { textsIn } from '../../lib/schema/field-paths.ts';
 import type { JsonObject, ToolManifest } from '../../sdk/index.ts';
 
 const MAX_LENGTH = 200;
 
-/** A call's subject, for a person: its whole command or URL, or else its first text field and where it looks. */
+/** A call's subject, for a person: its command, URL or written paths, or else its first text field and where it looks. */
 export function summarizeCall(input: JsonObject, manifest: ToolManifest | undefined): string {
   const textIn = (fields: (string | undefined)[]): string | undefined =>
     fields.map((field) => input[field ?? '']).find((value) => typeof value === 'string');
   const { command, url, writes = [], reads = [] } = manifest?.access ?? {};
-  const whole = textIn([command, url, ...writes]);
+  const whole = textIn([command, url]);
   if (whole !== undefined) return whole;
+  const written = textsIn(input, writes);
+  if (written.length > 0) return written.join(', ');
   const required = manifest?.inputSchema.required;
   const subject =
     textIn([

@@ -1,5 +1,7 @@
 import { messageOf } from '../../lib/errors.ts';
-import { mergeReplies, type HookEvent, type HookInputs, type HookReply } from '../../sdk/index.ts';
+import { itemInputs } from '../../lib/schema/field-paths.ts';
+import { joinTexts } from '../../lib/text/strings.ts';
+import { mergeReplies, type HookedCall, type HookEvent, type HookInputs, type HookReply } from '../../sdk/index.ts';
 import type { CallContext, PluginHost } from '../plugin-host/contract.ts';
 import type { FireHooks } from './contract.ts';
 
@@ -9,7 +11,7 @@ export function createHookRunner(
   contextFor: (plugin: string, signal: AbortSignal) => CallContext,
   warn: (text: string) => void,
 ): FireHooks {
-  return async <Event extends HookEvent>(event: Event, input: HookInputs[Event], signal: AbortSignal) => {
+  async function fire(event: HookEvent, input: HookInputs[HookEvent], signal: AbortSignal): Promise<HookReply> {
     let merged: HookReply = {};
     for (const hook of pluginHost.hooks(event)) {
       try {
@@ -24,5 +26,29 @@ export function createHookRunner(
       if (event === 'PreToolUse' && merged.block !== undefined) break;
     }
     return merged;
+  }
+
+  return (event, input: HookInputs[HookEvent], signal) =>
+    'access' in input ? fireForEachItem(input, (call) => fire(event, call, signal)) : fire(event, input, signal);
+}
+
+/** Hooks are written for calls with one path. So each item of a list, such as one of several edits, is a call to them. */
+async function fireForEachItem(call: HookedCall, fire: (call: HookedCall) => Promise<HookReply>): Promise<HookReply> {
+  const { reads = [], writes = [] } = call.access;
+  const items = itemInputs(call.input, [...reads, ...writes]);
+  if (items === undefined) return fire(call);
+  const replies: HookReply[] = [];
+  for (const input of items.inputs) replies.push(await fire({ ...call, input }));
+
+  const distinct = (field: 'block' | 'context'): string | undefined =>
+    joinTexts(...new Set(replies.map((reply) => reply[field])));
+  const { halt, permission, input } = replies.reduce(mergeReplies);
+  return {
+    halt,
+    block: distinct('block'),
+    context: distinct('context'),
+    // To allow one item is not to allow the others.
+    permission: permission === 'allow' && replies.some((reply) => !reply.permission) ? undefined : permission,
+    input: input && { [items.list]: items.inputs.map((item, index) => replies[index]?.input ?? item) },
   };
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type * as acp from '@agentclientprotocol/sdk';
 import { parsePatch } from 'diff';
+import { textsIn } from '../../../lib/schema/field-paths.ts';
 import { textOf, type Host, type ToolCall, type ToolResult, type View } from '../../../sdk/index.ts';
 import { viewText } from '../view-text.ts';
 
@@ -9,7 +10,7 @@ export function describeCall(host: Host, { id, name, input }: ToolCall, summary:
   const tool = host.tools.list().find((manifest) => manifest.name === name);
   const { reads = [], writes = [], command, url } = tool?.access ?? {};
   const declared = command ? 'execute' : url ? 'fetch' : writes[0] ? 'edit' : reads[0] ? 'read' : 'other';
-  const paths = [...writes, ...reads].flatMap((field) => input[field]).filter((value) => typeof value === 'string');
+  const paths = textsIn(input, [...writes, ...reads]);
   return {
     toolCallId: id,
     name,

@@ -5,6 +5,7 @@ import { unlessAborted } from '../../../lib/async/abort.ts';
 import { createYield, type YieldFn } from '../../../lib/async/yield.ts';
 import { realPath, resolvePath, shortPath, statOf } from '../../../lib/files/paths.ts';
 import { isObject } from '../../../lib/json.ts';
+import { textsIn } from '../../../lib/schema/field-paths.ts';
 import { messageOf, type JsonObject, type ToolManifest } from '../../../sdk/index.ts';
 import type { CheckpointOptions } from '../contract.ts';
 import { lstatOf } from '../lstat.ts';
@@ -68,10 +69,7 @@ export class Recorder {
     run: () => Promise<T>,
     signal?: AbortSignal,
   ): Promise<T> {
-    const files = (tool.access?.writes ?? [])
-      .flatMap((field) => input[field] ?? [])
-      .filter((written) => typeof written === 'string')
-      .map((written) => realPath(resolvePath(written, this.#options.workspace)));
+    const files = [...new Set(textsIn(input, tool.access?.writes).map((written) => realPath(resolvePath(written, this.#options.workspace))))];
     const plainFiles = files.filter((file) => !statOf(file)?.isDirectory());
     const withFiles = plainFiles.length > 0 ? () => this.#trackFiles(prompt, plainFiles, run) : run;
     // A plugin's process may write more than it names, and so may a tool that is given a folder.

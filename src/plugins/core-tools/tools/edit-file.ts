@@ -15,6 +15,7 @@ export default defineTool({
     replace_all: z.boolean().optional(),
   }),
   requiredPermission: 'workspace-write',
+  cancelsSiblings: true,
   access: { writes: ['path'], restoresMasks: true },
   ...changing(async () => (await import('../files/edit.ts')).planEdit),
 });

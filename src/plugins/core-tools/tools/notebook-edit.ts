@@ -16,6 +16,7 @@ export default defineTool({
   }),
   requiredPermission: 'workspace-write',
   deferred: true,
+  cancelsSiblings: true,
   access: { writes: ['notebook_path'], restoresMasks: true },
   ...changing(async () => (await import('../files/notebook/edit.ts')).planCellEdit),
 });

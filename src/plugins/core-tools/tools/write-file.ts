@@ -8,6 +8,7 @@ export default defineTool({
   description: 'Create a file and its folders, or replace a file you have read. For a partial change use edit_file.',
   inputSchema: z.object({ path: z.string().min(1), content: z.string() }),
   requiredPermission: 'workspace-write',
+  cancelsSiblings: true,
   access: { writes: ['path'], restoresMasks: true },
   ...changing(async () => (await import('../files/write.ts')).planWrite),
 });
