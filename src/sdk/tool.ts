@@ -90,6 +90,11 @@ export interface ToolContext extends Context {
   modelReadsPdf: boolean;
   /** The fingerprint that a result in the history last reported for this real path. */
   lastSeen(path: string): Promise<string | undefined>;
+  /**
+   * The fingerprints reported for it since the last compaction, oldest first. `isInContext` is false for a call that
+   * does not come from the model, since its caller may not have those results.
+   */
+  recentlySeen(path: string): Promise<{ fingerprints: string[]; isInContext: boolean }>;
   /** Checks another input for this tool, as after a redirect. With `mustAsk`, that is the reason to ask regardless. */
   authorize(input: JsonObject, mustAsk?: string): Promise<boolean>;
 }
@@ -100,7 +105,7 @@ export interface ToolOutput {
   /** For the screen. */
   details?: View | View[];
   isError?: boolean;
-  /** The files whose content the model now knows: each real path with a fingerprint of that content. */
+  /** The files that the model has now seen: each real path with a fingerprint, which only tools interpret. */
   seen?: Record<string, string>;
   /** Ends "Cancelled, because" for the reply's remaining calls, which then do not run. Not for third-party plugins. */
   cancelsRest?: string;

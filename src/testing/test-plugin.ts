@@ -106,6 +106,7 @@ export function testPlugin(plugin: Plugin, settings: TestKitOptions = {}): TestK
         hiddenPaths: [],
         modelReadsPdf: true,
         lastSeen: async () => undefined,
+        recentlySeen: async () => ({ fingerprints: [], isInContext: false }),
         authorize: async () => true,
       };
       const outputs = await run({ kind: 'run', tool: name, inputs: [input], unparsed: true }, extra).then(

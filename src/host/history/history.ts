@@ -2,6 +2,7 @@ import { inputTokens, type ContentBlock, type Json, type Reply, type Todo } from
 import type { ToolSpec } from '../model/contract.ts';
 import type { Fact, FactOf } from './entries.ts';
 import { MessageList } from './message-list.ts';
+import { SeenFiles } from './seen-files.ts';
 import { estimateBlocks, estimateMessages, estimateText } from './tokens.ts';
 
 /** What the log's facts add up to. It holds only the present context, so its size is level over a long task. */
@@ -18,7 +19,7 @@ export class History {
   tokens = 0;
   /** The size of the first request after the latest compaction, which is about the least that another would leave. */
   compactedTokens: number | undefined = 0;
-  readonly seen: Map<string, string> = new Map();
+  readonly seen: SeenFiles = new SeenFiles();
   /** The notes since the latest compaction. */
   readonly notes: Set<string> = new Set();
   readonly #references = new Map<string, string[]>();
@@ -49,7 +50,7 @@ export class History {
         return this.#addTools(fact);
       case 'prompt':
         this.request = fact.steering ? [...this.request, fact.text] : [fact.text];
-        this.#see(fact.seen);
+        this.seen.add(fact.seen);
         return this.#addUser([...fact.blocks, { type: 'text', text: fact.text }]);
       case 'note':
         this.sections = fact.sections ?? this.sections;
@@ -67,6 +68,7 @@ export class History {
         this.expirePrefix();
         this.compactedTokens = undefined;
         this.notes.clear();
+        this.seen.clearRecent();
         return this.#estimate();
       case 'media_dropped':
         this.messageList.dropMedia();
@@ -116,11 +118,7 @@ export class History {
     this.#references.delete(callId);
     this.messageList.addResult(callId, content, result.isError);
     this.tokens += estimateBlocks(content);
-    this.#see(seen);
-  }
-
-  #see(files: Record<string, string> = {}): void {
-    for (const [file, fingerprint] of Object.entries(files)) this.seen.set(file, fingerprint);
+    this.seen.add(seen);
   }
 
   #estimate(): void {

@@ -11,6 +11,7 @@ import type {
   ToolManifest,
   ToolResult,
 } from '../../sdk/index.ts';
+import type { SeenFiles } from '../history/seen-files.ts';
 import type { CallContext, RegisteredTool } from '../plugin-host/contract.ts';
 import type { Secrets } from '../secrets/index.ts';
 
@@ -36,7 +37,8 @@ export interface SchedulerDependencies {
   contextFor(plugin: string, signal: AbortSignal): CallContext;
   hiddenPaths(): string[];
   modelReadsPdf(): boolean;
-  lastSeen(path: string): string | undefined;
+  /** What earlier results have reported, and whether the model's context holds those results. */
+  seen(): { files: SeenFiles; isInContext: boolean };
   /** Tells the model something with the next request. */
   note(text: string): void;
   /** The reason to ask about a call that would destroy what undo cannot bring back, in the modes that ask. */

@@ -2,6 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { lazy } from '../../lib/async/lazy.ts';
 import { randomId } from '../../lib/random-id.ts';
 import type { JsonObject } from '../../sdk/index.ts';
+import { SeenFiles } from '../history/seen-files.ts';
 import { isSafe, ToolCallBatch } from './batch.ts';
 import type { CallOutcome, SchedulerDependencies } from './contract.ts';
 
@@ -11,8 +12,8 @@ const innerQueue = lazy(() => new (process.getBuiltinModule('async_hooks').Async
 /** Runs one agent's tool calls: those of the model's replies, and those that plugins or the person make directly. */
 export class Scheduler {
   readonly #deps: SchedulerDependencies;
-  /** The files that direct calls have read. A client with no history needs them to edit. */
-  readonly #seen = new Map<string, string>();
+  /** The files that direct calls have read. A client with no history needs them to replace one. */
+  readonly #seen = new SeenFiles();
   readonly #queue = pLimit(1);
 
   constructor(deps: SchedulerDependencies) {
@@ -31,12 +32,12 @@ export class Scheduler {
     signal: AbortSignal,
     overrides: Partial<SchedulerDependencies> = {},
   ): Promise<CallOutcome> {
-    const deps = { ...this.#deps, emit() {}, lastSeen: (file: string) => this.#seen.get(file), ...overrides };
+    const deps = { ...this.#deps, emit() {}, seen: () => ({ files: this.#seen, isInContext: false }), ...overrides };
     const call = { id: `direct_${randomId()}`, name, input };
     const run = async (): Promise<CallOutcome> => {
       const [outcome] = await new ToolCallBatch(deps, signal).runAll([call], { starting() {}, ended() {} });
       if (outcome === undefined) throw new Error(`${name} gave no result.`);
-      for (const [file, fingerprint] of Object.entries(outcome.seen ?? {})) this.#seen.set(file, fingerprint);
+      this.#seen.add(outcome.seen);
       if (outcome.context !== undefined) deps.note(outcome.context);
       return outcome;
     };

@@ -19,7 +19,11 @@ export function toolContext(
     confinement,
     hiddenPaths: deps.hiddenPaths(),
     modelReadsPdf: deps.modelReadsPdf(),
-    lastSeen: (path) => Promise.resolve(deps.lastSeen(path)),
+    lastSeen: async (path) => deps.seen().files.last(path),
+    async recentlySeen(path) {
+      const { files, isInContext } = deps.seen();
+      return { fingerprints: files.recent(path), isInContext };
+    },
     ...abilities,
     progress: (text) => progress(deps.secrets.mask(text)),
   };

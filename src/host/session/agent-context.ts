@@ -145,7 +145,7 @@ export class AgentContext implements ApiContext {
       isReadOnlyAgent: (type) => this.mode === 'read-only' || agentTypes.find(type)?.readOnly === true,
       hiddenPaths: () => permissions.unsearchable(overrides.mode),
       modelReadsPdf: () => this.client.describe(this.model).readsPdf,
-      lastSeen: (file) => this.conversation.history.seen.get(file),
+      seen: () => ({ files: this.conversation.history.seen, isInContext: true }),
       note: (text) => this.conversation.note(text),
       warnOfLoss: async (tool, input, signal) =>
         ['prompt', 'workspace-write'].includes(this.mode) ? checkpoints.warnOfLoss(tool, input, signal) : undefined,

@@ -1,5 +1,5 @@
 import { describeIssue } from '../../../lib/schema/validate.ts';
-import type { CallerContext, SessionServices } from '../pool/call-link.ts';
+import { sessionServices, type CallerContext, type SessionServices } from '../pool/call-link.ts';
 import { serviceArguments } from './wire.ts';
 
 /** For one call. Later progress is dropped, and a later `state.set` fails. */
@@ -15,7 +15,10 @@ export function guardedServices(plugin: string, context: CallerContext): Serve {
   function countQuestion(): void {
     if (++used.questions > MAX_QUESTIONS) throw new Error(`One call may ask at most ${MAX_QUESTIONS} questions.`);
   }
+  const { lastSeen, recentlySeen } = sessionServices(context);
   const services: SessionServices = {
+    lastSeen,
+    recentlySeen,
     progress(text) {
       if (used.progress < MAX_PROGRESS_CHARS) context.progress(text.slice(0, MAX_PROGRESS_CHARS - used.progress));
       used.progress += text.length + 1;
@@ -30,7 +33,6 @@ export function guardedServices(plugin: string, context: CallerContext): Serve {
       countQuestion();
       return context.ask({ ...question, text: `The plugin ${plugin} asks: ${question.text}` });
     },
-    lastSeen: async (path) => context.lastSeen?.(path),
     async authorize(input, mustAsk) {
       countQuestion();
       return (await context.authorize?.(input, mustAsk ?? undefined)) ?? false;

@@ -70,6 +70,7 @@ function servicesFor(call: number): SessionServices {
     setState: service('setState'),
     ask: service('ask'),
     lastSeen: service('lastSeen'),
+    recentlySeen: service('recentlySeen'),
     authorize: service('authorize'),
   };
 }

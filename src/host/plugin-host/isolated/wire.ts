@@ -138,6 +138,7 @@ export const serviceArguments = {
   setState: z.tuple([key, z.json()]),
   ask: z.tuple([question]),
   lastSeen: z.tuple([line]),
+  recentlySeen: z.tuple([line]),
   authorize: z.tuple([jsonObject, line.nullish()]),
 };
 

@@ -11,7 +11,7 @@ export type CallFacts = Pick<
 >;
 
 /** What only the session can answer. */
-export interface SessionServices extends Pick<ToolContext, 'lastSeen' | 'authorize'> {
+export interface SessionServices extends Pick<ToolContext, 'lastSeen' | 'recentlySeen' | 'authorize'> {
   progress(text: string): void;
   getState(key: string): Promise<Json | undefined>;
   setState(key: string, value: Json): Promise<void>;
@@ -35,6 +35,7 @@ export function sessionServices(context: CallerContext): SessionServices {
     setState: (key, value) => context.state.set(key, value),
     ask: (question) => context.ask(question),
     lastSeen: async (path) => context.lastSeen?.(path),
+    recentlySeen: async (path) => (await context.recentlySeen?.(path)) ?? { fingerprints: [], isInContext: false },
     authorize: async (input: JsonObject, mustAsk) => (await context.authorize?.(input, mustAsk)) ?? false,
   };
 }
@@ -90,6 +91,7 @@ export function remoteContext(
     progress: (text) => void remote.progress(text),
     ask: (question) => remote.ask(question),
     lastSeen: (path) => remote.lastSeen(path),
+    recentlySeen: (path) => remote.recentlySeen(path),
     authorize: (input, mustAsk) => remote.authorize(input, mustAsk),
   };
   // Not enumerable, so that a context can be spread or logged.

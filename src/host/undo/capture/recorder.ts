@@ -69,7 +69,11 @@ export class Recorder {
     run: () => Promise<T>,
     signal?: AbortSignal,
   ): Promise<T> {
-    const files = [...new Set(textsIn(input, tool.access?.writes).map((written) => realPath(resolvePath(written, this.#options.workspace))))];
+    const files = [
+      ...new Set(
+        textsIn(input, tool.access?.writes).map((written) => realPath(resolvePath(written, this.#options.workspace))),
+      ),
+    ];
     const plainFiles = files.filter((file) => !statOf(file)?.isDirectory());
     const withFiles = plainFiles.length > 0 ? () => this.#trackFiles(prompt, plainFiles, run) : run;
     // A plugin's process may write more than it names, and so may a tool that is given a folder.
