@@ -46,8 +46,8 @@ export const logSchemas = lazy(() => {
   const fact = z.discriminatedUnion('type', [
     // The prefix of every request from here on.
     z.object({ type: z.literal('briefing'), model: z.string(), system: z.array(z.string()), tools, sections }),
-    // Tools that a call loaded. Deferred ones take effect through references in that call's result.
-    z.object({ type: z.literal('tools'), callId: z.string(), tools }),
+    // Tools that a call loaded. References to the deferred ones replace its result, unless `keepsResult` is set.
+    z.object({ type: z.literal('tools'), callId: z.string(), tools, keepsResult: z.boolean().optional() }),
     z.object({ type: z.literal('prompt'), text: z.string(), blocks, seen, steering: z.boolean().optional() }),
     z.object({ type: z.literal('note'), text: z.string(), sections: sections.optional() }),
     z.object({

@@ -22,7 +22,7 @@ export class History {
   readonly seen: SeenFiles = new SeenFiles();
   /** The notes since the latest compaction. */
   readonly notes: Set<string> = new Set();
-  readonly #references = new Map<string, string[]>();
+  readonly #loads = new Map<string, FactOf<'tools'>>();
   readonly #state = new Map<string, Json>();
   #prefixModel: string | undefined;
 
@@ -84,14 +84,13 @@ export class History {
     }
   }
 
-  #addTools({ callId, tools }: FactOf<'tools'>): void {
+  #addTools(fact: FactOf<'tools'>): void {
+    const { callId, tools } = fact;
     const added = tools.filter(({ name }) => !this.tools.some((tool) => tool.name === name));
     this.tools = [...this.tools, ...added];
     if (added.some((tool) => !tool.defer_loading)) this.messageList.dropPrefixBoundBlocks();
-    this.#references.set(
-      callId,
-      tools.map(({ name }) => name),
-    );
+    const earlier = fact.keepsResult ? (this.#loads.get(callId)?.tools ?? []) : [];
+    this.#loads.set(callId, { ...fact, tools: [...earlier, ...tools] });
     this.tokens += estimateText(JSON.stringify(added));
   }
 
@@ -109,14 +108,12 @@ export class History {
   }
 
   #addResult({ callId, result, seen }: FactOf<'result'>): void {
-    const known =
-      this.#references
-        .get(callId)
-        ?.filter((name) => this.tools.some((tool) => tool.name === name && tool.defer_loading)) ?? [];
-    const content =
-      known.length > 0 ? known.map((tool_name) => ({ type: 'tool_reference' as const, tool_name })) : result.content;
-    this.#references.delete(callId);
-    this.messageList.addResult(callId, content, result.isError);
+    const load = this.#loads.get(callId);
+    this.#loads.delete(callId);
+    const isDeferred = (name: string): boolean => this.tools.some((tool) => tool.name === name && tool.defer_loading);
+    const loaded = load?.tools.map(({ name }) => name).filter(isDeferred) ?? [];
+    const content = loaded.length === 0 || load?.keepsResult || result.isError ? result.content : [];
+    this.messageList.addResult(callId, content, result.isError, loaded);
     this.tokens += estimateBlocks(content);
     this.seen.add(seen);
   }

@@ -1,10 +1,12 @@
 import type { AssistantBlock, ContentBlock, Message, ToolResultBlock } from '../../sdk/index.ts';
 import { clipMessage } from './clip.ts';
+import { isNotBlank, resultBlock, splitResult } from './result-block.ts';
 
 const OUTCOME_UNKNOWN = 'Interrupted, outcome unknown: claw stopped while this call ran. Check before repeating it.';
 const NEVER_RAN = 'Interrupted: claw stopped before this call had a result.';
 
 interface OpenCall {
+  tool: string;
   started: boolean;
   result?: ToolResultBlock;
 }
@@ -43,7 +45,9 @@ export class MessageList {
     if (content.length === 0) return;
     if (this.#userMessage().content.length === 0) this.addUser([{ type: 'text', text: 'Go on.' }]);
     this.#settled.push(this.#userMessage(), { role: 'assistant', content });
-    this.#calls = new Map(callIdsIn(content).map((id) => [id, { started: false }]));
+    this.#calls = new Map(
+      content.filter((block) => block.type === 'tool_use').map(({ id, name }) => [id, { tool: name, started: false }]),
+    );
     this.#blocks = [];
     this.#gathered = undefined;
   }
@@ -54,10 +58,18 @@ export class MessageList {
     this.#gathered = undefined;
   }
 
-  addResult(callId: string, content: ToolResultBlock['content'], isError: boolean): void {
+  /** `loaded` names the deferred tools that the call loaded. What the result may not hold follows the results. */
+  addResult(callId: string, content: readonly ContentBlock[], isError: boolean, loaded: readonly string[]): void {
     const call = this.#calls.get(callId);
-    if (call !== undefined) call.result ??= resultBlock(callId, content, isError);
-    this.#gathered = undefined;
+    if (call === undefined || call.result !== undefined) return;
+    const { result, rest } = splitResult(callId, content, isError, loaded);
+    call.result = result;
+    this.addUser(rest);
+  }
+
+  /** The tool of a call in the latest reply. */
+  toolOf(callId: string): string | undefined {
+    return this.#calls.get(callId)?.tool;
   }
 
   /** Drops what is valid only after the exact prefix that it followed: thinking, and references to deferred tools. */
@@ -140,12 +152,6 @@ function withoutPrefixBoundBlocks(message: Message): Message {
   return { ...message, content };
 }
 
-function resultBlock(callId: string, blocks: ToolResultBlock['content'], isError: boolean): ToolResultBlock {
-  const content = blocks.filter(isNotBlank);
-  if (content.length === 0) content.push({ type: 'text', text: '(no output)' });
-  return { type: 'tool_result', tool_use_id: callId, content, ...(isError && { is_error: true }) };
-}
-
 function interrupted(callId: string, { started }: OpenCall): ToolResultBlock {
   return resultBlock(callId, [{ type: 'text', text: started ? OUTCOME_UNKNOWN : NEVER_RAN }], true);
 }
@@ -162,8 +168,4 @@ function callIdsIn(blocks: Message['content']): string[] {
 
 function isThinking(block: AssistantBlock | undefined): boolean {
   return block?.type === 'thinking' || block?.type === 'redacted_thinking';
-}
-
-function isNotBlank(block: AssistantBlock | ToolResultBlock['content'][number]): boolean {
-  return block.type !== 'text' || /\S/.test(block.text);
 }

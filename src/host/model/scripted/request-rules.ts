@@ -6,6 +6,7 @@ const block = z.looseObject({
   text: z.string().optional(),
   tool_use_id: z.string().optional(),
   signature: z.string().optional(),
+  is_error: z.boolean().optional(),
 });
 const blocks = z.union([
   z.string().transform((text): z.output<typeof block>[] => [{ type: 'text', text }]),
@@ -48,8 +49,20 @@ export function historyProblem(body: RequestBody): string | undefined {
       return 'each tool_use needs exactly one tool_result, in the next message';
     }
     if (content.slice(0, answered.length).some((part) => part.type !== 'tool_result')) return 'results must come first';
+    const problem = content.map((part) => resultProblem(part, body)).find(Boolean);
+    if (problem !== undefined) return problem;
     awaited = content.filter((part) => part.type === 'tool_use').map((part) => part.id);
     for (const id of awaited) if (used.size === used.add(id).size) return `the tool_use id ${id} is repeated`;
   }
   return messages.at(-1)?.role === 'user' ? undefined : 'the last message must be from the user';
+}
+
+function resultProblem(part: z.output<typeof block>, { tools }: RequestBody): string | undefined {
+  if (part.type !== 'tool_result') return undefined;
+  const content = blocks.parse(part.content ?? []);
+  if (part.is_error && content.some(({ type }) => type !== 'text')) return 'an error result may hold only text';
+  const references = content.filter(({ type }) => type === 'tool_reference');
+  if (references.length > 0 && references.length < content.length) return 'tool references must be alone in a result';
+  const isListed = references.every(({ tool_name }) => tools.some(({ name }) => name === tool_name));
+  return isListed ? undefined : 'a tool reference names no listed tool';
 }
