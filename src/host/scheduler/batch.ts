@@ -3,6 +3,7 @@ import type { ToolCall } from '../../sdk/index.ts';
 import { admit, check, type Admitted, type Refused } from './admission.ts';
 import { summarizeCall } from './call-summary.ts';
 import type { CallOutcome, CallRecorder, SchedulerDependencies } from './contract.ts';
+import { cancellationBy, isSafe, isSpared, type Cancellation } from './ordering.ts';
 import { concludeRefusal, concludeRun } from './outcome.ts';
 import { CallRunner, INTERRUPTED, type RunResult } from './runner.ts';
 
@@ -23,6 +24,7 @@ export class ToolCallBatch {
   readonly #announced = new Set<string>();
   /** Once set, every call that has not begun gets this error. */
   #refusal: string | undefined;
+  readonly #cancellations: Cancellation[] = [];
 
   constructor(deps: SchedulerDependencies, turn: AbortSignal) {
     this.#deps = deps;
@@ -91,6 +93,10 @@ export class ToolCallBatch {
   async #start(call: ToolCall, recorder: CallRecorder): Promise<Running | Refused> {
     const { signal } = this.#controller;
     if (this.#refusal !== undefined || signal.aborted) return { refusal: this.#refusal ?? INTERRUPTED };
+    for (const cancellation of this.#cancellations) {
+      if (await isSpared(call, cancellation, this.#deps)) continue;
+      return { refusal: `Cancelled, because ${cancellation.reason}` };
+    }
     const admitted = await admit(call, this.#deps, signal).catch((error: unknown): Refused => ({
       refusal: messageOf(error),
     }));
@@ -104,9 +110,8 @@ export class ToolCallBatch {
     const conclusion = 'refusal' in begun ? concludeRefusal(call, begun, this.#deps) : await this.#conclude(begun);
     const outcome = { ...conclusion, summary };
     if (outcome.halt !== undefined) this.#refusal ??= `Cancelled, because a hook ended the turn: ${outcome.halt}`;
-    if (outcome.result.isError && !this.#turn.aborted && this.#deps.tools.find(call.name)?.manifest.cancelsSiblings) {
-      this.#refusal ??= `Cancelled, because the ${call.name} call before it in this reply failed.`;
-    }
+    const tool = this.#deps.tools.find(call.name)?.manifest;
+    if (outcome.result.isError && tool?.cancelsSiblings) this.#cancellations.push(cancellationBy(tool));
     this.#announced.delete(call.id);
     this.#deps.emit({ type: 'tool_end', call, summary, result: outcome.result });
     recorder.ended(outcome);
@@ -115,7 +120,8 @@ export class ToolCallBatch {
 
   async #conclude(running: Running): Promise<Omit<CallOutcome, 'summary'>> {
     const result = await running.result;
-    if (result.output.cancelsRest !== undefined) this.#refusal ??= `Cancelled, because ${result.output.cancelsRest}`;
+    const reason = result.output.cancelsRest;
+    if (reason !== undefined) this.#cancellations.push({ reason, spares: 'reading commands' });
     return concludeRun(running.admitted, result, this.#deps, this.#controller.signal);
   }
 
@@ -125,12 +131,4 @@ export class ToolCallBatch {
     if (tool === undefined || tool.inHost || tool.access?.url !== undefined || tool.domains?.length) return false;
     return tool.concurrencySafe === true && tool.requiredPermission === 'read-only';
   }
-}
-
-/** Whether a call may run beside others. */
-export function isSafe({ name, input }: ToolCall, deps: SchedulerDependencies): boolean {
-  const manifest = deps.tools.find(name)?.manifest;
-  if (manifest?.concurrencySafe !== true) return false;
-  const agentField = manifest.access?.agent;
-  return agentField === undefined || deps.isReadOnlyAgent(input[agentField]);
 }

@@ -3,8 +3,9 @@ import { lazy } from '../../lib/async/lazy.ts';
 import { randomId } from '../../lib/random-id.ts';
 import type { JsonObject } from '../../sdk/index.ts';
 import { SeenFiles } from '../history/seen-files.ts';
-import { isSafe, ToolCallBatch } from './batch.ts';
+import { ToolCallBatch } from './batch.ts';
 import type { CallOutcome, SchedulerDependencies } from './contract.ts';
+import { isSafe } from './ordering.ts';
 
 /** A call that has its turn gives the calls that it makes a queue of their own, or they would wait for it forever. */
 const innerQueue = lazy(() => new (process.getBuiltinModule('async_hooks').AsyncLocalStorage)<LimitFunction>());

@@ -70,6 +70,46 @@ describe('the calls of one reply', () => {
     expect(stage.results()[3]).toEqual({ isError: true, text: expect.stringContaining('bash call before it') });
   });
 
+  it('still reads after a failed command, also with a command that only reads', async () => {
+    const stage = await openStage();
+    stage.write('a.txt', 'HERON');
+    const bash = (command: string) => call('bash', { command });
+    stage.model.play([
+      bash('exit 3'),
+      call('read_file', { path: 'a.txt' }),
+      bash('cd . && grep -n HERON a.txt 2>/dev/null | head -3'),
+      bash('cat a.txt > b.txt'),
+      bash('sed -i s/HERON/x/ a.txt'),
+      bash('cat $(touch c.txt) a.txt'),
+      call('write_file', { path: 'd.txt', content: '' }),
+      call('TodoWrite', { todos: [] }),
+    ]);
+    await runTurn(await openSession(stage, { settings: FULL_ACCESS }), 'Go.');
+    expect(stage.results().map(({ text }) => /HERON|Cancelled/.exec(text)?.[0])).toEqual([
+      undefined,
+      'HERON',
+      'HERON',
+      ...Array(5).fill('Cancelled'),
+    ]);
+    expect(['b.txt', 'c.txt', 'd.txt'].filter((name) => stage.exists(name))).toEqual([]);
+  });
+
+  it('cancels the commands after a failed edit, and the edits after those', async () => {
+    const stage = await openStage();
+    stage.write('a.txt', 'HERON');
+    stage.model.play([
+      call('edit_file', { path: 'a.txt', old_string: 'absent', new_string: 'x' }),
+      call('write_file', { path: 'other.txt', content: '' }),
+      call('bash', { command: 'touch committed' }),
+      call('write_file', { path: 'later.txt', content: '' }),
+      call('read_file', { path: 'a.txt' }),
+    ]);
+    await runTurn(await openSession(stage, { settings: FULL_ACCESS }), 'Go.');
+    expect(['other.txt', 'committed', 'later.txt'].filter((name) => stage.exists(name))).toEqual(['other.txt']);
+    expect(stage.results()[2].text).toContain('the edit_file call before it');
+    expect(stage.results()[4].text).toContain('HERON');
+  });
+
   it('gives up on a tool that ignores its deadline', async () => {
     const stage = await openStage();
     stage.model.play([call('stuck')]);
