@@ -1,14 +1,14 @@
 import { StringDecoder } from 'node:string_decoder';
-import type { OutputCollector } from '../../sdk/index.ts';
+import type { Condense, OutputCollector } from '../../sdk/index.ts';
 import type { Secrets } from '../secrets/index.ts';
 import { replaceSpans } from '../secrets/spans.ts';
-import { BoundedOutput, DEFAULT_OUTPUT_CHARS } from './output.ts';
+import { BoundedOutput, DEFAULT_OUTPUT_CHARS, MIN_CONDENSED_CHARS } from './output.ts';
 
 const BLOCK_CHARS = 2 ** 16;
 /** Each block is searched along with this much on either side, so a secret on its edge is seen whole. */
 const OVERLAP_CHARS = 2 ** 13;
 
-/** Masks long output before it is cut or saved. Output that fits comes back as it is, and is masked with its result. */
+/** Masks long output before it is cut or saved. Other output comes back as it is, and is masked with its result. */
 export class MaskedOutput implements OutputCollector {
   readonly #secrets: Secrets;
   readonly #output: BoundedOutput;
@@ -35,11 +35,12 @@ export class MaskedOutput implements OutputCollector {
     }
   }
 
-  finish(): string {
+  finish(condense?: Condense): string {
     this.#text += this.#decoder.end();
-    if (this.#done === 0 && Buffer.byteLength(this.#text) <= this.#limit) return this.#text;
+    const wholeUpTo = condense ? Math.min(MIN_CONDENSED_CHARS, this.#limit) : this.#limit;
+    if (this.#done === 0 && Buffer.byteLength(this.#text) <= wholeUpTo) return this.#text;
     this.#pass(this.#text.length);
-    return this.#output.finish();
+    return this.#output.finish(condense);
   }
 
   #pass(wanted: number): void {

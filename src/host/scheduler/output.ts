@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { randomId } from '../../lib/random-id.ts';
-import type { OutputCollector } from '../../sdk/index.ts';
+import type { Condense, OutputCollector } from '../../sdk/index.ts';
 
 export const DEFAULT_OUTPUT_CHARS = 30_000;
 const MAX_FILE_BYTES = 32 * 2 ** 20;
@@ -10,6 +10,8 @@ const MAX_FILES = 1000;
 /** The shares of the limit that are shown. The rest is room for the line between them and for a tool's own last line. */
 const HEAD_SHARE = 0.35;
 const TAIL_SHARE = 0.55;
+/** Shorter output costs less than the request that it would take to see what was left out. */
+export const MIN_CONDENSED_CHARS = 3000;
 
 /** The one place where output is bounded. Memory stays level however much is written. */
 export class BoundedOutput implements OutputCollector {
@@ -59,8 +61,17 @@ export class BoundedOutput implements OutputCollector {
     this.#heldBytes = 0;
   }
 
-  finish(): string {
+  finish(condense?: Condense): string {
     const held = Buffer.concat(this.#chunks);
+    const whole = this.#overflow === undefined ? held.toString() : condense && this.#overflow.file.readWhole();
+    const condensed = whole && condense?.(whole, this.#limit);
+    if (condensed) {
+      const file = this.#overflow?.file ?? new OverflowFile(this.#dir);
+      if (this.#overflow === undefined) file.write(held);
+      const place = file.close();
+      // What cannot be had from the file is not left out.
+      if (file.isWhole) return `${condensed.text}\n[${condensed.leftOut} ${place}]`;
+    }
     if (this.#overflow === undefined) return held.toString();
     const { head, file } = this.#overflow;
     const tail = held.subarray(-Math.floor(this.#limit * TAIL_SHARE));
@@ -103,6 +114,14 @@ class OverflowFile {
       this.isWhole = kept.length === bytes.length;
     } catch {
       this.isWhole = false;
+    }
+  }
+
+  readWhole(): string | undefined {
+    try {
+      return this.isWhole ? fs.readFileSync(this.#path, 'utf8') : undefined;
+    } catch {
+      return undefined;
     }
   }
 

@@ -2,11 +2,14 @@ import type { JsonObject } from '../../lib/json.ts';
 import type { ToolResult } from '../events.ts';
 import type { CommandManifest, ToolManifest } from '../manifest.ts';
 
+/** Shortens output to well within `limit`, with a sentence on what it leaves out, or declines. */
+export type Condense = (output: string, limit: number) => { text: string; leftOut: string } | undefined;
+
 /** Gathers output of any length in bounded memory. */
 export interface OutputCollector {
   write(chunk: Uint8Array | string): void;
-  /** All of it if it is short. Otherwise its head and tail, and the name of the file that holds more. */
-  finish(): string;
+  /** All of it if it is short. Otherwise it is condensed, or cut to its head and tail, and names the file that holds more. */
+  finish(condense?: Condense): string;
 }
 
 export interface ToolsApi {

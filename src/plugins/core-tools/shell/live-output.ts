@@ -1,18 +1,14 @@
 import { plainText } from '../../../lib/text/plain-text.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
+import { commandOutput, type CommandOutput } from './output/index.ts';
 
 const PROGRESS_INTERVAL_MS = 100;
 /** A screen shows no more than this at a time, however much a command prints. */
 const PROGRESS_BYTES = 8192;
 
-export interface LiveOutput {
-  write(chunk: Uint8Array): void;
-  finish(): string;
-}
-
 /** Gathers a call's output for the model, and shows its latest part to the person now and then. */
-export function liveOutput(context: ToolContext): LiveOutput {
-  const collector = context.host.tools.collectOutput();
+export function liveOutput(context: ToolContext, line?: string): CommandOutput {
+  const collector = commandOutput(context.host, line);
   const decoder = new TextDecoder();
   let unshown = Buffer.alloc(0);
   let timer: NodeJS.Timeout | undefined;

@@ -15,7 +15,7 @@ export async function runCommand(line: string, input: CommandInput, context: Too
     return { content: `Started background job ${id}. BashOutput {"id":"${id}"} reads it, and KillShell stops it.` };
   }
 
-  const output = liveOutput(context);
+  const output = liveOutput(context, input.command);
   const command = await host.shell.start(line, { confinement, isGuest: context.isSubagent, onOutput: output.write });
   const limit = timeLimit(input.timeout, host.workspace.env);
   const outcome = await within(command.finished, limit, signal);

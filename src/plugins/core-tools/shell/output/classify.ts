@@ -1,0 +1,85 @@
+/** `routine` is a test that passed or a step that went well. A `frame` is a line of a stack trace inside a library. */
+export type LineKind = 'routine' | 'problem' | 'warning' | 'frame' | 'other';
+
+/** Only so much of a line decides its kind, which bounds the time that a pattern can take. */
+const JUDGED_CHARS = 400;
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
+
+/** These come first, since the name of a passing test may hold any word. */
+const PASSED = anyOf(
+  /^\s*(ok \d|[✓✔√○↓﹣▶]|PASS(ED)?\b|SKIP\b|--- (PASS|SKIP)|=== (RUN|PAUSE|CONT|NAME)|# Subtest:|\(pass\))/,
+  /^\s*(\[ +(RUN|OK|SKIPPED) +\]|Start +\d+: )|^(ok|\?) +\t/,
+  /(\.\.\.? ?(ok|OK|passed|skipped|ignored)\b.{0,80}| (PASSED|SKIPPED|XFAIL)( \(.*\))?( +\[ *\d+%\])?| Passed +[\d.]+ sec| s = [.S])$/,
+  /^(\S+ )?[.sx]{2,}( +\[ *\d+%\])?$/,
+  /Tests run: \d+, Failures: 0, Errors: 0.* in \S+$/,
+);
+const PROGRESS = anyOf(
+  /^\s*(\[\w+\] +)?((Compil|Build|Link|Download|Fetch|Install|Collect|Unpack|Prepar|Select)ing|Downloaded) /,
+  /^( +Checking|\[INFO\] (Running|Copying)) /,
+  /^\s*(\[ *(\d+%|\d+\/\d+)\] |Get:\d|Setting up |Requirement already |> Task |(CC|CXX|LD|AR) )/,
+  /^\S*make\[\d+\]: (Entering|Leaving)|^\S*(cc|\+\+|clang)(-\d+)? .*-[co] /,
+);
+const PROBLEM = anyOf(
+  /^\s*(not ok\b|[✗✘✕✖×●❯]|E {2,}|\d+\) \S)|\*\*\*|[a-z](Error|Exception)\b|\bERR\b/,
+  /(?<![\w/.-])([Ee]rrors?|ERRORS?|[Ff]ail(s|ed|ing|ures?)?|FAIL(ED|URES?)?|[Ff]atal|FATAL|panic(ked)?|Exception)(?![\w/-]|\.\w)/,
+  /Traceback|[Aa]ssertion|Segmentation fault|undefined reference|[Cc]annot find|not found|No such file|[Tt]imed out/,
+);
+const WARNING = /(?<![\w/.-])(warn(ing)?|deprecated)\b|[a-z]Warning\b/i;
+const LIBRARY_FRAME =
+  /^\s+(at|from) .*(node_modules[\\/]|\bnode:|\(<anonymous>\)|java\.base\/|\borg\.(junit|apache\.maven|gradle)\.|\/gems\/|\/rustc\/)/;
+/** The name of a group of tests: a TAP comment, or an indented title. */
+const HEADING = /^\s*# |^\s+\S/;
+
+export function classify(lines: readonly string[]): LineKind[] {
+  const kinds = lines.map((line) => kindOf(line.slice(0, JUDGED_CHARS)));
+  keepTopFrames(lines, kinds);
+  markPassingDetails(lines, kinds);
+  markPassingHeadings(lines, kinds);
+  return kinds;
+}
+
+function kindOf(line: string): LineKind {
+  if (PASSED.test(line)) return 'routine';
+  if (LIBRARY_FRAME.test(line)) return 'frame';
+  const [problem, warning] = [line.search(PROBLEM), line.search(WARNING)];
+  if (warning !== -1 && (problem === -1 || warning < problem)) return 'warning';
+  if (problem !== -1) return 'problem';
+  return PROGRESS.test(line) ? 'routine' : 'other';
+}
+
+/** The top frame says where an error was thrown, so each is worth seeing once. */
+function keepTopFrames(lines: readonly string[], kinds: LineKind[]): void {
+  const seen = new Set<string>();
+  for (const [at, line] of lines.entries()) {
+    if (kinds[at] !== 'frame' || /^\s+(at|from) /.test(lines[at - 1] ?? '') || seen.has(line)) continue;
+    seen.add(line);
+    kinds[at] = 'other';
+  }
+}
+
+/** TAP may follow a test with a block of YAML, and a group with its count. */
+function markPassingDetails(lines: readonly string[], kinds: LineKind[]): void {
+  let isInBlock = false;
+  for (const [at, line] of lines.entries()) {
+    const text = line.trim();
+    const followsRoutine = kinds[at - 1] === 'routine';
+    isInBlock = (followsRoutine && text === '---' && line !== text) || (isInBlock && line !== text);
+    if (isInBlock || (followsRoutine && /^\s+1\.\.\d+$/.test(line))) kinds[at] = 'routine';
+    if (text === '...') isInBlock = false;
+  }
+}
+
+/** The heading of passing tests is as routine as they are, and so is a blank line before them. */
+function markPassingHeadings(lines: readonly string[], kinds: LineKind[]): void {
+  for (let at = lines.length - 2; at >= 0; at--) {
+    if (kinds[at + 1] !== 'routine') continue;
+    const [line = '', next = ''] = [lines[at], lines[at + 1]];
+    const isAbove = line.trimStart().startsWith('#') ? /^\s*ok \d/.test(next) : indentOf(line) < indentOf(next);
+    if (line.trim() === '' || (HEADING.test(line) && isAbove)) kinds[at] = 'routine';
+  }
+}
+
+function indentOf(line: string): number {
+  return line.search(/\S/);
+}

@@ -1,0 +1,29 @@
+import { analyzeShell } from '../../../../lib/bash/analyze.ts';
+import { programOf } from '../../../../lib/bash/launchers.ts';
+import { roleOf } from '../../../../lib/bash/readers.ts';
+
+/** What a command line tells of its output. */
+export interface Purpose {
+  /** It prints a file or other data, which is wanted as it is. */
+  printsData: boolean;
+  /** It may draw for a terminal. */
+  runsProgram: boolean;
+  /** It tests, builds or installs, so its output is a log. A linter's is not: its warnings are what was asked for. */
+  printsLog: boolean;
+}
+
+const BUILDER =
+  /^(g?make|ninja|cmake|ctest|bazel|mvnw?|gradlew?|sbt|pytest|unittest|tox|nox|jest|vitest|mocha|tape?|ava|rspec|rake|prove|phpunit|bats)$/;
+const BUILD_TASK = /^(--)?((run[-_]?)?tests?|build|compile|install|ci|verify)([:.][\w:]+)?$/;
+/** A runner or its task is named this early, as in `bundle exec rspec` or `npm run test`. */
+const NAMING_WORDS = 3;
+
+export function purposeOf(line: string): Purpose {
+  const { reader = [], program = [] } = Object.groupBy(analyzeShell(line).reached, roleOf);
+  const names = program.flatMap((words) => words.slice(0, NAMING_WORDS).map(programOf));
+  return {
+    printsData: reader.length > 0,
+    runsProgram: program.length > 0 || reader.length === 0,
+    printsLog: names.some((name) => BUILDER.test(name) || BUILD_TASK.test(name)),
+  };
+}
