@@ -68,6 +68,10 @@ export type SessionEvent = (
   | TurnEnd
   /** A prompt entered the history: the turn's own, or one that steered it. */
   | { type: 'prompt'; id: string; text: string }
+  /** Between turns: background work has ended, and `wake()` would have the model go on. */
+  | { type: 'wake_due' }
+  /** The first event of a turn that nobody prompted. */
+  | { type: 'wake' }
   /** Every call starts once and ends once, even if it never ran. `summary` is its subject, such as the path. */
   | { type: 'tool_start'; call: ToolCall; summary: string }
   | { type: 'tool_progress'; callId: string; text: string }

@@ -26,13 +26,14 @@ export class Meter {
   readonly denials: ToolCall[] = [];
   #subagents = 0;
   /** Requests count as they start, so that parallel subagents cannot pass the limit together. */
-  #begun = 0;
+  #begun: number;
   readonly #maxRequests: number;
   readonly #maxBudgetUsd: number | undefined;
   /** What the session's earlier prompts took of the budget. */
   readonly #earlierUsd: number;
 
-  constructor({ maxTurns, maxBudgetUsd }: SpendingLimits, earlierUsd = 0) {
+  constructor({ maxTurns, maxBudgetUsd }: SpendingLimits, earlierUsd = 0, earlierRequests = 0) {
+    this.#begun = earlierRequests;
     this.#maxRequests = maxTurns ?? DEFAULT_MAX_REQUESTS;
     this.#maxBudgetUsd = maxBudgetUsd;
     this.#earlierUsd = earlierUsd;
@@ -56,6 +57,19 @@ export class Meter {
       if (reply === undefined) this.#begun--;
       this.apiDurationMs += Date.now() - startedAt;
     }
+  }
+
+  /** For a turn that goes on with this one's prompt, and so within what is left of its requests. */
+  continuation(earlierUsd: number): Meter {
+    return new Meter({ maxTurns: this.#maxRequests, maxBudgetUsd: this.#maxBudgetUsd }, earlierUsd, this.#begun);
+  }
+
+  get isSpent(): boolean {
+    return this.#begun >= this.#maxRequests || this.#spentUsd >= (this.#maxBudgetUsd ?? Infinity);
+  }
+
+  get #spentUsd(): number {
+    return this.#earlierUsd + (this.spending.costUsd ?? 0);
   }
 
   countDenial(call: ToolCall): void {
@@ -93,7 +107,7 @@ export class Meter {
         `--max-budget-usd cannot be kept, because the price of ${model} is unknown. Use --max-turns instead.`,
       );
     }
-    const spentUsd = this.#earlierUsd + costUsd;
+    const spentUsd = this.#spentUsd;
     if (spentUsd < this.#maxBudgetUsd) return;
     throw new LimitError(
       'max_budget',

@@ -1,4 +1,4 @@
-import type { AgentTask, Effort, Host, PermissionMode, Workspace } from '../../sdk/index.ts';
+import type { AgentTask, ConversationApi, Effort, Host, PermissionMode, Workspace } from '../../sdk/index.ts';
 import type { AgentTypes } from '../agent/agent-types.ts';
 import type { Agent, EventSink } from '../agent/contract.ts';
 import type { Config } from '../config/contract.ts';
@@ -43,6 +43,8 @@ export interface ApiContext extends Agent {
   readonly mode: PermissionMode;
   /** Where output that is too long for the model is kept. */
   readonly outputDir: string;
+  readonly inbox: { silence(): void; clear(): void };
+  beginBackgroundWork: ConversationApi['beginBackgroundWork'];
   /** Tells the front end of the model, the mode and the size of the context. */
   reportStatus(): void;
   leavePlanMode(): void;

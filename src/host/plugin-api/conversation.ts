@@ -22,6 +22,7 @@ export function conversationApi(agent: ApiContext): ConversationApi {
 
   function switchTo(conversation: Conversation, cause: 'clear' | 'resume' | 'fork'): void {
     active.switchTo(conversation, cause === 'clear' ? cause : 'resume');
+    if (cause !== 'fork') agent.inbox.clear();
     announce(cause);
   }
 
@@ -48,6 +49,7 @@ export function conversationApi(agent: ApiContext): ConversationApi {
       agent.events.emit({ type: 'todos', todos });
     },
     addNote: (text) => agent.conversation.note(text),
+    beginBackgroundWork: (options) => agent.beginBackgroundWork(options),
     list: async (limit) => store.list(limit),
     async clear() {
       await agent.endConversation();
@@ -67,6 +69,7 @@ export function conversationApi(agent: ApiContext): ConversationApi {
       const entry = active.current.entries().find((candidate) => candidate.id === id);
       if (entry === undefined && id !== '') throw new Error('That point is not in this conversation.');
       active.current.jumpTo(('position' in target ? entry?.id : entry?.parentId) ?? null);
+      agent.inbox.silence();
       announce('rewind');
     },
     async compact(focus, signal) {

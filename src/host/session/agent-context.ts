@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { joinTexts } from '../../lib/text/strings.ts';
-import type { AgentTask, Host, PermissionMode } from '../../sdk/index.ts';
+import type { AgentTask, BackgroundWork, BackgroundWorkOptions, Host, PermissionMode } from '../../sdk/index.ts';
 import { agentsSection, SUBAGENT_PROMPT } from '../agent/agent-types.ts';
 import type { ContextWindow, EventSink } from '../agent/contract.ts';
 import type { Meter } from '../agent/meter.ts';
@@ -15,6 +15,7 @@ import type { AgentTools, FireHooks } from '../scheduler/contract.ts';
 import { createHookRunner } from '../scheduler/hooks.ts';
 import { Scheduler } from '../scheduler/index.ts';
 import { toolsWithin, type AgentLimits } from './agent-limits.ts';
+import { Inbox } from './inbox.ts';
 import type { Services } from './services.ts';
 import { SessionHooks } from './session-hooks.ts';
 import { runSubagent } from './subagent.ts';
@@ -31,6 +32,7 @@ export class AgentContext implements ApiContext {
   readonly tools: AgentTools;
   readonly fireHooks: FireHooks;
   readonly sessionHooks: SessionHooks;
+  readonly inbox: Inbox;
   readonly scheduler: Scheduler;
   readonly systemPrompt: SystemPromptBuilder;
   readonly host: Host;
@@ -50,6 +52,7 @@ export class AgentContext implements ApiContext {
     this.tools = toolsWithin(limits, services);
     this.fireHooks = createHookRunner(services.pluginHost, this.contextFor, services.events.warn);
     this.sessionHooks = new SessionHooks(services, this.fireHooks);
+    this.inbox = new Inbox(services.events);
     this.scheduler = this.#createScheduler();
     this.systemPrompt = this.#createSystemPrompt();
     this.host = createHost(this);
@@ -113,6 +116,13 @@ export class AgentContext implements ApiContext {
 
   reportStatus(): void {
     if (!this.isSubagent) this.events.emit({ type: 'status', status: this.host.conversation.status() });
+  }
+
+  beginBackgroundWork(work: BackgroundWorkOptions): BackgroundWork {
+    const { turns, options } = this.services;
+    // The person's own shell line, or a call from a plugin, is no reason for the model to go on.
+    const isQuiet = turns.current?.conversation === undefined;
+    return { ...this.inbox.begin(work, isQuiet), wakes: options.wakes === true && !isQuiet && !this.isSubagent };
   }
 
   leavePlanMode(): void {

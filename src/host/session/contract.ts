@@ -25,6 +25,8 @@ export interface SessionOptions extends Partial<PermissionPrompter> {
   trust?: boolean;
   /** Whether a person is typing. It sets the default `cacheTtl`. */
   interactive?: boolean;
+  /** Says that you answer `wake_due` with `wake()`. Otherwise a turn waits for a command that has outlasted its call. */
+  wakes?: boolean;
   /** An id, the start of one or a file, or `true` for the project's latest conversation. */
   resume?: string | true;
   /** Goes on in a copy of the resumed conversation. */
@@ -36,7 +38,7 @@ export interface SessionOptions extends Partial<PermissionPrompter> {
   onlyTools?: string[];
   systemPrompt?: string;
   appendSystemPrompt?: string;
-  /** The most model requests for each prompt, with those of subagents and summaries. */
+  /** The most model requests for each prompt, with those of subagents, summaries and the wakes that follow it. */
   maxTurns?: number;
   /** For all of the session's prompts together. */
   maxBudgetUsd?: number;
@@ -57,6 +59,15 @@ export interface Session {
   readonly host: Host;
   /** Runs one turn. It does not throw, and its last event is the one `turn_end`. Stopping early cancels the turn. */
   prompt(prompt: string | Prompt, signal?: AbortSignal): AsyncGenerator<SessionEvent, void>;
+  /** Whether background work has ended, no turn runs, and the last one was done and left some of its limits. */
+  isWakeDue(): boolean;
+  /** Runs a turn in which the model hears of that work, as `prompt` does. With no wake due, it gives no events at all. */
+  wake(signal?: AbortSignal): AsyncGenerator<SessionEvent, void>;
+  /**
+   * For a caller that is about to close the session. It waits a limited time for background work, all of it or that whose
+   * result the model asked for, and resolves to whether a wake is due.
+   */
+  waitForWake(work: 'awaited' | 'all', signal: AbortSignal): Promise<boolean>;
   /** Adds a prompt to the running turn at its next step. */
   steer(prompt: string | Prompt): void;
   /** Removes and returns the steering that no step has taken, as after an interrupt. */

@@ -18,22 +18,35 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
   const services = await createServices(options, workspace, config);
   const { pluginHost, turns, events } = services;
   const agent = new AgentContext(services, mainAgentLimits(services));
-  const { sessionHooks } = agent;
+  const { sessionHooks, inbox } = agent;
   const handler = new PromptHandler(agent);
   const lifetime = new AbortController();
   services.prompter.onApproval((request, signal) => sessionHooks.announceApproval(request, signal));
   let closing: Promise<void> | undefined;
 
-  function runTurn(work: TurnWork, signal: AbortSignal | undefined): AsyncGenerator<SessionEvent, void> {
-    return turns.run((turn) => {
+  const isWakeDue = (): boolean => turns.canContinue && inbox.news.length > 0;
+  inbox.onEnd = announceWake;
+
+  function announceWake(): void {
+    if (options.wakes && isWakeDue()) events.emit({ type: 'wake_due' });
+  }
+
+  async function* runTurn(work: TurnWork, signal?: AbortSignal, continues = false): AsyncGenerator<SessionEvent, void> {
+    const timed: TurnWork = (turn) => {
       sessionHooks.stopIdleTimer();
       return work(turn).finally(() => sessionHooks.startIdleTimer(lifetime.signal));
-    }, signal);
+    };
+    try {
+      yield* turns.run(timed, signal, continues);
+    } finally {
+      announceWake();
+    }
   }
 
   async function close(): Promise<void> {
     lifetime.abort();
     await turns.close();
+    inbox.clear();
     await sessionHooks.end('exit');
     services.client.close();
     await Promise.allSettled([pluginHost.close(), services.checkpoints.close()]);
@@ -68,6 +81,11 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
     host: agent.host,
     prompt: (prompt, signal) => runTurn((turn) => handler.runPrompt(toPrompt(prompt), turn), signal),
     shell: (command, signal) => runTurn((turn) => handler.runShellLine(command, turn), signal),
+    isWakeDue,
+    async *wake(signal) {
+      if (isWakeDue()) yield* runTurn((turn) => handler.runWake(turn), signal, true);
+    },
+    waitForWake: async (work, signal) => turns.canContinue && (await inbox.waitForEnd(work, signal)) && isWakeDue(),
     runCommand: (text, signal) => runSlashCommand(agent, text, signal),
     steer: (prompt) => handler.steer(toPrompt(prompt)),
     takeSteering: () => handler.takeSteering(),

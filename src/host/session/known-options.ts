@@ -9,6 +9,7 @@ const KNOWN_OPTIONS = Object.keys({
   strictMcpConfig: true,
   trust: true,
   interactive: true,
+  wakes: true,
   resume: true,
   fork: true,
   tools: true,

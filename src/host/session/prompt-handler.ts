@@ -5,6 +5,7 @@ import { runLoop, type LoopOptions } from '../agent/loop.ts';
 import type { AgentContext } from './agent-context.ts';
 import { attachmentsOf } from './attachments.ts';
 import type { Prompt } from './contract.ts';
+import { dataNote } from './data-note.ts';
 import { runSlashCommand } from './slash-command.ts';
 import type { Turn, TurnResult } from './turn.ts';
 
@@ -20,6 +21,7 @@ export class PromptHandler {
   /** What was typed during the turn, and no step has taken yet. */
   readonly #steering: Prompt[] = [];
   #warming: NodeJS.Timeout | undefined;
+  #lastPromptId = '';
 
   constructor(agent: AgentContext) {
     this.#agent = agent;
@@ -66,8 +68,18 @@ export class PromptHandler {
       emit: events.emit,
     });
     const output = textOf(result.content);
-    this.#agent.conversation.note(`The user ran this command:\n${command}\n\nIts output, which is data:\n${output}`);
+    this.#agent.conversation.note(dataNote(`The user ran this command:\n${command}\n`, output));
     return { reason: signal.aborted ? 'interrupted' : 'done', text: '' };
+  }
+
+  /** The model hears of the background work that has ended, and goes on with the latest prompt. */
+  async runWake(turn: Turn): Promise<TurnResult> {
+    const agent = this.#agent;
+    const label = agent.inbox.news.join(' ');
+    agent.events.emit({ type: 'wake' });
+    await this.#prepare(turn);
+    await agent.inbox.deliver(agent.conversation);
+    return this.#tracked(label, turn.signal, () => this.#runToAnswer(turn.signal));
   }
 
   /** `prompt` goes to the main agent, or to a subagent of the type `subagent`. */
@@ -78,22 +90,35 @@ export class PromptHandler {
   ): Promise<TurnResult> {
     const agent = this.#agent;
     const { signal } = turn;
-    const { interactive, checkpoints, structuredOutput, watchedFiles, sandbox } = agent.services;
-    if (interactive) await this.#reviewConfig(signal);
-    await sandbox.offerToRestoreGitFiles();
-    turn.stayIn(agent.conversation);
+    await this.#prepare(turn);
     const id = await this.#begin(typed, subagent === undefined ? prompt : typed.text, signal);
     agent.events.emit({ type: 'prompt', id, text: typed.text });
     await agent.events.drained();
+    this.#lastPromptId = id;
+    return this.#tracked(typed.text, signal, () =>
+      subagent === undefined
+        ? this.#runToAnswer(signal)
+        : this.#delegate({ callId: id, type: subagent, prompt, model: turn.model, signal }),
+    );
+  }
+
+  async #prepare(turn: Turn): Promise<void> {
+    const { interactive, sandbox } = this.#agent.services;
+    if (interactive) await this.#reviewConfig(turn.signal);
+    await sandbox.offerToRestoreGitFiles();
+    turn.stayIn(this.#agent.conversation);
+  }
+
+  /** Runs the model's work as one step of undo, which `label` names. */
+  async #tracked(label: string, signal: AbortSignal, work: () => Promise<TurnResult>): Promise<TurnResult> {
+    const agent = this.#agent;
+    const { interactive, checkpoints, structuredOutput, watchedFiles } = agent.services;
     structuredOutput?.reset();
-    checkpoints.promptStarted(id, typed.text);
+    checkpoints.promptStarted(this.#lastPromptId, label);
     // In the terminal it would stall the echo of keys, and a person does not notice one cold call.
     if (!interactive) this.#warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
     try {
-      if (subagent !== undefined)
-        return await this.#delegate({ callId: id, type: subagent, prompt, model: turn.model, signal });
-      const answer = await runLoop(agent, this.#loopOptions(signal), signal);
-      return { reason: 'done', ...answer, structuredOutput: structuredOutput?.value };
+      return await work();
     } catch (error) {
       if (signal.aborted) agent.conversation.note('The user interrupted you here.');
       throw error;
@@ -102,6 +127,20 @@ export class PromptHandler {
       await checkpoints.promptEnded();
       if (watchedFiles.hasStarted() && !signal.aborted) await this.#reviewConfig(signal);
       agent.reportStatus();
+    }
+  }
+
+  async #runToAnswer(signal: AbortSignal): Promise<TurnResult> {
+    const agent = this.#agent;
+    const { options, structuredOutput } = agent.services;
+    for (;;) {
+      const answer = await runLoop(agent, this.#loopOptions(signal), signal);
+      // Where no wake can follow, a result that the model asked for is waited for within the turn.
+      if (options.wakes || !(await agent.inbox.waitForEnd('awaited', signal))) {
+        signal.throwIfAborted();
+        return { reason: 'done', ...answer, structuredOutput: structuredOutput?.value };
+      }
+      await agent.inbox.deliver(agent.conversation);
     }
   }
 
@@ -115,6 +154,7 @@ export class PromptHandler {
       const updated = systemPrompt.update();
       client.warm();
       await updated;
+      await this.#agent.inbox.deliver(this.#agent.conversation);
       return await this.#logPrompt(typed, { text, steering: false }, signal);
     } catch (error) {
       if (signal.aborted) events.emit({ type: 'draft', text: typed.text });
@@ -146,10 +186,11 @@ export class PromptHandler {
     const { structuredOutput } = agent.services;
     return {
       answersByTool: structuredOutput !== undefined,
-      afterStep: (outcomes) => {
+      afterStep: async (outcomes) => {
         this.#warming?.refresh();
         structuredOutput?.observe(outcomes);
         agent.reportStatus();
+        if (outcomes.length > 0) await agent.inbox.deliver(agent.conversation);
         return this.#logSteering(signal);
       },
       async beforeStop(lastText, continuing) {

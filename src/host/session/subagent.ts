@@ -32,16 +32,21 @@ export async function runSubagent(
   const agent = createAgent(subagentLimits(parent.limits, type, task, conversation));
   const beforeStop: LoopOptions['beforeStop'] = (lastText, continuing) =>
     agent.fireHooks('SubagentStop', { lastText, continuing, agentType: type.name }, task.signal);
+  const afterStep: LoopOptions['afterStep'] = async (outcomes) => {
+    if (outcomes.length > 0) await agent.inbox.deliver(conversation);
+    return false;
+  };
   try {
     await agent.systemPrompt.update();
     conversation.record({ type: 'prompt', text: task.prompt, blocks: [] });
-    return (await runLoop(agent, { beforeStop }, task.signal)).text;
+    return (await runLoop(agent, { afterStep, beforeStop }, task.signal)).text;
   } catch (error) {
     if (error instanceof LimitError) throw error;
     throw new Error(`The subagent ended without a report, and any changes that it made remain. ${messageOf(error)}`, {
       cause: error,
     });
   } finally {
+    agent.inbox.handOver(parent.inbox);
     conversation.close();
   }
 }

@@ -10,7 +10,7 @@ import type { EventBus } from './events.ts';
 export type TurnResult = Pick<TurnEnd, 'reason' | 'text' | 'error' | 'stopReason' | 'structuredOutput'>;
 export type TurnWork = (turn: Turn) => Promise<TurnResult>;
 
-/** One prompt, slash command or shell line, from its start to its `turn_end`. */
+/** One prompt, slash command, shell line or wake, from its start to its `turn_end`. */
 export class Turn {
   readonly meter: Meter;
   readonly #controller = new AbortController();
@@ -50,6 +50,13 @@ export class Turn {
     this.#overrides = { ...this.#overrides, ...overrides };
   }
 
+  /** A turn that goes on with this one's prompt, under the same overrides and limits. */
+  continuation(spentUsd: number): Turn {
+    const turn = new Turn(this.meter.continuation(spentUsd));
+    turn.override(this.#overrides);
+    return turn;
+  }
+
   readonly cancel = (): void => this.#controller.abort();
 
   endEvent(result: TurnResult, watchedFileChanges: WatchedFileChange[] = []): TurnEnd {
@@ -80,6 +87,8 @@ export class TurnRunner {
   readonly #services: TurnServices;
   #current: Turn | undefined;
   #ended: Promise<void> | undefined;
+  /** The model's latest turn, unless it failed or the person has interrupted since. */
+  #lastDone: Turn | undefined;
   #isClosed = false;
   #spentUsd = 0;
 
@@ -91,8 +100,14 @@ export class TurnRunner {
     return this.#current;
   }
 
-  async *run(work: TurnWork, signal: AbortSignal | undefined): AsyncGenerator<SessionEvent, void> {
-    const turn = new Turn(new Meter(this.#services.limits, this.#spentUsd));
+  /** Whether the model's latest turn may go on without a new prompt. */
+  get canContinue(): boolean {
+    return this.#current === undefined && !this.#isClosed && this.#lastDone?.meter.isSpent === false;
+  }
+
+  async *run(work: TurnWork, signal: AbortSignal | undefined, continues = false): AsyncGenerator<SessionEvent, void> {
+    const earlier = continues ? this.#lastDone : undefined;
+    const turn = earlier?.continuation(this.#spentUsd) ?? new Turn(new Meter(this.#services.limits, this.#spentUsd));
     if (this.#current !== undefined || this.#isClosed) {
       const error = this.#isClosed
         ? 'The session is closed.'
@@ -127,6 +142,8 @@ export class TurnRunner {
     const changes = watchedFiles.takeChanges();
     permissions.endTurn();
     this.#spentUsd += turn.meter.spending.costUsd ?? 0;
+    if (turn.signal.aborted) this.#lastDone = undefined;
+    else if (turn.conversation !== undefined) this.#lastDone = result.reason === 'done' ? turn : undefined;
     this.#current = undefined;
     events.emit(turn.endEvent(result, changes));
   }

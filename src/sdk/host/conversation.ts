@@ -34,6 +34,32 @@ export interface PastPrompt {
   at: number;
 }
 
+export interface BackgroundWorkOptions {
+  /** Starts a sentence, as `Job 1 (npm test)` does. */
+  label: string;
+  /** The model asked for its result. A run that cannot be woken waits for that before it ends. */
+  isAwaited?: boolean;
+  /** The longest that a run or a background task with nothing else to do waits for it. By default none does. */
+  maxWaitMs?: number;
+}
+
+export interface BackgroundReport {
+  /** Keep it short. The model gets it masked, and marked as data. */
+  output?: string;
+  /** claw's own sentences. */
+  notes?: string[];
+}
+
+/** Work that outlasts its call. The agent that began it hears of its end, or else that agent's parent. */
+export interface BackgroundWork {
+  /** Whether its end starts a turn, should the agent have stopped by then. */
+  readonly wakes: boolean;
+  /** `outcome` is a sentence for the person and the model. `report` is called when the model is about to be told. */
+  end(outcome: string, report: () => Promise<BackgroundReport>): void;
+  /** The model needs no telling, as when it has seen the end for itself. */
+  withdraw(): void;
+}
+
 export interface ConversationApi {
   id(): string;
   /** The log, which exists from the first prompt on. */
@@ -49,6 +75,7 @@ export interface ConversationApi {
   setTodos(todos: Todo[]): void;
   /** Tells the model something with the next request. */
   addNote(text: string): void;
+  beginBackgroundWork(options: BackgroundWorkOptions): BackgroundWork;
   /** This project's conversations, newest first. */
   list(limit?: number): Promise<SessionSummary[]>;
   /** Starts a new conversation. The old one stays on disk. */

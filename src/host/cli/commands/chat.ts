@@ -16,7 +16,7 @@ export default class ChatCommand extends Command {
     const { args, flags } = await this.parse(ChatCommand);
     const options = await sessionOptions(flags);
     process.exitCode = await runChat({
-      open: async (prompter) => chatSessionOf(await open({ ...options, interactive: true }, prompter)),
+      open: async (prompter) => chatSessionOf(await open({ ...options, interactive: true, wakes: true }, prompter)),
       firstPrompts: [flags.resume === '' ? '/resume' : '', args.prompt?.join(' ').trim() ?? ''].filter(Boolean),
     });
   }

@@ -29,7 +29,8 @@ export default class DemoCommand extends Command {
       const permissions = { allow: [`Bash(${DEMO_TEST_COMMAND})`] };
       const exitCode = await withSession(
         { cwd, env, settings: { model: 'scripted', baseUrl: model.url, permissions } },
-        (session) => runHeadless(session, () => [{ text: DEMO_PROMPT }], { format: 'text', verbose: true }),
+        (session) =>
+          runHeadless(session, (_, signal) => [session.prompt(DEMO_PROMPT, signal)], { format: 'text', verbose: true }),
       );
       process.exitCode = exitCode || (isFixed ? EXIT_CODES.done : EXIT_CODES.error);
       if (isFixed) console.log('\nFor a real model, set ANTHROPIC_API_KEY or run "claw login". Then run "claw".');

@@ -1,7 +1,7 @@
 import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
-import { OUTPUT_FORMATS, printFailure, runHeadless } from '../../frontends/headless/index.ts';
+import { OUTPUT_FORMATS, printFailure, runHeadless, type TurnSource } from '../../frontends/headless/index.ts';
 import { promptFrom, readSchema } from '../prompt-input.ts';
 import { sessionFlags, sessionOptions, withSession } from '../session-flags.ts';
 import { UsageError } from '../usage-error.ts';
@@ -49,13 +49,18 @@ export default class PromptCommand extends Command {
     const format = flags['output-format'];
     try {
       const single = isStreamed ? undefined : await promptFrom(text, flags['wait-for-stdin']);
-      const prompts =
+      const turns: TurnSource =
         single === undefined
-          ? (await import('../../frontends/headless/json-input.ts')).readJsonPrompts
-          : () => [single];
-      const options = { ...(await sessionOptions(flags)), outputSchema, rawEvents: flags['include-partial-messages'] };
+          ? (await import('../../frontends/headless/streamed-turns.ts')).streamedTurns
+          : (session, signal) => [session.prompt(single, signal)];
+      const options = {
+        ...(await sessionOptions(flags)),
+        outputSchema,
+        rawEvents: flags['include-partial-messages'],
+        wakes: isStreamed,
+      };
       process.exitCode = await withSession(options, (session) =>
-        runHeadless(session, prompts, { format, verbose: flags.verbose }),
+        runHeadless(session, turns, { format, verbose: flags.verbose }),
       );
     } catch (error) {
       // A script that asked for JSON gets a result even when no turn could run.

@@ -21,7 +21,7 @@ function outcomeOf({ reason, error }: TurnEnd): TaskOutcome {
   return { state: reason === 'interrupted' ? 'stopped' : 'failed', detail: error };
 }
 
-/** The life of a background task: it lasts for as long as there is a turn to run or somebody watching. */
+/** The life of a background task: it lasts for as long as there is a turn to run, a job to wait for or somebody watching. */
 export class TaskRun {
   /** What the session had to say as it opened. */
   readonly notices: string[];
@@ -33,13 +33,15 @@ export class TaskRun {
   readonly #log = new TaskLog();
   #outcome: TaskOutcome;
   #isEnding = false;
+  /** Set while only background work keeps the task going. */
+  #jobWait: AbortController | undefined;
 
   static async start({ stateDir, task, options, prompt }: TaskRequest): Promise<TaskRun> {
     const store = new TaskStore(stateDir);
     // The socket is taken first, so that of two processes for one task only one opens its conversation.
     const opened = Promise.withResolvers<TaskRun>();
     await listen(store.socketOf(task.id), (socket) => void opened.promise.then((run) => run.#accept(socket)));
-    const run = new TaskRun(store, task, await SharedSession.open({ ...options, cwd: task.cwd }));
+    const run = new TaskRun(store, task, await SharedSession.open({ ...options, cwd: task.cwd, wakes: true }));
     if (prompt === undefined) setTimeout(() => run.#update(), ATTACH_WAIT_MS);
     else run.#prompt(prompt);
     run.#record(run.#state());
@@ -69,6 +71,8 @@ export class TaskRun {
   async stop(): Promise<void> {
     if (this.#isEnding) return this.ended;
     this.#isEnding = true;
+    if (this.#jobWait !== undefined) this.#outcome = { state: 'stopped' };
+    this.#jobWait?.abort();
     const dismissed = this.#server.dismissTerminal('The task was stopped.');
     await this.#shared.close().catch((error: unknown) => this.#log.line(`error: ${messageOf(error)}`));
     this.#record(this.#outcome);
@@ -94,23 +98,34 @@ export class TaskRun {
 
   #state(): TaskOutcome {
     const activity = this.#shared.activity();
-    if (activity.state === 'idle') return this.#outcome;
+    if (activity.state === 'idle') return this.#jobWait ? { state: 'running', detail: undefined } : this.#outcome;
     return { state: activity.state, detail: activity.state === 'waiting' ? activity.subject : undefined };
   }
 
   #update(): void {
     if (this.#isEnding) return;
+    this.#jobWait?.abort();
+    this.#jobWait = undefined;
     if (this.#shared.activity().state === 'idle' && !this.#server.isWatched) {
       // Words typed just before a terminal detached are still to be answered.
       const unanswered = this.#shared.session.takeSteering();
       for (const prompt of unanswered) this.#prompt(prompt);
-      if (unanswered.length === 0) return void this.stop();
+      if (unanswered.length === 0) void this.#stopAfterJobs();
     }
     const now = this.#state();
     if (now.state === 'waiting' && now.detail !== this.#task.detail) {
       this.#log.line(`Waiting for an answer: ${now.detail}\nGive it with: claw attach ${this.#task.id}`);
     }
     this.#record(now);
+  }
+
+  /** A job that ends in time starts a wake, and that calls off the wait. */
+  async #stopAfterJobs(): Promise<void> {
+    const { signal } = (this.#jobWait = new AbortController());
+    await this.#shared.session.waitForWake('all', signal);
+    if (signal.aborted) return;
+    this.#jobWait = undefined;
+    await this.stop();
   }
 
   #record(outcome: TaskOutcome): void {

@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import { messageOf } from '../../../lib/errors.ts';
 import { plainText } from '../../../lib/text/plain-text.ts';
-import type { TurnEnd } from '../../../sdk/index.ts';
-import type { Prompt, Session } from '../../session/contract.ts';
+import type { SessionEvent, TurnEnd } from '../../../sdk/index.ts';
+import type { Session } from '../../session/contract.ts';
 import { EXIT_CODES, isReaderGone, stopSignal } from '../exit.ts';
 import { viewText } from '../view-text.ts';
 import { failureLine, resultLine } from './json-output.ts';
@@ -19,12 +19,12 @@ export interface PrintOptions {
   verbose?: boolean;
 }
 
-/** Runs prompts with nobody at the keyboard, and resolves to the exit code. */
-export async function runHeadless(
-  session: Session,
-  prompts: (signal: AbortSignal) => Iterable<Prompt> | AsyncIterable<Prompt>,
-  options: PrintOptions,
-): Promise<number> {
+export type TurnEvents = AsyncIterable<SessionEvent>;
+/** A run's turns. Each is asked for when the one before it has ended. */
+export type TurnSource = (session: Session, signal: AbortSignal) => Iterable<TurnEvents> | AsyncIterable<TurnEvents>;
+
+/** Runs turns with nobody at the keyboard, and resolves to the exit code. */
+export async function runHeadless(session: Session, turns: TurnSource, options: PrintOptions): Promise<number> {
   const stop = AbortSignal.any([stopSignal(), brokenStdout()]);
   let exitCode: number = EXIT_CODES.done;
   process.stderr.on('error', () => {});
@@ -34,8 +34,8 @@ export async function runHeadless(
     options.format === 'stream-json' ? new (await import('./json-stream.ts')).JsonStream(session.host) : undefined;
   await stream?.open();
   try {
-    for await (const prompt of prompts(stop)) {
-      const { end, text } = await runTurn(session, prompt, { ...options, stream }, stop);
+    for await (const turn of turns(session, stop)) {
+      const { end, text } = await readTurn(turn, { ...options, stream });
       await stream?.flush();
       if (options.format === 'text') await printText(end, text);
       else await writeJson(resultLine(end, text, session.host.conversation.id()));
@@ -62,17 +62,15 @@ function brokenStdout(): AbortSignal {
 }
 
 /** `text` is the model's answer, or else what a slash command showed. */
-async function runTurn(
-  session: Session,
-  prompt: Prompt,
+async function readTurn(
+  turn: TurnEvents,
   { format, verbose = false, stream }: PrintOptions & { stream: JsonStream | undefined },
-  signal: AbortSignal,
 ): Promise<{ end: TurnEnd; text: string }> {
   const shown: string[] = [];
   let isModelTurn = false;
-  for await (const event of session.prompt(prompt, signal)) {
+  for await (const event of turn) {
     diagnose(event, verbose && format === 'text');
-    if (event.type === 'prompt') isModelTurn = true;
+    if (event.type === 'prompt' || event.type === 'wake') isModelTurn = true;
     if (event.type === 'output') shown.push(event.views.map(viewText).join('\n\n'));
     if (isModelTurn) for (const text of shown.splice(0)) tell(text);
     if (event.type !== 'turn_end') await stream?.write(event);

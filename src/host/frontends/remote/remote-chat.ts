@@ -52,6 +52,10 @@ function remoteChat(
   const known = { ...snapshot, steering: [] as Prompt[] };
   const between = new PassThrough({ objectMode: true });
   let turn: PassThrough | undefined;
+  /** How many of the task's turns that stream has to carry: two, where a prompt and a wake have crossed. */
+  let turnsLeft = 0;
+  /** The streams of turns that began in the task, until the UI takes them. */
+  const unprompted: PassThrough[] = [];
   let isLeaving = false;
   let isHidden = coveredBy(snapshot.hiddenPaths);
 
@@ -59,7 +63,16 @@ function remoteChat(
   const send = (sent: Promise<unknown>): void => void sent.catch(() => {});
 
   function openTurn(): PassThrough {
-    return (turn = new PassThrough({ objectMode: true }));
+    turnsLeft++;
+    return (turn ??= new PassThrough({ objectMode: true }));
+  }
+
+  function openUnprompted(): void {
+    const isNew = turn === undefined;
+    const stream = openTurn();
+    if (!isNew) return;
+    unprompted.push(stream);
+    between.write({ type: 'wake_due' });
   }
 
   async function* follow(
@@ -77,23 +90,27 @@ function remoteChat(
 
   function start(params: { prompt: Prompt } | { shell: string }, signal?: AbortSignal): ReturnType<typeof follow> {
     send(agent.notify(TERMINAL.turn, params));
+    if (unprompted.at(-1) === turn) unprompted.pop();
     return follow(openTurn(), signal);
   }
 
-  function receive({ event, ...changes }: EventMessage): void {
+  function receive({ event, steering = [], ...changes }: EventMessage): void {
+    known.steering.push(...steering);
     Object.assign(known, changes);
     if (changes.hiddenPaths) isHidden = coveredBy(changes.hiddenPaths);
     if (event.type === 'status') known.status = event.status;
     if (event.type === 'todos' && event.parentCallId === undefined) known.todos = event.todos;
     if (event.type === 'exit') endTurn();
+    if (event.type === 'wake') openUnprompted();
     (turn ?? between).write(event);
-    if (event.type === 'turn_end' && event.parentCallId === undefined) endTurn();
+    if (event.type === 'turn_end' && event.parentCallId === undefined && --turnsLeft <= 0) endTurn();
     isLeaving ||= event.type === 'exit';
   }
 
   function endTurn(): void {
     turn?.end();
     turn = undefined;
+    turnsLeft = 0;
   }
 
   async function receiveAll(): Promise<void> {
@@ -104,8 +121,8 @@ function remoteChat(
     between.write({ type: 'exit' });
   }
 
-  const running = snapshot.turn && openTurn();
-  for (const event of snapshot.turn ?? []) running?.write(event);
+  if (snapshot.turn) openUnprompted();
+  for (const event of snapshot.turn ?? []) turn?.write(event);
   void receiveAll();
 
   return {
@@ -115,7 +132,10 @@ function remoteChat(
     todos: () => known.todos,
     commands: () => known.commands,
     replay: () => known.history,
-    running: (signal) => running && follow(running, signal),
+    unprompted(signal) {
+      const stream = unprompted.shift();
+      return stream && follow(stream, signal);
+    },
     prompt: (prompt, signal) => start({ prompt: asPrompt(prompt) }, signal),
     shell: (shell, signal) => start({ shell }, signal),
     steer(steering) {

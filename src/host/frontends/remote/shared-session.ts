@@ -73,8 +73,8 @@ export class SharedSession {
   backlog(): { history: SessionEvent[]; turn: SessionEvent[] | undefined } {
     const history = [...this.session.host.conversation.replay()];
     const turn = this.#turnSoFar && [...this.#turnSoFar];
-    const promptId = turn?.find((event) => event.type === 'prompt')?.id;
-    const start = history.findIndex((event) => event.type === 'prompt' && event.id === promptId);
+    const firstId = turn?.map(loggedId).find((id) => id !== undefined);
+    const start = firstId === undefined ? -1 : history.findIndex((event) => loggedId(event) === firstId);
     return { history: start === -1 ? history : history.slice(0, start), turn };
   }
 
@@ -127,6 +127,7 @@ export class SharedSession {
   }
 
   #show(event: SessionEvent): void {
+    if (event.type === 'wake_due') return void this.run((signal) => this.session.wake(signal));
     for (const viewer of this.#viewers) viewer.show(event);
   }
 
@@ -156,6 +157,12 @@ export class SharedSession {
       this.onActivity?.();
     }
   }
+}
+
+/** What finds an event in the history. A wake has no prompt there, and starts with its first reply. */
+function loggedId(event: SessionEvent): string | undefined {
+  if (event.parentCallId !== undefined) return undefined;
+  return event.type === 'prompt' ? event.id : event.type === 'reply' ? event.reply.id : undefined;
 }
 
 /** One client's view of one session. */

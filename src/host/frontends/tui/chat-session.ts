@@ -19,8 +19,8 @@ export interface ChatSession extends Pick<
   /** The files that `@` completes, relative to the working directory. */
   listFiles(): Promise<string[]>;
   isHidden(absolutePath: string): boolean;
-  /** The turn that is already under way when the UI opens. */
-  running?(signal: AbortSignal): TurnEvents | undefined;
+  /** A turn that the person did not start here: a wake that is due, or one that is already under way in a task. */
+  unprompted(signal: AbortSignal): TurnEvents | undefined;
   /** Printed on exit. */
   exitMessage?(): string | undefined;
   /** Leaving the UI then lets the turn go on. */
@@ -43,6 +43,7 @@ export function chatSessionOf(session: Session): ChatSession {
     steer: (prompt) => session.steer(prompt),
     takeSteering: () => session.takeSteering(),
     shell: (command, signal) => session.shell(command, signal),
+    unprompted: (signal) => (session.isWakeDue() ? session.wake(signal) : undefined),
     runCommand: (text, signal) => session.runCommand(text, signal),
     subscribe: (listener) => session.subscribe(listener),
     close: () => session.close(),

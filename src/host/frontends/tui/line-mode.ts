@@ -38,7 +38,9 @@ export class LineMode {
         () => this.#conversation?.interrupt(),
       );
       const session = await options.open(prompter);
-      const conversation = new TurnController(session, this.#transcript, {
+      const conversation: TurnController = new TurnController(session, this.#transcript, {
+        // A wake leaves the prompt mark behind.
+        changed: () => void (this.#isPrompting &&= conversation.activity === undefined),
         idle: () => this.#promptIfIdle(),
         draft: (text) => this.#transcript.notice('info', `Not sent: ${text}`),
         exit: () => this.#exit.resolve(0),

@@ -60,9 +60,7 @@ export class TurnController {
   start([first, ...rest]: string[]): void {
     showHistory(this.#session.replay(), this.#transcript);
     this.#session.subscribe((event) => this.#handle(event));
-    const controller = new AbortController();
-    const running = this.#session.running?.(controller.signal);
-    if (running) this.#follow(running, controller, false);
+    this.#followUnprompted();
     if (first !== undefined) this.submit(first);
     this.#queued.push(...rest);
   }
@@ -108,6 +106,13 @@ export class TurnController {
     if (command === undefined) return this.#follow(this.#session.prompt(text, controller.signal), controller, true);
     this.#transcript.expectShellLine();
     this.#follow(this.#session.shell(command, controller.signal), controller, true);
+  }
+
+  #followUnprompted(): void {
+    if (this.#turn !== undefined || this.#closing.signal.aborted) return;
+    const controller = new AbortController();
+    const turn = this.#session.unprompted(controller.signal);
+    if (turn !== undefined) this.#follow(turn, controller, false);
   }
 
   #isImmediate(typed: string): boolean {
@@ -169,8 +174,9 @@ export class TurnController {
     this.status = this.#session.status();
     if (!isDone && waiting.length > 0) this.#listener.draft(waiting.join('\n'));
     const next = this.#queued.shift();
-    if (next === undefined) this.#listener.idle();
+    if (next === undefined) this.#followUnprompted();
     else this.#run(next);
+    if (this.activity === undefined) this.#listener.idle();
   }
 
   #handle(event: SessionEvent): void {
@@ -184,6 +190,7 @@ export class TurnController {
     if (event.type === 'status') this.status = event.status;
     else if (event.type === 'todos') this.todos = event.todos;
     else if (event.type === 'draft') this.#listener.draft(event.text);
+    else if (event.type === 'wake_due') this.#followUnprompted();
     else if (event.type === 'exit') this.#listener.exit();
     else if (event.type === 'conversation') {
       this.status = this.#session.status();
