@@ -52,13 +52,13 @@ export function openShell({ env: extraEnv = {}, dir = scratchDir(), project = 'p
   const shell = createShell({ ...options, processes, sandbox });
   onTestFinished(() => processes.close());
 
-  async function start(line, confinement = 'danger-full-access') {
+  async function start(line, confinement = 'danger-full-access', options = {}) {
     const chunks = [];
-    const command = await shell.start(line, { confinement, onOutput: (chunk) => chunks.push(chunk) });
+    const command = await shell.start(line, { ...options, confinement, onOutput: (chunk) => chunks.push(chunk) });
     return { ...command, output: () => Buffer.concat(chunks).toString() };
   }
-  async function run(line, confinement) {
-    const command = await start(line, confinement);
+  async function run(line, confinement, options) {
+    const command = await start(line, confinement, options);
     const exit = await command.finished;
     const causes = exit.exitCode === 0 ? [] : await command.explainFailure(command.output());
     return { ...exit, output: command.output(), notes: [...command.takeNotes(), ...causes].join('\n') };

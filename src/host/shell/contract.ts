@@ -1,7 +1,9 @@
 import type { CommandOptions, Exit, RunningCommand } from '../../sdk/index.ts';
 
-export interface ShellRequest extends Omit<CommandOptions, 'confinement'> {
+export interface ShellRequest extends Omit<CommandOptions, 'confinement' | 'terminal'> {
   command: string;
+  /** The program that gives it a terminal, if it is to have one. */
+  terminalProgram?: string;
   /** What its shell runs first. */
   startup: string;
   cwd: string;
@@ -15,6 +17,8 @@ export interface StartedCommand {
   /** `cwd` is where the command ended: empty if that folder is gone, and absent if it did not say. */
   finished: Promise<Exit & { cwd?: string }>;
   stop(): Promise<void>;
+  write(text: string): void;
+  moveToBackground?(): void;
   takeNotes?(): string[];
   explainFailure?: RunningCommand['explainFailure'];
 }

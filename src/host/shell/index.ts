@@ -54,8 +54,11 @@ export function createShell({ workspace, processes, sandbox, boundary }: ShellOp
     sandbox: sandbox.status,
     cwd: () => directory.path,
     which: (program) => findProgram(program, workspace),
-    start: async (command, { confinement: level, ...request }) =>
-      directory.start(await shellFor(level), { ...request, command, startup: [...startupScripts.values()].join('\n') }),
+    async start(command, { confinement: level, terminal, ...request }) {
+      const terminalProgram = terminal ? (await import('./terminal.ts')).findTerminalProgram(workspace) : undefined;
+      const startup = [...startupScripts.values()].join('\n');
+      return directory.start(await shellFor(level), { ...request, command, terminalProgram, startup });
+    },
     setStartup: (key, script) => void startupScripts.set(key, script.replaceAll('\0', '')),
 
     async spawn(file, args, { confinement: level = 'danger-full-access', cwd: folder = '.', env } = {}) {

@@ -1,15 +1,12 @@
 import { shellQuote } from '../../lib/bash/quote.ts';
 import { TREE_VARIABLE } from '../processes/process-tree.ts';
 import type { ShellRequest } from './contract.ts';
+import { onTerminal } from './terminal.ts';
 
-/**
- * One command's shell. It starts ahead of time and waits at the opening of its output pipe, then reads its job.
- * It is one line so that bash numbers the command's lines from 1. Events go to a descriptor that scripts do not use.
- */
-const COMMAND_SHELL = [
-  'exec >"$2" 2>&1',
-  'ulimit -Sx "$3" 2>/dev/null',
-  `for __claw_field in dir previous fallback startup command portable; do IFS= read -rd '' "__claw_$__claw_field"; done <"$2.job"`,
+const READ_JOB = `for __claw_field in terminal dir previous fallback startup command portable; do IFS= read -rd '' "__claw_$__claw_field"; done <"$2.job"`;
+
+/** It is one line so that bash numbers the command's lines from 1. Events go to a descriptor that scripts do not use. */
+const RUN_JOB = [
   '((BASH_VERSINFO > 3)) || __claw_command=${__claw_portable:-$__claw_command}',
   '__claw_id=$1',
   'set --',
@@ -23,6 +20,9 @@ const COMMAND_SHELL = [
   '{ __claw_status=$?; __claw_report; set +x; } 2>/dev/null',
   'exit "$__claw_status"',
 ].join('; ');
+
+/** One command's shell. It starts ahead of time and waits at the opening of its output pipe, then reads its job. */
+const COMMAND_SHELL = `exec >"$2" 2>&1; ulimit -Sx "$3" 2>/dev/null; ${READ_JOB}; eval "$__claw_terminal"; ${RUN_JOB}`;
 
 /** `prepare <id> <pipe> <lock limit>` starts a command's shell. Job control gives it a process group and its default signals. */
 export const RUNNER_SCRIPT: string = String.raw`
@@ -50,7 +50,10 @@ export function forOldBash(command: string): string {
   );
 }
 
-export function requestFile({ cwd, previousCwd, fallbackCwd, startup, command }: ShellRequest): string {
+export function requestFile(request: ShellRequest, inputPipe?: string): string {
+  const { terminalProgram, cwd, previousCwd, fallbackCwd, startup, command } = request;
+  const terminal =
+    terminalProgram && inputPipe ? onTerminal(terminalProgram, inputPipe, `${READ_JOB}; ${RUN_JOB}`) : '';
   const portable = forOldBash(command);
-  return `${[cwd, previousCwd, fallbackCwd, startup, command, portable === command ? '' : portable].join('\0')}\0`;
+  return `${[terminal, cwd, previousCwd, fallbackCwd, startup, command, portable === command ? '' : portable].join('\0')}\0`;
 }

@@ -9,6 +9,7 @@ import type { SupervisedChild } from '../processes/supervisor.ts';
 import type { ShellRequest, StartedCommand } from './contract.ts';
 import { OutputPipe } from './output-pipe.ts';
 import { requestFile, RUNNER_SCRIPT } from './runner-script.ts';
+import { InputPipe } from './terminal.ts';
 
 const PIPES_AT_A_TIME = 4;
 const STOP_PATIENCE_MS = 5000;
@@ -70,20 +71,27 @@ export class CommandRunner {
   }
 
   async start(request: ShellRequest): Promise<StartedCommand> {
+    const inputPipe = request.terminalProgram === undefined ? undefined : await this.#makeInputPipe();
     while (!this.#spare && this.#freePipes.length === 0) await this.#makePipes();
     const shell = this.#spare ?? this.#prepare();
     if (!shell) throw new Error('The shell ended before the command could start. Try again.');
     this.#spare = undefined;
-    fs.writeFileSync(`${shell.pipe}.job`, requestFile(request), { mode: 0o600 });
+    fs.writeFileSync(`${shell.pipe}.job`, requestFile(request, inputPipe), { mode: 0o600 });
+    const input = inputPipe === undefined ? undefined : new InputPipe(inputPipe);
     const output = new OutputPipe(shell.pipe, request.onOutput, () => this.#freePipes.push(shell.pipe));
     const { promise: finished, resolve } = Promise.withResolvers<Exit & { cwd?: string }>();
     shell.onExit = (exit) => {
       this.#spare ??= this.#prepare();
       output.finish();
+      input?.close();
       fs.rmSync(`${shell.pipe}.job`, { force: true });
       resolve({ ...exit, cwd: shell.cwd });
     };
-    return { finished, stop: () => this.#stopCommand(shell) };
+    const write = (text: string): void => {
+      if (!input) throw new Error('The command has no terminal to type into. Start it again with one.');
+      input.write(text);
+    };
+    return { finished, write, stop: () => this.#stopCommand(shell) };
   }
 
   /** Whether a command, or anything that one left behind, is running. Only a confined runner can tell. */
@@ -121,6 +129,12 @@ export class CommandRunner {
     const pipes = Array.from({ length: PIPES_AT_A_TIME }, () => path.join(this.#folder, `pipe-${++this.#count}`));
     await this.#cleanup.makePipes(pipes);
     this.#freePipes.push(...pipes);
+  }
+
+  async #makeInputPipe(): Promise<string> {
+    const pipe = path.join(this.#folder, `input-${++this.#count}`);
+    await this.#cleanup.makePipes([pipe]);
+    return pipe;
   }
 
   #prepare(): CommandShell | undefined {

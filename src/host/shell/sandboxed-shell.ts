@@ -67,6 +67,8 @@ export class SandboxedShell implements CommandStarter {
       return {
         finished,
         stop: started.stop,
+        write: started.write,
+        moveToBackground: forgetCommand,
         takeNotes: () => [...child.sandbox.takeNotes(), ...notes.splice(0)],
         explainFailure: (output) => child.explain(output, request.cwd, since),
       };

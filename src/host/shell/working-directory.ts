@@ -23,8 +23,9 @@ export class WorkingDirectory {
     const cwd = this.#current;
     const started = await shell.start({ ...request, cwd, previousCwd: this.#previous, fallbackCwd: this.#initial });
     const notes: string[] = [];
+    let isBackground = request.background;
     const finished = started.finished.then(({ cwd: endedIn = cwd, ...exit }) => {
-      if (request.background || endedIn === cwd) return exit;
+      if (isBackground || endedIn === cwd) return exit;
       if (request.isGuest) notes.push(`Your cd is not kept: each of your commands starts in ${this.path}.`);
       else {
         [this.#previous, this.#current] = [cwd, endedIn || this.#initial];
@@ -32,7 +33,17 @@ export class WorkingDirectory {
       }
       return exit;
     });
-    const { stop, explainFailure = async () => [] } = started;
-    return { finished, stop, explainFailure, takeNotes: () => [...(started.takeNotes?.() ?? []), ...notes.splice(0)] };
+    const { stop, write, explainFailure = async () => [] } = started;
+    return {
+      finished,
+      stop,
+      write,
+      explainFailure,
+      moveToBackground() {
+        isBackground = true;
+        started.moveToBackground?.();
+      },
+      takeNotes: () => [...(started.takeNotes?.() ?? []), ...notes.splice(0)],
+    };
   }
 }

@@ -50,6 +50,8 @@ export interface CommandOptions {
   background?: boolean;
   /** The command's `cd` is not kept, as suits a subagent that runs beside others. */
   isGuest?: boolean;
+  /** Runs it on a pseudo-terminal of its own, of 120 by 40. Lines then end in `\r\n`, and what is typed is echoed. */
+  terminal?: boolean;
   /** Gets stdout and stderr, in the order in which they were written. */
   onOutput(chunk: Uint8Array): void;
 }
@@ -59,6 +61,10 @@ export interface RunningCommand {
   finished: Promise<Exit>;
   /** Stops the whole tree. */
   stop(): Promise<void>;
+  /** Types into its terminal: `\n` is Enter, `\x03` Ctrl-C and `\x04` Ctrl-D. It throws if the command has none. */
+  write(text: string): void;
+  /** From now on it counts as started with `background`. */
+  moveToBackground(): void;
   /** What claw has taken back, or what has become of the working directory, since this was last called. */
   takeNotes(): string[];
   explainFailure: ExplainFailure;
