@@ -28,7 +28,13 @@ export async function isSpared(
   if (tool.requiredPermission === 'read-only') return isSafe(call, deps);
   if (spares === 'edits') return isEdit(tool);
   const command = tool.access?.command === undefined ? undefined : call.input[tool.access.command];
-  return typeof command === 'string' && (await import('../../lib/bash/readers.ts')).onlyReads(command);
+  if (typeof command !== 'string') return false;
+  const [{ analyzeShell }, { onlyReads, outputOf }] = await Promise.all([
+    import('../../lib/bash/analyze.ts'),
+    import('../../lib/bash/readers.ts'),
+  ]);
+  const line = analyzeShell(command);
+  return onlyReads(line) && line.reached.some((words) => outputOf(words) === 'data');
 }
 
 function isEdit({ access, requiredPermission }: ToolManifest): boolean {

@@ -1,42 +1,69 @@
-// Which commands only print what is there. It is a guess from their names, so no permission may rest on it.
-import { analyzeShell } from './analyze.ts';
+// Which commands only read, and which print data. Both go by names, so no permission may rest on them.
+import type { ShellLine } from './analyze.ts';
 import { programOf } from './launchers.ts';
 import type { ShellWord } from './words.ts';
 
-const setOf = (names: string): Set<string> => new Set(names.split(' '));
-
-const READERS = setOf(
-  'grep egrep fgrep rg ag sed awk gawk cut sort uniq tr nl tac paste column jq diff ls find fd tree du od xxd hexdump strings zcat wc stat file',
-);
+/** These write nothing, whatever their arguments. */
+const READERS =
+  /^(cat|head|tail|wc|ls|stat|du|df|pwd|cd|echo|printf|[ef]?grep|cut|tr|nl|tac|od|diff|cmp|comm|jq|basename|dirname|realpath|readlink|which|type|test|\[|true|false|:|exit|sleep|wait|seq|date|id|whoami|uname|printenv|ps|(md5|sha\d+)sum)$/;
+/** These write, or start a program, only with such an argument. */
+const WRITING_ARGUMENT = new Map([
+  ['rg', /^--(pre|hostname-bin)/],
+  ['find', /^-(delete|exec|ok|fprint|fls)/],
+  ['sort', /^(-\w*o|--o|--compress)/],
+  ['tree', /^-\w*[oR]/],
+]);
+const GIT_READERS = /^(status|log|diff|show|blame|grep|shortlog|describe|rev-(parse|list)|ls-(files|tree)|cat-file)$/;
+const GIT_LISTS = /^(branch|tag|remote)( (-[arv]+|-l|--list|--all|--show-current))*$|^stash (list|show)\b/;
+/** These print next to nothing of their own. */
+const HELPERS = /^(cd|echo|printf|test|\[|true|false|:|exit|sleep|wait|xargs|tee|export|set)$/;
 /** With no file to read, these only pass on what the command before them printed. */
-const PAGERS = setOf('cat head tail less more bat');
-const GIT_READERS = setOf('show diff log blame grep status ls-files ls-tree cat-file rev-parse');
-const HELPERS = setOf('cd echo printf true pwd xargs [ test');
-const WRITING_OPTIONS: Record<string, RegExp> = {
-  sed: /^(-[a-zA-Z]*i|--in-place)/,
-  gawk: /^inplace$/,
-  awk: /^inplace$/,
-  sort: /^(-[a-zA-Z]*o|--output)/,
-  find: /^-(delete|fprint)/,
-  fd: /^(-[xX]|--exec)/,
-  git: /^--output/,
-};
+const PAGERS = /^(cat|head|tail|less|more|bat)$/;
+/** These print data, though they can also write. */
+const FILTERS =
+  /^(sed|g?awk|rg|ag|find|fd|tree|sort|uniq|paste|column|yq|xxd|hexdump|strings|zcat|sqlite3|psql|mysql)$/;
 
-/** `reader` prints files or data. A `helper` prints next to nothing of its own. */
-export function roleOf([first, ...rest]: ShellWord[]): 'reader' | 'helper' | 'program' {
-  const program = programOf(first);
-  const args = rest.map(({ value }) => value);
-  if (Object.hasOwn(WRITING_OPTIONS, program) && args.some((arg) => WRITING_OPTIONS[program]?.test(arg)))
-    return 'program';
-  if (PAGERS.has(program)) return args.some((arg) => !/^(-|\+?\d+$)/.test(arg)) ? 'reader' : 'helper';
-  const action = args.find((arg, at) => !arg.startsWith('-') && !/^-[Cc]$/.test(args[at - 1] ?? ''));
-  if (READERS.has(program) || (program === 'git' && GIT_READERS.has(action ?? ''))) return 'reader';
-  return HELPERS.has(program) ? 'helper' : 'program';
+export function onlyReads({ opaque, evaluatesValues, commands, redirects }: ShellLine): boolean {
+  return !opaque && !evaluatesValues && !redirects.some(writesFile) && commands.every(isReader);
 }
 
-export function onlyReads(line: string): boolean {
-  const { reached, redirects, opaque } = analyzeShell(line);
-  if (opaque || redirects.some(({ target, writes }) => writes && target.value !== '/dev/null')) return false;
-  const roles = reached.map(roleOf);
-  return roles.includes('reader') && !roles.includes('program');
+export function writesFile({ target, writes }: ShellLine['redirects'][number]): boolean {
+  return writes && !/^\/dev\/(null|stdout|stderr|tty)$/.test(target.value);
+}
+
+function isReader([first, ...args]: ShellWord[]): boolean {
+  const program = first?.value ?? '';
+  if (READERS.test(program)) return true;
+  if (args.some(({ dynamic }) => dynamic)) return false;
+  if (program === 'git') return gitOnlyReads(args);
+  const values = args.map(({ value }) => value);
+  if (program === 'sed') return /^-n [\d,$]+p( [^-\s]\S*)*$/.test(values.join(' '));
+  const writing = WRITING_ARGUMENT.get(program);
+  return writing !== undefined && !values.some((value) => writing.test(value));
+}
+
+export function gitOnlyReads(args: ShellWord[]): boolean {
+  const values = afterGitOptions(args).map(({ value }) => value);
+  if (args.some(({ value }) => /^(-c|-O.*|--output.*|--open-files.*)$/.test(value))) return false;
+  return GIT_READERS.test(values[0] ?? '') || GIT_LISTS.test(values.join(' '));
+}
+
+export function afterGitOptions(args: ShellWord[]): ShellWord[] {
+  const isVerb = ({ value }: ShellWord, at: number): boolean =>
+    !value.startsWith('-') && !/^-[cC]$/.test(args[at - 1]?.value ?? '');
+  return args.some(isVerb) ? args.slice(args.findIndex(isVerb)) : [];
+}
+
+/** What a command prints: files or other data that it was asked for, next to nothing, or who knows what. */
+export function outputOf(words: ShellWord[]): 'data' | 'little' | 'unknown' {
+  const [program, args] = [programOf(words[0]), words.slice(1)];
+  if (HELPERS.test(program)) return 'little';
+  if (PAGERS.test(program)) return args.some(({ value }) => !/^(-|\+?\d+$)/.test(value)) ? 'data' : 'little';
+  if (program === 'sed' && editsInPlace(args)) return 'little';
+  const isData = program === 'git' ? gitOnlyReads(args) : READERS.test(program) || FILTERS.test(program);
+  return isData ? 'data' : 'unknown';
+}
+
+export function editsInPlace(sedArgs: ShellWord[]): boolean {
+  return sedArgs.some(({ value }) => /^(-[a-zA-Z]*i|--in-place)/.test(value));
 }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { analyzeShell, type ShellLine } from '../../../lib/bash/analyze.ts';
 import { programOf } from '../../../lib/bash/launchers.ts';
+import { afterGitOptions, editsInPlace, gitOnlyReads, onlyReads, writesFile } from '../../../lib/bash/readers.ts';
 import type { ShellWord } from '../../../lib/bash/words.ts';
 import { entriesIn } from '../../../lib/files/disk.ts';
 import { realPath, resolvePath, statOf } from '../../../lib/files/paths.ts';
@@ -27,18 +28,6 @@ interface ShellPosition {
   home: string;
 }
 
-/** These write nothing, whatever their arguments. */
-const READERS =
-  /^(cat|head|tail|wc|ls|stat|du|df|pwd|cd|echo|printf|[ef]?grep|cut|tr|nl|tac|od|diff|cmp|comm|jq|basename|dirname|realpath|readlink|which|type|test|\[|true|false|:|exit|sleep|wait|seq|date|id|whoami|uname|printenv|ps|(md5|sha\d+)sum)$/;
-/** These write, or start a program, only with such an argument. */
-const WRITING_ARGUMENT = new Map([
-  ['rg', /^--(pre|hostname-bin)/],
-  ['find', /^-(delete|exec|ok|fprint|fls)/],
-  ['sort', /^(-\w*o|--o|--compress)/],
-  ['tree', /^-\w*[oR]/],
-]);
-const GIT_READERS = /^(status|log|diff|show|blame|grep|shortlog|describe|rev-(parse|list)|ls-(files|tree)|cat-file)$/;
-const GIT_LISTS = /^(branch|tag|remote)( (-[arv]+|-l|--list|--all|--show-current))*$|^stash (list|show)\b/;
 const MAX_PATHS = 2000;
 const MAX_FOLDERS = 8;
 
@@ -71,7 +60,7 @@ export function effectsOf(source: string, start: ShellPosition): ShellEffects {
     } else if (/^(rm|unlink)$/.test(program)) note(named(), true);
     else if (/^(shred|truncate|tee)$/.test(program)) note(named().map(realPath), !has(/^(-a|--append)$/));
     else if (/^(touch|mkdir|rmdir|chmod)$/.test(program)) note(named().map(realPath), false);
-    else if (program === 'sed' && has(/^(-[a-zA-Z]*i|--in-place)/)) note(named().filter(isFile), true);
+    else if (program === 'sed' && editsInPlace(args)) note(named().filter(isFile), true);
     else if (program === 'dd') note(pathsOf(args.filter(({ value }) => value.startsWith('of=')).map(valueOf)), true);
     else if (/^(cp|mv|ln|install)$/.test(program)) {
       const isTargetFirst = has(/^(-t|--target-directory)$/);
@@ -107,37 +96,6 @@ export function effectsOf(source: string, start: ShellPosition): ShellEffects {
     note(pathsOf([target]).map(realPath), !appends);
   }
   return effects;
-}
-
-function onlyReads({ opaque, evaluatesValues, commands, redirects }: ShellLine): boolean {
-  return !opaque && !evaluatesValues && !redirects.some(writesFile) && commands.every(isReader);
-}
-
-function writesFile({ target, writes }: ShellLine['redirects'][number]): boolean {
-  return writes && !/^\/dev\/(null|stdout|stderr|tty)$/.test(target.value);
-}
-
-function isReader([first, ...args]: ShellWord[]): boolean {
-  const program = first?.value ?? '';
-  if (READERS.test(program)) return true;
-  if (args.some(({ dynamic }) => dynamic)) return false;
-  if (program === 'git') return gitOnlyReads(args);
-  const values = args.map(({ value }) => value);
-  if (program === 'sed') return /^-n [\d,$]+p( [^-\s]\S*)*$/.test(values.join(' '));
-  const writing = WRITING_ARGUMENT.get(program);
-  return writing !== undefined && !values.some((value) => writing.test(value));
-}
-
-function gitOnlyReads(args: ShellWord[]): boolean {
-  const values = afterGitOptions(args).map(({ value }) => value);
-  if (args.some(({ value }) => /^(-c|-O.*|--output.*|--open-files.*)$/.test(value))) return false;
-  return GIT_READERS.test(values[0] ?? '') || GIT_LISTS.test(values.join(' '));
-}
-
-function afterGitOptions(args: ShellWord[]): ShellWord[] {
-  const isVerb = ({ value }: ShellWord, at: number): boolean =>
-    !value.startsWith('-') && !/^-[cC]$/.test(args[at - 1]?.value ?? '');
-  return args.some(isVerb) ? args.slice(args.findIndex(isVerb)) : [];
 }
 
 function operandsOf(args: ShellWord[]): ShellWord[] {

@@ -1,6 +1,6 @@
 import { analyzeShell } from '../../../../lib/bash/analyze.ts';
 import { programOf } from '../../../../lib/bash/launchers.ts';
-import { roleOf } from '../../../../lib/bash/readers.ts';
+import { outputOf } from '../../../../lib/bash/readers.ts';
 
 /** What a command line tells of its output. */
 export interface Purpose {
@@ -19,11 +19,11 @@ const BUILD_TASK = /^(--)?((run[-_]?)?tests?|build|compile|install|ci|verify)([:
 const NAMING_WORDS = 3;
 
 export function purposeOf(line: string): Purpose {
-  const { reader = [], program = [] } = Object.groupBy(analyzeShell(line).reached, roleOf);
-  const names = program.flatMap((words) => words.slice(0, NAMING_WORDS).map(programOf));
+  const { data = [], unknown = [] } = Object.groupBy(analyzeShell(line).reached, outputOf);
+  const names = unknown.flatMap((words) => words.slice(0, NAMING_WORDS).map(programOf));
   return {
-    printsData: reader.length > 0,
-    runsProgram: program.length > 0 || reader.length === 0,
+    printsData: data.length > 0,
+    runsProgram: unknown.length > 0 || data.length === 0,
     printsLog: names.some((name) => BUILDER.test(name) || BUILD_TASK.test(name)),
   };
 }
