@@ -21,7 +21,7 @@ export interface SystemPromptSources {
   projectSections(): Promise<PromptSection[]>;
   /** What may change at any step. */
   sessionSections(): PromptSection[];
-  gitState(): Promise<string | undefined>;
+  projectState(): Promise<string | undefined>;
 }
 
 /** Logs the system prompt and tool list, which are the prefix of every request. Later changes are appended as notes. */
@@ -63,7 +63,7 @@ export class SystemPromptBuilder {
 
   /** A new prefix, with its parts in the order of how long they live. */
   async compose(): Promise<FactOf<'briefing'>> {
-    const [git, project] = await Promise.all([this.#gitStateInTime(), this.#projectSections()]);
+    const [state, project] = await Promise.all([this.#projectStateInTime(), this.#projectSections()]);
     const tools = initialTools(this.#sources.tools(), this.#conversation.history.tools);
     const session = this.#sessionSections(tools);
     const join = (sections: PromptSection[], ...more: string[]): string =>
@@ -75,7 +75,7 @@ export class SystemPromptBuilder {
     const parts = [
       customPrompt === undefined ? BASE_PROMPT : mask(customPrompt),
       join(masked),
-      join(session, git ?? ''),
+      join(session, state ?? ''),
     ];
     const system = parts.filter((part) => part.trim() !== '');
     return {
@@ -105,7 +105,7 @@ export class SystemPromptBuilder {
     ];
   }
 
-  #gitStateInTime(): Promise<string | undefined> {
+  #projectStateInTime(): Promise<string | undefined> {
     const conversation = this.#conversation;
     return new Promise((resolve) => {
       let isLate = false;
@@ -118,9 +118,9 @@ export class SystemPromptBuilder {
         if (isLate && state !== undefined) conversation.note(state);
         resolve(state);
       };
-      // The state is a courtesy: without it the model asks git itself.
+      // The state is a courtesy: without it the model looks for itself.
       this.#sources
-        .gitState()
+        .projectState()
         .then(deliver)
         .catch(() => resolve(undefined));
     });

@@ -4,7 +4,8 @@ import type { AgentTask, BackgroundWork, BackgroundWorkOptions, Host, Permission
 import { agentsSection, SUBAGENT_PROMPT } from '../agent/agent-types.ts';
 import type { ContextWindow, EventSink } from '../agent/contract.ts';
 import type { Meter } from '../agent/meter.ts';
-import { describeGitState, environmentSection, modeSection } from '../agent/system-prompt.ts';
+import { describeProjectState } from '../agent/project-state.ts';
+import { environmentSection, modeSection } from '../agent/system-prompt.ts';
 import { SystemPromptBuilder } from '../agent/system-prompt-builder.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { ModelClient, ModelRequest } from '../model/contract.ts';
@@ -165,7 +166,7 @@ export class AgentContext implements ApiContext {
   }
 
   #createSystemPrompt(): SystemPromptBuilder {
-    const { options, workspace, pluginHost, prompter, agentTypes, readGit } = this.services;
+    const { options, workspace, pluginHost, prompter, agentTypes, readGit, permissions, secrets } = this.services;
     const { type } = this.limits;
     const instructions =
       type === undefined ? options.appendSystemPrompt : joinTexts(SUBAGENT_PROMPT, type.instructions);
@@ -188,7 +189,13 @@ export class AgentContext implements ApiContext {
           pluginHost.toolWithRole('plan-approval')?.manifest.name,
         ),
       ],
-      gitState: () => describeGitState(readGit),
+      projectState: () =>
+        describeProjectState({
+          workspace,
+          readGit,
+          isHidden: permissions.isHidden,
+          mask: (text) => secrets.maskSystemPrompt(text),
+        }),
     });
   }
 }

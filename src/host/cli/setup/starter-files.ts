@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import * as z from 'zod';
 import { isInside, realPath, statOf } from '../../../lib/files/paths.ts';
-import { parseJson, readText } from '../../config/data-file.ts';
 import { settingsJsonSchema } from '../../config/json-schema.ts';
+import { nodePackageIn } from '../../config/package-managers.ts';
 
 const SETTINGS = { $schema: './settings.schema.json', permissions: { allow: [], ask: [], deny: [] } };
 const MEMORY_NOTE = `<!--
@@ -19,12 +18,10 @@ const COMMANDS_BY_MANIFEST = {
   'pytest.ini': ['pytest'],
   Makefile: ['make'],
 };
-const RUNNERS_BY_LOCKFILE = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun' };
 const USUAL_SCRIPTS = ['build', 'test', 'lint', 'typecheck', 'format'];
-const packageJson = z.object({ scripts: z.record(z.string(), z.unknown()) });
 
-/** Gives a project its settings, their schema and a memory file, and replaces nothing. Resolves to a line about each. */
-export async function writeStarterFiles(root: string): Promise<string[]> {
+/** Gives a project its settings, their schema and a memory file, and replaces nothing. Returns a line about each. */
+export function writeStarterFiles(root: string): string[] {
   const names = fs.readdirSync(root);
   const memory = [...names, '.claude/CLAUDE.md', '.claw/CLAUDE.md'].find(
     (name) => /(^|\/)(agents|claude)\.md$/i.test(name) && statOf(path.join(root, name)),
@@ -32,7 +29,7 @@ export async function writeStarterFiles(root: string): Promise<string[]> {
   return [
     create(root, '.claw/settings.json', `${JSON.stringify(SETTINGS, null, 2)}\n`),
     create(root, '.claw/settings.schema.json', settingsJsonSchema()),
-    memory ? `Kept ${memory}` : create(root, 'AGENTS.md', await memoryText(root, names)),
+    memory ? `Kept ${memory}` : create(root, 'AGENTS.md', memoryText(root, names)),
   ];
 }
 
@@ -46,23 +43,12 @@ function create(root: string, name: string, text: string): string {
   return `Created ${name}`;
 }
 
-async function memoryText(root: string, names: string[]): Promise<string> {
-  const present = <T>(table: Record<string, T>): T[] =>
-    Object.entries(table).flatMap(([name, value]) => (names.includes(name) ? [value] : []));
-  const [runner = 'npm'] = present(RUNNERS_BY_LOCKFILE);
+function memoryText(root: string, names: string[]): string {
+  const node = nodePackageIn([root]);
   const commands = [
-    ...(await scriptsIn(root)).map((script) => `${runner} run ${script}`),
-    ...present(COMMANDS_BY_MANIFEST).flat(),
+    ...USUAL_SCRIPTS.flatMap((script) => (node?.scripts.includes(script) ? `${node.manager} run ${script}` : [])),
+    ...Object.entries(COMMANDS_BY_MANIFEST).flatMap(([name, usual]) => (names.includes(name) ? usual : [])),
   ];
   const list = commands.map((command) => `- \`${command}\`\n`).join('');
   return `${MEMORY_NOTE}\n${list && `\n# Commands\n\n${list}`}`;
-}
-
-async function scriptsIn(root: string): Promise<string[]> {
-  try {
-    const { scripts } = packageJson.parse(await parseJson(readText(path.join(root, 'package.json'))));
-    return USUAL_SCRIPTS.filter((script) => script in scripts);
-  } catch {
-    return [];
-  }
 }

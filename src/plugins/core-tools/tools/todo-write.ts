@@ -12,7 +12,7 @@ const todo = z.object({
 export default defineTool({
   name: 'TodoWrite',
   description:
-    'Replace the to-do list that the user sees. For tasks of 3+ steps. Keep one item in_progress, and complete each as it is done.',
+    'Replace the to-do list that the user sees. Only for long tasks of many parts, and only beside other calls. Keep one item in_progress.',
   inputSchema: z.object({ todos: z.array(todo).max(MAX_TODOS) }),
   requiredPermission: 'read-only',
   kind: 'think',
