@@ -14,6 +14,8 @@ export interface ToolAccess {
   writes?: string[];
   /** The field with a bash command line. */
   command?: string;
+  /** The field that names a running job. `command` is then typed into that job, and an empty one changes nothing. */
+  job?: string;
   url?: string;
   /** The tool runs its processes in the sandbox, so it needs its `requiredPermission` only where there is none. */
   sandboxed?: boolean;
@@ -109,6 +111,8 @@ export interface ToolOutput {
   seen?: Record<string, string>;
   /** Ends "Cancelled, because" for the reply's remaining calls, which then do not run. Not for third-party plugins. */
   cancelsRest?: string;
+  /** The call's command goes on as a job, so undo keeps looking for the changes that it names. */
+  isStillRunning?: boolean;
 }
 
 export interface Tool<S extends Schema = Schema> extends ToolDeclaration {

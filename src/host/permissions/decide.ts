@@ -1,5 +1,6 @@
 import type { Decision, PermissionLevel, PermissionMode } from '../../sdk/index.ts';
 import type { JudgedCall } from './call.ts';
+import { typedIntoJob } from './job-input.ts';
 import { needsOf, runsCommands, type Need } from './needs.ts';
 import type { Policy } from './policy.ts';
 import { credentialRefusal, findRestriction } from './restrictions.ts';
@@ -33,8 +34,8 @@ export async function decide(
   const escapes = confined && runsCommands(call) && escape !== undefined && input[escape] === true;
   const alwaysAsks = asksWhenSet !== undefined && input[asksWhenSet] !== undefined;
   const confinement = confined && !escapes ? confinedLevel(call, mode) : 'danger-full-access';
-  // With nothing writable, a sandboxed command is only a read.
-  const isHarmless = mode === 'read-only' && confined && runsCommands(call);
+  // With nothing writable, a sandboxed command is only a read. So is a call that only looks at a job.
+  const isHarmless = runsCommands(call) && ((mode === 'read-only' && confined) || typedIntoJob(tool, input) === '');
   const needs =
     isFull || isHarmless
       ? []

@@ -1,5 +1,6 @@
 // Which calls of a reply may run together, and which still run after one has failed.
 import type { ToolCall, ToolManifest } from '../../sdk/index.ts';
+import { typedIntoJob } from '../permissions/job-input.ts';
 import type { SchedulerDependencies } from './contract.ts';
 
 /** Why the later calls of a reply do not run. Reads run all the same, since the model needs them to recover. */
@@ -27,6 +28,8 @@ export async function isSpared(
   if (tool === undefined) return false;
   if (tool.requiredPermission === 'read-only') return isSafe(call, deps);
   if (spares === 'edits') return isEdit(tool);
+  const typed = typedIntoJob(tool, call.input);
+  if (typed !== undefined) return typed === '';
   const command = tool.access?.command === undefined ? undefined : call.input[tool.access.command];
   if (typeof command !== 'string') return false;
   const [{ analyzeShell }, { onlyReads, outputOf }] = await Promise.all([

@@ -56,6 +56,7 @@ export const declarations = lazy(() => {
         reads: fields,
         writes: fields,
         command: z.string(),
+        job: z.string(),
         url: z.string(),
         sandboxed: z.boolean(),
         escape: z.string(),

@@ -7,6 +7,7 @@ import { realPath, resolvePath, shortPath, statOf } from '../../../lib/files/pat
 import { isObject } from '../../../lib/json.ts';
 import { textsIn } from '../../../lib/schema/field-paths.ts';
 import { messageOf, type JsonObject, type ToolManifest } from '../../../sdk/index.ts';
+import { typedIntoJob } from '../../permissions/job-input.ts';
 import type { CheckpointOptions } from '../contract.ts';
 import { lstatOf } from '../lstat.ts';
 import { snapshotOf, type FileSnapshot } from '../storage/snapshot.ts';
@@ -80,13 +81,21 @@ export class Recorder {
     if (files.length > 0 && plainFiles.length === files.length && !tool.isolated) return withFiles();
 
     const { onlyReads, writes = [], runsGit, pushes } = (await this.#effectsOf(tool, input)) ?? {};
-    if (onlyReads) return withFiles();
-    const isBackground = tool.access?.command !== undefined && input.run_in_background === true;
+    // What is typed into a job may set off anything, whatever it would do as a command.
+    const isTyped = Boolean(typedIntoJob(tool, input));
+    if (onlyReads && !isTyped) return withFiles();
+    const isBackground = tool.access?.command !== undefined && !isTyped && input.run_in_background === true;
     const text = shortened(commandLineOf(tool, input) ?? tool.name);
     const { root } = this.#options.workspace;
-    if (isBackground) this.#attempt(() => this.#stepFor(prompt).miss(root, 'whatever a background job has changed'));
+    const noteJob = (): void =>
+      this.#attempt(() => this.#stepFor(prompt).miss(root, 'whatever a background job has changed'));
+    if (isBackground) noteJob();
     const plan = { text, writes: [...files, ...writes], runsGit, isBackground };
     const output = await this.trackCommand(prompt, plan, withFiles, signal);
+    if (!isBackground && isObject(output) && output.isStillRunning === true && !signal?.aborted) {
+      noteJob();
+      await this.trackCommand(prompt, { ...plan, isBackground: true }, async () => {}, signal);
+    }
     if (pushes && !(isObject(output) && output.isError)) this.#attempt(() => this.#step?.notePush());
     return output;
   }

@@ -76,7 +76,7 @@ export class UndoPlanner {
     const counts = new Map<string, number>();
     for (const { promptId, changes, renames } of store.newestSteps()) {
       const files = new Set(changes.filter(isFile).map(({ file }) => file));
-      if (promptId !== undefined) counts.set(promptId, files.size + renames.length);
+      if (promptId !== undefined) counts.set(promptId, (counts.get(promptId) ?? 0) + files.size + renames.length);
     }
     return counts;
   }
