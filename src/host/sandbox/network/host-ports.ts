@@ -1,4 +1,4 @@
-import { watchListeningPorts } from './listening-ports.ts';
+import { watchListeningPorts } from '../../../lib/net/listening-ports.ts';
 
 const POLL_INTERVAL_MS = 1000;
 

@@ -6,7 +6,7 @@ import type { Environment } from '../../processes/environment.ts';
 import type { NetworkAccess } from './access.ts';
 import { Bridge } from './bridge.ts';
 import { onHostPorts } from './host-ports.ts';
-import { listeningPorts } from './listening-ports.ts';
+import { listeningPorts } from '../../../lib/net/listening-ports.ts';
 import { dialLoopback, listenOnLoopback, PortListeners, splice } from './loopback.ts';
 import { GIT_SSH_PORT, PROXY_PORT } from './protocol.ts';
 import { gitSshVariables, proxyVariables } from './variables.ts';

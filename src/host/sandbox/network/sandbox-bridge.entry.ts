@@ -1,6 +1,6 @@
 // Runs inside a sandbox. See protocol.ts.
 import type net from 'node:net';
-import { watchListeningPorts } from './listening-ports.ts';
+import { watchListeningPorts } from '../../../lib/net/listening-ports.ts';
 import { dialLoopback, listenOnLoopback } from './loopback.ts';
 import type { BridgeMessage, BridgeRequest } from './protocol.ts';
 
