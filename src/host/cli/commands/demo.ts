@@ -30,7 +30,10 @@ export default class DemoCommand extends Command {
       const exitCode = await withSession(
         { cwd, env, settings: { model: 'scripted', baseUrl: model.url, permissions } },
         (session) =>
-          runHeadless(session, (_, signal) => [session.prompt(DEMO_PROMPT, signal)], { format: 'text', verbose: true }),
+          runHeadless(session, (_session, signal) => [session.prompt(DEMO_PROMPT, signal)], {
+            format: 'text',
+            verbose: true,
+          }),
       );
       process.exitCode = exitCode || (isFixed ? EXIT_CODES.done : EXIT_CODES.error);
       if (isFixed) console.log('\nFor a real model, set ANTHROPIC_API_KEY or run "claw login". Then run "claw".');

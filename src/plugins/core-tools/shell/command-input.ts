@@ -4,13 +4,19 @@ import { lazy } from '../../../lib/async/lazy.ts';
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const MAX_TIMEOUT_MS = 3_600_000;
 
+export const waitTarget = lazy(() => z.union([z.string(), z.number()]).optional().describe('Output regex, or port'));
+
 /** The input of `bash` and of `PowerShell`. */
 export const commandInput = lazy(() =>
   z.object({
     command: z.string(),
     timeout: z.number().optional().describe(`ms, default ${DEFAULT_TIMEOUT_MS}`),
     description: z.string().optional(),
-    run_in_background: z.boolean().optional().describe('For servers and watchers'),
+    run_in_background: z.boolean().optional(),
+    terminal: z.boolean().optional(),
+    wait_for: waitTarget(),
+    job: z.number().optional(),
+    stop: z.boolean().optional(),
     dangerouslyDisableSandbox: z.boolean().optional().describe('Only after the sandbox blocked it; asks the user'),
   }),
 );

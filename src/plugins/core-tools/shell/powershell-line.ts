@@ -4,7 +4,8 @@ import { shellQuote } from '../../../lib/bash/quote.ts';
  * The bash line that runs a PowerShell command. pwsh cannot move the shell's working directory, so it writes where it
  * ended to a pipe, and bash goes there.
  */
-export function powerShellLine(pwsh: string, command: string): string {
+export function powerShellLine(pwsh: string, command: string, hasTerminal = false): string {
+  const flags = ['-NoLogo', '-NoProfile', ...(hasTerminal ? [] : ['-NonInteractive'])];
   const script = [
     '$ProgressPreference = "SilentlyContinue"',
     'try { . ([scriptblock]::Create($env:CLAW_POWERSHELL + "`n`$global:ClawSucceeded = `$?")) | Out-Default }',
@@ -21,7 +22,7 @@ export function powerShellLine(pwsh: string, command: string): string {
     done
     exec 4>&1
     { IFS= read -r folder; read -r status; } < <(
-      CLAW_POWERSHELL=${shellQuote(command)} ${shellQuote(pwsh, '-NoLogo', '-NoProfile', '-NonInteractive', '-Command', script)} 3>&1 >&4
+      CLAW_POWERSHELL=${shellQuote(command)} ${shellQuote(pwsh, ...flags, '-Command', script)} 3>&1 >&4
       echo $?
     )
     # A pwsh that was killed has named no folder.

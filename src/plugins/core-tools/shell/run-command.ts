@@ -1,41 +1,63 @@
 import type { ToolContext, ToolOutput } from '../../../sdk/index.ts';
 import type { CommandInput } from './command-input.ts';
-import { jobsOf } from './jobs.ts';
+import { failureHints, judgeExit, type Verdict } from './judge-exit.ts';
 import { timeLimit, within } from './limits.ts';
 import { liveOutput } from './live-output.ts';
-import { describeExit, report } from './report.ts';
+import { report } from './report.ts';
 
-/** Runs `line` in bash on behalf of a call whose input is `input`. */
-export async function runCommand(line: string, input: CommandInput, context: ToolContext): Promise<ToolOutput> {
-  const { confinement, signal, host } = context;
+export interface ShellCall {
+  tool: string;
+  input: CommandInput;
+  /** What bash runs for it. */
+  line: string;
+}
+
+export async function runCommand({ tool, input, line }: ShellCall, context: ToolContext): Promise<ToolOutput> {
+  context.signal.throwIfAborted();
+  if (input.job !== undefined) return (await import('./job-calls.ts')).useJob(input.job, input, tool, context);
+  if (input.stop) throw new Error('"stop" needs the "job" to stop.');
   if (line.includes('\0')) throw new Error(String.raw`A command cannot hold a NUL character. Use printf '\0'.`);
-  signal.throwIfAborted();
-  if (input.run_in_background) {
-    const id = await jobsOf(host).start(line, input.command, confinement);
-    return { content: `Started background job ${id}. BashOutput {"id":"${id}"} reads it, and KillShell stops it.` };
-  }
+  const isJob = input.run_in_background || input.terminal || (input.wait_for ?? '') !== '';
+  if (isJob) return (await import('./job-calls.ts')).startJob(line, input, context);
+  return runInForeground(line, input, context);
+}
 
+async function runInForeground(line: string, input: CommandInput, context: ToolContext): Promise<ToolOutput> {
+  const { confinement, signal, host } = context;
   const output = liveOutput(context, input.command);
-  const command = await host.shell.start(line, { confinement, isGuest: context.isSubagent, onOutput: output.write });
+  let sink: { write(chunk: Uint8Array): void } = output;
+  const onOutput = (chunk: Uint8Array): void => sink.write(chunk);
+  const command = await host.shell.start(line, { confinement, isGuest: context.isSubagent, onOutput });
   const limit = timeLimit(input.timeout, host.workspace.env);
   const outcome = await within(command.finished, limit, signal);
+
+  const mayGoOn = outcome === 'timeout' && (input.timeout ?? 0) <= 0;
+  const job = mayGoOn ? (await import('./job-calls.ts')).adoptAsJob(command, line, input, context) : undefined;
+  if (job !== undefined) {
+    sink = job;
+    const moved = `Not done after ${limit} ms, so it goes on as job ${job.id}. ${job.usage}`;
+    return {
+      content: report(output.finish(), [moved, ...command.takeNotes()]),
+      cancelsRest: `the command before it is not done: it goes on as job ${job.id}.`,
+      isStillRunning: true,
+    };
+  }
+
   if (typeof outcome === 'string') await command.stop();
   const exit = await command.finished;
   const text = output.finish();
-
-  let failure: string | undefined;
-  if (outcome === 'timeout')
-    failure = `Timed out after ${limit} ms. Give it a longer timeout, or use run_in_background.`;
-  else if (outcome === 'cancelled') failure = 'Cancelled.';
-  else if (exit.exitCode !== 0) failure = describeExit(exit);
-  else if (confinement !== 'danger-full-access' && /^(error|warning): unable to unlink/m.test(text))
-    failure = 'git exited with 0, but could not replace every file.';
+  const stopped =
+    outcome === 'timeout' ? `Timed out after ${limit} ms. Give it a longer timeout, or none.` : 'Cancelled.';
+  const verdict: Verdict =
+    typeof outcome === 'string'
+      ? { isFailure: true, text: stopped }
+      : await judgeExit({ line, confinement, exit, output: text }, host);
   return {
     content: report(text, [
-      ...(failure ? [failure] : []),
+      ...(verdict.text === undefined ? [] : [verdict.text]),
       ...command.takeNotes(),
-      ...(failure && outcome !== 'cancelled' ? await command.explainFailure(text) : []),
+      ...(verdict.isFailure && outcome !== 'cancelled' ? await failureHints(command, text, false) : []),
     ]),
-    isError: failure !== undefined,
+    isError: verdict.isFailure,
   };
 }

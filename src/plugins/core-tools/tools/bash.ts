@@ -5,17 +5,18 @@ export default defineTool({
   name: 'bash',
   aliases: ['Bash'],
   description:
-    'Run a bash command. The working directory is kept between calls; variables are not. There is no stdin, pager or ' +
-    'editor. Long output is cut in the middle and saved to a file. Use the file and search tools to read, edit and ' +
-    'search. A sandbox may limit writes to the workspace and /tmp, and ask the user about network access.',
+    'Run a bash command, with no stdin, pager or editor. The directory and exported variables last between calls. ' +
+    'Long output is folded and saved. A sandbox may limit writes to the workspace and /tmp, and ask about the network. ' +
+    'With run_in_background, wait_for or terminal (to type into it), or past the default timeout, it becomes a job ' +
+    'that reports its end.',
   inputSchema: commandInput(),
   requiredPermission: 'danger-full-access',
   role: 'shell',
-  access: { command: 'command', sandboxed: true, escape: 'dangerouslyDisableSandbox' },
+  access: { command: 'command', job: 'job', sandboxed: true, escape: 'dangerouslyDisableSandbox' },
   cancelsSiblings: true,
   timeoutMs: 0,
   async run(input, context) {
     const { runCommand } = await import('../shell/run-command.ts');
-    return runCommand(input.command, input, context);
+    return runCommand({ tool: 'bash', input, line: input.command }, context);
   },
 });

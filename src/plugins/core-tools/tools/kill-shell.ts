@@ -7,5 +7,5 @@ export default defineTool({
   inputSchema: z.object({ id: z.union([z.string(), z.number()]) }),
   requiredPermission: 'read-only',
   deferred: true,
-  run: async ({ id }, { host }) => (await import('../shell/jobs.ts')).jobsOf(host).stop(String(id)),
+  run: async ({ id }, context) => (await import('../shell/jobs.ts')).jobsOf(context.host).find(id).stop(context),
 });

@@ -25,6 +25,9 @@ export default defineTool({
       import('../shell/run-command.ts'),
       import('../shell/powershell-line.ts'),
     ]);
-    return runCommand(powerShellLine(pwsh, input.command), input, context);
+    return runCommand(
+      { tool: 'PowerShell', input, line: powerShellLine(pwsh, input.command, input.terminal) },
+      context,
+    );
   },
 });
