@@ -1,7 +1,9 @@
 import { PhotonImage } from '@silvia-odwyer/photon-node';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { pdfOf } from '../support/file-tools.ts';
 import { openStage } from '../support/stage.ts';
+
+const call = (tool, input) => ({ tool, input });
 
 test('the built claw searches, reads and changes every kind of file', async () => {
   const stage = await openStage();
@@ -10,7 +12,6 @@ test('the built claw searches, reads and changes every kind of file', async () =
   stage.write('p.png', new PhotonImage(new Uint8Array(4 * 3000), 3000, 1).get_bytes());
   stage.write('d.pdf', pdfOf(['hello']));
   stage.write('.env', 'two');
-  const call = (tool, input) => ({ tool, input });
   const grep = (pattern) => call('grep_search', { pattern, output_mode: 'content' });
   stage.model.play(
     [call('glob_search', { pattern: '~/../project/src/*.ts' }), grep('one'), grep('two')],
@@ -28,8 +29,8 @@ test('the built claw searches, reads and changes every kind of file', async () =
   expect(stderr).toBe('');
   expect(texts.slice(0, 6)).toEqual([
     'src/a.ts',
-    'src/a.ts:1:one',
-    'src/a.ts:2:two',
+    'src/a.ts\n1:one',
+    'src/a.ts\n2:two',
     '1\tone\n2\ttwo',
     '[image]',
     '[document]',
@@ -87,4 +88,152 @@ test.each([
   await stage.claw(['-p', 'Work']);
   expect(JSON.parse(stage.read('n.ipynb')).cells.flatMap(({ source }) => source)).toEqual(expected);
   expect(stage.results().at(-1).isError).toBe(!expected.includes('new'));
+});
+
+const LONG = Array.from({ length: 60 }, (_, index) => `const value${index + 1} = ${index + 1};\n`).join('');
+const renames = (...paths) =>
+  call('edit_file', { edits: paths.map((path) => ({ path, old_string: 'old', new_string: 'new' })) });
+
+async function withOldFiles(...names) {
+  const stage = await openStage();
+  for (const name of names) stage.write(name, 'PRIVATE\nold\n');
+  return { ...stage, changed: () => names.filter((name) => stage.read(name).includes('new')) };
+}
+
+describe('a call with several edits', () => {
+  test.each([
+    ['a rule on editing', 'b', ['--disallowedTools', 'Edit(./b)']],
+    ['a rule on reading', 'b', ['--disallowedTools', 'Read(./b)']],
+    ['a rule on all reading', 'b', ['--disallowedTools', 'Read']],
+    ['a protected file', '.git/hooks/pre-commit', []],
+    ['a file outside the workspace', '../home/b', []],
+  ])('is stopped as a whole by %s, and shows nothing of the file', async (_, second, flags) => {
+    const stage = await withOldFiles('a', second);
+    stage.model.play([renames('a', second)]);
+    await stage.claw(['-p', 'Work', ...flags], { env: { TMPDIR: stage.file('.git') } });
+    expect(stage.results()).toEqual([{ isError: true, text: expect.not.stringContaining('PRIVATE') }]);
+    expect(stage.changed()).toEqual([]);
+  });
+
+  test('does not get around a rule that asks before a read', async () => {
+    const stage = await withOldFiles('a', 'b');
+    stage.write('../home/.claude/settings.json', { permissions: { ask: ['Read(./b)'] } });
+    stage.model.play([renames('a', 'b')]);
+    await stage.claw(['-p', 'Work']);
+    expect(stage.results()[0].text).toMatch(/again\.\nEdit 2: b has not been read\. Read it with read_file first\.$/);
+    expect(stage.changed()).toEqual([]);
+  });
+
+  test("shows each file to hooks, and brings each folder's instructions", async () => {
+    const stage = await withOldFiles('a', 'sub/b', 'guarded');
+    stage.write('sub/AGENTS.md', 'Mind the HERON.');
+    const on = (command) => [{ matcher: 'Edit', hooks: [{ type: 'command', command }] }];
+    const hooks = { PreToolUse: on(`! grep -q 'file_path":"[^"]*guarded' || exit 2`), PostToolUse: on('cat >> log') };
+    stage.write('../home/.claude/settings.json', { hooks });
+    stage.model.play([renames('a', 'guarded')], [renames('a', 'sub/b')]);
+    await stage.claw(['-p', 'Work']);
+    expect(stage.results().map(({ isError }) => isError)).toEqual([true, false]);
+    expect(stage.changed()).toEqual(['a', 'sub/b']);
+    const events = stage.read('log').trim().split('\n');
+    expect(events.map((line) => JSON.parse(line).tool_input)).toEqual(
+      ['a', 'sub/b'].map((path) => ({ path, file_path: stage.file(path), old_string: 'old', new_string: 'new' })),
+    );
+    expect(JSON.stringify(stage.model.requests.at(-1).body.messages)).toContain('HERON');
+  });
+
+  test("is not allowed by a hook's yes to one of them, and takes a hook's rewrite of one", async () => {
+    const stage = await withOldFiles('a', 'b', 'c');
+    const answer = (name, output) => ({
+      type: 'command',
+      if: `Edit(./${name})`,
+      command: `echo '${JSON.stringify({ hookSpecificOutput: output })}'`,
+    });
+    const updatedInput = { file_path: stage.file('c'), old_string: 'old', new_string: 'newer' };
+    const hooks = [answer('a', { permissionDecision: 'allow' }), answer('b', { updatedInput })];
+    stage.write('../home/.claude/settings.json', { hooks: { PreToolUse: [{ hooks }] } });
+    stage.model.play([renames('a', 'b')]);
+    await stage.claw(['-p', 'Work', '--permission-mode', 'prompt']);
+    expect(stage.changed()).toEqual([]);
+    stage.model.play([renames('a', 'b')]);
+    await stage.claw(['-p', 'Work']);
+    expect(stage.changed()).toEqual(['a', 'c']);
+  });
+
+  test('is undone in one step', async () => {
+    const stage = await withOldFiles('a', 'sub/b');
+    stage.model.play([renames('a', 'sub/b')]);
+    await stage.claw(['-p', 'Work']);
+    expect(stage.changed()).toEqual(['a', 'sub/b']);
+    await stage.claw(['undo', '--yes']);
+    expect(stage.changed()).toEqual([]);
+  });
+
+  test('takes null and quoted flags in an edit, and refuses a field that it would ignore', async () => {
+    const stage = await withOldFiles('a', 'b');
+    const edit = (more) => [
+      call('edit_file', { path: 'a', edits: [{ old_string: 'old', new_string: 'new', ...more }] }),
+    ];
+    stage.model.play(edit({ file_path: 'b' }), edit({ path: null, replace_all: 'true' }));
+    await stage.claw(['-p', 'Work']);
+    expect(stage.results().map(({ text }) => text)).toEqual([
+      expect.stringContaining('file_path: no such field'),
+      expect.stringContaining('Edited a at line 2.'),
+    ]);
+  });
+
+  test('masks the secrets around it', async () => {
+    const stage = await openStage();
+    const secret = 'API_TOKEN=q8Zr4LmX0vB7nT2cK9sW\n';
+    stage.write('sub/.env', `${secret}MODE=old\n`);
+    stage.model.play([renames('sub/.env')]);
+    await stage.claw(['-p', 'Work']);
+    expect(stage.results()[0].text).toMatch(/1\tAPI_TOKEN=(?!q8Z).*\n2\tMODE=new$/);
+    expect(stage.read('sub/.env')).toBe(`${secret}MODE=new\n`);
+  });
+});
+
+describe('a second read', () => {
+  const read = (more = {}) => call('read_file', { path: 'a.ts', ...more });
+  async function withLongFile() {
+    const stage = await openStage();
+    stage.write('a.ts', LONG);
+    return { ...stage, wasWhole: () => stage.results().at(-1).text.includes('value30 ') };
+  }
+
+  test('is short after a mention and a resume, but a mention is always whole', async () => {
+    const stage = await withLongFile();
+    await stage.claw(['-p', 'See @a.ts']);
+    stage.model.play([read()]);
+    await stage.claw(['-p', 'Again', '--continue']);
+    expect(stage.wasWhole()).toBe(false);
+    await stage.claw(['-p', 'And @a.ts', '--continue']);
+    expect(JSON.stringify(stage.model.requests.at(-1).body.messages.at(-1))).toContain('value30 ');
+  });
+
+  test('is whole after a compaction, which does not forbid a write', async () => {
+    const stage = await withLongFile();
+    stage.write('b.ts', LONG);
+    stage.write('c.ts', LONG.repeat(20));
+    stage.model.play([read(), read({ path: 'b.ts' }), read({ path: 'c.ts' })], [read({ limit: 1 })]);
+    await stage.claw(['-p', 'Work']);
+    expect((await stage.claw(['-p', '/compact', '--continue'])).stdout).toContain('full history');
+    stage.model.play([call('write_file', { path: 'b.ts', content: '' }), read()]);
+    await stage.claw(['-p', 'Again', '--continue']);
+    expect(stage.wasWhole()).toBe(true);
+    expect(stage.read('b.ts')).toBe('');
+  });
+
+  test('is whole for a subagent', async () => {
+    const stage = await withLongFile();
+    stage.model.play([read()], [call('Agent', { description: 'd', prompt: 'p' })], [read()]);
+    await stage.claw(['-p', 'Work']);
+    expect(stage.results().filter(({ text }) => text.includes('value30 '))).toHaveLength(2);
+  });
+
+  test('of the other half, in the same reply, allows a write', async () => {
+    const stage = await withLongFile();
+    stage.model.play([read({ limit: 30 }), read({ offset: 31 })], [call('write_file', { path: 'a.ts', content: '' })]);
+    await stage.claw(['-p', 'Work']);
+    expect(stage.read('a.ts')).toBe('');
+  });
 });

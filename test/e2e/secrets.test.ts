@@ -119,7 +119,7 @@ test('a mask neither moves a secret, nor shows it, nor lands in a file', async (
     [call('WebFetch', { url: `${stage.model.url}/${db}` }), 'is a mask'],
     [bash(`echo 'DB_PASSWORD=${db}' > .env`), 'is a mask'],
   ] as const;
-  stage.model.play(refused.map(([attempt]) => attempt));
+  stage.model.play(...refused.map(([attempt]) => [attempt]));
   await runTurn(session, 'Try.');
   expect(stage.results().slice(1)).toMatchObject(
     refused.map(([, text]) => ({ isError: true, text: expect.stringContaining(text) })),

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { SeenFiles } from '../../src/host/history/seen-files.ts';
 import { createExec } from '../../src/host/processes/exec.ts';
 import { Secrets } from '../../src/host/secrets/index.ts';
 import editFile from '../../src/plugins/core-tools/tools/edit-file.ts';
@@ -15,7 +16,7 @@ export function openFileTools() {
   const home = scratchDir();
   const cwd = path.join(home, 'project');
   fs.mkdirSync(cwd);
-  const seen = {};
+  const seen = new SeenFiles();
   const stateDir = path.join(home, '.claw');
   const workspace = { cwd, root: cwd, home, stateDir, projectStateDir: stateDir, env: {} };
   const context = {
@@ -26,18 +27,24 @@ export function openFileTools() {
     modelReadsPdf: true,
     signal: new AbortController().signal,
     exec: createExec({ cwd, env: { HOME: home } }),
-    lastSeen: async (file) => seen[file],
+    lastSeen: async (file) => seen.last(file),
+    recentlySeen: async (file) => ({ fingerprints: seen.recent(file), isInContext: true }),
     authorize: async () => true,
-    host: { workspace, secrets: new Secrets({ workspace, settings: { get: () => ({}) } }) },
+    host: {
+      workspace,
+      permissions: { check: async () => ({ behavior: 'allow' }) },
+      secrets: new Secrets({ workspace, settings: { get: () => ({}) } }),
+    },
   };
   const call = async (tool, input) => {
     const output = await tool.run(tool.inputSchema.parse(input), context);
-    Object.assign(seen, output.seen);
+    seen.add(output.seen);
     return output.content ?? output;
   };
   const file = (name) => path.resolve(cwd, name);
   return {
     context,
+    seen,
     file,
     bytes: (name) => fs.readFileSync(file(name), 'latin1'),
     text: (name) => fs.readFileSync(file(name), 'utf8'),
@@ -48,6 +55,7 @@ export function openFileTools() {
     read: (path, more = {}) => call(readFile, { path, ...more }),
     write: (path, content) => call(writeFile, { path, content }),
     edit: (path, old_string, new_string, more = {}) => call(editFile, { path, old_string, new_string, ...more }),
+    editMany: (edits, more = {}) => call(editFile, { edits, ...more }),
     editCell: (notebook_path, more) => call(notebookEdit, { notebook_path, ...more }),
     glob: (pattern, more = {}) => call(globSearch, { pattern, ...more }),
     grep: (pattern, more = {}) => call(grepSearch, { pattern, ...more }),

@@ -1,6 +1,6 @@
 import { lazy } from '../../lib/async/lazy.ts';
-import { parseValue, type JsonObject } from '../../lib/json.ts';
-import { fieldsOf, signatureOf, type Field } from '../../lib/schema/fields.ts';
+import { isObject, parseValue, type JsonObject } from '../../lib/json.ts';
+import { fieldsOf, signatureOf } from '../../lib/schema/fields.ts';
 import type { Validation } from '../../lib/schema/validate.ts';
 import type { ToolManifest } from '../../sdk/index.ts';
 import { UNREADABLE_INPUT } from '../model/contract.ts';
@@ -16,16 +16,36 @@ export async function readInput(tool: RegisteredTool, given: JsonObject): Promis
     return { ok: false, problem: `${mask} is a mask, which would be used as it is, and not the secret. ${advice}` };
   }
   const { name, inputSchema } = tool.manifest;
-  const fields = lazy(() => new Map(fieldsOf(inputSchema).map((field) => [field.name, field])));
   const asGiven = await tool.validate(given);
-  const validation = asGiven.ok ? asGiven : await tool.validate(coerced(given, fields()));
-  if (!validation.ok) return validation;
+  const mended = lazy(() => coerced(given, inputSchema));
+  const validation = asGiven.ok ? asGiven : await tool.validate(mended());
   // Without its `append` or `cwd`, a call would do something other than what was meant.
-  const ignored = Object.keys(given).filter(
-    (key) => given[key] !== null && !Object.hasOwn(validation.input, key) && !fields().has(key),
-  );
-  if (ignored.length === 0) return validation;
-  return { ok: false, problem: `${ignored.join(', ')}: no such field. ${name} takes ${signatureOf(inputSchema)}.` };
+  const problem = validation.ok
+    ? ignoredFields(asGiven.ok ? given : mended(), validation.input, inputSchema, name)
+    : undefined;
+  return problem === undefined ? validation : { ok: false, problem };
+}
+
+/** Names the fields that validation has dropped, at the top or in the items of a list. */
+function ignoredFields(given: JsonObject, kept: JsonObject, schema: JsonObject, owner: string): string | undefined {
+  const isField = (key: string): boolean => fieldsOf(schema).some(({ name }) => name === key);
+  const ignored = Object.keys(given).filter((key) => given[key] !== null && !Object.hasOwn(kept, key) && !isField(key));
+  if (ignored.length > 0) return `${ignored.join(', ')}: no such field. ${owner} takes ${signatureOf(schema)}.`;
+  for (const [key, items] of Object.entries(given)) {
+    const keptItems = kept[key];
+    if (!Array.isArray(items) || !Array.isArray(keptItems)) continue;
+    const itemSchema = fieldsOf(schema).find(({ name }) => name === key)?.items;
+    for (const [index, item] of items.entries()) {
+      const keptItem = keptItems[index];
+      const problem =
+        itemSchema &&
+        isObject(item) &&
+        isObject(keptItem) &&
+        ignoredFields(item, keptItem, itemSchema, `An item of ${key}`);
+      if (problem) return problem;
+    }
+  }
+  return undefined;
 }
 
 /** No tool is given the secret in a mask's place. So one that acts on its input could save the mask over the real value. */
@@ -35,11 +55,14 @@ function takesMasks({ requiredPermission, access = {} }: ToolManifest): boolean 
 }
 
 /** Models write null for a field that they leave out, and put numbers, flags and lists in quotes. */
-function coerced(given: JsonObject, fields: Map<string, Field>): JsonObject {
-  const entries = Object.entries(given).flatMap(([key, value]) => {
-    const { required, type = 'string' } = fields.get(key) ?? {};
-    if (value === null && !required) return [];
-    return [[key, typeof value === 'string' && type !== 'string' ? parseValue(value, value) : value] as const];
+function coerced(given: JsonObject, schema: JsonObject): JsonObject {
+  const fields = new Map(fieldsOf(schema).map((field) => [field.name, field]));
+  const entries = Object.entries(given).flatMap(([key, written]) => {
+    const { required, type = 'string', items } = fields.get(key) ?? {};
+    if (written === null && !required) return [];
+    const value = typeof written === 'string' && type !== 'string' ? parseValue(written, written) : written;
+    const isList = items !== undefined && Array.isArray(value);
+    return [[key, isList ? value.map((item) => (isObject(item) ? coerced(item, items) : item)) : value] as const];
   });
   return Object.fromEntries(entries);
 }

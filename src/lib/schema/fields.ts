@@ -4,6 +4,8 @@ export interface Field {
   name: string;
   required: boolean;
   type: string | undefined;
+  /** The schema of its items, if it is a list of objects with named fields. */
+  items?: JsonObject;
 }
 
 const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
@@ -12,8 +14,13 @@ const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 export function fieldsOf(schema: JsonObject): Field[] {
   const required = Array.isArray(schema.required) ? schema.required : [];
   return Object.entries(asObject(schema.properties)).map(([name, field]) => {
-    const { type } = asObject(field);
-    return { name, required: required.includes(name), type: typeof type === 'string' ? type : undefined };
+    const { type, items } = asObject(field);
+    return {
+      name,
+      required: required.includes(name),
+      type: typeof type === 'string' ? type : undefined,
+      items: isObject(items) && isObject(items.properties) ? items : undefined,
+    };
   });
 }
 

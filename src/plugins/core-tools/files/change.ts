@@ -1,80 +1,96 @@
 import fs from 'node:fs';
-import { readBytes } from '../../../lib/files/disk.ts';
-import { decode, encode, encodingOf, isBinary } from '../../../lib/files/file-text.ts';
+import { decode, encode, encodingOf } from '../../../lib/files/file-text.ts';
 import { replaceFile } from '../../../lib/files/replace-file.ts';
+import { hunksBetween } from '../../../lib/text/hunks.ts';
 import { unifiedDiff, type DiffPurpose } from '../../../lib/text/unified-diff.ts';
-import { messageOf, type MaskedFile, type ToolContext, type ToolOutput, type View } from '../../../sdk/index.ts';
-import { fingerprint, MAX_EDIT_BYTES } from './fingerprint.ts';
-import { crToLf, hasOnlyCr } from './line-endings.ts';
-import { locate, requireRegular, type Located } from './locate.ts';
+import { messageOf, type ToolContext, type ToolOutput, type View } from '../../../sdk/index.ts';
+import { digestOf, toFingerprint } from './fingerprint.ts';
+import { knownAfterEdit, placed } from './known-lines.ts';
+import { crToLf, hasOnlyCr, splitLines } from './line-endings.ts';
+import { ALL_LINES, covers } from './line-ranges.ts';
+import type { Target } from './target.ts';
 
 /** Neither ASCII, nor the lone surrogate that stands for a stray byte. */
 const WELL_ENCODED = /[^\p{ASCII}\p{Cs}]/gu;
 
-/** A file that the model may change: it is new, or its present content has been read. */
-export interface Target extends Located, MaskedFile {
-  bytes: Buffer;
-  /** With its secrets masked. Empty for a new file and for a binary one. */
+export interface FileChange {
+  target: Target;
+  /** The new text, with its secrets masked. */
   text: string;
-  isBinary: boolean;
+  bytes: Buffer;
 }
 
-/** A change that is worked out, and not yet made. */
+/** A change of some files that is worked out, and not yet made. */
 export interface Change {
-  diff(purpose: DiffPurpose): View;
+  diffs(purpose: DiffPurpose): View[];
   apply(): ToolOutput;
 }
 
-export async function openTarget(given: string, context: ToolContext): Promise<Target> {
-  const located = locate(given, context);
-  const { file, name, stats } = located;
-  const masked = (text: string): MaskedFile => context.host.secrets.maskFile(file, text);
-  if (!stats) return { ...located, ...masked(''), bytes: Buffer.alloc(0), isBinary: false };
-  requireRegular(name, stats);
-  if (stats.size > MAX_EDIT_BYTES) throw new Error(`${name} is over the 64 MB limit for changes. Use a command.`);
-  const seen = await context.lastSeen(file);
-  const bytes = readBytes(file);
-  // An empty file that nobody has read holds nothing to lose.
-  if (seen === undefined && bytes.length > 0)
-    throw new Error(`${name} has not been read. Read it with read_file first.`);
-  if (seen !== undefined && seen !== fingerprint([bytes])) {
-    throw new Error(`${name} has changed since it was read. Read it again, and keep what changed.`);
-  }
-  const binary = isBinary(bytes);
-  return { ...located, ...masked(binary ? '' : decode(bytes)), bytes, isBinary: binary };
-}
-
-export function changeTo(target: Target, text: string, summary: string, context: ToolContext): Change {
+export function fileChange(target: Target, text: string): FileChange {
   if (mixesEncodings(target, text)) {
     throw new Error(
       `${target.name} is not in UTF-8, so new characters outside ASCII would be garbled. ` +
         'Write them as escapes, or use a command that knows its encoding, such as iconv.',
     );
   }
-  const real = target.restore(text);
-  const isCrOnly = hasOnlyCr(target.text) && hasOnlyCr(text);
-  const shown = (it: string): string => (isCrOnly ? crToLf(it) : it);
-  const diff = (purpose: DiffPurpose): View => ({
-    type: 'diff',
-    path: target.name,
-    patch: unifiedDiff(target.name, shown(target.text), shown(text), purpose),
-  });
+  return { target, text, bytes: encode(target.restore(text), target.isBinary ? undefined : encodingOf(target.bytes)) };
+}
+
+export function changeOf(files: FileChange[], summary: string, context: ToolContext): Change {
+  const diffs = (purpose: DiffPurpose): View[] => files.map((file) => diffOf(file, purpose));
   return {
-    diff,
+    diffs,
     apply() {
-      const bytes = encode(real, target.isBinary ? undefined : encodingOf(target.bytes));
       context.signal.throwIfAborted();
-      try {
-        // A rename would get past a read-only file's mode.
-        if (target.stats) fs.accessSync(target.file, fs.constants.W_OK);
-        if (!target.stats || !bytes.equals(target.bytes))
-          replaceFile(target.file, bytes, context.host.workspace.stateDir);
-      } catch (cause) {
-        throw new Error(`Could not write ${target.name}, which is left as it was: ${messageOf(cause)}`, { cause });
-      }
-      return { content: summary, details: diff('result'), seen: { [target.file]: fingerprint([bytes]) } };
+      writeAll(files, context.host.workspace.stateDir);
+      const seen = Object.fromEntries(files.map((file) => [file.target.file, fingerprintAfter(file)]));
+      return { content: summary, details: diffs('result'), seen };
     },
   };
+}
+
+function diffOf({ target, text }: FileChange, purpose: DiffPurpose): View {
+  const isCrOnly = hasOnlyCr(target.text) && hasOnlyCr(text);
+  const shown = (it: string): string => (isCrOnly ? crToLf(it) : it);
+  return { type: 'diff', path: target.name, patch: unifiedDiff(target.name, shown(target.text), shown(text), purpose) };
+}
+
+function fingerprintAfter({ target, bytes }: FileChange): string {
+  let { known } = target;
+  if (known.length > 0 && !covers(known, ALL_LINES)) {
+    // Not the masked texts, since one mask can stand for several lines.
+    known = knownAfterEdit(known, placed(hunksBetween(splitLines(decode(target.bytes)), splitLines(decode(bytes)))));
+  }
+  return toFingerprint({ digest: digestOf([bytes]), known, numbered: [], wasShortened: false }, bytes);
+}
+
+/** All or none: when one write fails, the files before it are put back. */
+function writeAll(files: FileChange[], stateDir: string): void {
+  const written: Target[] = [];
+  for (const { target, bytes } of files) {
+    try {
+      // A rename would get past a read-only file's mode.
+      if (target.stats) fs.accessSync(target.file, fs.constants.W_OK);
+      if (target.stats && bytes.equals(target.bytes)) continue;
+      replaceFile(target.file, bytes, stateDir);
+      written.push(target);
+    } catch (cause) {
+      const stuck = written.filter((earlier) => !putBack(earlier, stateDir)).map(({ name }) => name);
+      const others = stuck.length > 0 ? `Could not put back ${stuck.join(', ')}.` : 'No other file has changed.';
+      const failure = `Could not write ${target.name}, which is left as it was: ${messageOf(cause)}`;
+      throw new Error(files.length > 1 ? `${failure}\n${others}` : failure, { cause });
+    }
+  }
+}
+
+function putBack({ file, stats, bytes }: Target, stateDir: string): boolean {
+  try {
+    if (stats) replaceFile(file, bytes, stateDir);
+    else fs.rmSync(file);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Whether UTF-8 would be added to a file in another encoding. A UTF-8 file with a few stray bytes is not one. */

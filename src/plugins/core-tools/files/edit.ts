@@ -1,102 +1,110 @@
-import { countLines } from '../../../lib/text/unified-diff.ts';
-import type { ToolContext } from '../../../sdk/index.ts';
-import { changeTo, openTarget, type Change } from './change.ts';
-import { MAX_EDIT_BYTES } from './fingerprint.ts';
-import { crToLf, hasOnlyCr, lfToCr, toLf } from './line-endings.ts';
-import { notFound } from './locate.ts';
-import { findMatches, occurrences, type Matches, type Span } from './match.ts';
-import { nearestLines } from './nearest-lines.ts';
-import { rewrite } from './rewrite.ts';
+import { hunksBetween } from '../../../lib/text/hunks.ts';
+import { messageOf, type ToolContext } from '../../../sdk/index.ts';
+import { changeOf, fileChange, type Change, type FileChange } from './change.ts';
+import type { EditInput } from './edit-input.ts';
+import { excerptOf } from './excerpt.ts';
+import { isKnown, placed } from './known-lines.ts';
+import { splitLines } from './line-endings.ts';
+import { ALL_LINES, covers } from './line-ranges.ts';
+import { locate, notFound } from './locate.ts';
+import { replaceIn, type Replaced } from './replace.ts';
+import { openTarget, requireSeen, type Target } from './target.ts';
 
-/** Odd spaces, and control, format and combining characters. With one of these, a miss looks like a match. */
-const HARD_TO_SEE = /(?![ \t\n])[\p{Z}\p{Cc}\p{Cf}\p{Mn}]/gu;
+const MAX_EDITS = 500;
+/** The rows that show the lines around edits, for one file and for all. */
+const MAX_FILE_ROWS = 40;
+const MAX_ROWS = 120;
 
-interface EditInput {
-  path: string;
-  old_string: string;
-  new_string: string;
-  replace_all?: boolean;
+type Edit = Required<Omit<EditInput, 'edits'>>;
+
+/** A file with the edits that have been made to its text so far. */
+interface Draft {
+  target: Target;
+  /** Whether the result may show lines that the model has not read. */
+  mayShow: boolean;
+  text: string;
+  made: Omit<Replaced, 'text'>[];
 }
 
+/** Each edit is made to the text that those before it left. One failure fails all, and the error names every one. */
 export async function planEdit(input: EditInput, context: ToolContext): Promise<Change> {
-  const [quoted, newString] = [input.old_string.toWellFormed(), input.new_string.toWellFormed()];
+  const edits = editsOf(input);
+  if (edits.length > MAX_EDITS) throw new Error(`One call makes at most ${MAX_EDITS} edits. Split them over several.`);
+  const drafts = new Map<string, Draft>();
+  const failures: string[] = [];
+  for (const [index, edit] of edits.entries()) {
+    try {
+      await makeEdit(edit, await draftOf(edit.path, drafts, context), context);
+    } catch (error) {
+      failures.push(`${edits.length > 1 ? `Edit ${index + 1}: ` : ''}${messageOf(error)}`);
+    }
+  }
+  const files: FileChange[] = [];
+  for (const { target, text } of drafts.values()) {
+    try {
+      files.push(fileChange(target, text));
+    } catch (error) {
+      failures.push(drafts.size > 1 ? `${target.name}: ${messageOf(error)}` : messageOf(error));
+    }
+  }
+  if (failures.length > 0) {
+    const heading =
+      edits.length > 1 ? [`No file was changed. Correct these, and send all ${edits.length} edits again.`] : [];
+    throw new Error([...heading, ...failures].join('\n'));
+  }
+  const maxRows = Math.min(MAX_FILE_ROWS, Math.ceil(MAX_ROWS / drafts.size));
+  const report = [...drafts.values()].flatMap((draft) => [summaryOf(draft), ...unseenLines(draft, maxRows)]);
+  return changeOf(files, report.join('\n'), context);
+}
+
+function editsOf({ edits = [], ...given }: EditInput): Edit[] {
+  const defaults = { path: '', old_string: '', new_string: '', replace_all: false, ...given };
+  return edits.length === 0 ? [defaults] : edits.map((edit) => ({ ...defaults, ...edit }));
+}
+
+async function draftOf(path: string, drafts: Map<string, Draft>, context: ToolContext): Promise<Draft> {
+  const located = locate(path, context);
+  const { file, stats } = located;
+  // Two names for one file must not each write their own edits.
+  const key = stats && stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : file;
+  const started = drafts.get(key);
+  if (started) return started;
+  const target = await openTarget(located, context);
+  const isAllKnown = target.isSeen && covers(target.known, ALL_LINES);
+  const mayShow = !isAllKnown && (await context.host.permissions.check('read_file', { path })).behavior === 'allow';
+  // Even whether a text matches tells what a rule on reading hides.
+  if (!mayShow) await requireSeen(target, context);
+  if (target.isBinary) throw new Error(`${target.name} is a binary file, which edit_file does not change.`);
+  const draft = { target, mayShow, text: target.text, made: [] };
+  drafts.set(key, draft);
+  return draft;
+}
+
+async function makeEdit(edit: Edit, draft: Draft, context: ToolContext): Promise<void> {
+  const { target, made } = draft;
+  const [quoted, newString] = [edit.old_string.toWellFormed(), edit.new_string.toWellFormed()];
   if (quoted === newString) throw new Error('old_string and new_string are the same, so there is nothing to change.');
-  const target = await openTarget(input.path, context);
-  const { name } = target;
-  const oldString = target.quote(quoted);
-  if (target.isBinary) throw new Error(`${name} is a binary file, which edit_file does not change.`);
-  if (oldString === '') {
-    if (target.text !== '') throw new Error(`old_string is empty, but ${name} is not. Give the text to replace.`);
-    return changeTo(target, newString, `Wrote ${name}.`, context);
-  }
-  if (!target.stats) throw await notFound(target, context);
+  if (!target.stats && made.length === 0 && quoted !== '') throw await notFound(target, context);
+  const replacement = { oldString: target.quote(quoted), newString, replacesAll: edit.replace_all };
+  const { text, ...replaced } = replaceIn(target.name, draft.text, replacement);
+  draft.text = text;
+  made.push(replaced);
+}
 
-  const isCrOnly = hasOnlyCr(target.text);
-  const asLf = isCrOnly ? crToLf : toLf;
-  const [from, to] = [asLf(oldString), asLf(newString)];
-  // An edit that changes only line endings means them literally.
-  const isLiteral = from === to;
-  const isConverted = isCrOnly && !isLiteral;
-  const text = isConverted ? crToLf(target.text) : target.text;
-  const { spans, overlooked } = isLiteral ? literalMatches(text, oldString) : findMatches(text, from);
-  const [first] = spans;
-  if (!first) throw miss(name, text, from);
-  if (spans.length > 1 && !input.replace_all) throw ambiguity(name, text, spans);
-  if (spans.length * (to.length - from.length) > MAX_EDIT_BYTES) throw new Error(`${name} would grow by over 64 MB.`);
-
-  const edited = replaceSpans(text, spans, (found, lineEnding) =>
-    isLiteral ? newString : rewrite({ found, from, to, lineEnding }),
-  );
-  if (edited.text === text) throw new Error(`That leaves ${name} as it is. Copy old_string from the file exactly.`);
-  const where = edited.count === 1 ? `at line ${lineOf(text, first)}` : `in ${edited.count} places`;
+function summaryOf({ target, made }: Draft): string {
+  if (target.text === '') return `Wrote ${target.name}.`;
+  const count = made.reduce((sum, edit) => sum + edit.count, 0);
+  const overlooked = [...new Set(made.flatMap((edit) => edit.overlooked ?? []))].join(' and ');
   const note = overlooked ? ` old_string differed in ${overlooked}, and the file's own was kept.` : '';
-  return changeTo(target, isConverted ? lfToCr(edited.text) : edited.text, `Edited ${name} ${where}.${note}`, context);
+  return `Edited ${target.name} ${count === 1 ? `at line ${made[0]?.line}` : `in ${count} places`}.${note}`;
 }
 
-function literalMatches(text: string, wanted: string): Matches {
-  return { spans: occurrences(text, wanted).map((start) => ({ start, end: start + wanted.length })) };
-}
-
-function replaceSpans(
-  text: string,
-  spans: Span[],
-  replace: (found: string, lineEnding: string) => string,
-): { text: string; count: number } {
-  const replacements = new Map<string, string>();
-  const pieces: string[] = [];
-  const lastBreak = text.lastIndexOf('\n');
-  let [done, lineBreak] = [0, -1];
-  for (const { start, end } of spans) {
-    if (start < done) continue;
-    if (lineBreak < start) lineBreak = start > lastBreak ? lastBreak : text.indexOf('\n', start);
-    const [found, lineEnding] = [text.slice(start, end), text[lineBreak - 1] === '\r' ? '\r\n' : '\n'];
-    const key = `${lineEnding}${found}`;
-    const replacement = replacements.get(key) ?? replace(found, lineEnding);
-    replacements.set(key, replacement);
-    pieces.push(text.slice(done, start) + replacement);
-    done = end;
-  }
-  return { text: pieces.join('') + text.slice(done), count: pieces.length };
-}
-
-function lineOf(text: string, { start }: Span): number {
-  return countLines(text, start) + 1;
-}
-
-function miss(name: string, text: string, wanted: string): Error {
-  const near = nearestLines(text, wanted);
-  if (!near) return new Error(`old_string is not in ${name}. Read the file again and copy the text exactly.`);
-  const unseen = [...new Set(near.match(HARD_TO_SEE))].filter((character) => !wanted.includes(character));
-  const codes = unseen.map((character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`);
-  const hint =
-    codes.length > 0 ? `\nThey hold ${codes.join(', ')}, which is hard to see and is not in old_string.` : '';
-  return new Error(`old_string is not in ${name}. The nearest lines are:\n${near}${hint}`);
-}
-
-function ambiguity(name: string, text: string, spans: Span[]): Error {
-  const lines = spans.slice(0, 5).map((span) => lineOf(text, span));
-  return new Error(
-    `old_string occurs ${spans.length} times in ${name}, at lines ${lines.join(', ')}${spans.length > 5 ? ', …' : ''}. ` +
-      'Add surrounding text to pick one, or set replace_all.',
+/** The lines around each edit that was made where the model had not looked, or in a file that has changed since. */
+function unseenLines({ target, mayShow, text }: Draft, maxRows: number): string[] {
+  if (!mayShow) return [];
+  const lines = splitLines(text);
+  const unseen = placed(hunksBetween(splitLines(target.text), lines)).filter(
+    (hunk) => hunk.lines && !(target.isSeen && isKnown(hunk, target.known)),
   );
+  return [excerptOf(lines, unseen, maxRows)].filter(Boolean);
 }

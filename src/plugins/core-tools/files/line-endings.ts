@@ -15,3 +15,8 @@ export function crToLf(text: string): string {
 export function lfToCr(text: string): string {
   return text.replaceAll('\n', '\r');
 }
+
+/** A file's lines, as a read numbers them. After a final line break comes an empty one. */
+export function splitLines(text: string): string[] {
+  return text.split(hasOnlyCr(text) ? '\r' : '\n');
+}

@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { shortLine } from './partial-words.ts';
 
 const MAX_MS = 150;
 const MAX_CHARS = 200;
@@ -13,9 +14,8 @@ export function nearestLines(text: string, wanted: string): string | undefined {
   const first = Math.max(0, start - 2);
   return lines
     .slice(first, start + wantedLines.length + 2)
-    .map((line, index) => `${first + index + 1}\t${line.slice(0, MAX_CHARS).trimEnd()}`)
-    .join('\n')
-    .toWellFormed();
+    .map((line, index) => `${first + index + 1}\t${shortLine(line, MAX_CHARS)}`)
+    .join('\n');
 }
 
 function gist(line: string): string {

@@ -9,3 +9,9 @@ export function withoutPartialEnd(text: string): string {
 export function withoutPartialStart(text: string): string {
   return text.replace(AT_START, '');
 }
+
+/** A line as a result shows it, cut at about `maxChars`. */
+export function shortLine(line: string, maxChars: number): string {
+  const whole = line.trimEnd();
+  return (whole.length > maxChars ? `${withoutPartialEnd(whole.slice(0, maxChars))}…` : whole).toWellFormed();
+}

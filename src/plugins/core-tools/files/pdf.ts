@@ -1,6 +1,7 @@
 import { getDocument } from 'unpdf/pdfjs';
-import { messageOf, type ToolContext, type ToolOutput } from '../../../sdk/index.ts';
-import { pageOf, type PageRequest } from './page.ts';
+import { messageOf, type ToolContext } from '../../../sdk/index.ts';
+import { ALL_LINES } from './line-ranges.ts';
+import { pageOf, pageText, type PageRequest, type Shown } from './page.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocument>['promise']>;
 
@@ -9,21 +10,20 @@ const MAX_DOCUMENT_PAGES = 10;
 const MAX_DOCUMENT_BYTES = 3 * 2 ** 20;
 
 /** A short PDF as a document, which shows its pictures too. Any other, or a part of one, as text. */
-export async function readPdf(
-  bytes: Buffer,
-  request: PageRequest,
-  { modelReadsPdf }: ToolContext,
-): Promise<ToolOutput['content']> {
+export async function readPdf(bytes: Buffer, request: PageRequest, { modelReadsPdf }: ToolContext): Promise<Shown> {
   const pdf = await getDocument({ data: new Uint8Array(bytes), verbosity: 0 }).promise.catch((cause: unknown) => {
     throw new Error(`The PDF is damaged or needs a password: ${messageOf(cause)}`, { cause });
   });
   try {
-    const text = await pageOf(pageTexts(pdf), request);
+    const page = await pageOf(pageTexts(pdf), request);
     const isWhole = request.offset === undefined && request.limit === undefined;
     if (!modelReadsPdf || !isWhole || !isAcceptedDocument(bytes, pdf))
-      return `[The text of the PDF, without its pictures.]\n${text}`;
+      return { content: `[The text of the PDF, without its pictures.]\n${pageText(page)}`, lines: page.shown };
     const data = bytes.toString('base64');
-    return [{ type: 'document', source: { type: 'base64', media_type: 'application/pdf', data } }];
+    return {
+      content: [{ type: 'document', source: { type: 'base64', media_type: 'application/pdf', data } }],
+      lines: [ALL_LINES],
+    };
   } finally {
     await pdf.loadingTask.destroy();
   }

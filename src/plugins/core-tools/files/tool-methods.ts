@@ -12,7 +12,7 @@ interface ChangingTool<Input> {
 export function changing<Input>(load: () => Promise<ChangePlanner<Input>>): ChangingTool<Input> {
   const plan: ChangePlanner<Input> = async (input, context) => (await load())(input, context);
   return {
-    preview: async (input, context) => [(await plan(input, context)).diff('approval')],
+    preview: async (input, context) => (await plan(input, context)).diffs('approval'),
     run: async (input, context) => (await plan(input, context)).apply(),
   };
 }

@@ -1,14 +1,23 @@
 import { encodingOf } from '../../../lib/files/file-text.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
-import { changeTo, openTarget, type Change } from './change.ts';
+import { changeOf, fileChange, type Change } from './change.ts';
 import { crToLf, hasOnlyCr, lfToCr, toLf } from './line-endings.ts';
+import { ALL_LINES, gapsIn, rangeText, type LineRange } from './line-ranges.ts';
+import { locate } from './locate.ts';
 import { rewrite } from './rewrite.ts';
+import { openTarget, requireSeen } from './target.ts';
+
+const MAX_NAMED_RANGES = 10;
 
 export async function planWrite(input: { path: string; content: string }, context: ToolContext): Promise<Change> {
   if (input.path.endsWith('/')) throw new Error(`${input.path} names a folder. Name a file in it.`);
-  const target = await openTarget(input.path, context);
+  const target = await openTarget(locate(input.path, context), context);
+  const unseen = gapsIn(await requireSeen(target, context), ALL_LINES);
+  if (unseen.length > 0) throw notSeenWhole(target.name, unseen);
+  const changeTo = (text: string, summary: string): Change =>
+    changeOf([fileChange({ ...target, known: [ALL_LINES] }, text)], summary, context);
   const content = input.content.toWellFormed();
-  if (!target.stats) return changeTo(target, content, `Created ${target.name}.`, context);
+  if (!target.stats) return changeTo(content, `Created ${target.name}.`);
   // The file keeps its own byte order mark, so a second one must not follow it.
   const body = encodingOf(target.bytes).bom.length > 0 ? content.replace(/^\ufeff/, '') : content;
   // A read does not show the final newline, so to leave it out is not to ask for its removal.
@@ -17,7 +26,15 @@ export async function planWrite(input: { path: string; content: string }, contex
   const whole = lacksBreak ? body + (isLiteral ? '\r\n' : '\n') : body;
   const text = isLiteral ? whole : inStyleOf(target.text, whole);
   const note = lacksBreak ? ' Its final newline was kept.' : '';
-  return changeTo(target, text, `Wrote ${target.name}.${note}`, context);
+  return changeTo(text, `Wrote ${target.name}.${note}`);
+}
+
+function notSeenWhole(name: string, unseen: LineRange[]): Error {
+  const lines = unseen.slice(0, MAX_NAMED_RANGES).map((range) => rangeText(range).replace(/-$/, ' to the end'));
+  return new Error(
+    `${name} has not been read whole, so this could lose lines ${lines.join(', ')}${unseen.length > lines.length ? ', …' : ''}. ` +
+      'Read them first, or use edit_file, or remove the file if none of it should stay.',
+  );
 }
 
 function endsInBreak(text: string): boolean {

@@ -1,13 +1,16 @@
 import { messageOf, type ToolContext, type ToolOutput } from '../../../sdk/index.ts';
 import { pathFrom } from '../files/locate.ts';
 import type { GrepInput } from './grep-input.ts';
-import { matchingLines } from './lines.ts';
+import { groupedRows } from './grouped-rows.ts';
+import { matchingLines, type Hit } from './lines.ts';
 import { isMisnamed, pathsIn, ripgrep } from './ripgrep.ts';
 import { scopeOf, type SearchScope } from './scope.ts';
 
 const DEFAULT_LIMIT = 250;
 const MAX_LIMIT = 5000;
 const MAX_CHARS = 25_000;
+/** With no `output_mode`, so few matches show as lines, which saves the request that would ask for them. */
+const FEW = { files: 20, lines: 40, chars: 4000 };
 /** With more files in common, searching them again for each pattern would cost more than separate passes. */
 const MAX_SHARED_FILES = 500;
 
@@ -29,11 +32,19 @@ export async function grep(input: GrepInput, context: ToolContext, candidates?: 
       .map(([, file = '', count]) => `${pathFrom(file, context.cwd)}:${count}`);
     return page(rows.sort(), offset, limit, ` of ${rows.length}`);
   }
+  const linesIn = async (files: string[], count: number): Promise<Hit[]> =>
+    matchingLines({ input, args, files, count }, context);
   if (mode === 'content') {
-    const files = candidates ?? (await matchingFiles(args, scope, context));
-    return page(await matchingLines({ input, args, files, count: offset + limit + 1 }, context), offset, limit);
+    const hits = await linesIn(candidates ?? (await matchingFiles(args, scope, context)), offset + limit + 1);
+    return page(groupedRows(hits, offset, input, context.cwd), offset, limit);
   }
   const files = await matchingFiles(args, scope, context, candidates);
+  if (input.output_mode === undefined && offset === 0 && files.length <= FEW.files) {
+    const hits = await linesIn(files, FEW.lines + 1);
+    const isFew =
+      hits.length <= Math.min(FEW.lines, limit) && hits.map(({ text }) => text).join('').length <= FEW.chars;
+    if (isFew) return page(groupedRows(hits, 0, input, context.cwd), 0, limit);
+  }
   return page(
     files.map((file) => pathFrom(file, context.cwd)),
     offset,

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { openToRead } from '../../../lib/files/disk.ts';
 import { encodingOf } from '../../../lib/files/file-text.ts';
 import type { ToolContext } from '../../../sdk/index.ts';
-import { pathFrom } from '../files/locate.ts';
 import { withoutPartialEnd, withoutPartialStart } from '../files/partial-words.ts';
 import type { GrepInput } from './grep-input.ts';
 import { isMisnamed, ripgrep } from './ripgrep.ts';
@@ -16,6 +15,14 @@ interface LineSearch {
   count: number;
 }
 
+/** A matching line, a line of context, or with no `line` a remark on a file that matches. */
+export interface Hit {
+  file: string;
+  line?: number;
+  isContext?: boolean;
+  text: string;
+}
+
 const FILES_PER_RUN = 500;
 const MAX_COLUMNS = 500;
 const WINDOW_LEAD = 150;
@@ -24,17 +31,13 @@ const ROW = /(?<file>[^\0]*)\0(?<line>\d+)(?::(?<column>\d+):(?<offset>\d+):|-\d
 const BINARY_NOTICE = /^([^\0\n]*): (?:WARNING: stopped searching )?binary file .*\n/gm;
 const CUT_NOTICE = / \[\.\.\. (?:\d+ more match(?:es)?|omitted end of long line)\]$/;
 
-/** The matching lines of some files, in order, as rows like grep's. */
-export async function matchingLines(
-  { input, args, files, count }: LineSearch,
-  context: ToolContext,
-): Promise<string[]> {
+/** The matching lines of some files, in order. */
+export async function matchingLines({ input, args, files, count }: LineSearch, context: ToolContext): Promise<Hit[]> {
   const [before, after] = [input['-B'] ?? input['-C'] ?? 0, input['-A'] ?? input['-C'] ?? 0];
   const format = ['--with-filename', '--line-number', '--column', '--byte-offset', '--no-context-separator'];
   const bounds = ['--threads=1', `--max-count=${count}`, `--max-columns=${MAX_COLUMNS}`, '--max-columns-preview'];
   const around = [`--before-context=${before}`, `--after-context=${after}`];
-  const rows: string[] = [];
-  let last = { file: '', line: 0 };
+  const rows: Hit[] = [];
 
   for (let from = 0; from < files.length && rows.length < count; from += FILES_PER_RUN) {
     const batch = files.slice(from, from + FILES_PER_RUN);
@@ -48,17 +51,11 @@ export async function matchingLines(
     for (const { groups = {} } of stdout.replaceAll(BINARY_NOTICE, '').matchAll(ROW)) {
       if (rows.length >= count) break;
       const { file = '', line, column, offset } = groups;
-      const isApart = file !== last.file || Number(line) !== last.line + 1;
-      if (before + after > 0 && isApart && rows.length > 0) rows.push('--');
-      last = { file, line: Number(line) };
       const text = lineText(file, groups.text ?? '', Number(offset), Number(column) - 1);
-      const fields = [pathFrom(file, context.cwd), ...(input['-n'] === false ? [] : [line]), text];
-      rows.push(fields.join(column === undefined ? '-' : ':'));
+      rows.push({ file, line: Number(line), isContext: column === undefined, text });
     }
-    for (const [, file = ''] of stdout.matchAll(BINARY_NOTICE))
-      rows.push(`${pathFrom(file, context.cwd)}: binary file matches`);
-    for (const file of batch.filter(isMisnamed))
-      rows.push(`${pathFrom(file, context.cwd)}: matches, but its name is not UTF-8`);
+    for (const [, file = ''] of stdout.matchAll(BINARY_NOTICE)) rows.push({ file, text: 'binary file matches' });
+    for (const file of batch.filter(isMisnamed)) rows.push({ file, text: 'matches, but its name is not UTF-8' });
     if (truncated && rows.length < count) throw new Error('The offset is too deep. Narrow the pattern or path.');
   }
   return rows;

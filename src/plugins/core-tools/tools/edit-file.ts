@@ -1,21 +1,16 @@
-import * as z from 'zod';
 import { defineTool } from '../../../sdk/index.ts';
+import { editInput } from '../files/edit-input.ts';
 import { changing } from '../files/tool-methods.ts';
 
 export default defineTool({
   name: 'edit_file',
   aliases: ['Edit'],
   description:
-    'Replace text in a file you have read. Copy old_string exactly, without line numbers. ' +
-    'It must occur once, unless replace_all is set.',
-  inputSchema: z.object({
-    path: z.string().min(1),
-    old_string: z.string(),
-    new_string: z.string(),
-    replace_all: z.boolean().optional(),
-  }),
+    'Replace text in files, read or not. old_string must occur once, unless replace_all. ' +
+    'For several changes or files use edits (path is their default): all are made or none.',
+  inputSchema: editInput,
   requiredPermission: 'workspace-write',
   cancelsSiblings: true,
-  access: { writes: ['path'], restoresMasks: true },
+  access: { writes: ['path', 'edits[].path'], restoresMasks: true },
   ...changing(async () => (await import('../files/edit.ts')).planEdit),
 });

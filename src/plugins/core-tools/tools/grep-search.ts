@@ -5,8 +5,8 @@ export default defineTool({
   name: 'grep_search',
   aliases: ['Grep'],
   description:
-    'Search file contents with a ripgrep regex. Honours .gitignore. Lists matching files, or lines with output_mode ' +
-    'content. Filter by glob (*.ts) or type (py). Searches in one reply share one pass.',
+    'Search file contents with a ripgrep regex. Honours .gitignore. Gives lines, or files if there are many. ' +
+    'N= marks the enclosing definition. Filter by glob (*.ts) or type (py).',
   inputSchema: grepInput,
   requiredPermission: 'read-only',
   kind: 'search',

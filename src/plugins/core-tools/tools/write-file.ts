@@ -5,7 +5,7 @@ import { changing } from '../files/tool-methods.ts';
 export default defineTool({
   name: 'write_file',
   aliases: ['Write'],
-  description: 'Create a file and its folders, or replace a file you have read. For a partial change use edit_file.',
+  description: 'Create a file and its folders, or replace one that you have read whole.',
   inputSchema: z.object({ path: z.string().min(1), content: z.string() }),
   requiredPermission: 'workspace-write',
   cancelsSiblings: true,

@@ -25,7 +25,8 @@ async function contentOf(page: Download, context: ToolContext): Promise<string |
   const isPdf = bytes.toString('latin1', 0, 5) === '%PDF-';
   if (isPdf || imageTypeOf(bytes)) {
     if (page.isCut) throw new Error(`${url.href} is over the ${LIMIT} limit. Download it with a command.`);
-    return isPdf ? (await import('../files/pdf.ts')).readPdf(bytes, {}, context) : [await imageBlock(bytes)];
+    if (!isPdf) return [await imageBlock(bytes)];
+    return (await (await import('../files/pdf.ts')).readPdf(bytes, {}, context)).content;
   }
   if (!/charset="?utf-16/i.test(contentType) && isBinary(bytes)) {
     return 'It is binary data, which is not shown. Download it with a command.';

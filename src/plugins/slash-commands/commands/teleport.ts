@@ -32,7 +32,7 @@ export default defineCommand({
 async function search(target: string, context: Context): Promise<{ title: string; items: string[] }> {
   const grep = async (pattern: string): Promise<string[]> => {
     const input = { pattern, path: context.root, output_mode: 'content', '-n': true, head_limit: MAX_MATCHES };
-    return (await linesOf('grep_search', input, context)).filter((line) => PLACE.test(line));
+    return placesIn(await linesOf('grep_search', input, context));
   };
   const word = target.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   const declared = `\\b(${KEYWORDS})\\s+(\\([^)]*\\)\\s*)?${word}\\b`;
@@ -44,6 +44,15 @@ async function search(target: string, context: Context): Promise<{ title: string
   const files = names.filter((name) => statOf(resolvePath(name, context.host.workspace))).slice(0, MAX_MATCHES);
   if (files.length > 0) return { title: `Files named like ${target}`, items: files };
   return { title: `Mentions of ${target}`, items: await grep(word) };
+}
+
+/** A search's matches, which stand under their file's name, each as `file:line:text`. */
+function placesIn(rows: string[]): string[] {
+  let file = '';
+  return rows.flatMap((row) => {
+    if (!/^\d+[:=]/.test(row)) file = row;
+    return /^\d+:/.test(row) ? [`${file}:${row}`] : [];
+  });
 }
 
 /** The lines at `file` or `file:line`, or a folder's files, if there is such a place. The model is told where it is. */

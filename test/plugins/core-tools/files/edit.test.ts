@@ -176,3 +176,71 @@ test('a UTF-8 file with a stray byte takes any character', async () => {
   await tools.edit('a', 'n=1', 'é');
   expect(tools.bytes('a')).toBe('\xc3\xb1 \xff \xc3\xa9');
 });
+
+describe('an edit of lines that the model has not read', () => {
+  const lines = 'abcdefghijkl'.split('').join('\r\n');
+
+  test('shows the lines around it, and only then', async () => {
+    const tools = openFileTools();
+    tools.put('a', lines);
+    expect(await tools.edit('a', 'b', 'B')).toBe('Edited a at line 2.\n1\ta\n2\tB\n3\tc\n4\td\n5\te');
+    await tools.read('a', { limit: 4 });
+    expect(await tools.edit('a', 'c', 'c\nC')).toBe('Edited a at line 3.');
+    expect(await tools.edit('a', 'd', 'D')).toBe('Edited a at line 5.');
+    expect(await tools.edit('a', 'l', 'L')).toBe('Edited a at line 13.\n10\ti\n11\tj\n12\tk\n13\tL');
+  });
+
+  test('shows them in a file that has changed since', async () => {
+    const tools = await withFile('let a=1;\nlet b = 1;\n');
+    tools.put('a', 'let a = 1;\nlet b = 1;\n');
+    expect(await tools.edit('a', 'b = 1', 'b = 2')).toBe('Edited a at line 2.\n1\tlet a = 1;\n2\tlet b = 2;');
+  });
+
+  test('with replace_all lists each changed line, up to a limit', async () => {
+    const tools = openFileTools();
+    tools.put('a', 'old\n-\n'.repeat(50));
+    const result = await tools.edit('a', 'old', 'new', { replace_all: true });
+    expect(result).toMatch(
+      /^Edited a in 50 places.\n1\tnew\n3\tnew\n[^]*\n79\tnew\n\[More has changed, from line 81 on.]$/,
+    );
+  });
+});
+
+describe('several edits', () => {
+  const edit = (path, old_string, new_string) => ({ path, old_string, new_string });
+
+  test('build on each other, under any name of a file, and may create one', async () => {
+    const tools = await withFile('one two three');
+    fs.symlinkSync('a', tools.file('soft'));
+    fs.linkSync(tools.file('a'), tools.file('hard'));
+    const edits = [{ old_string: 'one', new_string: '1' }, edit('soft', '1 two', '12'), edit('hard', 'three', '3')];
+    const result = await tools.editMany([...edits, edit('b', '', 'x'), edit('b', 'x', 'y')], { path: 'a' });
+    expect(result).toBe('Edited a in 3 places.\nWrote b.');
+    expect(['a', 'hard', 'b'].map(tools.text)).toEqual(['12 3', '12 3', 'y']);
+  });
+
+  test('change nothing if one fails, and name each that does', async () => {
+    const tools = await withFile('x x y');
+    const edits = [edit('a', 'y', 'z'), edit('a', 'x', 'z'), edit('b', 'x', 'z'), edit('a', 'q', 'z')];
+    await expect(tools.editMany(edits)).rejects.toThrow(
+      /^No file was changed.*\nEdit 2: .*2 times.*\nEdit 3: b does not exist.*\nEdit 4: old_string is not in a/,
+    );
+    expect(tools.text('a')).toBe('x x y');
+  });
+
+  test('put earlier files back when a write fails', async () => {
+    const tools = await withFile('one');
+    const edits = [edit('a', 'one', '1'), edit('b', '', 'a file'), edit('b/c', '', 'not in a folder')];
+    await expect(tools.editMany(edits)).rejects.toThrow(/Could not write b\/c[^]*No other file has changed/);
+    expect(fs.readdirSync(tools.file('.'))).toEqual(['a']);
+    expect(tools.text('a')).toBe('one');
+  });
+
+  test.each([
+    [[{ old_string: 'a', new_string: 'b' }], {}, /path[^]*missing/],
+    [[], { path: 'a' }, /old_string[^]*missing/],
+    [[edit('a', 'a', 'b')], edit('a', 'c', 'd'), /into this list/],
+  ])('are refused as %j with %j', async (edits, more, message) => {
+    await expect(openFileTools().editMany(edits, more)).rejects.toThrow(message);
+  });
+});

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { openFileTools } from '../../../support/file-tools.ts';
 
 const content = { output_mode: 'content' };
+const names = { output_mode: 'files_with_matches' };
 
 function project(files) {
   const tools = openFileTools();
@@ -34,20 +35,20 @@ describe('grep_search', () => {
     [{ path: 'src/a.ts', output_mode: 'count', '-i': true }, 'src/a.ts:3'],
     [{ glob: '*.ts', output_mode: 'count' }, 'src/a.ts:2 top.ts:1'],
   ])('with %j', async (input, expected) => {
-    expect((await project(TREE).grep('hit', input)).replaceAll('\n', ' ')).toBe(expected);
+    expect((await project(TREE).grep('hit', { ...names, ...input })).replaceAll('\n', ' ')).toBe(expected);
   });
 
   test('shows context, and pages', async () => {
     const tools = project({ a: '1\r\nx\r\n3\r\n4\r\n5\r\nx\r\n', 'b:1\nc': 'x\n' });
-    expect(await tools.grep('^x$', { ...content, '-B': 1 })).toBe('a-1-1\na:2:x\n--\na-5-5\na:6:x\n--\nb:1\nc:1:x');
-    expect(await tools.grep('x', { ...content, '-n': false, head_limit: 1, offset: 1 })).toMatch(/^a:x\n.*offset 2/);
+    expect(await tools.grep('^x$', { ...content, '-B': 1 })).toBe('a\n1-1\n2:x\n--\n5-5\n6:x\nb:1\nc\n1:x');
+    expect(await tools.grep('x', { ...content, '-n': false, head_limit: 1, offset: 1 })).toMatch(/^a\n:x\n.*offset 2/);
   });
 
   test('takes any pattern', async () => {
     const tools = project({ a: '--pre=x $(id)\r\nfoo\r\nbar\r\n', bin: 'foo\0' });
-    expect(await tools.grep('--pre=x')).toBe('a');
-    expect(await tools.grep('(?<=f)oo', content)).toBe('a:2:foo');
-    expect(await tools.grep('foo\\nbar', { ...content, multiline: true })).toBe('a:2:foo\na:3:bar');
+    expect(await tools.grep('--pre=x', names)).toBe('a');
+    expect(await tools.grep('(?<=f)oo', content)).toBe('a\n2:foo');
+    expect(await tools.grep('foo\\nbar', { ...content, multiline: true })).toBe('a\n2:foo\n3:bar');
     expect(await tools.grep('foo', { ...content, path: 'bin' })).toBe('bin: binary file matches');
     await expect(tools.grep('foo(')).rejects.toThrow(/unclosed group[^]*backslash/);
     await expect(tools.grep('foo\\nbar')).rejects.toThrow('Set multiline');
@@ -58,7 +59,12 @@ describe('grep_search', () => {
   test('finds carriage returns', async () => {
     const tools = project({ dos: 'a\r\n', unix: 'a\n' });
     const patterns = ['\\r$', '\r', 'a\\x0D', '^[^\\r]$'];
-    expect(await tools.grepMany(patterns.map((pattern) => ({ pattern })))).toEqual(['dos', 'dos', 'dos', 'dos\nunix']);
+    expect(await tools.grepMany(patterns.map((pattern) => ({ pattern, ...names })))).toEqual([
+      'dos',
+      'dos',
+      'dos',
+      'dos\nunix',
+    ]);
   });
 
   test.runIf(process.platform === 'linux')('reports a match in a file whose name is not UTF-8', async () => {
@@ -69,7 +75,7 @@ describe('grep_search', () => {
 
   test('shows a window around a match in a huge line', async () => {
     const tools = project({ a: `\ufefffirst\n${'é '.repeat(300_000)}NEEDLE${' b'.repeat(300_000)}\n` });
-    expect(await tools.grep('NEEDLE', content)).toMatch(/^a:2:…[é ]{90,110}NEEDLE[ b]{344}…$/);
+    expect(await tools.grep('NEEDLE', content)).toMatch(/^a\n2:…[é ]{90,110}NEEDLE[ b]{344}…$/);
   });
 
   test('gives several searches the results that each gives alone', async () => {
@@ -120,7 +126,7 @@ test('no spelling of a search reveals a hidden path', async () => {
   fs.symlinkSync('sub', tools.file('alias'));
   tools.context.hiddenPaths = [tools.file('keys'), tools.file('**/.env')];
   for (const input of [{}, { path: 'alias' }, { path: 'keys/..' }, { path: '~' }, { glob: '{.env,id,ok}' }]) {
-    expect(await tools.grep('hit', { ...input, ...content })).toBe('sub/ok:1:hit');
+    expect(await tools.grep('hit', { ...input, ...content })).toBe('sub/ok\n1:hit');
     expect(await tools.grep('hit', { ...input, output_mode: 'count' })).toBe('sub/ok:1');
   }
   expect(await tools.glob('**')).toBe('sub/ok');
@@ -141,7 +147,7 @@ test.each([
 ])('naming %s searches it', async (_name, rules, path, file) => {
   const tools = project({ ...rules, [`${path}/${file}`]: 'hit' });
   expect(await tools.grep('hit')).toContain('No matches');
-  expect([await tools.grep('hit', { path }), await tools.glob(`${path}/**/*.js`)]).toEqual(
+  expect([await tools.grep('hit', { path, ...names }), await tools.glob(`${path}/**/*.js`)]).toEqual(
     Array(2).fill(`${path}/${file}`),
   );
 });
@@ -150,17 +156,54 @@ test.each(['*.o', '*\n!*/\n!*.c', '/*\n!/src\n*.o'])(
   'naming a folder that %j leaves in keeps the rules',
   async (rules) => {
     const tools = project({ '.gitignore': rules, 'src/a.c': 'hit', 'src/a.o': 'hit' });
-    expect(await tools.grep('hit', { path: 'src' })).toBe('src/a.c');
-    expect(await tools.grep('hit')).toBe('src/a.c');
+    expect(await tools.grep('hit', { path: 'src', ...names })).toBe('src/a.c');
+    expect(await tools.grep('hit', names)).toBe('src/a.c');
   },
 );
 
 test('asking for context asks for lines', async () => {
-  expect(await project({ a: 'one\ntwo\n' }).grep('two', { '-B': 1 })).toBe('a-1-one\na:2:two');
+  expect(await project({ a: 'one\ntwo\n' }).grep('two', { '-B': 1 })).toBe('a\n1-one\n2:two');
 });
 
 test('a project is not hidden by a .gitignore above it', async () => {
   const tools = project({ '../.gitignore': '*', '.gitignore': '*.o', 'src/a.c': 'hit', 'src/a.o': 'hit' });
-  expect(await tools.grep('hit')).toBe('src/a.c');
+  expect(await tools.grep('hit', names)).toBe('src/a.c');
   expect(await tools.glob('a.*')).toBe('src/a.c');
+});
+
+test('with no mode, a few matches show as lines and many as files', async () => {
+  const tools = project({ a: 'few\n'.repeat(2), b: 'many\n'.repeat(41) });
+  expect(await tools.grep('few')).toBe('a\n1:few\n2:few');
+  expect(await tools.grep('few|many')).toBe('a\nb');
+});
+
+describe('the enclosing definition', () => {
+  test.each([
+    ['export async function f(a) {', '  if (a) {\n    run(() => {\n      hit();'],
+    ['export const f = async (a: A): Promise<B> => {', '  for (;;) {\n\n    hit();'],
+    ['var f = function (a) {', '// note\n    hit();'],
+    ['  async #load<T>(a: T): Promise<void> {', '    switch (a) {\n      case 1:\n        hit();'],
+    ['export function f(', '  a: A,\n): B {\n  hit();'],
+    ["test('adds', async () => {", '  hit();'],
+    ['    def f(self):', '        with a as b:\n            hit()'],
+    ['func (s *Server) Run(a int) error {', '\tgo func() {\n\t\thit()'],
+    ['pub(crate) fn f<T>(a: T)', 'where\n    T: A,\n{\n    hit();'],
+    ['    public static Map<A, B> f(int a) throws E {', '        try (var a = b()) {\n            hit();'],
+    ['static char *f(int a)', '{\n#if A\nagain:\n\thit();'],
+    ['  def self.valid?(a)', '    a.each do |b|\n      hit'],
+    ['class A(B):', '    def f(self):\n        pass\n    hit = 1'],
+  ])('is %s', async (definition, body) => {
+    for (const ending of ['\n', '\r\n']) {
+      const tools = project({ a: `\ufeff${definition}\n${body}\n`.replaceAll('\n', ending) });
+      const lines = body.split('\n');
+      expect(await tools.grep('hit')).toBe(`a\n1=${definition}\n${lines.length + 1}:${lines.at(-1)}`);
+    }
+  });
+
+  test('shows once, again on the next page, and not for a line that is outside it', async () => {
+    const tools = project({ a: 'def f():\n  hit\n  x\n  hit\n\nif a:\n  hit\n' });
+    expect(await tools.grep('hit')).toBe('a\n1=def f():\n2:  hit\n4:  hit\n7:  hit');
+    expect(await tools.grep('hit', { ...content, offset: 1 })).toBe('a\n1=def f():\n4:  hit\n7:  hit');
+    expect(await tools.grep('x', { '-B': 2 })).toBe('a\n1-def f():\n2-  hit\n3:  x');
+  });
 });

@@ -10,8 +10,9 @@ import {
 } from 'jsonc-parser/lib/esm/main.js';
 import { linesOf } from '../../../../lib/text/lines.ts';
 import type { JsonObject, ToolContext } from '../../../../sdk/index.ts';
-import { changeTo, openTarget, type Change } from '../change.ts';
-import { notFound } from '../locate.ts';
+import { changeOf, fileChange, type Change } from '../change.ts';
+import { locate, notFound } from '../locate.ts';
+import { openTarget, requireSeen } from '../target.ts';
 import { nameOf, parseNotebook, type Cell, type Notebook } from './format.ts';
 
 interface CellEdit {
@@ -23,14 +24,17 @@ interface CellEdit {
 }
 
 export async function planCellEdit(input: CellEdit, context: ToolContext): Promise<Change> {
-  const target = await openTarget(input.notebook_path, context);
+  const target = await openTarget(locate(input.notebook_path, context), context);
   if (!target.stats) throw await notFound(target, context);
+  // No match confirms that a cell is the one that was meant.
+  await requireSeen(target, context);
   const notebook = parseNotebook(target.text);
   if (!notebook) throw new Error(`${target.name} is not a valid notebook in nbformat 4. Repair it with edit_file.`);
   const { text, done } = edited(target.text, notebook, input);
   if (!parseNotebook(text)) throw new Error(`That change would leave ${target.name} invalid, so it was not made.`);
-  if (!renumbers(input, notebook.cells)) return changeTo(target, text, `${done} in ${target.name}.`, context);
-  const change = changeTo(target, text, `${done} in ${target.name}. Each cell after it has a new number.`, context);
+  const files = [fileChange(target, text)];
+  if (!renumbers(input, notebook.cells)) return changeOf(files, `${done} in ${target.name}.`, context);
+  const change = changeOf(files, `${done} in ${target.name}. Each cell after it has a new number.`, context);
   const cancelsRest = `the cells of ${target.name} were renumbered. Call again, with the new numbers.`;
   return { ...change, apply: () => ({ ...change.apply(), cancelsRest }) };
 }
