@@ -33,7 +33,7 @@ const LAYERS: Record<string, string[]> = {
   'src/host/model': ['protocols', 'providers', 'auth'],
   'src/host/plugin-host': ['install', 'store', 'isolated', 'pool', 'runner'],
   'src/host/undo': ['restore', 'capture', 'git', 'storage'],
-  'src/plugins/core-tools': ['tools', 'repl', 'shell', 'search', 'web', 'files'],
+  'src/plugins/core-tools': ['tools', 'conversation-log', 'repl', 'shell', 'search', 'web', 'files'],
   'src/plugins/slash-commands': ['commands', 'export', 'settings', 'undo', 'workflows'],
   'src/sdk': ['host', 'settings'],
   'src/lib': ['bash', 'http', 'media', 'schema', 'files', 'text', 'async'],

@@ -37,6 +37,8 @@ export const TOOL_ROLES = [
   'shell',
   // Loads deferred tools. Without one on offer, no tool is deferred.
   'tool-search',
+  // Searches the conversation's log. It is listed from the first compaction on.
+  'conversation-log',
   // Ends plan mode.
   'plan-approval',
   // Takes the answer that `--json-schema` asks for, so `--tools` cannot leave it out.

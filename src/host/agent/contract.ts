@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../../sdk/index.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { ModelClient, ModelRequest } from '../model/contract.ts';
-import type { FireHooks } from '../scheduler/contract.ts';
+import type { AgentTools, FireHooks } from '../scheduler/contract.ts';
 import type { Scheduler } from '../scheduler/index.ts';
 import type { Meter } from './meter.ts';
 import type { SystemPromptBuilder } from './system-prompt-builder.ts';
@@ -11,6 +11,7 @@ export interface Agent {
   readonly conversation: Conversation;
   readonly client: ModelClient;
   readonly scheduler: Scheduler;
+  readonly tools: AgentTools;
   readonly systemPrompt: SystemPromptBuilder;
   readonly window: ContextWindow;
   readonly meter: Meter;
@@ -30,8 +31,8 @@ export interface EventSink {
 
 export interface ContextWindow {
   size(): number;
-  /** The share of the window at which the history is compacted. */
-  threshold(): number;
+  /** The share of the window at which the history is compacted, if the person has set one. */
+  threshold(): number | undefined;
   /** The server has shown the window to be this small. */
   learn(size: number): void;
 }

@@ -27,9 +27,10 @@ export async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
   const expectedTokens = conversation.history.tokens;
   const releaseNotes = conversation.holdNotes();
   let attempt = new Attempt(agent, signal);
+  const request = agent.nextRequest();
   let reply: Reply | undefined;
   try {
-    for await (const event of agent.meter.stream(agent.client, agent.nextRequest(), signal)) {
+    for await (const event of agent.meter.stream(agent.client, request, signal)) {
       if (event.type === 'tool_use') attempt.startEarly(event.block);
       else if (event.type === 'reply') reply = attempt.identifyCalls(event.reply);
       else if (event.type === 'unfinished') conversation.charge(event);
@@ -44,7 +45,7 @@ export async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
       }
     }
     if (reply === undefined) throw new Error('The model gave no reply.');
-    conversation.record({ type: 'reply', reply });
+    conversation.record({ type: 'reply', reply, cacheTtl: request.cacheTtl });
   } catch (error) {
     attempt.batch.abort();
     if (signal.aborted && attempt.text !== '') conversation.recordText(agent.model, attempt.text);

@@ -1,4 +1,5 @@
 import type { PromptSection, ToolManifest } from '../../sdk/index.ts';
+import type { History } from '../history/history.ts';
 import type { ToolSpec } from '../model/contract.ts';
 
 /** A plugin with more deferred tools than this is named by a few of them and a count. */
@@ -8,6 +9,13 @@ const MAX_NAMES_CHARS = 1500;
 
 export function toSpec({ name, description, inputSchema }: ToolManifest): ToolSpec {
   return { name, description, input_schema: inputSchema };
+}
+
+/** Until something has been compacted away the log has nothing to add, so the model does not hear of its tool. */
+export function usefulTools(offered: readonly ToolManifest[], { isCompacted, tools }: History): ToolManifest[] {
+  return offered.filter(
+    ({ role, name }) => role !== 'conversation-log' || isCompacted || tools.some((listed) => listed.name === name),
+  );
 }
 
 /** The tools that a new prefix holds: those that are not deferred, and those that the model has already loaded. */

@@ -10,7 +10,7 @@ const DESCRIPTIONS: Partial<Record<keyof Settings, string>> = {
   cacheTtl: 'How long the prompt cache lasts. By default 1h in the terminal UI and 5m headless.',
   baseUrl: 'A gateway or local Messages server.',
   contextWindow: "The model's window in tokens, where claw does not know it.",
-  compactThreshold: 'The share of the window at which the history is summarised.',
+  compactThreshold: 'The share of the window at which the history is summarised. By default, 150,000 tokens or 0.8.',
   oauth: 'The provider for claw login.',
   permissionMode: 'What runs without a question. By default workspace-write.',
   dontAsk: 'Refuse whatever would ask.',

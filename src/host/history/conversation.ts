@@ -4,7 +4,7 @@ import { addRequest } from '../model/cost.ts';
 import type { Secrets } from '../secrets/index.ts';
 import type { Fact, LogEntry, LogHeader } from './entries.ts';
 import { History } from './history.ts';
-import { activeBranch, readLog } from './log-reader.ts';
+import { activeBranch, readLog, streamLog } from './log-reader.ts';
 import { LogWriter } from './log-writer.ts';
 
 const TITLE_LENGTH = 120;
@@ -99,6 +99,16 @@ export class Conversation {
   /** Read from disk, since memory holds only the present context. */
   entries(): readonly LogEntry[] {
     return this.#unwritten ?? readLog(this.file).entries;
+  }
+
+  /** The entries that the history adds up, each with its number, without holding the log in memory. */
+  async *streamBranch(): AsyncGenerator<{ entry: LogEntry; number: number }, void> {
+    const numbers = new Map(this.history.entryIds.map((id, index) => [id, index + 1]));
+    for await (const entry of this.#unwritten ?? streamLog(this.file)) {
+      const number = numbers.get(entry.id);
+      numbers.delete(entry.id);
+      if (number !== undefined) yield { entry, number };
+    }
   }
 
   /** Goes back to just after an entry, or with null to the start. */

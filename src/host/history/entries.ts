@@ -43,6 +43,9 @@ export const logSchemas = lazy(() => {
     costUsd: z.number().nullable(),
   };
 
+  /** How long the cache holds the conversation from now on. */
+  const cacheTtl = z.enum(['5m', '1h']).optional();
+
   const fact = z.discriminatedUnion('type', [
     // The prefix of every request from here on.
     z.object({ type: z.literal('briefing'), model: z.string(), system: z.array(z.string()), tools, sections }),
@@ -59,6 +62,7 @@ export const logSchemas = lazy(() => {
         stopReason: z.custom<StopReason>((value) => typeof value === 'string'),
         ...spending,
       }),
+      cacheTtl,
     }),
     z.object({ type: z.literal('started'), callId: z.string() }),
     z.object({

@@ -1,24 +1,40 @@
 import { inputTokens, type ContentBlock, type Json, type Reply, type Todo } from '../../sdk/index.ts';
-import type { ToolSpec } from '../model/contract.ts';
-import type { Fact, FactOf } from './entries.ts';
+import { CACHE_TTL_MS, type ToolSpec } from '../model/contract.ts';
+import type { FactOf, LogEntry } from './entries.ts';
 import { MessageList } from './message-list.ts';
 import { SeenFiles } from './seen-files.ts';
 import { estimateBlocks, estimateMessages, estimateText } from './tokens.ts';
 
-/** What the log's facts add up to. It holds only the present context, so its size is level over a long task. */
+/** A prompt, or what the person typed to steer one. */
+export interface UserRequest {
+  text: string;
+  steering: boolean;
+  /** Its number among the branch's entries, from 1. */
+  entry: number;
+  /** The index of the message that holds it whole, or GONE. */
+  message: number;
+}
+
+const GONE = -1;
+
+/** What the log's facts add up to. It holds only the present context and the person's requests. */
 export class History {
   readonly messageList: MessageList = new MessageList();
   chosenModel: string | undefined;
   system: readonly string[] = [];
   tools: readonly ToolSpec[] = [];
   sections: Readonly<Record<string, number>> = {};
-  /** The person's latest prompt, and what they typed to steer it. */
-  request: string[] = [];
+  readonly requests: UserRequest[] = [];
   todos: Todo[] = [];
   /** The size of the next request: the last measurement, and an estimate of what came after it. */
   tokens = 0;
   /** The size of the first request after the latest compaction, which is about the least that another would leave. */
   compactedTokens: number | undefined = 0;
+  isCompacted = false;
+  /** Until when the server's cache holds the messages that were sent. 0 once the start of the request has changed. */
+  cachedUntil = 0;
+  /** The ids of the entries so far. */
+  readonly entryIds: string[] = [];
   readonly seen: SeenFiles = new SeenFiles();
   /** The notes since the latest compaction. */
   readonly notes: Set<string> = new Set();
@@ -40,39 +56,35 @@ export class History {
     return this.#state.get(`${plugin}\0${key}`);
   }
 
-  apply(fact: Fact): void {
+  apply(fact: LogEntry): void {
+    this.entryIds.push(fact.id);
     switch (fact.type) {
       case 'briefing':
         ({ model: this.#prefixModel, system: this.system, tools: this.tools, sections: this.sections } = fact);
         this.messageList.dropPrefixBoundBlocks();
-        return this.#estimate();
+        return this.#noteRewrite();
       case 'tools':
         return this.#addTools(fact);
       case 'prompt':
-        this.request = fact.steering ? [...this.request, fact.text] : [fact.text];
-        this.seen.add(fact.seen);
-        return this.#addUser([...fact.blocks, { type: 'text', text: fact.text }]);
+        return this.#addPrompt(fact);
       case 'note':
         this.sections = fact.sections ?? this.sections;
         this.notes.add(fact.text);
         return this.#addUser([{ type: 'text', text: `<claw-note>\n${fact.text}\n</claw-note>` }]);
       case 'reply':
+        // An entry that names no lifetime may have had the longer one.
+        if (inputTokens(fact.reply.usage) > 0) this.cachedUntil = fact.at + CACHE_TTL_MS[fact.cacheTtl ?? '1h'];
         return this.#addReply(fact.reply);
       case 'started':
         return this.messageList.markStarted(fact.callId);
       case 'result':
         return this.#addResult(fact);
       case 'compaction':
-        this.messageList.compact(fact.summary, fact.keep, fact.clip);
-        // The cache is lost anyway, so this is the moment to bring the system prompt up to date.
-        this.expirePrefix();
-        this.compactedTokens = undefined;
-        this.notes.clear();
-        this.seen.clearRecent();
-        return this.#estimate();
+        return this.#compact(fact);
       case 'media_dropped':
         this.messageList.dropMedia();
-        return this.#estimate();
+        this.seen.clearRecent();
+        return this.#noteRewrite();
       case 'model':
         return void (this.chosenModel = fact.model);
       case 'state':
@@ -88,10 +100,36 @@ export class History {
     const { callId, tools } = fact;
     const added = tools.filter(({ name }) => !this.tools.some((tool) => tool.name === name));
     this.tools = [...this.tools, ...added];
-    if (added.some((tool) => !tool.defer_loading)) this.messageList.dropPrefixBoundBlocks();
+    if (added.some((tool) => !tool.defer_loading)) {
+      this.messageList.dropPrefixBoundBlocks();
+      this.cachedUntil = 0;
+    }
     const earlier = fact.keepsResult ? (this.#loads.get(callId)?.tools ?? []) : [];
     this.#loads.set(callId, { ...fact, tools: [...earlier, ...tools] });
     this.tokens += estimateText(JSON.stringify(added));
+  }
+
+  #addPrompt({ text, blocks, seen, steering = false }: FactOf<'prompt'>): void {
+    this.requests.push({ text, steering, entry: this.entryIds.length, message: this.messageList.gatheringIndex });
+    this.seen.add(seen);
+    this.#addUser([...blocks, { type: 'text', text }]);
+  }
+
+  #compact({ summary, keep, clip }: FactOf<'compaction'>): void {
+    const cut = this.messageList.compact(summary, keep, clip);
+    // The summary takes the place of the first message.
+    const shift = Math.max(0, cut - 1);
+    for (const request of this.requests) {
+      request.message = request.message < cut || clip !== undefined ? GONE : request.message - shift;
+    }
+    // A result that was kept may tell only what changed since one that was not.
+    this.seen.clearRecent();
+    // The cache is lost anyway, so this is the moment to bring the system prompt up to date.
+    this.expirePrefix();
+    this.isCompacted = true;
+    this.compactedTokens = undefined;
+    this.notes.clear();
+    this.#noteRewrite();
   }
 
   #addUser(blocks: ContentBlock[]): void {
@@ -118,7 +156,9 @@ export class History {
     this.seen.add(seen);
   }
 
-  #estimate(): void {
+  /** Neither the server's count nor its cache outlasts a change to what was sent. */
+  #noteRewrite(): void {
+    this.cachedUntil = 0;
     const prefix = estimateText(this.system.join('')) + estimateText(JSON.stringify(this.tools));
     this.tokens = prefix + estimateMessages(this.messageList.messages());
   }

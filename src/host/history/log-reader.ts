@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { linesIn } from '../../lib/text/lines.ts';
+import { LineSplitter, linesIn } from '../../lib/text/lines.ts';
 import { LOG_VERSION, logSchemas, type LogEntry, type LogHeader } from './entries.ts';
 import { fromLine } from './log-line.ts';
 
@@ -12,6 +12,7 @@ export interface Log {
 }
 
 const NEWLINE = 0x0a;
+const CHUNK_BYTES = 256 * 1024;
 
 export function readLog(file: string): Log {
   const bytes = fs.readFileSync(file);
@@ -41,6 +42,17 @@ export function readLog(file: string): Log {
   // A torn line has no end.
   if (bytes.at(-1) === NEWLINE) log.damagedLines.push(...unreadable);
   return log;
+}
+
+/** The readable entries in the order they were written, a chunk at a time, so that a log of any size blocks nothing. */
+export async function* streamLog(file: string): AsyncGenerator<LogEntry, void> {
+  const splitter = new LineSplitter();
+  const entriesIn = (lines: Iterable<string>): LogEntry[] =>
+    Array.from(lines).flatMap((line) => fromLine(line, isEntry) ?? []);
+  for await (const chunk of fs.createReadStream(file, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
+    yield* entriesIn(splitter.push(chunk));
+  }
+  yield* entriesIn([splitter.flush()]);
 }
 
 export function parseHeader(line: string): LogHeader | undefined {

@@ -28,6 +28,11 @@ export class MessageList {
     return last.content.length === 0 ? [...this.#settled] : [...this.#settled, last];
   }
 
+  /** The index of the user message that is being gathered. */
+  get gatheringIndex(): number {
+    return this.#settled.length;
+  }
+
   hasCall(id: string): boolean {
     return this.#callIds.has(id);
   }
@@ -88,8 +93,11 @@ export class MessageList {
     this.#rewrite((message) => clipMessage(withoutPrefixBoundBlocks(message), Infinity));
   }
 
-  /** Replaces all but the last `keep` messages with `summary`. The first one kept is a reply, so no result is orphaned. */
-  compact(summary: string, keep: number, clip: number | undefined): void {
+  /**
+   * Replaces all but the last `keep` messages with `summary`, and returns how many it replaced. The first one kept is
+   * a reply, so no result is orphaned.
+   */
+  compact(summary: string, keep: number, clip: number | undefined): number {
     const cut = keptFrom(this.messages(), keep);
     const kept = this.#settled.slice(cut);
     if (cut > 0) this.#settled = kept;
@@ -100,6 +108,7 @@ export class MessageList {
     if (cut > 0) this.#settled.unshift({ role: 'user', content: [text] });
     else this.addUser([text]);
     this.#callIds = new Set(this.#settled.flatMap((message) => callIdsIn(message.content)));
+    return cut;
   }
 
   #isRepeat(callId: string): boolean {

@@ -1,6 +1,6 @@
 import type { Message, ToolResultBlock } from '../../sdk/index.ts';
 
-const CHARS_PER_TOKEN = 4;
+export const CHARS_PER_TOKEN = 4;
 const IMAGE_TOKENS = 1600;
 /** A PDF costs by the page, which its size only hints at. */
 const DOCUMENT_CHARS_PER_TOKEN = 40;

@@ -8,6 +8,8 @@ export interface ToolSpec {
   defer_loading?: boolean;
 }
 
+export const CACHE_TTL_MS: Readonly<Record<'5m' | '1h', number>> = { '5m': 5 * 60_000, '1h': 60 * 60_000 };
+
 /** Arrays and messages are never changed once sent, so a client may cache by identity. */
 export interface ModelRequest {
   model: string;
@@ -17,6 +19,8 @@ export interface ModelRequest {
   tools: readonly ToolSpec[];
   serverTools?: readonly JsonObject[];
   messages: readonly Message[];
+  /** Added to the last message, which must be the user's, and not cached. */
+  suffix?: string;
   /** Absent for a request whose prefix will not be seen again. */
   cacheTtl?: '5m' | '1h';
   /** The model's window, if the caller knows it better. It bounds the reply's length. */

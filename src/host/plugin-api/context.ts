@@ -7,7 +7,6 @@ import type { ConversationStore } from '../history/store.ts';
 import type { Permissions } from '../permissions/contract.ts';
 import type { PluginHost } from '../plugin-host/contract.ts';
 import type { Processes } from '../processes/index.ts';
-import type { AgentTools } from '../scheduler/contract.ts';
 import type { Secrets } from '../secrets/index.ts';
 import type { Shell } from '../shell/index.ts';
 import type { Checkpoints } from '../undo/contract.ts';
@@ -39,7 +38,6 @@ export interface ApiServices {
 /** The agent that a plugin is working for. */
 export interface ApiContext extends Agent {
   readonly services: ApiServices;
-  readonly tools: AgentTools;
   readonly mode: PermissionMode;
   /** Where output that is too long for the model is kept. */
   readonly outputDir: string;

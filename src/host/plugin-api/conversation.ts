@@ -1,5 +1,5 @@
 import type { ConversationApi, Status } from '../../sdk/index.ts';
-import { compact } from '../agent/compaction.ts';
+import { compact, compactsAt } from '../agent/compaction.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { History } from '../history/history.ts';
 import { activeBranch } from '../history/log-reader.ts';
@@ -37,6 +37,9 @@ export function conversationApi(agent: ApiContext): ConversationApi {
     file: () => active.current.file,
     status: () => statusOf(agent),
     replay: () => replay(branch()),
+    async *transcript() {
+      yield* (await import('../history/transcript.ts')).readTranscript(agent.conversation);
+    },
     prompts: () =>
       branch().flatMap((entry) =>
         entry.type === 'prompt' && !entry.steering ? { id: entry.id, text: entry.text, at: entry.at } : [],
@@ -89,6 +92,7 @@ function statusOf(agent: ApiContext): Status {
     mode: agent.mode,
     contextTokens: history.tokens,
     contextWindow: agent.window.size(),
+    compactsAt: compactsAt(agent),
     ...spending,
   };
 }

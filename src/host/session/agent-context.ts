@@ -7,6 +7,7 @@ import type { Meter } from '../agent/meter.ts';
 import { describeProjectState } from '../agent/project-state.ts';
 import { environmentSection, modeSection } from '../agent/system-prompt.ts';
 import { SystemPromptBuilder } from '../agent/system-prompt-builder.ts';
+import { usefulTools } from '../agent/tool-list.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { ModelClient, ModelRequest } from '../model/contract.ts';
 import type { ApiContext } from '../plugin-api/context.ts';
@@ -20,8 +21,6 @@ import { Inbox } from './inbox.ts';
 import type { Services } from './services.ts';
 import { SessionHooks } from './session-hooks.ts';
 import { runSubagent } from './subagent.ts';
-
-const DEFAULT_COMPACT_THRESHOLD = 0.8;
 
 /** One agent: the session's services within that agent's limits. The loop and the plugin API both work on this object. */
 export class AgentContext implements ApiContext {
@@ -40,7 +39,7 @@ export class AgentContext implements ApiContext {
 
   readonly window: ContextWindow = {
     size: () => this.client.windowOf(this.model),
-    threshold: () => this.services.config.get().compactThreshold ?? DEFAULT_COMPACT_THRESHOLD,
+    threshold: () => this.services.config.get().compactThreshold,
     learn: (size) => this.client.learnWindow(this.model, size),
   };
 
@@ -174,7 +173,7 @@ export class AgentContext implements ApiContext {
       customPrompt: type === undefined ? options.systemPrompt?.trim() || undefined : undefined,
       conversation: () => this.conversation,
       model: () => this.client.describe(this.model).id,
-      tools: this.tools.offered,
+      tools: () => usefulTools(this.tools.offered(), this.conversation.history),
       expectedTools: () => pluginHost.expectedTools.prefixes(),
       projectSections: async () => [
         ...(await pluginHost.sections()),

@@ -76,7 +76,7 @@ function subagentLimits(
       if (!parent.allows(tool) || tool.mainAgentOnly || isNamedIn(type.disallowedTools ?? [], tool)) return false;
       if (tool.access?.agent !== undefined && depth >= MAX_DEPTH) return false;
       if (type.readOnly && tool.access?.writes !== undefined) return false;
-      return type.tools === undefined || isNamedIn(type.tools, tool);
+      return type.tools === undefined || tool.role === 'conversation-log' || isNamedIn(type.tools, tool);
     },
     rulesFor(tool) {
       const entries = type.tools?.filter((entry) => isNamedIn([entry], tool)) ?? [];

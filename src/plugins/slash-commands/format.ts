@@ -12,8 +12,8 @@ export function dollars(costUsd: number | null): string {
   return costUsd === null ? 'unknown (no price for this model)' : `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
 }
 
-export function contextUse({ contextTokens, contextWindow }: Status): string {
-  return `${count(contextTokens)} of ${count(contextWindow)} tokens (${percent(contextTokens, contextWindow)})`;
+export function contextUse({ contextTokens, compactsAt }: Status): string {
+  return `${count(contextTokens)} of ${count(compactsAt)} tokens before compaction (${percent(contextTokens, compactsAt)})`;
 }
 
 export function timeAgo(time: number): string {

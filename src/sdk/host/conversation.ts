@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../events.ts';
-import type { Effort, Spending } from '../messages.ts';
+import type { ContentBlock, Effort, Spending } from '../messages.ts';
 import type { PermissionMode } from '../permissions.ts';
 
 export interface Todo {
@@ -16,6 +16,8 @@ export interface Status extends Spending {
   mode: PermissionMode;
   contextTokens: number;
   contextWindow: number;
+  /** The size of the context at which it is next compacted. */
+  compactsAt: number;
 }
 
 export interface SessionSummary {
@@ -60,6 +62,16 @@ export interface BackgroundWork {
   withdraw(): void;
 }
 
+export interface TranscriptEntry {
+  /** It rises through the conversation, with gaps, and stays the same after a resume or a fork. */
+  number: number;
+  kind: 'prompt' | 'reply' | 'result' | 'note' | 'summary';
+  /** Set for a result. */
+  call?: { tool: string; summary: string; isError: boolean };
+  /** A reply's call is given as a text, with its tool in `callOf`. */
+  content: (ContentBlock & { callOf?: string })[];
+}
+
 export interface ConversationApi {
   id(): string;
   /** The log, which exists from the first prompt on. */
@@ -67,6 +79,8 @@ export interface ConversationApi {
   status(): Status;
   /** The history as `prompt`, `reply`, `tool_start`, `tool_end` and `compaction_end` events, oldest first. */
   replay(): Iterable<SessionEvent>;
+  /** The calling agent's whole conversation, with what was compacted away and without what was rewound. */
+  transcript(): AsyncIterable<TranscriptEntry>;
   prompts(): PastPrompt[];
   /** Estimates of what fills the window. */
   contextParts(): Promise<{ label: string; tokens: number }[]>;

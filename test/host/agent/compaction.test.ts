@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openSession, probeTool, runTurn } from '../../support/session.ts';
 import { openStage } from '../../support/stage.ts';
 
@@ -133,4 +133,80 @@ it('does not compact again and again when the instructions alone nearly fill the
   const { end, events } = await runTurn(await openSession(stage, options), REQUEST);
   expect(end.text).toBe('Finished.');
   expect(events.filter(({ type }) => type === 'compaction_end')).toHaveLength(1);
+});
+
+it.each([
+  [{}, 150_000],
+  [{ contextWindow: 200_000 }, 150_000],
+  [{ contextWindow: 100_000 }, 80_000],
+  [{ compactThreshold: 0.8 }, 800_000],
+  [{ compactThreshold: 0.1 }, 100_000],
+])('with the settings %o, says that it compacts at %i tokens', async (settings, tokens) => {
+  const session = await openSession(await openStage(), { settings });
+  expect(session.host.conversation.status().compactsAt).toBe(tokens);
+  for (const command of ['/status', '/context']) {
+    expect(JSON.stringify((await runTurn(session, command)).events)).toContain(tokens.toLocaleString('en-US'));
+  }
+});
+
+describe('by default, in a large window', () => {
+  it('compacts at 150,000 tokens, keeps the recent work, and reads the rest from the cache', async () => {
+    const stage = await openStage({ cache: true, otherwise: longTask(80, 'THE-SUMMARY') });
+    const { events } = await runTurn(await openSession(stage, { tools: bulk(8000) }), REQUEST);
+    const [{ tokensBefore }, ...others] = events.filter(({ type }) => type === 'compaction_end');
+    expect(others).toEqual([]);
+    expect(tokensBefore).toBeGreaterThanOrEqual(150_000);
+    expect(tokensBefore).toBeLessThan(153_000);
+
+    const index = stage.model.requests.findIndex(isSummaryRequest);
+    const [before, summary, after] = stage.model.requests.slice(index - 1);
+    expect(summary.usage.cache_read_input_tokens).toBeGreaterThan(125_000);
+    expect(summary.usage.cache_creation_input_tokens).toBe(0);
+    expect(summary.usage.input_tokens).toBeLessThan(300);
+
+    const parts = ({ body }) => JSON.stringify(body.messages).match(/part \d+ x{8000}/g);
+    expect(parts(after)).toHaveLength(9);
+    expect([...parts(summary), ...parts(after).slice(0, -1)]).toEqual(parts(before));
+  });
+
+  it('writes nothing to a cache that has expired', async () => {
+    const stage = await openStage({ cache: true });
+    const session = await openSession(stage);
+    for (const text of ['one', 'two', 'three', 'four']) await runTurn(session, text);
+    vi.setSystemTime(Date.now() + 6 * 60_000);
+    onTestFinished(() => void vi.useRealTimers());
+    await runTurn(session, '/compact');
+    expect(isSummaryRequest(stage.model.requests[4])).toBe(true);
+    expect(stage.model.requests[4].usage.cache_creation_input_tokens).toBe(0);
+  });
+});
+
+describe("the person's requests", () => {
+  const sent = (stage) => JSON.stringify(stage.model.requests.at(-1).body.messages);
+
+  it('all stay, once each, through several compactions and a resume', async () => {
+    const stage = await openStage();
+    const first = await openSession(stage, { tools: bulk(10) });
+    stage.model.play(() => (first.steer('ASK-steer.'), [{ tool: 'bulk' }]));
+    for (const text of ['ASK-a.', 'ASK-b.', 'ASK-c.', '/compact', 'ASK-d.', 'ASK-e.']) await runTurn(first, text);
+    await first.close();
+    const second = await openSession(stage, { resume: true });
+    for (const text of ['/compact', 'ASK-f.', '/compact', 'ASK-g.']) await runTurn(second, text);
+    expect(sent(stage).match(/(?<=ASK-)\w+/g)).toEqual(['a', 'steer', 'b', 'c', 'd', 'e', 'f', 'g']);
+  });
+
+  it('are not put through a summary that would replace only the last one', async () => {
+    const session = await openSession(await openStage());
+    for (const text of ['a', 'b', 'c', 'd', '/compact']) await runTurn(session, text);
+    expect(JSON.stringify((await runTurn(session, '/compact')).events)).toContain('too short to compact');
+  });
+
+  it('lose the middle of the longest past their room, and the text says where it is', async () => {
+    const stage = await openStage();
+    const session = await openSession(stage);
+    const paste = `START ${'log '.repeat(20_000)} MIDDLE ${'log '.repeat(20_000)} END`;
+    for (const text of ['Never use tabs.', paste, 'c', 'd', 'e', '/compact', 'f']) await runTurn(session, text);
+    expect(sent(stage)).toMatch(/conversation_log has them whole.*Never use tabs.*START.*left out.*END/);
+    expect(sent(stage)).not.toContain('MIDDLE');
+  });
 });

@@ -1,5 +1,8 @@
 import * as z from 'zod';
 
+const MAX_BREAKPOINTS = 4;
+
+const cacheControl = z.looseObject({ ttl: z.enum(['5m', '1h']).optional() }).optional();
 const block = z.looseObject({
   type: z.string(),
   id: z.string().optional(),
@@ -7,6 +10,7 @@ const block = z.looseObject({
   tool_use_id: z.string().optional(),
   signature: z.string().optional(),
   is_error: z.boolean().optional(),
+  cache_control: cacheControl,
 });
 const blocks = z.union([
   z.string().transform((text): z.output<typeof block>[] => [{ type: 'text', text }]),
@@ -17,18 +21,60 @@ export const requestBody = z.looseObject({
   model: z.string(),
   max_tokens: z.number(),
   system: blocks.default([]),
-  tools: z.array(z.looseObject({ name: z.string(), defer_loading: z.boolean().optional() })).default([]),
-  messages: z.array(z.object({ role: z.enum(['user', 'assistant', 'system']), content: blocks })).min(1),
+  tools: z
+    .array(z.looseObject({ name: z.string(), defer_loading: z.boolean().optional(), cache_control: cacheControl }))
+    .default([]),
+  messages: z
+    .array(
+      z.object({
+        role: z.enum(['user', 'assistant', 'system']),
+        content: blocks,
+        output_config: z.looseObject({ effort: z.string() }).optional(),
+      }),
+    )
+    .min(1),
 });
 export type RequestBody = z.output<typeof requestBody>;
 
-/** What a thinking signature and a cache entry depend on: all that comes before message `count`. */
-export function boundPrefix({ system, tools, messages }: RequestBody, count: number = messages.length): string {
-  const loaded = tools.filter((tool) => !tool.defer_loading);
-  const history = messages.slice(0, count).flatMap(({ role, content }) => content.map((part) => [role, part]));
-  return JSON.stringify([system, loaded, history], (key, value: unknown) =>
-    key === 'cache_control' ? undefined : value,
-  );
+interface Part {
+  cache_control?: z.output<typeof cacheControl>;
+  [field: string]: unknown;
+}
+
+/** The blocks of a prompt in the order in which the model reads them, up to message `count`. */
+export function partsOf(
+  { system, tools, messages }: RequestBody,
+  count: number = messages.length,
+): { prefix: Part[]; history: Part[] } {
+  const history = messages
+    .slice(0, count)
+    .flatMap(({ role, content, output_config }): Part[] => [
+      ...content.map((part) => ({ role, ...part })),
+      ...(output_config === undefined ? [] : [{ output_config }]),
+    ]);
+  return { prefix: [...tools.filter((tool) => !tool.defer_loading), ...system], history };
+}
+
+export function withoutMarks(value: unknown): string {
+  return JSON.stringify(value, (key, field: unknown) => (key === 'cache_control' ? undefined : field));
+}
+
+/** What a thinking signature depends on: all that comes before message `count`. */
+export function boundPrefix(body: RequestBody, count?: number): string {
+  return withoutMarks(partsOf(body, count));
+}
+
+/** Why the Messages API would refuse these options, if it would. `betas` is the `anthropic-beta` header. */
+export function optionProblem(body: RequestBody, betas: string): string | undefined {
+  const { prefix, history } = partsOf(body);
+  const marks = [...prefix, ...history].filter((part) => part.cache_control !== undefined);
+  if (marks.length > MAX_BREAKPOINTS) return `there are more than ${MAX_BREAKPOINTS} cache breakpoints`;
+  if (body.tools.length > 0 && body.tools.every((tool) => tool.defer_loading)) return 'every tool is deferred';
+  if (body.max_tokens === 0 && body.stream === true) return 'a request with max_tokens 0 cannot stream';
+  const hasEffort = body.messages.some((message) => message.output_config !== undefined);
+  return hasEffort && !betas.includes('mid-conversation-output-config-2026-07-01')
+    ? 'an effort in a message needs its beta header'
+    : undefined;
 }
 
 /** The messages without the system's own, which may come anywhere among them. */

@@ -6,14 +6,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../../../lib/errors.ts';
 import type { JsonObject } from '../../../lib/json.ts';
+import { PromptCache, type InputUsage } from './prompt-cache.ts';
 import { blockEvents, type ScriptedFailure, type ScriptedMessage, type ScriptedReply } from './reply.ts';
-import { boundPrefix, historyProblem, requestBody, turnsOf, type RequestBody } from './request-rules.ts';
+import { boundPrefix, historyProblem, optionProblem, requestBody, turnsOf, type RequestBody } from './request-rules.ts';
 
 export interface ReceivedRequest {
   body: RequestBody;
   headers: http.IncomingHttpHeaders;
   /** `performance.now()` when the body had been read, and was not yet parsed. */
   receivedAt: number;
+  /** What the request is charged. */
+  usage: InputUsage;
   /** The tool results in the last message. */
   results: { text: string; isError: boolean }[];
 }
@@ -36,6 +39,8 @@ export interface ScriptedModelOptions {
   otherwise?: ScriptStep;
   /** In tokens, taken as four characters each. */
   contextWindow?: number;
+  /** Counts tokens as the API's prompt cache would. By default all of them are plain input. */
+  cache?: boolean;
   /** Set to false for a long run, whose requests would fill the memory. */
   record?: boolean;
 }
@@ -46,13 +51,15 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
   const queue: ScriptStep[] = [];
   const requests: ReceivedRequest[] = [];
   const refusals: string[] = [];
+  const cache = options.cache ? new PromptCache() : undefined;
 
   async function answer(incoming: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     if (!incoming.url?.includes('/messages')) return fail(response, { status: 404, message: 'Not found' });
     const raw = await readText(incoming);
     const receivedAt = performance.now();
     const body = requestBody.parse(JSON.parse(raw));
-    const problem = historyProblem(body) ?? signatureProblem(body);
+    const problem =
+      historyProblem(body) ?? signatureProblem(body) ?? optionProblem(body, String(incoming.headers['anthropic-beta']));
     if (problem !== undefined) throw new Error(problem);
     const tokens = Math.ceil(raw.length / 4);
     if (tokens > contextWindow) {
@@ -61,13 +68,19 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
         message: `prompt is too long: ${tokens} tokens > ${contextWindow} maximum`,
       });
     }
-    const request = { body, headers: incoming.headers, receivedAt, results: resultsIn(body) };
+    const usage = cache?.charge(body) ?? {
+      input_tokens: tokens,
+      cache_creation_input_tokens: 0,
+      cache_read_input_tokens: 0,
+    };
+    const request = { body, headers: incoming.headers, receivedAt, usage, results: resultsIn(body) };
     if (record) requests.push(request);
+    if (body.max_tokens === 0) return sendNoReply(response, body, usage);
     const step = queue.shift() ?? otherwise;
     const reply = typeof step === 'function' ? await step(request) : step;
-    if (typeof reply === 'string') return stream(response, { blocks: [{ text: reply }] }, body, tokens);
-    if (Array.isArray(reply)) return stream(response, { blocks: reply }, body, tokens);
-    return 'status' in reply ? fail(response, reply) : stream(response, reply, body, tokens);
+    if (typeof reply === 'string') return stream(response, { blocks: [{ text: reply }] }, body, usage);
+    if (Array.isArray(reply)) return stream(response, { blocks: reply }, body, usage);
+    return 'status' in reply ? fail(response, reply) : stream(response, reply, body, usage);
   }
 
   const server = http.createServer((incoming, response) => {
@@ -120,19 +133,20 @@ function fail(response: http.ServerResponse, { status, message, headers }: Scrip
   response.end(JSON.stringify({ type: 'error', error }));
 }
 
+/** The answer to a request that only renews the cache. It takes no step of the script. */
+function sendNoReply(response: http.ServerResponse, { model }: RequestBody, input: InputUsage): void {
+  const usage = { ...input, output_tokens: 0 };
+  response.writeHead(200, { 'content-type': 'application/json' });
+  response.end(JSON.stringify({ type: 'message', model, content: [], stop_reason: 'max_tokens', usage }));
+}
+
 async function stream(
   response: http.ServerResponse,
   reply: ScriptedMessage,
   body: RequestBody,
-  tokens: number,
+  input: InputUsage,
 ): Promise<void> {
-  const usage = {
-    input_tokens: tokens,
-    output_tokens: 10,
-    cache_creation_input_tokens: 0,
-    cache_read_input_tokens: 0,
-    ...reply.usage,
-  };
+  const usage = { ...input, output_tokens: 10, ...reply.usage };
   const send = (event: JsonObject): boolean =>
     response.write(`event: ${z.string().parse(event.type)}\ndata: ${JSON.stringify(event)}\n\n`);
   const ids = { nextCallId: () => `toolu_${randomUUID()}`, signature: () => signatureFor(body) };

@@ -7,9 +7,9 @@ export default defineCommand({
   requiredPermission: 'read-only',
   immediate: true,
   async run(_args, { host }) {
-    const { contextWindow: total, model } = host.conversation.status();
+    const { compactsAt: total, contextWindow, model } = host.conversation.status();
     const parts = (await host.conversation.contextParts()).map(({ label, tokens }) => ({ label, value: tokens }));
-    const title = `${model}: a window of ${count(total)} tokens (the parts are estimates)`;
+    const title = `${model}: compacted at ${count(total)} tokens, in a window of ${count(contextWindow)} (the parts are estimates)`;
     return { views: [{ type: 'meter', title, total, unit: 'tokens', parts }] };
   },
 });

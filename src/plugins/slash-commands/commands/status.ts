@@ -1,5 +1,5 @@
 import { defineCommand } from '../../../sdk/index.ts';
-import { contextUse, dollars } from '../format.ts';
+import { contextUse, count, dollars } from '../format.ts';
 import { tryGit } from '../git.ts';
 
 export default defineCommand({
@@ -23,6 +23,7 @@ export default defineCommand({
       ['Sandbox', sandbox.available ? sandbox.kind : `none: ${sandbox.reason}`],
       ['Session', status.sessionId],
       ['Context', contextUse(status)],
+      ['Window', `${count(status.contextWindow)} tokens`],
       ['Cost', dollars(status.costUsd)],
     ];
     return { views: [{ type: 'table', title: `claw ${host.version}`, rows }] };

@@ -13,7 +13,7 @@ const NEARLY_FULL_PERCENT = 80;
 
 export function statusRows(status: Status, width: number): string[] {
   const { usage, costUsd } = status;
-  const context = percent(status.contextTokens, status.contextWindow);
+  const context = percent(status.contextTokens, status.compactsAt);
   const model = oneLine(status.model).replace(/^claude-/, '');
   const pieces = [
     dim(status.effort ? `${model} (${status.effort})` : model),

@@ -8,8 +8,9 @@ type CacheControl = Messages.CacheControlEphemeral;
 
 /** Of the API's four cache breakpoints, two go to the system prompt and two to the history. */
 const SYSTEM_BREAKPOINTS = 2;
-/** How an encoded message ends: with its last block, its content and itself. */
-const MESSAGE_END = '}]}';
+/** How an encoded message ends, from within its last block and from within its content. */
+const BLOCK_END = '}]}';
+const CONTENT_END = ']}';
 const MIN_THINKING_BUDGET = 1024;
 
 /** The JSON of a request, in pieces. What earlier requests held is not encoded again. */
@@ -28,7 +29,7 @@ export function encodeRequest(request: ModelRequest, model: ModelInfo): Buffer[]
     ...(hasTools ? [toolsField(request)] : []),
     systemField(request.system, cacheControl),
     Buffer.from(',"messages":['),
-    ...history(request.messages, cacheControl),
+    ...history(request, cacheControl),
     Buffer.from(']}'),
   ];
 }
@@ -83,12 +84,23 @@ function systemField(system: readonly string[], cacheControl: CacheControl | und
   return bytes;
 }
 
-function history(messages: readonly Message[], cacheControl: CacheControl | undefined): Buffer[] {
+function history({ messages, suffix }: ModelRequest, cacheControl: CacheControl | undefined): Buffer[] {
   const { bytes, ends } = encodeHistory(messages);
-  if (cacheControl === undefined) return [bytes];
-  const mark = Buffer.from(`,"cache_control":${JSON.stringify(cacheControl)}`);
-  const cuts = breakpoints(messages).map((index) => (ends[index] ?? 0) - MESSAGE_END.length);
-  return [...cuts.flatMap((cut, index) => [bytes.subarray(cuts[index - 1], cut), mark]), bytes.subarray(cuts.at(-1))];
+  const insertions: { at: number; json: string }[] = [];
+  for (const index of cacheControl === undefined ? [] : breakpoints(messages)) {
+    const json = `,"cache_control":${JSON.stringify(cacheControl)}`;
+    insertions.push({ at: (ends[index] ?? 0) - BLOCK_END.length, json });
+  }
+  if (suffix !== undefined) {
+    const json = `,${wellFormedJson({ type: 'text', text: suffix })}`;
+    insertions.push({ at: bytes.length - CONTENT_END.length, json });
+  }
+  insertions.sort((a, b) => a.at - b.at);
+  const pieces = insertions.flatMap(({ at, json }, index) => [
+    bytes.subarray(insertions[index - 1]?.at, at),
+    Buffer.from(json),
+  ]);
+  return [...pieces, bytes.subarray(insertions.at(-1)?.at)];
 }
 
 /**
