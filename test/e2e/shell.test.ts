@@ -112,6 +112,31 @@ test("a subagent's cd does not move its parent", async () => {
   expect(stage.results().at(-1).text).toBe(stage.cwd);
 });
 
+test("a subagent keeps its own variables, and does not change its parent's", async () => {
+  const stage = await openStage();
+  const agent = { tool: 'Agent', input: { description: 'Look', prompt: 'Look around.' } };
+  stage.model.play(bash('export A=main'), [agent], bash('A+=-sub'), bash('echo $A >seen'), 'Seen.', bash('echo $A'));
+  await stage.claw(['-p', 'Go.']);
+  expect([stage.read('seen'), stage.results().at(-1).text]).toEqual(['main-sub\n', 'main']);
+});
+
+test("deny rules see through the person's aliases and short functions", async () => {
+  const stage = await openStage();
+  const rc = [
+    `alias g=git gp='g push' again='again; again' ls='git push' secret='cat key'`,
+    'up() { git "$@"; }',
+    `manager() { case $1 in publish) git push;; esac; ${'true; '.repeat(100)} echo managed; }`,
+  ];
+  stage.write('../home/.bashrc', rc.join('\n'));
+  stage.write('key', 'K');
+  const denied = ['gp', 'true && g -C . push origin', 'up push', 'secret'];
+  stage.model.play(...[...denied, 'g --version; up --version; ls; manager use; again; true'].map((line) => bash(line)));
+  await stage.claw(['-p', 'Go.', '--disallowedTools', 'Bash(git push *),Read(./key)']);
+  const texts = stage.results().map(({ text }) => text);
+  expect(texts.map((text) => /The rule .* denies/.test(text))).toEqual([true, true, true, true, false]);
+  expect(texts.at(-1)).toMatch(/^git version.*\ngit version.*\nkey\nmanaged\n/);
+});
+
 test('git commits in a worktree in the default mode', async () => {
   const stage = await openStage();
   stage.git('commit', '--allow-empty', '-m', 'first');

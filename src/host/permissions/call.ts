@@ -1,6 +1,7 @@
 import { realPath, resolvePath } from '../../lib/files/paths.ts';
 import { textsIn } from '../../lib/schema/field-paths.ts';
 import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
+import type { ShellDefinitions } from './contract.ts';
 import { addressOf, type Address } from './domains.ts';
 import type { GitRemote } from './git-ssh.ts';
 import { matchesWildcard } from './wildcard.ts';
@@ -20,6 +21,7 @@ export interface JudgedCall {
   command?: string;
   /** The folder that the command starts in. */
   shellCwd: string;
+  shellDefinitions?: () => Promise<ShellDefinitions>;
   url?: string;
   address?: Address;
   gitRemote?: GitRemote;

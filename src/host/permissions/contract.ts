@@ -19,6 +19,12 @@ export interface Boundary {
   domains: string[];
 }
 
+/** The person's aliases and functions by name, which a command line can call. */
+export interface ShellDefinitions {
+  aliases: ReadonlyMap<string, string>;
+  functions: ReadonlyMap<string, string>;
+}
+
 export interface Permissions {
   /** `mustAsk` is the tool's own reason to ask, as for a private address. Only a rule that names that address answers it. */
   decide(tool: ToolManifest, input: JsonObject, mode: PermissionMode, mustAsk?: string): Promise<Decision>;

@@ -2,7 +2,7 @@ import type { Decision, JsonObject, PermissionMode, ToolManifest, Workspace } fr
 import { splitRules } from '../config/permission-rule.ts';
 import { boundaryOf } from './boundary.ts';
 import { describeCall, SANDBOX_NETWORK, touch, type JudgedCall } from './call.ts';
-import type { Boundary, Permissions } from './contract.ts';
+import type { Boundary, Permissions, ShellDefinitions } from './contract.ts';
 import { decide } from './decide.ts';
 import { gitSshCall } from './git-ssh.ts';
 import { isCoveredBy } from './needs.ts';
@@ -24,9 +24,12 @@ export interface PermissionsOptions {
   isSandboxed: () => Promise<boolean>;
   /** The folder that the shell's next command starts in. */
   shellCwd?: () => string;
+  /** Asked only when a deny or ask rule could cover a command. */
+  shellDefinitions?: () => Promise<ShellDefinitions>;
 }
 
-export function createPermissions({ workspace, config, isSandboxed, shellCwd }: PermissionsOptions): Permissions {
+export function createPermissions(options: PermissionsOptions): Permissions {
+  const { workspace, config, isSandboxed, shellCwd, shellDefinitions } = options;
   let current: { policy: Policy; namedFiles: string[]; boundaries: Record<string, Boundary> } | undefined;
 
   let turnRules: PolicyRule[] = [];
@@ -48,8 +51,10 @@ export function createPermissions({ workspace, config, isSandboxed, shellCwd }: 
   const allowRules = (texts: string[]): PolicyRule[] =>
     texts.flatMap(splitRules).map((text) => compileRule(text, workspace, false));
 
-  const callOf = (tool: ToolManifest, input: JsonObject): JudgedCall =>
-    describeCall(tool, input, workspace, (tool.access?.command && shellCwd?.()) || workspace.cwd);
+  const callOf = (tool: ToolManifest, input: JsonObject): JudgedCall => ({
+    ...describeCall(tool, input, workspace, (tool.access?.command && shellCwd?.()) || workspace.cwd),
+    shellDefinitions,
+  });
 
   const judge = (call: JudgedCall, mode: PermissionMode): Promise<Decision> =>
     decide(call, mode, withAllowRules(compiled().policy, turnRules), isSandboxed);

@@ -57,16 +57,20 @@ export async function findRestriction(
   const pathRules = specific.filter(({ family }) => family !== undefined);
   const commandRules = specific.filter((rule) => rule.kind === 'command' || namesTool(rule.tool, tool));
   if (pathRules.length + commandRules.length === 0) return undefined;
-  const { analyzeShell, pathsIn, couldRun } = await import('./shell/index.ts');
-  const line = analyzeShell(command);
-  const paths = pathRules.length > 0 ? pathsIn(line, call.shellCwd, policy.workspace.home) : [];
-  const hits = [
-    ...pathRules.filter((rule) => coversPaths(rule, paths, false)).map((rule) => ({ rule, certain: true })),
-    ...commandRules.flatMap((rule) => {
-      const verdict = couldRun(line, rule.specifier ?? '');
-      return verdict === 'no' ? [] : [{ rule, certain: verdict === 'yes' }];
-    }),
-  ];
+  const { analyzeShell, expansionsOf, pathsIn, couldRun } = await import('./shell/index.ts');
+  const typed = analyzeShell(command);
+  const definitions = call.command === undefined ? undefined : await call.shellDefinitions?.();
+  const readings = [{ line: typed, isPartial: false }, ...(definitions ? expansionsOf(typed, definitions) : [])];
+  const hits = readings.flatMap(({ line, isPartial }) => {
+    const paths = pathRules.length > 0 ? pathsIn(line, call.shellCwd, policy.workspace.home) : [];
+    return [
+      ...pathRules.filter((rule) => coversPaths(rule, paths, false)).map((rule) => ({ rule, certain: true })),
+      ...commandRules.flatMap((rule) => {
+        const verdict = couldRun(line, rule.specifier ?? '');
+        return verdict === 'no' || (verdict === 'maybe' && isPartial) ? [] : [{ rule, certain: verdict === 'yes' }];
+      }),
+    ];
+  });
   return hits.find(({ certain }) => certain) ?? (call.command === undefined ? undefined : hits[0]);
 }
 

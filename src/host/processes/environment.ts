@@ -15,18 +15,24 @@ const SECRET_WITH_PROVIDER = {
 /** A shorter key is a dummy, as local servers take, and may well be the value of something else. */
 const SHORTEST_REAL_KEY = 16;
 
-/** The environment without claw's credentials, under their own names or copied into other variables. */
-export function withoutCredentials(env: Workspace['env']): Environment {
+/** Tells claw's credentials in an environment, under their own names or copied into other text. */
+export function credentialTest(env: Workspace['env']): (name: string, text: string) => boolean {
   const inUse = Object.entries(SECRET_WITH_PROVIDER).filter(([flag]) => !/^(0|false|)$/i.test(env[flag] ?? ''));
   const patterns = [ALWAYS_SECRET, ...inUse.map(([, pattern]) => pattern)];
   const isSecret = (name: string): boolean => patterns.some((pattern) => pattern.test(name));
-  const variables = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  const keys = variables
+  const keys = variablesOf(env)
     .filter(([name, value]) => isSecret(name) && /(KEY|TOKEN|SECRET)$/.test(name) && value.length >= SHORTEST_REAL_KEY)
     .map(([, value]) => value);
-  return Object.fromEntries(
-    variables.filter(([name, value]) => !isSecret(name) && !keys.some((key) => value.includes(key))),
-  );
+  return (name, text) => isSecret(name) || keys.some((key) => text.includes(key));
+}
+
+export function withoutCredentials(env: Workspace['env']): Environment {
+  const isCredential = credentialTest(env);
+  return Object.fromEntries(variablesOf(env).filter(([name, value]) => !isCredential(name, value)));
+}
+
+function variablesOf(env: Workspace['env']): [string, string][] {
+  return Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
 }
 
 /** Git settings as variables. They follow those that `env` already has, such as a CI job's safe.directory. */

@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { LineSplitter } from '../../lib/text/lines.ts';
 import { TREE_FUNCTIONS } from './process-tree.ts';
 
-/** No event is longer than a path. More than this is noise from a command that writes to the wrong descriptor. */
+/** An event is a few characters long. More than this is noise from a command that writes to the wrong descriptor. */
 const LONGEST_EVENT = 16_384;
 
 export type EventListener = (kind: string, id: number, value: string) => void;
@@ -19,7 +19,7 @@ export class RemoteShell {
     const events = new LineSplitter('\0');
     stdout.on('data', (chunk: Buffer) => {
       for (const event of events.push(chunk)) {
-        const [, kind = '', id, value = ''] = /(pid|cwd|exit|done) (\d+) (.*)$/s.exec(event) ?? [];
+        const [, kind = '', id, value = ''] = /(pid|exit|done) (\d+) (.*)$/s.exec(event) ?? [];
         if (kind === 'done') this.#settle(Number(id), value === '0');
         else onEvent?.(kind, Number(id), value);
       }

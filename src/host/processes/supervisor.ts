@@ -39,6 +39,10 @@ export class Supervisor {
   #started = 0;
   #closed = false;
 
+  get isClosed(): boolean {
+    return this.#closed;
+  }
+
   /** Throws if the program cannot start. */
   async start({ file, args, cwd, env, ipc }: Launch, output: OutputFiles = {}): Promise<SupervisedChild> {
     if (this.#closed) throw new Error('The session has ended.');

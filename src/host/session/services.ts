@@ -90,11 +90,12 @@ export function createExecution(
     workspace,
     config,
     shellCwd: () => shell.cwd(),
+    shellDefinitions: () => shell.profile(),
     isSandboxed: async () => (await sandbox.status()).available,
   });
   const { boundary } = permissions;
   const processes = createProcesses(workspace);
   const sandbox = createSandbox({ ...user, workspace, settings: config, boundary }, processes);
-  const shell = createShell({ workspace, processes, sandbox, boundary });
+  const shell = createShell({ workspace, processes, sandbox, boundary, notify: user.notify });
   return { permissions, processes, sandbox, shell };
 }

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { lazy } from '../../lib/async/lazy.ts';
-import type { PermissionLevel, PermissionMode, ShellApi, Workspace } from '../../sdk/index.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { isInside } from '../../lib/files/paths.ts';
+import type { Host, PermissionLevel, PermissionMode, ShellApi, Workspace } from '../../sdk/index.ts';
 import type { Permissions } from '../permissions/contract.ts';
 import { withoutCredentials } from '../processes/environment.ts';
 import type { Processes } from '../processes/index.ts';
@@ -8,6 +10,7 @@ import { findProgram } from '../processes/programs.ts';
 import type { Sandbox } from '../sandbox/index.ts';
 import type { SandboxLauncher } from '../sandbox/launcher.ts';
 import type { CommandStarter } from './contract.ts';
+import { findLoginShell, NO_PROFILE, type Profile } from './profile.ts';
 import { WorkingDirectory } from './working-directory.ts';
 
 export interface ShellOptions {
@@ -15,21 +18,47 @@ export interface ShellOptions {
   processes: Processes;
   sandbox: Sandbox;
   boundary: Permissions['boundary'];
+  notify: Host['notify'];
 }
 
 export interface Shell extends ShellApi {
+  /** What the person's start-up files define. The first call reads them. It never rejects. */
+  profile(): Promise<Profile>;
   /** A hint that commands are likely soon. */
   warm(mode: PermissionMode): void;
 }
 
 /** Runs commands in one shell for each permission level. Each is loaded and started on first use. */
-export function createShell({ workspace, processes, sandbox, boundary }: ShellOptions): Shell {
+export function createShell({ workspace, processes, sandbox, boundary, notify }: ShellOptions): Shell {
   const directory = new WorkingDirectory(workspace.cwd);
   const startupScripts = new Map<string, string>();
   const plainShell = lazy(async () =>
     (await import('./plain-shell.ts')).createPlainShell(workspace, await processes.supervisor()),
   );
   const sandboxedShells = new Map<PermissionLevel, Promise<CommandStarter>>();
+  const sequence = lazy(async () => (await import('./start-command.ts')).commandSequence(workspace, directory));
+
+  const profile = lazy(() =>
+    loadProfile().catch((error: unknown) => {
+      notify(
+        'warning',
+        `Commands lack the aliases, functions and PATH of your shell's start-up files. ${messageOf(error)}`,
+      );
+      return NO_PROFILE;
+    }),
+  );
+
+  async function loadProfile(): Promise<Profile> {
+    const loginShell = findLoginShell(workspace);
+    // Where commands can write in the home folder, they can change what the start-up files load.
+    if (!loginShell || boundary('workspace-write').writable.some((folder) => isInside(workspace.home, folder)))
+      return NO_PROFILE;
+    const [{ readProfile }, supervisor] = await Promise.all([import('./read-profile.ts'), processes.supervisor()]);
+    return readProfile(loginShell, workspace, supervisor).catch((error: unknown) => {
+      if (supervisor.isClosed) return NO_PROFILE;
+      throw error;
+    });
+  }
 
   async function shellFor(level: PermissionLevel): Promise<CommandStarter> {
     if (level === 'danger-full-access') return plainShell();
@@ -54,10 +83,10 @@ export function createShell({ workspace, processes, sandbox, boundary }: ShellOp
     sandbox: sandbox.status,
     cwd: () => directory.path,
     which: (program) => findProgram(program, workspace),
-    async start(command, { confinement: level, terminal, ...request }) {
-      const terminalProgram = terminal ? (await import('./terminal.ts')).findTerminalProgram(workspace) : undefined;
-      const startup = [...startupScripts.values()].join('\n');
-      return directory.start(await shellFor(level), { ...request, command, terminalProgram, startup });
+    profile,
+    async start(command, options) {
+      const [start, shell, personal] = await Promise.all([sequence(), shellFor(options.confinement), profile()]);
+      return start(command, options, { shell, profile: personal, startup: [...startupScripts.values()].join('\n') });
     },
     setStartup: (key, script) => void startupScripts.set(key, script.replaceAll('\0', '')),
 
@@ -75,7 +104,7 @@ export function createShell({ workspace, processes, sandbox, boundary }: ShellOp
     warm(mode) {
       const isUnconfined = mode === 'danger-full-access' || mode === 'allow';
       const warming = isUnconfined ? plainShell().then((plain) => plain.warm()) : shellFor('workspace-write');
-      warming.catch(() => {});
+      Promise.all([warming, sequence()]).catch(() => {});
     },
   };
 }

@@ -1,24 +1,41 @@
 import { shellQuote } from '../../lib/bash/quote.ts';
 import { TREE_VARIABLE } from '../processes/process-tree.ts';
 import type { ShellRequest } from './contract.ts';
+import { PRINT_DECLARATIONS } from './declarations.ts';
 import { onTerminal } from './terminal.ts';
 
-const READ_JOB = `for __claw_field in terminal dir previous fallback startup command portable; do IFS= read -rd '' "__claw_$__claw_field"; done <"$2.job"`;
+const JOB_FIELDS = [
+  'terminal',
+  'dir',
+  'previous',
+  'fallback',
+  'path',
+  'startup',
+  'restore',
+  'before',
+  'after',
+  'command',
+  'portable',
+] as const;
 
-/** It is one line so that bash numbers the command's lines from 1. Events go to a descriptor that scripts do not use. */
+const READ_JOB = `for __claw_field in ${JOB_FIELDS.join(' ')}; do IFS= read -rd '' "__claw_$__claw_field"; done <"$2.job"`;
+
+/** It is one line so that bash numbers the command's lines from 1. `before` and `after` name the pipe, if a report is wanted. */
 const RUN_JOB = [
   '((BASH_VERSINFO > 3)) || __claw_command=${__claw_portable:-$__claw_command}',
-  '__claw_id=$1',
   'set --',
-  String.raw`__claw_report() { [[ -d $PWD ]] && builtin cd -P . || PWD=; builtin printf 'cwd %s %s\0' "$__claw_id" "$PWD" >&199; }`,
+  String.raw`__claw_list() { builtin printf '%s\0' "$1"; ${PRINT_DECLARATIONS}; }`,
+  String.raw`__claw_report() { [[ $__claw_after ]] || return 0; builtin unset __claw_command __claw_portable; [[ -d $PWD ]] && builtin cd -P . || PWD=; { builtin printf 'cwd\0%s\0' "$PWD"; __claw_list after; } >|"$__claw_after"; __claw_after=; }`,
   'cd "$__claw_dir" 2>/dev/null || { echo "[$__claw_dir is gone, so this ran in $__claw_fallback]"; cd "$__claw_fallback" || exit; }',
+  'PATH=$PATH$__claw_path',
   'eval "$__claw_startup"',
+  '{ eval "$__claw_restore"; builtin unset __claw_startup __claw_restore; [[ -z $__claw_before ]] || __claw_list before >|"$__claw_before"; } >/dev/null 2>&1 || :',
   'OLDPWD=$__claw_previous',
   // The trap covers a command that exits, and the call after it one that sets a trap of its own.
-  `trap '{ __claw_report; } 2>/dev/null' EXIT`,
-  'eval "$__claw_command"',
+  `builtin trap '{ __claw_report; } 2>/dev/null' EXIT`,
+  'builtin eval "$__claw_command"',
   '{ __claw_status=$?; __claw_report; set +x; } 2>/dev/null',
-  'exit "$__claw_status"',
+  'builtin exit "$__claw_status"',
 ].join('; ');
 
 /** One command's shell. It starts ahead of time and waits at the opening of its output pipe, then reads its job. */
@@ -30,7 +47,7 @@ set +eu -m
 prepare() {
   {
     set -m
-    ${TREE_VARIABLE}="$${TREE_VARIABLE}$1." "$BASH" --norc -c ${shellQuote(COMMAND_SHELL)} bash "$1" "$2" "$3" 199>&1 >/dev/null &
+    ${TREE_VARIABLE}="$${TREE_VARIABLE}$1." "$BASH" --norc -c ${shellQuote(COMMAND_SHELL)} bash "$1" "$2" "$3" >/dev/null &
     set +m
     printf 'pid %s %s\0' "$1" $!
     wait $!
@@ -50,10 +67,32 @@ export function forOldBash(command: string): string {
   );
 }
 
-export function requestFile(request: ShellRequest, inputPipe?: string): string {
-  const { terminalProgram, cwd, previousCwd, fallbackCwd, startup, command } = request;
-  const terminal =
-    terminalProgram && inputPipe ? onTerminal(terminalProgram, inputPipe, `${READ_JOB}; ${RUN_JOB}`) : '';
+/** The pipes that a command has besides that for its output. */
+export interface JobPipes {
+  input?: string;
+  /** Where its shell lists its declarations first. */
+  before?: string;
+  /** Where it says how it ended. */
+  after?: string;
+}
+
+export function requestFile(request: ShellRequest, { input, before = '', after = '' }: JobPipes): Buffer {
+  const { terminalProgram, command } = request;
   const portable = forOldBash(command);
-  return `${[terminal, cwd, previousCwd, fallbackCwd, startup, command, portable === command ? '' : portable].join('\0')}\0`;
+  const fields = {
+    terminal: terminalProgram && input ? onTerminal(terminalProgram, input, `${READ_JOB}; ${RUN_JOB}`) : '',
+    dir: request.cwd,
+    previous: request.previousCwd,
+    fallback: request.fallbackCwd,
+    path: request.extraPath.map((folder) => `:${folder}`).join(''),
+    startup: request.startup,
+    restore: request.restore,
+    before,
+    after,
+    command,
+    portable: portable === command ? '' : portable,
+  };
+  return Buffer.concat(
+    JOB_FIELDS.map((name) => Buffer.from(`${fields[name]}\0`, name === 'restore' ? 'latin1' : 'utf8')),
+  );
 }

@@ -6,8 +6,10 @@ import type { CleanupProcess } from '../processes/cleanup-process.ts';
 import { FIRST_SERIAL, lockLimitOf, stopTreeScript, treePattern } from '../processes/process-tree.ts';
 import { RemoteShell } from '../processes/remote-shell.ts';
 import type { SupervisedChild } from '../processes/supervisor.ts';
-import type { ShellRequest, StartedCommand } from './contract.ts';
+import type { CommandEnd, ShellRequest, StartedCommand } from './contract.ts';
+import { changesBetween, type Declarations } from './declarations.ts';
 import { OutputPipe } from './output-pipe.ts';
+import { ReportPipe, type Report } from './report-pipe.ts';
 import { requestFile, RUNNER_SCRIPT } from './runner-script.ts';
 import { InputPipe } from './terminal.ts';
 
@@ -35,9 +37,11 @@ interface CommandShell {
   pid?: number;
   /** Settles once the pid is known, or the shell is gone. */
   announced: PromiseWithResolvers<void>;
-  cwd?: string;
   onExit?(exit: Exit): void;
 }
+
+/** The Seatbelt profile lets a command write to the pipes whose names end in a digit. */
+const reportPipeOf = (outputPipe: string): string => `${outputPipe}.2`;
 
 /**
  * A long-lived bash that starts a fresh bash for each command. It forks far faster than Node does, and when it is
@@ -51,6 +55,8 @@ export class CommandRunner {
   readonly #shells = new Map<number, CommandShell>();
   readonly #freePipes: string[] = [];
   #spare: CommandShell | undefined;
+  /** What a shell had after the last restore script, which saves the next from listing it again. */
+  #lastStart: { restore: string; declarations: Declarations } | undefined;
   #count = FIRST_SERIAL;
   #alive = true;
 
@@ -76,16 +82,23 @@ export class CommandRunner {
     const shell = this.#spare ?? this.#prepare();
     if (!shell) throw new Error('The shell ended before the command could start. Try again.');
     this.#spare = undefined;
-    fs.writeFileSync(`${shell.pipe}.job`, requestFile(request, inputPipe), { mode: 0o600 });
+    const reportPipe = request.background ? undefined : reportPipeOf(shell.pipe);
+    // A start-up script may set something else each time.
+    const known = request.startup === '' && this.#lastStart?.restore === request.restore ? this.#lastStart : undefined;
+    const pipes = { input: inputPipe, before: known ? undefined : reportPipe, after: reportPipe };
+    fs.writeFileSync(`${shell.pipe}.job`, requestFile(request, pipes), { mode: 0o600 });
     const input = inputPipe === undefined ? undefined : new InputPipe(inputPipe);
+    const report = reportPipe === undefined ? undefined : new ReportPipe(reportPipe);
     const output = new OutputPipe(shell.pipe, request.onOutput, () => this.#freePipes.push(shell.pipe));
-    const { promise: finished, resolve } = Promise.withResolvers<Exit & { cwd?: string }>();
+    const { promise: finished, resolve } = Promise.withResolvers<CommandEnd>();
     shell.onExit = (exit) => {
       this.#spare ??= this.#prepare();
       output.finish();
       input?.close();
       fs.rmSync(`${shell.pipe}.job`, { force: true });
-      resolve({ ...exit, cwd: shell.cwd });
+      const { before = known?.declarations, after, cwd, isTooLarge }: Partial<Report> = report?.finish() ?? {};
+      if (before && request.startup === '') this.#lastStart = { restore: request.restore, declarations: before };
+      resolve({ ...exit, cwd, isTooLarge, changes: before && after && changesBetween(before, after) });
     };
     const write = (text: string): void => {
       if (!input) throw new Error('The command has no terminal to type into. Start it again with one.');
@@ -127,7 +140,7 @@ export class CommandRunner {
 
   async #makePipes(): Promise<void> {
     const pipes = Array.from({ length: PIPES_AT_A_TIME }, () => path.join(this.#folder, `pipe-${++this.#count}`));
-    await this.#cleanup.makePipes(pipes);
+    await this.#cleanup.makePipes([...pipes, ...pipes.map(reportPipeOf)]);
     this.#freePipes.push(...pipes);
   }
 
@@ -151,7 +164,6 @@ export class CommandRunner {
     if (!shell) return;
     if (kind === 'pid') shell.pid ??= Number(value);
     shell.announced.resolve();
-    if (kind === 'cwd') shell.cwd = value;
     if (kind === 'exit') this.#end(shell, { exitCode: Number(value) });
   }
 

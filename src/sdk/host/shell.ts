@@ -46,10 +46,12 @@ export type ExplainFailure = (output: string) => Promise<string[]>;
 
 export interface CommandOptions {
   confinement: PermissionLevel;
-  /** A background command does not move the shell's working directory. */
+  /** A background command changes neither the working directory nor the variables of later ones. */
   background?: boolean;
-  /** The command's `cd` is not kept, as suits a subagent that runs beside others. */
+  /** The command's `cd` and variables are not kept, as suits a subagent that runs beside others. */
   isGuest?: boolean;
+  /** With `isGuest`, the commands that give the same object here keep variables among themselves. */
+  guest?: object;
   /** Runs it on a pseudo-terminal of its own, of 120 by 40. Lines then end in `\r\n`, and what is typed is echoed. */
   terminal?: boolean;
   /** Gets stdout and stderr, in the order in which they were written. */
@@ -65,7 +67,7 @@ export interface RunningCommand {
   write(text: string): void;
   /** From now on it counts as started with `background`. */
   moveToBackground(): void;
-  /** What claw has taken back, or what has become of the working directory, since this was last called. */
+  /** What claw has taken back, or what has become of the directory and variables, since this was last called. */
   takeNotes(): string[];
   explainFailure: ExplainFailure;
 }
@@ -74,7 +76,10 @@ export interface ShellApi {
   sandbox(): Promise<SandboxStatus>;
   /** Where the next command starts. */
   cwd(): string;
-  /** Starts a command line in a fresh bash. It rejects if the confinement cannot be had. */
+  /**
+   * Starts a command line in a fresh bash, with the variables and functions that were left by commands which were
+   * confined no more tightly. It rejects if the confinement cannot be had.
+   */
   start(command: string, options: CommandOptions): Promise<RunningCommand>;
   /** Has bash run a script before each later command. It replaces the earlier script with that key. */
   setStartup(key: string, script: string): void;

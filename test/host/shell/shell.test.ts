@@ -10,12 +10,12 @@ describe.each(['danger-full-access', 'workspace-write'])('a command with %s', (l
     expect(result).toMatchObject({ exitCode: 3, output: 'a\nb\nc\nbash: line 2: nope: command not found\n' });
   });
 
-  test('keeps its working directory however it ends, and nothing else', async () => {
+  test('keeps its working directory however it ends', async () => {
     const { run, file } = openShell();
-    await run('mkdir -p "a b/c/d"; cd "a b"; export KEPT=1; false', level);
+    await run('mkdir -p "a b/c/d"; cd "a b"; false', level);
     await run('cd c; exit 1', level);
     expect((await run('trap "echo bye" EXIT; exec 3>&-; cd d', level)).output).toBe('bye\n');
-    expect((await run('echo "$PWD$KEPT"', level)).output).toBe(`${file('a b/c/d')}\n`);
+    expect((await run('echo "$PWD"', level)).output).toBe(`${file('a b/c/d')}\n`);
     expect((await run('cd -', level)).output).toBe(`${file('a b/c')}\n`);
   });
 

@@ -24,7 +24,7 @@ export async function startJob(line: string, input: CommandInput, context: ToolC
   const wasTaken = port !== undefined && (await isTaken(port));
   const terminal = input.terminal === true;
   const output = new JobOutput(host, input.command);
-  const options = { confinement, terminal, background: true, isGuest: isSubagent, onOutput: output.write };
+  const options = { confinement, terminal, background: true, isGuest: isSubagent, guest: host, onOutput: output.write };
   const command = await host.shell.start(line, options);
   const wait = waitIn(input, terminal, context);
   const purpose = terminal || wait.target !== undefined ? 'service' : 'background';

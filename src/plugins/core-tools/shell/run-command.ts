@@ -27,7 +27,7 @@ async function runInForeground(line: string, input: CommandInput, context: ToolC
   const output = liveOutput(context, input.command);
   let sink: { write(chunk: Uint8Array): void } = output;
   const onOutput = (chunk: Uint8Array): void => sink.write(chunk);
-  const command = await host.shell.start(line, { confinement, isGuest: context.isSubagent, onOutput });
+  const command = await host.shell.start(line, { confinement, isGuest: context.isSubagent, guest: host, onOutput });
   const limit = timeLimit(input.timeout, host.workspace.env);
   const outcome = await within(command.finished, limit, signal);
 

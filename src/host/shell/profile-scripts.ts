@@ -1,0 +1,71 @@
+import { shellQuote } from '../../lib/bash/quote.ts';
+import { ifPresent, readBytes } from '../../lib/files/disk.ts';
+import type { LoginShell } from './profile.ts';
+
+/** The records stand between these. Each is a kind, a name and a value, ended by NULs. */
+export const RECORDS_START = '\0claw-start\0';
+export const RECORDS_END = 'claw-end\0';
+
+const START = String.raw`printf '\0claw-start\0'`;
+const END = String.raw`printf 'claw-end\0'`;
+const RECORD = String.raw`printf '%s\0%s\0%s\0'`;
+/** Start-up files often hand over to tmux or another shell, and nothing would come back. */
+const STAY = 'exec() { :; }; exit() { :; }; logout() { :; }';
+
+/** The braces have bash read it all before the person's aliases exist. */
+const bashScript = (files: readonly string[]): string => String.raw`{
+  ${STAY}
+  __claw_known=" $(compgen -v | tr '\n' ' ')"
+  ${files.map((file) => `source ${shellQuote(file)} >/dev/null 2>&1 || :`).join('\n')}
+  builtin trap - DEBUG ERR; builtin set +euvx -f; builtin unset HISTFILE IFS
+  builtin ${START}
+  builtin ${RECORD} path '' "$PATH"
+  for __claw_name in $(builtin compgen -a); do
+    builtin printf 'quoted-alias\0%s\0' "$__claw_name"; builtin alias -- "$__claw_name"; builtin printf '\0'
+  done
+  for __claw_name in $(builtin compgen -A function); do
+    builtin printf 'function\0%s\0' "$__claw_name"; builtin declare -f -- "$__claw_name"; builtin printf '\0'
+  done
+  __claw_exported=$'\n'$(builtin compgen -e)$'\n'
+  for __claw_name in $(builtin compgen -v); do
+    [[ $__claw_known == *" $__claw_name "* ]] && continue
+    [[ $__claw_exported == *$'\n'$__claw_name$'\n'* ]] && __claw_kind=export || __claw_kind=variable
+    builtin ${RECORD} $__claw_kind "$__claw_name" "${'$'}{!__claw_name}"
+  done
+  builtin ${END}
+}`;
+
+/** The first file may move the others, with ZDOTDIR. A function that is yet to be loaded has no text to take. */
+const ZSH_SCRIPT = `{
+  ${STAY}
+  __claw_known=(\${(k)parameters})
+  for __claw_name in .zshenv .zprofile .zshrc; do source "\${ZDOTDIR:-$HOME}/$__claw_name" >/dev/null 2>&1 || :; done
+  builtin emulate -R zsh; builtin unset HISTFILE
+  builtin ${START}
+  builtin ${RECORD} path '' "$PATH"
+  for __claw_name in \${(k)aliases}; do builtin ${RECORD} alias $__claw_name "$aliases[$__claw_name]"; done
+  for __claw_name in \${(k)functions}; do
+    [[ $functions[$__claw_name] == 'builtin autoload '* ]] ||
+      builtin ${RECORD} function $__claw_name "$__claw_name() {"$'\\n'"$functions[$__claw_name]"$'\\n}'
+  done
+  for __claw_name in \${\${(k)parameters}:|__claw_known}; do
+    case $parameters[$__claw_name] in
+      scalar*export*) builtin ${RECORD} export $__claw_name "\${(P)__claw_name}" ;;
+      scalar) builtin ${RECORD} variable $__claw_name "\${(P)__claw_name}" ;;
+    esac
+  done
+  builtin ${END}
+}`;
+
+/** Its functions and aliases are not in bash's language. */
+const FISH_SCRIPT = `${START}; ${RECORD} path '' (string join : $PATH); ${END}`;
+
+/** Bash and zsh run as interactive shells, since many start-up files return at once in any other. */
+export function profileArguments({ kind, files }: LoginShell): string[] {
+  if (kind === 'fish') return ['--login', '-c', FISH_SCRIPT];
+  if (kind === 'zsh') return ['-f', '-i', '-c', ZSH_SCRIPT];
+  const [first = ''] = files;
+  // Most profiles read .bashrc themselves, and twice would take twice as long.
+  const readsTheRest = /^[^#\n]*(source|\.) [^#\n]*\.bashrc/m.test(ifPresent(() => readBytes(first).toString()) ?? '');
+  return ['--norc', '-i', '-c', bashScript(readsTheRest ? [first] : files)];
+}
