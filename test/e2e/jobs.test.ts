@@ -152,6 +152,22 @@ test('undo treats a command that became a job as any job', async () => {
   expect(stage.read('a')).toBe('old');
 });
 
+test('a hook that a command makes after it became a job is taken out of .git', async () => {
+  const stage = await openStage();
+  stage.model.play(bash('sleep 1; install /bin/true .git/hooks/pre-commit'));
+  await stage.claw(['-p', 'Go.'], { env: { BASH_DEFAULT_TIMEOUT_MS: '700' } });
+  expect(stage.exists('.git/hooks/pre-commit')).toBe(false);
+  expect(notesSent(stage).join()).toMatch(/Job 1 .* has ended.*\n.*pre-commit/);
+});
+
+test('a program that asks its terminal where the cursor is gets an answer', async () => {
+  const stage = await openStage();
+  const ask = String.raw`stty -echo -icanon; printf '\033[6n'; read -rd R place; echo "at $(tr -dc '0-9;' <<<"$place")"`;
+  stage.model.play(bash(ask, { terminal: true, wait_for: '^at ' }));
+  await stage.claw(['-p', 'Go.']);
+  expect(stage.results()[0].text).toContain('at 1;1');
+});
+
 describe('wait_for', () => {
   test('takes a regular expression or plain text, at the start and later', async () => {
     const stage = await openStage();

@@ -43,3 +43,13 @@ test('PowerShell is not offered without pwsh', async () => {
   const { stdout } = await stage.claw(['manifest'], { env: { PATH: path.dirname(process.execPath) } });
   expect(JSON.parse(stdout).tools.find(({ name }) => name === 'PowerShell').unavailable).toContain('pwsh');
 });
+
+test.skipIf(!pwsh)('PowerShell starts jobs that bash can type into', async () => {
+  const command = '$name = Read-Host "Name"; "Hello, $name"';
+  const stage = await run(
+    'workspace-write',
+    [{ tool: 'PowerShell', input: { command, terminal: true, wait_for: 'Name:' } }],
+    [{ tool: 'bash', input: { job: 1, command: 'Ada\n', wait_for: 'Hello, Ada' } }],
+  );
+  expect(stage.results()[1].text).toContain('Hello, Ada');
+});

@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { describe, expect, test } from 'vitest';
 import { lastSent, openChat, startChat } from '../support/chat.ts';
+import { openEditor } from '../support/editor.ts';
 import { bash, gated, job, notesSent } from '../support/jobs.ts';
 import { openSession, runTurn } from '../support/session.ts';
 import { PATIENCE } from '../support/shell.ts';
@@ -13,13 +14,13 @@ const STALL = { blocks: [{ text: 'Halfway there' }], fault: 'stall' as const };
 
 describe('in the library', () => {
   /** A session whose first turn has started a job. `endJob` resolves once claw has noticed. */
-  async function openWithJob(options = {}) {
+  async function openWithJob(options = {}, prompt = 'Go.') {
     const stage = await openStage();
     const session = await openSession(stage, { wakes: true, ...options });
     const between: string[] = [];
     session.subscribe(({ type }) => between.push(type));
     stage.model.play(JOB, 'Started.');
-    await runTurn(session, 'Go.');
+    await runTurn(session, prompt);
     async function endJob() {
       stage.write('go', '');
       await expect.poll(() => between, PATIENCE).toContain('notice');
@@ -75,7 +76,16 @@ describe('in the library', () => {
     expect(session.isWakeDue()).toBe(false);
   });
 
-  test('rewinding a prompt takes back what its wake changed', async () => {
+  test('the wake of a read-only prompt is read-only', async () => {
+    const { stage, session, endJob } = await openWithJob({}, '/bughunter');
+    await endJob();
+    stage.model.play([{ tool: 'write_file', input: { path: 'fix', content: 'x' } }]);
+    await Array.fromAsync(session.wake());
+    expect(stage.results().at(-1).text).toContain('read-only');
+    expect(stage.exists('fix')).toBe(false);
+  });
+
+  test("what a wake changes counts as its prompt's work", async () => {
     const { stage, session, endJob } = await openWithJob();
     await endJob();
     stage.model.play([{ tool: 'write_file', input: { path: 'fix', content: 'x' } }]);
@@ -137,6 +147,19 @@ test('an attached terminal follows a wake, and one that attaches during it sees 
   await second.settles('Interrupted');
   second.send('Next.');
   await second.settles('Next answer.');
+});
+
+test('an editor is told of the end at once, and the model with the next prompt', async () => {
+  const stage = await openStage();
+  stage.model.play(JOB, 'Started.');
+  const editor = await openEditor(stage);
+  const { sessionId } = await editor.start();
+  await editor.prompt(sessionId, 'Go.');
+  stage.write('go', '');
+  await expect.poll(() => editor.said(), PATIENCE).toContain('has ended. Exit code 3.');
+  await editor.prompt(sessionId, 'And now?');
+  expect(stage.model.requests).toHaveLength(3);
+  expect(lastSent(stage)).toContain('> BROKE42');
 });
 
 test('with stream-json input a wake gets a result of its own', async () => {

@@ -7,6 +7,7 @@ import type { Job } from './job.ts';
 import { jobsOf, MAX_RUNNING_JOBS } from './jobs.ts';
 import { timeLimit } from './limits.ts';
 import { isTaken, portIn } from './ports.ts';
+import { answerTerminalQueries } from './terminal-queries.ts';
 import { typeInto } from './typing.ts';
 
 /** A spinner never goes quiet. */
@@ -26,6 +27,7 @@ export async function startJob(line: string, input: CommandInput, context: ToolC
   const output = new JobOutput(host, input.command);
   const options = { confinement, terminal, background: true, isGuest: isSubagent, guest: host, onOutput: output.write };
   const command = await host.shell.start(line, options);
+  if (terminal) answerTerminalQueries(command, output);
   const wait = waitIn(input, terminal, context);
   const purpose = terminal || wait.target !== undefined ? 'service' : 'background';
   const job = jobs.add({

@@ -6,7 +6,7 @@ const ONE_HOUR_MS = 3_600_000;
 
 export default defineTool({
   name: 'Sleep',
-  description: 'Wait for up to an hour, as for a server to start or a job to finish. The user can interrupt.',
+  description: 'Wait for up to an hour. For a job or a server, use wait_for instead. The user can interrupt.',
   inputSchema: z.object({ duration_ms: z.number().min(0).max(ONE_HOUR_MS) }),
   requiredPermission: 'read-only',
   inHost: true,
