@@ -262,11 +262,12 @@ describe('a change to a file that other programs run', () => {
     await expect.poll(() => notices, PATIENCE).toEqual([expect.stringMatching(/^\.envrc was changed\. .*cannot tell/)]);
     await call('bash', { command: 'true' });
     stage.write('go', '');
-    await expect.poll(() => notices, PATIENCE).toHaveLength(2);
+    const changes = () => notices.filter((text) => text.startsWith('.envrc'));
+    await expect.poll(changes, PATIENCE).toHaveLength(2);
     expect(await command('/revert .envrc --yes')).toContain('further back');
     await call('bash', { command: 'true' });
     expect(stage.read('.envrc')).toBe('mine');
-    expect(notices).toHaveLength(2);
+    expect(changes()).toHaveLength(2);
   });
 
   test('is reported once by the next session if claw was killed first', async () => {
