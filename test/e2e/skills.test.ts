@@ -160,7 +160,7 @@ test('a forked skill runs in a subagent of the type that it names', async () => 
   await stage.claw(['-p', 'go']);
   const child = stage.model.requests[1]!.body;
   expect(JSON.stringify(child.messages)).toContain('AUDIT src');
-  expect(child.tools?.map((tool) => tool.name)).not.toContain('write_file');
+  expect(JSON.stringify(child.system)).toContain('write_file is not available');
   expect(messagesOf(stage)).toContain('All clear.');
   expect(messagesOf(stage)).not.toContain('AUDIT');
 

@@ -1,5 +1,7 @@
 import type { AgentType, PromptSection, ToolManifest } from '../../sdk/index.ts';
 
+export const SUBAGENT_SECTION = 'subagent instructions';
+
 export const SUBAGENT_PROMPT = `You are a subagent: another agent gave you this task, and it sees only your last \
 message. Make that a complete report with exact paths, and say what you could not do or find.`;
 

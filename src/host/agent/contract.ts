@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../sdk/index.ts';
+import type { Effort, SessionEvent } from '../../sdk/index.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { ModelClient, ModelRequest } from '../model/contract.ts';
 import type { AgentTools, FireHooks } from '../scheduler/contract.ts';
@@ -19,6 +19,8 @@ export interface Agent {
   readonly fireHooks: FireHooks;
   /** The model's name or alias. */
   readonly model: string;
+  /** What the person has chosen, which the history may not have yet. */
+  readonly effort: Effort | undefined;
   /** The one way from the history to a request. */
   nextRequest(): ModelRequest;
 }

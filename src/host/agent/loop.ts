@@ -4,6 +4,7 @@ import type { CallOutcome } from '../scheduler/contract.ts';
 import { AnswerTracker } from './answer-tracker.ts';
 import { compact, isNearlyFull } from './compaction.ts';
 import type { Agent } from './contract.ts';
+import { updateEffort } from './effort.ts';
 import { RepetitionGuard } from './repetition.ts';
 import { step, type Step } from './step.ts';
 import { TruncationDetector } from './truncation.ts';
@@ -85,6 +86,7 @@ async function stepWithinWindow(agent: Agent, signal: AbortSignal): Promise<Step
   let isRebuilt = false;
   for (let overflows = 0; ;) {
     await agent.systemPrompt.update();
+    await updateEffort(agent);
     try {
       return await step(agent, signal);
     } catch (error) {

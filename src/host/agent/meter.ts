@@ -1,5 +1,5 @@
 import { NO_SPENDING, type Reply, type Spending, type ToolCall } from '../../sdk/index.ts';
-import type { ModelClient, ModelRequest } from '../model/contract.ts';
+import type { Charge, ModelClient, ModelRequest } from '../model/contract.ts';
 import { addRequest } from '../model/cost.ts';
 
 const DEFAULT_MAX_REQUESTS = 10_000;
@@ -72,6 +72,14 @@ export class Meter {
     return this.#earlierUsd + (this.spending.costUsd ?? 0);
   }
 
+  /** Its cost counts, but it is no step towards the limit of requests. */
+  async refreshCache(client: ModelClient, request: ModelRequest, signal: AbortSignal): Promise<Charge> {
+    this.#checkBudget(client, request.model);
+    const charge = await client.refreshCache(request, signal);
+    this.#count(charge, false);
+    return charge;
+  }
+
   countDenial(call: ToolCall): void {
     this.denials.push(call);
   }
@@ -85,7 +93,7 @@ export class Meter {
   }
 
   /** Only a complete reply counts as a request. */
-  #count(spent: Pick<Reply, 'model' | 'usage' | 'costUsd'>, isComplete: boolean): void {
+  #count(spent: Charge, isComplete: boolean): void {
     const add = (total: Spending): Spending => ({
       ...addRequest(total, spent),
       requests: total.requests + Number(isComplete),

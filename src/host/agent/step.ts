@@ -4,6 +4,7 @@ import type { Conversation } from '../history/conversation.ts';
 import type { ToolCallBatch } from '../scheduler/batch.ts';
 import type { CallOutcome, CallRecorder } from '../scheduler/contract.ts';
 import { firstMaskIn, MASK_NOTE } from '../secrets/masks.ts';
+import { keepCached } from './cache-refresh.ts';
 import type { Agent } from './contract.ts';
 
 /** A reply that ended in one of these ways may hold a cut call that still parses, so none of its calls run. */
@@ -28,6 +29,7 @@ export async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
   const releaseNotes = conversation.holdNotes();
   let attempt = new Attempt(agent, signal);
   const request = agent.nextRequest();
+  const sentAt = Date.now();
   let reply: Reply | undefined;
   try {
     for await (const event of agent.meter.stream(agent.client, request, signal)) {
@@ -57,7 +59,10 @@ export async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
   await events.drained();
 
   const calls = reply.content.filter((block) => block.type === 'tool_use').map(toCall);
-  const outcomes = await attempt.batch.runAll(calls, recorderFor(agent), NOT_RUN[reply.stopReason]);
+  const stopRefreshing = keepCached(agent, { request, sentAt, reply });
+  const outcomes = await attempt.batch
+    .runAll(calls, recorderFor(agent), NOT_RUN[reply.stopReason])
+    .finally(stopRefreshing);
   for (const { context } of outcomes) if (context !== undefined) conversation.note(context);
   const showsMask = outcomes.some(({ result }) => firstMaskIn(textOf(result.content)));
   if (showsMask && !conversation.history.notes.has(MASK_NOTE)) conversation.note(MASK_NOTE);

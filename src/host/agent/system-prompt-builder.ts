@@ -1,11 +1,11 @@
 import { crc32 } from 'node:zlib';
-import type { PromptSection, ToolManifest } from '../../sdk/index.ts';
+import type { Effort, ModelInfo, PromptSection, ToolManifest } from '../../sdk/index.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { FactOf } from '../history/entries.ts';
 import type { ToolSpec } from '../model/contract.ts';
-import { AGENTS_SECTION } from './agent-types.ts';
+import { AGENTS_SECTION, SUBAGENT_SECTION } from './agent-types.ts';
 import { BASE_PROMPT } from './system-prompt.ts';
-import { initialTools, toolSections } from './tool-list.ts';
+import { canSearch, initialTools, toolSections } from './tool-list.ts';
 
 /** How long the first request waits for git. In a huge repository its answer follows as a note. */
 const GIT_WAIT_MS = 150;
@@ -14,8 +14,11 @@ export interface SystemPromptSources {
   conversation(): Conversation;
   /** Takes the place of claw's own prompt. */
   customPrompt: string | undefined;
-  model(): string;
+  model(): ModelInfo;
+  effort(): Effort | undefined;
   tools(): ToolManifest[];
+  /** The tools that the list starts with, whether or not they are on offer. */
+  inheritedTools: readonly ToolSpec[];
   expectedTools(): string[];
   /** What lasts as long as the project, such as its memory files. It is read again only after `reloadProject`. */
   projectSections(): Promise<PromptSection[]>;
@@ -44,7 +47,7 @@ export class SystemPromptBuilder {
   /** Logs a prefix if a new one is due, and otherwise a note about whatever has changed. */
   async update(): Promise<void> {
     const { history } = this.#conversation;
-    if (history.prefixModel !== this.#sources.model() || this.#hasOtherPrompt()) return this.rebuild();
+    if (history.prefixModel !== this.#sources.model().id || this.#hasOtherPrompt()) return this.rebuild();
     const sections = [...(await this.#projectSections()), ...this.#sessionSections(history.tools)];
     const checksums = checksumsOf(sections);
     const changed = sections
@@ -64,7 +67,8 @@ export class SystemPromptBuilder {
   /** A new prefix, with its parts in the order of how long they live. */
   async compose(): Promise<FactOf<'briefing'>> {
     const [state, project] = await Promise.all([this.#projectStateInTime(), this.#projectSections()]);
-    const tools = initialTools(this.#sources.tools(), this.#conversation.history.tools);
+    const [model, offered] = [this.#sources.model(), this.#sources.tools()];
+    const tools = initialTools(offered, this.#conversation.history.tools, this.#sources.inheritedTools);
     const session = this.#sessionSections(tools);
     const join = (sections: PromptSection[], ...more: string[]): string =>
       [...sections.map(({ text }) => text), ...more].join('\n\n').trim();
@@ -72,17 +76,21 @@ export class SystemPromptBuilder {
     const mask = (text: string): string => this.#conversation.secrets.maskSystemPrompt(text);
     // claw's own sections are not masked, so that without memory files the first request does not wait for the masker.
     const masked = project.map(({ key, text }) => ({ key, text: key === AGENTS_SECTION ? text : mask(text) }));
+    // What sets a subagent apart comes last, so that it finds the rest in its parent's cache.
+    const own = masked.filter(({ key }) => key === SUBAGENT_SECTION);
     const parts = [
       customPrompt === undefined ? BASE_PROMPT : mask(customPrompt),
-      join(masked),
-      join(session, state ?? ''),
+      join(masked.filter((section) => !own.includes(section))),
+      join([...own, ...session], state ?? ''),
     ];
     const system = parts.filter((part) => part.trim() !== '');
     return {
       type: 'briefing',
-      model: this.#sources.model(),
+      model: model.id,
       system,
       tools,
+      effort: this.#sources.effort() ?? 'default',
+      defersTools: model.defersTools && canSearch(offered),
       sections: checksumsOf([...project, ...session]),
     };
   }

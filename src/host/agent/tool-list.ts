@@ -18,12 +18,21 @@ export function usefulTools(offered: readonly ToolManifest[], { isCompacted, too
   );
 }
 
-/** The tools that a new prefix holds: those that are not deferred, and those that the model has already loaded. */
-export function initialTools(offered: readonly ToolManifest[], loaded: readonly ToolSpec[]): ToolSpec[] {
-  const canSearch = offered.some(({ role }) => role === 'tool-search');
-  return offered
-    .filter((tool) => !tool.deferred || !canSearch || loaded.some(({ name }) => name === tool.name))
-    .map(toSpec);
+export function canSearch(offered: readonly ToolManifest[]): boolean {
+  return offered.some(({ role }) => role === 'tool-search');
+}
+
+/** The tools that a new prefix holds: the inherited ones, those that are not deferred, and those already loaded. */
+export function initialTools(
+  offered: readonly ToolManifest[],
+  loaded: readonly ToolSpec[],
+  inherited: readonly ToolSpec[],
+): ToolSpec[] {
+  const defers = canSearch(offered);
+  const own = offered
+    .filter((tool) => !tool.deferred || !defers || loaded.some(({ name }) => name === tool.name))
+    .filter((tool) => !inherited.some(({ name }) => name === tool.name));
+  return [...inherited, ...own.map(toSpec)];
 }
 
 /** How the tools on offer differ from the listed ones. The list itself never changes, since the cache is bound to it. */

@@ -1,6 +1,14 @@
 import * as z from 'zod';
 import { lazy } from '../../lib/async/lazy.ts';
-import type { AssistantBlock, ContentBlock, Json, JsonObject, StopReason, View } from '../../sdk/index.ts';
+import {
+  EFFORTS,
+  type AssistantBlock,
+  type ContentBlock,
+  type Json,
+  type JsonObject,
+  type StopReason,
+  type View,
+} from '../../sdk/index.ts';
 
 export const LOG_VERSION = 1;
 
@@ -48,7 +56,17 @@ export const logSchemas = lazy(() => {
 
   const fact = z.discriminatedUnion('type', [
     // The prefix of every request from here on.
-    z.object({ type: z.literal('briefing'), model: z.string(), system: z.array(z.string()), tools, sections }),
+    z.object({
+      type: z.literal('briefing'),
+      model: z.string(),
+      system: z.array(z.string()),
+      tools,
+      sections,
+      defersTools: z.boolean().optional(),
+      effort: z.enum([...EFFORTS, 'default']).optional(),
+    }),
+    // The effort from here on. Unless it goes with the latest message, it is part of the prefix.
+    z.object({ type: z.literal('effort'), effort: z.enum(EFFORTS).optional(), withMessage: z.boolean().optional() }),
     // Tools that a call loaded. References to the deferred ones replace its result, unless `keepsResult` is set.
     z.object({ type: z.literal('tools'), callId: z.string(), tools, keepsResult: z.boolean().optional() }),
     z.object({ type: z.literal('prompt'), text: z.string(), blocks, seen, steering: z.boolean().optional() }),
@@ -100,8 +118,8 @@ export const logSchemas = lazy(() => {
         }),
       ),
     }),
-    // A request outside the history: a subagent's, a summary, a draft, or one whose stream broke off.
-    z.object({ type: z.literal('spend'), ...spending }),
+    // A request outside the history: a subagent's, a summary, a draft, a cache refresh, or one whose stream broke off.
+    z.object({ type: z.literal('spend'), ...spending, cacheTtl }),
     // A rewind. Its parent is the point that the conversation went back to.
     z.object({ type: z.literal('jump') }),
   ]);

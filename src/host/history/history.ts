@@ -1,5 +1,5 @@
-import { inputTokens, type ContentBlock, type Json, type Reply, type Todo } from '../../sdk/index.ts';
-import { CACHE_TTL_MS, type ToolSpec } from '../model/contract.ts';
+import { inputTokens, type ContentBlock, type Effort, type Json, type Reply, type Todo } from '../../sdk/index.ts';
+import { CACHE_TTL_MS, type EffortChange, type ToolSpec } from '../model/contract.ts';
 import type { FactOf, LogEntry } from './entries.ts';
 import { MessageList } from './message-list.ts';
 import { SeenFiles } from './seen-files.ts';
@@ -23,6 +23,10 @@ export class History {
   chosenModel: string | undefined;
   system: readonly string[] = [];
   tools: readonly ToolSpec[] = [];
+  /** Whether the prefix allows for deferred tools. */
+  defersTools = false;
+  /** The effort that the prefix began with, and the changes since. Absent where the log does not say. */
+  effort: { initial: Effort | undefined; changes: readonly EffortChange[] } | undefined;
   sections: Readonly<Record<string, number>> = {};
   readonly requests: UserRequest[] = [];
   todos: Todo[] = [];
@@ -61,8 +65,12 @@ export class History {
     switch (fact.type) {
       case 'briefing':
         ({ model: this.#prefixModel, system: this.system, tools: this.tools, sections: this.sections } = fact);
+        this.defersTools = fact.defersTools ?? false;
+        this.effort = fact.effort && { initial: fact.effort === 'default' ? undefined : fact.effort, changes: [] };
         this.messageList.dropPrefixBoundBlocks();
         return this.#noteRewrite();
+      case 'effort':
+        return this.#setEffort(fact);
       case 'tools':
         return this.#addTools(fact);
       case 'prompt':
@@ -92,8 +100,23 @@ export class History {
       case 'todos':
         return void (this.todos = fact.todos);
       case 'spend':
+        if (fact.cacheTtl !== undefined) this.cachedUntil = fact.at + CACHE_TTL_MS[fact.cacheTtl];
+        return;
       case 'jump':
     }
+  }
+
+  #setEffort({ effort, withMessage }: FactOf<'effort'>): void {
+    if (withMessage && effort !== undefined && this.effort !== undefined) {
+      const message = this.messageList.gatheringIndex;
+      const earlier = this.effort.changes.filter((change) => change.message < message);
+      this.effort = { ...this.effort, changes: [...earlier, { message, effort }] };
+      return;
+    }
+    if (this.effort !== undefined) this.cachedUntil = 0;
+    // Taking the earlier changes out of the messages unbinds the thinking after them.
+    if (this.effort?.changes.length) this.expirePrefix();
+    this.effort = { initial: effort, changes: [] };
   }
 
   #addTools(fact: FactOf<'tools'>): void {

@@ -10,13 +10,26 @@ export interface ToolSpec {
 
 export const CACHE_TTL_MS: Readonly<Record<'5m' | '1h', number>> = { '5m': 5 * 60_000, '1h': 60 * 60_000 };
 
+export interface EffortChange {
+  /** The index of the user message whose reply is the first at this effort. */
+  message: number;
+  effort: Effort;
+}
+
+/** What a request cost. */
+export type Charge = Pick<Reply, 'model' | 'usage' | 'costUsd'>;
+
 /** Arrays and messages are never changed once sent, so a client may cache by identity. */
 export interface ModelRequest {
   model: string;
+  /** The effort at the start. The cache is bound to it. */
   effort?: Effort;
+  effortChanges?: readonly EffortChange[];
   /** Up to three parts, the longest-lived first: claw's own, the project's and the session's. */
   system: readonly string[];
   tools: readonly ToolSpec[];
+  /** A deferred tool may join `tools` later. */
+  defersTools?: boolean;
   serverTools?: readonly JsonObject[];
   messages: readonly Message[];
   /** Added to the last message, which must be the user's, and not cached. */
@@ -34,7 +47,7 @@ export type ModelEvent =
   /** Comes as soon as a call's block is complete, before the reply is known to be valid. */
   | { type: 'tool_use'; block: ToolUseBlock }
   /** What the server had counted when a stream broke off or was interrupted. */
-  | ({ type: 'unfinished' } & Pick<Reply, 'model' | 'usage' | 'costUsd'>);
+  | ({ type: 'unfinished' } & Charge);
 
 /** The one field of a call whose input was not a JSON object. It holds the start of that input. */
 export const UNREADABLE_INPUT = 'unreadable_input';
@@ -68,5 +81,7 @@ export interface ModelClient {
   warm(): void;
   /** Retries by itself. It ends with exactly one `reply`, or throws an error that names the cause and the next step. */
   stream(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent, void>;
+  /** Sends a request again for no reply, which renews its cache entry at the price of a read. It does not retry. */
+  refreshCache(request: ModelRequest, signal: AbortSignal): Promise<Charge>;
   close(): void;
 }

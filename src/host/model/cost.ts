@@ -1,7 +1,7 @@
 import { inputTokens, type Spending, type Usage } from '../../sdk/index.ts';
-import { factsOf } from './catalog.ts';
+import { factsOf, type Price } from './catalog.ts';
 
-const CACHE_WRITE_FACTOR = { '5m': 1.25, '1h': 2 };
+export const CACHE_WRITE_FACTOR: Readonly<Record<'5m' | '1h', number>> = { '5m': 1.25, '1h': 2 };
 const USD_PER_SEARCH = 0.01;
 
 export interface Consumption {
@@ -11,11 +11,15 @@ export interface Consumption {
   webSearches: number;
 }
 
+/** The prices for a request of this size. */
+export function priceOf(model: string, usage: Usage): Price | undefined {
+  const facts = factsOf(model);
+  return facts?.longPrompt && inputTokens(usage) > facts.longPrompt.above ? facts.longPrompt.price : facts?.price;
+}
+
 /** At list prices, or null when the model's price is unknown. */
 export function costOf(model: string, { usage, hourCacheTokens, webSearches }: Consumption): number | null {
-  const facts = factsOf(model);
-  const price =
-    facts?.longPrompt && inputTokens(usage) > facts.longPrompt.above ? facts.longPrompt.price : facts?.price;
+  const price = priceOf(model, usage);
   if (price === undefined) return null;
   const written =
     hourCacheTokens * CACHE_WRITE_FACTOR['1h'] +

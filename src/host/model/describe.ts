@@ -26,7 +26,8 @@ export function describeModel(model: string, env: Env, settings: Settings): Mode
     contextWindow,
     maxOutputTokens: settings.maxOutputTokens ?? Math.min(outputLimit, Math.floor(contextWindow / 3)),
     price: facts?.price,
-    defersTools: settings.deferTools ?? (provider === 'anthropic' && generation >= 4.5),
+    defersTools: settings.deferTools ?? (provider !== 'gateway' && generation >= 4.5),
+    takesEffortMessages: (settings.effortMessages ?? provider !== 'gateway') && hasEffortMessages(facts),
     readsPdf: facts !== undefined,
     webSearchTool: canSearch ? (basicSearch ? 'web_search_20250305' : 'web_search_20260318') : undefined,
   };
@@ -35,6 +36,11 @@ export function describeModel(model: string, env: Env, settings: Settings): Mode
 export function knownModels(env: Env, settings: Settings): ModelInfo[] {
   const models = [...ALIASES.keys(), ...LISTED_MODELS].map((name) => describeModel(name, env, settings));
   return [...new Map(models.map((model) => [model.id, model])).values()];
+}
+
+/** Of the fifth generation's first models, only Opus has them. */
+function hasEffortMessages(facts: ModelFacts | undefined): boolean {
+  return facts !== undefined && (facts.generation > 5 || facts.name === 'claude-opus-5');
 }
 
 function defaultWindow(generation: number, provider: Provider): number {

@@ -47,6 +47,7 @@ export function createModelClient({ workspace, settings }: ModelClientOptions): 
     async *stream(request, signal) {
       yield* (client ?? (await load())).stream(request, signal);
     },
+    refreshCache: async (request, signal) => (await load()).refreshCache(request, signal),
     close: () => client?.close(),
   };
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessAborted } from '../../lib/async/abort.ts';
 import { createHttpClient } from '../../lib/http/client.ts';
 import type { SettingsApi, Workspace } from '../../sdk/index.ts';
-import type { ModelClient, ModelEvent, ModelRequest } from './contract.ts';
+import type { Charge, ModelClient, ModelEvent, ModelRequest } from './contract.ts';
 import { describeModel } from './describe.ts';
 import { chooseEndpoint } from './endpoint.ts';
 import { diagnose } from './failures.ts';
@@ -13,7 +13,7 @@ import { allowedRetries, DEFAULT_MAX_RETRIES, finalMessage, retryDelayMs, senten
 /** Doubled after each stall, since a slow local model is silent while it reads the prompt. */
 const DEFAULT_IDLE_MS = 90_000;
 
-export type RetryingClient = Pick<ModelClient, 'stream' | 'close'>;
+export type RetryingClient = Pick<ModelClient, 'stream' | 'refreshCache' | 'close'>;
 
 /** Gets a reply for each request, through as many attempts as its failures deserve. */
 export function createRetryingClient(workspace: Workspace, settingsApi: SettingsApi): RetryingClient {
@@ -65,5 +65,12 @@ export function createRetryingClient(workspace: Workspace, settingsApi: Settings
     }
   }
 
-  return { stream, close: http.close };
+  async function refreshCache(request: ModelRequest, signal: AbortSignal): Promise<Charge> {
+    const settings = settingsApi.get();
+    const connection = await connect(chooseEndpoint(workspace.env, settings));
+    const { sendForNoReply } = await import('./protocols/messages/no-reply.ts');
+    return sendForNoReply(connection, request, describeModel(request.model, workspace.env, settings), signal);
+  }
+
+  return { stream, refreshCache, close: http.close };
 }

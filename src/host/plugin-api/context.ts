@@ -28,7 +28,6 @@ export interface ApiServices {
   readonly activeConversation: ActiveConversation;
   readonly events: EventSink & Pick<Host, 'notify'>;
   readonly overrides: {
-    readonly effort: Effort | undefined;
     setModel(model: string): void;
     setEffort(effort: Effort | undefined): void;
     setMode(mode: PermissionMode): void;

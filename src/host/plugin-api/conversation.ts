@@ -45,6 +45,7 @@ export function conversationApi(agent: ApiContext): ConversationApi {
         entry.type === 'prompt' && !entry.steering ? { id: entry.id, text: entry.text, at: entry.at } : [],
       ),
     contextParts: async () => contextParts(await prefix(), agent.conversation.history),
+    costBreakdown: async () => (await import('../history/cost-breakdown.ts')).breakDownCost(agent.conversation),
     systemPrompt: async () => (await prefix()).system.join('\n\n'),
     todos: () => agent.conversation.history.todos,
     setTodos(todos) {
@@ -88,7 +89,7 @@ function statusOf(agent: ApiContext): Status {
   return {
     sessionId: header.id,
     model: agent.client.describe(agent.model).id,
-    effort: agent.services.overrides.effort,
+    effort: agent.effort,
     mode: agent.mode,
     contextTokens: history.tokens,
     contextWindow: agent.window.size(),

@@ -1,7 +1,14 @@
 import path from 'node:path';
 import { joinTexts } from '../../lib/text/strings.ts';
-import type { AgentTask, BackgroundWork, BackgroundWorkOptions, Host, PermissionMode } from '../../sdk/index.ts';
-import { agentsSection, SUBAGENT_PROMPT } from '../agent/agent-types.ts';
+import type {
+  AgentTask,
+  Effort,
+  BackgroundWork,
+  BackgroundWorkOptions,
+  Host,
+  PermissionMode,
+} from '../../sdk/index.ts';
+import { agentsSection, SUBAGENT_PROMPT, SUBAGENT_SECTION } from '../agent/agent-types.ts';
 import type { ContextWindow, EventSink } from '../agent/contract.ts';
 import type { Meter } from '../agent/meter.ts';
 import { describeProjectState } from '../agent/project-state.ts';
@@ -66,6 +73,10 @@ export class AgentContext implements ApiContext {
     return this.limits.model();
   }
 
+  get effort(): Effort | undefined {
+    return this.services.overrides.effort;
+  }
+
   get meter(): Meter {
     return this.limits.meter();
   }
@@ -79,17 +90,19 @@ export class AgentContext implements ApiContext {
   }
 
   nextRequest(): ModelRequest {
-    const { config, overrides, options } = this.services;
-    const { system, tools, messageList } = this.conversation.history;
+    const { config, options } = this.services;
+    const { system, tools, defersTools, effort, messageList } = this.conversation.history;
     return {
       model: this.model,
-      effort: overrides.effort,
+      effort: effort === undefined ? this.effort : effort.initial,
+      effortChanges: effort?.changes,
       // A subagent never waits for a person to type, so the short cache life is enough.
       cacheTtl: this.isSubagent ? '5m' : config.get().cacheTtl,
       window: this.window.size(),
       rawEvents: options.rawEvents,
       system,
       tools,
+      defersTools,
       messages: messageList.messages(),
     };
   }
@@ -172,13 +185,15 @@ export class AgentContext implements ApiContext {
     return new SystemPromptBuilder({
       customPrompt: type === undefined ? options.systemPrompt?.trim() || undefined : undefined,
       conversation: () => this.conversation,
-      model: () => this.client.describe(this.model).id,
+      model: () => this.client.describe(this.model),
+      effort: () => this.effort,
+      inheritedTools: this.limits.inheritedTools,
       tools: () => usefulTools(this.tools.offered(), this.conversation.history),
       expectedTools: () => pluginHost.expectedTools.prefixes(),
       projectSections: async () => [
         ...(await pluginHost.sections()),
         ...agentsSection(agentTypes.list(), this.tools.offered()),
-        ...(instructions ? [{ key: 'instructions', text: instructions }] : []),
+        ...(instructions ? [{ key: type === undefined ? 'instructions' : SUBAGENT_SECTION, text: instructions }] : []),
       ],
       sessionSections: () => [
         environmentSection(workspace),

@@ -3,6 +3,7 @@ import { PERMISSION_LEVELS, type AgentType, type ToolManifest } from '../../sdk/
 import type { EventSink } from '../agent/contract.ts';
 import { Meter } from '../agent/meter.ts';
 import type { Conversation } from '../history/conversation.ts';
+import type { ToolSpec } from '../model/contract.ts';
 import type { AgentTools } from '../scheduler/contract.ts';
 import type { Services } from './services.ts';
 
@@ -11,6 +12,8 @@ export interface AgentLimits {
   /** 0 for the main agent. */
   depth: number;
   type?: AgentType;
+  /** The parent's tool list, with which a request can start from the parent's cache. `allows` still decides what runs. */
+  inheritedTools: readonly ToolSpec[];
   events: EventSink;
   conversation(): Conversation;
   model(): string;
@@ -25,6 +28,7 @@ export interface AgentLimits {
 export function mainAgentLimits({ activeConversation, turns, overrides, options, events }: Services): AgentLimits {
   return {
     depth: 0,
+    inheritedTools: [],
     events,
     conversation: () => turns.current?.conversation ?? activeConversation.current,
     model: () => turns.current?.model ?? overrides.model,

@@ -3,6 +3,7 @@ import type { AgentTask, AgentType } from '../../sdk/index.ts';
 import { runLoop, type LoopOptions } from '../agent/loop.ts';
 import { LimitError } from '../agent/meter.ts';
 import type { Conversation } from '../history/conversation.ts';
+import type { ToolSpec } from '../model/contract.ts';
 import type { AgentContext } from './agent-context.ts';
 import { isNamedIn, type AgentLimits } from './agent-limits.ts';
 
@@ -29,7 +30,7 @@ export async function runSubagent(
 
   parent.meter.countSubagent();
   const conversation = store.create(activeConversation.current);
-  const agent = createAgent(subagentLimits(parent.limits, type, task, conversation));
+  const agent = createAgent(subagentLimits(parent, type, task, conversation));
   const beforeStop: LoopOptions['beforeStop'] = (lastText, continuing) =>
     agent.fireHooks('SubagentStop', { lastText, continuing, agentType: type.name }, task.signal);
   const afterStep: LoopOptions['afterStep'] = async (outcomes) => {
@@ -52,17 +53,19 @@ export async function runSubagent(
 }
 
 function subagentLimits(
-  parent: AgentLimits,
+  context: AgentContext,
   type: AgentType,
   task: AgentTask,
   conversation: Conversation,
 ): AgentLimits {
+  const parent = context.limits;
   const depth = parent.depth + 1;
   const model = [task.model, type.model].find((name) => name !== undefined && name !== 'inherit') ?? parent.model();
   const meter = parent.meter();
   return {
     depth,
     type,
+    inheritedTools: inheritedTools(context, type, model),
     events: {
       emit: (event) => parent.events.emit({ parentCallId: task.callId, ...event }),
       // Its progress is only glanced at, so it does not wait to be shown.
@@ -85,4 +88,15 @@ function subagentLimits(
       return isLimited ? [...parent.rulesFor(tool), entries] : parent.rulesFor(tool);
     },
   };
+}
+
+/** The parent's list, or none where that has no cache to offer or would show what a type or a tool asked to hide. */
+function inheritedTools(parent: AgentContext, type: AgentType, model: string): ToolSpec[] {
+  const { tools, prefixModel } = parent.conversation.history;
+  const listed = tools.filter((tool) => !tool.defer_loading);
+  const hidesSome =
+    type.tools !== undefined ||
+    Boolean(type.disallowedTools?.length) ||
+    listed.some(({ name }) => parent.tools.find(name)?.manifest.mainAgentOnly);
+  return hidesSome || parent.client.describe(model).id !== prefixModel ? [] : listed;
 }

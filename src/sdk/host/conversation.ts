@@ -72,6 +72,37 @@ export interface TranscriptEntry {
   content: (ContentBlock & { callOf?: string })[];
 }
 
+export interface ResultCost {
+  tool: string;
+  summary: string;
+  /** An estimate of its size. */
+  tokens: number;
+  /** How many requests have held it. */
+  requests: number;
+  /** Its first sending and each later one. Null if a price is unknown. */
+  costUsd: number | null;
+}
+
+export type MissCause = 'expiry' | 'compaction' | 'model' | 'effort' | 'tools' | 'instructions' | 'media' | 'unknown';
+
+export interface CacheMiss {
+  /** The request's place among the conversation's own, from 1. */
+  request: number;
+  cause: MissCause;
+  /** The time since the request before. */
+  idleMs: number;
+  /** What had to be sent at full price again. */
+  tokens: number;
+  /** What that cost more than reading it. Null if the price is unknown. */
+  costUsd: number | null;
+}
+
+/** Each list has the dearest first. */
+export interface CostBreakdown {
+  results: ResultCost[];
+  misses: CacheMiss[];
+}
+
 export interface ConversationApi {
   id(): string;
   /** The log, which exists from the first prompt on. */
@@ -84,6 +115,8 @@ export interface ConversationApi {
   prompts(): PastPrompt[];
   /** Estimates of what fills the window. */
   contextParts(): Promise<{ label: string; tokens: number }[]>;
+  /** Where the money went on the present branch, without subagents' own requests. */
+  costBreakdown(): Promise<CostBreakdown>;
   systemPrompt(): Promise<string>;
   todos(): Todo[];
   setTodos(todos: Todo[]): void;

@@ -12,6 +12,8 @@ export interface ModelInfo {
   price?: { input: number; output: number; cacheRead: number };
   /** Whether the server understands `defer_loading` and `tool_reference`. */
   defersTools: boolean;
+  /** Whether a change of effort can go with a message, which keeps the cache. */
+  takesEffortMessages: boolean;
   /** Whether it takes `document` blocks. Local servers drop them without a word. */
   readsPdf: boolean;
   /** The type of the web search server tool, where the provider has one. */

@@ -26,6 +26,8 @@ export const modelSettings = {
   streamIdleTimeoutMs: z.int().min(1).max(3_600_000).optional(),
   /** Whether the server understands `defer_loading`, where claw's own guess is wrong. */
   deferTools: z.boolean().optional(),
+  /** Whether the server takes a change of effort as a message, where claw's own guess is wrong. */
+  effortMessages: z.boolean().optional(),
   /** Whether the server runs the web search tool, where claw's own guess is wrong. */
   webSearch: z.boolean().optional(),
   oauth: oauthSettings.optional(),

@@ -4,7 +4,9 @@ import path from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { scratchDir } from '../../support/stage.ts';
 import { chunk, frame, sendFrames } from './aws-frames.ts';
-import { clientWith, replyEvents, sendEvents, serve } from './support.ts';
+import { clientWith, replyEvents, sendEvents, serve, user } from './support.ts';
+
+const deferring = { defersTools: true, tools: [{ name: 'search', description: '', input_schema: { type: 'object' } }] };
 
 describe('Bedrock', () => {
   const keys = { AWS_ACCESS_KEY_ID: 'AKIDTEST', AWS_SECRET_ACCESS_KEY: 'secret', AWS_SESSION_TOKEN: 'session' };
@@ -34,6 +36,27 @@ describe('Bedrock', () => {
     await ask({ model: 'claude-haiku-4-5' });
     expect(requests[0].headers.authorization).toBe('Bearer bedrock-key');
     expect(JSON.parse(requests[0].body).anthropic_version).toBe('bedrock-2023-05-31');
+  });
+
+  it('defers tools, and names in the body the betas that a model needs', async () => {
+    const { ask, requests } = await bedrock(keys);
+    await ask({ ...deferring, effortChanges: [{ message: 0, effort: 'low' }] });
+    await ask({ ...deferring, model: 'claude-opus-4-6' });
+    const bodies = requests.map(({ body }) => JSON.parse(body));
+    expect(bodies.map((body) => body.anthropic_beta)).toEqual([
+      ['mid-conversation-output-config-2026-07-01'],
+      ['tool-search-tool-2025-10-19'],
+    ]);
+    expect(bodies[0].tools[1].defer_loading).toBe(true);
+  });
+
+  it('refreshes the cache without a stream', async () => {
+    const answer = JSON.stringify({ usage: { input_tokens: 0, output_tokens: 0, cache_read_input_tokens: 1e6 } });
+    const handle = (response) => response.writeHead(200, { 'content-type': 'application/json' }).end(answer);
+    const { client, requests } = await bedrock(keys, { handle });
+    const request = { model: 'opus', system: [], tools: [], messages: [user('Hello')], cacheTtl: '5m' };
+    expect((await client.refreshCache(request, new AbortController().signal)).costUsd).toBeCloseTo(0.2);
+    expect(requests[0].url).toMatch(/\/invoke$/);
   });
 
   it("reads a profile from the session's home", async () => {
@@ -84,6 +107,17 @@ describe('Vertex', () => {
       '/v1/projects/demo/locations/us-east5/publishers/anthropic/models/claude-haiku-4-5@20251001:streamRawPredict',
     );
     expect(requests[0].headers.authorization).toBe('Bearer google-token');
+  });
+
+  it("adds tool search's beta to the person's own, only where tools are deferred", async () => {
+    const env = { CLOUDSDK_AUTH_ACCESS_TOKEN: 'google-token', ANTHROPIC_CUSTOM_HEADERS: 'anthropic-beta: own' };
+    const { ask, requests } = await vertex(env);
+    await ask(deferring);
+    await ask();
+    expect(requests.map(({ headers }) => headers['anthropic-beta'])).toEqual([
+      'own,tool-search-tool-2025-10-19',
+      'own',
+    ]);
   });
 
   it('uses the key file that the session names', async () => {

@@ -17,6 +17,7 @@ const HARMLESS = new Set([
   'maxRetries',
   'streamIdleTimeoutMs',
   'deferTools',
+  'effortMessages',
   'permissions.ask',
   'permissions.deny',
   'disabledMcpjsonServers',

@@ -4,7 +4,7 @@ import { VERSION } from '../../../lib/installation.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { findCredentials, NO_CREDENTIALS, type Credentials } from '../auth/credentials.ts';
 import { customHeaders, type Endpoint } from '../endpoint.ts';
-import type { Connection } from './connection.ts';
+import { betaHeader, type Connection } from './connection.ts';
 import { lightResponse, SDK_OPTIONS } from './sdk-transport.ts';
 
 type BuiltRequest = Awaited<ReturnType<BaseAnthropic['buildRequest']>>;
@@ -63,12 +63,12 @@ export function connectDirectly(
       if (credentials === undefined) return NO_CREDENTIALS;
       return credentials.login ? 'Run "claw login" again.' : `Check ${credentials.source}.`;
     },
-    async post(body, _model, signal) {
+    async post({ body, betas }, _model, signal) {
       credentials = findCredentials(workspace);
       if (credentials === undefined && provider === 'anthropic') throw new Error(NO_CREDENTIALS);
       // The old token may still be good. If not, the refusal leads to another try, which reports its failure.
       if (credentials?.isExpiring) await renew().catch(() => {});
-      const headers = { ...common, ...authHeaders(credentials, provider), ...custom };
+      const headers = { ...common, ...authHeaders(credentials, provider), ...custom, ...betaHeader(betas, custom) };
       const response = await client.post('/v1/messages', { body, headers, signal }).asResponse();
       return { contentType: response.headers.get('content-type') ?? '', chunks: response.body! };
     },

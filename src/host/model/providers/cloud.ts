@@ -3,7 +3,7 @@ import type { HttpClient } from '../../../lib/http/client.ts';
 import { fetchOver } from '../../../lib/http/fetch.ts';
 import type { ModelInfo } from '../../../sdk/index.ts';
 import { customHeaders, type Env } from '../endpoint.ts';
-import type { Connection } from './connection.ts';
+import { betaHeader, type Connection } from './connection.ts';
 import { SDK_OPTIONS } from './sdk-transport.ts';
 
 type CloudOptions = Pick<ClientOptions, keyof typeof SDK_OPTIONS | 'fetch'>;
@@ -20,13 +20,14 @@ export function cloudConnection(
   credentialsAdvice: string,
   headersFor?: (model: ModelInfo) => Record<string, string>,
 ): Connection {
+  const custom = customHeaders(env);
   // The constructor adds the process's own custom headers to any that it is given, and they may be another session's.
-  (client as unknown as { _options: ClientOptions })._options.defaultHeaders = customHeaders(env);
+  (client as unknown as { _options: ClientOptions })._options.defaultHeaders = custom;
   return {
     host: new URL(client.baseURL).host,
     credentialsAdvice,
-    async post(parts, model, signal) {
-      const headers = { 'content-type': 'application/json', ...headersFor?.(model) };
+    async post({ body: parts, betas }, model, signal) {
+      const headers = { 'content-type': 'application/json', ...headersFor?.(model), ...betaHeader(betas, custom) };
       const body = Buffer.concat(parts).toString();
       const response = await client.post('/v1/messages', { body, headers, signal }).asResponse();
       return {

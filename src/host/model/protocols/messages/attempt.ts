@@ -3,6 +3,7 @@ import type { ModelInfo } from '../../../../sdk/index.ts';
 import type { ModelEvent, ModelRequest } from '../../contract.ts';
 import { BrokenStreamError, StalledStreamError } from '../../failures.ts';
 import type { Connection } from '../../providers/connection.ts';
+import { betasFor } from './betas.ts';
 import { ReplyReader } from './reply-reader.ts';
 import { encodeRequest } from './request-body.ts';
 
@@ -30,7 +31,11 @@ export async function* attempt(options: AttemptOptions): AsyncGenerator<ModelEve
   }, idleMs);
 
   try {
-    const posted = connection.post(encodeRequest(request, model), model, controller.signal);
+    const posted = connection.post(
+      { body: encodeRequest(request, model), betas: betasFor(request, model) },
+      model,
+      controller.signal,
+    );
     // Looking for credentials, or refreshing them, does not heed the signal.
     const { contentType, chunks } = await unlessAborted(posted, controller.signal);
     watchdog.refresh();

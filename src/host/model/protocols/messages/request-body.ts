@@ -1,7 +1,7 @@
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
 import type { Effort, Message, ModelInfo } from '../../../../sdk/index.ts';
 import { factsOf } from '../../catalog.ts';
-import type { ModelRequest, ToolSpec } from '../../contract.ts';
+import type { EffortChange, ModelRequest, ToolSpec } from '../../contract.ts';
 import { encodeHistory, wellFormedJson } from './encoded-history.ts';
 
 type CacheControl = Messages.CacheControlEphemeral;
@@ -12,24 +12,37 @@ const SYSTEM_BREAKPOINTS = 2;
 const BLOCK_END = '}]}';
 const CONTENT_END = ']}';
 const MIN_THINKING_BUDGET = 1024;
+/** The first deferred tool changes a hidden start of the prompt. With this one there from the start, no load does. */
+const PLACEHOLDER_TOOL: ToolSpec = {
+  name: 'claw_placeholder',
+  description: 'Never call this.',
+  input_schema: { type: 'object' },
+  defer_loading: true,
+};
 
 /** The JSON of a request, in pieces. What earlier requests held is not encoded again. */
-export function encodeRequest(request: ModelRequest, model: ModelInfo): Buffer[] {
+export function encodeRequest(
+  request: ModelRequest,
+  model: ModelInfo,
+  output: { max_tokens: number; stream?: true } = { max_tokens: model.maxOutputTokens, stream: true },
+): Buffer[] {
+  // A fallback model, or another provider after a resume, may take only the latest effort.
+  const { effortChanges = [] } = request;
+  const effort = model.takesEffortMessages ? request.effort : (effortChanges.at(-1)?.effort ?? request.effort);
   const cacheControl = cacheControlFor(request, model);
   const hasTools = request.tools.length > 0 || Boolean(request.serverTools?.length);
   const options = {
     model: model.id,
-    max_tokens: model.maxOutputTokens,
-    stream: true,
-    ...reasoning(model, request.effort),
+    ...output,
+    ...reasoning(model, effort),
     tool_choice: hasTools && request.toolChoice ? { type: request.toolChoice } : undefined,
   };
   return [
     Buffer.from(wellFormedJson(options).slice(0, -1)),
-    ...(hasTools ? [toolsField(request)] : []),
+    ...(hasTools ? [toolsField(request, model)] : []),
     systemField(request.system, cacheControl),
     Buffer.from(',"messages":['),
-    ...history(request, cacheControl),
+    ...history(request, model.takesEffortMessages ? effortChanges : [], cacheControl),
     Buffer.from(']}'),
   ];
 }
@@ -56,13 +69,17 @@ function reasoning(
   return budget_tokens < MIN_THINKING_BUDGET ? {} : { thinking: { type: 'enabled', budget_tokens } };
 }
 
-const encodedTools = new WeakMap<readonly ToolSpec[], Buffer>();
+const encodedTools = new WeakMap<readonly ToolSpec[], { hasPlaceholder: boolean; bytes: Buffer }>();
 
-function toolsField({ tools, serverTools }: ModelRequest): Buffer {
+function toolsField({ tools, serverTools, defersTools = false }: ModelRequest, model: ModelInfo): Buffer {
   const encode = (list: readonly object[]): Buffer => Buffer.from(`,"tools":${wellFormedJson(list)}`);
   if (serverTools?.length) return encode([...tools, ...serverTools]);
-  const bytes = encodedTools.get(tools) ?? encode(tools);
-  encodedTools.set(tools, bytes);
+  const hasPlaceholder = defersTools && model.defersTools;
+  const known = encodedTools.get(tools);
+  if (known?.hasPlaceholder === hasPlaceholder) return known.bytes;
+  const end = tools.findLastIndex((tool) => !tool.defer_loading) + 1;
+  const bytes = encode(hasPlaceholder ? tools.toSpliced(end, 0, PLACEHOLDER_TOOL) : tools);
+  encodedTools.set(tools, { hasPlaceholder, bytes });
   return bytes;
 }
 
@@ -84,7 +101,11 @@ function systemField(system: readonly string[], cacheControl: CacheControl | und
   return bytes;
 }
 
-function history({ messages, suffix }: ModelRequest, cacheControl: CacheControl | undefined): Buffer[] {
+function history(
+  { messages, suffix }: ModelRequest,
+  effortChanges: readonly EffortChange[],
+  cacheControl: CacheControl | undefined,
+): Buffer[] {
   const { bytes, ends } = encodeHistory(messages);
   const insertions: { at: number; json: string }[] = [];
   for (const index of cacheControl === undefined ? [] : breakpoints(messages)) {
@@ -94,6 +115,11 @@ function history({ messages, suffix }: ModelRequest, cacheControl: CacheControl 
   if (suffix !== undefined) {
     const json = `,${wellFormedJson({ type: 'text', text: suffix })}`;
     insertions.push({ at: bytes.length - CONTENT_END.length, json });
+  }
+  for (const { message, effort } of effortChanges) {
+    const at = ends[message];
+    const json = `,${JSON.stringify({ role: 'system', content: [], output_config: { effort } })}`;
+    if (at !== undefined) insertions.push({ at, json });
   }
   insertions.sort((a, b) => a.at - b.at);
   const pieces = insertions.flatMap(({ at, json }, index) => [
