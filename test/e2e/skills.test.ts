@@ -167,7 +167,7 @@ test('a forked skill runs in a subagent of the type that it names', async () => 
   stage.model.play('Two findings.');
   expect((await stage.claw(['-p', '/audit lib'])).stdout).toBe('Two findings.');
   expect(messagesOf(stage)).toContain('AUDIT lib');
-  expect(toolsOf(stage)).not.toContain('write_file');
+  expect(JSON.stringify(stage.model.requests.at(-1)!.body.system)).toContain('write_file is not available');
 });
 
 test("an agent's rules limit its calls, and those of the agents that it starts", async () => {
