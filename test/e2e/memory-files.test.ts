@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { openStage, type Stage } from '../support/stage.ts';
@@ -5,6 +6,7 @@ import { openStage, type Stage } from '../support/stage.ts';
 const systemOf = (stage: Stage) => JSON.stringify(stage.model.requests.at(-1)?.body.system);
 const messagesOf = (stage: Stage) => JSON.stringify(stage.model.requests.at(-1)?.body.messages);
 const read = (path: string) => ({ tool: 'read_file', input: { path } });
+const bash = (command: string) => ({ tool: 'bash', input: { command } });
 
 test('memory comes from home down to the working directory, with imports and rules, each once', async () => {
   const stage = await openStage();
@@ -69,6 +71,54 @@ test("a subfolder's memory and a scoped rule arrive once, on the first touch", a
       .match(/SUBFOLDER|SCOPED/g)
       ?.toSorted(),
   ).toEqual(['SCOPED', 'SUBFOLDER']);
+});
+
+test.each([
+  ['cd api', ['SUBFOLDER']],
+  ['cd api/v1 && false', ['SUBFOLDER']],
+  ['(cd api && cat b.test.ts)', ['SCOPED', 'SUBFOLDER']],
+  ['git -C api status', ['SUBFOLDER']],
+  ['wc -l "api/v1/a b.ts"', ['SUBFOLDER']],
+  ['ls api/*.ts', ['SUBFOLDER']],
+  ['echo api; ls . *; cat nowhere/a.test.ts', []],
+])('the command `%s` brings %j', async (command, expected) => {
+  const stage = await openStage();
+  stage.write('api/CLAUDE.md', 'SUBFOLDER');
+  stage.write('.claude/rules/tests.md', '---\npaths: **/*.test.ts\n---\nSCOPED');
+  for (const name of ['api/v1/a b.ts', 'api/b.test.ts']) stage.write(name, 'code');
+  stage.model.play([bash(command)], [bash(command)]);
+  await stage.claw(['-p', 'hi']);
+  expect((messagesOf(stage).match(/SUBFOLDER|SCOPED/g) ?? []).toSorted()).toEqual(expected);
+});
+
+async function withNestedWorktree() {
+  const stage = await openStage();
+  const tree = '.claude/worktrees/fix';
+  stage.write('../CLAUDE.md', 'M-above');
+  stage.write('CLAUDE.md', 'M-root');
+  stage.write('api/CLAUDE.md', 'M-api');
+  stage.write('api/a.ts', 'code');
+  stage.write('.claude/rules/ts.md', '---\npaths: "*.ts"\n---\nM-rule');
+  const git = 'git -c user.name=t -c user.email=t@example.com';
+  const script = `git init -q && git add -Af && ${git} commit -qm one && git worktree add -q ${tree}`;
+  execFileSync('sh', ['-c', script], { cwd: stage.cwd, env: stage.env });
+  stage.write(`${tree}/.claude/rules/ts.md`, '---\npaths: "*.ts"\n---\nM-branch');
+  const marks = () => `${systemOf(stage)}${messagesOf(stage)}`.match(/(?<=\\n)M-[a-z]+/g)?.toSorted();
+  return { stage, tree, marks };
+}
+
+test("a session in a nested worktree gets none of the main checkout's instructions", async () => {
+  const { stage, tree, marks } = await withNestedWorktree();
+  stage.model.play([read('api/a.ts')]);
+  await stage.claw(['-p', 'hi'], { cwd: stage.file(tree) });
+  expect(marks()).toEqual(['M-above', 'M-api', 'M-branch', 'M-root']);
+});
+
+test("the main checkout gets only those of a nested worktree's instructions that are new to it", async () => {
+  const { stage, tree, marks } = await withNestedWorktree();
+  stage.model.play([read(`${tree}/api/a.ts`)], [bash('cd api')]);
+  await stage.claw(['-p', 'hi']);
+  expect(marks()).toEqual(['M-above', 'M-api', 'M-branch', 'M-root']);
 });
 
 test('a look with /teleport does not use up the first touch', async () => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { permits } from '../../lib/files/disk.ts';
+import { permits, textOf } from '../../lib/files/disk.ts';
+import { commonGitDir } from '../../lib/files/git-dirs.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
 
@@ -8,24 +9,6 @@ const PATH_SETTING = /^[ \t]*(hookspath|path)\s*=\s*"?([^"\r\n]*[^"\s])/gim;
 /** Includes may go round in a circle, through links. */
 const MAX_CONFIGS = 100;
 const MAX_READ_BYTES = 50_000_000;
-
-const textOf = (file: string): string => (statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '');
-
-/** In a worktree or submodule, `.git` is a file that names the git folder. */
-export function gitDirOf(root: string): string {
-  return path.resolve(root, /^gitdir: (.+)/.exec(textOf(path.join(root, '.git')))?.[1] ?? '.git');
-}
-
-/** A worktree's git folder lies two levels inside the one that holds the config. */
-export function commonGitDir(root: string): string {
-  return gitDirOf(root).replace(/\/worktrees\/(?!\.git$)[^/]+$/, '');
-}
-
-/** The checkout that a worktree was made from. For any other project, its own root. */
-export function mainCheckout(root: string): string {
-  const gitDir = commonGitDir(root);
-  return path.basename(gitDir) === '.git' ? path.dirname(gitDir) : root;
-}
 
 /** Git's hooks and config, and what stands in for them elsewhere: `.husky`, an included file, or a script that a hook links to. */
 export function gitFiles({ root, home }: Workspace): string[] {

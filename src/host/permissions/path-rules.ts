@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { mainCheckout } from '../../lib/files/git-dirs.ts';
 import { spellingsOf } from '../../lib/files/lookalikes.ts';
 import { escapeGlob, splitGlob } from '../../lib/files/path-globs.ts';
 import { isInside, realPath } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import { mainCheckout } from '../git/locations.ts';
 
 /**
  * The absolute globs that a path specifier stands for. A rule that `restricts` takes each meaning that its author

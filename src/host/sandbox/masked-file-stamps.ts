@@ -2,9 +2,9 @@
 // that masks a denied one gets the size and time that git has on record, and git takes it for unchanged.
 import fs from 'node:fs';
 import path from 'node:path';
+import { gitDirOf } from '../../lib/files/git-dirs.ts';
 import { statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import { gitDirOf } from '../git/locations.ts';
 import { readGit } from '../git/read-git.ts';
 import type { Mount } from './mounts.ts';
 

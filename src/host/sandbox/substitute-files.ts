@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { permits } from '../../lib/files/disk.ts';
+import { commonGitDir } from '../../lib/files/git-dirs.ts';
 import { escapeGlob } from '../../lib/files/path-globs.ts';
 import { isInside, realPath, statOf } from '../../lib/files/paths.ts';
 import { randomId } from '../../lib/random-id.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import { commonGitDir } from '../git/locations.ts';
 import { gitConfigVariables, type Environment } from '../processes/environment.ts';
 import { GIT_SETTINGS, stampMaskedFile } from './masked-file-stamps.ts';
 import type { Mount } from './mounts.ts';

@@ -1,5 +1,5 @@
 import { shellQuote } from '../../lib/bash/quote.ts';
-import { ifPresent, readBytes } from '../../lib/files/disk.ts';
+import { textOf } from '../../lib/files/disk.ts';
 import type { LoginShell } from './profile.ts';
 
 /** The records stand between these. Each is a kind, a name and a value, ended by NULs. */
@@ -66,6 +66,6 @@ export function profileArguments({ kind, files }: LoginShell): string[] {
   if (kind === 'zsh') return ['-f', '-i', '-c', ZSH_SCRIPT];
   const [first = ''] = files;
   // Most profiles read .bashrc themselves, and twice would take twice as long.
-  const readsTheRest = /^[^#\n]*(source|\.) [^#\n]*\.bashrc/m.test(ifPresent(() => readBytes(first).toString()) ?? '');
+  const readsTheRest = /^[^#\n]*(source|\.) [^#\n]*\.bashrc/m.test(textOf(first));
   return ['--norc', '-i', '-c', bashScript(readsTheRest ? [first] : files)];
 }

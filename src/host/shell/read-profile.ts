@@ -1,4 +1,4 @@
-import { namesIn } from '../../lib/files/disk.ts';
+import { entriesIn } from '../../lib/files/disk.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import { credentialTest, withoutCredentials } from '../processes/environment.ts';
 import { programFolders } from '../processes/programs.ts';
@@ -54,7 +54,12 @@ function profileFrom(records: ProfileRecord[], { env }: Workspace): Profile {
   const own = (env.PATH ?? '').split(':');
   const folders = (ofKind('path')[0]?.[1] ?? '').split(':').filter((folder) => folder.startsWith('/'));
   const path = [...new Set(folders)].filter((folder) => !own.includes(folder));
-  const programs = new Set([...own, ...path].filter((folder) => folder.startsWith('/')).flatMap(namesIn));
+  const programs = new Set(
+    [...own, ...path]
+      .filter((folder) => folder.startsWith('/'))
+      .flatMap(entriesIn)
+      .map(({ name }) => name),
+  );
   return {
     path,
     // Bash would pass these over too, but permission rules must not judge `docker` by `docker='sudo docker'`.

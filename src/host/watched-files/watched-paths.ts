@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { foldersHolding } from '../../lib/files/folder-search.ts';
+import { commonGitDir } from '../../lib/files/git-dirs.ts';
 import { isInside, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import { CONFIG_FORMS } from '../config/places.ts';
-import { commonGitDir, gitFiles } from '../git/locations.ts';
+import { gitFiles } from '../git/locations.ts';
 import type { Boundary } from '../permissions/contract.ts';
 
 /** What other programs run, or take commands from, without the person having started it. A folder counts whole. */

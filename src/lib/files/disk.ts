@@ -39,6 +39,11 @@ export function readBytes(file: string): Buffer {
   }
 }
 
+/** A regular file's text, also through a link. Anything else is empty. */
+export function textOf(file: string): string {
+  return statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '';
+}
+
 /** Whether this user may use a path in some ways, such as `fs.constants.W_OK`. */
 export function permits(access: number, file: string): boolean {
   try {

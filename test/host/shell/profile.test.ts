@@ -86,10 +86,11 @@ test.skipIf(!programOf('fish'))("fish's configuration gives its PATH", async () 
 test('a profile and the .bashrc that it reads run once for all commands, and the history stays', async () => {
   const history = 'ls\n'.repeat(2000);
   const { say, read, home } = withFiles('bash', {
-    '.profile': 'echo profile >>~/runs; . "$HOME/.bashrc"',
+    'dotfiles/profile': 'echo profile >>~/runs; . "$HOME/.bashrc"',
     '.bashrc': 'echo rc >>~/runs',
     '.bash_history': history,
   });
+  fs.symlinkSync('dotfiles/profile', `${home}/.profile`);
   await Promise.all([say('true'), say('true')]);
   expect([read(`${home}/runs`), read(`${home}/.bash_history`)]).toEqual(['profile\nrc\n', history]);
 });

@@ -1,7 +1,8 @@
 // Which repository a path in a git folder belongs to, and what it is there.
 import path from 'node:path';
+import { gitDirOf } from '../../../lib/files/git-dirs.ts';
 import { isInside, realPath } from '../../../lib/files/paths.ts';
-import { gitDirOf, outerGitDir } from '../../git/locations.ts';
+import { outerGitDir } from '../../git/locations.ts';
 
 export interface Repository {
   /** Holds HEAD and the index. */

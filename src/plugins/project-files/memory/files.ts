@@ -3,6 +3,7 @@ import { isInside, resolvePath, statOf } from '../../../lib/files/paths.ts';
 import { mentionsIn, withoutComments } from '../markdown.ts';
 import { configPlacesIn, foldersDownTo, projectPlace, userPlaces, type SourceFolder } from '../places.ts';
 import type { Reader, TextFile } from '../reader.ts';
+import { enclosingCheckout } from './worktrees.ts';
 
 /** From the general to the personal. */
 const MEMORY_NAMES = ['AGENTS.md', 'CLAUDE.md', 'CLAUDE.local.md'];
@@ -23,7 +24,10 @@ export async function startingMemory(reader: Reader): Promise<MemoryFile[]> {
   const { workspace } = reader;
   const gatherer = new MemoryCollector(reader);
   for (const place of userPlaces(workspace)) await gatherer.addConfigFolder(place, workspace.root);
+  const checkout = enclosingCheckout(workspace.root);
   for (const folder of foldersDownTo(workspace.cwd)) {
+    // A worktree has its own copy of these, as its branch has them.
+    if (checkout !== undefined && isInside(folder, checkout) && !isInside(folder, workspace.root)) continue;
     // Anyone can leave a file in a shared folder such as /tmp.
     const isShared = !isInside(folder, workspace.root) && ((statOf(folder)?.mode ?? 0) & STICKY_BIT) !== 0;
     if (!isShared) await gatherer.addFolder(folder);

@@ -1,11 +1,13 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { isInside, resolvePath } from '../../../lib/files/paths.ts';
+import { isInside } from '../../../lib/files/paths.ts';
 import { joinTexts } from '../../../lib/text/strings.ts';
-import type { Context, HookedCall, Plugin, PromptSection, Workspace } from '../../../sdk/index.ts';
+import type { Context, Plugin, PromptSection, Workspace } from '../../../sdk/index.ts';
 import { foldersDownTo } from '../places.ts';
 import type { Reader } from '../reader.ts';
 import { folderMemory, startingMemory, type MemoryFile } from './files.ts';
+import { touchedBy } from './touched-paths.ts';
+import { nestedWorktreeOf } from './worktrees.ts';
 
 /** The state key for the files that reached the model on a first touch. */
 const DELIVERED = 'delivered';
@@ -22,12 +24,15 @@ export async function memoryPlugin(
   // Reading them now puts what needs trust into the question that opens a session.
   let starting = await startingMemory(reader);
   const byFolder = new Map<string, Promise<MemoryFile[]>>();
+  let shellFolder = workspace.cwd;
   let delivery: Promise<unknown> = Promise.resolve();
 
-  /** The files that may have been waiting for a touch of this path. */
-  async function waitingFor(touched: string): Promise<MemoryFile[]> {
-    const files = starting.filter((file) => file.condition);
-    for (const folder of subfoldersTo(touched, workspace)) {
+  /** The files that may have been waiting for a touch in this folder. In a nested worktree, the project's do not count. */
+  async function waitingFor(innermost: string): Promise<MemoryFile[]> {
+    const worktree = nestedWorktreeOf(innermost, workspace.root);
+    const files = starting.filter(({ condition, place }) => condition && (!worktree || place.scope === 'user'));
+    for (const folder of subfoldersTo(innermost, workspace)) {
+      if (worktree && !isInside(folder, worktree)) continue;
       if (!byFolder.has(folder)) byFolder.set(folder, folderMemory(reader, folder));
       files.push(...((await byFolder.get(folder)) ?? []));
     }
@@ -39,15 +44,21 @@ export async function memoryPlugin(
       .array(z.string())
       .catch([])
       .parse(await state.get(DELIVERED));
-    const known = new Set([...delivered, ...starting.filter((file) => !file.condition).map((file) => file.real)]);
+    const standing = starting.filter((file) => !file.condition).map((file) => identitiesOf(file, workspace));
+    const known = new Set([...delivered, ...(await Promise.all(standing)).flat()]);
     const fresh: MemoryFile[] = [];
+    const added: string[] = [];
     for (const [file, touched] of candidates) {
       if (known.has(file.real) || !(await appliesTo(file, touched))) continue;
-      known.add(file.real);
-      fresh.push(file);
+      const identities = await identitiesOf(file, workspace);
+      if (!identities.some((identity) => known.has(identity))) {
+        fresh.push(file);
+        added.push(...identities);
+      }
+      for (const identity of identities) known.add(identity);
     }
     if (fresh.length === 0) return undefined;
-    await state.set(DELIVERED, [...delivered, ...fresh.map((file) => file.real)]);
+    await state.set(DELIVERED, [...delivered, ...added]);
     return fresh.map((file) => sectionOf(file, reader).text).join('\n\n');
   }
 
@@ -61,10 +72,16 @@ export async function memoryPlugin(
     hooks: {
       async PostToolUse(call, context) {
         const candidates: [MemoryFile, string][] = [];
-        const paths = touchedBy(call, workspace);
-        const skills = await enter(paths.flatMap((touched) => subfoldersTo(touched, workspace)));
+        const paths = touchedBy(call, workspace, () => {
+          const began = shellFolder;
+          shellFolder = context.host.shell.cwd();
+          return [began, shellFolder];
+        });
+        const folders = paths.flatMap(({ folder }) => subfoldersTo(folder, workspace));
+        // A nested worktree's skills are the project's once more.
+        const skills = await enter([...new Set(folders)].filter((folder) => !nestedWorktreeOf(folder, workspace.root)));
         for (const touched of paths) {
-          for (const file of await waitingFor(touched)) candidates.push([file, touched]);
+          for (const file of await waitingFor(touched.folder)) candidates.push([file, touched.path]);
         }
         if (candidates.length === 0) return { context: skills };
         // One at a time, so that calls which end together do not each bring the same file.
@@ -97,18 +114,16 @@ function sectionOf({ real, text, place, importer, condition }: MemoryFile, reade
   return { key, text: `Instructions from ${key}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}:\n\n${text}` };
 }
 
-/** The paths in the project that a call reads or writes. */
-function touchedBy({ access, input }: HookedCall, workspace: Workspace): string[] {
-  return [...(access.reads ?? []), ...(access.writes ?? [])]
-    .flatMap((field) => input[field])
-    .filter((value) => typeof value === 'string')
-    .map((name) => resolvePath(name, workspace))
-    .filter((file) => isInside(file, workspace.root));
+/** A file is known by its path, and so is the same text at the same place in another checkout. */
+async function identitiesOf({ real, text, condition }: MemoryFile, { root }: Workspace): Promise<string[]> {
+  const { hash } = await import('node:crypto');
+  const place = path.relative(nestedWorktreeOf(path.dirname(real), root) ?? root, real);
+  return [real, hash('sha256', JSON.stringify([place, condition?.globs, text]), 'base64')];
 }
 
-/** The folders that hold a path, less those that the start has read and those of dependencies. */
-function subfoldersTo(touched: string, { cwd }: Workspace): string[] {
-  const folders = foldersDownTo(path.dirname(touched)).filter((folder) => !isInside(cwd, folder));
+/** A folder and those that hold it, less those that the start has read and those of dependencies. */
+function subfoldersTo(innermost: string, { cwd }: Workspace): string[] {
+  const folders = foldersDownTo(innermost).filter((folder) => !isInside(cwd, folder));
   const dependencies = folders.findIndex((folder) => path.basename(folder) === 'node_modules');
   return dependencies === -1 ? folders : folders.slice(0, dependencies);
 }
