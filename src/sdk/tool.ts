@@ -39,6 +39,8 @@ export const TOOL_ROLES = [
   'tool-search',
   // Searches the conversation's log. It is listed from the first compaction on.
   'conversation-log',
+  // Asks the person, so the model hears of it only if one is there.
+  'question',
   // Ends plan mode.
   'plan-approval',
   // Takes the answer that `--json-schema` asks for, so `--tools` cannot leave it out.

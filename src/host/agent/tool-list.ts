@@ -1,4 +1,4 @@
-import type { PromptSection, ToolManifest } from '../../sdk/index.ts';
+import type { PermissionMode, PromptSection, ToolManifest, ToolRole } from '../../sdk/index.ts';
 import type { History } from '../history/history.ts';
 import type { ToolSpec } from '../model/contract.ts';
 
@@ -11,10 +11,19 @@ export function toSpec({ name, description, inputSchema }: ToolManifest): ToolSp
   return { name, description, input_schema: inputSchema };
 }
 
-/** Until something has been compacted away the log has nothing to add, so the model does not hear of its tool. */
-export function usefulTools(offered: readonly ToolManifest[], { isCompacted, tools }: History): ToolManifest[] {
+/** The model does not hear of a tool that has nothing to do as things stand, unless it is listed already. */
+export function usefulTools(
+  offered: readonly ToolManifest[],
+  { isCompacted, tools }: History,
+  { canAsk, mode }: { canAsk: boolean; mode: PermissionMode },
+): ToolManifest[] {
+  const isUseful: Partial<Record<ToolRole, boolean>> = {
+    'conversation-log': isCompacted,
+    question: canAsk,
+    'plan-approval': canAsk && mode === 'read-only',
+  };
   return offered.filter(
-    ({ role, name }) => role !== 'conversation-log' || isCompacted || tools.some((listed) => listed.name === name),
+    ({ role, name }) => role === undefined || (isUseful[role] ?? true) || tools.some((listed) => listed.name === name),
   );
 }
 

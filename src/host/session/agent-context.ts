@@ -188,7 +188,11 @@ export class AgentContext implements ApiContext {
       model: () => this.client.describe(this.model),
       effort: () => this.effort,
       inheritedTools: this.limits.inheritedTools,
-      tools: () => usefulTools(this.tools.offered(), this.conversation.history),
+      tools: () =>
+        usefulTools(this.tools.offered(), this.conversation.history, {
+          canAsk: prompter.takesQuestions,
+          mode: this.mode,
+        }),
       expectedTools: () => pluginHost.expectedTools.prefixes(),
       projectSections: async () => [
         ...(await pluginHost.sections()),

@@ -23,6 +23,10 @@ export class UserPrompter {
     return this.#prompter.approve !== undefined;
   }
 
+  get takesQuestions(): boolean {
+    return this.#prompter.ask !== undefined;
+  }
+
   /** The listener hears of each approval that is about to be asked for. */
   onApproval(listener: ApprovalListener): void {
     this.#approvalListeners.push(listener);

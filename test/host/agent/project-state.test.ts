@@ -41,3 +41,8 @@ it('shows neither what a rule hides nor a secret in a commit', async () => {
   expect(prompt).toContain('Use [claw-masked:DB_PASSWORD');
   expect(prompt).not.toMatch(/salaries|hunter2/);
 });
+
+it('names no tool that needs a person when nobody is there, and no tool that is not on offer', async () => {
+  expect(await firstPrompt({}, '', ['--permission-mode', 'plan'])).not.toMatch(/AskUserQuestion|ExitPlanMode/);
+  expect(await firstPrompt({}, '', ['--tools', 'Read,Sleep'])).not.toMatch(/subagent|to-do|bash/i);
+});

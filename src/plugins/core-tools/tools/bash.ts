@@ -6,7 +6,8 @@ export default defineTool({
   aliases: ['Bash'],
   description:
     'Run a bash command, with no stdin, pager or editor. The directory and exported variables last between calls. ' +
-    'Long output is folded and saved. A sandbox may limit writes to the workspace and /tmp, and ask about the network. ' +
+    'Long test and build output is folded to its failures and summary, so needs no tail or grep. ' +
+    'A sandbox may limit writes to the workspace and /tmp, and ask about the network. ' +
     'With run_in_background, wait_for or terminal (to type into it), or past the default timeout, it becomes a job ' +
     'that reports its end.',
   inputSchema: commandInput(),
