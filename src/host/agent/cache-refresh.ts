@@ -27,12 +27,14 @@ export function keepCached(agent: Agent, { request, sentAt, reply }: Exchange): 
   let timer: NodeJS.Timeout | undefined;
 
   const schedule = (since: number, left: number): void => {
-    const delay = since + CACHE_TTL_MS[cacheTtl] - MARGIN_MS - Date.now();
+    const expiresAt = since + CACHE_TTL_MS[cacheTtl];
+    const delay = Math.max(0, expiresAt - MARGIN_MS - Date.now());
     // A refresh only saves money, so after a failure the entry is left to expire.
-    if (left > 0) timer = setTimeout(() => void refresh(left).catch(() => {}), Math.max(0, delay));
+    if (left > 0) timer = setTimeout(() => void refresh(expiresAt, left).catch(() => {}), delay);
   };
-  const refresh = async (left: number): Promise<void> => {
-    if (!canRefresh(agent, request, reply)) return;
+  const refresh = async (expiresAt: number, left: number): Promise<void> => {
+    // After a long reply or a machine's sleep there is nothing left to renew.
+    if (Date.now() >= expiresAt || !canRefresh(agent, request, reply)) return;
     const { signal } = (controller = new AbortController());
     const startedAt = Date.now();
     const { usage, costUsd } = await agent.meter.refreshCache(agent.client, request, signal);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { inputTokens } from '../../../src/sdk/index.ts';
 import { openSession, probeTool, runTurn } from '../../support/session.ts';
@@ -28,6 +29,14 @@ it('is hit after a reply with more calls than the server looks back', async () =
   stage.model.play(Array.from({ length: 30 }, () => ({ tool: 'ping' })));
   await runTurn(await openSession(stage, { tools: [ping] }), 'Go.');
   expectHits(stage.model.requests);
+});
+
+it('is not refreshed after a reply that took longer than its life', async () => {
+  const stage = await openStage({ cache: true });
+  onTestFinished(() => void vi.useRealTimers());
+  stage.model.play(() => (vi.setSystemTime(Date.now() + 6 * MINUTE), [{ tool: 'slow' }]));
+  await runTurn(await openSession(stage, { tools: [probeTool('slow', () => sleep(300, 'done'))] }), 'Go.');
+  expect(stage.model.requests).toHaveLength(2);
 });
 
 it('is hit after loading a tool on a cloud, and the thinking stays', async () => {

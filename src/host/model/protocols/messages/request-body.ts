@@ -14,8 +14,8 @@ const CONTENT_END = ']}';
 const MIN_THINKING_BUDGET = 1024;
 /** The first deferred tool changes a hidden start of the prompt. With this one there from the start, no load does. */
 const PLACEHOLDER_TOOL: ToolSpec = {
-  name: 'claw_placeholder',
-  description: 'Never call this.',
+  name: 'claw_unused',
+  description: 'Never call.',
   input_schema: { type: 'object' },
   defer_loading: true,
 };
