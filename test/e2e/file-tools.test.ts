@@ -1,5 +1,6 @@
 import { PhotonImage } from '@silvia-odwyer/photon-node';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { createSession } from '../../src/host/session/create-session.ts';
 import { pdfOf } from '../support/file-tools.ts';
 import { openStage } from '../support/stage.ts';
 
@@ -157,6 +158,24 @@ describe('a call with several edits', () => {
     stage.model.play([renames('a', 'b')]);
     await stage.claw(['-p', 'Work']);
     expect(stage.changed()).toEqual(['a', 'c']);
+  });
+
+  test('is approved once, with every path and every diff', async () => {
+    const stage = await withOldFiles('a', 'b');
+    const requests = [];
+    const approve = async (request) => (requests.push(request), { decision: 'once' });
+    const session = await createSession({
+      cwd: stage.cwd,
+      env: stage.env,
+      settings: { permissionMode: 'prompt' },
+      approve,
+    });
+    onTestFinished(() => session.close());
+    stage.model.play([renames('a', 'b')]);
+    await Array.fromAsync(session.prompt('Work'));
+    const views = ['a', 'b'].map((path) => ({ path, patch: expect.stringContaining('-old\n+new') }));
+    expect(requests).toMatchObject([{ summary: 'a, b', rules: ['Edit(/a)', 'Edit(/b)'], views }]);
+    expect(stage.changed()).toEqual(['a', 'b']);
   });
 
   test('is undone in one step', async () => {

@@ -100,11 +100,12 @@ function summaryOf({ target, made }: Draft): string {
 }
 
 /** The lines around each edit that was made where the model had not looked, or in a file that has changed since. */
-function unseenLines({ target, mayShow, text }: Draft, maxRows: number): string[] {
+function unseenLines({ target, mayShow, text, made }: Draft, maxRows: number): string[] {
   if (!mayShow) return [];
   const lines = splitLines(text);
   const unseen = placed(hunksBetween(splitLines(target.text), lines)).filter(
     (hunk) => hunk.lines && !(target.isSeen && isKnown(hunk, target.known)),
   );
-  return [excerptOf(lines, unseen, maxRows)].filter(Boolean);
+  const isRename = made.some(({ count }) => count > 1);
+  return [excerptOf(lines, unseen, maxRows, isRename)].filter(Boolean);
 }

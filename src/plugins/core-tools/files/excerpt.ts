@@ -4,12 +4,11 @@ import { shortLine } from './partial-words.ts';
 
 const CONTEXT = 3;
 const MAX_LINE_CHARS = 200;
-/** With more changes than this, as after a rename, each shows without its neighbours. */
-const MAX_WITH_CONTEXT = 3;
 
 /** The numbered `lines` around some changes, in at most `maxRows` rows. The inside of a long change is the model's own. */
-export function excerptOf(lines: string[], changes: PlacedHunk[], maxRows: number): string {
-  const context = changes.length > MAX_WITH_CONTEXT ? 0 : CONTEXT;
+export function excerptOf(lines: string[], changes: PlacedHunk[], maxRows: number, isRename: boolean): string {
+  // Where the same change is made again and again, the changed lines alone show whether each was meant.
+  const context = isRename ? 0 : CONTEXT;
   const around = changes.flatMap(({ newStart, newEnd }): LineRange[] => {
     const margin = Math.max(context, newStart === newEnd ? 1 : 0);
     return [

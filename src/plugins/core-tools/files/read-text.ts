@@ -29,9 +29,8 @@ const NOTHING: Recalled = { known: [], numbered: [], wasShortened: false };
 /** The lines that a request asks for, less those that the model still has in its context. */
 export async function readText(text: TextFile, request: TextRequest, context: ToolContext): Promise<ToolOutput> {
   const { file, name, digest } = text;
-  const pages = await pagesOf(text, request);
+  const [before, pages] = await Promise.all([recall(text, context), pagesOf(text, request)]);
   if (typeof pages === 'string') return { content: pages };
-  const before = await recall(text, context);
   // Whoever asks for lines by number, as after a compiler's message, must be able to tell which they are.
   const isByNumber = Boolean(request.symbol) || (request.offset ?? 0) > 1 || request.limit !== undefined;
   const omissible = before.wasShortened ? [] : isByNumber ? before.numbered : before.known;
