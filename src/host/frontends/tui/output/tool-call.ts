@@ -37,7 +37,11 @@ export function compactCallRows(finished: FinishedCall, width: number): string[]
     const heading = headingRow(finished, isCut ? dim(plural(lines.length, 'line')) : '', width);
     return [heading, ...indented(rows.slice(-MAX_ERROR_ROWS).map(dim), GUTTER)];
   }
-  const changes = result.views.flatMap((view) => (view.type === 'diff' ? diffLines(view.patch) : []));
+  const diffs = result.views.filter((view) => view.type === 'diff');
+  const changes = diffs.flatMap(({ path, patch }) => [
+    ...(diffs.length > 1 ? [{ sign: '', number: 0, text: path }] : []),
+    ...diffLines(patch),
+  ]);
   if (changes.length === 0) return [headingRow(finished, dim(outcomeOf(result.views, lines)), width)];
   const start = changes.slice(0, MAX_DIFF_ROWS).map((line) => ({ ...line, text: line.text.slice(0, 10_000) }));
   const rows = diffRows(start, width - 2);
