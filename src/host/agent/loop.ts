@@ -1,5 +1,5 @@
 import type { HookReply, Reply, StopReason } from '../../sdk/index.ts';
-import { ContextOverflowError, RefusedMediaError, StaleThinkingError } from '../model/contract.ts';
+import { ContextOverflowError, RefusedMediaError, StalePrefixError } from '../model/contract.ts';
 import type { CallOutcome } from '../scheduler/contract.ts';
 import { AnswerTracker } from './answer-tracker.ts';
 import { compact, isNearlyFull } from './compaction.ts';
@@ -99,7 +99,7 @@ async function stepWithinWindow(agent: Agent, signal: AbortSignal): Promise<Step
         }
         if (error.window !== undefined) agent.window.learn(error.window);
         await compact(agent, { trigger: 'auto', overflows }, signal);
-      } else if (!isRebuilt && error instanceof StaleThinkingError) {
+      } else if (!isRebuilt && error instanceof StalePrefixError) {
         // A new prefix leaves out the thinking that this server will not take back, as after a change of provider.
         isRebuilt = true;
         await agent.systemPrompt.rebuild();

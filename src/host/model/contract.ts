@@ -63,8 +63,11 @@ export class ContextOverflowError extends Error {
   }
 }
 
-/** The server will not take back the history's thinking blocks. */
-export class StaleThinkingError extends Error {}
+/** The server will not take back what is bound to the request's prefix, such as the history's thinking blocks. */
+export class StalePrefixError extends Error {}
+
+/** A gateway does not know deferred tools, or an effort in a message. The client goes on without both. */
+export class RefusedFeatureError extends StalePrefixError {}
 
 /** The server will not take an image or a document. */
 export class RefusedMediaError extends Error {}

@@ -26,8 +26,8 @@ export function describeModel(model: string, env: Env, settings: Settings): Mode
     contextWindow,
     maxOutputTokens: settings.maxOutputTokens ?? Math.min(outputLimit, Math.floor(contextWindow / 3)),
     price: facts?.price,
-    defersTools: settings.deferTools ?? (provider !== 'gateway' && generation >= 4.5),
-    takesEffortMessages: (settings.effortMessages ?? provider !== 'gateway') && hasEffortMessages(facts),
+    defersTools: settings.deferTools ?? generation >= 4.5,
+    takesEffortMessages: settings.effortMessages !== false && hasEffortMessages(facts),
     readsPdf: facts !== undefined,
     webSearchTool: canSearch ? (basicSearch ? 'web_search_20250305' : 'web_search_20260318') : undefined,
   };

@@ -1,7 +1,7 @@
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk/error';
 import { codeOf, messageOf } from '../../lib/errors.ts';
 import type { ModelInfo } from '../../sdk/index.ts';
-import { ContextOverflowError, RefusedMediaError, StaleThinkingError } from './contract.ts';
+import { ContextOverflowError, RefusedFeatureError, RefusedMediaError, StalePrefixError } from './contract.ts';
 import type { Connection } from './providers/connection.ts';
 
 /** A stream that ended early or made no sense. */
@@ -41,6 +41,8 @@ const TOO_MUCH =
 const MEDIA = /\b(images?|pdf|multimodal)\b/i;
 const UNBOUND_THINKING =
   /bound to a different conversation|thinking.{0,60}signature|signature.{0,60}thinking|thinking`? block/i;
+const CACHE_FEATURES =
+  /defer_?loading|tool_reference|claw_unused|anthropic.beta|beta (flag|header)|messages\W+\d+\W+(output_config|role)|role\b.{0,40}system|system\W+role/i;
 
 /** An error event in a stream has no status, but its type stands for one. The others count as the server's fault. */
 const STATUS_OF_TYPE: Record<string, number> = {
@@ -97,7 +99,9 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
     const nextStep = 'Try again later, or name a second model with --fallback-model.';
     return { kind: 'busy', cause, nextStep, status: error.status, retryAfterMs: retryAfterMs(error.headers) };
   }
-  if (status === 400 && UNBOUND_THINKING.test(message)) throw new StaleThinkingError(cause);
+  if (status === 400 && UNBOUND_THINKING.test(message)) throw new StalePrefixError(cause);
+  const usesCacheFeatures = model.provider !== 'anthropic' && (model.defersTools || model.takesEffortMessages);
+  if (usesCacheFeatures && CACHE_FEATURES.test(message)) throw new RefusedFeatureError(cause);
   if (status === 400 && /max_(\w+_)?tokens/.test(message)) {
     return { kind: 'fatal', cause, nextStep: 'Set "maxOutputTokens" to what this server allows.' };
   }
@@ -108,6 +112,10 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
     return { kind: 'model', cause, nextStep };
   }
   if (status === 403) return { kind: 'fatal', cause, nextStep: connection.credentialsAdvice };
+  if (usesCacheFeatures && status >= 400) {
+    const nextStep = 'If this server takes only the plain Messages API, set "deferTools" and "effortMessages" to false.';
+    return { kind: 'fatal', cause, nextStep };
+  }
   const location = error.headers?.get('location');
   return { kind: 'fatal', cause, nextStep: location ? `Set the base URL to match ${location}.` : undefined };
 }

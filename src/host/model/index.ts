@@ -1,5 +1,5 @@
 import type { ModelInfo, Settings, SettingsApi, Workspace } from '../../sdk/index.ts';
-import type { ModelClient } from './contract.ts';
+import { RefusedFeatureError, type ModelClient } from './contract.ts';
 import { describeModel, knownModels } from './describe.ts';
 import type { RetryingClient } from './retry.ts';
 
@@ -17,12 +17,15 @@ export function createModelClient({ workspace, settings }: ModelClientOptions): 
   let client: RetryingClient | undefined;
   let described: { model: string; settings: Settings; info: ModelInfo } | undefined;
   const learnedWindows = new Map<string, number>();
+  /** What the server's refusals have taught, which overrules the settings. */
+  let learned: Partial<Settings> = {};
+  const effective = { get: (): Settings => ({ ...settings.get(), ...learned }) };
 
   /** Each step asks several times. */
   function describe(model: string): ModelInfo {
     const current = settings.get();
     if (described?.model !== model || described.settings !== current) {
-      described = { model, settings: current, info: describeModel(model, workspace.env, current) };
+      described = { model, settings: current, info: describeModel(model, workspace.env, effective.get()) };
     }
     return described.info;
   }
@@ -34,7 +37,7 @@ export function createModelClient({ workspace, settings }: ModelClientOptions): 
 
   async function load(): Promise<RetryingClient> {
     const { createRetryingClient } = await import('./retry.ts');
-    return (client ??= createRetryingClient(workspace, settings));
+    return (client ??= createRetryingClient(workspace, effective));
   }
 
   return {
@@ -45,7 +48,15 @@ export function createModelClient({ workspace, settings }: ModelClientOptions): 
     // A failure comes again with the first request, which reports it.
     warm: () => void load().catch(() => {}),
     async *stream(request, signal) {
-      yield* (client ?? (await load())).stream(request, signal);
+      try {
+        yield* (client ?? (await load())).stream(request, signal);
+      } catch (error) {
+        if (error instanceof RefusedFeatureError) {
+          learned = { deferTools: false, effortMessages: false };
+          described = undefined;
+        }
+        throw error;
+      }
     },
     refreshCache: async (request, signal) => (await load()).refreshCache(request, signal),
     close: () => client?.close(),

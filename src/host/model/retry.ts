@@ -16,7 +16,7 @@ const DEFAULT_IDLE_MS = 90_000;
 export type RetryingClient = Pick<ModelClient, 'stream' | 'refreshCache' | 'close'>;
 
 /** Gets a reply for each request, through as many attempts as its failures deserve. */
-export function createRetryingClient(workspace: Workspace, settingsApi: SettingsApi): RetryingClient {
+export function createRetryingClient(workspace: Workspace, settingsApi: Pick<SettingsApi, 'get'>): RetryingClient {
   const http = createHttpClient(workspace.env);
   const connect = createConnector(workspace, http);
 

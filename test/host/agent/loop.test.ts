@@ -212,25 +212,37 @@ describe('ToolSearch', () => {
   it('adds the tool to the list on a server without defer_loading', async () => {
     const stage = await openStage();
     stage.model.play(search, [{ thinking: 'think' }, { tool: 'forecast' }]);
-    await runTurn(await openSession(stage, { tools: weather }), 'Go.');
+    await runTurn(await openSession(stage, { tools: weather, settings: { deferTools: false } }), 'Go.');
     expect(listed(stage, 0)).toBeUndefined();
     expect(listed(stage, 1).defer_loading).toBeUndefined();
     expect(stage.results()[1].text).toBe('sunny');
   });
 
+  it.each([
+    [0, 'tools.9.custom.defer_loading: Extra inputs are not permitted'],
+    [1, "messages.2.content.0: Input tag 'tool_reference' does not match any of the expected tags"],
+  ])('goes on without it at a gateway that refuses request %i', async (at, message) => {
+    const stage = await openStage();
+    stage.model.play(...[search, [{ tool: 'forecast' }]].toSpliced(at, 0, { status: 400, message }));
+    const { end } = await runTurn(await openSession(stage, { tools: weather }), 'Go.');
+    expect(end.reason).toBe('done');
+    expect(stage.results().at(-1).text).toBe('sunny');
+    expect(JSON.stringify(stage.model.requests.slice(at + 1))).not.toMatch(/defer_loading|tool_reference/);
+  });
+
   it('keeps the prefix on a server with it', async () => {
     const stage = await openStage();
     stage.model.play(search, [{ thinking: 'think' }, { tool: 'forecast' }]);
-    await runTurn(await openSession(stage, { tools: weather, settings: { deferTools: true } }), 'Go.');
+    await runTurn(await openSession(stage, { tools: weather }), 'Go.');
     expectAppendOnly(stage);
     expect(listed(stage, 1).defer_loading).toBe(true);
     expect(stage.results()[0].text).toBe('[tool_reference]');
   });
 
-  it('keeps the first request under 12 KB', async () => {
+  it('keeps the first request under 7.5 KB', async () => {
     const stage = await openStage();
     await runTurn(await openSession(stage), 'Go.');
-    expect(boundPrefix(stage.model.requests[0].body).length).toBeLessThan(12_000);
+    expect(boundPrefix(stage.model.requests[0].body).length).toBeLessThan(7500);
   });
 });
 

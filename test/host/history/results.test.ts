@@ -39,7 +39,7 @@ describe('a tool that loads others and has output of its own', () => {
   it.each([false, true])('gets both to the model, and loads only once (error: %s)', async (isError) => {
     const stage = await openStage();
     stage.model.play([{ thinking: 'go' }, { tool: 'start' }], [{ tool: 'start' }]);
-    await runTurn(await openSession(stage, { tools: toolsWith(isError), settings: { deferTools: true } }), 'Go.');
+    await runTurn(await openSession(stage, { tools: toolsWith(isError) }), 'Go.');
     const [result, label, output] = firstResults(stage, 1);
     expect(result.content.map(({ tool_name }) => tool_name)).toEqual(['watch', 'stop']);
     expect(label.text.includes('failed')).toBe(isError);

@@ -114,7 +114,7 @@ describe('a model', () => {
     expect(describeModel('opus', {}, {})).toMatchObject({ defersTools: true, webSearchTool: 'web_search_20260318' });
     expect(describeModel('opus', bedrock, {})).toMatchObject({ webSearchTool: undefined, price: { input: 4 } });
     expect(describeModel('opus', vertex, {}).webSearchTool).toBe('web_search_20250305');
-    expect(describeModel('opus', {}, gateway)).toMatchObject({ provider: 'gateway', defersTools: false });
+    expect(describeModel('opus', {}, gateway)).toMatchObject({ provider: 'gateway', defersTools: true });
     expect(describeModel('qwen3', {}, { ...gateway, contextWindow: 30_000 })).toMatchObject({
       contextWindow: 30_000,
       maxOutputTokens: 10_000,
