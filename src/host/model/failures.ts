@@ -1,7 +1,14 @@
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk/error';
 import { codeOf, messageOf } from '../../lib/errors.ts';
 import type { ModelInfo } from '../../sdk/index.ts';
-import { ContextOverflowError, RefusedFeatureError, RefusedMediaError, StalePrefixError } from './contract.ts';
+import {
+  ContextOverflowError,
+  RefusedFeatureError,
+  RefusedMediaError,
+  StalePrefixError,
+  type ModelRequest,
+} from './contract.ts';
+import { cacheFeaturesOf } from './protocols/messages/betas.ts';
 import type { Connection } from './providers/connection.ts';
 
 /** A stream that ended early or made no sense. */
@@ -57,12 +64,13 @@ const STATUS_OF_TYPE: Record<string, number> = {
 };
 
 /** Says what went wrong with one attempt. It throws when the cause is the history, which only the caller can mend. */
-export function diagnose(error: unknown, model: ModelInfo, connection: Connection): Failure {
+export function diagnose(error: unknown, request: ModelRequest, model: ModelInfo, connection: Connection): Failure {
   if (error instanceof StalledStreamError) {
     return { kind: 'stalled', cause: error.message, nextStep: 'For a slow server, raise "streamIdleTimeoutMs".' };
   }
   if (error instanceof BrokenStreamError) return { kind: 'network', cause: error.message };
-  if (error instanceof APIError && !(error instanceof APIConnectionError)) return refusal(error, model, connection);
+  if (error instanceof APIError && !(error instanceof APIConnectionError))
+    return refusal(error, request, model, connection);
   const root = rootCause(error);
   const code = codeOf(root) ?? '';
   const cause = `The connection to ${connection.host} failed: ${messageOf(root) || code}`;
@@ -81,7 +89,7 @@ export function diagnose(error: unknown, model: ModelInfo, connection: Connectio
   return { kind: 'fatal', cause: `${error.message} ${messageOf(root)}`, nextStep: connection.credentialsAdvice };
 }
 
-function refusal(error: APIError, model: ModelInfo, connection: Connection): Failure {
+function refusal(error: APIError, request: ModelRequest, model: ModelInfo, connection: Connection): Failure {
   const status = error.status ?? STATUS_OF_TYPE[error.type ?? ''] ?? 500;
   const message = serverMessage(error);
   const cause = `${connection.host} ${error.status ? `answered ${status}` : 'broke off'}: ${message}`;
@@ -100,7 +108,7 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
     return { kind: 'busy', cause, nextStep, status: error.status, retryAfterMs: retryAfterMs(error.headers) };
   }
   if (status === 400 && UNBOUND_THINKING.test(message)) throw new StalePrefixError(cause);
-  const usesCacheFeatures = model.provider !== 'anthropic' && (model.defersTools || model.takesEffortMessages);
+  const usesCacheFeatures = model.provider !== 'anthropic' && cacheFeaturesOf(request, model).length > 0;
   if (usesCacheFeatures && CACHE_FEATURES.test(message)) throw new RefusedFeatureError(cause);
   if (status === 400 && /max_(\w+_)?tokens/.test(message)) {
     return { kind: 'fatal', cause, nextStep: 'Set "maxOutputTokens" to what this server allows.' };
@@ -112,8 +120,9 @@ function refusal(error: APIError, model: ModelInfo, connection: Connection): Fai
     return { kind: 'model', cause, nextStep };
   }
   if (status === 403) return { kind: 'fatal', cause, nextStep: connection.credentialsAdvice };
-  if (usesCacheFeatures && status >= 400) {
-    const nextStep = 'If this server takes only the plain Messages API, set "deferTools" and "effortMessages" to false.';
+  if (usesCacheFeatures && [400, 422].includes(status)) {
+    const nextStep =
+      'If this server takes only the plain Messages API, set "deferTools" and "effortMessages" to false.';
     return { kind: 'fatal', cause, nextStep };
   }
   const location = error.headers?.get('location');

@@ -36,7 +36,7 @@ export function createRetryingClient(workspace: Workspace, settingsApi: Pick<Set
         return yield* attempt({ connection, request, model, idleMs, signal });
       } catch (error) {
         signal.throwIfAborted();
-        const failure = diagnose(error, model, connection);
+        const failure = diagnose(error, request, model, connection);
         const state = { failures: ++failures, maxRetries, hasFallback: (fallback ?? model).id !== model.id };
         const delayMs = retryDelayMs(failure, state);
         const maxAttempts = Math.max(allowedRetries(failure, state), failures) + 1;

@@ -1,5 +1,6 @@
 import { lazy } from '../../lib/async/lazy.ts';
 import { isObject, parseValue, type JsonObject } from '../../lib/json.ts';
+import { itemInputs } from '../../lib/schema/field-paths.ts';
 import { fieldsOf, signatureOf } from '../../lib/schema/fields.ts';
 import type { Validation } from '../../lib/schema/validate.ts';
 import type { ToolManifest } from '../../sdk/index.ts';
@@ -15,37 +16,36 @@ export async function readInput(tool: RegisteredTool, given: JsonObject): Promis
     const advice = 'Let the program read it from its variable or file, as in: set -a; . ./.env; cmd "$NAME"';
     return { ok: false, problem: `${mask} is a mask, which would be used as it is, and not the secret. ${advice}` };
   }
-  const { name, inputSchema } = tool.manifest;
   const asGiven = await tool.validate(given);
-  const mended = lazy(() => coerced(given, inputSchema));
+  const mended = lazy(() => coerced(given, tool.manifest.inputSchema));
   const validation = asGiven.ok ? asGiven : await tool.validate(mended());
   // Without its `append` or `cwd`, a call would do something other than what was meant.
   const problem = validation.ok
-    ? ignoredFields(asGiven.ok ? given : mended(), validation.input, inputSchema, name)
+    ? ignoredFields(asGiven.ok ? given : mended(), validation.input, tool.manifest)
     : undefined;
   return problem === undefined ? validation : { ok: false, problem };
 }
 
-/** Names the fields that validation has dropped, at the top or in the items of a list. */
-function ignoredFields(given: JsonObject, kept: JsonObject, schema: JsonObject, owner: string): string | undefined {
+/** Names the fields that validation has dropped, at the top or in a list whose items are each like a call of their own. */
+function ignoredFields(given: JsonObject, kept: JsonObject, tool: ToolManifest): string | undefined {
+  const { name, inputSchema, access: { reads = [], writes = [] } = {} } = tool;
+  const problem = droppedFrom(given, kept, inputSchema, name);
+  const list = itemInputs(kept, [...reads, ...writes])?.list;
+  if (problem !== undefined || list === undefined) return problem;
+  const schema = fieldsOf(inputSchema).find((field) => field.name === list)?.items;
+  const [items = [], keptItems = []] = [given[list], kept[list]].map((value) => [value].flat().filter(isObject));
+  return (
+    schema &&
+    items.map((item, at) => droppedFrom(item, keptItems[at] ?? item, schema, `An item of ${list}`)).find(Boolean)
+  );
+}
+
+function droppedFrom(given: JsonObject, kept: JsonObject, schema: JsonObject, owner: string): string | undefined {
   const isField = (key: string): boolean => fieldsOf(schema).some(({ name }) => name === key);
-  const ignored = Object.keys(given).filter((key) => given[key] !== null && !Object.hasOwn(kept, key) && !isField(key));
-  if (ignored.length > 0) return `${ignored.join(', ')}: no such field. ${owner} takes ${signatureOf(schema)}.`;
-  for (const [key, items] of Object.entries(given)) {
-    const keptItems = kept[key];
-    if (!Array.isArray(items) || !Array.isArray(keptItems)) continue;
-    const itemSchema = fieldsOf(schema).find(({ name }) => name === key)?.items;
-    for (const [index, item] of items.entries()) {
-      const keptItem = keptItems[index];
-      const problem =
-        itemSchema &&
-        isObject(item) &&
-        isObject(keptItem) &&
-        ignoredFields(item, keptItem, itemSchema, `An item of ${key}`);
-      if (problem) return problem;
-    }
-  }
-  return undefined;
+  const dropped = Object.keys(given).filter((key) => given[key] !== null && !Object.hasOwn(kept, key) && !isField(key));
+  return dropped.length === 0
+    ? undefined
+    : `${dropped.join(', ')}: no such field. ${owner} takes ${signatureOf(schema)}.`;
 }
 
 /** No tool is given the secret in a mask's place. So one that acts on its input could save the mask over the real value. */

@@ -79,7 +79,7 @@ describe('a change of effort', () => {
   });
 
   it.each([
-    ['a gateway', () => ({})],
+    ['a gateway that takes no such message', () => ({ settings: { effortMessages: false } })],
     ['an older model', (stage) => ({ ...onFoundry(stage), settings: { model: 'claude-opus-4-8' } })],
   ])('is a field of the request for %s', async (_, options) => {
     const stage = await openStage({ otherwise: [thought, { text: 'Done.' }] });

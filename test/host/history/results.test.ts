@@ -50,7 +50,7 @@ describe('a tool that loads others and has output of its own', () => {
   it('keeps its result as it is on a server without defer_loading', async () => {
     const stage = await openStage();
     stage.model.play([{ tool: 'start' }]);
-    await runTurn(await openSession(stage, { tools: toolsWith(false) }), 'Go.');
+    await runTurn(await openSession(stage, { tools: toolsWith(false), settings: { deferTools: false } }), 'Go.');
     expect(stage.results()[0].text).toBe('Job 1 is running.');
     expect(stage.model.requests[1].body.tools.at(-1).name).toBe('stop');
   });

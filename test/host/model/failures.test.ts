@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { ContextOverflowError, StaleThinkingError } from '../../../src/host/model/contract.ts';
+import { ContextOverflowError, StalePrefixError } from '../../../src/host/model/contract.ts';
 import { clientWith, replyEvents, scripted, serve, sse, user } from './support.ts';
 
 const soon = { 'retry-after-ms': '1' };
@@ -181,7 +181,7 @@ it('tells the caller when the server refuses old thinking', async () => {
   const { ask } = await scripted();
   const foreign = { type: 'thinking', thinking: 'old', signature: 'from elsewhere' };
   const messages = [user('a'), { role: 'assistant', content: [foreign] }, user('c')];
-  await expect(ask({ messages })).rejects.toBeInstanceOf(StaleThinkingError);
+  await expect(ask({ messages })).rejects.toBeInstanceOf(StalePrefixError);
 });
 
 it.each([

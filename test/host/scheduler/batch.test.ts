@@ -110,6 +110,13 @@ describe('the calls of one reply', () => {
     expect(stage.results()[4].text).toContain('HERON');
   });
 
+  it('takes a to-do with a field too many', async () => {
+    const stage = await openStage();
+    stage.model.play([call('TodoWrite', { todos: [{ id: 1, content: 'a', activeForm: 'a', status: 'pending' }] })]);
+    await runTurn(await openSession(stage), 'Go.');
+    expect(stage.results()[0].isError).toBe(false);
+  });
+
   it('gives up on a tool that ignores its deadline', async () => {
     const stage = await openStage();
     stage.model.play([call('stuck')]);

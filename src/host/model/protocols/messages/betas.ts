@@ -6,13 +6,18 @@ const EFFORT_MESSAGES = 'mid-conversation-output-config-2026-07-01';
 const TOOL_SEARCH = 'tool-search-tool-2025-10-19';
 const ADVANCED_TOOL_USE = 'advanced-tool-use-2025-11-20';
 
-/** The beta features that a request uses, as its provider names them. */
-export function betasFor(request: ModelRequest, model: ModelInfo): string[] {
+/** The features for keeping the cache that a request uses. Not every server has them. */
+export function cacheFeaturesOf(request: ModelRequest, model: ModelInfo): ('deferred tools' | 'effort messages')[] {
   const hasDeferred = (request.defersTools && model.defersTools) || request.tools.some((tool) => tool.defer_loading);
-  return [
-    hasDeferred ? toolSearchBeta(model) : undefined,
-    model.takesEffortMessages && request.effortChanges?.length ? EFFORT_MESSAGES : undefined,
-  ].filter((beta) => beta !== undefined);
+  const hasEffort = model.takesEffortMessages && request.effortChanges?.length;
+  return [...(hasDeferred ? ['deferred tools' as const] : []), ...(hasEffort ? ['effort messages' as const] : [])];
+}
+
+/** The beta headers for those features, as the provider names them. */
+export function betasFor(request: ModelRequest, model: ModelInfo): string[] {
+  return cacheFeaturesOf(request, model).flatMap((feature) =>
+    feature === 'effort messages' ? EFFORT_MESSAGES : (toolSearchBeta(model) ?? []),
+  );
 }
 
 function toolSearchBeta({ id, provider }: ModelInfo): string | undefined {
