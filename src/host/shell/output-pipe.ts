@@ -6,13 +6,30 @@ const CHUNK_BYTES = 65_536;
 /** The most that a pipe holds. What comes after that much is from the background, and may never end. */
 const PIPE_CAPACITY = 1_048_576;
 
+/** Each read is copied out at once, so all pipes share it. */
+const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+
+/** Reads what a pipe holds now, and says whether anything can still write to it. */
+export function drain(fd: number, onChunk: (chunk: Uint8Array) => void): 'ended' | 'open' {
+  try {
+    for (let total = 0; total < PIPE_CAPACITY;) {
+      const length = fs.readSync(fd, buffer);
+      if (length === 0) return 'ended';
+      onChunk(Buffer.copyBytesFrom(buffer, 0, length));
+      total += length;
+    }
+  } catch {
+    // EAGAIN: it is empty, but something holds it open.
+  }
+  return 'open';
+}
+
 /** The named pipe that carries one command's output, so that what an earlier command left running cannot mix in. */
 export class OutputPipe {
   readonly #fd: number;
   /** Held so that the pipe does not report its end before the command has opened it. */
   readonly #writer: number;
   readonly #socket: net.Socket;
-  readonly #buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   #onOutput: ((chunk: Uint8Array) => void) | undefined;
 
   /** `onFree` is called once nothing writes to the pipe any more. */
@@ -20,7 +37,7 @@ export class OutputPipe {
     this.#onOutput = onOutput;
     this.#fd = fs.openSync(file, O_RDONLY | O_NONBLOCK);
     this.#writer = fs.openSync(file, O_WRONLY | O_NONBLOCK);
-    const onread = { buffer: this.#buffer, callback: (length: number) => this.#deliver(length) };
+    const onread = { buffer, callback: (length: number) => this.#deliver(length) };
     this.#socket = new net.Socket({ fd: this.#fd, readable: true, writable: false, onread });
     this.#socket.on('error', () => {}).on('close', onFree);
   }
@@ -28,28 +45,14 @@ export class OutputPipe {
   /** Delivers what is still in the pipe. Later output is read and dropped, so that its writer does not block or die. */
   finish(): void {
     fs.closeSync(this.#writer);
-    if (this.#drain() === 'ended') this.#socket.destroy();
+    const hasEnded = this.#socket.destroyed || drain(this.#fd, (chunk) => this.#onOutput?.(chunk)) === 'ended';
+    if (hasEnded) this.#socket.destroy();
     else this.#socket.unref();
     this.#onOutput = undefined;
   }
 
-  #drain(): 'ended' | 'open' {
-    if (this.#socket.destroyed) return 'ended';
-    try {
-      for (let total = 0; total < PIPE_CAPACITY;) {
-        const length = fs.readSync(this.#fd, this.#buffer);
-        if (length === 0) return 'ended';
-        this.#deliver(length);
-        total += length;
-      }
-    } catch {
-      // EAGAIN: it is empty, but something holds it open.
-    }
-    return 'open';
-  }
-
   #deliver(length: number): true {
-    this.#onOutput?.(Buffer.copyBytesFrom(this.#buffer, 0, length));
+    this.#onOutput?.(Buffer.copyBytesFrom(buffer, 0, length));
     return true;
   }
 }
