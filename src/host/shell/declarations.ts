@@ -27,7 +27,7 @@ export const PRINT_DECLARATIONS: string = [
 export const DECLARATION_FIELDS = 3;
 
 const VARIABLE =
-  /declare -(\S+) (\w+)(=(?:"(?:\\.|[^"\\])*"|\$'(?:\\.|[^'\\])*'|'[^']*'|\\.|\$(?!')|[^\n"'\\$])*)?\n/gsy;
+  /declare -(\S+) ([^\s=]+)(=(?:"(?:\\.|[^"\\])*"|\$'(?:\\.|[^'\\])*'|'[^']*'|\\.|\$(?!')|[^\n"'\\$])*)?\n/gsy;
 const FUNCTION_NAME = /^declare -(\S+) (\S+)$/gm;
 /** These describe one shell, or change how bash reads the next command. */
 const SHELL_VARIABLE = new RegExp(
@@ -45,7 +45,8 @@ export function parseDeclarations([variables = '', names = '', functions = '']: 
 
 function* parseVariables(text: string): Generator<Declaration> {
   for (const [, flags = '', name = '', value = ''] of text.matchAll(VARIABLE)) {
-    if (SHELL_VARIABLE.test(name)) continue;
+    // Older versions also list what they inherited under a name that they cannot set.
+    if (SHELL_VARIABLE.test(name) || /\W/.test(name)) continue;
     // A variable that stayed read-only could never be corrected.
     const script = `declare -${flags.replace('r', '') || '-'} ${name}${value}`;
     yield { kind: 'variable', name, script, isExported: flags.includes('x') };

@@ -2,6 +2,11 @@ import path from 'node:path';
 import { statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
 
+export interface ProfileVariable {
+  value: string;
+  isExported: boolean;
+}
+
 /** What the start-up files of the person's shell define. */
 export interface Profile {
   /** The folders that they add to claw's PATH. */
@@ -10,7 +15,7 @@ export interface Profile {
   /** Each is a whole definition. */
   functions: Map<string, string>;
   /** Those that claw's environment lacks, less the secret ones. */
-  variables: Map<string, { value: string; isExported: boolean }>;
+  variables: Map<string, ProfileVariable>;
 }
 
 export const NO_PROFILE: Profile = { path: [], aliases: new Map(), functions: new Map(), variables: new Map() };

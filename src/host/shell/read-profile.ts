@@ -12,6 +12,9 @@ const TIME_LIMIT_MS = 5000;
 const MAX_BYTES = 20_000_000;
 /** Set while the start-up files run, so that they can skip what is slow. */
 const MARK = 'CLAW_READING_PROFILE';
+/** These tell of an agent, a terminal or a first place on the PATH that only that shell had. */
+const OF_THAT_SHELL =
+  /^(SSH_(AUTH_SOCK|AGENT_PID)|GPG_TTY|VIRTUAL_ENV.*|CONDA_(PREFIX.*|SHLVL|DEFAULT_ENV|PROMPT_MODIFIER))$/;
 
 interface ProfileRecord {
   kind: string;
@@ -67,6 +70,7 @@ function profileFrom(records: ProfileRecord[], { env }: Workspace): Profile {
     functions: new Map(ofKind('function')),
     variables: new Map(
       variables
+        .filter(({ name }) => /^[A-Za-z_]\w*$/.test(name) && !OF_THAT_SHELL.test(name))
         .filter((variable) => isShared(variable) && secretsInEnvironment(variable).length === 0)
         .map(({ kind, name, value }) => [name, { value, isExported: kind === 'export' }]),
     ),

@@ -2,7 +2,7 @@ import { shellQuote } from '../../lib/bash/quote.ts';
 import { SYSTEM_PATH } from '../processes/programs.ts';
 import type { Change } from './declarations.ts';
 import { poolOf } from './kept-declarations.ts';
-import type { Profile } from './profile.ts';
+import type { Profile, ProfileVariable } from './profile.ts';
 
 const WORD = /[^ \t\n;&|()<>'"`$\\=]+/g;
 const VARIABLE_NAME = /[A-Za-z_]\w*/g;
@@ -12,7 +12,7 @@ const SOURCES_FILE = /(^|[\n;&|({]|\b(then|do|else) )[ \t]*(source|\.)[ \t]/;
 const EXTENDED_GLOB = /[?*+@!]\(/;
 
 /**
- * Gives a fresh bash what earlier commands left, and the person's aliases and functions. Of those it has only the ones
+ * Gives a fresh bash what earlier commands left, and the person's variables. Of aliases and functions it has only the ones
  * that the command names, directly or through another, since reading them all can take longer than the command.
  * Like a declaration, it has a character for each byte.
  */
@@ -28,16 +28,15 @@ export function restoreScript(command: string, kept: ReadonlyMap<string, Change>
     profile.aliases.get(name),
   ]);
   const personalTexts = names.flatMap((name) => [personal(name) ?? [], profile.aliases.get(name) ?? []].flat());
-  const variables = new Set(personalTexts.flatMap((text) => text.match(VARIABLE_NAME) ?? []));
-
-  const fromCommands = [...new Set([...always, ...names.flatMap((name) => keptFunctions.get(name) ?? [])])].map(redo);
-  const fromProfile = [
-    ...[...variables].flatMap((name) => defineVariable(name, profile)),
-    ...names.flatMap((name) => defineFunction(name, personal(name))),
+  const named = new Set(personalTexts.flatMap((text) => text.match(VARIABLE_NAME) ?? []));
+  const variables = [...profile.variables].filter(([name, { isExported }]) => isExported || named.has(name));
+  const script = [
+    ...variables.map(([name, variable]) => asBytes(defineVariable(name, variable))),
+    ...[...new Set([...always, ...names.flatMap((name) => keptFunctions.get(name) ?? [])])].map(redo),
+    ...names.flatMap((name) => defineFunction(name, personal(name))).map(asBytes),
     // Last, because bash expands aliases in the functions that it reads after them.
-    ...names.flatMap((name) => defineAlias(name, profile.aliases.get(name))),
-  ];
-  const script = [...fromCommands, ...fromProfile.map((line) => Buffer.from(line).toString('latin1'))].join('\n');
+    ...names.flatMap((name) => defineAlias(name, profile.aliases.get(name))).map(asBytes),
+  ].join('\n');
   return EXTENDED_GLOB.test(script) ? `shopt -s extglob\n${script}` : script;
 }
 
@@ -71,10 +70,12 @@ function redo({ kind, name, after }: Change): string {
   return after ? `${forget}; builtin eval ${shellQuote(after.script)}` : forget;
 }
 
-function defineVariable(name: string, { variables }: Profile): string[] {
-  const variable = variables.get(name);
-  if (!variable) return [];
-  return [`[[ \${${name}+set} ]] || ${variable.isExported ? 'export ' : ''}${name}=${shellQuote(variable.value)}`];
+function asBytes(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}
+
+function defineVariable(name: string, { value, isExported }: ProfileVariable): string {
+  return `[[ \${${name}+set} ]] || ${isExported ? 'export ' : ''}${name}=${shellQuote(value)}`;
 }
 
 /** It may stand for a program outside the system's folders, as those of conda and pyenv do. */

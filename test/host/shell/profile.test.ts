@@ -31,6 +31,15 @@ describe.each(['bash', 'zsh'].filter(programOf))('the start-up files of %s', (sh
     expect(await say('. ./use.sh >/dev/null; echo $USED')).toBe('22\n');
   });
 
+  test("export what claw's environment lacks, until a command unsets it", async () => {
+    const files = { [rc]: 'export ADDED="a b" GIVEN=file EDITOR=vim SSH_AUTH_SOCK=/gone; hidden=1' };
+    const { say } = withFiles(shell, files, { env: { GIVEN: 'claw' } });
+    expect(await say('printenv ADDED GIVEN EDITOR SSH_AUTH_SOCK; echo $hidden; unset ADDED')).toBe(
+      'a b\nclaw\ntrue\n\n',
+    );
+    expect(await say('echo ${ADDED-gone}')).toBe('gone\n');
+  });
+
   test('replace no standard command', async () => {
     const { say, exists, write } = withFiles(shell, {
       [rc]: `cd() { echo wrong; }; cp() { echo wrong; }; alias rm='rm -i' cat=bat echo=false ls='ls --color=always'`,
@@ -53,7 +62,7 @@ describe.each(['bash', 'zsh'].filter(programOf))('the start-up files of %s', (sh
     const sleep = sleeper();
     const { say, person } = withFiles(shell, {
       [rc]: `echo noise; read answer; read answer </dev/tty; (${sleep.command} &)
-        exec sh; true && exit; set -eu; false; alias hi='echo hi' printf=false`,
+        exec sh; true && exit; false; set -eu; alias hi='echo hi' printf=false`,
     });
     expect(await say('hi')).toBe('hi\n');
     expect(person.told).toEqual([]);

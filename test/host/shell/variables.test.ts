@@ -25,7 +25,11 @@ describe.each([FULL, 'workspace-write'])('with %s', (level) => {
   test.each(['C', 'C.UTF-8'])('any bytes survive, in the locale %s', async (LC_ALL) => {
     const { run, say } = open({ env: { LC_ALL } });
     const byte = fc.oneof(fc.integer({ min: 1, max: 255 }), fc.constantFrom(...Buffer.from('\n\'"\\$`\x01\x7fé')));
-    const values = fc.array(byte, { maxLength: 20 }).map((bytes) => Buffer.from(bytes).toString('hex'));
+    // bash 3.2 does not list these two as they are.
+    const isListed = (value) => process.platform !== 'darwin' || ![1, 127].includes(value);
+    const values = fc
+      .array(byte.filter(isListed), { maxLength: 20 })
+      .map((bytes) => Buffer.from(bytes).toString('hex'));
     await fc.assert(
       fc.asyncProperty(values, async (hex) => {
         await run(`export V=$'${hex.replaceAll(/../g, String.raw`\x$&`)}'; list=("$V")`);
