@@ -12,10 +12,10 @@ const CODE_SPAN = /(?<!`)(?<ticks>`{1,2})(?!`).*?(?<!`)\k<ticks>(?!`)/;
 const SHELL_PART = /((?<=^|\s)!`[^`\n]+`|^[ \t]*```![ \t]*\n(?:(?!```)[^])*```[ \t]*$)/m;
 /** A mark inside a code span, as in `ship !`, is only shown. */
 const SHELL_PART_OR_SPAN = new RegExp(`${SHELL_PART.source}|${CODE_SPAN.source}`, 'gm');
-/** For these, exit code 1 only says "no match" or "they differ". */
+/** Prompts written for Claude Code count on exit code 1 being no failure after any of these. */
 const ENDS_IN_TEST =
   /(^|[|;&\n])\s*([ef]?grep|rg|diff|find|test|\[|git (diff|grep))\s('[^']*'|"[^"]*"|>&|[^|;&\n'"])*$/;
-const EXIT_1 = '[Exit code 1.]';
+const EXIT_1 = /\[Exit code 1(: [^\]\n]+)?\.\]$/;
 const MAX_ATTACHMENTS = 50;
 
 /** The prompt that a skill stands for now: its file as it is, with arguments, command output and named files. */
@@ -81,8 +81,8 @@ async function run(command: string, { host, signal }: Context): Promise<string> 
   const result = await host.tools.call('bash', { command }, signal);
   signal.throwIfAborted();
   const output = textOf(result.content).trimEnd();
-  if (!result.isError) return output;
-  if (ENDS_IN_TEST.test(command) && output.endsWith(EXIT_1)) return output.slice(0, -EXIT_1.length).trimEnd();
+  if (!result.isError || (ENDS_IN_TEST.test(command) && EXIT_1.test(output)))
+    return output.replace(EXIT_1, '').trimEnd();
   throw new Error(`The prompt was not used, since its command "${command}" did not succeed:\n${output}`);
 }
 
