@@ -11,7 +11,7 @@ const MAX_FILES = 1000;
 const HEAD_SHARE = 0.35;
 const TAIL_SHARE = 0.55;
 /** Shorter output costs less than the request that it would take to see what was left out. */
-export const MIN_CONDENSED_CHARS = 3000;
+export const MIN_CONDENSED_CHARS = 1500;
 
 /** The one place where output is bounded. Memory stays level however much is written. */
 export class BoundedOutput implements OutputCollector {

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../lib/text/strings.ts';
 import { spansOf, type Span } from './spans.ts';
 import { isDistinctive, isStock, looksRandom, MIN_DISTINCTIVE_CHARS, type Secret } from './values.ts';
 
@@ -103,14 +104,10 @@ function spanAt(text: string, start: number, { name, value, offset }: Occurrence
 
 /** A stock value counts only in `NAME=value`, since source says `NAME: postgres` and `NAME = "postgres"` too. */
 function weakPattern(name: string, value: string): RegExp {
-  const [key, quote] = [String.raw`(?<![A-Za-z\d_])${escaped(name)}`, String.raw`(?:\\?["'\x60])?`];
+  const [key, quote] = [String.raw`(?<![A-Za-z\d_])${escapeRegExp(name)}`, String.raw`(?:\\?["'\x60])?`];
   const lead = isStock(value)
     ? `${key}=${quote}`
-    : String.raw`${key}${quote}[ \t]{0,20}[=:][ \t]{0,20}${quote}|${key}=.{0,500}(?:[:=][ -]?|--[\w-]{1,80} |\{\w{1,80}-)${quote}|://[^\s:/@]{0,100}:(?=${escaped(value)}@)`;
+    : String.raw`${key}${quote}[ \t]{0,20}[=:][ \t]{0,20}${quote}|${key}=.{0,500}(?:[:=][ -]?|--[\w-]{1,80} |\{\w{1,80}-)${quote}|://[^\s:/@]{0,100}:(?=${escapeRegExp(value)}@)`;
   // The value comes first, so that the search goes from one of its places to the next.
-  return new RegExp(String.raw`${escaped(value)}(?<=(?:${lead})${escaped(value)})(?![\w-])`, 'g');
-}
-
-function escaped(text: string): string {
-  return text.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  return new RegExp(String.raw`${escapeRegExp(value)}(?<=(?:${lead})${escapeRegExp(value)})(?![\w-])`, 'g');
 }

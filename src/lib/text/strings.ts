@@ -14,3 +14,8 @@ export function clipText(text: string, limit: number): string {
 export function slug(text: string): string {
   return text.replaceAll(/[^\w-]+/g, '_').slice(-80);
 }
+
+/** A pattern that matches just this text. Node 22 has no `RegExp.escape`. */
+export function escapeRegExp(text: string): string {
+  return text.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+}

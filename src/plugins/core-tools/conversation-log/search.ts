@@ -1,4 +1,5 @@
 import { runWithin } from '../../../lib/async/time-limit.ts';
+import { escapeRegExp } from '../../../lib/text/strings.ts';
 import { resultText, type TranscriptEntry } from '../../../sdk/index.ts';
 import { headingOf } from './heading.ts';
 
@@ -58,7 +59,7 @@ function compile(pattern: string): RegExp {
   try {
     return new RegExp(pattern.replace(/^\(\?i\)/, ''), 'gim');
   } catch {
-    return new RegExp(pattern.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'gim');
+    return new RegExp(escapeRegExp(pattern), 'gim');
   }
 }
 

@@ -53,7 +53,10 @@ export async function planEdit(input: EditInput, context: ToolContext): Promise<
     throw new Error([...heading, ...failures].join('\n'));
   }
   const maxRows = Math.min(MAX_FILE_ROWS, Math.ceil(MAX_ROWS / drafts.size));
-  const report = [...drafts.values()].flatMap((draft) => [summaryOf(draft), ...unseenLines(draft, maxRows)]);
+  const report = [...drafts.values()].flatMap((draft) => [
+    summaryOf(draft),
+    ...unseenLines(draft, maxRows, edits.length),
+  ]);
   return changeOf(files, report.join('\n'), context);
 }
 
@@ -100,12 +103,13 @@ function summaryOf({ target, made }: Draft): string {
 }
 
 /** The lines around each edit that was made where the model had not looked, or in a file that has changed since. */
-function unseenLines({ target, mayShow, text, made }: Draft, maxRows: number): string[] {
+function unseenLines({ target, mayShow, text, made }: Draft, maxRows: number, edits: number): string[] {
   if (!mayShow) return [];
   const lines = splitLines(text);
   const unseen = placed(hunksBetween(splitLines(target.text), lines)).filter(
     (hunk) => hunk.lines && !(target.isSeen && isKnown(hunk, target.known)),
   );
-  const isRename = made.some(({ count }) => count > 1);
-  return [excerptOf(lines, unseen, maxRows, isRename)].filter(Boolean);
+  // Where the same change is made again and again, the changed lines alone show whether each was meant.
+  const context = made.some(({ count }) => count > 1) ? 0 : edits > 1 ? 1 : 3;
+  return [excerptOf(lines, unseen, maxRows, context)].filter(Boolean);
 }

@@ -2,18 +2,15 @@ import type { PlacedHunk } from './known-lines.ts';
 import { union, within, type LineRange } from './line-ranges.ts';
 import { shortLine } from './partial-words.ts';
 
-const CONTEXT = 3;
 const MAX_LINE_CHARS = 200;
 
 /** The numbered `lines` around some changes, in at most `maxRows` rows. The inside of a long change is the model's own. */
-export function excerptOf(lines: string[], changes: PlacedHunk[], maxRows: number, isRename: boolean): string {
-  // Where the same change is made again and again, the changed lines alone show whether each was meant.
-  const context = isRename ? 0 : CONTEXT;
+export function excerptOf(lines: string[], changes: PlacedHunk[], maxRows: number, context: number): string {
   const around = changes.flatMap(({ newStart, newEnd }): LineRange[] => {
     const margin = Math.max(context, newStart === newEnd ? 1 : 0);
     return [
-      [newStart + 1 - margin, Math.min(newEnd, newStart + CONTEXT)],
-      [Math.max(newStart, newEnd - CONTEXT) + 1, newEnd + margin],
+      [newStart + 1 - margin, Math.min(newEnd, newStart + 1)],
+      [Math.max(newStart, newEnd - 1) + 1, newEnd + margin],
     ];
   });
   const lineCount = lines.at(-1) === '' ? lines.length - 1 : lines.length;
@@ -22,5 +19,5 @@ export function excerptOf(lines: string[], changes: PlacedHunk[], maxRows: numbe
   );
   const rows = numbers.slice(0, maxRows).map((number) => `${number}\t${shortLine(lines[number - 1]!, MAX_LINE_CHARS)}`);
   const next = numbers[maxRows];
-  return [...rows, ...(next === undefined ? [] : [`[More has changed, from line ${next} on.]`])].join('\n');
+  return [...rows, ...(next === undefined ? [] : [`[Not shown from line ${next} on.]`])].join('\n');
 }

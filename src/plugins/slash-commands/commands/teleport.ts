@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { escapeGlob } from '../../../lib/files/path-globs.ts';
 import { resolvePath, shortPath, statOf } from '../../../lib/files/paths.ts';
+import { escapeRegExp } from '../../../lib/text/strings.ts';
 import { defineCommand, textOf, type Context, type JsonObject, type View } from '../../../sdk/index.ts';
 import { unquote } from '../format.ts';
 
@@ -34,7 +35,7 @@ async function search(target: string, context: Context): Promise<{ title: string
     const input = { pattern, path: context.root, output_mode: 'content', '-n': true, head_limit: MAX_MATCHES };
     return placesIn(await linesOf('grep_search', input, context));
   };
-  const word = target.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const word = escapeRegExp(target);
   const declared = `\\b(${KEYWORDS})\\s+(\\([^)]*\\)\\s*)?${word}\\b`;
   const method = `^\\s*([\\w<>*&\\[\\]]+\\s+)*\\*?${word}\\([^()]*\\)[^(){};]*\\{\\s*$`;
   const definitions = await grep(`${declared}|${method}`);

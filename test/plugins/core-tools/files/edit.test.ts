@@ -200,9 +200,7 @@ describe('an edit of lines that the model has not read', () => {
     const tools = openFileTools();
     tools.put('a', 'old\n-\n'.repeat(50));
     const result = await tools.edit('a', 'old', 'new', { replace_all: true });
-    expect(result).toMatch(
-      /^Edited a in 50 places.\n1\tnew\n3\tnew\n[^]*\n79\tnew\n\[More has changed, from line 81 on.]$/,
-    );
+    expect(result).toMatch(/^Edited a in 50 places.\n1\tnew\n3\tnew\n[^]*\n79\tnew\n\[Not shown from line 81 on.]$/);
   });
 });
 

@@ -101,6 +101,7 @@ describe('folding', () => {
     ['npx eslint .', many(300, (n) => `  ${n}:1  warning  Unused variable v${n}`)],
     ['npm test | grep ok', many(900, (n) => `ok ${n} passes`)],
     ['git -C sub show HEAD:a.tap', many(900, (n) => `ok ${n} passes`)],
+    ['npm test; cat "$FILE"', many(900, (n) => `ok ${n} passes`)],
     ['npm test; tail -n 900 a.log', many(900, (n) => `ok ${n} passes`)],
   ])('leaves the output of %s whole', (command, output) => {
     expect(fold(command, output)).toBeUndefined();
@@ -115,8 +116,30 @@ describe('folding', () => {
     ).toContain('[… lines 4-897]');
   });
 
+  it('folds a log beside a printed file, and none of the file', () => {
+    const file = `ok 1 is a line of it\n${'}\n'.repeat(50)}    at x (node:internal:1:1)\n${'y'.repeat(3000)}\nend`;
+    const text = fold('cat a.js && npm test', `${file}\n${many(500, (n) => `ok ${n} passes`)}`);
+    expect(text).toBe(`${file}\n[… lines 55-551]\nok 497 passes\nok 498 passes\nok 499 passes`);
+  });
+
+  it("keeps TAP's comments on a failure, and folds its titles", () => {
+    const passes = many(200, (n) => `# group\n# throws error ${n}\nok ${n}`);
+    const text = fold('prove -v', `${passes}\nnot ok 5\n# got 28\n# expected 29\nok 6\n${passes}`);
+    expect(text).toMatch(/lines 4-600]\nnot ok 5\n# got 28\n# expected 29\n\[… lines/);
+  });
+
+  it("shows each of the project's frames once, by a short path, and leaves other paths alone", () => {
+    const failure = (n) =>
+      `not ok ${n} got /p/a.js\n    at test (/p/t.js:${n}:1)\n    at run (/p/node_modules/r.js:1:1)\n    at main (/p/t.js:99:1)`;
+    const { text } = folding(purposeOf('npm test'), '/p')(
+      `${many(200, (n) => `ok ${n}`)}\n${many(3, failure)}\n\n\ndone`,
+      LIMIT,
+    );
+    expect(text).toContain('at main (t.js:99:1)\nnot ok 1 got /p/a.js\n    at test (t.js:1:1)\nnot ok 2');
+  });
+
   it('stays within the limit, keeps the order, and numbers its gaps truly', async () => {
-    const sort = fc.constantFrom('ok 1', 'error: bad', 'warning: odd', 'plain', '   at x (node:a)', 'y'.repeat(900));
+    const sort = fc.constantFrom('ok 1', 'error: bad', 'warning: odd', 'plain', '   at x (node:a:1)', 'y'.repeat(900));
     await fc.assert(
       fc.property(fc.array(fc.tuple(sort, fc.nat(400)), { minLength: 3, maxLength: 20 }), (runs) => {
         const lines = runs.flatMap(([text, count]) => Array(count).fill(text)).map((text, at) => `${text} @${at + 1}`);

@@ -1,4 +1,4 @@
-/** `routine` is a test that passed or a step that went well. A `frame` is a line of a stack trace inside a library. */
+/** `routine` is a test that passed or a step that went well. A `frame` is a line of a stack trace that is inside a library or came before. */
 export type LineKind = 'routine' | 'problem' | 'warning' | 'frame' | 'other';
 
 /** Only so much of a line decides its kind, which bounds the time that a pattern can take. */
@@ -26,35 +26,36 @@ const PROBLEM = anyOf(
   /Traceback|[Aa]ssertion|Segmentation fault|undefined reference|[Cc]annot find|not found|No such file|[Tt]imed out/,
 );
 const WARNING = /(?<![\w/.-])(warn(ing)?|deprecated)\b|[a-z]Warning\b/i;
-const LIBRARY_FRAME =
-  /^\s+(at|from) .*(node_modules[\\/]|\bnode:|\(<anonymous>\)|java\.base\/|\borg\.(junit|apache\.maven|gradle)\.|\/gems\/|\/rustc\/)/;
-/** The name of a group of tests: a TAP comment, or an indented title. */
-const HEADING = /^\s*# |^\s+\S/;
+const FRAME = /^\s{1,40}(at|from) .{0,400}(:\d|\(<anonymous>\)|\((Native Method|Unknown Source)\))/;
+const LIBRARY =
+  /node_modules[\\/]|\bnode:|\(<anonymous>\)|java\.base\/|\borg\.(junit|apache\.maven|gradle)\.|\/gems\/|\/rustc\//;
 
 export function classify(lines: readonly string[]): LineKind[] {
   const kinds = lines.map((line) => kindOf(line.slice(0, JUDGED_CHARS)));
-  keepTopFrames(lines, kinds);
+  markFrames(lines, kinds);
   markPassingDetails(lines, kinds);
+  markPassingComments(lines, kinds);
   markPassingHeadings(lines, kinds);
   return kinds;
 }
 
 function kindOf(line: string): LineKind {
   if (PASSED.test(line)) return 'routine';
-  if (LIBRARY_FRAME.test(line)) return 'frame';
   const [problem, warning] = [line.search(PROBLEM), line.search(WARNING)];
   if (warning !== -1 && (problem === -1 || warning < problem)) return 'warning';
   if (problem !== -1) return 'problem';
   return PROGRESS.test(line) ? 'routine' : 'other';
 }
 
-/** The top frame says where an error was thrown, so each is worth seeing once. */
-function keepTopFrames(lines: readonly string[], kinds: LineKind[]): void {
+/** Each frame in the project's own code is worth seeing once, and so is a top frame, which says where an error was thrown. */
+function markFrames(lines: readonly string[], kinds: LineKind[]): void {
   const seen = new Set<string>();
   for (const [at, line] of lines.entries()) {
-    if (kinds[at] !== 'frame' || /^\s+(at|from) /.test(lines[at - 1] ?? '') || seen.has(line)) continue;
+    if (!FRAME.test(line)) continue;
+    const isTop = !FRAME.test(lines[at - 1] ?? '');
+    const isOwn = !LIBRARY.test(line);
+    kinds[at] = (isTop && isOwn) || ((isTop || isOwn) && !seen.has(line)) ? 'other' : 'frame';
     seen.add(line);
-    kinds[at] = 'other';
   }
 }
 
@@ -70,13 +71,20 @@ function markPassingDetails(lines: readonly string[], kinds: LineKind[]): void {
   }
 }
 
-/** The heading of passing tests is as routine as they are, and so is a blank line before them. */
+/** An indented title above passing tests is as routine as they are, and so is a blank line. */
 function markPassingHeadings(lines: readonly string[], kinds: LineKind[]): void {
   for (let at = lines.length - 2; at >= 0; at--) {
     if (kinds[at + 1] !== 'routine') continue;
-    const [line = '', next = ''] = [lines[at], lines[at + 1]];
-    const isAbove = line.trimStart().startsWith('#') ? /^\s*ok \d/.test(next) : indentOf(line) < indentOf(next);
-    if (line.trim() === '' || (HEADING.test(line) && isAbove)) kinds[at] = 'routine';
+    const indent = indentOf(lines[at] ?? '');
+    if (indent === -1 || (indent > 0 && indent < indentOf(lines[at + 1] ?? ''))) kinds[at] = 'routine';
+  }
+}
+
+/** TAP's comments between two passing tests are titles. After a failing one they explain it. */
+function markPassingComments(lines: readonly string[], kinds: LineKind[]): void {
+  for (let start = 0, end = 0; start < lines.length; start = end + 1) {
+    for (end = start; /^\s*# \S/.test(lines[end] ?? '') && kinds[end] !== 'routine';) end++;
+    if (kinds[start - 1] === 'routine' && /^\s*ok \d/.test(lines[end] ?? '')) kinds.fill('routine', start, end);
   }
 }
 

@@ -9,7 +9,7 @@ const MIN_NUMBERED_GAP = 12;
 
 const NAMES: Record<LineKind, string> = {
   routine: 'of passing tests and progress',
-  frame: "of libraries' stack frames",
+  frame: 'of stack frames in libraries or seen above',
   problem: 'with errors or failures',
   warning: 'with warnings',
   other: 'other',
@@ -52,7 +52,8 @@ export class Excerpt {
     for (const line of [...this.#lines, undefined]) {
       if (line !== undefined && !this.has(line)) gap.push(line);
       else {
-        if (gap.length > 0) parts.push(markOf(gap));
+        // A mark for each gap in a stack trace would cost as much as its frames.
+        if (gap.some(({ kind }) => kind !== 'frame')) parts.push(markOf(gap));
         if (line !== undefined) parts.push(this.#textOf(line));
         gap = [];
       }

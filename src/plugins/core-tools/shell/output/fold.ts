@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../../../lib/text/strings.ts';
 import type { Condense } from '../../../../sdk/index.ts';
 import { Excerpt } from './excerpt.ts';
 import { toLines, variedFirst, type Line } from './lines.ts';
@@ -22,35 +23,74 @@ const HEAD_AND_TAIL_CHARS = 12_000;
 const MIN_LINE_CHARS = 1000;
 /** The rest of the limit is for what claw says after the output. */
 const SHOWN_SHARE = 0.9;
-/** Output that fits is shown whole unless folding brings it below this share. */
-const WORTHWHILE_SHARE = 0.8;
+/** Output that fits is shown whole unless folding saves this much, which is well over what its last line costs. */
+const MIN_SAVED_CHARS = 800;
+/** Beside data that fits, only so many routine lines in a row are taken for a runner's. */
+const MIN_RUN_BESIDE_DATA = 10;
 
-/** Shortens a command's output to its failures, errors and summary. Data that fits is left alone. */
-export function folding({ printsData, printsLog }: Purpose): Condense {
+/** Shortens a command's output to its failures, errors and summary. In a log, places in `folder` lose that prefix. */
+export function folding(purpose: Purpose, folder?: string): Condense {
   return (output, limit) => {
     const fits = Buffer.byteLength(output) <= limit;
-    if (printsData && fits) return undefined;
+    if (fits && purpose.printsData && (purpose.dataIsLog || !purpose.printsLog)) return undefined;
     const texts = output.trimEnd().split('\n', MAX_LINES + 1);
     if (texts.length > MAX_LINES) return undefined;
-    const lines = toLines(texts);
+    const lines = toLines(texts, !purpose.printsData || !fits);
     const routine = lines.filter(({ kind }) => kind === 'routine').length;
-    const isLog = printsLog || routine >= Math.max(MIN_ROUTINE.lines, lines.length * MIN_ROUTINE.share);
-    if (printsData && !isLog) return undefined;
-
-    const notable = isLog ? lines.filter(isNotable) : lines;
-    const lineChars = fits && !isLog ? limit : Math.max(MIN_LINE_CHARS, Math.floor(limit / 2 / (notable.length || 1)));
-    const excerpt = new Excerpt(lines, limit * SHOWN_SHARE, lineChars);
-    excerpt.add(endsOf(lines), ENDS.chars);
-    const problems = variedFirst(lines.filter(({ kind }) => kind === 'problem'));
-    excerpt.add(withDetails(problems, lines), isLog ? DETAILS.chars : DETAILS.chars / 2);
-    if (isLog) excerpt.add(problems);
-    if (isLog && !printsData) addRemainder(excerpt, lines);
-    else excerpt.add(fromBothEnds(notable), fits || printsData ? Infinity : HEAD_AND_TAIL_CHARS);
-
+    const isLog = purpose.printsLog || routine >= Math.max(MIN_ROUTINE.lines, lines.length * MIN_ROUTINE.share);
+    let excerpt: Excerpt;
+    if (!isLog && purpose.printsData) return undefined;
+    if (!isLog) excerpt = excerptOfAnyOutput(lines, limit, fits);
+    else if (purpose.printsData) excerpt = excerptOfLogAndData(lines, limit, fits);
+    else excerpt = excerptOfLog(folder === undefined ? lines : withShortPlaces(lines, folder), limit);
     const text = excerpt.render();
-    if (fits && text.length > output.length * WORTHWHILE_SHARE) return undefined;
+    if (fits && output.length - text.length < MIN_SAVED_CHARS) return undefined;
     return { text, leftOut: excerpt.describeRest() };
   };
+}
+
+function excerptOfLog(lines: readonly Line[], limit: number): Excerpt {
+  const excerpt = withEndsAndProblems(lines, limit, DETAILS.chars, false);
+  excerpt.add(lines.filter(({ kind }) => kind === 'problem'));
+  addRemainder(excerpt, lines);
+  return excerpt;
+}
+
+/** Nothing says where the data ends and the log begins, so only what no file would hold is left out. */
+function excerptOfLogAndData(lines: readonly Line[], limit: number, fits: boolean): Excerpt {
+  const excerpt = withEndsAndProblems(lines, limit, DETAILS.chars, fits);
+  const runLengths = lines.map(() => 0);
+  for (let start = 0, end = 0; start < lines.length; start = end + 1) {
+    for (end = start; lines[end]?.kind === 'routine';) end++;
+    runLengths.fill(end - start, start, end);
+  }
+  const kept = lines.filter((line) => (fits ? (runLengths[line.index] ?? 0) < MIN_RUN_BESIDE_DATA : isNotable(line)));
+  excerpt.add(fromBothEnds(kept));
+  return excerpt;
+}
+
+function excerptOfAnyOutput(lines: readonly Line[], limit: number, fits: boolean): Excerpt {
+  const excerpt = withEndsAndProblems(lines, limit, DETAILS.chars / 2, fits);
+  excerpt.add(fromBothEnds(lines), fits ? Infinity : HEAD_AND_TAIL_CHARS);
+  return excerpt;
+}
+
+/** With `isWhole`, no line is cut, and there is room for all. */
+function withEndsAndProblems(lines: readonly Line[], limit: number, detailChars: number, isWhole: boolean): Excerpt {
+  const lineChars = Math.max(MIN_LINE_CHARS, Math.floor(limit / 2 / (lines.filter(isNotable).length || 1)));
+  const excerpt = isWhole ? new Excerpt(lines, Infinity, Infinity) : new Excerpt(lines, limit * SHOWN_SHARE, lineChars);
+  excerpt.add(endsOf(lines), ENDS.chars);
+  excerpt.add(withDetails(variedFirst(lines.filter(({ kind }) => kind === 'problem')), lines), detailChars);
+  return excerpt;
+}
+
+/** A place is a file with a line number. Any other path may be the very thing that a test compares. */
+function withShortPlaces(lines: readonly Line[], folder: string): Line[] {
+  const prefix = new RegExp(
+    String.raw`(?<=^|[\s("'\[])(?:file://)?${escapeRegExp(folder)}/(?=[^\s:("]{1,300}(?:[:(]\d|", line \d))`,
+    'g',
+  );
+  return lines.map((line) => (isNotable(line) ? { ...line, text: line.text.replaceAll(prefix, '') } : line));
 }
 
 function isNotable({ kind }: Line): boolean {

@@ -2,7 +2,9 @@ import { StringDecoder } from 'node:string_decoder';
 import { TerminalText } from '../../../../lib/text/terminal-text.ts';
 import type { Host } from '../../../../sdk/index.ts';
 import { folding } from './fold.ts';
-import { purposeOf } from './purpose.ts';
+import { purposeOf, type Purpose } from './purpose.ts';
+
+const OWN_CODE: Purpose = { printsData: true, dataIsLog: true, runsProgram: true, printsLog: false };
 
 export interface CommandOutput {
   write(chunk: Uint8Array): void;
@@ -14,9 +16,11 @@ export interface CommandOutput {
  * With no line it comes from the model's own code, so all of it was asked for.
  */
 export function commandOutput(host: Host, line?: string): CommandOutput {
-  const purpose = line === undefined ? { printsData: true, runsProgram: true, printsLog: false } : purposeOf(line);
+  const purpose = line === undefined ? OWN_CODE : purposeOf(line);
   const collector = host.tools.collectOutput();
-  const condense = folding(purpose);
+  // The file tools start from the workspace, so a shorter path is right only where the shell is there too.
+  const shared = host.shell.cwd() === host.workspace.cwd ? host.workspace.cwd : undefined;
+  const condense = folding(purpose, shared);
   if (!purpose.runsProgram)
     return { write: (chunk) => collector.write(chunk), finish: () => collector.finish(condense) };
   const decoder = new StringDecoder();

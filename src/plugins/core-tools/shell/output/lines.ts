@@ -15,11 +15,11 @@ export interface Line {
   repeats: string;
 }
 
-/** A line, or a few, that come several times in a row become one copy with a count. */
-export function toLines(texts: readonly string[]): Line[] {
+/** With `joinsRepeats`, a line or a few that come several times in a row become one copy with a count. */
+export function toLines(texts: readonly string[], joinsRepeats: boolean): Line[] {
   const lines: Line[] = [];
   for (let at = 0; at < texts.length;) {
-    const { size, times } = repeatAt(texts, at);
+    const { size, times } = joinsRepeats ? repeatAt(texts, at) : { size: 1, times: 1 };
     for (const text of texts.slice(at, at + size)) {
       lines.push({ text, kind: 'other', index: lines.length, number: ++at, lastNumber: at, repeats: '' });
     }

@@ -6,6 +6,8 @@ import { outputOf } from '../../../../lib/bash/readers.ts';
 export interface Purpose {
   /** It prints a file or other data, which is wanted as it is. */
   printsData: boolean;
+  /** That data may look like a runner's output, as a saved log or a search for passing tests does. */
+  dataIsLog: boolean;
   /** It may draw for a terminal. */
   runsProgram: boolean;
   /** It tests, builds or installs, so its output is a log. A linter's is not: its warnings are what was asked for. */
@@ -15,6 +17,7 @@ export interface Purpose {
 const BUILDER =
   /^(g?make|ninja|cmake|ctest|bazel|mvnw?|gradlew?|sbt|pytest|unittest|tox|nox|jest|vitest|mocha|tape?|ava|rspec|rake|prove|phpunit|bats)$/;
 const BUILD_TASK = /^(--)?((run[-_]?)?tests?|build|compile|install|ci|verify)([:.][\w:]+)?$/;
+const LOG_ARGUMENT = /\b(logs?|tap|out(put)?|results?|snap|txt|ok|pass(ed)?)\b|[✓✔]/i;
 /** A runner or its task is named this early, as in `bundle exec rspec` or `npm run test`. */
 const NAMING_WORDS = 3;
 
@@ -23,6 +26,7 @@ export function purposeOf(line: string): Purpose {
   const names = unknown.flatMap((words) => words.slice(0, NAMING_WORDS).map(programOf));
   return {
     printsData: data.length > 0,
+    dataIsLog: data.flat().some(({ value, dynamic }) => LOG_ARGUMENT.test(value) || (dynamic && value.includes('$'))),
     runsProgram: unknown.length > 0 || data.length === 0,
     printsLog: names.some((name) => BUILDER.test(name) || BUILD_TASK.test(name)),
   };
