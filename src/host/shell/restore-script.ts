@@ -9,6 +9,7 @@ const VARIABLE_NAME = /[A-Za-z_]\w*/g;
 /** The start of a name that is completed at run time, as in `__sdk_"$command"`. */
 const NAME_START = /(?<![\w-])[\w-]{3,}(?="?\$)/g;
 const SOURCES_FILE = /(^|[\n;&|({]|\b(then|do|else) )[ \t]*(source|\.)[ \t]/;
+const DEFINED_FUNCTION = /(?<![^\s;&|({])[\w.:-]+(?=[ \t]*\([ \t]*\))/g;
 const EXTENDED_GLOB = /[?*+@!]\(/;
 
 /**
@@ -30,12 +31,15 @@ export function restoreScript(command: string, kept: ReadonlyMap<string, Change>
   const personalTexts = names.flatMap((name) => [personal(name) ?? [], profile.aliases.get(name) ?? []].flat());
   const named = new Set(personalTexts.flatMap((text) => text.match(VARIABLE_NAME) ?? []));
   const variables = [...profile.variables].filter(([name, { isExported }]) => isExported || named.has(name));
+  // With the alias `g=git`, bash would read `g() { git log; }` as a function named git.
+  const redefined = new Set(command.match(DEFINED_FUNCTION));
+  const aliased = names.filter((name) => !redefined.has(name));
   const script = [
     ...variables.map(([name, variable]) => asBytes(defineVariable(name, variable))),
     ...[...new Set([...always, ...names.flatMap((name) => keptFunctions.get(name) ?? [])])].map(redo),
     ...names.flatMap((name) => defineFunction(name, personal(name))).map(asBytes),
     // Last, because bash expands aliases in the functions that it reads after them.
-    ...names.flatMap((name) => defineAlias(name, profile.aliases.get(name))).map(asBytes),
+    ...aliased.flatMap((name) => defineAlias(name, profile.aliases.get(name))).map(asBytes),
   ].join('\n');
   return EXTENDED_GLOB.test(script) ? `shopt -s extglob\n${script}` : script;
 }

@@ -62,11 +62,27 @@ describe.each(['bash', 'zsh'].filter(programOf))('the start-up files of %s', (sh
     const sleep = sleeper();
     const { say, person } = withFiles(shell, {
       [rc]: `echo noise; read answer; read answer </dev/tty; (${sleep.command} &)
-        exec sh; true && exit; false; set -eu; alias hi='echo hi' printf=false`,
+        exec sh; false; set -eu; alias hi='echo hi' printf=false`,
     });
     expect(await say('hi')).toBe('hi\n');
     expect(person.told).toEqual([]);
     await expect.poll(sleep.count, PATIENCE).toBe(0);
+  });
+
+  test('end at an exit, which may guard what follows', async () => {
+    const { say, person, home } = withFiles(shell, {
+      [rc]: `(cd ~/gone || exit; touch ~/in-subshell); alias hi='echo hi'; trap : EXIT
+        tidy() { cd ~/gone || exit 1; touch ~/in-function; }; tidy >/dev/null; touch ~/after`,
+    });
+    expect(await say('hi; exit')).toBe('hi\n');
+    expect(fs.readdirSync(home).filter((name) => /^(in-|after)/.test(name))).toEqual([]);
+    expect(person.told).toEqual([]);
+  });
+
+  test("let a command define a function under an alias's name", async () => {
+    const { say } = withFiles(shell, { [rc]: `alias e=expr l='ls -CF'` });
+    expect(await say('l () { echo "got $1"; }; e() { echo mine; }\nl one; e')).toBe('got one\nmine\n');
+    expect(await say('e; expr 1 + 1')).toBe('mine\n2\n');
   });
 
   test('bring no secrets', async () => {
