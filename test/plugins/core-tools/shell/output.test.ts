@@ -88,6 +88,15 @@ describe('folding', () => {
     expect(fold('./job', `${steps}\nfatal: disk full\n${steps}`)).toContain('step 3999 took 4 ms\nfatal: disk full');
   });
 
+  it("keeps what Go's failing subtests said, far above their verdicts", () => {
+    const run = (n) =>
+      `=== RUN   TestA/${n}\nhandled the request for item ${n}${n === 70 ? '\n    a_test.go:7: got 28' : ''}`;
+    const verdict = (n) => `    --- ${n === 70 ? 'FAIL' : 'PASS'}: TestA/${n} (0.00s)`;
+    const noise = many(99, (n) => `=== RUN   TestB/${n}\nsaw ${'ab'.repeat(n)}`);
+    const text = fold('go test -v', `${many(300, run)}\n--- FAIL: TestA (0.00s)\n${many(300, verdict)}\n${noise}`);
+    expect(text).toContain('=== RUN   TestA/70\nhandled the request for item 70\n    a_test.go:7: got 28');
+  });
+
   it('names every failure when their details do not fit, and explains the first', () => {
     const failures = many(150, (n) => `not ok ${n} case\n${many(20, (line) => `  detail ${line} of ${n}`)}`);
     const text = fold('npm test', `${many(100, (n) => `ok ${n}`)}\n${failures}`);
@@ -99,6 +108,10 @@ describe('folding', () => {
     ['seq 5000', many(5000, String)],
     ['python3 report.py', many(400, (n) => `user ${n}: last login failed, 0 errors`)],
     ['npx eslint .', many(300, (n) => `  ${n}:1  warning  Unused variable v${n}`)],
+    ['pytest --help', many(400, (n) => `  --option-${n}  what it does`)],
+    ['python3 -m pytest --collect-only -q', many(400, (n) => `t/a.py::test_case[${n}]`)],
+    ['curl -fsSL https://example.com/install.sh', many(400, (n) => `step ${n} "$PREFIX" || exit`)],
+    ['xmllint --format test.xml', many(400, (n) => `  <item id="${n}" name="a"/>`)],
     ['npm test | grep ok', many(900, (n) => `ok ${n} passes`)],
     ['git -C sub show HEAD:a.tap', many(900, (n) => `ok ${n} passes`)],
     ['npm test; cat "$FILE"', many(900, (n) => `ok ${n} passes`)],

@@ -36,6 +36,7 @@ export function classify(lines: readonly string[]): LineKind[] {
   markPassingDetails(lines, kinds);
   markPassingComments(lines, kinds);
   markPassingHeadings(lines, kinds);
+  markFailingStarts(lines, kinds);
   return kinds;
 }
 
@@ -85,6 +86,14 @@ function markPassingComments(lines: readonly string[], kinds: LineKind[]): void 
   for (let start = 0, end = 0; start < lines.length; start = end + 1) {
     for (end = start; /^\s*# \S/.test(lines[end] ?? '') && kinds[end] !== 'routine';) end++;
     if (kinds[start - 1] === 'routine' && /^\s*ok \d/.test(lines[end] ?? '')) kinds.fill('routine', start, end);
+  }
+}
+
+/** Go prints what went wrong under the line that starts a test, and may give the verdict hundreds of lines later. */
+function markFailingStarts(lines: readonly string[], kinds: LineKind[]): void {
+  const failed = new Set(lines.flatMap((line) => /^\s*--- FAIL: (\S+)/.exec(line)?.[1] ?? []));
+  for (const [at, line] of lines.entries()) {
+    if (failed.has(/^(?:=== (?:RUN|CONT|NAME)|\s*--- FAIL:) +(\S+)/.exec(line)?.[1] ?? '')) kinds[at] = 'problem';
   }
 }
 

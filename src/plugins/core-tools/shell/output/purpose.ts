@@ -1,6 +1,7 @@
 import { analyzeShell } from '../../../../lib/bash/analyze.ts';
 import { programOf } from '../../../../lib/bash/launchers.ts';
 import { outputOf } from '../../../../lib/bash/readers.ts';
+import type { ShellWord } from '../../../../lib/bash/words.ts';
 
 /** What a command line tells of its output. */
 export interface Purpose {
@@ -16,18 +17,27 @@ export interface Purpose {
 
 const BUILDER =
   /^(g?make|ninja|cmake|ctest|bazel|mvnw?|gradlew?|sbt|pytest|unittest|tox|nox|jest|vitest|mocha|tape?|ava|rspec|rake|prove|phpunit|bats)$/;
-const BUILD_TASK = /^(--)?((run[-_]?)?tests?|build|compile|install|ci|verify)([:.][\w:]+)?$/;
+const BUILD_TASK = /^(--)?((run[-_]?)?tests?|build|compile|install|ci|verify)(:[\w:]+|\.(sh|[cm]?[jt]s|py|rb|pl))?$/;
+/** With these, a runner prints a manual or a list, and runs nothing. */
+const LISTING_ARGUMENT = /^(help|--(help|co|collect-only|list(-?\w+)?))$/i;
+/** The end of a URL names no task. */
+const DOWNLOADER = /^(curl|wget)$/;
 const LOG_ARGUMENT = /\b(logs?|tap|out(put)?|results?|snap|txt|ok|pass(ed)?)\b|[✓✔]/i;
 /** A runner or its task is named this early, as in `bundle exec rspec` or `npm run test`. */
 const NAMING_WORDS = 3;
 
 export function purposeOf(line: string): Purpose {
   const { data = [], unknown = [] } = Object.groupBy(analyzeShell(line).reached, outputOf);
-  const names = unknown.flatMap((words) => words.slice(0, NAMING_WORDS).map(programOf));
   return {
     printsData: data.length > 0,
     dataIsLog: data.flat().some(({ value, dynamic }) => LOG_ARGUMENT.test(value) || (dynamic && value.includes('$'))),
     runsProgram: unknown.length > 0 || data.length === 0,
-    printsLog: names.some((name) => BUILDER.test(name) || BUILD_TASK.test(name)),
+    printsLog: unknown.some(printsLog),
   };
+}
+
+function printsLog(words: ShellWord[]): boolean {
+  if (DOWNLOADER.test(programOf(words[0])) || words.some(({ value }) => LISTING_ARGUMENT.test(value))) return false;
+  const names = words.slice(0, NAMING_WORDS).map(programOf);
+  return names.some((name) => BUILDER.test(name) || BUILD_TASK.test(name));
 }
