@@ -54,6 +54,18 @@ describe('in the library', () => {
     expect(lastSent(stage)).toContain('> BROKE42');
   });
 
+  test('after an undo the news waits too, so that the model does not redo the work', async () => {
+    const { stage, session, between, endJob } = await openWithJob();
+    stage.model.play([{ tool: 'write_file', input: { path: 'fix', content: 'x' } }]);
+    await runTurn(session, 'More.');
+    await runTurn(session, '/undo --yes');
+    expect(stage.exists('fix')).toBe(false);
+    await endJob();
+    expect(between).not.toContain('wake_due');
+    await runTurn(session, 'And now?');
+    expect(lastSent(stage)).toContain('> BROKE42');
+  });
+
   test('a cleared conversation hears nothing', async () => {
     const { stage, session } = await openWithJob();
     await runTurn(session, '/clear');

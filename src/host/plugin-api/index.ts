@@ -1,5 +1,6 @@
 import { VERSION } from '../../lib/installation.ts';
 import type { Host } from '../../sdk/index.ts';
+import { checkpointsApi } from './checkpoints.ts';
 import type { ApiContext } from './context.ts';
 import { conversationApi } from './conversation.ts';
 import { modelApi } from './model.ts';
@@ -29,7 +30,7 @@ export function createHost(agent: ApiContext): Host {
       run: (task) => agent.runSubagent(task),
     },
     shell: services.shell,
-    checkpoints: services.checkpoints.api,
+    checkpoints: checkpointsApi(agent),
     watchedFiles: {
       offerReverts: async (request, ask) =>
         (await import('../watched-files/revert.ts')).offerReverts(workspace, request, ask),
