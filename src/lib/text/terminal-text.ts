@@ -9,6 +9,8 @@ const MAX_SEQUENCE_CHARS = 4096;
 const SCREEN_CHARS = 2 ** 14;
 const MAX_MOVE = 500;
 const LAST_ROW = 49;
+/** What is left of a long word whose start was overwritten. It may be most of a secret, which no mask would recognise. */
+const REST_OF_WORD = /(?<=[!-~])[!-~]{6,}/y;
 
 /**
  * The text that a terminal would be left with, so a redrawn line or block appears once, in its last state.
@@ -70,11 +72,13 @@ export class TerminalText {
   #overwrite(text: string): void {
     if (text === '') return;
     const [line, column] = [this.#line, this.#column];
-    this.#line =
-      column === line.length
-        ? line + text
-        : line.slice(0, column).padEnd(column) + text + line.slice(column + text.length);
     this.#column += text.length;
+    if (column === line.length) this.#line += text;
+    else if (!line.startsWith(text, column)) {
+      REST_OF_WORD.lastIndex = this.#column;
+      const after = line.slice(this.#column + (REST_OF_WORD.exec(line)?.[0].length ?? 0));
+      this.#line = line.slice(0, column).padEnd(column) + text + (after && after.padStart(line.length - this.#column));
+    }
   }
 
   /** Passes on what the cursor can no longer reach, so that memory stays level. */

@@ -51,6 +51,12 @@ describe('a command in a session', () => {
     expect(await resultOf('cat test.log', { 'test.log': log })).toBe(log);
   });
 
+  it('shows no part of a secret that a shorter line was drawn over, and keeps the words after it', async () => {
+    const script = String.raw`printf 'trying %s on db\rconnected\n[    ] Starting\r[ OK ]\n' "$DB_PASSWORD"`;
+    const result = await resultOf('bash go.sh', { 'go.sh': script }, { DB_PASSWORD: 'hunter2-long-4711-x' });
+    expect(result).toMatch(/^connected +on db\n\[ OK \] Starting$/);
+  });
+
   it('masks a secret in what it saves, also one that colours had split', async () => {
     const script = String.raw`for i in $(seq 400); do echo "ok $i passes"; [ $i = 200 ] && printf 'ok 0 hunter2-\033[1mlong-4711-x\n'; done`;
     const result = await resultOf('bash go.sh', { 'go.sh': script }, { DB_PASSWORD: 'hunter2-long-4711-x' });
