@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { decode, encode, encodingOf } from '../../../lib/files/file-text.ts';
 import { replaceFile } from '../../../lib/files/replace-file.ts';
 import { hunksBetween } from '../../../lib/text/hunks.ts';
@@ -67,6 +68,7 @@ function fingerprintAfter({ target, bytes }: FileChange): string {
 /** All or none: when one write fails, the files before it are put back. */
 function writeAll(files: FileChange[], stateDir: string): void {
   const written: Target[] = [];
+  const newFolders = files.flatMap(({ target }) => missingFolders(target.file));
   for (const { target, bytes } of files) {
     try {
       // A rename would get past a read-only file's mode.
@@ -76,6 +78,7 @@ function writeAll(files: FileChange[], stateDir: string): void {
       written.push(target);
     } catch (cause) {
       const stuck = written.filter((earlier) => !putBack(earlier, stateDir)).map(({ name }) => name);
+      removeIfEmpty(newFolders);
       const others = stuck.length > 0 ? `Could not put back ${stuck.join(', ')}.` : 'No other file has changed.';
       const failure = `Could not write ${target.name}, which is left as it was: ${messageOf(cause)}`;
       throw new Error(files.length > 1 ? `${failure}\n${others}` : failure, { cause });
@@ -90,6 +93,22 @@ function putBack({ file, stats, bytes }: Target, stateDir: string): boolean {
     return true;
   } catch {
     return false;
+  }
+}
+
+/** The folders that a write of `file` would create, the deepest first. */
+function missingFolders(file: string): string[] {
+  const folder = path.dirname(file);
+  return fs.existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
+}
+
+function removeIfEmpty(folders: string[]): void {
+  for (const folder of folders) {
+    try {
+      fs.rmdirSync(folder);
+    } catch {
+      // It was never made, or it holds something.
+    }
   }
 }
 

@@ -226,11 +226,13 @@ describe('several edits', () => {
     expect(tools.text('a')).toBe('x x y');
   });
 
-  test('put earlier files back when a write fails', async () => {
+  test('put earlier files back and remove their new folders when a write fails', async () => {
     const tools = await withFile('one');
-    const edits = [edit('a', 'one', '1'), edit('b', '', 'a file'), edit('b/c', '', 'not in a folder')];
+    fs.mkdirSync(tools.file('empty'));
+    const created = ['new/x/f', 'new/y/f', 'empty/z/f'].map((path) => edit(path, '', 'text'));
+    const edits = [edit('a', 'one', '1'), ...created, edit('b', '', 'a file'), edit('b/c', '', 'not in a folder')];
     await expect(tools.editMany(edits)).rejects.toThrow(/Could not write b\/c[^]*No other file has changed/);
-    expect(fs.readdirSync(tools.file('.'))).toEqual(['a']);
+    expect(fs.readdirSync(tools.file('.'), { recursive: true })).toEqual(['a', 'empty']);
     expect(tools.text('a')).toBe('one');
   });
 
