@@ -70,3 +70,15 @@ test('a long source file offers its outline, which has pages too', async () => {
   expect(await file.outline({ offset: 2999 })).toBe('2999-3000\tdef f1499():');
   await expect(withFile('a.py', '#'.repeat(2 ** 21 + 1)).outline()).rejects.toThrow('2 MB limit');
 });
+
+test('finds the macros of a C file with CRLF, and what lies among them', async () => {
+  const source =
+    '#ifndef A_H\n#define A_H\n\n#include <b>\n\nnamespace a {\n\n#define ONE\nint f() {\n}\n\n}\n#endif\n';
+  const outline = await withFile('a.h', source.replaceAll('\n', '\r\n')).outline();
+  expect(outline).toBe('2\t#define A_H\n6-12\tnamespace a\n8\t #define ONE\n9-10\t int f()');
+});
+
+test('outlines Markdown with a paragraph full of unclosed links', async () => {
+  const { outline } = withFile('a.md', `# One\n\n${'[a]('.repeat(200_000)}\n\n## *Two*\n`);
+  expect(await outline()).toBe('1-5\t# One\n5\t ## *Two*');
+});

@@ -10,6 +10,19 @@ export interface Definition {
   last: number;
 }
 
+/** Headings do not depend on it, and the time to parse it can grow with the square of a paragraph's length. */
+const INLINE_MARKUP = [
+  'Escape',
+  'Entity',
+  'InlineCode',
+  'HTMLTag',
+  'Emphasis',
+  'HardBreak',
+  'Link',
+  'Image',
+  'LinkEnd',
+];
+
 /** In the order in which they start, so each comes before those inside it. */
 export async function definitionsIn(text: string, language: Language | undefined): Promise<Definition[]> {
   if (language === undefined) return byIndentation(text.split('\n'));
@@ -47,7 +60,8 @@ async function sectionsIn(text: string): Promise<Definition[]> {
   const sections: Definition[] = [];
   const open: { level: number; section: Definition }[] = [];
   const last = lines(text.trimEnd().length);
-  (await import('@lezer/markdown')).parser.parse(text).iterate({
+  const parser = (await import('@lezer/markdown')).parser.configure({ remove: INLINE_MARKUP });
+  parser.parse(text).iterate({
     enter({ name: kind, from, to }) {
       const level = Number(/Heading(\d)$/.exec(kind)?.[1]);
       if (!level) return;

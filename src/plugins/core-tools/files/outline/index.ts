@@ -1,4 +1,5 @@
 import { nearest } from '../../../../lib/text/nearest.ts';
+import { toLf } from '../line-endings.ts';
 import { rangeText, union, within, type LineRange } from '../line-ranges.ts';
 import { pageOf, type Page } from '../page.ts';
 import { shortLine } from '../partial-words.ts';
@@ -21,7 +22,8 @@ type Nested = Definition & { path: string[]; depth: number };
 /** The pages that hold a symbol, or else a text that lists the definitions. */
 export async function readDefinitions(name: string, source: Buffer, request: TextRequest): Promise<Page[] | string> {
   const language = languageOf(name);
-  const text = source.toString();
+  // The C parser does not take a carriage return for part of a line's end.
+  const text = toLf(source.toString());
   const lines = text.split('\n');
   const definitions = nested(await definitionsIn(text, language));
   const { symbol, offset, limit = Infinity } = request;
