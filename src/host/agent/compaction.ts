@@ -63,18 +63,17 @@ export async function compact(agent: Agent, cause: CompactionCause, signal: Abor
 
   const { context = '' } = await agent.fireHooks('PreCompact', { trigger, focus }, signal);
   const guidance = `${focus}\n${conversation.secrets.mask(context)}`.trim();
-  const dropped = messages.slice(0, cut);
   const scale = 1 / 4 ** Math.max(0, overflows - 1);
   const room = agent.window.size() * KEPT_SHARE * scale;
   const [{ askForSummary, outline }, { frame }] = await Promise.all([
     import('./summary.ts'),
     import('./summary-frame.ts'),
   ]);
-  const written = cut > 1 && overflows < 2 ? await askForSummary(agent, dropped, guidance, signal) : undefined;
+  const written = cut > 1 && overflows < 2 ? await askForSummary(agent, cut, guidance, signal) : undefined;
   const kept = messages.slice(cut);
   const clip = overflows > 1 || estimateMessages(kept) > room ? clipLength(kept, room) : undefined;
   const summary = frame({
-    summary: clipText(written ?? outline(dropped), Math.floor(room * 2)),
+    summary: clipText(written ?? outline(messages.slice(0, cut)), Math.floor(room * 2)),
     // A request among the kept messages needs no second copy.
     requests: conversation.history.requests.filter(({ message }) => message < cut || clip !== undefined),
     currentFrom: conversation.history.requests.findLast(({ steering }) => !steering)?.entry ?? 0,

@@ -1,11 +1,12 @@
 import type { HookReply, Reply, StopReason } from '../../sdk/index.ts';
-import { ContextOverflowError, RefusedMediaError, StalePrefixError } from '../model/contract.ts';
+import { ContextOverflowError, RefusedMediaError } from '../model/contract.ts';
 import type { CallOutcome } from '../scheduler/contract.ts';
 import { AnswerTracker } from './answer-tracker.ts';
 import { compact, isNearlyFull } from './compaction.ts';
 import type { Agent } from './contract.ts';
 import { updateEffort } from './effort.ts';
 import { RepetitionGuard } from './repetition.ts';
+import { retryIfStale } from './stale-prefix.ts';
 import { step, type Step } from './step.ts';
 import { TruncationDetector } from './truncation.ts';
 
@@ -83,12 +84,11 @@ export async function runLoop(agent: Agent, options: LoopOptions, signal: AbortS
 }
 
 async function stepWithinWindow(agent: Agent, signal: AbortSignal): Promise<Step> {
-  let isRebuilt = false;
   for (let overflows = 0; ;) {
     await agent.systemPrompt.update();
     await updateEffort(agent);
     try {
-      return await step(agent, signal);
+      return await retryIfStale(agent, () => step(agent, signal));
     } catch (error) {
       if (error instanceof ContextOverflowError) {
         if (++overflows > MAX_OVERFLOWS) {
@@ -99,10 +99,6 @@ async function stepWithinWindow(agent: Agent, signal: AbortSignal): Promise<Step
         }
         if (error.window !== undefined) agent.window.learn(error.window);
         await compact(agent, { trigger: 'auto', overflows }, signal);
-      } else if (!isRebuilt && error instanceof StalePrefixError) {
-        // A new prefix leaves out the thinking that this server will not take back, as after a change of provider.
-        isRebuilt = true;
-        await agent.systemPrompt.rebuild();
       } else if (error instanceof RefusedMediaError && agent.conversation.history.messageList.hasMedia()) {
         // Every later request would fail on it too, and the server does not say which one it is.
         agent.conversation.record({ type: 'media_dropped' });

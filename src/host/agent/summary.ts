@@ -1,9 +1,10 @@
 import { messageOf } from '../../lib/errors.ts';
 import { clipText } from '../../lib/text/strings.ts';
-import { textOf, type Message } from '../../sdk/index.ts';
+import { textOf, type Message, type Reply } from '../../sdk/index.ts';
 import type { Agent } from './contract.ts';
 import { LimitError } from './meter.ts';
 import { sideRequest } from './side-request.ts';
+import { retryIfStale } from './stale-prefix.ts';
 
 const INSTRUCTION = `The conversation so far is about to be replaced by your summary of it. Call no tool. The user's \
 requests are kept word for word, so do not copy them. Write a detailed summary of what else you would need to carry on: \
@@ -11,23 +12,26 @@ what the user has answered or turned down, decisions and their reasons, an appro
 files read or changed with the details that matter, commands that work, errors and their fixes, and what remains to \
 do. Keep names, paths and numbers exact.`;
 
-/** `dropped` was once a whole request, so the cache holds all but the instruction. */
+/** For the messages before `cut`. They were once a whole request, so the cache holds all but the instruction. */
 export async function askForSummary(
   agent: Agent,
-  dropped: Message[],
+  cut: number,
   focus: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const suffix = focus === '' ? INSTRUCTION : `${INSTRUCTION}\nGive most room to this: ${focus}`;
-  const base = { ...agent.nextRequest(), messages: dropped, suffix, rawEvents: false };
+  const send = (toolChoice: 'none' | undefined): Promise<Reply> => {
+    const { messages, cacheTtl, ...base } = agent.nextRequest();
+    // Nothing will read this prefix again, so it gets breakpoints only where they find it in the cache.
+    const isCached = toolChoice === undefined && Date.now() < agent.conversation.history.cachedUntil;
+    const request = { ...base, messages: messages.slice(0, cut), suffix, toolChoice, rawEvents: false };
+    return sideRequest(agent, isCached ? { ...request, cacheTtl } : request, agent.conversation, signal);
+  };
   let failure = 'The model wrote none.';
   try {
     // Forbidding tools would void the cache, so it waits until the model has ignored the instruction.
     for (const toolChoice of [undefined, 'none'] as const) {
-      // Nothing will read this prefix again, so it gets breakpoints only where they find it in the cache.
-      const isCached = toolChoice === undefined && Date.now() < agent.conversation.history.cachedUntil;
-      const request = { ...base, toolChoice, cacheTtl: isCached ? base.cacheTtl : undefined };
-      const { content, stopReason } = await sideRequest(agent, request, agent.conversation, signal);
+      const { content, stopReason } = await retryIfStale(agent, () => send(toolChoice));
       if (stopReason === 'refusal') break;
       const summary = textOf(content).trim();
       if (stopReason !== 'tool_use' && summary !== '') return summary;

@@ -210,3 +210,15 @@ describe("the person's requests", () => {
     expect(sent(stage)).not.toContain('MIDDLE');
   });
 });
+
+it('gets its summary from a server that refuses the thinking, and then deferred tools', async () => {
+  const stage = await openStage({ otherwise: [{ thinking: 'hm' }, { text: 'Done.' }] });
+  const session = await openSession(stage);
+  for (const text of ['a', 'b', 'c', 'd', 'e']) await runTurn(session, text);
+  const refusals = ['Invalid signature in thinking block', 'tools.9.defer_loading: Extra inputs are not permitted'];
+  stage.model.play(...refusals.map((message) => ({ status: 400, message })), 'The HERON stays.');
+  await runTurn(session, '/compact');
+  expect(JSON.stringify(stage.model.requests.at(-1).body)).not.toMatch(/defer_loading|signature/);
+  await runTurn(session, 'f');
+  expect(JSON.stringify(stage.model.requests.at(-1).body.messages[0])).toContain('The HERON stays.');
+});
