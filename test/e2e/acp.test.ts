@@ -36,6 +36,23 @@ test('streams text, and shows calls with their diffs and the plan', async () => 
   expect((await editor.quit()).exitCode).toBe(0);
 });
 
+test('names each file of a call with several edits once, and shows its diff', async () => {
+  const stage = await openStage();
+  const paths = ['a.txt', 'sub/b.txt'].map((name) => stage.write(name, 'one\ntwo\n'));
+  const edits = [
+    { old_string: 'one', new_string: '1' },
+    { path: 'sub/b.txt', old_string: 'one\ntwo', new_string: '1\n2' },
+    { path: 'a.txt', old_string: 'two', new_string: '2' },
+  ];
+  stage.model.play([{ tool: 'edit_file', input: { path: 'a.txt', edits } }]);
+  const editor = await openEditor(stage);
+  await editor.prompt((await editor.start()).sessionId, 'edit them');
+  expect(editor.of('tool_call').at(-1)).toMatchObject({ kind: 'edit', locations: paths.map((path) => ({ path })) });
+  expect(editor.of('tool_call_update').at(-1)).toMatchObject({
+    content: paths.map((path) => ({ type: 'diff', path, oldText: 'one\ntwo\n', newText: '1\n2\n' })),
+  });
+});
+
 test('asks for permission with the diff: reject, allow, and always', async () => {
   const stage = await openStage();
   const editor = await openEditor(stage);

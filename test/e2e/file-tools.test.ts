@@ -1,7 +1,9 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { PhotonImage } from '@silvia-odwyer/photon-node';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createSession } from '../../src/host/session/create-session.ts';
 import { pdfOf } from '../support/file-tools.ts';
+import { openSession, runTurn } from '../support/session.ts';
 import { openStage } from '../support/stage.ts';
 
 const call = (tool, input) => ({ tool, input });
@@ -240,6 +242,33 @@ describe('a second read', () => {
     await stage.claw(['-p', 'Again', '--continue']);
     expect(stage.wasWhole()).toBe(true);
     expect(stage.read('b.ts')).toBe('');
+  });
+
+  test('is whole after a rewind to before the first, and short after one that keeps it', async () => {
+    const stage = await withLongFile();
+    const session = await openSession(stage);
+    const { conversation } = session.host;
+    const readAfterRewind = async (prompt: number) => {
+      conversation.rewind({ beforePrompt: conversation.prompts()[prompt].id });
+      stage.model.play([read()]);
+      await runTurn(session, 'Again');
+      return stage.wasWhole();
+    };
+    await runTurn(session, 'Hello');
+    stage.model.play([read()]);
+    for (const text of ['Read', 'Thanks']) await runTurn(session, text);
+    expect([await readAfterRewind(2), await readAfterRewind(1)]).toEqual([false, true]);
+  });
+
+  test('does not show the middle of a private key that has changed', async () => {
+    const stage = await openStage();
+    const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+    const lines = privateKey.export({ type: 'pkcs8', format: 'pem' }).toString().split('\n');
+    stage.write('a.ts', lines.join('\n'));
+    stage.model.play([read()], () => (stage.write('a.ts', lines.with(12, `${lines[12]} `).join('\n')), [read()]));
+    await stage.claw(['-p', 'Work']);
+    expect(stage.results().at(-1).text).toMatch(/^13\t\[claw-masked:/m);
+    expect(JSON.stringify(stage.model.requests)).not.toContain(lines[12]);
   });
 
   test('is whole for a subagent', async () => {

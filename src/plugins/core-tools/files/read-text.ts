@@ -33,14 +33,17 @@ export async function readText(text: TextFile, request: TextRequest, context: To
   if (typeof pages === 'string') return { content: pages };
   // Whoever asks for lines by number, as after a compiler's message, must be able to tell which they are.
   const isByNumber = Boolean(request.symbol) || (request.offset ?? 0) > 1 || request.limit !== undefined;
-  const omissible = before.wasShortened ? [] : isByNumber ? before.numbered : before.known;
+  const known = isByNumber ? before.numbered : before.known;
+  // What was seen of a notebook before it broke was its cells, and not these lines.
+  const isMisnamed = /\.(png|jpe?g|gif|webp|pdf|ipynb)$/i.test(name);
+  const omissible = before.wasShortened || isMisnamed ? [] : known;
   const shortened = pages.map((page) => withoutKnownLines(page, omissible));
   const wasShortened = shortened.some((page, index) => page !== pages[index]);
 
   const hasOutline = !isByNumber && text.size <= MAX_OUTLINE_BYTES && languageOf(name) !== undefined;
   const advice = hasOutline ? ' Or set outline to list its definitions, and symbol to read one.' : '';
   const content = [
-    ...(/\.(png|jpe?g|gif|webp|pdf)$/i.test(name) ? [`[Despite its name, ${name} holds text.]`] : []),
+    ...(isMisnamed ? [`[Despite its name, ${name} holds text.]`] : []),
     ...shortened.map((page) => pageText(page, advice)),
     ...(wasShortened ? ['[Unchanged means as you last read or edited them. Read again to get them too.]'] : []),
   ].join('\n');

@@ -47,6 +47,15 @@ describe('a second read', () => {
     expect(numbersIn(await tools.read('a.js'))[0]).toBe(104);
   });
 
+  test('shows the text of a notebook that an edit has broken', async () => {
+    const tools = openFileTools();
+    const cells = [{ cell_type: 'code', source: linesOf(10) }];
+    tools.put('n.ipynb', JSON.stringify({ nbformat: 4, cells }, null, 1));
+    await tools.read('n.ipynb');
+    await tools.edit('n.ipynb', 'value2 ', '"value2" ');
+    expect(await tools.read('n.ipynb')).toContain('"nbformat": 4');
+  });
+
   test('is whole for a caller with no history', async () => {
     const tools = withText();
     tools.context.recentlySeen = async (file) => ({ fingerprints: tools.seen.recent(file), isInContext: false });
