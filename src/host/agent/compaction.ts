@@ -1,7 +1,7 @@
 import { clipText } from '../../lib/text/strings.ts';
 import type { Message } from '../../sdk/index.ts';
 import { keptFrom } from '../history/message-list.ts';
-import { estimateBlocks, estimateMessages } from '../history/tokens.ts';
+import { estimateBlocks, estimateMessages, estimateText } from '../history/tokens.ts';
 import type { Agent } from './contract.ts';
 
 /** Every step pays for the whole context, so by default it stays far below a large window. */
@@ -28,15 +28,19 @@ export interface CompactionCause {
 }
 
 /** The size of the context at which the next compaction is due. */
-export function compactsAt({ conversation: { history }, window }: Agent): number {
-  const limit = limitOf(window);
-  const regrown = Math.min(window.size(), (history.compactedTokens ?? 0) + limit * MIN_GROWTH);
+export function compactsAt(agent: Agent): number {
+  const { conversation, window } = agent;
+  const limit = limitOf(agent);
+  const regrown = Math.min(window.size(), (conversation.history.compactedTokens ?? 0) + limit * MIN_GROWTH);
   return Math.round(Math.max(limit, regrown));
 }
 
-function limitOf(window: Agent['window']): number {
+function limitOf({ conversation, window }: Agent): number {
   const [size, share] = [window.size(), window.threshold()];
-  return share === undefined ? Math.min(DEFAULT_LIMIT_TOKENS, size * DEFAULT_LIMIT_SHARE) : size * share;
+  if (share !== undefined) return size * share;
+  // The current request stays whole. If it is most of the context, a compaction loses the cache and frees little.
+  const requestTokens = estimateText(conversation.history.currentRequest?.text ?? '');
+  return Math.min(Math.max(DEFAULT_LIMIT_TOKENS, 2 * requestTokens), size * DEFAULT_LIMIT_SHARE);
 }
 
 export function isNearlyFull(agent: Agent): boolean {
@@ -76,8 +80,8 @@ export async function compact(agent: Agent, cause: CompactionCause, signal: Abor
     summary: clipText(written ?? outline(messages.slice(0, cut)), Math.floor(room * 2)),
     // A request among the kept messages needs no second copy.
     requests: conversation.history.requests.filter(({ message }) => message < cut || clip !== undefined),
-    currentFrom: conversation.history.requests.findLast(({ steering }) => !steering)?.entry ?? 0,
-    requestTokens: Math.min(REQUESTS_TOKENS, limitOf(agent.window) * REQUESTS_SHARE) * scale,
+    currentFrom: conversation.history.currentRequest?.entry ?? 0,
+    requestTokens: Math.min(REQUESTS_TOKENS, limitOf(agent) * REQUESTS_SHARE) * scale,
     todos: conversation.history.todos,
     logTool: agent.tools.offered().find(({ role }) => role === 'conversation-log')?.name,
   });

@@ -51,6 +51,11 @@ export class History {
     return this.#prefixModel;
   }
 
+  /** The latest prompt, and not what steered it. */
+  get currentRequest(): UserRequest | undefined {
+    return this.requests.findLast(({ steering }) => !steering);
+  }
+
   /** Makes a new system prompt and tool list due before the next request. */
   expirePrefix(): void {
     this.#prefixModel = undefined;

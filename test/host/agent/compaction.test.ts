@@ -222,3 +222,11 @@ it('gets its summary from a server that refuses the thinking, and then deferred 
   await runTurn(session, 'f');
   expect(JSON.stringify(stage.model.requests.at(-1).body.messages[0])).toContain('The HERON stays.');
 });
+
+it('waits until there is as much to drop as a very long request leaves', async () => {
+  const stage = await openStage({ otherwise: longTask(12, 'THE-SUMMARY') });
+  const { events } = await runTurn(await openSession(stage, { tools: bulk(80_000) }), 'word '.repeat(128_000));
+  const sizes = events.filter((event) => event.type === 'compaction_end').map(({ tokensBefore }) => tokensBefore);
+  expect(sizes).toHaveLength(1);
+  expect(sizes[0]).toBeGreaterThan(320_000);
+});
