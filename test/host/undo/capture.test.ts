@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { effectsOf } from '../../../src/host/undo/capture/shell-effects.ts';
 import { LARGE, numbers, openProject } from './project.ts';
 
@@ -26,6 +26,24 @@ describe.each([0, LARGE])('with %i other files', (filler) => {
     );
     expect((await project.undo()).paths).toEqual(['d/notes']);
     expect(project.read('d/notes')).toBe('only copy');
+  });
+
+  test('a file that vanishes between its listing and its reading counts as removed', async () => {
+    const project = openProject({ a: 'old' }, filler);
+    const { openSync } = fs;
+    const changeThenVanish = () => {
+      project.put('a', 'newer');
+      const spy = vi.spyOn(fs, 'openSync').mockImplementation((file, ...rest) => {
+        if (path.basename(String(file)) === 'a' && fs.statSync(file).size === 5) fs.rmSync(file);
+        return openSync(file, ...rest);
+      });
+      onTestFinished(() => spy.mockRestore());
+    };
+    await project.prompt(project.bash('build', {}, changeThenVanish));
+    vi.restoreAllMocks();
+    expect(project.exists('a')).toBe(false);
+    expect(await project.undo()).toMatchObject({ conflicts: [], uncaptured: [] });
+    expect(project.read('a')).toBe('old');
   });
 
   test('a folder that is made again under its name is still watched', async () => {

@@ -92,9 +92,9 @@ export class Recorder {
     if (isBackground) noteJob();
     const plan = { text, writes: [...files, ...writes], runsGit, isBackground };
     const output = await this.trackCommand(prompt, plan, withFiles, signal);
-    if (!isBackground && isObject(output) && output.isStillRunning === true && !signal?.aborted) {
+    if (!isBackground && isObject(output) && output.isStillRunning === true) {
       noteJob();
-      await this.trackCommand(prompt, { ...plan, isBackground: true }, async () => {}, signal);
+      if (!signal?.aborted) await this.trackCommand(prompt, { ...plan, isBackground: true }, async () => {}, signal);
     }
     if (pushes && !(isObject(output) && output.isError)) this.#attempt(() => this.#step?.notePush());
     return output;

@@ -151,7 +151,10 @@ export class Scan {
     // A file that has a copy keeps one, however full the mirror has become since.
     const hasRoom = before.place !== undefined || copiedBytes + after.size <= room;
     const bytes = hasRoom ? readable(after) : undefined;
-    if (!bytes) after.skipped = hasRoom ? 'unreadable' : NO_ROOM;
+    // It may have been removed since it was listed.
+    if (hasRoom && !bytes && lstatOf(undecodablePath(after.file) ?? after.file) === undefined)
+      after = absentEntry(after.file);
+    else if (!bytes) after.skipped = hasRoom ? 'unreadable' : NO_ROOM;
     else {
       const { place } = before;
       const isUnchanged = place?.[1] === bytes.length && place[2] === crc32(bytes) && archive.get(place)?.equals(bytes);
