@@ -27,12 +27,14 @@ it(
         if (isResting) return 'Done.';
         const path = ++steps % 2 ? 'plain.txt' : 'linked.txt';
         return [
-          { tool: 'read_file', input: { path, limit: 1 } },
+          { tool: 'read_file', input: { path } },
           { tool: 'write_file', input: { path, content: contentOf(steps) } },
           bash(`echo ${steps} >> ran.txt`),
         ];
       },
     });
+    // A compaction would take results out of the request that is searched for them.
+    stage.write(path.join(stage.home, '.claw/settings.json'), { compactThreshold: 0.9 });
     stage.write('ran.txt', '');
     stage.write('plain.txt', contentOf(0));
     fs.linkSync(stage.write('linked.txt', contentOf(0)), stage.file('other-name.txt'));

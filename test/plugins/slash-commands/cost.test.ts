@@ -31,7 +31,7 @@ it.each([
 
 it('names the cause of each miss, and counts no hit as one', async () => {
   const stage = await openStage({ cache: true });
-  const session = await openSession(stage, { tools });
+  const session = await openSession(stage, { tools, settings: { deferTools: false, effortMessages: false } });
   const run = async (...texts) => {
     for (const text of texts) await runTurn(session, text);
   };
