@@ -15,7 +15,7 @@ export function toSpec({ name, description, inputSchema }: ToolManifest): ToolSp
 export function usefulTools(
   offered: readonly ToolManifest[],
   { isCompacted, tools }: History,
-  { canAsk, mode }: { canAsk: boolean; mode: PermissionMode },
+  { canAsk, mode, inherited }: { canAsk: boolean; mode: PermissionMode; inherited: readonly ToolSpec[] },
 ): ToolManifest[] {
   const isUseful: Partial<Record<ToolRole, boolean>> = {
     'conversation-log': isCompacted,
@@ -23,7 +23,8 @@ export function usefulTools(
     'plan-approval': canAsk && mode === 'read-only',
   };
   return offered.filter(
-    ({ role, name }) => role === undefined || (isUseful[role] ?? true) || tools.some((listed) => listed.name === name),
+    ({ role, name }) =>
+      role === undefined || (isUseful[role] ?? true) || [...tools, ...inherited].some((listed) => listed.name === name),
   );
 }
 

@@ -121,6 +121,8 @@ function refusal(error: APIError, request: ModelRequest, model: ModelInfo, conne
   }
   if (status === 403) return { kind: 'fatal', cause, nextStep: connection.credentialsAdvice };
   if (usesCacheFeatures && [400, 422].includes(status)) {
+    // The API names the field that it refuses. A gateway that answers in its own words may not.
+    if (error.type !== 'invalid_request_error') throw new RefusedFeatureError(cause);
     const nextStep =
       'If this server takes only the plain Messages API, set "deferTools" and "effortMessages" to false.';
     return { kind: 'fatal', cause, nextStep };

@@ -192,6 +192,7 @@ export class AgentContext implements ApiContext {
         usefulTools(this.tools.offered(), this.conversation.history, {
           canAsk: prompter.takesQuestions,
           mode: this.mode,
+          inherited: this.limits.inheritedTools,
         }),
       expectedTools: () => pluginHost.expectedTools.prefixes(),
       projectSections: async () => [

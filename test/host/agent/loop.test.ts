@@ -219,11 +219,12 @@ describe('ToolSearch', () => {
   });
 
   it.each([
-    [0, 'tools.9.custom.defer_loading: Extra inputs are not permitted'],
-    [1, "messages.2.content.0: Input tag 'tool_reference' does not match any of the expected tags"],
-  ])('goes on without it at a gateway that refuses request %i', async (at, message) => {
+    [0, 400, 'tools.9.custom.defer_loading: Extra inputs are not permitted'],
+    [1, 400, "messages.2.content.0: Input tag 'tool_reference' does not match any of the expected tags"],
+    [0, 422, 'Bad body'],
+  ])('goes on without it at a gateway that refuses request %i with %i', async (at, status, message) => {
     const stage = await openStage();
-    stage.model.play(...[search, [{ tool: 'forecast' }]].toSpliced(at, 0, { status: 400, message }));
+    stage.model.play(...[search, [{ tool: 'forecast' }]].toSpliced(at, 0, { status, message }));
     const { end } = await runTurn(await openSession(stage, { tools: weather }), 'Go.');
     expect(end.reason).toBe('done');
     expect(stage.results().at(-1).text).toBe('sunny');
