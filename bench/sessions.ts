@@ -5,6 +5,7 @@ import path from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import { createSession } from 'claw-code';
+import type { JsonObject } from '../src/sdk/index.ts';
 import { runInTerminal } from '../test/support/virtual-terminal.ts';
 import { CLAW, median, withPlace, type Place } from './sessions/place.ts';
 import { prompt } from './terminal/probes.ts';
@@ -88,9 +89,10 @@ async function listing(place: Place, share: number) {
 
 /** Each result is 20 KB and the window 60,000 tokens, so the history is compacted every few turns. */
 async function longTask(place: Place, share: number) {
-  place.write('large.txt', `${'word '.repeat(19)}\n`.repeat(200));
+  // Each has left the context by the time it is read again, so each read is whole.
+  for (const file of times(100, (n) => `large-${n}.txt`)) place.write(file, `${'word '.repeat(19)}\n`.repeat(200));
   place.write('../home/.claw/settings.json', JSON.stringify({ contextWindow: 60_000 }));
-  place.play(...times(2000 * share, () => [read('large.txt')]));
+  place.play(...times(2000 * share, (n) => [read(`large-${n % 100}.txt`)]));
   const { ms, peakMb } = await place.run(['-p', 'Read it again and again.'], { watchMemory: true });
   const compactions = fs.readFileSync(place.log(), 'utf8').split('"type":"compaction"').length - 1;
   const resumed = await place.run(['-p', 'Hello', '--continue']);
@@ -126,29 +128,62 @@ const INTERFACES: Record<string, (place: Place) => Promise<unknown>> = {
   },
 };
 
-/** The turn reads, edits, searches and runs a command, once for each of its files. */
-async function oneTurn(place: Place, share: number) {
-  const figures: Record<string, number> = {};
-  for (const [name, use] of Object.entries(INTERFACES)) {
-    const rounds = [];
-    for (let round = 0; round < 4; round++) {
-      for (const file of times(50 * share, (n) => `file-${n}.txt`)) {
-        place.write(file, 'before\n');
-        const edit = { tool: 'edit_file', input: { path: file, old_string: 'before', new_string: 'after' } };
-        place.play(
-          [read(file)],
-          [edit],
-          [{ tool: 'grep_search', input: { pattern: 'after', path: file } }],
-          [{ tool: 'bash', input: { command: `cat ${file}` } }],
-        );
+/** `prepare` sets a turn up, and returns its calls. Each is a reply of its own. */
+function throughEachInterface(prepare: (place: Place, share: number) => { tool: string; input: JsonObject }[]) {
+  return async (place: Place, share: number) => {
+    const figures: Record<string, number> = {};
+    for (const [name, use] of Object.entries(INTERFACES)) {
+      const rounds = [];
+      for (let round = 0; round < 4; round++) {
+        const calls = prepare(place, share);
+        place.play(...calls.map((call) => [call]), 'All over.');
+        await use(place);
+        rounds.push(place.msBetweenRequests() / calls.length);
       }
-      place.play('All over.');
-      await use(place);
-      rounds.push(place.msBetweenRequests() / (200 * share));
+      figures[`${name}: ms a call`] = median(rounds.slice(1));
     }
-    figures[`${name}: ms a call`] = median(rounds.slice(1));
-  }
-  return figures;
+    return figures;
+  };
+}
+
+/** It reads, edits, searches and runs a command, once for each of its files. */
+function manyCalls(place: Place, share: number) {
+  return times(50 * share, (n) => `file-${n}.txt`).flatMap((file) => {
+    place.write(file, 'before\n');
+    return [
+      read(file),
+      { tool: 'edit_file', input: { path: file, old_string: 'before', new_string: 'after' } },
+      { tool: 'grep_search', input: { pattern: 'after', path: file } },
+      { tool: 'bash', input: { command: `cat ${file}` } },
+    ];
+  });
+}
+
+function testLogs(place: Place, share: number) {
+  const line = (n: number) =>
+    n % 5000 === 99 ? `not ok ${n} fails\n  expected: 1\n  actual: 2\n` : `ok ${n} passes\n`;
+  place.write('saved.tap', times(100_000 * share, line).join(''));
+  place.write('test.sh', 'cat saved.tap');
+  return times(5, () => ({ tool: 'bash', input: { command: 'sh test.sh' } }));
+}
+
+function manyEdits(place: Place, share: number) {
+  const files = times(200 * share, (n) => `src/file-${n}.ts`);
+  for (const file of files) place.write(file, `${'// filler\n'.repeat(200)}step0();\n`);
+  return times(5, (step) => ({
+    tool: 'edit_file',
+    input: { edits: files.map((file) => ({ path: file, old_string: `step${step}`, new_string: `step${step + 1}` })) },
+  }));
+}
+
+function symbols(place: Place, share: number) {
+  const source = (n: number) => `export function f${n}(a: number): number {\n  const b = a * ${n};\n  return b;\n}\n\n`;
+  place.write('large.ts', times(4000 * share, source).join(''));
+  return times(5, (n) => ({ tool: 'read_file', input: { path: 'large.ts', symbol: `f${n}` } }));
+}
+
+function jobs(_place: Place, share: number) {
+  return times(30 * share, () => ({ tool: 'bash', input: { command: 'echo ready; sleep 9', wait_for: 'ready' } }));
 }
 
 const WORKLOADS: Record<string, (place: Place, share: number) => Promise<Record<string, number>>> = {
@@ -157,7 +192,11 @@ const WORKLOADS: Record<string, (place: Place, share: number) => Promise<Record<
   'resume 5,000 turns': resume,
   'list 2,000 sessions': listing,
   'a task of 2,000 turns': longTask,
-  'a turn of 200 calls': oneTurn,
+  'a turn of 200 calls': throughEachInterface(manyCalls),
+  'a test log of 100,000 lines': throughEachInterface(testLogs),
+  'an edit of 200 files': throughEachInterface(manyEdits),
+  'a symbol in 20,000 lines': throughEachInterface(symbols),
+  '30 jobs, each waited for': throughEachInterface(jobs),
 };
 
 const rows: Record<string, Record<string, number>> = {};
