@@ -27,7 +27,14 @@ const MAX_LAUNCH_DEPTH = 8;
 const HARMLESS_VARIABLE =
   /^([a-z][a-z\d]*|CI|NODE_ENV|NO_COLOR|FORCE_COLOR|LANG|LC_\w+|TZ|DEBUG|RUST_(LOG|BACKTRACE))$/;
 
-export function analyzeShell(source: string): ShellLine {
+/** The rules, undo and the folding of output each ask about the same line in turn. */
+let lastLine: ShellLine | undefined;
+
+export function analyzeShell(source: string): Readonly<ShellLine> {
+  return (lastLine = lastLine?.source === source ? lastLine : analyze(source));
+}
+
+function analyze(source: string): ShellLine {
   const line: ShellLine = { source, commands: [], reached: [], redirects: [], opaque: false, evaluatesValues: false };
 
   let work = 0;

@@ -1,7 +1,7 @@
 // What a shell line does to files, as far as its text tells. A program may still write files that it does not name.
 import fs from 'node:fs';
 import path from 'node:path';
-import { analyzeShell, type ShellLine } from '../../../lib/bash/analyze.ts';
+import { analyzeShell } from '../../../lib/bash/analyze.ts';
 import { programOf } from '../../../lib/bash/launchers.ts';
 import { afterGitOptions, editsInPlace, gitOnlyReads, onlyReads, writesFile } from '../../../lib/bash/readers.ts';
 import type { ShellWord } from '../../../lib/bash/words.ts';
@@ -31,11 +31,8 @@ interface ShellPosition {
 const MAX_PATHS = 2000;
 const MAX_FOLDERS = 8;
 
-/** Each line is judged twice: for the question before it, and when it starts. */
-let lastLine: ShellLine | undefined;
-
 export function effectsOf(source: string, start: ShellPosition): ShellEffects {
-  const line = (lastLine = lastLine?.source === source ? lastLine : analyzeShell(source));
+  const line = analyzeShell(source);
   const effects: ShellEffects = { onlyReads: onlyReads(line), writes: [], destroys: [], runsGit: false, pushes: false };
   /** Where the command at hand may run, and where any may. */
   let folders = [start.cwd];
