@@ -1,6 +1,7 @@
 import type { Reply } from '../../sdk/index.ts';
 import { factsOf } from '../model/catalog.ts';
 import { CACHE_TTL_MS, type ModelRequest } from '../model/contract.ts';
+import { cachedTokens } from '../model/cost.ts';
 import type { Agent } from './contract.ts';
 
 /** How long before its end a cache entry is renewed. */
@@ -21,8 +22,7 @@ export interface Exchange {
  */
 export function keepCached(agent: Agent, { request, sentAt, reply }: Exchange): () => void {
   const { cacheTtl } = request;
-  const isCached = reply.usage.cache_read_input_tokens + reply.usage.cache_creation_input_tokens > 0;
-  if (cacheTtl === undefined || !isCached) return () => {};
+  if (cacheTtl === undefined || cachedTokens(reply.usage) === 0) return () => {};
   let controller: AbortController | undefined;
   let timer: NodeJS.Timeout | undefined;
 

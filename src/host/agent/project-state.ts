@@ -1,7 +1,7 @@
 // What the model would otherwise spend its first request on finding out.
 import path from 'node:path';
 import { entriesIn } from '../../lib/files/disk.ts';
-import { isInside, shortPath, statOf } from '../../lib/files/paths.ts';
+import { foldersDownTo, isInside, shortPath, statOf } from '../../lib/files/paths.ts';
 import { spelledOut } from '../../lib/text/plain-text.ts';
 import { clipText } from '../../lib/text/strings.ts';
 import type { Host, Workspace } from '../../sdk/index.ts';
@@ -29,7 +29,9 @@ export async function describeProjectState(sources: ProjectStateSources): Promis
     readGit(['status', '--short', '--branch']),
     readGit(['log', `-${COMMITS}`, '--no-show-signature', '--format=%h %s']),
   ]);
-  const folders = foldersUpToRoot(workspace);
+  const folders = foldersDownTo(workspace.cwd)
+    .filter((folder) => folder === workspace.cwd || isInside(folder, workspace.root))
+    .reverse();
   const local = [describeFiles(sources), describeManagers(folders, sources), describeEnvironment(folders, workspace)];
   const [status, log] = await git;
   // Masked before they are cut, which could hide a secret's shape.
@@ -41,12 +43,6 @@ export async function describeProjectState(sources: ProjectStateSources): Promis
     (status.exitCode === 0 || status.truncated) && describeStatus(status.stdout),
   ].filter(Boolean);
   return lines.length === 0 ? undefined : `At the start (not kept up to date):\n${lines.join('\n')}`;
-}
-
-function foldersUpToRoot({ cwd, root }: Workspace): string[] {
-  const folders = [cwd];
-  for (let folder = cwd; folder !== root && isInside(folder, root);) folders.push((folder = path.dirname(folder)));
-  return folders;
 }
 
 /** A home folder is no project, and what is in it is the person's own business. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { permits, textOf } from '../../lib/files/disk.ts';
+import { permits, textOrEmpty } from '../../lib/files/disk.ts';
 import { commonGitDir } from '../../lib/files/git-dirs.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
@@ -21,7 +21,7 @@ export function gitFiles({ root, home }: Workspace): string[] {
   // Installing packages sets husky up, so its folder counts before git's config names it.
   const hookFolders = [path.join(root, '.husky')];
   for (const file of configs) {
-    for (const [, key = '', value = ''] of textOf(file).matchAll(PATH_SETTING)) {
+    for (const [, key = '', value = ''] of textOrEmpty(file).matchAll(PATH_SETTING)) {
       if (key.toLowerCase() === 'path') configs.add(resolvePath(value, { cwd: path.dirname(file), home }));
       // Husky's hooks are stubs that run the scripts in the folder above them.
       else hookFolders.push(resolvePath(value.replace(/\/_$/, ''), { cwd: root, home }));

@@ -1,12 +1,5 @@
-import {
-  inputTokens,
-  type CacheMiss,
-  type CostBreakdown,
-  type MissCause,
-  type ResultCost,
-  type Usage,
-} from '../../sdk/index.ts';
-import { CACHE_WRITE_FACTOR, priceOf } from '../model/cost.ts';
+import { inputTokens, type CacheMiss, type CostBreakdown, type MissCause, type ResultCost } from '../../sdk/index.ts';
+import { CACHE_WRITE_FACTOR, cachedTokens, priceOf } from '../model/cost.ts';
 import type { Conversation } from './conversation.ts';
 import type { LogEntry } from './entries.ts';
 import { History } from './history.ts';
@@ -118,10 +111,6 @@ function ratesOf({ reply: { model, usage }, cacheTtl = '5m' }: ReplyEntry): Rate
   const input = price.input / 1e6;
   if (cachedTokens(usage) === 0) return { first: input, again: input };
   return { first: input * CACHE_WRITE_FACTOR[cacheTtl], again: price.cacheRead / 1e6 };
-}
-
-function cachedTokens(usage: Usage): number {
-  return usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
 }
 
 /** Where there is no price, `size` decides. */

@@ -11,6 +11,11 @@ export interface Consumption {
   webSearches: number;
 }
 
+/** The input that a request read from the cache or wrote to it. */
+export function cachedTokens(usage: Usage): number {
+  return usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+}
+
 /** The prices for a request of this size. */
 export function priceOf(model: string, usage: Usage): Price | undefined {
   const facts = factsOf(model);

@@ -1,3 +1,4 @@
+import { within } from '../../lib/async/abort.ts';
 import { messageOf } from '../../lib/errors.ts';
 import type { BackgroundReport, BackgroundWork, BackgroundWorkOptions } from '../../sdk/index.ts';
 import type { Conversation } from '../history/conversation.ts';
@@ -17,7 +18,7 @@ export class Inbox {
   onEnd?: () => void;
   readonly #events: EventBus;
   readonly #work = new Set<TrackedWork>();
-  readonly #waiters = new Set<() => void>();
+  #nextChange = Promise.withResolvers<void>();
 
   constructor(events: EventBus) {
     this.#events = events;
@@ -79,7 +80,7 @@ export class Inbox {
       }
       const limits = wanted().flatMap(({ maxWaitMs }) => (maxWaitMs > 0 ? [maxWaitMs] : []));
       if (limits.length === 0) break;
-      await this.#nextChange(Math.min(...limits) - waited, signal);
+      await within(this.#nextChange.promise, Math.min(...limits) - waited, signal);
     }
     return false;
   }
@@ -102,21 +103,8 @@ export class Inbox {
   }
 
   #changed(): void {
-    for (const resume of this.#waiters) resume();
-  }
-
-  #nextChange(timeoutMs: number, signal: AbortSignal): Promise<void> {
-    return new Promise((resolve) => {
-      const resume = (): void => {
-        clearTimeout(timer);
-        signal.removeEventListener('abort', resume);
-        this.#waiters.delete(resume);
-        resolve();
-      };
-      const timer = setTimeout(resume, timeoutMs);
-      signal.addEventListener('abort', resume);
-      this.#waiters.add(resume);
-    });
+    this.#nextChange.resolve();
+    this.#nextChange = Promise.withResolvers();
   }
 }
 

@@ -115,7 +115,7 @@ export class PromptHandler {
     const { interactive, checkpoints, structuredOutput, watchedFiles } = agent.services;
     structuredOutput?.reset();
     checkpoints.promptStarted(this.#lastPromptId, label);
-    this.#warming = setTimeout(() => this.#warmTools(interactive), WARM_AFTER_MS);
+    this.#warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
     try {
       return await work();
     } catch (error) {
@@ -236,12 +236,12 @@ export class PromptHandler {
     if (notice !== undefined) events.warn(notice);
   }
 
-  #warmTools(isInteractive = false): void {
-    const { pluginHost, shell, overrides } = this.#agent.services;
+  #warmTools(): void {
+    const { pluginHost, shell, overrides, interactive } = this.#agent.services;
     // The person's start-up files can take a second.
     void shell.profile();
     // In the terminal the rest would stall the echo of keys, and a person does not notice one cold call.
-    if (isInteractive) return;
+    if (interactive) return;
     pluginHost.warm();
     shell.warm(overrides.mode);
   }

@@ -1,9 +1,9 @@
-import type { PermissionLevel, Workspace } from '../../sdk/index.ts';
+import { PERMISSION_LEVELS, type PermissionLevel, type Workspace } from '../../sdk/index.ts';
 import { credentialTest, UNATTENDED } from '../processes/environment.ts';
 import { keyOf, type Change } from './declarations.ts';
 
 /** From the loosest confinement to the tightest. */
-const LEVELS: readonly PermissionLevel[] = ['danger-full-access', 'workspace-write', 'read-only'];
+const LEVELS = PERMISSION_LEVELS.toReversed();
 /** Linux starts no program once a variable has 128 KB, and macOS none once all of them have 1 MB. */
 const MAX_BYTES_EACH = 100_000;
 const MAX_VARIABLE_BYTES = 250_000;

@@ -1,5 +1,5 @@
 import { shellQuote } from '../../lib/bash/quote.ts';
-import { textOf } from '../../lib/files/disk.ts';
+import { textOrEmpty } from '../../lib/files/disk.ts';
 import type { LoginShell } from './profile.ts';
 
 /** The records stand between these. Each is a kind, a name and a value, ended by NULs. */
@@ -72,7 +72,7 @@ export function profileArguments({ kind, files }: LoginShell): string[] {
   if (kind === 'zsh') return ['-f', '-i', '-c', sourcing(ZSH_KNOWN, ZSH_FILES, ZSH_LISTING)];
   const [first = ''] = files;
   // Most profiles read .bashrc themselves, and twice would take twice as long.
-  const readsTheRest = /^[^#\n]*(source|\.) [^#\n]*\.bashrc/m.test(textOf(first));
+  const readsTheRest = /^[^#\n]*(source|\.) [^#\n]*\.bashrc/m.test(textOrEmpty(first));
   return [
     '--norc',
     '-i',

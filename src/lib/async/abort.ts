@@ -8,3 +8,19 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefin
     void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
   });
 }
+
+/** Waits for work that cannot reject, but no longer than the time and the signal allow. */
+export function within<T>(work: Promise<T>, ms: number, signal: AbortSignal): Promise<T | 'timeout' | 'cancelled'> {
+  return new Promise((resolve) => {
+    const settle = (outcome: T | 'timeout' | 'cancelled'): void => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', cancel);
+      resolve(outcome);
+    };
+    const cancel = (): void => settle('cancelled');
+    const timer = setTimeout(() => settle('timeout'), ms);
+    signal.addEventListener('abort', cancel);
+    if (signal.aborted) cancel();
+    void work.then(settle);
+  });
+}

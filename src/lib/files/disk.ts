@@ -40,7 +40,7 @@ export function readBytes(file: string): Buffer {
 }
 
 /** A regular file's text, also through a link. Anything else is empty. */
-export function textOf(file: string): string {
+export function textOrEmpty(file: string): string {
   return statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '';
 }
 

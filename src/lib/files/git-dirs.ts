@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { textOf } from './disk.ts';
+import { textOrEmpty } from './disk.ts';
 
 /** In a worktree or submodule, `.git` is a file that names the git folder. */
 export function gitDirOf(root: string): string {
-  return path.resolve(root, /^gitdir: (.+)/.exec(textOf(path.join(root, '.git')))?.[1] ?? '.git');
+  return path.resolve(root, /^gitdir: (.+)/.exec(textOrEmpty(path.join(root, '.git')))?.[1] ?? '.git');
 }
 
 /** A worktree's git folder lies two levels inside the one that holds the config. */

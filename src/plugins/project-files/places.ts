@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isInside } from '../../lib/files/paths.ts';
+import { foldersDownTo, isInside } from '../../lib/files/paths.ts';
 import { claudeDir, type Workspace } from '../../sdk/index.ts';
 
 /** Later wins. */
@@ -33,10 +33,4 @@ export function projectConfigPlaces(workspace: Workspace): SourceFolder[] {
     .filter((folder) => isInside(folder, workspace.root))
     .flatMap((folder) => configPlacesIn(projectPlace(folder, workspace)))
     .filter(({ folder }) => !ofUser.includes(folder));
-}
-
-/** A folder and its ancestors, outermost first. */
-export function foldersDownTo(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [...foldersDownTo(parent), folder];
 }

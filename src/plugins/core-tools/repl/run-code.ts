@@ -1,5 +1,6 @@
+import { within } from '../../../lib/async/abort.ts';
 import type { ShellApi, ToolContext, ToolOutput } from '../../../sdk/index.ts';
-import { timeLimit, within } from '../shell/limits.ts';
+import { timeLimit } from '../shell/limits.ts';
 import { liveOutput } from '../shell/live-output.ts';
 import { describeExit, report } from '../shell/report.ts';
 import type { Language } from './drivers.ts';

@@ -89,6 +89,7 @@ export function adoptAsJob(
 function waitIn({ wait_for: given, timeout }: CommandInput, untilQuiet: boolean, { host }: ToolContext): JobWait {
   const target = given === '' ? undefined : given;
   const isTimed = target !== undefined || (timeout ?? 0) > 0;
+  // A bad port must fail before anything is typed.
   portIn(target);
   return {
     target,

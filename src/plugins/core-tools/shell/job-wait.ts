@@ -1,7 +1,7 @@
+import { within } from '../../../lib/async/abort.ts';
 import { plainText } from '../../../lib/text/plain-text.ts';
 import type { JobOutput } from './job-output.ts';
 import type { Job } from './job.ts';
-import { within } from './limits.ts';
 import { OutputMatcher } from './output-matcher.ts';
 import { isListening, portIn } from './ports.ts';
 

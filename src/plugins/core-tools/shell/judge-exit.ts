@@ -1,5 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { analyzeShell } from '../../../lib/bash/analyze.ts';
+import { programOf } from '../../../lib/bash/launchers.ts';
+import { outputOf } from '../../../lib/bash/readers.ts';
 import type { Exit, Host, PermissionLevel, RunningCommand } from '../../../sdk/index.ts';
 import { describeExit } from './report.ts';
 
@@ -24,7 +27,7 @@ export interface Verdict {
 export async function judgeExit(command: EndedCommand, host: Host): Promise<Verdict> {
   const { line, exit, output } = command;
   if (exit.exitCode === 0) {
-    return (await leftFilesUnreplaced(command, host))
+    return leftFilesUnreplaced(command, host)
       ? { isFailure: true, text: 'git exited with 0, but could not replace every file.' }
       : { isFailure: false };
   }
@@ -43,15 +46,10 @@ export async function failureHints(command: RunningCommand, output: string, hasT
 }
 
 /** git goes on when the sandbox keeps it from replacing a file. A log that tells of that is no such failure. */
-async function leftFilesUnreplaced({ line, confinement, output }: EndedCommand, host: Host): Promise<boolean> {
+function leftFilesUnreplaced({ line, confinement, output }: EndedCommand, host: Host): boolean {
   if (confinement === 'danger-full-access') return false;
   const files = Array.from(output.matchAll(NOT_REPLACED), ([, file = '']) => file);
   if (files.length === 0) return false;
-  const [{ analyzeShell }, { programOf }, { outputOf }] = await Promise.all([
-    import('../../../lib/bash/analyze.ts'),
-    import('../../../lib/bash/launchers.ts'),
-    import('../../../lib/bash/readers.ts'),
-  ]);
   const folders = [host.workspace.root, host.shell.cwd()];
   const namesRealFile = files.some((file) => folders.some((folder) => fs.existsSync(path.resolve(folder, file))));
   const programs = analyzeShell(line).reached.filter((words) => outputOf(words) === 'unknown');

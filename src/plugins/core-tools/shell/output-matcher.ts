@@ -1,4 +1,4 @@
-import vm from 'node:vm';
+import { runWithin } from '../../../lib/async/time-limit.ts';
 import { plainText } from '../../../lib/text/plain-text.ts';
 
 /** Output is searched at once when this much has gathered, so that a flood takes bounded memory. */
@@ -6,22 +6,20 @@ const MAX_UNSEARCHED_CHARS = 2 ** 18;
 /** This much of the start of a line is searched again with its rest. */
 const MAX_OPEN_LINE_CHARS = 4096;
 const SEARCH_LIMIT_MS = 500;
-const SEARCH = new vm.Script('pattern.test(text)');
 
 /** Looks in a stream of output for a pattern, read both as plain text and as a regular expression. */
 export class OutputMatcher {
   /** Set once the expression has proved too slow to use. */
   isTooSlow = false;
   readonly #wanted: string;
-  readonly #scope: vm.Context | undefined;
+  readonly #pattern: RegExp | undefined;
   #openLine = '';
   #unsearched = '';
   #hasMatched = false;
 
   constructor(wanted: string) {
-    const pattern = compile(wanted);
     this.#wanted = wanted;
-    this.#scope = pattern && vm.createContext({ pattern });
+    this.#pattern = compile(wanted);
   }
 
   readonly push = (text: string): void => {
@@ -39,15 +37,17 @@ export class OutputMatcher {
     return (this.#hasMatched = text.includes(this.#wanted) || this.#search(text));
   }
 
-  /** Only a script can be stopped in the middle of an expression that backtracks without end. */
   #search(text: string): boolean {
-    if (this.#scope === undefined) return false;
+    const pattern = this.#pattern;
+    if (pattern === undefined) return false;
     try {
-      return SEARCH.runInContext(Object.assign(this.#scope, { text }), { timeout: SEARCH_LIMIT_MS }) === true;
+      const result = runWithin(SEARCH_LIMIT_MS, () => ({ matches: pattern.test(text) }));
+      if (result !== undefined) return result.matches;
     } catch {
-      this.isTooSlow = true;
-      return false;
+      // Backtracking can also overflow the stack.
     }
+    this.isTooSlow = true;
+    return false;
   }
 }
 

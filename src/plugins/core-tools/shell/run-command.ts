@@ -1,7 +1,8 @@
+import { within } from '../../../lib/async/abort.ts';
 import type { ToolContext, ToolOutput } from '../../../sdk/index.ts';
 import type { CommandInput } from './command-input.ts';
 import { failureHints, judgeExit, type Verdict } from './judge-exit.ts';
-import { timeLimit, within } from './limits.ts';
+import { timeLimit } from './limits.ts';
 import { liveOutput } from './live-output.ts';
 import { report } from './report.ts';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { isInside, resolvePath, statOf } from '../../../lib/files/paths.ts';
+import { foldersDownTo, isInside, resolvePath, statOf } from '../../../lib/files/paths.ts';
 import { mentionsIn, withoutComments } from '../markdown.ts';
-import { configPlacesIn, foldersDownTo, projectPlace, userPlaces, type SourceFolder } from '../places.ts';
+import { configPlacesIn, projectPlace, userPlaces, type SourceFolder } from '../places.ts';
 import type { Reader, TextFile } from '../reader.ts';
 import { enclosingCheckout } from './worktrees.ts';
 

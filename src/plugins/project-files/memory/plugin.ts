@@ -1,9 +1,8 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { isInside } from '../../../lib/files/paths.ts';
+import { foldersDownTo, isInside } from '../../../lib/files/paths.ts';
 import { joinTexts } from '../../../lib/text/strings.ts';
 import type { Context, Plugin, PromptSection, Workspace } from '../../../sdk/index.ts';
-import { foldersDownTo } from '../places.ts';
 import type { Reader } from '../reader.ts';
 import { folderMemory, startingMemory, type MemoryFile } from './files.ts';
 import { touchedBy } from './touched-paths.ts';

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { mainCheckout } from '../../../lib/files/git-dirs.ts';
-import { isInside, realPath, statOf } from '../../../lib/files/paths.ts';
-import { foldersDownTo } from '../places.ts';
+import { foldersDownTo, isInside, realPath, statOf } from '../../../lib/files/paths.ts';
 
 /** The checkout that holds the project, if the project is a worktree inside the one that it was made from. */
 export function enclosingCheckout(root: string): string | undefined {
