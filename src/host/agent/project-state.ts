@@ -32,7 +32,11 @@ export async function describeProjectState(sources: ProjectStateSources): Promis
   const folders = foldersDownTo(workspace.cwd)
     .filter((folder) => folder === workspace.cwd || isInside(folder, workspace.root))
     .reverse();
-  const local = [describeFiles(sources), describeManagers(folders, sources), describeEnvironment(folders, workspace)];
+  const local = [
+    describeFiles(sources),
+    await describeManagers(folders, sources),
+    describeEnvironment(folders, workspace),
+  ];
   const [status, log] = await git;
   // Masked before they are cut, which could hide a secret's shape.
   const commits = log.exitCode === 0 ? sources.mask(log.stdout).trimEnd().split('\n') : [];
@@ -58,9 +62,9 @@ function describeFiles({ workspace: { cwd, home }, isHidden }: ProjectStateSourc
   return names.length === 0 ? undefined : `Files: ${listOf(names, entries.length - MAX_FILES)}`;
 }
 
-function describeManagers(folders: string[], { isHidden }: ProjectStateSources): string | undefined {
+async function describeManagers(folders: string[], { isHidden }: ProjectStateSources): Promise<string | undefined> {
   const managers = otherManagersIn(folders);
-  const node = nodePackageIn(folders.filter((folder) => !isHidden(path.join(folder, 'package.json'))));
+  const node = await nodePackageIn(folders.filter((folder) => !isHidden(path.join(folder, 'package.json'))));
   if (node !== undefined) {
     const scripts = listOf(node.scripts.slice(0, MAX_SCRIPTS), node.scripts.length - MAX_SCRIPTS);
     managers.unshift(`${node.manager}${scripts && ` (scripts: ${scripts})`}`);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { statOf } from '../../lib/files/paths.ts';
 import { isObject } from '../../lib/json.ts';
-import { readText } from './data-file.ts';
+import { parseJson, readText } from './data-file.ts';
 
 /** For each language, the files that tell its package manager or build tool, the most telling first. */
 const NODE_MANAGERS = {
@@ -37,11 +37,9 @@ export interface NodePackage {
 }
 
 /** The nearest package.json in `folders`, which go from the nearest to the root. A workspace's lock file lies further up. */
-export function nodePackageIn(folders: readonly string[]): NodePackage | undefined {
-  const manifests = folders
-    .map((folder) => path.join(folder, 'package.json'))
-    .filter((file) => statOf(file)?.isFile())
-    .map(fieldsOf);
+export async function nodePackageIn(folders: readonly string[]): Promise<NodePackage | undefined> {
+  const files = folders.map((folder) => path.join(folder, 'package.json')).filter((file) => statOf(file)?.isFile());
+  const manifests = await Promise.all(files.map(fieldsOf));
   if (manifests[0] === undefined) return undefined;
   const named = manifests.map(({ packageManager }) => packageManager).find((field) => typeof field === 'string');
   const { scripts } = manifests[0];
@@ -60,9 +58,9 @@ function managerIn(folders: readonly string[], table: Record<string, string>): s
 }
 
 /** Not with zod, since this comes before the first request. */
-function fieldsOf(file: string): Record<string, unknown> {
+async function fieldsOf(file: string): Promise<Record<string, unknown>> {
   try {
-    const data: unknown = JSON.parse(readText(file));
+    const data = await parseJson(readText(file));
     return isObject(data) ? data : {};
   } catch {
     return {};

@@ -32,6 +32,11 @@ it("names the project's files, package managers, environment and recent commits"
   expect(prompt).toMatch(/Recent commits:\\n\w+ Add the heron/);
 });
 
+it('reads a package.json with a comment and a trailing comma', async () => {
+  const text = '{\n  // ours\n  "packageManager": "yarn@4.0.0",\n  "scripts": { "test": "x", },\n}';
+  expect(await firstPrompt({ 'package.json': text })).toContain('Package manager: yarn (scripts: test)');
+});
+
 it('shows neither what a rule hides nor a secret in a commit', async () => {
   const prompt = await firstPrompt(
     { 'salaries.csv': '', '.env': 'DB_PASSWORD=hunter2-long-4711-x', '.gitignore': '*' },

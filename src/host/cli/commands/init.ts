@@ -10,7 +10,7 @@ export default class Init extends Command {
   async run(): Promise<void> {
     await this.parse(Init);
     const { root } = findWorkspace(process.cwd(), process.env);
-    const lines = writeStarterFiles(root);
+    const lines = await writeStarterFiles(root);
     console.log(plainText([`In ${root}:`, ...lines].join('\n  ')));
     console.log('\nNext, run claw and type /init to have the model describe the project.');
   }

@@ -20,8 +20,8 @@ const COMMANDS_BY_MANIFEST = {
 };
 const USUAL_SCRIPTS = ['build', 'test', 'lint', 'typecheck', 'format'];
 
-/** Gives a project its settings, their schema and a memory file, and replaces nothing. Returns a line about each. */
-export function writeStarterFiles(root: string): string[] {
+/** Gives a project its settings, their schema and a memory file, and replaces nothing. Resolves to a line about each. */
+export async function writeStarterFiles(root: string): Promise<string[]> {
   const names = fs.readdirSync(root);
   const memory = [...names, '.claude/CLAUDE.md', '.claw/CLAUDE.md'].find(
     (name) => /(^|\/)(agents|claude)\.md$/i.test(name) && statOf(path.join(root, name)),
@@ -29,7 +29,7 @@ export function writeStarterFiles(root: string): string[] {
   return [
     create(root, '.claw/settings.json', `${JSON.stringify(SETTINGS, null, 2)}\n`),
     create(root, '.claw/settings.schema.json', settingsJsonSchema()),
-    memory ? `Kept ${memory}` : create(root, 'AGENTS.md', memoryText(root, names)),
+    memory ? `Kept ${memory}` : create(root, 'AGENTS.md', await memoryText(root, names)),
   ];
 }
 
@@ -43,8 +43,8 @@ function create(root: string, name: string, text: string): string {
   return `Created ${name}`;
 }
 
-function memoryText(root: string, names: string[]): string {
-  const node = nodePackageIn([root]);
+async function memoryText(root: string, names: string[]): Promise<string> {
+  const node = await nodePackageIn([root]);
   const commands = [
     ...USUAL_SCRIPTS.flatMap((script) => (node?.scripts.includes(script) ? `${node.manager} run ${script}` : [])),
     ...Object.entries(COMMANDS_BY_MANIFEST).flatMap(([name, usual]) => (names.includes(name) ? usual : [])),
