@@ -112,7 +112,7 @@ export class PromptHandler {
   /** Runs the model's work as one step of undo, which `label` names. */
   async #tracked(label: string, signal: AbortSignal, work: () => Promise<TurnResult>): Promise<TurnResult> {
     const agent = this.#agent;
-    const { interactive, checkpoints, structuredOutput, watchedFiles } = agent.services;
+    const { checkpoints, structuredOutput, watchedFiles } = agent.services;
     structuredOutput?.reset();
     checkpoints.promptStarted(this.#lastPromptId, label);
     this.#warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
