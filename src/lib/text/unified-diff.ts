@@ -56,7 +56,7 @@ function range(start: number, length: number): string {
 }
 
 /** The lengths of the whole lines that both texts start and end with, less the context. */
-function changedRegion(a: string, b: string): { start: number; tail: number } {
+export function changedRegion(a: string, b: string): { start: number; tail: number } {
   const shortest = Math.min(a.length, b.length);
   let start = 0;
   while (start + BLOCK <= shortest && a.slice(start, start + BLOCK) === b.slice(start, start + BLOCK)) start += BLOCK;

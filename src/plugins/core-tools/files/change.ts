@@ -2,12 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { decode, encode, encodingOf } from '../../../lib/files/file-text.ts';
 import { replaceFile } from '../../../lib/files/replace-file.ts';
-import { hunksBetween } from '../../../lib/text/hunks.ts';
 import { unifiedDiff, type DiffPurpose } from '../../../lib/text/unified-diff.ts';
 import { messageOf, type ToolContext, type ToolOutput, type View } from '../../../sdk/index.ts';
 import { digestOf, toFingerprint } from './fingerprint.ts';
-import { knownAfterEdit, placed } from './known-lines.ts';
-import { crToLf, hasOnlyCr, splitLines } from './line-endings.ts';
+import { knownAfterEdit, lineHunks } from './known-lines.ts';
+import { crToLf, hasOnlyCr } from './line-endings.ts';
 import { ALL_LINES, covers } from './line-ranges.ts';
 import type { Target } from './target.ts';
 
@@ -60,7 +59,7 @@ function fingerprintAfter({ target, bytes }: FileChange): string {
   let { known } = target;
   if (known.length > 0 && !covers(known, ALL_LINES)) {
     // Not the masked texts, since one mask can stand for several lines.
-    known = knownAfterEdit(known, placed(hunksBetween(splitLines(decode(target.bytes)), splitLines(decode(bytes)))));
+    known = knownAfterEdit(known, lineHunks(decode(target.bytes), decode(bytes)));
   }
   return toFingerprint({ digest: digestOf([bytes]), known, numbered: [], wasShortened: false }, bytes);
 }

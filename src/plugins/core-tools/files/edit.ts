@@ -1,9 +1,8 @@
-import { hunksBetween } from '../../../lib/text/hunks.ts';
 import { messageOf, type ToolContext } from '../../../sdk/index.ts';
 import { changeOf, fileChange, type Change, type FileChange } from './change.ts';
 import type { EditInput } from './edit-input.ts';
 import { excerptOf } from './excerpt.ts';
-import { isKnown, placed } from './known-lines.ts';
+import { isKnown, lineHunks } from './known-lines.ts';
 import { splitLines } from './line-endings.ts';
 import { ALL_LINES, covers } from './line-ranges.ts';
 import { locate, notFound } from './locate.ts';
@@ -105,11 +104,11 @@ function summaryOf({ target, made }: Draft): string {
 /** The lines around each edit that was made where the model had not looked, or in a file that has changed since. */
 function unseenLines({ target, mayShow, text, made }: Draft, maxRows: number, edits: number): string[] {
   if (!mayShow) return [];
-  const lines = splitLines(text);
-  const unseen = placed(hunksBetween(splitLines(target.text), lines)).filter(
+  const unseen = lineHunks(target.text, text).filter(
     (hunk) => hunk.lines && !(target.isSeen && isKnown(hunk, target.known)),
   );
+  if (unseen.length === 0) return [];
   // Where the same change is made again and again, the changed lines alone show whether each was meant.
   const context = made.some(({ count }) => count > 1) ? 0 : edits > 1 ? 1 : 3;
-  return [excerptOf(lines, unseen, maxRows, context)].filter(Boolean);
+  return [excerptOf(splitLines(text), unseen, maxRows, context)].filter(Boolean);
 }

@@ -1,6 +1,8 @@
 // Follows the lines that the model knows through a change of their file.
 import { hunksBetween, type Hunk } from '../../../lib/text/hunks.ts';
+import { changedRegion, countLines } from '../../../lib/text/unified-diff.ts';
 import { blocksOfFile, type SeenVersion } from './fingerprint.ts';
+import { crToLf, hasOnlyCr } from './line-endings.ts';
 import { covers, union, within, type LineRange } from './line-ranges.ts';
 
 /** So many lines on each side of a change count as new too. They show where it is, and that lines were removed. */
@@ -44,7 +46,25 @@ export function isKnown({ start, end }: Hunk, known: LineRange[]): boolean {
 /** A hunk with its place among the new lines too. */
 export type PlacedHunk = Hunk & { newStart: number; newEnd: number };
 
-export function placed(hunks: Hunk[]): PlacedHunk[] {
+/** The hunks between two texts' lines. Only the part that differs is compared, since a file may be large. */
+export function lineHunks(before: string, after: string): PlacedHunk[] {
+  const [from = '', to = ''] = [before, after].map((text) => (hasOnlyCr(text) ? crToLf(text) : text));
+  const { start, tail } = changedRegion(from, to);
+  // The line break before the tail goes with it, or the middle would end in a line that is not there.
+  const shared = tail === 0 ? 0 : tail + 1;
+  const middleOf = (text: string): string[] => text.slice(start, text.length - shared).split('\n');
+  const skipped = countLines(from, start);
+  const middle = hunksBetween(middleOf(from), middleOf(to)).map((hunk) => ({
+    ...hunk,
+    start: hunk.start + skipped,
+    end: hunk.end + skipped,
+  }));
+  const end = middle.at(-1)?.end ?? skipped;
+  const rest = countLines(from.slice(from.length - shared), shared);
+  return placed([{ start: 0, end: skipped }, ...middle, { start: end, end: end + rest }]);
+}
+
+function placed(hunks: Hunk[]): PlacedHunk[] {
   let at = 0;
   return hunks.map((hunk) => ({ ...hunk, newStart: at, newEnd: (at += hunk.lines?.length ?? hunk.end - hunk.start) }));
 }
