@@ -37,8 +37,10 @@ export class MaskedOutput implements OutputCollector {
 
   finish(condense?: Condense): string {
     this.#text += this.#decoder.end();
-    const wholeUpTo = condense ? Math.min(MIN_CONDENSED_CHARS, this.#limit) : this.#limit;
-    if (this.#done === 0 && Buffer.byteLength(this.#text) <= wholeUpTo) return this.#text;
+    const bytes = Buffer.byteLength(this.#text);
+    const fits = this.#done === 0 && bytes <= this.#limit;
+    // Masking searches the project for .env files, so it waits for the result unless something will be saved.
+    if (fits && (bytes <= MIN_CONDENSED_CHARS || condense?.(this.#text, this.#limit) === undefined)) return this.#text;
     this.#pass(this.#text.length);
     return this.#output.finish(condense);
   }
