@@ -44,11 +44,25 @@ export interface OpaqueBlock {
   [field: string]: Json;
 }
 
-export type AssistantBlock = TextBlock | ThinkingBlock | ToolUseBlock | OpaqueBlock;
+/** What a vendor wants back with a text or a call, such as the signature of the reasoning behind it. */
+export interface Replayed {
+  replay?: { signature?: string; itemId?: string };
+}
+
+export type AssistantBlock = (TextBlock & Replayed) | ThinkingBlock | (ToolUseBlock & Replayed) | OpaqueBlock;
+
+/** The protocols that claw speaks. `anthropic` is the Messages API. */
+export const MODEL_APIS = ['anthropic', 'openai-responses', 'openai-chat', 'gemini'] as const;
+export type ModelApiName = (typeof MODEL_APIS)[number];
 
 export type Message =
   | { role: 'user'; content: (ContentBlock | ToolResultBlock)[] }
-  | { role: 'assistant'; content: AssistantBlock[] };
+  | {
+      role: 'assistant';
+      content: AssistantBlock[];
+      /** The model that wrote it, unless that was over the Messages API. Only that model gets its reasoning back. */
+      author?: string;
+    };
 
 export type StopReason =
   | 'end_turn'
@@ -78,6 +92,9 @@ export interface Spending {
 export interface Reply {
   id: string;
   model: string;
+  /** Who served the reply, and over which protocol. Logs from before claw had several name neither. */
+  provider?: string;
+  api?: ModelApiName;
   content: AssistantBlock[];
   stopReason: StopReason;
   usage: Usage;
@@ -88,6 +105,21 @@ export interface Reply {
 /** The text of some blocks, without the rest. */
 export function textOf(blocks: readonly (ContentBlock | AssistantBlock | ToolResultBlock)[]): string {
   return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+}
+
+export function isThinking(block: AssistantBlock | undefined): boolean {
+  return block?.type === 'thinking' || block?.type === 'redacted_thinking';
+}
+
+/** A reply as any model may be shown it. */
+export function withoutReasoning(content: readonly AssistantBlock[]): AssistantBlock[] {
+  return content
+    .filter((block) => !isThinking(block))
+    .map((block) => ('replay' in block ? withoutReplay(block) : block));
+}
+
+function withoutReplay({ replay: _replay, ...block }: AssistantBlock & Replayed): AssistantBlock {
+  return block;
 }
 
 /** A tool's result for a person to read. What is not text is named, as in `[image]`. */

@@ -13,6 +13,7 @@ export async function retryIfStale<T>(agent: Agent, send: () => Promise<T>): Pro
     } catch (error) {
       if (!(error instanceof StalePrefixError) || refusals.has(error.constructor)) throw error;
       refusals.add(error.constructor);
+      agent.conversation.record({ type: 'reasoning_dropped' });
       await agent.systemPrompt.rebuild();
     }
   }

@@ -23,7 +23,7 @@ export function clipMessage(message: Message, limit: number): Message {
     ]);
     return { ...block, input: Object.fromEntries(fields) };
   });
-  return { role: 'assistant', content };
+  return { ...message, content };
 }
 
 function clipBlock(block: ContentBlock, limit: number): ContentBlock {

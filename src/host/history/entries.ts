@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { lazy } from '../../lib/async/lazy.ts';
 import {
   EFFORTS,
+  MODEL_APIS,
   type AssistantBlock,
   type ContentBlock,
   type Json,
@@ -39,6 +40,7 @@ export const logSchemas = lazy(() => {
       description: z.string(),
       input_schema: z.custom<JsonObject>(),
       defer_loading: z.boolean().optional(),
+      grammar: z.string().optional(),
     }),
   );
   const spending = {
@@ -76,6 +78,8 @@ export const logSchemas = lazy(() => {
       reply: z.object({
         id: z.string(),
         model: z.string(),
+        provider: z.string().optional(),
+        api: z.enum(MODEL_APIS).optional(),
         content: z.array(tagged<AssistantBlock>()),
         stopReason: z.custom<StopReason>((value) => typeof value === 'string'),
         ...spending,
@@ -105,6 +109,8 @@ export const logSchemas = lazy(() => {
     }),
     // The images and documents so far are left out from here on, since the server refused one.
     z.object({ type: z.literal('media_dropped') }),
+    // So is the reasoning, since the server refused some.
+    z.object({ type: z.literal('reasoning_dropped') }),
     // The person chose this model.
     z.object({ type: z.literal('model'), model: z.string() }),
     z.object({ type: z.literal('state'), plugin: z.string(), key: z.string(), value: z.custom<Json>() }),

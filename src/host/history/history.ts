@@ -98,6 +98,9 @@ export class History {
         this.messageList.dropMedia();
         this.seen.clearRecent();
         return this.#noteRewrite();
+      case 'reasoning_dropped':
+        this.messageList.dropReasoning();
+        return this.#noteRewrite();
       case 'model':
         return void (this.chosenModel = fact.model);
       case 'state':
@@ -165,8 +168,8 @@ export class History {
     this.tokens += estimateBlocks(blocks);
   }
 
-  #addReply({ content, usage }: Reply): void {
-    this.messageList.addAssistant(content);
+  #addReply({ content, usage, model, api = 'anthropic' }: Reply): void {
+    this.messageList.addAssistant(content, api === 'anthropic' ? undefined : model);
     const measured = inputTokens(usage);
     this.compactedTokens ??= measured || this.tokens;
     // Some servers report no usage, and neither does an interrupted reply.

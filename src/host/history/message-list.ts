@@ -1,4 +1,11 @@
-import type { AssistantBlock, ContentBlock, Message, ToolResultBlock } from '../../sdk/index.ts';
+import {
+  isThinking,
+  withoutReasoning,
+  type AssistantBlock,
+  type ContentBlock,
+  type Message,
+  type ToolResultBlock,
+} from '../../sdk/index.ts';
 import { clipMessage } from './clip.ts';
 import { isNotBlank, resultBlock, splitResult } from './result-block.ts';
 
@@ -42,14 +49,14 @@ export class MessageList {
     this.#gathered = undefined;
   }
 
-  addAssistant(blocks: readonly AssistantBlock[]): void {
+  addAssistant(blocks: readonly AssistantBlock[], author?: string): void {
     const content = blocks
       .filter((block) => isNotBlank(block) && !(block.type === 'tool_use' && this.#isRepeat(block.id)))
       .map(validlyNamed);
     while (isThinking(content.at(-1))) content.pop();
     if (content.length === 0) return;
     if (this.#userMessage().content.length === 0) this.addUser([{ type: 'text', text: 'Go on.' }]);
-    this.#settled.push(this.#userMessage(), { role: 'assistant', content });
+    this.#settled.push(this.#userMessage(), { role: 'assistant', content, ...(author && { author }) });
     this.#calls = new Map(
       content.filter((block) => block.type === 'tool_use').map(({ id, name }) => [id, { tool: name, started: false }]),
     );
@@ -77,9 +84,15 @@ export class MessageList {
     return this.#calls.get(callId)?.tool;
   }
 
-  /** Drops what is valid only after the exact prefix that it followed: thinking, and references to deferred tools. */
+  /** Drops what is valid only after the exact prefix that it followed: Claude's thinking, and references to deferred tools. */
   dropPrefixBoundBlocks(): void {
     this.#rewrite(withoutPrefixBoundBlocks);
+  }
+
+  dropReasoning(): void {
+    this.#rewrite((message) =>
+      message.role === 'user' ? message : { role: 'assistant', content: withoutReasoning(message.content) },
+    );
   }
 
   hasMedia(): boolean {
@@ -147,9 +160,8 @@ export function keptFrom(messages: readonly Message[], keep: number): number {
 
 function withoutPrefixBoundBlocks(message: Message): Message {
   if (message.role === 'assistant') {
-    return message.content.some(isThinking)
-      ? { ...message, content: message.content.filter((block) => !isThinking(block)) }
-      : message;
+    const isBound = message.author === undefined && message.content.some(isThinking);
+    return isBound ? { ...message, content: withoutReasoning(message.content) } : message;
   }
   const content = message.content.map((block) => {
     if (block.type !== 'tool_result') return block;
@@ -173,8 +185,4 @@ function validlyNamed(block: AssistantBlock): AssistantBlock {
 
 function callIdsIn(blocks: Message['content']): string[] {
   return blocks.flatMap((block) => (block.type === 'tool_use' ? [block.id] : []));
-}
-
-function isThinking(block: AssistantBlock | undefined): boolean {
-  return block?.type === 'thinking' || block?.type === 'redacted_thinking';
 }

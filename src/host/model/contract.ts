@@ -6,6 +6,8 @@ export interface ToolSpec {
   description: string;
   input_schema: JsonObject;
   defer_loading?: boolean;
+  /** In Lark, for a tool whose input is one text. A server that can enforce it takes that text without JSON around it. */
+  grammar?: string;
 }
 
 export const CACHE_TTL_MS: Readonly<Record<'5m' | '1h', number>> = { '5m': 5 * 60_000, '1h': 60 * 60_000 };

@@ -29,6 +29,7 @@ export function describeModel(model: string, env: Env, settings: Settings): Mode
     defersTools: settings.deferTools ?? generation >= 4.5,
     takesEffortMessages: settings.effortMessages !== false && hasEffortMessages(facts),
     readsPdf: facts !== undefined,
+    writesPatches: /\bgpt-(4\.1|[5-9]|oss)|\bcodex\b/i.test(id),
     webSearchTool: canSearch ? (basicSearch ? 'web_search_20250305' : 'web_search_20260318') : undefined,
   };
 }

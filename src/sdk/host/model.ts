@@ -16,6 +16,8 @@ export interface ModelInfo {
   takesEffortMessages: boolean;
   /** Whether it takes `document` blocks. Local servers drop them without a word. */
   readsPdf: boolean;
+  /** Whether it was trained to edit files with patches, as GPT models were. */
+  writesPatches: boolean;
   /** The type of the web search server tool, where the provider has one. */
   webSearchTool?: string;
 }

@@ -1,4 +1,4 @@
-import type { Message } from '../../../../sdk/index.ts';
+import { withoutReasoning, type Message } from '../../../../sdk/index.ts';
 
 /** JSON that the API accepts: it refuses half of a surrogate pair, which cutting a string can leave. */
 export function wellFormedJson(value: unknown): string {
@@ -45,7 +45,8 @@ function commonStart(previous: Encoded | undefined, messages: readonly Message[]
 
 function append(encoded: Encoded, message: Message): void {
   const start = encoded.ends.at(-1) ?? 0;
-  const json = `${start === 0 ? '' : ','}${wellFormedJson({ role: message.role, content: message.content })}`;
+  const content = message.role === 'assistant' && message.author ? withoutReasoning(message.content) : message.content;
+  const json = `${start === 0 ? '' : ','}${wellFormedJson({ role: message.role, content })}`;
   const end = start + Buffer.byteLength(json);
   if (end > encoded.buffer.length) {
     const larger = Buffer.allocUnsafeSlow(end * 2);

@@ -72,7 +72,8 @@ function reasoning(
 const encodedTools = new WeakMap<readonly ToolSpec[], { hasPlaceholder: boolean; bytes: Buffer }>();
 
 function toolsField({ tools, serverTools, defersTools = false }: ModelRequest, model: ModelInfo): Buffer {
-  const encode = (list: readonly object[]): Buffer => Buffer.from(`,"tools":${wellFormedJson(list)}`);
+  const encode = (list: readonly object[]): Buffer =>
+    Buffer.from(`,"tools":${wellFormedJson(list.map((tool) => ({ ...tool, grammar: undefined })))}`);
   if (serverTools?.length) return encode([...tools, ...serverTools]);
   const hasPlaceholder = defersTools && model.defersTools;
   const known = encodedTools.get(tools);
