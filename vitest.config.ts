@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 // No test may see the credentials of the machine that it runs on.
 for (const name of Object.keys(process.env)) {
-  if (/^(ANTHROPIC|CLAUDE|CLAW|AWS|AZURE|GOOGLE)_/.test(name)) delete process.env[name];
+  if (/^(ANTHROPIC|CLAUDE|CLAW|AWS|AZURE|GOOGLE|GEMINI|OPENAI)_/.test(name)) delete process.env[name];
 }
 
 /**

@@ -13,6 +13,7 @@ import { leanSdk } from './bundling/lean-sdk.ts';
 import { licences } from './bundling/licences.ts';
 import { nativeImports } from './bundling/native-imports.ts';
 import { quietLockfile } from './bundling/quiet-lockfile.ts';
+import { quietVendors } from './bundling/quiet-vendors.ts';
 import { startChunks } from './bundling/start-chunks.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
@@ -44,6 +45,7 @@ const { output } = await build({
     lazyOclif,
     lazyUnicode,
     quietLockfile,
+    quietVendors,
     licences,
     chunks.plugin,
   ],

@@ -30,7 +30,7 @@ const LAYERS: Record<string, string[]> = {
   'src/host/cli': ['commands', 'setup'],
   'src/host/frontends': ['background', 'acp', 'remote', 'tui'],
   'src/host/frontends/tui': ['input', 'questions', 'output', 'terminal'],
-  'src/host/model': ['protocols', 'providers', 'auth'],
+  'src/host/model': ['protocols', 'listings', 'providers', 'auth'],
   'src/host/plugin-host': ['install', 'store', 'isolated', 'pool', 'runner'],
   'src/host/undo': ['restore', 'capture', 'git', 'storage'],
   'src/plugins/core-tools': ['tools', 'conversation-log', 'repl', 'shell', 'search', 'web', 'files'],

@@ -7,3 +7,8 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
+
+/** The first error in a chain of causes that has a code, or else the last. */
+export function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause instanceof Error && !codeOf(error) ? rootCause(error.cause) : error;
+}

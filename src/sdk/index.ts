@@ -30,6 +30,7 @@ export * from './questions.ts';
 export type { CommandHook, HookGroup, HookSettings } from './settings/hooks.ts';
 export type { Settings, SettingsInput } from './settings/index.ts';
 export type { McpServerSettings } from './settings/mcp.ts';
+export type { ProviderSettings } from './settings/model.ts';
 export * from './tool.ts';
 export type * from './views.ts';
 

@@ -46,7 +46,7 @@ export interface OpaqueBlock {
 
 /** What a vendor wants back with a text or a call, such as the signature of the reasoning behind it. */
 export interface Replayed {
-  replay?: { signature?: string; itemId?: string };
+  replay?: { signature?: string; id?: string };
 }
 
 export type AssistantBlock = (TextBlock & Replayed) | ThinkingBlock | (ToolUseBlock & Replayed) | OpaqueBlock;

@@ -15,6 +15,10 @@ export interface Question {
   multiple?: boolean;
   /** Also accept a typed answer beside the choices. */
   allowText?: boolean;
+  /** Typing filters the choices even if they are few. */
+  searchable?: boolean;
+  /** The typed answer is not shown. A front end that cannot hide it gives no answer. */
+  secret?: boolean;
   /** Only a person may answer it, so it is not put as an editor's permission request, which may be granted unseen. */
   grantsTrust?: boolean;
   /** The terminal draws this in place of the views and the choices. */

@@ -104,7 +104,7 @@ test('bash completes commands, flags and their values', async () => {
   };
   expect(await complete('doc')).toBe('doctor');
   expect(await complete('auth', '')).toBe('status');
-  expect(await complete('auth', 'status', '--')).toBe('--help --json');
+  expect(await complete('auth', 'status', '--')).toBe('--help --model --json');
   expect(await complete('completion', 'f')).toBe('fish');
   expect(await complete('-p', 'a task', '--max-t')).toBe('--max-turns');
   expect(await complete('--effort', 'm')).toBe('medium max');

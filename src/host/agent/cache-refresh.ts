@@ -54,5 +54,10 @@ export function keepCached(agent: Agent, { request, sentAt, reply }: Exchange): 
 /** Thinking with a budget rules out an empty reply, and a fallback model's reply was not cached under this request. */
 function canRefresh({ client }: Agent, request: ModelRequest, reply: Reply): boolean {
   const facts = factsOf(client.describe(request.model).id);
-  return facts !== undefined && facts.generation >= 4.6 && facts.name === factsOf(reply.model)?.name;
+  return (
+    reply.api === 'anthropic' &&
+    facts !== undefined &&
+    facts.generation >= 4.6 &&
+    facts.name === factsOf(reply.model)?.name
+  );
 }

@@ -1,3 +1,4 @@
+import { unlessAborted } from '../../lib/async/abort.ts';
 import { NO_SPENDING, type Reply, type Spending, type ToolCall } from '../../sdk/index.ts';
 import type { Charge, ModelClient, ModelRequest } from '../model/contract.ts';
 import { addRequest } from '../model/cost.ts';
@@ -41,6 +42,7 @@ export class Meter {
 
   /** The client's stream, refused past a limit and otherwise counted. */
   async *stream(client: ModelClient, request: ModelRequest, signal: AbortSignal): ReturnType<ModelClient['stream']> {
+    await unlessAborted(client.prepare(request.model), signal);
     this.#checkRequests();
     this.#checkBudget(client, request.model);
     const startedAt = Date.now();

@@ -21,7 +21,7 @@ const dollars = Flags.custom<number>({
 
 /** The flags of every command that opens a session. */
 export const sessionFlags = {
-  model: Flags.string({ char: 'm', summary: 'A model, or opus, sonnet or haiku' }),
+  model: Flags.string({ char: 'm', summary: 'A Claude model, an alias such as opus, or provider/model' }),
   'fallback-model': Flags.string({ summary: 'The model to use while the first is overloaded' }),
   effort: Flags.option({ options: EFFORTS, summary: 'How hard the model thinks' })(),
   'permission-mode': Flags.option({

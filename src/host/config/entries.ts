@@ -40,7 +40,7 @@ export function namesCode({ key: [name] }: SettingEntry): boolean {
 
 /** Parts of one server or provider must never be mixed with another layer's. */
 function isAtomic([name, ...rest]: string[]): boolean {
-  return name === 'oauth' || (name === 'mcpServers' && rest.length > 0);
+  return name === 'oauth' || ((name === 'mcpServers' || name === 'providers') && rest.length > 0);
 }
 
 /** Rebuilds a value with each of its strings replaced. `key` is where the value stands in the settings. */

@@ -4,11 +4,12 @@ import { settingsSchema } from '../../sdk/settings/index.ts';
 
 /** Apart from the schema itself, so that no start-up pays for them. */
 const DESCRIPTIONS: Partial<Record<keyof Settings, string>> = {
-  model: 'A model, or opus, sonnet or haiku.',
+  model: 'A Claude model, an alias such as opus, or provider/model.',
   fallbackModel: 'The model to use while the first is overloaded.',
   effort: 'How hard the model thinks.',
   cacheTtl: 'How long the prompt cache lasts. By default 1h in the terminal UI and 5m headless.',
   baseUrl: 'A gateway or local Messages server.',
+  providers: 'Servers by name, for provider/model, and changes to the built-in ones.',
   contextWindow: "The model's window in tokens, where claw does not know it.",
   compactThreshold: 'The share of the window at which the history is summarised. By default, 150,000 tokens or 0.8.',
   oauth: 'The provider for claw login.',

@@ -1,5 +1,13 @@
-import { inputTokens, type CacheMiss, type CostBreakdown, type MissCause, type ResultCost } from '../../sdk/index.ts';
-import { CACHE_WRITE_FACTOR, cachedTokens, priceOf } from '../model/cost.ts';
+import {
+  inputTokens,
+  type CacheMiss,
+  type CostBreakdown,
+  type MissCause,
+  type Price,
+  type ResultCost,
+} from '../../sdk/index.ts';
+import type { ModelClient } from '../model/contract.ts';
+import { cachedTokens, cacheWriteRate, ratesFor } from '../model/cost.ts';
 import type { Conversation } from './conversation.ts';
 import type { LogEntry } from './entries.ts';
 import { History } from './history.ts';
@@ -17,9 +25,11 @@ interface Rates {
 }
 
 /** Replays the log, so it needs nothing that a resume would lose. */
-export async function breakDownCost(conversation: Conversation): Promise<CostBreakdown> {
+export async function breakDownCost(conversation: Conversation, client: ModelClient): Promise<CostBreakdown> {
   const tally = new CostTally();
-  for await (const { entry } of conversation.streamBranch()) tally.add(entry);
+  for await (const { entry } of conversation.streamBranch()) {
+    tally.add(entry, entry.type === 'reply' ? await client.priceOf(entry.reply.model) : undefined);
+  }
   return {
     results: dearestFirst(
       tally.results.filter(({ requests }) => requests > 0),
@@ -40,11 +50,12 @@ class CostTally {
   /** The first thing since the previous request that voids the cache. */
   #change: MissCause | undefined;
 
-  add(entry: LogEntry): void {
+  add(entry: LogEntry, price: Price | undefined): void {
     this.#change ??= changeBy(entry, this.#history);
     if (entry.type === 'result') this.#addResult(entry);
     // A text that claw recorded as a reply was no request.
-    if (entry.type === 'reply' && inputTokens(entry.reply.usage) > 0) this.#addRequest(entry);
+    if (entry.type === 'reply' && inputTokens(entry.reply.usage) > 0)
+      this.#addRequest(entry, price && ratesOf(entry, price));
     this.#history.apply(entry);
     if (entry.type === 'compaction' || entry.type === 'media_dropped') this.#measureHeld();
   }
@@ -58,8 +69,7 @@ class CostTally {
     this.#held.set(callId, { cost, tokens });
   }
 
-  #addRequest(entry: ReplyEntry): void {
-    const rates = ratesOf(entry);
+  #addRequest(entry: ReplyEntry, rates: Rates | undefined): void {
     this.#requests++;
     for (const { cost, tokens } of this.#held.values()) {
       const rate = cost.requests++ === 0 ? rates?.first : rates?.again;
@@ -105,12 +115,11 @@ function changeBy(entry: LogEntry, history: History): MissCause | undefined {
   return added.some((tool) => !tool.defer_loading || !takesDeferred) ? 'tools' : undefined;
 }
 
-function ratesOf({ reply: { model, usage }, cacheTtl = '5m' }: ReplyEntry): Rates | undefined {
-  const price = priceOf(model, usage);
-  if (price === undefined) return undefined;
-  const input = price.input / 1e6;
-  if (cachedTokens(usage) === 0) return { first: input, again: input };
-  return { first: input * CACHE_WRITE_FACTOR[cacheTtl], again: price.cacheRead / 1e6 };
+/** Only the Messages API has a cache that lasts an hour. */
+function ratesOf({ reply: { usage, api = 'anthropic' }, cacheTtl = '5m' }: ReplyEntry, price: Price): Rates {
+  const rates = ratesFor(price, usage);
+  if (cachedTokens(usage) === 0) return { first: rates.input / 1e6, again: rates.input / 1e6 };
+  return { first: cacheWriteRate(rates, api === 'anthropic' ? cacheTtl : '5m') / 1e6, again: rates.cacheRead / 1e6 };
 }
 
 /** Where there is no price, `size` decides. */

@@ -1,9 +1,4 @@
-/** USD for a million tokens. */
-export interface Price {
-  input: number;
-  output: number;
-  cacheRead: number;
-}
+import type { Price } from '../../sdk/index.ts';
 
 export interface ModelFacts {
   /** As in 4.6. What a model supports follows from it. */
@@ -11,8 +6,8 @@ export interface ModelFacts {
   /** The name in the Claude API, without a date. */
   name: string;
   price?: Price;
-  /** The price of a whole request whose prompt is longer than `above` tokens. */
-  longPrompt?: { above: number; price: Price };
+  /** The Claude API no longer serves it. A cloud may, and old logs name it. */
+  isRetired?: true;
   /** The release date, where the clouds make it part of the name. */
   snapshot?: string;
 }
@@ -29,7 +24,7 @@ const usd = (input: number, output: number, cacheRead: number): Price => ({ inpu
 const LISTED: Record<string, Omit<ModelFacts, 'generation' | 'name'>> = {
   'claude-opus-5-6': { price: usd(4, 20, 0.2) },
   'claude-sonnet-5-6': { price: usd(2, 10, 0.1) },
-  'claude-haiku-5-5': { price: usd(0.1, 0.5, 0.01), longPrompt: { above: 100_000, price: usd(0.5, 2.5, 0.05) } },
+  'claude-haiku-5-5': { price: { ...usd(0.1, 0.5, 0.01), tiers: [{ above: 100_000, ...usd(0.5, 2.5, 0.05) }] } },
   'claude-fable-5-2': { price: usd(8, 40, 0.2) },
   'claude-fable-5-1': { price: usd(10, 50, 0.25) },
   'claude-fable-5': { price: usd(10, 50, 1) },
@@ -42,11 +37,11 @@ const LISTED: Record<string, Omit<ModelFacts, 'generation' | 'name'>> = {
   'claude-sonnet-5-5': { price: usd(2, 10, 0.1) },
   'claude-sonnet-5': { price: usd(2, 10, 0.2) },
   'claude-sonnet-4-6': { price: usd(3, 15, 0.3) },
-  'claude-sonnet-4-5': { price: usd(3, 15, 0.3), snapshot: '20250929' },
+  'claude-sonnet-4-5': { price: usd(3, 15, 0.3), snapshot: '20250929', isRetired: true },
   'claude-haiku-4-5': { price: usd(1, 5, 0.1), snapshot: '20251001' },
 };
 
-export const LISTED_MODELS: readonly string[] = Object.keys(LISTED);
+export const LISTED_MODELS: readonly string[] = Object.keys(LISTED).filter((name) => !LISTED[name]?.isRetired);
 
 /** Reads a Claude model out of any provider's name for it. One that is newer than the table has no price. */
 export function factsOf(id: string): ModelFacts | undefined {

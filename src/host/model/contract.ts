@@ -1,4 +1,13 @@
-import type { Effort, JsonObject, Message, ModelInfo, Reply, StreamEvent, ToolUseBlock } from '../../sdk/index.ts';
+import type {
+  Effort,
+  JsonObject,
+  Message,
+  ModelInfo,
+  Price,
+  Reply,
+  StreamEvent,
+  ToolUseBlock,
+} from '../../sdk/index.ts';
 
 /** A tool as the API takes it. */
 export interface ToolSpec {
@@ -38,8 +47,8 @@ export interface ModelRequest {
   suffix?: string;
   /** Absent for a request whose prefix will not be seen again. */
   cacheTtl?: '5m' | '1h';
-  /** The model's window, if the caller knows it better. It bounds the reply's length. */
-  window?: number;
+  /** Lets a server send a conversation's requests to the machine that has them cached. */
+  conversationId?: string;
   toolChoice?: 'none';
   rawEvents?: boolean;
 }
@@ -50,6 +59,9 @@ export type ModelEvent =
   | { type: 'tool_use'; block: ToolUseBlock }
   /** What the server had counted when a stream broke off or was interrupted. */
   | ({ type: 'unfinished' } & Charge);
+
+/** A model takes a minute to write a long file, and an event after each so many characters shows that it is not stuck. */
+export const INPUT_PROGRESS_CHARS = 500;
 
 /** The one field of a call whose input was not a JSON object. It holds the start of that input. */
 export const UNREADABLE_INPUT = 'unreadable_input';
@@ -75,11 +87,20 @@ export class RefusedFeatureError extends StalePrefixError {}
 export class RefusedMediaError extends Error {}
 
 export interface ModelClient {
-  /** Takes a name or an alias. */
+  /** Takes a name or an alias. A named provider's model is known in full only after `prepare`. */
   describe(model: string): ModelInfo;
+  /** Keeps the key of the model's provider from every command and plugin that starts from now on. */
+  withholdKey(model: string): void;
+  /** Readies a model for use: it withholds the key, and looks the model up. */
+  prepare(model: string): Promise<void>;
+  /** The price from the settings or a catalog. It asks no server. */
+  priceOf(model: string): Promise<Price | undefined>;
+  /** The Claude models. */
   known(): ModelInfo[];
-  /** The size of the model's context window, as far as it is known. */
-  windowOf(model: string): number;
+  /** The models of every provider that has a key or answers. */
+  available(): Promise<ModelInfo[]>;
+  /** As `claw login` does. It resolves to a sentence that says where the key is. */
+  storeKey(provider: string, key: string): Promise<string>;
   /** The server has shown the window to be no larger than this. */
   learnWindow(model: string, size: number): void;
   /** Loads what a request needs, for a caller that is waiting on something else. It sends nothing. */

@@ -1,14 +1,12 @@
-import { inputTokens, type Spending, type Usage } from '../../sdk/index.ts';
-import { factsOf, type Price } from './catalog.ts';
+import { inputTokens, type Price, type Rates, type Spending, type Usage } from '../../sdk/index.ts';
 
-export const CACHE_WRITE_FACTOR: Readonly<Record<'5m' | '1h', number>> = { '5m': 1.25, '1h': 2 };
 const USD_PER_SEARCH = 0.01;
 
 export interface Consumption {
   usage: Usage;
   /** The part of the cache writes that lives for an hour. */
-  hourCacheTokens: number;
-  webSearches: number;
+  hourCacheTokens?: number;
+  webSearches?: number;
 }
 
 /** The input that a request read from the cache or wrote to it. */
@@ -17,22 +15,28 @@ export function cachedTokens(usage: Usage): number {
 }
 
 /** The prices for a request of this size. */
-export function priceOf(model: string, usage: Usage): Price | undefined {
-  const facts = factsOf(model);
-  return facts?.longPrompt && inputTokens(usage) > facts.longPrompt.above ? facts.longPrompt.price : facts?.price;
+export function ratesFor(price: Price, usage: Usage): Rates {
+  return price.tiers?.findLast(({ above }) => inputTokens(usage) > above) ?? price;
+}
+
+/** The price of writing to the cache for so long. */
+export function cacheWriteRate({ input, cacheWrite }: Rates, ttl: '5m' | '1h'): number {
+  return ttl === '1h' ? input * 2 : (cacheWrite ?? input * 1.25);
 }
 
 /** At list prices, or null when the model's price is unknown. */
-export function costOf(model: string, { usage, hourCacheTokens, webSearches }: Consumption): number | null {
-  const price = priceOf(model, usage);
+export function costOf(
+  price: Price | undefined,
+  { usage, hourCacheTokens = 0, webSearches = 0 }: Consumption,
+): number | null {
   if (price === undefined) return null;
-  const written =
-    hourCacheTokens * CACHE_WRITE_FACTOR['1h'] +
-    (usage.cache_creation_input_tokens - hourCacheTokens) * CACHE_WRITE_FACTOR['5m'];
+  const rates = ratesFor(price, usage);
   const millionths =
-    (usage.input_tokens + written) * price.input +
-    usage.cache_read_input_tokens * price.cacheRead +
-    usage.output_tokens * price.output;
+    usage.input_tokens * rates.input +
+    hourCacheTokens * cacheWriteRate(rates, '1h') +
+    (usage.cache_creation_input_tokens - hourCacheTokens) * cacheWriteRate(rates, '5m') +
+    usage.cache_read_input_tokens * rates.cacheRead +
+    usage.output_tokens * rates.output;
   return millionths / 1e6 + webSearches * USD_PER_SEARCH;
 }
 

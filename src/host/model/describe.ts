@@ -1,36 +1,90 @@
-import type { ModelInfo, Settings } from '../../sdk/index.ts';
+import type { ModelApiName, ModelInfo, Price, Settings } from '../../sdk/index.ts';
 import { ALIASES, factsOf, LISTED_MODELS, type ModelFacts } from './catalog.ts';
-import { awsRegion, chooseEndpoint, variable, type Env, type Provider } from './endpoint.ts';
+import { awsRegion, chooseEndpoint, variable, type Endpoint, type Env } from './endpoint.ts';
+import type { NamedProvider } from './named-provider.ts';
 
-/** Half of what the newest models allow: ample for a reply, and clouds reserve quota by it. */
-const MAX_OUTPUT_TOKENS = 64_000;
+const MAX_OUTPUT_TOKENS = 128_000;
+const UNKNOWN_OUTPUT_TOKENS = 16_000;
+const UNKNOWN_WINDOW = 128_000;
 
 /** Claude Code's settings may hold these. */
 const OPUS_NAMES = /^(default|best|opusplan)$/i;
 
-/** Takes a name or an alias, and gives the model as the chosen provider knows it. */
+/** What a catalog or a server says of a named provider's model. */
+export interface Listing {
+  name: string;
+  api?: ModelApiName;
+  contextWindow?: number;
+  maxOutputTokens?: number;
+  price?: Price;
+  reasoning?: boolean;
+  images?: boolean;
+}
+
+/** Takes a name or an alias with no provider, and gives the model as the Claude API, a cloud or a gateway knows it. */
 export function describeModel(model: string, env: Env, settings: Settings): ModelInfo {
-  const { provider } = chooseEndpoint(env, settings);
+  const { provider, baseUrl } = chooseEndpoint(env, settings);
   const idOf = (name: string): string => providerName(resolveAlias(name, env), provider, env);
   const id = idOf(model.trim());
   const facts = factsOf(id);
-  const generation = facts?.generation ?? 0;
-  const contextWindow = settings.contextWindow ?? defaultWindow(generation, provider);
-  const outputLimit = generation >= 4.5 ? MAX_OUTPUT_TOKENS : 16_000;
   const canSearch = settings.webSearch ?? (provider === 'gateway' ? facts !== undefined : provider !== 'bedrock');
-  const basicSearch = provider === 'vertex' || generation < 4.6;
+  // Foundry takes the newer tool only where Anthropic hosts the deployment, which nothing tells claw.
+  const basicSearch = provider === 'vertex' || provider === 'foundry' || (facts?.generation ?? 0) < 4.6;
   return {
     id,
     alias: ALIASES.keys().find((alias) => idOf(alias) === id),
     provider,
-    contextWindow,
-    maxOutputTokens: settings.maxOutputTokens ?? Math.min(outputLimit, Math.floor(contextWindow / 3)),
-    price: facts?.price,
-    defersTools: settings.deferTools ?? generation >= 4.5,
-    takesEffortMessages: settings.effortMessages !== false && hasEffortMessages(facts),
-    readsPdf: facts !== undefined,
-    writesPatches: /\bgpt-(4\.1|[5-9]|oss)|\bcodex\b/i.test(id),
+    baseUrl,
+    ...abilities({ name: id }, settings, provider === 'gateway' ? UNKNOWN_WINDOW : 200_000),
     webSearchTool: canSearch ? (basicSearch ? 'web_search_20250305' : 'web_search_20260318') : undefined,
+  };
+}
+
+/** The model's own settings come first, then the general ones, then the listing. */
+export function describeNamed(provider: NamedProvider, listing: Listing, settings: Settings): ModelInfo {
+  const { price, contextWindow, maxOutputTokens, ...own } = provider.settings.models?.[listing.name] ?? {};
+  const api = provider.settings.api ?? listing.api ?? provider.api;
+  const limits = {
+    contextWindow: contextWindow ?? settings.contextWindow,
+    maxOutputTokens: maxOutputTokens ?? settings.maxOutputTokens,
+  };
+  const given = {
+    ...own,
+    api,
+    ...(price && {
+      price: { ...price, cacheRead: price.cacheRead ?? price.input, cacheWrite: price.cacheWrite ?? price.input },
+    }),
+  };
+  return {
+    id: `${provider.name}/${listing.name}`,
+    provider: provider.name,
+    baseUrl: provider.baseUrl,
+    ...abilities({ ...listing, ...given }, { ...settings, ...limits }, UNKNOWN_WINDOW),
+  };
+}
+
+/** Claude's own features need both Claude and the Messages API. */
+function abilities(listing: Listing, settings: Settings, assumedWindow: number): Omit<ModelInfo, 'id' | 'provider'> {
+  const { name, api = 'anthropic' } = listing;
+  const facts = factsOf(name);
+  const claude = api === 'anthropic' ? facts : undefined;
+  const window =
+    settings.contextWindow ?? listing.contextWindow ?? (facts && (facts.generation >= 4.6 ? 1_000_000 : 200_000));
+  const contextWindow = window ?? assumedWindow;
+  const outputLimit = Math.min(MAX_OUTPUT_TOKENS, listing.maxOutputTokens ?? outputLimitOf(facts));
+  return {
+    name,
+    api,
+    contextWindow,
+    isWindowAssumed: window === undefined,
+    maxOutputTokens: settings.maxOutputTokens ?? Math.min(outputLimit, Math.floor(contextWindow / 3)),
+    price: listing.price ?? facts?.price,
+    reasons: listing.reasoning ?? (facts && true),
+    readsImages: listing.images ?? (facts && true),
+    defersTools: api === 'anthropic' && (settings.deferTools ?? (claude?.generation ?? 0) >= 4.5),
+    takesEffortMessages: settings.effortMessages !== false && hasEffortMessages(claude),
+    readsPdf: claude !== undefined,
+    writesPatches: /\bgpt-(4\.1|[5-9]|oss)|\bcodex\b/i.test(name),
   };
 }
 
@@ -39,14 +93,14 @@ export function knownModels(env: Env, settings: Settings): ModelInfo[] {
   return [...new Map(models.map((model) => [model.id, model])).values()];
 }
 
+function outputLimitOf(facts: ModelFacts | undefined): number {
+  if (facts === undefined || facts.generation < 4.5) return UNKNOWN_OUTPUT_TOKENS;
+  return facts.generation >= 4.6 ? MAX_OUTPUT_TOKENS : 64_000;
+}
+
 /** Of the fifth generation's first models, only Opus has them. */
 function hasEffortMessages(facts: ModelFacts | undefined): boolean {
   return facts !== undefined && (facts.generation > 5 || facts.name === 'claude-opus-5');
-}
-
-function defaultWindow(generation: number, provider: Provider): number {
-  if (generation >= 4.6) return 1_000_000;
-  return generation === 0 && provider === 'gateway' ? 128_000 : 200_000;
 }
 
 function resolveAlias(model: string, env: Env): string {
@@ -58,7 +112,7 @@ function resolveAlias(model: string, env: Env): string {
 }
 
 /** Only a Claude API name is translated. A cloud's own name, an ARN or a deployment goes as it is. */
-function providerName(name: string, provider: Provider, env: Env): string {
+function providerName(name: string, provider: Endpoint['provider'], env: Env): string {
   const facts = factsOf(name);
   if (facts === undefined || ![facts.name, `${facts.name}-${facts.snapshot}`].includes(name)) return name;
   if (provider === 'bedrock') return bedrockName(facts, awsRegion(env));

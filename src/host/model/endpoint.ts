@@ -1,9 +1,8 @@
-import type { ModelInfo, Settings, Workspace } from '../../sdk/index.ts';
+import type { Settings, Workspace } from '../../sdk/index.ts';
 
 export type Env = Workspace['env'];
-export type Provider = ModelInfo['provider'];
 
-/** Where requests go. A cloud's SDK works out its own URL. */
+/** Where the requests go for a model whose name has no provider. A cloud's SDK works out its own URL. */
 export type Endpoint =
   | { provider: 'anthropic' | 'gateway'; baseUrl: string }
   | { provider: 'bedrock' | 'vertex' | 'foundry'; baseUrl?: undefined };

@@ -1,9 +1,9 @@
-import type { ModelInfo, Settings, SettingsApi, Workspace } from '../../sdk/index.ts';
-import { RefusedFeatureError, type ModelClient } from './contract.ts';
-import { describeModel, knownModels } from './describe.ts';
-import type { RetryingClient } from './retry.ts';
-
-export { missingCredentials } from './auth/credentials.ts';
+import { lazy } from '../../lib/async/lazy.ts';
+import type { SettingsApi, Workspace } from '../../sdk/index.ts';
+import type { ModelClient } from './contract.ts';
+import { knownModels } from './describe.ts';
+import { ModelDirectory } from './directory.ts';
+import type { HttpClients } from './http-clients.ts';
 
 export const DEFAULT_MODEL = 'opus';
 
@@ -14,51 +14,32 @@ export interface ModelClientOptions {
 
 /** Nothing is loaded, read or opened until the first request. */
 export function createModelClient({ workspace, settings }: ModelClientOptions): ModelClient {
-  let client: RetryingClient | undefined;
-  let described: { model: string; settings: Settings; info: ModelInfo } | undefined;
-  const learnedWindows = new Map<string, number>();
-  /** What the server's refusals have taught, which overrules the settings. */
-  let learned: Partial<Settings> = {};
-  const effective = { get: (): Settings => ({ ...settings.get(), ...learned }) };
-
-  /** Each step asks several times. */
-  function describe(model: string): ModelInfo {
-    const current = settings.get();
-    if (described?.model !== model || described.settings !== current) {
-      described = { model, settings: current, info: describeModel(model, workspace.env, effective.get()) };
-    }
-    return described.info;
-  }
-
-  function windowOf(model: string): number {
-    const { id, contextWindow } = describe(model);
-    return learnedWindows.get(id) ?? contextWindow;
-  }
-
-  async function load(): Promise<RetryingClient> {
-    const { createRetryingClient } = await import('./retry.ts');
-    return (client ??= createRetryingClient(workspace, effective));
-  }
+  let opened: HttpClients | undefined;
+  const http = async (): Promise<HttpClients> => {
+    const { HttpClients } = await import('./retry.ts');
+    return (opened ??= new HttpClients(workspace.env));
+  };
+  const directory = new ModelDirectory(workspace, settings, http);
+  const sender = lazy(async () => {
+    const { createSender } = await import('./retry.ts');
+    return createSender({ workspace, settings, directory, http: await http() });
+  });
 
   return {
-    describe,
+    describe: (model) => directory.describe(model),
+    withholdKey: (model) => directory.withholdKey(model),
+    prepare: (model) => directory.prepare(model),
+    priceOf: (model) => directory.priceOf(model),
     known: () => knownModels(workspace.env, settings.get()),
-    windowOf,
-    learnWindow: (model, size) => void learnedWindows.set(describe(model).id, Math.min(size, windowOf(model))),
+    available: () => directory.available(),
+    storeKey: (provider, key) => directory.storeKey(provider, key),
+    learnWindow: (model, size) => directory.learnWindow(model, size),
     // A failure comes again with the first request, which reports it.
-    warm: () => void load().catch(() => {}),
+    warm: () => void sender().catch(() => {}),
     async *stream(request, signal) {
-      try {
-        yield* (client ?? (await load())).stream(request, signal);
-      } catch (error) {
-        if (error instanceof RefusedFeatureError) {
-          learned = { deferTools: false, effortMessages: false };
-          described = undefined;
-        }
-        throw error;
-      }
+      yield* (await sender()).stream(request, signal);
     },
-    refreshCache: async (request, signal) => (await load()).refreshCache(request, signal),
-    close: () => client?.close(),
+    refreshCache: async (request, signal) => (await sender()).refreshCache(request, signal),
+    close: () => opened?.close(),
   };
 }

@@ -1,32 +1,55 @@
 import type { Failure } from './failures.ts';
 
-export const DEFAULT_MAX_RETRIES = 6;
+/** About five minutes of waiting. */
+const PATIENT_RETRIES = 16;
+/** About half a minute, for failures that may come every time, and that may each be paid for. */
+const SOME_RETRIES = 6;
 /** A server that asks for a longer wait is out of quota, and the person should hear so now. */
-const MAX_RETRY_AFTER_MS = 60_000;
+const MAX_RETRY_AFTER_MS = 300_000;
 const FIRST_DELAY_MS = 500;
 const MAX_DELAY_MS = 30_000;
-/** For an address where nothing listens, for a silent server, and for a busy model that has a fallback. */
+/** For an address that has never answered, for a silent server, and for a failing model that has a fallback. */
 const FEW_RETRIES = 2;
 
 export interface RetryState {
-  /** How many attempts on this model have failed. */
-  failures: number;
-  maxRetries: number;
+  /** The kinds of this request's failures on this model, the latest included. */
+  failures: Failure['kind'][];
+  maxRetries: number | undefined;
   hasFallback: boolean;
+  /** Whether the server has ever answered, so that its address is right. */
+  hasAnswered: boolean;
 }
 
-export function allowedRetries({ kind }: Failure, { maxRetries, hasFallback }: RetryState): number {
-  const isUnlikelyToRecover = kind === 'unreachable' || kind === 'stalled' || (kind === 'busy' && hasFallback);
-  if (isUnlikelyToRecover) return Math.min(maxRetries, FEW_RETRIES);
-  return kind === 'busy' || kind === 'network' ? maxRetries : 0;
+/** How many more attempts a failure deserves. Those of other kinds count only towards the total. */
+export function retriesLeft({ kind }: Failure, state: RetryState): number {
+  const { failures, maxRetries = PATIENT_RETRIES } = state;
+  const alike = failures.filter((other) => other === kind).length;
+  return Math.max(0, 1 + Math.min(maxRetries - failures.length, limitFor(kind, state) - alike));
+}
+
+function limitFor(kind: Failure['kind'], { maxRetries, hasFallback, hasAnswered }: RetryState): number {
+  switch (kind) {
+    case 'busy':
+      return hasFallback ? FEW_RETRIES : Infinity;
+    case 'error':
+      return hasFallback ? FEW_RETRIES : (maxRetries ?? SOME_RETRIES);
+    case 'network':
+      return maxRetries ?? SOME_RETRIES;
+    case 'unreachable':
+      return hasAnswered ? Infinity : FEW_RETRIES;
+    case 'stalled':
+      return FEW_RETRIES;
+    default:
+      return 0;
+  }
 }
 
 /** How long to wait before asking the same model again, or undefined when it is time to stop. */
 export function retryDelayMs(failure: Failure, state: RetryState): number | undefined {
   const { retryAfterMs } = failure;
-  if (state.failures > allowedRetries(failure, state)) return undefined;
+  if (retriesLeft(failure, state) === 0) return undefined;
   if (retryAfterMs !== undefined) return retryAfterMs > MAX_RETRY_AFTER_MS ? undefined : Math.ceil(retryAfterMs);
-  const backoff = Math.min(FIRST_DELAY_MS * 2 ** (state.failures - 1), MAX_DELAY_MS);
+  const backoff = Math.min(FIRST_DELAY_MS * 2 ** (state.failures.length - 1), MAX_DELAY_MS);
   return Math.round(backoff * (1 - Math.random() / 4));
 }
 

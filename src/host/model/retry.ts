@@ -1,76 +1,134 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessAborted } from '../../lib/async/abort.ts';
-import { createHttpClient } from '../../lib/http/client.ts';
-import type { SettingsApi, Workspace } from '../../sdk/index.ts';
-import type { Charge, ModelClient, ModelEvent, ModelRequest } from './contract.ts';
-import { describeModel } from './describe.ts';
+import type { ModelInfo, SettingsApi, Workspace } from '../../sdk/index.ts';
+import { attempt } from './attempt.ts';
+import { RefusedFeatureError, type Charge, type ModelClient, type ModelEvent, type ModelRequest } from './contract.ts';
+import type { ModelDirectory } from './directory.ts';
 import { chooseEndpoint } from './endpoint.ts';
-import { diagnose } from './failures.ts';
-import { attempt } from './protocols/messages/attempt.ts';
-import { createConnector } from './providers/index.ts';
-import { allowedRetries, DEFAULT_MAX_RETRIES, finalMessage, retryDelayMs, sentence } from './retry-policy.ts';
+import { diagnose, type Failure } from './failures.ts';
+import type { HttpClients } from './http-clients.ts';
+import { nameProblem, routeOf, type NamedProvider } from './named-provider.ts';
+import { openEndpoint, openProvider } from './protocols/index.ts';
+import type { Protocol } from './protocols/protocol.ts';
+import { finalMessage, retriesLeft, retryDelayMs, sentence } from './retry-policy.ts';
 
-/** Doubled after each stall, since a slow local model is silent while it reads the prompt. */
-const DEFAULT_IDLE_MS = 90_000;
+// With this file, so that a first request loads one chunk.
+export { HttpClients } from './http-clients.ts';
 
-export type RetryingClient = Pick<ModelClient, 'stream' | 'refreshCache' | 'close'>;
+/** A gateway may hold back a large call for minutes. It is doubled after each stall, for a slow local model. */
+const DEFAULT_IDLE_MS = 300_000;
+
+export interface SenderOptions {
+  workspace: Workspace;
+  settings: Pick<SettingsApi, 'get'>;
+  directory: ModelDirectory;
+  http: HttpClients;
+}
+
+interface Server {
+  protocol: Protocol;
+  provider: NamedProvider | undefined;
+  hasAnswered: boolean;
+}
 
 /** Gets a reply for each request, through as many attempts as its failures deserve. */
-export function createRetryingClient(workspace: Workspace, settingsApi: Pick<SettingsApi, 'get'>): RetryingClient {
-  const http = createHttpClient(workspace.env);
-  const connect = createConnector(workspace, http);
+export function createSender(options: SenderOptions): Pick<ModelClient, 'stream' | 'refreshCache'> {
+  const { workspace, settings, directory, http } = options;
+  const servers = new Map<string, Server>();
+
+  async function open(name: string): Promise<{ model: ModelInfo; server: Server }> {
+    await directory.prepare(name);
+    const model = directory.describe(name);
+    const problem = nameProblem(model, workspace.env, settings.get());
+    if (problem !== undefined) throw new Error(problem);
+    const { provider } = routeOf(name, workspace, settings.get());
+    const key = JSON.stringify([model.provider, model.api, model.baseUrl, provider?.settings]);
+    const server = servers.get(key) ?? {
+      protocol: await (provider === undefined
+        ? openEndpoint(chooseEndpoint(workspace.env, settings.get()), workspace, http.for(provider))
+        : openProvider(provider, model.api, workspace, http.for(provider))),
+      provider,
+      hasAnswered: false,
+    };
+    servers.set(key, server);
+    return { model, server };
+  }
 
   async function* stream(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent, void> {
-    const settings = settingsApi.get();
-    const contextWindow = request.window ?? settings.contextWindow;
-    const { fallbackModel, maxRetries = DEFAULT_MAX_RETRIES } = settings;
-    const connection = await unlessAborted(connect(chooseEndpoint(workspace.env, settings)), signal);
-    const fallback = fallbackModel === undefined ? undefined : describeModel(fallbackModel, workspace.env, settings);
-    let model = describeModel(request.model, workspace.env, { ...settings, contextWindow });
-    let idleMs = settings.streamIdleTimeoutMs ?? DEFAULT_IDLE_MS;
-    let failures = 0;
-    let renew = connection.renewCredentials;
+    const { fallbackModel = request.model, maxRetries, streamIdleTimeoutMs = DEFAULT_IDLE_MS } = settings.get();
+    let { model, server } = await unlessAborted(open(request.model), signal);
+    let idleMs = streamIdleTimeoutMs;
+    let failures: Failure['kind'][] = [];
+    let hasRenewed = false;
 
     for (;;) {
+      const { protocol } = server;
       try {
-        return yield* attempt({ connection, request, model, idleMs, signal });
+        yield* attempt({ protocol, request, model, idleMs, signal });
+        server.hasAnswered = true;
+        return;
       } catch (error) {
         signal.throwIfAborted();
-        const failure = diagnose(error, request, model, connection);
-        const state = { failures: ++failures, maxRetries, hasFallback: (fallback ?? model).id !== model.id };
+        const failure = diagnoseAndLearn(error, request, model, protocol);
+        const { kind, cause, status } = failure;
+        failures.push(kind);
+        server.hasAnswered ||= status !== undefined;
+        const fallback = directory.describe(fallbackModel);
+        const state = { failures, maxRetries, hasFallback: fallback.id !== model.id, hasAnswered: server.hasAnswered };
         const delayMs = retryDelayMs(failure, state);
-        const maxAttempts = Math.max(allowedRetries(failure, state), failures) + 1;
-        const retry = {
-          type: 'retry',
-          attempt: failures,
-          maxAttempts,
-          delayMs: delayMs ?? 0,
-          status: failure.status,
-        } as const;
-        if (failure.kind === 'stalled') idleMs *= 2;
+        const maxAttempts = failures.length + Math.max(1, retriesLeft(failure, state));
+        const retry = { type: 'retry', attempt: failures.length, maxAttempts, delayMs: delayMs ?? 0, status } as const;
+        if (kind === 'stalled') idleMs *= 2;
 
         if (delayMs !== undefined) {
-          yield { ...retry, reason: sentence(failure.cause) };
+          yield { ...retry, reason: sentence(cause) };
           await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
-        } else if (fallback && state.hasFallback && (failure.kind === 'busy' || failure.kind === 'model')) {
-          yield { ...retry, reason: `${sentence(failure.cause)} Switching to ${fallback.id}.` };
-          model = fallback;
-          failures = 0;
-        } else if (failure.kind === 'credentials' && renew !== undefined && (await unlessAborted(renew(), signal))) {
-          renew = undefined;
+        } else if (state.hasFallback && ['busy', 'error', 'model'].includes(kind)) {
+          yield { ...retry, reason: `${sentence(cause)} Switching to ${fallback.id}.` };
+          ({ model, server } = await unlessAborted(open(fallbackModel), signal));
+          failures = [];
+        } else if (
+          kind === 'credentials' &&
+          !hasRenewed &&
+          protocol.renewCredentials &&
+          (await unlessAborted(protocol.renewCredentials(), signal))
+        ) {
+          hasRenewed = true;
         } else {
-          throw new Error(finalMessage(failure, failures), { cause: error });
+          const nextStep = (await unlessAborted(otherProtocol(failure, model, server), signal)) ?? failure.nextStep;
+          throw new Error(finalMessage({ ...failure, nextStep }, failures.length), { cause: error });
         }
       }
     }
   }
 
-  async function refreshCache(request: ModelRequest, signal: AbortSignal): Promise<Charge> {
-    const settings = settingsApi.get();
-    const connection = await connect(chooseEndpoint(workspace.env, settings));
-    const { sendForNoReply } = await import('./protocols/messages/no-reply.ts');
-    return sendForNoReply(connection, request, describeModel(request.model, workspace.env, settings), signal);
+  function diagnoseAndLearn(...args: Parameters<typeof diagnose>): Failure {
+    try {
+      return diagnose(...args);
+    } catch (error) {
+      if (error instanceof RefusedFeatureError) directory.learnPlainProvider(args[2].provider);
+      throw error;
+    }
   }
 
-  return { stream, refreshCache, close: http.close };
+  /** A missing path, at an address that the person gave, may mean that the server speaks another protocol. */
+  async function otherProtocol(
+    { status = 0, cause }: Failure,
+    model: ModelInfo,
+    { provider }: Server,
+  ): Promise<string | undefined> {
+    const isOwnAddress =
+      provider === undefined ? model.provider === 'gateway' : provider.baseUrl !== provider.builtIn?.baseUrl;
+    if (![404, 405, 501].includes(status) || !isOwnAddress || /\bmodel\b/i.test(cause)) return undefined;
+    const { probeProtocols } = await import('./wrong-protocol.ts');
+    return probeProtocols(model, http.for(provider)).catch(() => undefined);
+  }
+
+  async function refreshCache(request: ModelRequest, signal: AbortSignal): Promise<Charge> {
+    const { model, server } = await open(request.model);
+    if (server.protocol.refreshCache === undefined) throw new Error(`The cache of ${model.id} cannot be renewed.`);
+    return server.protocol.refreshCache(request, model, signal);
+  }
+
+  return { stream, refreshCache };
 }

@@ -43,6 +43,7 @@ export interface ApiContext extends Agent {
   readonly inbox: { silence(): void; clear(): void };
   beginBackgroundWork: ConversationApi['beginBackgroundWork'];
   /** Tells the front end of the model, the mode and the size of the context. */
+  prepareModel(): Promise<void>;
   reportStatus(): void;
   leavePlanMode(): void;
   /** Fires the hooks for a conversation that is being cleared. */

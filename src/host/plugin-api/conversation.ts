@@ -45,7 +45,8 @@ export function conversationApi(agent: ApiContext): ConversationApi {
         entry.type === 'prompt' && !entry.steering ? { id: entry.id, text: entry.text, at: entry.at } : [],
       ),
     contextParts: async () => contextParts(await prefix(), agent.conversation.history),
-    costBreakdown: async () => (await import('../history/cost-breakdown.ts')).breakDownCost(agent.conversation),
+    costBreakdown: async () =>
+      (await import('../history/cost-breakdown.ts')).breakDownCost(agent.conversation, agent.client),
     systemPrompt: async () => (await prefix()).system.join('\n\n'),
     todos: () => agent.conversation.history.todos,
     setTodos(todos) {

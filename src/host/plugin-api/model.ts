@@ -1,12 +1,13 @@
 import type { Message, ModelApi, Reply, SideRequest } from '../../sdk/index.ts';
 import { sideRequest } from '../agent/side-request.ts';
+import { missingCredentials, providerInfos } from '../model/auth/status.ts';
 import type { ApiContext } from './context.ts';
 
 /** How often a side request goes on after a server tool has paused it. */
 const MAX_PAUSES = 4;
 
 export function modelApi(agent: ApiContext): ModelApi {
-  const { overrides, activeConversation, secrets } = agent.services;
+  const { workspace, config, overrides, activeConversation, secrets } = agent.services;
 
   async function complete({ prompt, system, model, serverTools, signal }: SideRequest): Promise<Reply> {
     const base = {
@@ -27,11 +28,17 @@ export function modelApi(agent: ApiContext): ModelApi {
 
   return {
     current: () => agent.client.describe(agent.model),
+    lookUp: () => agent.prepareModel().then(() => agent.client.describe(agent.model)),
     known: () => agent.client.known(),
+    available: () => agent.client.available(),
     use(model) {
       overrides.setModel(model);
       agent.reportStatus();
+      void agent.prepareModel();
     },
+    missingCredentials: () => missingCredentials(agent.model, workspace, config.get()),
+    providers: () => providerInfos(workspace, config.get()),
+    storeKey: (provider, key) => agent.client.storeKey(provider, key),
     setEffort(effort) {
       overrides.setEffort(effort);
       agent.reportStatus();

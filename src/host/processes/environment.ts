@@ -15,13 +15,29 @@ const SECRET_WITH_PROVIDER = {
 /** A shorter key is a dummy, as local servers take, and may well be the value of something else. */
 const SHORTEST_REAL_KEY = 16;
 
+const NO_NAMES: readonly string[] = [];
+const withheld = new WeakMap<Workspace['env'], readonly string[]>();
+
+/** Another provider's variables, too, are the user's tools' until claw uses that provider. */
+export function withholdVariables(env: Workspace['env'], names: readonly string[]): void {
+  const added = names.filter((name) => env[name] !== undefined && !withheldVariables(env).includes(name));
+  if (added.length > 0) withheld.set(env, [...withheldVariables(env), ...added]);
+}
+
+/** It is the same list until a name is added, and a long-lived shell that started before then must be replaced. */
+export function withheldVariables(env: Workspace['env']): readonly string[] {
+  return withheld.get(env) ?? NO_NAMES;
+}
+
 /** Tells claw's credentials in an environment, under their own names or copied into other text. */
 export function credentialTest(env: Workspace['env']): (name: string, text: string) => boolean {
   const inUse = Object.entries(SECRET_WITH_PROVIDER).filter(([flag]) => !/^(0|false|)$/i.test(env[flag] ?? ''));
   const patterns = [ALWAYS_SECRET, ...inUse.map(([, pattern]) => pattern)];
-  const isSecret = (name: string): boolean => patterns.some((pattern) => pattern.test(name));
+  const named = withheldVariables(env);
+  const isSecret = (name: string): boolean => named.includes(name) || patterns.some((pattern) => pattern.test(name));
+  const isKey = (name: string): boolean => named.includes(name) || (isSecret(name) && /(KEY|TOKEN|SECRET)$/.test(name));
   const keys = variablesOf(env)
-    .filter(([name, value]) => isSecret(name) && /(KEY|TOKEN|SECRET)$/.test(name) && value.length >= SHORTEST_REAL_KEY)
+    .filter(([name, value]) => isKey(name) && value.length >= SHORTEST_REAL_KEY)
     .map(([, value]) => value);
   return (name, text) => isSecret(name) || keys.some((key) => text.includes(key));
 }

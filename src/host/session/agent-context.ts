@@ -29,6 +29,8 @@ import type { Services } from './services.ts';
 import { SessionHooks } from './session-hooks.ts';
 import { runSubagent } from './subagent.ts';
 
+const SMALL_WINDOW = 16_000;
+
 /** One agent: the session's services within that agent's limits. The loop and the plugin API both work on this object. */
 export class AgentContext implements ApiContext {
   readonly services: Services;
@@ -45,7 +47,7 @@ export class AgentContext implements ApiContext {
   readonly host: Host;
 
   readonly window: ContextWindow = {
-    size: () => this.client.windowOf(this.model),
+    size: () => this.client.describe(this.model).contextWindow,
     threshold: () => this.services.config.get().compactThreshold,
     learn: (size) => this.client.learnWindow(this.model, size),
   };
@@ -98,7 +100,7 @@ export class AgentContext implements ApiContext {
       effortChanges: effort?.changes,
       // A subagent never waits for a person to type, so the short cache life is enough.
       cacheTtl: this.isSubagent ? '5m' : config.get().cacheTtl,
-      window: this.window.size(),
+      conversationId: this.conversation.header.id,
       rawEvents: options.rawEvents,
       system,
       tools,
@@ -126,6 +128,21 @@ export class AgentContext implements ApiContext {
       host: this.host,
     };
   };
+
+  /** Looks the model up, since its window and abilities shape the prompt. */
+  async prepareModel(): Promise<void> {
+    const { model, client } = this;
+    const before = client.describe(model);
+    await client.prepare(model);
+    const { id, provider, contextWindow } = client.describe(model);
+    if (contextWindow === before.contextWindow) return;
+    this.reportStatus();
+    if (contextWindow >= SMALL_WINDOW) return;
+    const how = provider === 'ollama' ? 'Start it with OLLAMA_CONTEXT_LENGTH=65536' : 'Start it with a larger one';
+    this.services.events.warn(
+      `The server gives ${id} a window of ${contextWindow} tokens, which few tasks fit in. ${how}.`,
+    );
+  }
 
   reportStatus(): void {
     if (!this.isSubagent) this.events.emit({ type: 'status', status: this.host.conversation.status() });

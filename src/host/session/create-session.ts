@@ -1,6 +1,5 @@
 import { nearest } from '../../lib/text/nearest.ts';
 import type { Plugin, SessionEvent, ToolManifest } from '../../sdk/index.ts';
-import { missingCredentials } from '../model/index.ts';
 import { AgentContext } from './agent-context.ts';
 import { isNamedIn, mainAgentLimits } from './agent-limits.ts';
 import type { Prompt, Session, SessionOptions } from './contract.ts';
@@ -55,6 +54,7 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
     services.activeConversation.current.close();
   }
 
+  for (const model of [agent.model, config.get().fallbackModel ?? agent.model]) agent.client.withholdKey(model);
   try {
     await pluginHost.start(agent.host);
     registerOwnPlugins(services);
@@ -71,8 +71,7 @@ export async function createSession(options: SessionOptions = {}): Promise<Sessi
   for (const text of warnings) events.warn(text);
   config.markReviewed();
   if (options.interactive) {
-    const missing = missingCredentials(workspace, config);
-    if (missing !== undefined) events.warn(missing);
+    void agent.prepareModel();
     // With a trust question still to come, the hooks wait for the first prompt.
     if (config.trust().pending.length === 0) void sessionHooks.start(lifetime.signal);
   }

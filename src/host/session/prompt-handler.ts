@@ -1,3 +1,4 @@
+import { unlessAborted } from '../../lib/async/abort.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { joinTexts } from '../../lib/text/strings.ts';
 import { textOf, type AgentTask } from '../../sdk/index.ts';
@@ -149,6 +150,7 @@ export class PromptHandler {
     try {
       await sessionHooks.start(signal);
       services.overrides.saveModel();
+      await unlessAborted(this.#agent.prepareModel(), signal);
       systemPrompt.reloadProject();
       const updated = systemPrompt.update();
       client.warm();

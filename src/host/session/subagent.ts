@@ -1,3 +1,4 @@
+import { unlessAborted } from '../../lib/async/abort.ts';
 import { messageOf } from '../../lib/errors.ts';
 import type { AgentTask, AgentType } from '../../sdk/index.ts';
 import { runLoop, type LoopOptions } from '../agent/loop.ts';
@@ -38,6 +39,7 @@ export async function runSubagent(
     return false;
   };
   try {
+    await unlessAborted(agent.prepareModel(), task.signal);
     await agent.systemPrompt.update();
     conversation.record({ type: 'prompt', text: task.prompt, blocks: [] });
     return (await runLoop(agent, { afterStep, beforeStop }, task.signal)).text;

@@ -17,11 +17,11 @@ const SANDBOX_VARIABLE = /^((https?|all|no)_proxy|JAVA_TOOL_OPTIONS|GIT_SSH_(COM
  * confined at least as tightly, because PATH, BASH_ENV and many more decide which code a command line runs.
  */
 export class KeptDeclarations {
-  readonly #isCredential: ReturnType<typeof credentialTest>;
+  readonly #env: Workspace['env'];
   readonly #byLevel: Map<PermissionLevel, Map<string, Change>>;
 
   constructor(env: Workspace['env'], original?: KeptDeclarations) {
-    this.#isCredential = credentialTest(env);
+    this.#env = env;
     this.#byLevel = new Map(LEVELS.map((level) => [level, new Map(original?.at(level))]));
   }
 
@@ -72,7 +72,7 @@ export class KeptDeclarations {
     if (kind === 'variable' && name === 'PATH' && !/="[^"]|=\$'/.test(after?.script ?? ''))
       return 'They start with the original PATH.';
     if (isSetByClaw(change, level)) return 'claw sets these itself.';
-    if (after && this.#isCredential(name, after.script)) return "These may be claw's credentials.";
+    if (after && credentialTest(this.#env)(name, after.script)) return "These may be claw's credentials.";
     if (sizeOf(change) > MAX_BYTES_EACH) return `The limit is ${MAX_BYTES_EACH / 1000} KB each. Use a file.`;
     return undefined;
   }

@@ -1,5 +1,5 @@
 import type { Workspace } from '../../sdk/index.ts';
-import { UNATTENDED, withoutCredentials } from '../processes/environment.ts';
+import { UNATTENDED, withheldVariables, withoutCredentials } from '../processes/environment.ts';
 import { findProgram } from '../processes/programs.ts';
 import { ownFolder } from '../processes/run-folder.ts';
 import type { Launch, Supervisor } from '../processes/supervisor.ts';
@@ -13,21 +13,25 @@ export function runnerLaunch(workspace: Workspace): Launch {
   return { file, args: ['--norc', '-s'], cwd: '/', env: { ...withoutCredentials(workspace.env), ...UNATTENDED } };
 }
 
-/** Runs unconfined commands. Its runner starts on first use, and again if a command has killed it. */
+/** Runs unconfined commands. Its runner starts on first use, and again if a command has killed it or it holds a key. */
 export function createPlainShell(
   workspace: Workspace,
   supervisor: Supervisor,
 ): CommandStarter & { warm(): Promise<unknown> } {
   let current: Promise<CommandRunner | undefined> = Promise.resolve(undefined);
+  let withheld: readonly string[] | undefined;
 
   async function open(): Promise<CommandRunner> {
+    withheld = withheldVariables(workspace.env);
     const child = await supervisor.start(runnerLaunch(workspace));
     const folder = ownFolder(workspace, supervisor.cleanup);
     return new CommandRunner(child, folder.path, supervisor.cleanup);
   }
 
   function usableRunner(): Promise<CommandRunner> {
-    const next = current.then((runner) => (runner?.isUsable ? runner : open()));
+    const next = current.then((runner) =>
+      runner?.isUsable && withheld === withheldVariables(workspace.env) ? runner : open(),
+    );
     current = next.catch(() => undefined);
     return next;
   }

@@ -1,6 +1,6 @@
 import { entriesIn } from '../../lib/files/disk.ts';
 import type { Workspace } from '../../sdk/index.ts';
-import { credentialTest, withoutCredentials } from '../processes/environment.ts';
+import { credentialTest, withheldVariables, withholdVariables, withoutCredentials } from '../processes/environment.ts';
 import { programFolders } from '../processes/programs.ts';
 import { runToEnd } from '../processes/run-to-end.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
@@ -49,6 +49,7 @@ function toRecord([, kind = '', name = '', value = '']: RegExpExecArray): Profil
 function profileFrom(records: ProfileRecord[], { env }: Workspace): Profile {
   const variables = records.filter(({ kind }) => kind === 'export' || kind === 'variable');
   const allVariables = { ...env, ...Object.fromEntries(variables.map(({ name, value }) => [name, value])) };
+  withholdVariables(allVariables, withheldVariables(env));
   const isCredential = credentialTest(allVariables);
   const isShared = ({ name, value }: ProfileRecord): boolean => !isCredential(name, value);
   const ofKind = (wanted: string): [string, string][] =>

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import type { Workspace } from '../../sdk/index.ts';
 import type { Boundary } from '../permissions/contract.ts';
 import type { CleanupProcess } from '../processes/cleanup-process.ts';
+import { withheldVariables } from '../processes/environment.ts';
 import type { SandboxedChild, SandboxLauncher } from '../sandbox/launcher.ts';
 import type { CommandStarter, ShellRequest, StartedCommand } from './contract.ts';
 import { runnerLaunch } from './plain-shell.ts';
@@ -17,6 +18,8 @@ const OUT_OF_REACH =
 interface ShellInstance {
   child: SandboxedChild;
   runner: CommandRunner;
+  /** The variables that it started without. */
+  withheld: readonly string[];
   poll?: NodeJS.Timeout;
 }
 
@@ -85,7 +88,8 @@ export class SandboxedShell implements CommandStarter {
 
   async #upToDate(notes: string[]): Promise<ShellInstance> {
     const old = this.#current;
-    if (old?.runner.isUsable && (await old.child.sandbox.refresh())) return old;
+    const holdsKey = old?.withheld !== withheldVariables(this.#workspace.env);
+    if (old?.runner.isUsable && !holdsKey && (await old.child.sandbox.refresh())) return old;
     // The old one goes first, so that the new one gets what it added to the caches.
     if (old) {
       await this.#retire([old]);
@@ -95,11 +99,16 @@ export class SandboxedShell implements CommandStarter {
   }
 
   async #open(): Promise<ShellInstance> {
+    const withheld = withheldVariables(this.#workspace.env);
     const child = await this.#launcher.start(runnerLaunch(this.#workspace), {
       boundary: this.#boundary,
       purpose: 'shell',
     });
-    const shell = { child, runner: new CommandRunner(child, child.runFolder, this.#cleanup, { isConfined: true }) };
+    const shell = {
+      child,
+      withheld,
+      runner: new CommandRunner(child, child.runFolder, this.#cleanup, { isConfined: true }),
+    };
     this.#shells.add(shell);
     void child.exited.then(() => this.#shells.delete(shell));
     return shell;

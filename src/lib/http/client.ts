@@ -87,6 +87,17 @@ export function createHttpClient(env: Env, { resends = true }: { resends?: boole
   return { request, close };
 }
 
+/** A body as text. It stops reading once it is past `maxBytes`. */
+export async function startOf(body: Readable, maxBytes: number = 2 ** 20): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of body as AsyncIterable<Uint8Array>) {
+    chunks.push(chunk);
+    if ((length += chunk.byteLength) > maxBytes) break;
+  }
+  return Buffer.concat(chunks).toString();
+}
+
 /** The proxy that `env` names for a URL's scheme, before `NO_PROXY` is applied. */
 function proxyFor({ protocol }: URL, env: Env): string | undefined {
   const name = `${protocol.slice(0, -1)}_proxy`;

@@ -13,10 +13,14 @@ export function fetchOver(http: HttpClient): (url: string | URL | Request, init?
     });
     const isEmpty = [204, 205, 304].includes(response.status);
     if (isEmpty) response.body.resume();
-    // Node's `Response` takes any async iterable.
-    const body = isEmpty ? null : (chunksOf(response.body) as unknown as ReadableStream);
+    const body = isEmpty ? null : streamOf(chunksOf(response.body));
     return new Response(body, { status: response.status, headers: headerList(response) });
   };
+}
+
+/** Node's `Response` takes any async iterable as its body. */
+export function streamOf(chunks: AsyncIterable<Uint8Array>): ReadableStream {
+  return chunks as unknown as ReadableStream;
 }
 
 export function headerList({ headers }: HttpResponse): [string, string][] {

@@ -1,15 +1,39 @@
 import type { JsonObject } from '../../lib/json.ts';
-import type { Effort, Reply } from '../messages.ts';
+import type { Effort, ModelApiName, Reply } from '../messages.ts';
+
+/** USD for a million tokens. */
+export interface Rates {
+  input: number;
+  output: number;
+  cacheRead: number;
+  /** For five minutes. Where it is absent, it is 1.25 times `input`. */
+  cacheWrite?: number;
+}
+
+export interface Price extends Rates {
+  /** The rates of a whole request whose prompt is longer than `above` tokens, in rising order. */
+  tiers?: (Rates & { above: number })[];
+}
 
 export interface ModelInfo {
-  /** The full name, with any alias resolved. */
+  /** The full name, with any alias resolved, as in `claude-opus-5-6` or `openai/gpt-5.5`. */
   id: string;
+  /** What the server is sent: the id without its provider. */
+  name: string;
   alias?: string;
-  provider: 'anthropic' | 'bedrock' | 'vertex' | 'foundry' | 'gateway';
+  /** `anthropic`, `bedrock`, `vertex`, `foundry`, `gateway`, or the provider that the id names. */
+  provider: string;
+  api: ModelApiName;
+  /** Absent on a cloud. */
+  baseUrl?: string;
   contextWindow: number;
+  /** Whether nothing told claw the window, so that `contextWindow` is only what it works with. */
+  isWindowAssumed: boolean;
   maxOutputTokens: number;
-  /** USD for a million tokens. Absent when unknown. */
-  price?: { input: number; output: number; cacheRead: number };
+  /** Absent when unknown, as are the next two. */
+  price?: Price;
+  reasons?: boolean;
+  readsImages?: boolean;
   /** Whether the server understands `defer_loading` and `tool_reference`. */
   defersTools: boolean;
   /** Whether a change of effort can go with a message, which keeps the cache. */
@@ -20,6 +44,16 @@ export interface ModelInfo {
   writesPatches: boolean;
   /** The type of the web search server tool, where the provider has one. */
   webSearchTool?: string;
+}
+
+/** Where a key can be stored for. */
+export interface ProviderInfo {
+  name: string;
+  host: string;
+  /** A server that people run themselves, such as Ollama. */
+  isLocal: boolean;
+  /** The variable or the file that holds its key, if it has one. */
+  keySource?: string;
 }
 
 /** A single request apart from the conversation. Its cost counts towards the session's. */
@@ -34,9 +68,19 @@ export interface SideRequest {
 
 export interface ModelApi {
   current(): ModelInfo;
+  /** The current model, once the catalog or its server has been asked. Until then `current` may know less of it. */
+  lookUp(): Promise<ModelInfo>;
+  /** The Claude models. */
   known(): ModelInfo[];
+  /** The models that can be used now: those of each provider that has a key, and of each local server that answers. */
+  available(): Promise<ModelInfo[]>;
   /** Takes a name or an alias. It holds for this session. */
   use(model: string): void;
+  /** What the person must do before the current model can be asked, if anything. */
+  missingCredentials(): string | undefined;
+  providers(): ProviderInfo[];
+  /** As `claw login` does. It resolves to a sentence that says where the key is. */
+  storeKey(provider: string, key: string): Promise<string>;
   setEffort(effort: Effort | undefined): void;
   complete(request: SideRequest): Promise<Reply>;
 }

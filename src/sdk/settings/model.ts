@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { EFFORTS } from '../messages.ts';
+import { EFFORTS, MODEL_APIS } from '../messages.ts';
 
 const webAddress = z.url({ protocol: /^https?$/, error: 'expected a URL that starts with http:// or https://' });
 
@@ -14,14 +14,58 @@ const oauthSettings = z.object({
 });
 export type OAuthSettings = z.output<typeof oauthSettings>;
 
+const contextWindow = z.int().min(4000).optional();
+const maxOutputTokens = z.int().min(256).optional();
+const rate = z.number().min(0);
+
+const providerModel = z.object({
+  contextWindow,
+  maxOutputTokens,
+  reasoning: z.boolean().optional(),
+  images: z.boolean().optional(),
+  price: z.object({ input: rate, output: rate, cacheRead: rate.optional(), cacheWrite: rate.optional() }).optional(),
+});
+
+/** For a built-in provider, each field replaces claw's own. Any other needs `api` and `baseUrl`. */
+const providerSettings = z.object({
+  api: z.enum(MODEL_APIS).optional(),
+  baseUrl: webAddress.optional(),
+  apiKeyEnv: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, "expected a variable's name, not the key itself")
+    .optional(),
+  headers: z.record(z.string().regex(/^[\w-]+$/), z.string()).optional(),
+  models: z
+    .union([
+      z.record(z.string(), providerModel),
+      z
+        .array(z.string())
+        .transform((names) => Object.fromEntries(names.map((name) => [name, providerModel.parse({})]))),
+    ])
+    .optional(),
+});
+export type ProviderSettings = z.output<typeof providerSettings>;
+
+const providers = z.record(
+  z.string().regex(/^(?!(anthropic|bedrock|vertex|foundry|gateway)$)[a-z\d][\w-]*$/i),
+  providerSettings,
+  {
+    error: ({ code }) =>
+      code === 'invalid_key'
+        ? "a provider's name is letters, digits, _ and -, and is not anthropic, bedrock, vertex, foundry or gateway"
+        : undefined,
+  },
+);
+
 export const modelSettings = {
   model: z.string().min(1).optional(),
   fallbackModel: z.string().min(1).optional(),
   effort: z.enum(EFFORTS).optional(),
   cacheTtl: z.enum(['5m', '1h']).optional(),
   baseUrl: webAddress.optional(),
-  contextWindow: z.int().min(4000).optional(),
-  maxOutputTokens: z.int().min(256).optional(),
+  providers: providers.optional(),
+  contextWindow,
+  maxOutputTokens,
   maxRetries: z.int().min(0).max(100).optional(),
   streamIdleTimeoutMs: z.int().min(1).max(3_600_000).optional(),
   /** Whether the server understands `defer_loading`, where claw's own guess is wrong. */

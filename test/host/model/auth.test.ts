@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { changeLogin } from '../../../src/host/model/auth/login-store.ts';
 import { loginFile, readLogin } from '../../../src/host/model/auth/stored-login.ts';
-import { missingCredentials } from '../../../src/host/model/index.ts';
+import { missingCredentials } from '../../../src/host/model/auth/status.ts';
 import { scratchDir } from '../../support/stage.ts';
 import { clientWith, scripted, serve } from './support.ts';
 
@@ -30,12 +30,12 @@ it.each([
 describe('with no key', () => {
   it('says how to get going', () => {
     const { workspace, settingsApi } = clientWith();
-    expect(missingCredentials(workspace, settingsApi)).toMatch(/ANTHROPIC_API_KEY.*Ollama.*claw demo/s);
+    expect(missingCredentials('opus', workspace, settingsApi.get())).toMatch(/ANTHROPIC_API_KEY.*Ollama.*claw demo/s);
   });
 
   it('uses a local server, and says how to set a key if it wants one', async () => {
     const { model, ask, workspace, settingsApi } = await scripted({ env: {} });
-    expect(missingCredentials(workspace, settingsApi)).toBeUndefined();
+    expect(missingCredentials('opus', workspace, settingsApi.get())).toBeUndefined();
     await ask();
     expect(sentCredentials(model.requests[0])).toEqual([undefined, undefined]);
     model.play({ status: 401, message: 'Who are you?' });
@@ -48,7 +48,9 @@ it('names a key or a file that is damaged, without showing it', async () => {
   await expect(pasted.ask()).rejects.toThrow(/^ANTHROPIC_API_KEY holds a line break(?!.*secret)/);
   const { workspace, settingsApi } = clientWith({ home: await homeWith({ type: 'api_key', key: 'secret' }) });
   fs.appendFileSync(loginFile(workspace.stateDir), 'x');
-  expect(missingCredentials(workspace, settingsApi)).toMatch(/credentials\.json is damaged\. Run "claw login"/);
+  expect(missingCredentials('opus', workspace, settingsApi.get())).toMatch(
+    /credentials\.json is damaged\. Run "claw login"/,
+  );
 });
 
 it('opens a login stored in version 1', () => {

@@ -11,7 +11,9 @@ describe('a retry', () => {
     model.play({ status, message: 'Not now', headers: soon });
     const { retries, reply } = await ask();
     const reason = expect.stringContaining(`answered ${status}: Not now`);
-    expect(retries).toEqual([{ type: 'retry', attempt: 1, maxAttempts: 7, delayMs: 1, reason, status }]);
+    expect(retries).toEqual([
+      { type: 'retry', attempt: 1, maxAttempts: status === 500 ? 7 : 17, delayMs: 1, reason, status },
+    ]);
     expect(reply.content).toEqual([{ type: 'text', text: 'Done.' }]);
   });
 
@@ -107,7 +109,7 @@ describe('a failure that retrying cannot mend', () => {
 
   it('names a server that is not a Messages server', async () => {
     const { url } = await serve((response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<html>'));
-    await expect(clientWith({ settings: { baseUrl: url } }).ask()).rejects.toThrow('text/html in place of an event');
+    await expect(clientWith({ settings: { baseUrl: url } }).ask()).rejects.toThrow('a web page in place of an event');
   });
 
   it("shortens a proxy's error page", async () => {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { BrokenStreamError } from '../../../src/host/model/failures.ts';
+import { BrokenStreamError } from '../../../src/host/model/protocols/protocol.ts';
 import { ReplyReader } from '../../../src/host/model/protocols/messages/reply-reader.ts';
 import { clientWith, replyEvents, scripted, sendEvents, serve, sse } from './support.ts';
 
@@ -84,7 +84,7 @@ describe('a reply', () => {
     const cases = [fc.string({ unit: 'grapheme' }), fc.integer({ min: 1, max: 40 }), fc.constantFrom('\n', '\r\n')];
     const property = fc.property(...cases, (text, size, newline) => {
       const bytes = Buffer.from(sse(replyEvents(text)).replaceAll('\n', newline).trimEnd());
-      const reader = new ReplyReader('opus', {});
+      const reader = new ReplyReader({ id: 'opus' }, {});
       const events = [];
       for (let at = 0; at < bytes.length; at += size) events.push(...reader.read(bytes.subarray(at, at + size)));
       expect([...events, ...reader.end()].at(-1).reply.content).toEqual([{ type: 'text', text }]);
@@ -116,7 +116,7 @@ describe('a reply', () => {
       (at, field, gap) => {
         const damaged = JSON.parse(JSON.stringify(events[at], (key, value) => (key === field ? gap : value)));
         const outcome = () =>
-          new ReplyReader('opus', {}).read(Buffer.from(sse(events.with(at, damaged)))).at(-1).reply.content;
+          new ReplyReader({ id: 'opus' }, {}).read(Buffer.from(sse(events.with(at, damaged)))).at(-1).reply.content;
         const whole = [
           { type: 'text', text: 'hi' },
           { type: 'tool_use', id: 'c', name: 'bash', input: { a: 1 } },
@@ -146,19 +146,19 @@ describe('a reply', () => {
         },
       ]),
     ];
-    const events = new ReplyReader('opus', {}).read(Buffer.from(sse([start, ...blocks, ...end])));
+    const events = new ReplyReader({ id: 'opus' }, {}).read(Buffer.from(sse([start, ...blocks, ...end])));
     expect(events[0].text).toEqual(text.text);
     expect(events.at(-1).reply.content).toEqual([text, ...calls]);
   });
 
   it('is refused as broken when it starts over', () => {
     const bytes = Buffer.from(sse([...replyEvents('first').slice(0, 3), ...replyEvents('second')]));
-    expect(() => new ReplyReader('opus', {}).read(bytes)).toThrow(BrokenStreamError);
+    expect(() => new ReplyReader({ id: 'opus' }, {}).read(bytes)).toThrow(BrokenStreamError);
   });
 
   it('joins the deltas of one chunk', () => {
     const [start, block, delta] = replyEvents('x');
-    const events = new ReplyReader('opus', {}).read(Buffer.from(sse([start, block, delta, delta, delta])));
+    const events = new ReplyReader({ id: 'opus' }, {}).read(Buffer.from(sse([start, block, delta, delta, delta])));
     expect(events).toEqual([{ type: 'text_delta', text: 'xxx' }]);
   });
 });

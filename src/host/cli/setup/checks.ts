@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { messageOf } from '../../../lib/errors.ts';
 import { checkServers } from '../../../plugins/mcp/check.ts';
 import type { Host } from '../../../sdk/index.ts';
-import { NO_CREDENTIALS } from '../../model/auth/credentials.ts';
 import { authStatus } from '../../model/auth/status.ts';
 
 /** What a check found. A `warning` leaves claw usable. Where something is wrong, the text ends with the fix. */
@@ -23,10 +22,10 @@ export const SESSION_CHECKS: Record<string, (host: Host) => Finding[] | Promise<
     return [warning(['These parts are skipped until you run "claw trust":', ...pending].join('\n'))];
   },
 
-  Credentials({ workspace, settings }) {
-    const { provider, host, source, ready, note } = authStatus(workspace, settings.get());
-    if (!ready) return [failed(note ?? NO_CREDENTIALS)];
-    return [ok(`${host ?? provider}, ${source ? `from ${source} (not tried)` : 'with no key of its own'}`)];
+  Credentials({ workspace, settings, model }) {
+    const { provider, host, source, ready, note = '' } = authStatus(model.current().id, workspace, settings.get());
+    if (!ready) return [failed(note)];
+    return [ok(`${host ?? provider}, ${source ? `from ${source} (--live tries it)` : 'with no key of its own'}`)];
   },
 
   'State folder'({ workspace: { stateDir } }) {

@@ -9,14 +9,20 @@ import { failed, ok, SESSION_CHECKS, warning, type Finding } from './checks.ts';
 export type Report = (Finding & { check: string })[];
 
 /** Checks the set-up for the working directory. No hook runs, and nothing of an untrusted project. */
-export async function examine(): Promise<Report> {
+export async function examine({ model, live }: { model?: string; live?: boolean }): Promise<Report> {
   // The launcher has already replaced a Node that is too old.
   const node = await run('Node', () => [ok(`${process.version} on ${process.platform} ${process.arch}`)]);
   const config = await run('Config', checkConfig);
   const known = [...node, ...config];
   if (config.some(({ status }) => status === 'failed')) return known;
   // An interactive session would run the SessionStart hooks.
-  return [...known, ...(await withSession({}, (session) => examineSession(session, known)))];
+  const report = [
+    ...known,
+    ...(await withSession({ settings: { model } }, (session) => examineSession(session, known))),
+  ];
+  if (!live || report.some(({ check, status }) => check === 'Credentials' && status === 'failed')) return report;
+  const findings = await (await import('./live-check.ts')).liveCheck(model);
+  return [...report, ...findings.map(([check, finding]) => ({ check, ...finding }))];
 }
 
 async function checkConfig(): Promise<Finding[]> {

@@ -96,6 +96,7 @@ export function editorPrompter(host: Host, editor: Editor, caughtUp: () => Promi
   }
 
   async function ask(question: Question, signal: AbortSignal): Promise<string[] | undefined> {
+    if (question.secret) return undefined;
     const hasChoices = Boolean(question.choices?.length);
     const needsForm = question.multiple || question.grantsTrust || !hasChoices;
     if (capabilities.elicitation?.form && needsForm) return askWithForm(question, signal);

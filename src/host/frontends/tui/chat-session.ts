@@ -21,6 +21,8 @@ export interface ChatSession extends Pick<
   isHidden(absolutePath: string): boolean;
   /** A turn that the person did not start here: a wake that is due, or one that is already under way in a task. */
   unprompted(signal: AbortSignal): TurnEvents | undefined;
+  /** What must run before the first prompt. */
+  firstCommand?: string;
   /** Printed on exit. */
   exitMessage?(): string | undefined;
   /** Leaving the UI then lets the turn go on. */
@@ -47,6 +49,7 @@ export function chatSessionOf(session: Session): ChatSession {
     runCommand: (text, signal) => session.runCommand(text, signal),
     subscribe: (listener) => session.subscribe(listener),
     close: () => session.close(),
+    firstCommand: host.model.missingCredentials() && '/login',
     workspace: host.workspace,
     status: () => host.conversation.status(),
     todos: () => host.conversation.todos(),

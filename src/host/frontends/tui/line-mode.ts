@@ -86,7 +86,8 @@ export class LineMode {
   }
 
   async #ask(question: Question, signal: AbortSignal): Promise<string[] | undefined> {
-    const { choices = [], multiple, allowText } = question;
+    const { choices = [], multiple, allowText, secret } = question;
+    if (secret) return undefined;
     const list = choices.map(({ label, description = '' }, index) => `  ${index + 1}. ${label}  ${description}`);
     this.#transcript.question(question);
     this.#transcript.section([question.text, ...list].map(revealed));

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { rememberLast } from '../../../lib/async/lazy.ts';
+import type { Question } from '../../../sdk/index.ts';
 import type { ChatSession } from './chat-session.ts';
 import { createCompletion } from './input/completion.ts';
 import type { Composer } from './input/composer.ts';
@@ -9,7 +10,6 @@ import { statusRows } from './output/status-line.ts';
 import { todoRows } from './output/todos.ts';
 import type { Transcript } from './output/transcript.ts';
 import { viewRows } from './output/views.ts';
-import type { PickerQuestion } from './questions/picker.ts';
 import type { Screen } from './terminal/screen.ts';
 import { indented, oneLine } from './text.ts';
 import { TurnController } from './turn-controller.ts';
@@ -18,7 +18,7 @@ export interface ScreenParts {
   screen: Screen;
   composer: Composer;
   transcript: Transcript;
-  pick(question: PickerQuestion): Promise<string[] | undefined>;
+  pick(question: Question): Promise<string[] | undefined>;
   exit(): void;
 }
 

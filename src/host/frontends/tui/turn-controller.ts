@@ -57,7 +57,8 @@ export class TurnController {
     return [...this.#steering, ...this.#queued, ...this.#afterInterrupt];
   }
 
-  start([first, ...rest]: string[]): void {
+  start(prompts: string[]): void {
+    const [first, ...rest] = [this.#session.firstCommand ?? [], prompts].flat();
     showHistory(this.#session.replay(), this.#transcript);
     this.#session.subscribe((event) => this.#handle(event));
     this.#followUnprompted();

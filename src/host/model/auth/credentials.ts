@@ -1,11 +1,11 @@
-import { messageOf } from '../../../lib/errors.ts';
-import type { SettingsApi, Workspace } from '../../../sdk/index.ts';
-import { chooseEndpoint, variable } from '../endpoint.ts';
+import type { Workspace } from '../../../sdk/index.ts';
+import { variable } from '../endpoint.ts';
 import { loginFile, readLogin, type Login } from './stored-login.ts';
 
 export const NO_CREDENTIALS = `claw has no API key. Do one of these:
   - Set ANTHROPIC_API_KEY, or store a key with "claw login". Keys are at https://platform.claude.com/settings/keys
-  - Use a local Messages server, such as Ollama or llama.cpp: ANTHROPIC_BASE_URL=http://localhost:11434 claw --model <name>
+  - Use another provider, with its key in OPENAI_API_KEY or the like: claw --model openai/gpt-5.5
+  - Use a local server, such as Ollama or llama.cpp: claw --model ollama/<name>
   - Watch claw fix a failing test with a scripted model, which needs no key: claw demo`;
 
 /** For the Claude API or a gateway. At least one of the key and the token is set. */
@@ -34,14 +34,4 @@ export function findCredentials({ env, stateDir }: Workspace): Credentials | und
 export function checkedSecret<T extends string | undefined>(secret: T, name: string): T {
   if (secret === undefined || /^[ -~]+$/.test(secret)) return secret;
   throw new Error(`${name} holds a line break or another character that no key has. Copy it again.`);
-}
-
-/** What to tell a person who cannot send a request yet. A local server may need no key, and a cloud has its own. */
-export function missingCredentials(workspace: Workspace, settings: SettingsApi): string | undefined {
-  if (chooseEndpoint(workspace.env, settings.get()).provider !== 'anthropic') return undefined;
-  try {
-    return findCredentials(workspace) === undefined ? NO_CREDENTIALS : undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
 }

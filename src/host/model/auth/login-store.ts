@@ -6,8 +6,12 @@ import { loginFile, type Login } from './stored-login.ts';
  * Replaces the stored login with what `change` gives, or removes it for undefined. One claw at a time may do so:
  * a refresh token is good for one use, and a refresh must not undo a logout.
  */
-export async function changeLogin(stateDir: string, change: () => Promise<Login | undefined>): Promise<void> {
-  const file = loginFile(stateDir);
+export async function changeLogin(
+  stateDir: string,
+  change: () => Promise<Login | undefined>,
+  provider?: string,
+): Promise<void> {
+  const file = loginFile(stateDir, provider);
   await withFileLock(file, async () => {
     const login = await change();
     await (login === undefined ? fs.rm(file, { force: true }) : save(file, login));

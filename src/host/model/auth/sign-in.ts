@@ -2,14 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../../lib/errors.ts';
 import { listenForRedirect, openBrowser, type RedirectListener } from '../../../lib/http/browser-login.ts';
 import { createHttpClient } from '../../../lib/http/client.ts';
-import type { Workspace } from '../../../sdk/index.ts';
+import type { Settings, Workspace } from '../../../sdk/index.ts';
 import type { OAuthSettings } from '../../../sdk/settings/model.ts';
+import type { NamedProvider } from '../named-provider.ts';
 import { checkedSecret } from './credentials.ts';
 import { changeLogin } from './login-store.ts';
 import { authorize } from './oauth.ts';
+import { claudeStatus, providerStatus } from './status.ts';
+import { loginFile } from './stored-login.ts';
 
 const DEFAULT_CALLBACK_PORT = 4545;
-const SIGN_IN_TIMEOUT_MS = 600_000;
+export const SIGN_IN_TIMEOUT_MS = 600_000;
 
 /** The person who is signing in. */
 export interface SignInPrompter {
@@ -18,13 +21,34 @@ export interface SignInPrompter {
   readSecret(question: string, signal: AbortSignal): Promise<string | undefined>;
 }
 
-export async function storeApiKey({ stateDir }: Workspace, person: SignInPrompter): Promise<void> {
-  const typed = await person.readSecret('API key (hidden): ', AbortSignal.timeout(SIGN_IN_TIMEOUT_MS));
-  const key = typed?.trim().replace(/^(["'])(.*)\1$/, '$2');
-  if (!key) throw new Error('No key was given. Type one, or pipe it in: claw login < key.txt');
-  if (/\s|^ANTHROPIC_\w+=/.test(key)) throw new Error('That is more than a key. Give the key alone.');
+/** Stores a key as it was pasted, for the Claude API or a gateway unless it names a provider. */
+export async function storeApiKey(
+  { stateDir }: Workspace,
+  provider: NamedProvider | undefined,
+  typed = '',
+): Promise<void> {
+  if (provider?.problem !== undefined) throw new Error(provider.problem);
+  const key = typed.trim().replace(/^(["'])(.*)\1$/, '$2');
+  if (!key)
+    throw new Error(
+      `No key was given. Type one, or pipe it in: claw login ${provider ? `${provider.name} ` : ''}< key.txt`,
+    );
+  if (/\s|^[A-Z_]+_(KEY|TOKEN)=/.test(key)) throw new Error('That is more than a key. Give the key alone.');
   checkedSecret(key, 'The key');
-  await changeLogin(stateDir, async () => ({ type: 'api_key', key }));
+  const origin = provider && new URL(provider.baseUrl).origin;
+  await changeLogin(stateDir, async () => ({ type: 'api_key', key, origin }), provider?.name);
+}
+
+/** Says where a login was stored, and what comes before it if anything does. */
+export function storedLoginReport(
+  workspace: Workspace,
+  settings: Settings,
+  provider: NamedProvider | undefined,
+): string {
+  const file = loginFile(workspace.stateDir, provider?.name);
+  const status = provider === undefined ? claudeStatus(workspace, settings) : providerStatus(provider, workspace);
+  const first = status.method === 'cloud' ? `the ${status.provider} provider` : status.source;
+  return `Saved in ${file}.${first === file ? '' : `\nIt is not in use here, because ${first} comes first.`}`;
 }
 
 export async function signInWithOAuth(

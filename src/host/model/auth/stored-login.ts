@@ -14,10 +14,17 @@ export interface OAuthLogin {
   clientId: string;
 }
 
-export type Login = { type: 'api_key'; key: string } | OAuthLogin;
+export interface KeyLogin {
+  type: 'api_key';
+  key: string;
+  /** The one server that a named provider's key may go to. Another project may use the same name for another. */
+  origin?: string;
+}
 
-export function loginFile(stateDir: string): string {
-  return path.join(stateDir, 'credentials.json');
+export type Login = KeyLogin | OAuthLogin;
+
+export function loginFile(stateDir: string, provider = 'anthropic'): string {
+  return path.join(stateDir, provider === 'anthropic' ? 'credentials.json' : `credentials.${provider}.json`);
 }
 
 /** Built on use: most runs have their key in the environment. */
@@ -27,7 +34,7 @@ function parseLogin(text: string): Login {
   fileSchema ??= z.object({
     version: z.literal(1),
     login: z.union([
-      z.object({ type: z.literal('api_key'), key: z.string() }),
+      z.object({ type: z.literal('api_key'), key: z.string(), origin: z.string().optional() }),
       z.object({
         type: z.literal('oauth'),
         accessToken: z.string(),
@@ -41,14 +48,15 @@ function parseLogin(text: string): Login {
   return fileSchema.parse(JSON.parse(text)).login;
 }
 
-export function readLogin(stateDir: string): Login | undefined {
-  const file = loginFile(stateDir);
+export function readLogin(stateDir: string, provider?: string): Login | undefined {
+  const file = loginFile(stateDir, provider);
   try {
     return parseLogin(new TextDecoder().decode(fs.readFileSync(file)));
   } catch (error) {
     const code = codeOf(error);
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
     // A parser's message would quote the secret.
-    throw new Error(`${file} ${code ? `cannot be read (${code})` : 'is damaged'}. Run "claw login" to replace it.`);
+    const command = `claw login ${provider ?? ''}`.trim();
+    throw new Error(`${file} ${code ? `cannot be read (${code})` : 'is damaged'}. Run "${command}" to replace it.`);
   }
 }

@@ -3,7 +3,9 @@ import type { HttpClient, HttpRequest } from '../../../lib/http/client.ts';
 import { VERSION } from '../../../lib/installation.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { findCredentials, NO_CREDENTIALS, type Credentials } from '../auth/credentials.ts';
+import { headersOf, keyAdvice, requireKey } from '../auth/provider-key.ts';
 import { customHeaders, type Endpoint } from '../endpoint.ts';
+import type { NamedProvider } from '../named-provider.ts';
 import { betaHeader, type Connection } from './connection.ts';
 import { lightResponse, SDK_OPTIONS } from './sdk-transport.ts';
 
@@ -25,6 +27,10 @@ class DirectClient extends BaseAnthropic {
     this.#http = http;
     // The SDK's own check would load Node's web streams.
     Object.assign(this, { isStreamBody: () => false });
+  }
+
+  async postMessages(options: Pick<RequestOptions, 'body' | 'headers' | 'signal'>): Promise<AsyncIterable<Uint8Array>> {
+    return (await this.post('/v1/messages', options).asResponse()).body!;
   }
 
   /** Credentials come from the session alone, and never from the SDK's profiles on disk. */
@@ -49,11 +55,6 @@ export function connectDirectly(
   http: HttpClient,
 ): Connection {
   const client = new DirectClient(baseUrl, http);
-  const common = {
-    'content-type': 'application/json',
-    'anthropic-version': API_VERSION[provider],
-    'user-agent': `claw/${VERSION}`,
-  };
   const custom = customHeaders(workspace.env);
   let credentials: Credentials | undefined;
 
@@ -68,9 +69,8 @@ export function connectDirectly(
       if (credentials === undefined && provider === 'anthropic') throw new Error(NO_CREDENTIALS);
       // The old token may still be good. If not, the refusal leads to another try, which reports its failure.
       if (credentials?.isExpiring) await renew().catch(() => {});
-      const headers = { ...common, ...authHeaders(credentials, provider), ...custom, ...betaHeader(betas, custom) };
-      const response = await client.post('/v1/messages', { body, headers, signal }).asResponse();
-      return { contentType: response.headers.get('content-type') ?? '', chunks: response.body! };
+      const headers = { ...ownHeaders(credentials, provider), ...custom, ...betaHeader(betas, custom) };
+      return client.postMessages({ body, headers, signal });
     },
     renewCredentials: renew,
   };
@@ -84,10 +84,33 @@ export function connectDirectly(
   }
 }
 
-function authHeaders(credentials: Credentials | undefined, provider: 'anthropic' | 'gateway'): Record<string, string> {
-  if (credentials === undefined) return {};
-  const { apiKey, token } = credentials;
+/** A named provider that speaks the Messages API. It gets none of the `ANTHROPIC_*` credentials and headers. */
+export function connectToNamed(provider: NamedProvider, workspace: Workspace, http: HttpClient): Connection {
+  const client = new DirectClient(provider.baseUrl.replace(/\/v1$/, ''), http);
+  const custom = headersOf(provider);
+  return {
+    host: new URL(provider.baseUrl).host,
+    get credentialsAdvice() {
+      return keyAdvice(provider, workspace);
+    },
+    async post({ body, betas }, _model, signal) {
+      const own = ownHeaders({ apiKey: requireKey(provider, workspace) }, 'gateway');
+      return client.postMessages({ body, headers: { ...own, ...custom, ...betaHeader(betas, custom) }, signal });
+    },
+  };
+}
+
+function ownHeaders(
+  { apiKey, token }: Pick<Credentials, 'apiKey' | 'token'> = {},
+  provider: 'anthropic' | 'gateway',
+): Record<string, string> {
   // The API takes a key as the bearer, but an older gateway looks for it in `x-api-key`.
   const namesKey = apiKey !== undefined && (token !== undefined || provider === 'gateway');
-  return { authorization: `Bearer ${token ?? apiKey}`, ...(namesKey && { 'x-api-key': apiKey }) };
+  return {
+    'content-type': 'application/json',
+    'anthropic-version': API_VERSION[provider],
+    'user-agent': `claw/${VERSION}`,
+    ...((token ?? apiKey) && { authorization: `Bearer ${token ?? apiKey}` }),
+    ...(namesKey && { 'x-api-key': apiKey }),
+  };
 }

@@ -30,10 +30,7 @@ export function cloudConnection(
       const headers = { 'content-type': 'application/json', ...headersFor?.(model), ...betaHeader(betas, custom) };
       const body = Buffer.concat(parts).toString();
       const response = await client.post('/v1/messages', { body, headers, signal }).asResponse();
-      return {
-        contentType: response.headers.get('content-type') ?? '',
-        chunks: response.body ?? new Blob([]).stream(),
-      };
+      return response.body ?? new Blob([]).stream();
     },
   };
 }

@@ -1,11 +1,5 @@
 import type { ModelInfo } from '../../../sdk/index.ts';
 
-export interface EventStream {
-  contentType: string;
-  /** Server-sent events. Leaving the loop early keeps the socket for the next request, unless the signal is aborted. */
-  chunks: AsyncIterable<Uint8Array>;
-}
-
 export interface WireRequest {
   body: readonly Buffer[];
   betas: readonly string[];
@@ -24,8 +18,11 @@ export interface Connection {
   host: string;
   /** What to do when the credentials are refused. */
   credentialsAdvice: string;
-  /** It does not retry, and throws the SDK's errors. */
-  post(request: WireRequest, model: ModelInfo, signal: AbortSignal): Promise<EventStream>;
+  /**
+   * Resolves to server-sent events. Leaving their loop early keeps the socket for the next request, unless the signal
+   * is aborted. It does not retry, and throws the SDK's errors.
+   */
+  post(request: WireRequest, model: ModelInfo, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>>;
   /** Replaces credentials that were refused. It resolves to whether there are new ones to try. */
   renewCredentials?(): Promise<boolean>;
 }

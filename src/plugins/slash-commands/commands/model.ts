@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { nearest } from '../../../lib/text/nearest.ts';
-import { defineCommand, type Choice, type Host, type ModelInfo } from '../../../sdk/index.ts';
-import { count } from '../format.ts';
+import { defineCommand, type Host } from '../../../sdk/index.ts';
+import { MODEL_QUESTION, modelChoice } from '../models.ts';
 import { pick } from '../pick.ts';
 
 export default defineCommand({
@@ -10,15 +10,20 @@ export default defineCommand({
   requiredPermission: 'read-only',
   immediate: true,
   argsSchema: z.object({ name: z.string().regex(/^\S+$/, 'must be one word').optional() }),
-  run({ name }, context) {
+  async run({ name }, context) {
     const { host } = context;
     if (name !== undefined) return use(name, host);
+    const usable = await host.model.available();
     const current = host.model.current();
-    const models = [current, ...host.model.known().filter(({ id }) => id !== current.id)];
-    const choices = models.map((model) => choiceOf(model, model === current));
+    const models = [
+      usable.find(({ id }) => id === current.id) ?? current,
+      ...usable.filter(({ id }) => id !== current.id),
+    ];
+    const choices = models.map((model, index) => modelChoice(model, index === 0));
     return pick(
       {
-        question: 'Which model? Prices are for a million tokens.',
+        question: MODEL_QUESTION,
+        searchable: true,
         choices,
         usage: '/model <name>. Prices are for a million tokens.',
         onPick: (id) => use(id, host),
@@ -36,15 +41,5 @@ function use(name: string, host: Host): string {
     throw new Error(`"${name}" is not a model. Did you mean ${alias}?`);
   }
   host.model.use(alias === name.toLowerCase() ? alias : name);
-  return `This session now uses ${host.model.current().id}.`;
-}
-
-function choiceOf({ id, alias, contextWindow, price }: ModelInfo, isCurrent: boolean): Choice {
-  const facts = [
-    isCurrent && 'current',
-    alias,
-    `${count(contextWindow)} tokens`,
-    price && `$${price.input.toFixed(2)} in, $${price.output.toFixed(2)} out`,
-  ];
-  return { value: id, label: id, description: facts.filter(Boolean).join(' · ') };
+  return [`This session now uses ${host.model.current().id}.`, host.model.missingCredentials() ?? []].flat().join('\n');
 }

@@ -1,6 +1,7 @@
 import { defineCommand } from '../../../sdk/index.ts';
-import { contextUse, count, dollars } from '../format.ts';
+import { contextUse, dollars } from '../format.ts';
 import { tryGit } from '../git.ts';
+import { windowOf } from '../models.ts';
 
 export default defineCommand({
   name: 'status',
@@ -8,10 +9,11 @@ export default defineCommand({
   requiredPermission: 'read-only',
   immediate: true,
   async run(_args, { host }) {
+    const model = await host.model.lookUp();
     const status = host.conversation.status();
     const [sandbox, branch] = await Promise.all([host.shell.sandbox(), tryGit(host, 'branch', '--show-current')]);
     const rows = [
-      ['Model', `${status.model} (${host.model.current().provider})`],
+      ['Model', `${status.model} (${model.provider})`],
       ['Effort', status.effort ?? 'default'],
       ['Mode', status.mode],
       ['Folder', host.workspace.cwd],
@@ -23,7 +25,7 @@ export default defineCommand({
       ['Sandbox', sandbox.available ? sandbox.kind : `none: ${sandbox.reason}`],
       ['Session', status.sessionId],
       ['Context', contextUse(status)],
-      ['Window', `${count(status.contextWindow)} tokens`],
+      ['Window', windowOf(model)],
       ['Cost', dollars(status.costUsd)],
     ];
     return { views: [{ type: 'table', title: `claw ${host.version}`, rows }] };

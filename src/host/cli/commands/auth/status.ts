@@ -1,8 +1,8 @@
 import { Command } from '@oclif/core/command';
 import * as Flags from '@oclif/core/flags';
 import { EXIT_CODES } from '../../../frontends/exit.ts';
-import { NO_CREDENTIALS } from '../../../model/auth/credentials.ts';
 import { authStatus, type AuthStatus } from '../../../model/auth/status.ts';
+import { DEFAULT_MODEL } from '../../../model/index.ts';
 import { openProject } from '../../../session/project.ts';
 
 const METHODS: Record<AuthStatus['method'], string> = {
@@ -17,17 +17,19 @@ const METHODS: Record<AuthStatus['method'], string> = {
 export default class AuthStatusCommand extends Command {
   static override summary = 'Show which provider and credentials are in use, and fail if there are none';
   static override examples = ['claw auth status', 'claw auth status --json'];
-  static override flags = { json: Flags.boolean({ summary: 'Print JSON' }) };
+  static override flags = {
+    model: Flags.string({ char: 'm', summary: 'The model whose provider to show' }),
+    json: Flags.boolean({ summary: 'Print JSON' }),
+  };
 
   async run(): Promise<void> {
     const { flags } = await this.parse(AuthStatusCommand);
     const { workspace, config } = await openProject({});
-    const status = authStatus(workspace, config.get());
+    const status = authStatus(flags.model ?? config.get().model ?? DEFAULT_MODEL, workspace, config.get());
     if (!status.ready) process.exitCode = EXIT_CODES.error;
     if (flags.json) return console.log(JSON.stringify(status, null, 2));
     console.log(`Provider: ${status.provider}${status.host ? ` (${status.host})` : ''}`);
     console.log(`Credentials: ${METHODS[status.method]}${status.source ? `, from ${status.source}` : ''}`);
-    const note = status.note ?? (status.ready ? undefined : NO_CREDENTIALS);
-    if (note !== undefined) console.log(`\n${note}`);
+    if (status.note !== undefined) console.log(`\n${status.note}`);
   }
 }

@@ -18,11 +18,6 @@ const MOVES: [KeyId, number][] = [
   ['pageDown', MAX_LIST_ROWS],
 ];
 
-export interface PickerQuestion extends Question {
-  /** Typing filters the choices even if they are few. */
-  searchable?: boolean;
-}
-
 /** One question in the live area: a list of choices, a line to type in, or both. */
 export class Picker implements Form {
   readonly #question: Question;
@@ -37,7 +32,7 @@ export class Picker implements Form {
   #matches: Choice[];
   #index = 0;
 
-  constructor(question: PickerQuestion, answer: (values: string[]) => void) {
+  constructor(question: Question, answer: (values: string[]) => void) {
     this.#question = question;
     this.#choices = this.#matches = question.choices ?? [];
     this.#answer = answer;
@@ -79,11 +74,15 @@ export class Picker implements Form {
   }
 
   rows(width: number, maxRows: number, isArmed: boolean): string[] {
-    const field = this.#filters || this.#takesText ? [accent('› ') + this.#input.render(width - 2).join('')] : [];
+    const field = this.#filters || this.#takesText ? [accent('› ') + this.#fieldText(width - 2)] : [];
     const hints = indented(flow(this.#hints().map(dim), width - 2)).map((row) => (isArmed ? row : ''));
     const title = this.#titleRows(width).slice(0, Math.max(1, maxRows >> 1));
     const list = this.#listRows(width, Math.max(1, maxRows - title.length - field.length - hints.length));
     return [...title, ...(this.#filters ? [...field, ...list] : [...list, ...field]), ...hints];
+  }
+
+  #fieldText(width: number): string {
+    return this.#question.secret ? '•'.repeat(Math.min(width, this.#typed.length)) : this.#input.render(width).join('');
   }
 
   #titleRows(width: number): string[] {

@@ -25,8 +25,8 @@ export async function sendForNoReply(
   signal: AbortSignal,
 ): Promise<Charge> {
   const body = encodeRequest(request, model, { max_tokens: 0 });
-  const { chunks } = await connection.post({ body, betas: betasFor(request, model) }, model, signal);
+  const chunks = await connection.post({ body, betas: betasFor(request, model) }, model, signal);
   const { usage } = answer.parse(await json(chunks));
   const hourCacheTokens = request.cacheTtl === '1h' ? usage.cache_creation_input_tokens : 0;
-  return { model: model.id, usage, costUsd: costOf(model.id, { usage, hourCacheTokens, webSearches: 0 }) };
+  return { model: model.id, usage, costUsd: costOf(model.price, { usage, hourCacheTokens }) };
 }

@@ -1,26 +1,20 @@
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
 import { createParser } from 'eventsource-parser';
 import { parseObject } from '../../../../lib/json.ts';
-import type { AssistantBlock, Reply, StopReason, ToolUseBlock, Usage } from '../../../../sdk/index.ts';
-import { UNREADABLE_INPUT, type ModelEvent, type ModelRequest } from '../../contract.ts';
+import type { AssistantBlock, ModelInfo, Reply, StopReason, ToolUseBlock, Usage } from '../../../../sdk/index.ts';
+import { INPUT_PROGRESS_CHARS, UNREADABLE_INPUT, type ModelEvent, type ModelRequest } from '../../contract.ts';
 import { costOf } from '../../cost.ts';
-import { BrokenStreamError } from '../../failures.ts';
+import { BrokenStreamError } from '../protocol.ts';
 import { errorIn, isWellFormed, type WireEvent } from './wire-event.ts';
 
 type WireUsage = Partial<Messages.Usage> | Messages.MessageDeltaUsage;
 
-/** Far above the longest reply that a model may write, so that only a runaway server meets it. */
-const MAX_STREAM_BYTES = 256 * 2 ** 20;
-/** A model takes a minute to write a long file, and this tells the person that it is not stuck. */
-const INPUT_PROGRESS_CHARS = 500;
-
 /** Builds one reply from the bytes of its stream. */
 export class ReplyReader {
-  /** Whether any event has come, and whether `message_stop` has. */
-  started = false;
+  /** Whether `message_stop` has come. */
   finished = false;
 
-  readonly #model: string;
+  readonly #model: ModelInfo;
   readonly #request: ModelRequest;
   readonly #decoder = new TextDecoder();
   readonly #parser = createParser({ onEvent: ({ event, data }) => this.#take(event, data) });
@@ -32,17 +26,14 @@ export class ReplyReader {
   #message: Partial<Messages.Message> = {};
   #usage: Partial<Messages.Usage> = {};
   #events: ModelEvent[] = [];
-  #bytes = 0;
 
-  constructor(model: string, request: ModelRequest) {
+  constructor(model: ModelInfo, request: ModelRequest) {
     this.#model = model;
     this.#request = request;
   }
 
   /** The events in a chunk, with neighbouring deltas joined. */
   read(chunk: Uint8Array): ModelEvent[] {
-    this.#bytes += chunk.byteLength;
-    if (this.#bytes > MAX_STREAM_BYTES) throw new Error('The server sent more than 256 MB for one reply.');
     this.#events = [];
     this.#parser.feed(this.#decoder.decode(chunk, { stream: true }));
     return this.#events;
@@ -65,7 +56,6 @@ export class ReplyReader {
     if (event === undefined || !isWellFormed(event)) {
       throw new BrokenStreamError(`The stream held a malformed event: ${data.slice(0, 200)}`);
     }
-    this.started = true;
     if (this.#request.rawEvents && event.type !== 'ping') this.#events.push({ type: 'raw', event });
     const error = errorIn(name, event);
     if (error !== undefined) throw error;
@@ -168,11 +158,11 @@ export class ReplyReader {
     const content = this.#content;
     return {
       id: this.#message.id ?? '',
-      model: this.#message.model || this.#model,
+      model: this.#message.model || this.#model.id,
       content,
       stopReason: stopReasonOf(this.#message.stop_reason ?? 'end_turn', content),
       usage,
-      costUsd: costOf(this.#model, { usage, hourCacheTokens, webSearches }),
+      costUsd: costOf(this.#model.price, { usage, hourCacheTokens, webSearches }),
     };
   }
 }

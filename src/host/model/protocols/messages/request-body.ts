@@ -32,7 +32,7 @@ export function encodeRequest(
   const cacheControl = cacheControlFor(request, model);
   const hasTools = request.tools.length > 0 || Boolean(request.serverTools?.length);
   const options = {
-    model: model.id,
+    model: model.name,
     ...output,
     ...reasoning(model, effort),
     tool_choice: hasTools && request.toolChoice ? { type: request.toolChoice } : undefined,

@@ -1,6 +1,6 @@
-import { APIError } from '@anthropic-ai/sdk/error';
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
 import { isObject, type Json, type JsonObject } from '../../../../lib/json.ts';
+import { ServerError } from '../../server-error.ts';
 
 export type WireEvent = Messages.RawMessageStreamEvent | { type: 'ping' };
 
@@ -34,11 +34,8 @@ function hasItsText(part: Json | undefined): boolean {
   return REQUIRED_TEXT.get(part.type)?.every((field) => typeof part[field] === 'string') ?? true;
 }
 
-/** The error that an event reports. llama.cpp sends it bare and gateways send it untyped, both with a status in `code`. */
-export function errorIn(name: string | undefined, event: JsonObject): APIError | undefined {
-  if (name !== 'error' && event.type !== 'error' && (event.type !== undefined || !event.error)) return undefined;
-  const { error = event } = event;
-  const details = isObject(error) ? error : { message: error };
-  const code = Number(details.code);
-  return new APIError(code >= 400 && code < 600 ? code : undefined, { error: details }, undefined, undefined);
+/** The error that an event reports. llama.cpp sends it bare, and gateways send it untyped. */
+export function errorIn(name: string | undefined, event: JsonObject): ServerError | undefined {
+  const isError = name === 'error' || event.type === 'error' || (event.type === undefined && event.error);
+  return isError ? new ServerError(undefined, JSON.stringify(event)) : undefined;
 }

@@ -1,0 +1,40 @@
+// Windows, prices and abilities of named providers' models: from the catalog, and else from the server.
+import type { HttpClient } from '../../../lib/http/client.ts';
+import type { Workspace } from '../../../sdk/index.ts';
+import { findKey, needsKey } from '../auth/provider-key.ts';
+import type { Listing } from '../describe.ts';
+import type { NamedProvider } from '../named-provider.ts';
+import { catalogListing, catalogListings } from './catalog.ts';
+
+export { catalogListing } from './catalog.ts';
+
+export async function findListing(
+  provider: NamedProvider,
+  name: string,
+  workspace: Workspace,
+  http: HttpClient,
+): Promise<Listing> {
+  const listed = await catalogListing(provider, name);
+  if (listed !== undefined) return listed;
+  const { ServerModels } = await import('./server.ts');
+  // Many servers have no list. If this one is down, the request will say so.
+  const found = await new ServerModels(provider, workspace, http).find(name).catch(() => undefined);
+  return { ...found, name };
+}
+
+/** A provider's models, if it can be used now: with a key where it needs one, and if it is a server that answers. */
+export async function usableListings(
+  provider: NamedProvider,
+  workspace: Workspace,
+  http: HttpClient,
+): Promise<Listing[]> {
+  const { builtIn, settings, baseUrl, problem } = provider;
+  if (problem !== undefined || (needsKey(provider) && findKey(provider, workspace) === undefined)) return [];
+  const { ServerModels } = await import('./server.ts');
+  const isVendor = builtIn?.baseUrl === baseUrl && !builtIn.isLocal;
+  const served = isVendor ? undefined : await new ServerModels(provider, workspace, http).list().catch(() => undefined);
+  const listings = served ?? (await catalogListings(provider));
+  const unlisted = Object.keys(settings.models ?? {}).filter((name) => !listings.some((each) => each.name === name));
+  const all = [...unlisted.map((name) => ({ name })), ...listings];
+  return Promise.all(all.map(async (listing) => (await catalogListing(provider, listing.name)) ?? listing));
+}

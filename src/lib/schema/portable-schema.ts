@@ -1,0 +1,110 @@
+import { isObject, type Json, type JsonObject } from '../json.ts';
+
+/** References can multiply a schema. Past this many parts, the rest are left open. */
+const MAX_PARTS = 2000;
+const KEPT = ['description', 'minimum', 'maximum', 'minItems', 'maxItems'];
+/** Some server refuses each of these, or some of their values, so they are told in the description. */
+const DESCRIBED = [
+  'format',
+  'pattern',
+  'default',
+  'minLength',
+  'maxLength',
+  'exclusiveMinimum',
+  'exclusiveMaximum',
+  'multipleOf',
+  'uniqueItems',
+];
+
+/**
+ * A tool's input schema in the part of JSON Schema that every vendor and local server takes. It accepts all that the
+ * original does and perhaps more, so inputs must still be checked against the original.
+ */
+export function portableSchema(root: JsonObject): JsonObject {
+  let parts = 0;
+
+  /** `open` holds the references that are being written out, which a cycle would meet again. */
+  function convert(given: Json | undefined, open: readonly string[]): JsonObject {
+    if (!isObject(given) || ++parts > MAX_PARTS) return {};
+    const { $ref, allOf, ...schema } = given;
+    const own = plain(schema, (part) => convert(part, open));
+    const bases = listOf(allOf).map((part) => convert(part, open));
+    if (typeof $ref === 'string') {
+      const target = resolve(root, $ref);
+      const type = isObject(target) ? target.type : undefined;
+      bases.unshift(open.includes($ref) ? convert({ type }, open) : convert(target, [...open, $ref]));
+    }
+    return [...bases, own].reduce(merged);
+  }
+
+  const { properties = {}, required, additionalProperties, description } = convert(root, ['#']);
+  return withoutGaps({ type: 'object', description, properties, required, additionalProperties });
+}
+
+function plain(schema: JsonObject, convert: (part: Json | undefined) => JsonObject): JsonObject {
+  const { properties, additionalProperties: others } = schema;
+  const values = 'const' in schema ? [schema.const ?? null] : listOf(schema.enum);
+  const isTextEnum = values.length > 0 && values.every((value) => typeof value === 'string');
+  const type = schema.type ?? (properties ? 'object' : isTextEnum ? 'string' : undefined);
+  const choices = [...listOf(schema.anyOf), ...listOf(schema.oneOf)].map(convert);
+  // A tuple becomes a list of any of its members.
+  const items = [...listOf(schema.prefixItems), ...[schema.items || []].flat()].map(convert);
+  const fields = isObject(properties)
+    ? Object.entries(properties).map(([name, part]) => [name, convert(part)])
+    : undefined;
+  const hints = DESCRIBED.filter((keyword) => keyword in schema).map(
+    (keyword) => `${keyword}: ${JSON.stringify(schema[keyword])}`,
+  );
+  if (values.length > 0 && !isTextEnum) hints.push(`one of: ${JSON.stringify(values)}`);
+  const kept = Object.fromEntries(KEPT.map((keyword) => [keyword, schema[keyword]]));
+  return withoutGaps({
+    type,
+    ...kept,
+    description:
+      [schema.description, hints.length > 0 && `(${hints.join(', ')})`]
+        .filter((text) => typeof text === 'string')
+        .join(' ') || undefined,
+    enum: isTextEnum ? values : undefined,
+    anyOf: choices.length > 0 ? choices : undefined,
+    items: [type].flat().includes('array') ? (items.length > 1 ? { anyOf: items } : (items[0] ?? {})) : undefined,
+    properties: fields && (Object.fromEntries(fields) as JsonObject),
+    required:
+      listOf(schema.required).length > 0
+        ? listOf(schema.required).filter(
+            (name) => isObject(properties) && typeof name === 'string' && name in properties,
+          )
+        : undefined,
+    additionalProperties: schema.patternProperties ? undefined : isObject(others) ? convert(others) : others,
+  });
+}
+
+function merged(base: JsonObject, more: JsonObject): JsonObject {
+  if (!isObject(base.properties) || !isObject(more.properties)) return { ...base, ...more };
+  const required = [...new Set([...listOf(base.required), ...listOf(more.required)])];
+  return withoutGaps({
+    ...base,
+    ...more,
+    properties: { ...base.properties, ...more.properties },
+    required,
+    additionalProperties: undefined,
+  });
+}
+
+/** Only a JSON pointer into the same schema is followed. */
+function resolve(root: JsonObject, reference: string): Json | undefined {
+  const [start, ...steps] = reference.split('/').map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  if (start !== '#') return undefined;
+  return steps.reduce<Json | undefined>(
+    (value, step) =>
+      typeof value === 'object' && value !== null ? (Reflect.get(value, step) as Json | undefined) : undefined,
+    root,
+  );
+}
+
+function listOf(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
+function withoutGaps(schema: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(schema).filter(([, value]) => value !== undefined));
+}
