@@ -70,6 +70,7 @@ const STATUS_OF_TYPE: Record<string, number> = {
 
 /** Says what went wrong with one attempt. It throws when the cause is the history, which only the caller can mend. */
 export function diagnose(error: unknown, request: ModelRequest, model: ModelInfo, protocol: Protocol): Failure {
+  if (error instanceof ContextOverflowError) throw error;
   if (error instanceof StalledStreamError) {
     return { kind: 'stalled', cause: error.message, nextStep: 'For a slow server, raise "streamIdleTimeoutMs".' };
   }

@@ -2,7 +2,6 @@ import { isObject, type Json, type JsonObject } from '../json.ts';
 
 /** References can multiply a schema. Past this many parts, the rest are left open. */
 const MAX_PARTS = 2000;
-const KEPT = ['description', 'minimum', 'maximum', 'minItems', 'maxItems'];
 /** Some server refuses each of these, or some of their values, so they are told in the description. */
 const DESCRIBED = [
   'format',
@@ -17,8 +16,8 @@ const DESCRIBED = [
 ];
 
 /**
- * A tool's input schema in the part of JSON Schema that every vendor and local server takes. It accepts all that the
- * original does and perhaps more, so inputs must still be checked against the original.
+ * A tool's input schema in the part of JSON Schema that every vendor and local server takes. It may accept more than
+ * the original, so inputs must still be checked against the original.
  */
 export function portableSchema(root: JsonObject): JsonObject {
   let parts = 0;
@@ -42,40 +41,37 @@ export function portableSchema(root: JsonObject): JsonObject {
 }
 
 function plain(schema: JsonObject, convert: (part: Json | undefined) => JsonObject): JsonObject {
-  const { properties, additionalProperties: others } = schema;
+  const { minimum, maximum, minItems, maxItems, additionalProperties: others } = schema;
+  const fields = isObject(schema.properties) ? Object.entries(schema.properties) : undefined;
   const values = 'const' in schema ? [schema.const ?? null] : listOf(schema.enum);
+  // Gemini takes only words in an enum.
   const isTextEnum = values.length > 0 && values.every((value) => typeof value === 'string');
-  const type = schema.type ?? (properties ? 'object' : isTextEnum ? 'string' : undefined);
+  const type = schema.type ?? (fields ? 'object' : isTextEnum ? 'string' : undefined);
   const choices = [...listOf(schema.anyOf), ...listOf(schema.oneOf)].map(convert);
   // A tuple becomes a list of any of its members.
   const items = [...listOf(schema.prefixItems), ...[schema.items || []].flat()].map(convert);
-  const fields = isObject(properties)
-    ? Object.entries(properties).map(([name, part]) => [name, convert(part)])
-    : undefined;
-  const hints = DESCRIBED.filter((keyword) => keyword in schema).map(
-    (keyword) => `${keyword}: ${JSON.stringify(schema[keyword])}`,
-  );
-  if (values.length > 0 && !isTextEnum) hints.push(`one of: ${JSON.stringify(values)}`);
-  const kept = Object.fromEntries(KEPT.map((keyword) => [keyword, schema[keyword]]));
+  const required = fields?.map(([name]) => name).filter((name) => listOf(schema.required).includes(name));
   return withoutGaps({
     type,
-    ...kept,
-    description:
-      [schema.description, hints.length > 0 && `(${hints.join(', ')})`]
-        .filter((text) => typeof text === 'string')
-        .join(' ') || undefined,
+    description: descriptionOf(schema, isTextEnum ? [] : values),
     enum: isTextEnum ? values : undefined,
+    minimum,
+    maximum,
+    minItems,
+    maxItems,
     anyOf: choices.length > 0 ? choices : undefined,
     items: [type].flat().includes('array') ? (items.length > 1 ? { anyOf: items } : (items[0] ?? {})) : undefined,
-    properties: fields && (Object.fromEntries(fields) as JsonObject),
-    required:
-      listOf(schema.required).length > 0
-        ? listOf(schema.required).filter(
-            (name) => isObject(properties) && typeof name === 'string' && name in properties,
-          )
-        : undefined,
+    properties: fields && Object.fromEntries(fields.map(([name, part]) => [name, convert(part)])),
+    required: required?.length ? required : undefined,
     additionalProperties: schema.patternProperties ? undefined : isObject(others) ? convert(others) : others,
   });
+}
+
+function descriptionOf(schema: JsonObject, values: Json[]): string | undefined {
+  const hints = DESCRIBED.filter((name) => name in schema).map((name) => `${name}: ${JSON.stringify(schema[name])}`);
+  if (values.length > 0) hints.push(`one of: ${JSON.stringify(values)}`);
+  const own = typeof schema.description === 'string' ? schema.description : undefined;
+  return hints.length === 0 ? own : `${own ?? ''} (${hints.join(', ')})`.trimStart();
 }
 
 function merged(base: JsonObject, more: JsonObject): JsonObject {

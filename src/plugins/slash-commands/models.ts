@@ -1,7 +1,7 @@
 import type { Choice, ModelInfo } from '../../sdk/index.ts';
 import { count } from './format.ts';
 
-export const MODEL_QUESTION = 'Which model? Prices are for a million tokens.';
+export const MODEL_QUESTION = 'Which model? Prices are for a million tokens in/out.';
 
 export function windowOf({ contextWindow, isWindowAssumed }: ModelInfo): string {
   return isWindowAssumed
@@ -14,8 +14,14 @@ export function modelChoice(model: ModelInfo, isCurrent = false): Choice {
   const facts = [
     isCurrent && 'current',
     alias,
-    model.isWindowAssumed ? 'window unknown' : windowOf(model),
-    price ? `$${price.input.toFixed(2)} in, $${price.output.toFixed(2)} out` : 'price unknown',
+    model.isWindowAssumed
+      ? 'window unknown'
+      : `${model.contextWindow.toLocaleString('en-US', { notation: 'compact' })} tokens`,
+    price ? `${rate(price.input)}/${rate(price.output)}` : 'price unknown',
   ];
   return { value: id, label: id, description: facts.filter(Boolean).join(' · ') };
+}
+
+function rate(usd: number): string {
+  return `$${Number.isInteger(usd) ? usd : usd.toFixed(2)}`;
 }

@@ -58,3 +58,18 @@ export const sse = (events) =>
 
 export const sendEvents = (response, events) =>
   response.writeHead(200, { 'content-type': 'text/event-stream' }).end(sse(events));
+
+/** A whole reply over Chat Completions. */
+export const sendChat = (response, text = 'Done.', usage = { prompt_tokens: 1000, completion_tokens: 100 }) => {
+  const chunks = [{ choices: [{ delta: { content: text }, finish_reason: 'stop' }] }, { choices: [], usage }];
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  response.end(`${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join('')}data: [DONE]\n\n`);
+};
+
+/** A server with Chat Completions under /v1, and these other paths. */
+export const serveChat = (paths = {}) =>
+  serve((response, { url }) => {
+    if (url === '/v1/chat/completions') return sendChat(response);
+    const answer = paths[url];
+    return answer === undefined ? response.writeHead(404).end('Not Found') : response.end(JSON.stringify(answer));
+  });

@@ -166,7 +166,7 @@ export class App {
     transcript.question(review ? { text, views: review.views } : question);
     const isTyping = !this.#composer.isEmpty && Date.now() - this.#typedAt < TYPING_PAUSE_MS;
     const answer = await this.#show(openForm, { arrival: isTyping ? 'interrupting' : 'unasked', signal });
-    if (answer && !review) transcript.answer(question, answer);
+    if (answer && !review && !question.secret) transcript.answer(question, answer);
     return answer;
   }
 

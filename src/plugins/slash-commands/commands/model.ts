@@ -25,7 +25,7 @@ export default defineCommand({
         question: MODEL_QUESTION,
         searchable: true,
         choices,
-        usage: '/model <name>. Prices are for a million tokens.',
+        usage: '/model <name>. Prices are for a million tokens in/out.',
         onPick: (id) => use(id, host),
       },
       context,

@@ -1,0 +1,181 @@
+import fs from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { serve, serveChat } from '../host/model/support.ts';
+import { lastSent, openChat, startChat } from '../support/chat.ts';
+import { openStage } from '../support/stage.ts';
+import { KEYS } from '../support/virtual-terminal.ts';
+
+const KEY = 'a-key-of-some-length-4711';
+
+/** No key and no gateway. Each local server's address is a port of the test's own, where nothing answers. */
+async function newcomer() {
+  const stage = await openStage();
+  const silent = await serve((response) => response.writeHead(404).end());
+  delete stage.env.ANTHROPIC_API_KEY;
+  delete stage.env.ANTHROPIC_BASE_URL;
+  for (const name of ['OLLAMA_HOST', 'LLAMACPP_BASE_URL', 'LMSTUDIO_BASE_URL', 'VLLM_BASE_URL'])
+    stage.env[name] = silent.url;
+  return { ...stage, savedModel: () => JSON.parse(stage.read(`${stage.home}/.claw/settings.json`)).model };
+}
+
+/** A second name for the stage's scripted model, with a key of its own. */
+function addLab(stage) {
+  const lab = { api: 'anthropic', baseUrl: stage.model.url, apiKeyEnv: 'LAB_KEY', models: ['one', 'two'] };
+  stage.write(`${stage.home}/.claw/settings.json`, { providers: { lab } });
+}
+
+describe('a first run with no key', () => {
+  it('offers a local server that answers, runs the waiting prompt on it, and starts with it next time', async () => {
+    const stage = await newcomer();
+    const server = await serveChat({ '/v1/models': { data: [{ id: 'small', meta: { n_ctx: 32_768 } }] } });
+    stage.env.LLAMACPP_BASE_URL = server.url;
+    const chat = startChat(stage, { args: ['say hello'] });
+    await chat.asks('claw has no key for claude-opus-5-6');
+    expect(chat.screen()).toMatch(/❯ llamacpp +running at 127\.0\.0\.1/);
+    expect(chat.screen()).not.toContain('ollama');
+    chat.type(KEYS.enter);
+    await chat.settles('Done.');
+    expect(stage.savedModel()).toBe('llamacpp/small');
+    expect((await stage.claw(['-p', 'Again.'])).stdout).toBe('Done.');
+  });
+
+  it('takes a key without showing it, and then a model', async () => {
+    const stage = await newcomer();
+    addLab(stage);
+    const chat = startChat(stage);
+    await chat.asks('Which provider?');
+    chat.send('lab');
+    await chat.asks('API key for lab');
+    chat.type(KEY);
+    await chat.sees('•'.repeat(KEY.length));
+    chat.type(KEYS.enter);
+    await chat.asks('Which model?');
+    expect(chat.screen()).toContain('window unknown · price unknown');
+    chat.send('two');
+    await chat.settles('claw now uses lab/two');
+    chat.send('Hello');
+    await chat.settles('Done.');
+    expect(stage.model.requests[0]).toMatchObject({ body: { model: 'two' }, headers: { 'x-api-key': KEY } });
+    expect(chat.output()).not.toContain(KEY);
+    const holders = fs.globSync(`${stage.home}/.claw/**/*.json*`).filter((file) => stage.read(file).includes(KEY));
+    expect(holders).toEqual([`${stage.home}/.claw/credentials.lab.json`]);
+  });
+
+  it('says what else to do when the offer is dismissed', async () => {
+    const chat = startChat(await newcomer());
+    await chat.asks('Which provider?');
+    chat.type(KEYS.escape);
+    await chat.settles('claw demo');
+  });
+});
+
+it('/model searches the models of the providers that have a key', async () => {
+  const stage = await newcomer();
+  const chat = await openChat(stage, {
+    args: ['--model', 'openai/gpt-5.5'],
+    env: { OPENAI_API_KEY: KEY, GEMINI_API_KEY: KEY },
+  });
+  chat.send('/model');
+  await chat.asks('Which model?');
+  expect(chat.screen()).toMatch(/openai\/gpt-5\.5 +current · 272K tokens · \$5\/\$30/);
+  chat.type('claude');
+  await chat.sees('Nothing matches');
+  chat.send(`${'\x7f'.repeat(6)}gemini-2.5-pro`);
+  await chat.settles('This session now uses google/gemini-2.5-pro');
+});
+
+it.each(['workspace-write', 'danger-full-access'])(
+  'in %s, commands have a key only until claw uses it',
+  async (mode) => {
+    const stage = await openStage();
+    addLab(stage);
+    const chat = await openChat(stage, {
+      args: ['--permission-mode', mode],
+      env: { LAB_KEY: KEY, COPY: `Bearer ${KEY}` },
+    });
+    const count = [
+      { tool: 'bash', input: { command: `echo "found $(cat /proc/{$$,$PPID}/environ | grep -zc 4711)"` } },
+    ];
+    stage.model.play(count, 'First.', count, 'Second.');
+    chat.send('Look.');
+    await chat.settles('First.');
+    expect(lastSent(stage)).toContain('found 4');
+    chat.send('/model lab/one');
+    await chat.settles('now uses lab/one');
+    chat.send('Look again.');
+    await chat.settles('Second.');
+    expect(lastSent(stage)).toContain('found 0');
+  },
+);
+
+it("ignores a project's provider until it is trusted, and never mixes it with the person's own", async () => {
+  const stage = await openStage();
+  const other = await serveChat();
+  addLab(stage);
+  stage.write('.claw/settings.json', { providers: { lab: { api: 'openai-chat', baseUrl: `${other.url}/v1` } } });
+  const run = (...flags) => stage.claw(['-p', 'Hi', '--model', 'lab/one', ...flags], { env: { LAB_KEY: KEY } });
+  expect((await run()).stderr).toContain('claw trust');
+  expect([stage.model.requests.length, other.requests.length]).toEqual([1, 0]);
+  expect((await run('--trust')).stdout).toBe('Done.');
+  expect(other.requests.at(-1).url).toBe('/v1/chat/completions');
+  expect(JSON.stringify(other.requests.map(({ headers }) => headers))).not.toContain(KEY);
+});
+
+it("stores, reports and removes a provider's key, and leaves the others", async () => {
+  const stage = await newcomer();
+  const status = async (...flags) => JSON.parse((await stage.claw(['auth', 'status', '--json', ...flags])).stdout);
+  await stage.claw(['login'], { input: 'first' });
+  expect((await stage.claw(['login', 'OpenAI'], { input: `${KEY}\n` })).stdout).toContain('credentials.openai.json');
+  expect(await status('--model', 'openai/x')).toMatchObject({ host: 'api.openai.com', ready: true });
+  expect(await status('--model', 'google/x')).toMatchObject({
+    ready: false,
+    note: expect.stringContaining('GEMINI_API_KEY'),
+  });
+  await stage.claw(['logout', 'openai']);
+  expect([(await status('--model', 'openai/x')).ready, (await status()).ready]).toEqual([false, true]);
+});
+
+describe('claw doctor --live', () => {
+  const live = async (stage) => {
+    const { stdout, exitCode } = await stage.claw(['doctor', '--live', '--json']);
+    return {
+      exitCode,
+      ...Object.fromEntries(JSON.parse(stdout).map(({ check, status, text }) => [check, `${status}: ${text}`])),
+    };
+  };
+
+  it('reports streaming, a tool call, thinking, a cache hit and the cost, and leaves no conversation', async () => {
+    const stage = await openStage({ cache: true });
+    stage.write('CLAUDE.md', 'Not for the check.');
+    stage.model.play([{ thinking: '97' }, { tool: 'read_file', input: { path: 'word.txt' } }], ({ results }) => ({
+      blocks: [{ text: ['It says ', results[0].text] }],
+      delayMs: 50,
+    }));
+    expect(await live(stage)).toMatchObject({
+      exitCode: 0,
+      Streaming: expect.stringMatching(/^ok/),
+      'Tool call': expect.stringMatching(/^ok/),
+      Thinking: 'ok: it thought, and the server took that back',
+      Cache: expect.stringMatching(/^ok: [4-6]\d{3} tokens/),
+      Cost: expect.stringMatching(/^ok: \$0\.0\d+ for 2 requests/),
+    });
+    expect(JSON.stringify(stage.model.requests[0].body)).not.toContain('Not for the check');
+    expect(fs.globSync(`${stage.home}/.claw/projects/claw-doctor-*`)).toEqual([]);
+  });
+
+  it('fails for a model that calls no tool, and for a key that is refused', async () => {
+    const stage = await openStage();
+    const warning = expect.stringMatching(/^warning/);
+    expect(await live(stage)).toMatchObject({
+      exitCode: 1,
+      'Tool call': expect.stringMatching(/^failed/),
+      Cache: warning,
+      Streaming: warning,
+    });
+    stage.model.play({ status: 401, message: 'Bad key' });
+    expect(await live(stage)).toMatchObject({
+      exitCode: 1,
+      Model: expect.stringContaining('Bad key. Check ANTHROPIC_API_KEY'),
+    });
+  });
+});
