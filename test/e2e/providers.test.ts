@@ -66,6 +66,7 @@ describe('a first run with no key', () => {
     await chat.asks('Which provider?');
     chat.type(KEYS.escape);
     await chat.settles('claw demo');
+    expect(chat.text()).toContain('Set ANTHROPIC_API_KEY');
   });
 });
 
@@ -107,6 +108,15 @@ it.each(['workspace-write', 'danger-full-access'])(
     expect(lastSent(stage)).toContain('found 0');
   },
 );
+
+it('keeps tools from a settings file that holds the key in use', async () => {
+  const stage = await openStage();
+  addLab(stage);
+  stage.write('.claw/settings.local.json', { env: { LAB_KEY: KEY } });
+  stage.model.play([{ tool: 'read_file', input: { path: '.claw/settings.local.json' } }]);
+  await stage.claw(['-p', 'Read.', '--model', 'lab/one', '--trust']);
+  expect(stage.results()).toMatchObject([{ isError: true }]);
+});
 
 it("ignores a project's provider until it is trusted, and never mixes it with the person's own", async () => {
   const stage = await openStage();

@@ -89,6 +89,11 @@ export class RefusedMediaError extends Error {}
 export interface ModelClient {
   /** Takes a name or an alias. A named provider's model is known in full only after `prepare`. */
   describe(model: string): ModelInfo;
+  /**
+   * The model for work that a session on `from` hands to `wanted`. Agent files and models write `haiku` by habit, so such
+   * a name neither fails for want of a key nor takes a local session's work off the machine.
+   */
+  delegate(wanted: string, from: string): string;
   /** Keeps the key of the model's provider from every command and plugin that starts from now on. */
   withholdKey(model: string): void;
   /** Readies a model for use: it withholds the key, and looks the model up. */

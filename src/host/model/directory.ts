@@ -1,5 +1,6 @@
 import type { ModelInfo, Price, Settings, SettingsApi, Workspace } from '../../sdk/index.ts';
 import { withholdVariables } from '../processes/environment.ts';
+import { factsOf } from './catalog.ts';
 import { describeModel, describeNamed, knownModels, type Listing } from './describe.ts';
 import type { HttpClients } from './http-clients.ts';
 import { allProviders, findProvider, isSelectable, routeOf, type NamedProvider } from './named-provider.ts';
@@ -39,6 +40,15 @@ export class ModelDirectory {
     const info = this.#described.models.get(model) ?? this.#describeAfresh(model, settings);
     this.#described.models.set(model, info);
     return info;
+  }
+
+  delegate(wanted: string, from: string): string {
+    const [workspace, settings] = [this.#workspace, this.#settings.get()];
+    const { provider } = routeOf(from, workspace, settings);
+    if (provider === undefined || wanted.includes('/')) return wanted;
+    const target = this.describe(wanted);
+    if (target.provider === 'anthropic' && factsOf(target.id) === undefined) return `${provider.name}/${wanted}`;
+    return provider.builtIn?.isLocal || missingCredentials(wanted, workspace, settings) ? from : wanted;
   }
 
   withholdKey(model: string): void {

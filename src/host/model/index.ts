@@ -27,6 +27,7 @@ export function createModelClient({ workspace, settings }: ModelClientOptions): 
 
   return {
     describe: (model) => directory.describe(model),
+    delegate: (wanted, from) => directory.delegate(wanted, from),
     withholdKey: (model) => directory.withholdKey(model),
     prepare: (model) => directory.prepare(model),
     priceOf: (model) => directory.priceOf(model),

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isInside, realPath, statOf } from '../../lib/files/paths.ts';
 import { claudeDir, type SettingOrigin, type Workspace } from '../../sdk/index.ts';
+import { withheldVariables } from '../processes/environment.ts';
 import { CONFIG_FORMS, projectFolders } from '../config/places.ts';
 import { gitFiles } from '../git/locations.ts';
 
@@ -59,13 +60,13 @@ function withTargets(files: string[]): string[] {
 /** What no tool may read unless a rule names it. All of claw's own state is among it. */
 export function credentialStores(workspace: Workspace, origins: SettingOrigin[]): string[] {
   const { home, stateDir, env } = workspace;
+  const isCredential = (key: string): boolean =>
+    CREDENTIAL_SETTING.test(key) || withheldVariables(env).some((name) => key === `env.${name}`);
   return withTargets([
     ...CREDENTIAL_STORES.map((name) => path.join(home, name)),
     ...CREDENTIAL_VARIABLES.flatMap((name) => (env[name] && path.isAbsolute(env[name]) ? [env[name]] : [])),
     path.join(claudeDir(workspace), '.credentials.json'),
-    ...origins
-      .filter(({ key, source }) => CREDENTIAL_SETTING.test(key) && path.isAbsolute(source))
-      .map(({ source }) => source),
+    ...origins.filter(({ key, source }) => isCredential(key) && path.isAbsolute(source)).map(({ source }) => source),
     stateDir,
   ]);
 }

@@ -49,7 +49,7 @@ export class PromptHandler {
     if (exit) events.emit({ type: 'exit' });
     await events.drained();
     if (prompt === undefined) return { reason: isError ? 'error' : 'done', text: '' };
-    turn.override({ readOnly, model });
+    turn.override({ readOnly, model: model && this.#agent.client.delegate(model, this.#agent.model) });
     return this.#askModel(typed, { prompt, subagent: agent }, turn);
   }
 

@@ -62,7 +62,8 @@ function subagentLimits(
 ): AgentLimits {
   const parent = context.limits;
   const depth = parent.depth + 1;
-  const model = [task.model, type.model].find((name) => name !== undefined && name !== 'inherit') ?? parent.model();
+  const wanted = [task.model, type.model].find((name) => name !== undefined && name !== 'inherit');
+  const model = wanted === undefined ? parent.model() : context.client.delegate(wanted, parent.model());
   const meter = parent.meter();
   return {
     depth,

@@ -48,6 +48,17 @@ describe('a name', () => {
 });
 
 it.each([
+  ['haiku', 'opus', {}, 'haiku'],
+  ['haiku', 'openai/gpt-5.5', { ANTHROPIC_API_KEY: 'key' }, 'haiku'],
+  ['haiku', 'openai/gpt-5.5', {}, 'openai/gpt-5.5'],
+  ['haiku', 'ollama/m', { ANTHROPIC_API_KEY: 'key' }, 'ollama/m'],
+  ['anthropic/haiku', 'ollama/m', { ANTHROPIC_API_KEY: 'key' }, 'anthropic/haiku'],
+  ['gpt-5.4-mini', 'openai/gpt-5.5', {}, 'openai/gpt-5.4-mini'],
+])('work for %s, from %s with %j, goes to %s', (wanted, from, env, expected) => {
+  expect(clientWith({ env }).client.delegate(wanted, from)).toBe(expected);
+});
+
+it.each([
   ['ollama', { OLLAMA_HOST: '0.0.0.0' }, 'http://127.0.0.1:11434/v1'],
   ['ollama', { OLLAMA_HOST: ' box:80 ' }, 'http://box/v1'],
   ['ollama', { OLLAMA_HOST: ':9000' }, 'http://127.0.0.1:9000/v1'],

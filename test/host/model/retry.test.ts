@@ -43,7 +43,10 @@ describe('a silent stream', () => {
     vi.useFakeTimers();
     onTestFinished(() => vi.useRealTimers());
     const errors = [];
-    const watchdog = new Watchdog(300_000, (error) => void (errors.push(error.message), watchdog.stop()));
+    const watchdog = new Watchdog(300_000, (error) => {
+      errors.push(error.message);
+      watchdog.stop();
+    });
     return { errors, watchdog };
   }
 

@@ -5,7 +5,7 @@ import { type SettingEntry } from '../entries.ts';
 import { maskNamedSecrets } from '../secrets.ts';
 import { ROOT_KEY } from './pinned-root.ts';
 
-/** These run no code, widen nothing and send nothing elsewhere. Any key that is not named here needs trust. */
+/** These run no code, widen nothing and name no server. Any key that is not named here needs trust. */
 const HARMLESS = new Set([
   'model',
   'fallbackModel',
