@@ -180,13 +180,13 @@ describe('a server that misbehaves', () => {
     const stage = await openStage();
     const tools = [
       { name: 'not_an_object', inputSchema: { type: 'string' } },
-      { name: 'bad_keyword', inputSchema: { type: 'object', properties: { a: { type: 'string', required: true } } } },
+      { name: 'bad_keyword', inputSchema: { type: 'object', properties: { a: { type: 'text' } } } },
       { name: 'no.input/at all', inputSchema: { properties: null, required: null } },
     ];
     useServers(stage, { odd: fixtureServer({ tools }) });
     stage.model.play(call('mcp__odd__no_input_at_all'), call('mcp__odd__bad_keyword'));
     const { stderr } = await stage.claw(['-p', 'go']);
-    expect(stderr).toMatch(/"not_an_object" is disabled.*"bad_keyword" is disabled.*properties\.a\.required/);
+    expect(stderr).toMatch(/"not_an_object" is disabled.*"bad_keyword" is disabled.*properties\.a\.type/);
     expect(stage.results()).toMatchObject([{ text: 'no.input/at all ran' }, { isError: true }]);
   });
 

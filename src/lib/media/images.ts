@@ -43,7 +43,8 @@ export async function imageBlock(bytes: Uint8Array): Promise<ImageBlock> {
   const image = decoded(() => photon.PhotonImage.new_from_byteslice(bytes));
   try {
     const fits = Math.max(width, height) <= MAX_SIDE && bytes.length <= MAX_SENT_BYTES;
-    return fits ? block(type, bytes) : shrink(photon, image, type);
+    // Gemini takes no GIF, and no model sees more than its first frame.
+    return fits && type !== 'image/gif' ? block(type, bytes) : shrink(photon, image, type);
   } finally {
     image.free();
   }

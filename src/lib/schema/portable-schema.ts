@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isObject, type Json, type JsonObject } from '../json.ts';
 
 /** References can multiply a schema. Past this many parts, the rest are left open. */
@@ -36,7 +37,10 @@ export function portableSchema(root: JsonObject): JsonObject {
     return [...bases, own].reduce(merged);
   }
 
-  const { properties = {}, required, additionalProperties, description } = convert(root, ['#']);
+  // No vendor takes a choice at the top level, so there the fields of all its forms are offered.
+  const { anyOf, ...top } = convert(root, ['#']);
+  const forms = listOf(anyOf).map((form) => ({ properties: isObject(form) ? (form.properties ?? {}) : {} }));
+  const { properties, required, additionalProperties, description } = forms.reduce(merged, { properties: {}, ...top });
   return withoutGaps({ type: 'object', description, properties, required, additionalProperties });
 }
 
@@ -76,14 +80,20 @@ function descriptionOf(schema: JsonObject, values: Json[]): string | undefined {
 
 function merged(base: JsonObject, more: JsonObject): JsonObject {
   if (!isObject(base.properties) || !isObject(more.properties)) return { ...base, ...more };
+  const fields = new Map(Object.entries(base.properties));
+  for (const [name, field] of Object.entries(more.properties)) fields.set(name, either(fields.get(name), field));
   const required = [...new Set([...listOf(base.required), ...listOf(more.required)])];
   return withoutGaps({
     ...base,
     ...more,
-    properties: { ...base.properties, ...more.properties },
+    properties: Object.fromEntries(fields),
     required,
     additionalProperties: undefined,
   });
+}
+
+function either(one: Json | undefined, other: Json | undefined): Json | undefined {
+  return one === undefined || other === undefined || isDeepStrictEqual(one, other) ? other : { anyOf: [one, other] };
 }
 
 /** Only a JSON pointer into the same schema is followed. */

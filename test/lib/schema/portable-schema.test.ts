@@ -33,6 +33,17 @@ it('gives the top level its properties, and requires only fields that it has', (
   });
 });
 
+it('offers the fields of every form of a choice at the top level', () => {
+  const form = (kind, name) => ({ properties: { kind: { const: kind }, [name]: {} }, required: ['kind', name] });
+  const { properties, required } = portableSchema({ oneOf: [form('a', 'id'), form('b', 'slug')] });
+  expect(properties).toEqual({
+    kind: { anyOf: ['a', 'b'].map((kind) => ({ type: 'string', enum: [kind] })) },
+    id: {},
+    slug: {},
+  });
+  expect(required).toEqual([]);
+});
+
 it('writes references out, and ends a cycle', () => {
   const node = { type: 'object', properties: { next: { $ref: '#/$defs/node' } } };
   expect(field({ $ref: '#/$defs/node', description: 'Head' }, { $defs: { node } })).toEqual({

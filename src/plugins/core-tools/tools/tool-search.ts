@@ -53,7 +53,7 @@ function isAnswered(query: string, tools: ToolManifest[]): boolean {
   const hasEveryWord = ({ name, description }: ToolManifest): boolean =>
     words.every((word) => `${name} ${description}`.toLowerCase().includes(word));
   const sought = tools.filter(({ deferred, plugin }) => deferred || plugin !== 'core-tools');
-  return byName(query, tools).length > 0 || sought.some(hasEveryWord);
+  return byName(query, tools).length >= query.split(',').length || sought.some(hasEveryWord);
 }
 
 /** A word in a tool's name counts for more than one in its description, and a deferred tool wins a tie. */

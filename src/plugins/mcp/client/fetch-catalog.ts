@@ -2,6 +2,7 @@ import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { messageOf } from '../../../lib/errors.ts';
 import { schemaProblem } from '../../../lib/schema/api-schema.ts';
+import { portableSchema } from '../../../lib/schema/portable-schema.ts';
 import { serverPrompt, serverTool, type ServerCatalog, type ServerPrompt, type ServerTool } from '../catalog.ts';
 
 const MAX_ENTRIES = 5000;
@@ -80,8 +81,11 @@ function toolOf(entry: unknown): ServerTool | string {
   const given = serverTool.shape.inputSchema.safeParse(inputSchema ?? {}).data;
   if (given === undefined || Array.isArray(given)) return 'its input schema is not an object';
   // Servers often send `{}` for a tool without input, and null for an empty `required` or `properties`.
-  const schema = { type: 'object', ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) };
-  const problem = schemaProblem(schema);
+  const own = { type: 'object', ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) };
+  // The server checks its input itself, so a schema of an older draft loses nothing by being rewritten.
+  const ownProblem = schemaProblem(own);
+  const schema = ownProblem === undefined || own.type !== 'object' ? own : portableSchema(own);
+  const problem = ownProblem && schemaProblem(schema);
   if (problem !== undefined) return `its input schema is unusable (${problem})`;
   return {
     name,

@@ -55,7 +55,7 @@ export function vendorProtocol(provider: NamedProvider, workspace: Workspace, ht
       cacheRetention: request.cacheTtl === undefined ? 'none' : 'short',
       sessionId: request.conversationId,
     };
-    yield* readReply(streamSimple(target, transcript, options), model, transport);
+    yield* readReply(streamSimple(target, transcript, options), exchange, transport);
   }
 
   return {

@@ -11,7 +11,8 @@ import {
 import { INPUT_PROGRESS_CHARS, UNREADABLE_INPUT, type Charge, type ModelEvent } from '../../contract.ts';
 import { costOf } from '../../cost.ts';
 import { ServerError } from '../../server-error.ts';
-import { BrokenStreamError } from '../protocol.ts';
+import { BrokenStreamError, type Exchange } from '../protocol.ts';
+import { callIdOf, closingEvents, rawEventOf } from './raw-events.ts';
 import type { Transport } from './transport.ts';
 
 /** The library reports these endings as errors. They are matched with the vendor's own word, or else the error's text. */
@@ -28,11 +29,13 @@ const BROKEN = /stream (ended|completed)|JSON/i;
 
 export async function* readReply(
   events: AsyncIterable<Library.AssistantMessageEvent>,
-  model: ModelInfo,
+  exchange: Exchange,
   transport: Transport,
 ): AsyncGenerator<ModelEvent, void> {
   const inputChars = new Map<number, number>();
   for await (const event of events) {
+    const raw = exchange.request.rawEvents && rawEventOf(event, exchange.model.id);
+    if (raw) yield { type: 'raw', event: raw };
     if (event.type === 'text_delta' || event.type === 'thinking_delta') {
       if (event.delta !== '') yield { type: event.type, text: event.delta };
     } else if (event.type === 'toolcall_delta') {
@@ -45,14 +48,14 @@ export async function* readReply(
     } else if (event.type === 'toolcall_end') {
       yield { type: 'tool_use', block: callOf(event.toolCall) };
     } else if (event.type === 'done' || event.type === 'error') {
-      return yield* conclude(event.type === 'done' ? event.message : event.error, model, transport);
+      return yield* conclude(event.type === 'done' ? event.message : event.error, exchange, transport);
     }
   }
 }
 
 function* conclude(
   message: Library.AssistantMessage,
-  model: ModelInfo,
+  { request, model }: Exchange,
   transport: Transport,
 ): Generator<ModelEvent, void> {
   const charge = chargeOf(message.usage, model);
@@ -62,15 +65,19 @@ function* conclude(
     model.api === 'openai-chat' ? blocks.toSorted((a, b) => Number(isThinking(b)) - Number(isThinking(a))) : blocks;
   const stopReason = transport.error === undefined ? stopReasonOf(message) : undefined;
   if (stopReason !== undefined) {
-    yield { type: 'reply', reply: { id: message.responseId ?? '', content, stopReason, ...charge } };
+    const reply = { id: message.responseId ?? '', content, stopReason, ...charge };
+    for (const event of request.rawEvents ? closingEvents(reply) : []) yield { type: 'raw', event };
+    yield { type: 'reply', reply };
     return;
   }
   if (Object.values(charge.usage).some(Boolean)) yield { type: 'unfinished', ...charge };
   const { errorMessage = '' } = message;
-  if (transport.error !== undefined) throw transport.error;
-  if (BROKEN.test(errorMessage))
-    throw new BrokenStreamError(`The stream ended early or made no sense: ${errorMessage.slice(0, 200)}`);
-  throw new ServerError(undefined, errorMessage.replace(/^[^{]*?\b\d{3}\b[^{]*(?=\{)/, ''));
+  throw transport.error ?? transport.closingError() ?? libraryError(errorMessage);
+}
+
+function libraryError(text: string): Error {
+  if (!BROKEN.test(text)) return new ServerError(undefined, text);
+  return new BrokenStreamError(`The stream ended early or made no sense: ${text.slice(0, 200)}`);
 }
 
 /** Some servers report a plain stop even when the reply has calls. */
@@ -106,12 +113,13 @@ function blockOf(block: Library.AssistantMessage['content'][number]): AssistantB
 }
 
 /** The id may be one that other vendors refuse, such as `call_1|fc_1`. Then only its author gets it back whole. */
-function callOf({ id, name, arguments: input, argumentsError, thoughtSignature }: Library.ToolCall): ToolUseBlock {
+function callOf(call: Library.ToolCall): ToolUseBlock {
+  const { id, name, arguments: input, argumentsError, thoughtSignature } = call;
   const replay = { ...(/[^\w-]/.test(id) && { id }), ...(thoughtSignature && { signature: thoughtSignature }) };
   const unreadable = argumentsError?.replace(/^.*?Received arguments:\n/s, '').slice(0, 200);
   return {
     type: 'tool_use',
-    id: id.replace(/\|.*/, ''),
+    id: callIdOf(call),
     name,
     input: unreadable === undefined ? (input as JsonObject) : { [UNREADABLE_INPUT]: unreadable },
     ...(Object.keys(replay).length > 0 && { replay }),

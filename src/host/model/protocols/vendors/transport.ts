@@ -1,6 +1,7 @@
 import { startOf, type HttpClient } from '../../../../lib/http/client.ts';
 import { chunksOf, headerList, streamOf } from '../../../../lib/http/fetch.ts';
 import { VERSION } from '../../../../lib/installation.ts';
+import { parseObject } from '../../../../lib/json.ts';
 import { ServerError } from '../../server-error.ts';
 import type { Exchange } from '../protocol.ts';
 
@@ -10,6 +11,8 @@ const PASSED_HEADERS = /^(content-type|accept|(x-)?session[-_](id|affinity)|x-af
 /** The `fetch` for one request. It keeps the error of a failure, of which the library would leave only a sentence. */
 export class Transport {
   error: unknown;
+  /** The body's last two chunks. */
+  #tail: Uint8Array[] = [];
   readonly #http: HttpClient;
   readonly #headers: Record<string, string>;
   readonly #exchange: Exchange;
@@ -37,10 +40,21 @@ export class Transport {
     }
   };
 
+  /** The error that the body ended with, as its last event or, from Google, as bare JSON after the events. */
+  closingError(): ServerError | undefined {
+    const events = Buffer.concat(this.#tail)
+      .toString()
+      .split(/\r?\n\r?\n/);
+    const bodies = events.map((event) => event.replace(/^(event:.*\r?\n)?data:/, ''));
+    const body = bodies.findLast((json) => parseObject(json)?.error);
+    return body === undefined ? undefined : new ServerError(undefined, body);
+  }
+
   async *#observed(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array, void> {
     try {
       for await (const chunk of chunks) {
         this.#exchange.onChunk(chunk);
+        this.#tail = [...this.#tail.slice(-1), chunk];
         yield chunk;
       }
     } catch (error) {
