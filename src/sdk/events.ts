@@ -72,8 +72,11 @@ export type SessionEvent = (
   | { type: 'wake_due' }
   /** The first event of a turn that nobody prompted. */
   | { type: 'wake' }
-  /** Every call starts once and ends once, even if it never ran. `summary` is its subject, such as the path. */
-  | { type: 'tool_start'; call: ToolCall; summary: string }
+  /**
+   * Every call starts once and ends once, even if it never ran. `summary` is its subject, such as the path.
+   * `paths` are those that it names in a text, such as a patch, and not in fields of their own.
+   */
+  | { type: 'tool_start'; call: ToolCall; summary: string; paths?: string[] }
   | { type: 'tool_progress'; callId: string; text: string }
   | { type: 'tool_end'; call: ToolCall; summary: string; result: ToolResult }
   /** For the person, from a slash command or a tool. */

@@ -6,6 +6,14 @@ import type { ContentBlock } from './messages.ts';
 import type { PermissionLevel } from './permissions.ts';
 import type { View } from './views.ts';
 
+/** Another tool whose work a tool does. */
+export interface ActsAs {
+  name: string;
+  aliases: string[];
+  /** Only a call, or an item of its list, that sets this field counts as that tool's. */
+  whenSet?: string;
+}
+
 /** Names the input fields that say what a call touches, so that the host checks them and the tool need not. */
 export interface ToolAccess {
   /** Fields with a path, or a list of paths, to read. One that is left out means the working directory. */
@@ -27,6 +35,8 @@ export interface ToolAccess {
   restoresMasks?: boolean;
   /** The field that names a type of subagent. The call runs beside others only if that type is read-only. */
   agent?: string;
+  /** Rules, flags and hooks that name these tools apply to this one too. Hooks are told the first that fits. */
+  actsAs?: ActsAs[];
 }
 
 /** The jobs for which claw itself looks for a tool. */
@@ -51,12 +61,22 @@ export type ToolRole = (typeof TOOL_ROLES)[number];
 export const TOOL_KINDS = ['search', 'fetch', 'execute', 'think', 'switch_mode'] as const;
 export type ToolKind = (typeof TOOL_KINDS)[number];
 
+export const EDIT_FORMATS = ['text', 'patch'] as const;
+export type EditFormat = (typeof EDIT_FORMATS)[number];
+
 /** All that is known of a tool without running its code. */
 export interface ToolDeclaration {
   name: string;
   /** Other names for the tool in rules, hook matchers and flags. Hooks are told the first. */
   aliases?: string[];
   description: string;
+  /**
+   * A Lark grammar for a tool whose input is one string field, which a model may then write as free text. The schema may
+   * parse that text into the fields that `access` names. For code in claw's own process only.
+   */
+  grammar?: string;
+  /** Where tools of both formats are on offer, a model is shown only those that suit it. For code in claw's own process only. */
+  editFormat?: EditFormat;
   requiredPermission: PermissionLevel;
   /** Safe tools run side by side in a worker pool. The others run alone, in order. */
   concurrencySafe?: boolean;

@@ -1,4 +1,4 @@
-import type { PermissionMode, PromptSection, ToolManifest, ToolRole } from '../../sdk/index.ts';
+import type { EditFormat, PermissionMode, PromptSection, ToolManifest, ToolRole } from '../../sdk/index.ts';
 import type { History } from '../history/history.ts';
 import type { ToolSpec } from '../model/contract.ts';
 
@@ -7,8 +7,14 @@ const MAX_NAMES_A_PLUGIN = 20;
 /** Past this in all, each plugin but claw's own is named by one tool. */
 const MAX_NAMES_CHARS = 1500;
 
-export function toSpec({ name, description, inputSchema }: ToolManifest): ToolSpec {
-  return { name, description, input_schema: inputSchema };
+export function toSpec({ name, description, inputSchema, grammar }: ToolManifest): ToolSpec {
+  return { name, description, input_schema: inputSchema, ...(grammar !== undefined && { grammar }) };
+}
+
+/** Leaves out the tools that edit in another format, unless they are the only ones. */
+export function withEditFormat(tools: ToolManifest[], format: EditFormat): ToolManifest[] {
+  if (!tools.some(({ editFormat }) => editFormat === format)) return tools;
+  return tools.filter(({ editFormat = format }) => editFormat === format);
 }
 
 /** The model does not hear of a tool that has nothing to do as things stand, unless it is listed already. */
@@ -88,7 +94,9 @@ const confirmed = new WeakMap<ToolSpec, ToolManifest>();
 function isCurrent(spec: ToolSpec, tool: ToolManifest): boolean {
   if (confirmed.get(spec) === tool) return true;
   const isSame =
-    spec.description === tool.description && JSON.stringify(spec.input_schema) === JSON.stringify(tool.inputSchema);
+    spec.description === tool.description &&
+    spec.grammar === tool.grammar &&
+    JSON.stringify(spec.input_schema) === JSON.stringify(tool.inputSchema);
   if (isSame) confirmed.set(spec, tool);
   return isSame;
 }

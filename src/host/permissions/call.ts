@@ -1,6 +1,7 @@
 import { realPath, resolvePath } from '../../lib/files/paths.ts';
 import { textsIn } from '../../lib/schema/field-paths.ts';
 import type { JsonObject, ToolManifest, Workspace } from '../../sdk/index.ts';
+import { namesOf } from './acts-as.ts';
 import type { ShellDefinitions } from './contract.ts';
 import { addressOf, type Address } from './domains.ts';
 import type { GitRemote } from './git-ssh.ts';
@@ -66,7 +67,5 @@ export function describeCall(
 /** Whether a rule's tool is this one: by name, by alias, or as one of an MCP server's. */
 export function namesTool(ruleTool: string, tool: ToolManifest): boolean {
   const isServer = /^mcp__(?!.*__)/.test(ruleTool);
-  return [tool.name, ...(tool.aliases ?? [])].some((name) =>
-    matchesWildcard(isServer ? `${ruleTool}__*` : ruleTool, name.toLowerCase()),
-  );
+  return namesOf(tool).some((name) => matchesWildcard(isServer ? `${ruleTool}__*` : ruleTool, name.toLowerCase()));
 }

@@ -73,6 +73,19 @@ export async function decide(
   return { behavior: 'allow', reason, confinement };
 }
 
+/** The decision for a call from those for two of its parts. A question covers every part that needs one. */
+export function stricterOf(first: Decision, second: Decision): Decision {
+  if (first.behavior === 'deny' || second.behavior === 'allow') return first;
+  if (second.behavior === 'deny' || first.behavior === 'allow') return second;
+  const canSave = first.rules.length > 0 && second.rules.length > 0;
+  return {
+    ...first,
+    reason: [...new Set([first.reason, second.reason])].join(' '),
+    rules: canSave ? [...new Set([...first.rules, ...second.rules])] : [],
+    insistent: first.insistent || second.insistent,
+  };
+}
+
 /** Whether `sandbox.excludedCommands` covers all that a line runs. A program's name stands for it with any arguments. */
 async function isExcludedCommand(call: JudgedCall, { settings }: Policy): Promise<boolean> {
   const excluded = settings.sandbox?.excludedCommands ?? [];

@@ -1,8 +1,10 @@
 import { messageOf } from '../../lib/errors.ts';
+import { textsIn } from '../../lib/schema/field-paths.ts';
 import type { ToolCall } from '../../sdk/index.ts';
 import { admit, check, type Admitted, type Refused } from './admission.ts';
 import { summarizeCall } from './call-summary.ts';
 import type { CallOutcome, CallRecorder, SchedulerDependencies } from './contract.ts';
+import { parsedInput } from './input.ts';
 import { cancellationBy, isSafe, isSpared, type Cancellation } from './ordering.ts';
 import { concludeRefusal, concludeRun } from './outcome.ts';
 import { CallRunner, INTERRUPTED, type RunResult } from './runner.ts';
@@ -82,12 +84,22 @@ export class ToolCallBatch {
 
   /** Resolves once the call is running or refused, so that questions come one at a time and in order. */
   async #begin(call: ToolCall, recorder: CallRecorder): Promise<{ outcome: Promise<CallOutcome> }> {
-    const summary = summarizeCall(call.input, this.#deps.tools.find(call.name)?.manifest);
-    this.#announced.add(call.id);
-    this.#deps.emit({ type: 'tool_start', call, summary });
+    const summary = await this.#announce(call);
     const early = this.#refusal === undefined ? await this.#early.get(call.id) : undefined;
     const begun = early ?? (await this.#start(call, recorder));
     return { outcome: this.#end(call, summary, begun, recorder) };
+  }
+
+  /** Resolves to the call's summary. */
+  async #announce(call: ToolCall): Promise<string> {
+    const tool = this.#deps.tools.find(call.name);
+    const input = await parsedInput(tool, call.input);
+    const summary = summarizeCall(input, tool?.manifest);
+    const { reads = [], writes = [] } = tool?.manifest.access ?? {};
+    const found = input === call.input ? {} : { paths: textsIn(input, [...writes, ...reads]) };
+    this.#announced.add(call.id);
+    this.#deps.emit({ type: 'tool_start', call, summary, ...found });
+    return summary;
   }
 
   async #start(call: ToolCall, recorder: CallRecorder): Promise<Running | Refused> {

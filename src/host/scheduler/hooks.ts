@@ -2,6 +2,7 @@ import { messageOf } from '../../lib/errors.ts';
 import { itemInputs } from '../../lib/schema/field-paths.ts';
 import { joinTexts } from '../../lib/text/strings.ts';
 import { mergeReplies, type HookedCall, type HookEvent, type HookInputs, type HookReply } from '../../sdk/index.ts';
+import { toolsActedAs } from '../permissions/acts-as.ts';
 import type { CallContext, PluginHost } from '../plugin-host/contract.ts';
 import type { FireHooks } from './contract.ts';
 
@@ -29,7 +30,17 @@ export function createHookRunner(
   }
 
   return (event, input: HookInputs[HookEvent], signal) =>
-    'access' in input ? fireForEachItem(input, (call) => fire(event, call, signal)) : fire(event, input, signal);
+    'access' in input
+      ? fireForEachItem(input, (call) => fire(event, asToolActedAs(call), signal))
+      : fire(event, input, signal);
+}
+
+/** A hook that was written for another tool must take the call for that tool's. The other names still match. */
+function asToolActedAs(call: HookedCall): HookedCall {
+  const [first, ...others] = toolsActedAs(call.access, call.input);
+  if (first === undefined) return call;
+  const otherNames = others.flatMap(({ name, aliases }) => [name, ...aliases]);
+  return { ...call, tool: first.name, aliases: [...first.aliases, ...otherNames, call.tool, ...call.aliases] };
 }
 
 /** Hooks are written for calls with one path. So each item of a list, such as one of several edits, is a call to them. */

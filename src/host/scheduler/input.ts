@@ -26,6 +26,13 @@ export async function readInput(tool: RegisteredTool, given: JsonObject): Promis
   return problem === undefined ? validation : { ok: false, problem };
 }
 
+/** An input with the fields that `access` names. A tool with a grammar has them only once its text is parsed. */
+export async function parsedInput(tool: RegisteredTool | undefined, given: JsonObject): Promise<JsonObject> {
+  if (tool?.manifest.grammar === undefined) return given;
+  const validation = await tool.validate(given);
+  return validation.ok ? validation.input : given;
+}
+
 /** Names the fields that validation has dropped, at the top or in a list whose items are each like a call of their own. */
 function ignoredFields(given: JsonObject, kept: JsonObject, tool: ToolManifest): string | undefined {
   const { name, inputSchema, access: { reads = [], writes = [] } = {} } = tool;

@@ -1,9 +1,18 @@
 import { nearest } from '../../lib/text/nearest.ts';
-import { PERMISSION_LEVELS, type AgentType, type ToolManifest } from '../../sdk/index.ts';
+import {
+  PERMISSION_LEVELS,
+  type AgentType,
+  type Decision,
+  type JsonObject,
+  type ToolManifest,
+} from '../../sdk/index.ts';
 import type { EventSink } from '../agent/contract.ts';
 import { Meter } from '../agent/meter.ts';
+import { withEditFormat } from '../agent/tool-list.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { ToolSpec } from '../model/contract.ts';
+import { namesOf, splitByNames } from '../permissions/acts-as.ts';
+import { stricterOf } from '../permissions/decide.ts';
 import type { AgentTools } from '../scheduler/contract.ts';
 import type { Services } from './services.ts';
 
@@ -42,8 +51,8 @@ export function mainAgentLimits({ activeConversation, turns, overrides, options,
 }
 
 /** Takes names and aliases in any letter case, a prefix such as `mcp__server`, and a rule such as `Bash(git *)`. */
-export function isNamedIn(names: readonly string[], { name, aliases = [] }: ToolManifest): boolean {
-  const own = [name, ...aliases].map((known) => known.toLowerCase());
+export function isNamedIn(names: readonly string[], tool: ToolManifest): boolean {
+  const own = namesOf(tool).map((known) => known.toLowerCase());
   return names.some((written) => {
     const wanted = written
       .toLowerCase()
@@ -53,12 +62,14 @@ export function isNamedIn(names: readonly string[], { name, aliases = [] }: Tool
   });
 }
 
-export function toolsWithin(limits: AgentLimits, { pluginHost, permissions, overrides }: Services): AgentTools {
+export function toolsWithin(limits: AgentLimits, { pluginHost, permissions, overrides, client }: Services): AgentTools {
+  /** A tool in the other edit format still runs, since the history may hold its calls from another model. */
   function offered(): ToolManifest[] {
     const manifests = pluginHost.tools().map(({ manifest }) => manifest);
-    return manifests.filter(
+    const usable = manifests.filter(
       (tool) => tool.unavailable === undefined && limits.allows(tool) && !permissions.isBanned(tool),
     );
+    return withEditFormat(usable, client.describe(limits.model()).writesPatches ? 'patch' : 'text');
   }
 
   /** A plugin that failed to load may have had the tool. */
@@ -68,6 +79,20 @@ export function toolsWithin(limits: AgentLimits, { pluginHost, permissions, over
     const failures = pluginHost.api.list().flatMap(({ state, problems }) => (state === 'failed' ? problems : []));
     const missing = `There is no tool named ${name}.${guess === undefined ? '' : ` Did you mean ${guess}?`}`;
     return [missing, ...failures].join('\n');
+  }
+
+  async function decidePart(tool: ToolManifest, input: JsonObject, mustAsk: string | undefined): Promise<Decision> {
+    for (const rules of limits.rulesFor(tool)) {
+      const isCovered = await permissions.covers(rules, tool, input);
+      if (!isCovered) return { behavior: 'deny', reason: `This agent may use only ${rules.join(', ')}.` };
+    }
+    const usual = await permissions.decide(tool, input, overrides.mode, mustAsk);
+    if (usual.behavior === 'deny' || !limits.isReadOnly()) return usual;
+    // An agent that is held to reading still needs what the session's mode would need, so it never gets more.
+    const reading = await permissions.decide(tool, input, 'read-only', mustAsk);
+    if (reading.behavior === 'deny') return reading;
+    const confinement = PERMISSION_LEVELS.find((level) => level === usual.confinement || level === reading.confinement);
+    return { ...(usual.behavior === 'ask' ? usual : reading), confinement: confinement ?? 'read-only' };
   }
 
   return {
@@ -84,19 +109,8 @@ export function toolsWithin(limits: AgentLimits, { pluginHost, permissions, over
     },
 
     async decide(tool, input, mustAsk) {
-      for (const rules of limits.rulesFor(tool)) {
-        const isCovered = await permissions.covers(rules, tool, input);
-        if (!isCovered) return { behavior: 'deny', reason: `This agent may use only ${rules.join(', ')}.` };
-      }
-      const usual = await permissions.decide(tool, input, overrides.mode, mustAsk);
-      if (usual.behavior === 'deny' || !limits.isReadOnly()) return usual;
-      // An agent that is held to reading still needs what the session's mode would need, so it never gets more.
-      const reading = await permissions.decide(tool, input, 'read-only', mustAsk);
-      if (reading.behavior === 'deny') return reading;
-      const confinement = PERMISSION_LEVELS.find(
-        (level) => level === usual.confinement || level === reading.confinement,
-      );
-      return { ...(usual.behavior === 'ask' ? usual : reading), confinement: confinement ?? 'read-only' };
+      const parts = splitByNames(tool, input).map((part) => decidePart(part.tool, part.input, mustAsk));
+      return (await Promise.all(parts)).reduce(stricterOf);
     },
   };
 }

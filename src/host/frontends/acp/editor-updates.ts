@@ -46,7 +46,11 @@ export class EditorUpdates {
         return [chunk('agent_message_chunk', `\n\n${event.views.map(viewMarkdown).join('\n\n')}\n\n`)];
       case 'tool_start':
         return [
-          { sessionUpdate: 'tool_call', status: 'in_progress', ...describeCall(this.#host, event.call, event.summary) },
+          {
+            sessionUpdate: 'tool_call',
+            status: 'in_progress',
+            ...describeCall(this.#host, event.call, event.summary, event.paths),
+          },
         ];
       case 'tool_progress':
         return [this.#progress(event.callId, event.text)];

@@ -5,12 +5,17 @@ import { textsIn } from '../../../lib/schema/field-paths.ts';
 import { textOf, type Host, type ToolCall, type ToolResult, type View } from '../../../sdk/index.ts';
 import { viewText } from '../view-text.ts';
 
-/** A call as an editor lists it. */
-export function describeCall(host: Host, { id, name, input }: ToolCall, summary: string): acp.ToolCall {
+/** A call as an editor lists it. `named` are its paths, where they are not in fields of its input. */
+export function describeCall(
+  host: Host,
+  { id, name, input }: ToolCall,
+  summary: string,
+  named?: string[],
+): acp.ToolCall {
   const tool = host.tools.list().find((manifest) => manifest.name === name);
   const { reads = [], writes = [], command, url } = tool?.access ?? {};
   const declared = command ? 'execute' : url ? 'fetch' : writes[0] ? 'edit' : reads[0] ? 'read' : 'other';
-  const paths = textsIn(input, [...writes, ...reads]);
+  const paths = named ?? textsIn(input, [...writes, ...reads]);
   return {
     toolCallId: id,
     name,

@@ -25,9 +25,21 @@ export function restrict(description: PluginDescription): PluginDescription {
   };
 }
 
-/** `access` is the tool's own word. It may add checks, but not stand in for the level that the tool runs at. */
+/**
+ * `access` is the tool's own word. It may add checks, but not stand in for the level that the tool runs at.
+ * A grammar goes because one that the vendor refuses would fail every request.
+ */
 function restrictTool(
-  { access, aliases: _aliases, inHost: _inHost, role: _role, builtIn: _builtIn, ...tool }: ToolManifest,
+  {
+    access,
+    aliases: _aliases,
+    inHost: _inHost,
+    role: _role,
+    editFormat: _editFormat,
+    grammar: _grammar,
+    builtIn: _builtIn,
+    ...tool
+  }: ToolManifest,
   plugin: string,
 ): ToolManifest {
   const isConfined = tool.requiredPermission !== 'danger-full-access';

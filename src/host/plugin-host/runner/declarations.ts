@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { lazy } from '../../../lib/async/lazy.ts';
 import {
+  EDIT_FORMATS,
   PERMISSION_LEVELS,
   TOOL_KINDS,
   TOOL_ROLES,
@@ -48,6 +49,8 @@ export const declarations = lazy(() => {
     name: toolName,
     aliases: z.array(toolName).optional(),
     description: z.string(),
+    grammar: z.string().min(1).optional(),
+    editFormat: z.enum(EDIT_FORMATS).optional(),
     ...access.shape,
     concurrencySafe: z.boolean().optional(),
     timeoutMs: z.int().min(0).max(MAX_TIMEOUT_MS).optional(),
@@ -62,6 +65,7 @@ export const declarations = lazy(() => {
         escape: z.string(),
         asksWhenSet: z.string(),
         restoresMasks: z.boolean(),
+        actsAs: z.array(z.object({ name: toolName, aliases: z.array(toolName), whenSet: z.string().optional() })),
       })
       .partial()
       .optional(),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { messageOf } from '../../../lib/errors.ts';
 import type { JsonObject } from '../../../lib/json.ts';
+import { fieldsOf } from '../../../lib/schema/fields.ts';
 import { toJsonSchema } from '../../../lib/schema/json-schema.ts';
 import type { Schema } from '../../../lib/schema/types.ts';
 import { describeIssue } from '../../../lib/schema/validate.ts';
@@ -77,12 +78,14 @@ function checkOutline(plugin: Plugin): void {
 }
 
 function describeTool(plugin: string, tool: Tool): ToolDescription {
+  const declaration = parse(declarations().tool, tool);
+  const inputSchema = schemaNamed('inputSchema', tool.inputSchema);
+  const [field, another] = fieldsOf(inputSchema);
+  if (declaration.grammar !== undefined && (field?.type !== 'string' || another !== undefined)) {
+    throw new Error('grammar: needs an inputSchema with one field, which is a string');
+  }
   return {
-    manifest: {
-      ...parse(declarations().tool, tool),
-      plugin,
-      inputSchema: schemaNamed('inputSchema', tool.inputSchema),
-    },
+    manifest: { ...declaration, plugin, inputSchema },
     methods: (['runMany', 'preview', 'unavailable'] as const).filter((method) => tool[method] !== undefined),
   };
 }

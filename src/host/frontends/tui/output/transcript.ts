@@ -164,10 +164,8 @@ export class Transcript {
     if (this.calls.push(call) > KEPT_CALLS) this.calls.shift();
     if (this.#inShellLine) return this.#printer.print(resultRows(call, this.#printer.width));
     // A change that was just approved is already on the screen.
-    const isRepeat = isDeepStrictEqual(
-      call.result.views,
-      this.#askedAbout.filter((view) => view.type === 'diff'),
-    );
+    const diffsIn = (views: View[]): View[] => views.filter((view) => view.type === 'diff');
+    const isRepeat = isDeepStrictEqual(diffsIn(call.result.views), diffsIn(this.#askedAbout));
     const rows = compactCallRows(call, this.#printer.width).slice(0, isRepeat && !call.result.isError ? 1 : undefined);
     if (this.#last === 'calls') this.#printer.print(rows);
     else this.section(rows);
