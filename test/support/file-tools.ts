@@ -3,6 +3,8 @@ import path from 'node:path';
 import { SeenFiles } from '../../src/host/history/seen-files.ts';
 import { createExec } from '../../src/host/processes/exec.ts';
 import { Secrets } from '../../src/host/secrets/index.ts';
+import { validate } from '../../src/lib/schema/validate.ts';
+import applyPatch from '../../src/plugins/core-tools/tools/apply-patch.ts';
 import editFile from '../../src/plugins/core-tools/tools/edit-file.ts';
 import globSearch from '../../src/plugins/core-tools/tools/glob-search.ts';
 import grepSearch from '../../src/plugins/core-tools/tools/grep-search.ts';
@@ -37,7 +39,9 @@ export function openFileTools() {
     },
   };
   const call = async (tool, input) => {
-    const output = await tool.run(tool.inputSchema.parse(input), context);
+    const validation = await validate(tool.inputSchema, input);
+    if (!validation.ok) throw new Error(validation.problem);
+    const output = await tool.run(validation.input, context);
     seen.add(output.seen);
     return output.content ?? output;
   };
@@ -56,11 +60,17 @@ export function openFileTools() {
     write: (path, content) => call(writeFile, { path, content }),
     edit: (path, old_string, new_string, more = {}) => call(editFile, { path, old_string, new_string, ...more }),
     editMany: (edits, more = {}) => call(editFile, { edits, ...more }),
+    patch: (input) => call(applyPatch, { input }),
     editCell: (notebook_path, more) => call(notebookEdit, { notebook_path, ...more }),
     glob: (pattern, more = {}) => call(globSearch, { pattern, ...more }),
     grep: (pattern, more = {}) => call(grepSearch, { pattern, ...more }),
     grepMany: (inputs) => grepSearch.runMany(inputs, context),
   };
+}
+
+/** A patch with these lines between its first and last. */
+export function patchOf(...lines: string[]) {
+  return ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
 }
 
 /** A PDF with a line of text on each page. */

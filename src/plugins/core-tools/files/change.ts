@@ -18,6 +18,8 @@ export interface FileChange {
   /** The new text, with its secrets masked. */
   text: string;
   bytes: Buffer;
+  /** The file that the text was in, if that is another. */
+  movedFrom?: Target;
 }
 
 /** A change of some files that is worked out, and not yet made. */
@@ -36,63 +38,85 @@ export function fileChange(target: Target, text: string): FileChange {
   return { target, text, bytes: encode(target.restore(text), target.isBinary ? undefined : encodingOf(target.bytes)) };
 }
 
-export function changeOf(files: FileChange[], summary: string, context: ToolContext): Change {
-  const diffs = (purpose: DiffPurpose): View[] => files.map((file) => diffOf(file, purpose));
+/** `removed` are the files to delete, those that have moved among them. */
+export function changeOf(files: FileChange[], summary: string, context: ToolContext, removed: Target[] = []): Change {
+  const deleted = removed.filter((target) => !files.some(({ movedFrom }) => movedFrom === target));
+  const diffs = (purpose: DiffPurpose): View[] => [
+    ...files.flatMap((file) => viewsOf(file, purpose)),
+    ...deleted.flatMap((target): View[] => [
+      { type: 'text', text: `Delete ${target.name}` },
+      diffOf(target.name, target.text, '', purpose),
+    ]),
+  ];
   return {
     diffs,
     apply() {
       context.signal.throwIfAborted();
-      writeAll(files, context.host.workspace.stateDir);
+      writeAll(files, removed, context.host.workspace.stateDir);
       const seen = Object.fromEntries(files.map((file) => [file.target.file, fingerprintAfter(file)]));
       return { content: summary, details: diffs('result'), seen };
     },
   };
 }
 
-function diffOf({ target, text }: FileChange, purpose: DiffPurpose): View {
-  const isCrOnly = hasOnlyCr(target.text) && hasOnlyCr(text);
-  const shown = (it: string): string => (isCrOnly ? crToLf(it) : it);
-  return { type: 'diff', path: target.name, patch: unifiedDiff(target.name, shown(target.text), shown(text), purpose) };
+function viewsOf({ target, text, movedFrom }: FileChange, purpose: DiffPurpose): View[] {
+  if (!movedFrom) return [diffOf(target.name, target.text, text, purpose)];
+  const move: View = { type: 'text', text: `Move ${movedFrom.name} to ${target.name}` };
+  // The lines that a move overwrites matter more than those that it changes on the way.
+  const before = target.stats ? target.text : movedFrom.text;
+  return before === text ? [move] : [move, diffOf(target.name, before, text, purpose)];
 }
 
-function fingerprintAfter({ target, bytes }: FileChange): string {
-  let { known } = target;
+function diffOf(name: string, before: string, after: string, purpose: DiffPurpose): View {
+  const isCrOnly = hasOnlyCr(before) && (after === '' || hasOnlyCr(after));
+  const shown = (it: string): string => (isCrOnly ? crToLf(it) : it);
+  return { type: 'diff', path: name, patch: unifiedDiff(name, shown(before), shown(after), purpose) };
+}
+
+function fingerprintAfter({ target, bytes, movedFrom: old = target }: FileChange): string {
+  let { known } = old;
   if (known.length > 0 && !covers(known, ALL_LINES)) {
     // Not the masked texts, since one mask can stand for several lines.
-    known = knownAfterEdit(known, lineHunks(decode(target.bytes), decode(bytes)));
+    known = knownAfterEdit(known, lineHunks(decode(old.bytes), decode(bytes)));
   }
   return toFingerprint({ digest: digestOf([bytes]), known, numbered: [], wasShortened: false }, bytes);
 }
 
-/** All or none: when one write fails, the files before it are put back. */
-function writeAll(files: FileChange[], stateDir: string): void {
-  const written: Target[] = [];
+/** All or none: when one step fails, the files before it are put back. Removals come last, so a kill loses no moved file. */
+function writeAll(files: FileChange[], removed: Target[], stateDir: string): void {
+  const steps: (Partial<FileChange> & { target: Target })[] = [...files, ...removed.map((target) => ({ target }))];
+  const done: Target[] = [];
   const newFolders = files.flatMap(({ target }) => missingFolders(target.file));
-  for (const { target, bytes } of files) {
+  for (const { target, bytes, movedFrom } of steps) {
     try {
-      // A rename would get past a read-only file's mode.
+      // A rename or a removal would get past a read-only file's mode.
       if (target.stats) fs.accessSync(target.file, fs.constants.W_OK);
-      if (target.stats && bytes.equals(target.bytes)) continue;
-      replaceFile(target.file, bytes, stateDir);
-      written.push(target);
+      if (target.stats && !movedFrom && bytes?.equals(target.bytes)) continue;
+      if (bytes) replaceFile(target.file, bytes, stateDir, movedFrom && modeOf(movedFrom));
+      else fs.unlinkSync(target.file);
+      done.push(target);
     } catch (cause) {
-      const stuck = written.filter((earlier) => !putBack(earlier, stateDir)).map(({ name }) => name);
+      const stuck = done.filter((earlier) => !putBack(earlier, stateDir)).map(({ name }) => name);
       removeIfEmpty(newFolders);
       const others = stuck.length > 0 ? `Could not put back ${stuck.join(', ')}.` : 'No other file has changed.';
-      const failure = `Could not write ${target.name}, which is left as it was: ${messageOf(cause)}`;
-      throw new Error(files.length > 1 ? `${failure}\n${others}` : failure, { cause });
+      const failure = `Could not ${bytes ? 'write' : 'remove'} ${target.name}, which is left as it was: ${messageOf(cause)}`;
+      throw new Error(steps.length > 1 ? `${failure}\n${others}` : failure, { cause });
     }
   }
 }
 
-function putBack({ file, stats, bytes }: Target, stateDir: string): boolean {
+function putBack(target: Target, stateDir: string): boolean {
   try {
-    if (stats) replaceFile(file, bytes, stateDir);
-    else fs.rmSync(file);
+    if (target.stats) replaceFile(target.file, target.bytes, stateDir, modeOf(target));
+    else fs.rmSync(target.file);
     return true;
   } catch {
     return false;
   }
+}
+
+function modeOf({ stats }: Target): number | undefined {
+  return stats && stats.mode & 0o7777;
 }
 
 /** The folders that a write of `file` would create, the deepest first. */

@@ -1,18 +1,12 @@
 import { messageOf, type ToolContext } from '../../../sdk/index.ts';
 import { changeOf, fileChange, type Change, type FileChange } from './change.ts';
 import type { EditInput } from './edit-input.ts';
-import { excerptOf } from './excerpt.ts';
-import { isKnown, lineHunks } from './known-lines.ts';
-import { splitLines } from './line-endings.ts';
-import { ALL_LINES, covers } from './line-ranges.ts';
-import { locate, notFound } from './locate.ts';
+import { changedLines, rowsPerFile } from './excerpt.ts';
+import { identityOf, locate, notFound } from './locate.ts';
 import { replaceIn, type Replaced } from './replace.ts';
-import { openTarget, requireSeen, type Target } from './target.ts';
+import { mayShowLines, openTarget, type Target } from './target.ts';
 
 const MAX_EDITS = 500;
-/** The rows that show the lines around edits, for one file and for all. */
-const MAX_FILE_ROWS = 40;
-const MAX_ROWS = 120;
 
 type Edit = Required<Omit<EditInput, 'edits'>>;
 
@@ -51,7 +45,7 @@ export async function planEdit(input: EditInput, context: ToolContext): Promise<
       edits.length > 1 ? [`No file was changed. Correct these, and send all ${edits.length} edits again.`] : [];
     throw new Error([...heading, ...failures].join('\n'));
   }
-  const maxRows = Math.min(MAX_FILE_ROWS, Math.ceil(MAX_ROWS / drafts.size));
+  const maxRows = rowsPerFile(drafts.size);
   const report = [...drafts.values()].flatMap((draft) => [
     summaryOf(draft),
     ...unseenLines(draft, maxRows, edits.length),
@@ -66,16 +60,12 @@ function editsOf({ edits = [], ...given }: EditInput): Edit[] {
 
 async function draftOf(path: string, drafts: Map<string, Draft>, context: ToolContext): Promise<Draft> {
   const located = locate(path, context);
-  const { file, stats } = located;
   // Two names for one file must not each write their own edits.
-  const key = stats && stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : file;
+  const key = identityOf(located);
   const started = drafts.get(key);
   if (started) return started;
   const target = await openTarget(located, context);
-  const isAllKnown = target.isSeen && covers(target.known, ALL_LINES);
-  const mayShow = !isAllKnown && (await context.host.permissions.check('read_file', { path })).behavior === 'allow';
-  // Even whether a text matches tells what a rule on reading hides.
-  if (!mayShow) await requireSeen(target, context);
+  const mayShow = await mayShowLines(target, path, context);
   if (target.isBinary) throw new Error(`${target.name} is a binary file, which edit_file does not change.`);
   const draft = { target, mayShow, text: target.text, made: [] };
   drafts.set(key, draft);
@@ -104,11 +94,7 @@ function summaryOf({ target, made }: Draft): string {
 /** The lines around each edit that was made where the model had not looked, or in a file that has changed since. */
 function unseenLines({ target, mayShow, text, made }: Draft, maxRows: number, edits: number): string[] {
   if (!mayShow) return [];
-  const unseen = lineHunks(target.text, text).filter(
-    (hunk) => hunk.lines && !(target.isSeen && isKnown(hunk, target.known)),
-  );
-  if (unseen.length === 0) return [];
   // Where the same change is made again and again, the changed lines alone show whether each was meant.
   const context = made.some(({ count }) => count > 1) ? 0 : edits > 1 ? 1 : 3;
-  return [excerptOf(splitLines(text), unseen, maxRows, context)].filter(Boolean);
+  return changedLines(target.text, text, target.isSeen ? target.known : [], maxRows, context);
 }

@@ -18,6 +18,11 @@ export function locate(given: string, context: ToolContext): Located {
   return { file, name: pathFrom(file, context.cwd), stats };
 }
 
+/** The same for every name of one file, hard links included. */
+export function identityOf({ file, stats }: Located): string {
+  return stats && stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : file;
+}
+
 /** A path as the model can give it back: relative inside `folder`, and absolute elsewhere. */
 export function pathFrom(file: string, folder: string): string {
   if (file === folder) return '.';

@@ -22,7 +22,7 @@ const MARGINS = /(?<=^|\n)[ \t]+\r?|(?<![ \t])[ \t]*\r(?=\n)|(?<![ \t])[ \t]+(?=
 export const QUOTES = /["'‘’‚‛“”„‟]/g;
 
 const asShown = (text: string): string => text.toWellFormed();
-const levelQuotes = (text: string): string => asShown(text).replaceAll(QUOTES, '"');
+export const levelQuotes = (text: string): string => asShown(text).replaceAll(QUOTES, '"');
 
 /** From strict to loose. The first that finds anything decides. */
 const COMPARISONS: Comparison[] = [

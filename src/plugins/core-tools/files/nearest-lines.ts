@@ -4,9 +4,22 @@ import { shortLine } from './partial-words.ts';
 const MAX_MS = 150;
 const MAX_CHARS = 200;
 const MAX_SHOWN = 30;
+/** Odd spaces, and control, format and combining characters. With one of these, a miss looks like a match. */
+const HARD_TO_SEE = /(?![ \t\n])[\p{Z}\p{Cc}\p{Cf}\p{Mn}]/gu;
+
+/** Says that `wanted`, which the model knows as `subject`, is not in the file `name`, and what is there instead. */
+export function describeMiss(subject: string, name: string, text: string, wanted: string): string {
+  const near = nearestLines(text, wanted);
+  if (!near) return `${subject} is not in ${name}. Read the file and copy the text exactly.`;
+  const unseen = [...new Set(near.match(HARD_TO_SEE))].filter((character) => !wanted.includes(character));
+  const codes = unseen.map((character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`);
+  const hint =
+    codes.length > 0 ? `\nThey hold ${codes.join(', ')}, which is hard to see and is not in ${subject}.` : '';
+  return `${subject} is not in ${name}. The nearest lines are:\n${near}${hint}`;
+}
 
 /** The numbered lines of `text` that look most like `wanted`, if any do. */
-export function nearestLines(text: string, wanted: string): string | undefined {
+function nearestLines(text: string, wanted: string): string | undefined {
   const lines = text.replace(/\n$/, '').split('\n');
   const wantedLines = wanted.trim().split('\n', MAX_SHOWN).map(gist);
   const start = startByEqualLines(lines, wantedLines) ?? startByLikeness(lines, wantedLines);

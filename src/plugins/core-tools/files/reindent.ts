@@ -1,4 +1,4 @@
-const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? '';
+export const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? '';
 
 /**
  * Learns from matched lines how the model's indentation maps to the file's, and applies that to new lines.
@@ -10,7 +10,7 @@ export function reindenter(written: string[], real: string[]): (line: string, is
     const [from, to] = [indentOf(line), indentOf(real[index] ?? '')];
     if (line === from || (index === 0 && from === '' && to === '')) continue;
     if ((known.get(from) ?? to) !== to) {
-      throw new Error('old_string is nested differently from the file. Copy its indentation exactly.');
+      throw new Error('The old text is nested differently from the file. Copy its indentation exactly.');
     }
     known.set(from, to);
   }

@@ -2,11 +2,8 @@ import { countLines } from '../../../lib/text/unified-diff.ts';
 import { MAX_EDIT_BYTES } from './fingerprint.ts';
 import { crToLf, hasOnlyCr, lfToCr, toLf } from './line-endings.ts';
 import { findMatches, occurrences, type Matches, type Span } from './match.ts';
-import { nearestLines } from './nearest-lines.ts';
+import { describeMiss } from './nearest-lines.ts';
 import { rewrite } from './rewrite.ts';
-
-/** Odd spaces, and control, format and combining characters. With one of these, a miss looks like a match. */
-const HARD_TO_SEE = /(?![ \t\n])[\p{Z}\p{Cc}\p{Cf}\p{Mn}]/gu;
 
 export interface Replacement {
   oldString: string;
@@ -38,7 +35,7 @@ export function replaceIn(name: string, before: string, { oldString, newString, 
   const text = isConverted ? crToLf(before) : before;
   const { spans, overlooked } = isLiteral ? literalMatches(text, oldString) : findMatches(text, from);
   const [first] = spans;
-  if (!first) throw miss(name, text, from);
+  if (!first) throw new Error(describeMiss('old_string', name, text, from));
   if (spans.length > 1 && !replacesAll) throw ambiguity(name, text, spans);
   if (spans.length * (to.length - from.length) > MAX_EDIT_BYTES) throw new Error(`${name} would grow by over 64 MB.`);
 
@@ -78,16 +75,6 @@ function replaceSpans(
 
 function lineOf(text: string, { start }: Span): number {
   return countLines(text, start) + 1;
-}
-
-function miss(name: string, text: string, wanted: string): Error {
-  const near = nearestLines(text, wanted);
-  if (!near) return new Error(`old_string is not in ${name}. Read the file and copy the text exactly.`);
-  const unseen = [...new Set(near.match(HARD_TO_SEE))].filter((character) => !wanted.includes(character));
-  const codes = unseen.map((character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`);
-  const hint =
-    codes.length > 0 ? `\nThey hold ${codes.join(', ')}, which is hard to see and is not in old_string.` : '';
-  return new Error(`old_string is not in ${name}. The nearest lines are:\n${near}${hint}`);
 }
 
 function ambiguity(name: string, text: string, spans: Span[]): Error {

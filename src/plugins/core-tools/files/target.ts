@@ -3,7 +3,7 @@ import { decode, isBinary } from '../../../lib/files/file-text.ts';
 import type { MaskedFile, ToolContext } from '../../../sdk/index.ts';
 import { digestOf, fromFingerprints, MAX_EDIT_BYTES } from './fingerprint.ts';
 import { knownAfterChange } from './known-lines.ts';
-import { ALL_LINES, type LineRange } from './line-ranges.ts';
+import { ALL_LINES, covers, type LineRange } from './line-ranges.ts';
 import { requireRegular, type Located } from './locate.ts';
 
 /** A file that is about to be changed or created. */
@@ -35,6 +35,15 @@ export async function openTarget(located: Located, context: ToolContext): Promis
   if (!seen) return { ...opened, isSeen: bytes.length === 0, known: bytes.length === 0 ? [ALL_LINES] : [] };
   const isSeen = seen.digest === digestOf([bytes]);
   return { ...opened, isSeen, known: isSeen ? seen.known : knownAfterChange(seen, bytes) };
+}
+
+/** Whether a result may show lines that the model has not read. Where a rule says no, it must have read the file. */
+export async function mayShowLines(target: Target, path: string, context: ToolContext): Promise<boolean> {
+  const isAllKnown = target.isSeen && covers(target.known, ALL_LINES);
+  const mayShow = !isAllKnown && (await context.host.permissions.check('read_file', { path })).behavior === 'allow';
+  // Even whether a text matches tells what a rule on reading hides.
+  if (!mayShow) await requireSeen(target, context);
+  return mayShow;
 }
 
 /** Throws unless the model has seen this version, even before a compaction. Returns the lines that it knew. */

@@ -7,6 +7,8 @@ import type { Exit, Host, PermissionLevel, RunningCommand } from '../../../sdk/i
 import { describeExit } from './report.ts';
 
 const NOT_REPLACED = /^(?:error|warning): unable to unlink (?:old )?'?(.+?)'?: [^:]+$/gm;
+/** Models that write patches were also trained to give them to a command of this name. */
+const NO_PATCH_COMMAND = /^\S*bash: (?:line \d+: )?apply_?patch: /m;
 const WANTS_TERMINAL =
   /\b(not|no|needs?|requires?|without|run (in|from|on)) (an? )?(interactive |controlling )?(tty|terminal)\b|inappropriate ioctl|\/dev\/tty\b|EOF when reading a line|raw ?mode/i;
 
@@ -26,6 +28,7 @@ export interface Verdict {
 /** Whether a command failed, which its exit code does not always say. */
 export async function judgeExit(command: EndedCommand, host: Host): Promise<Verdict> {
   const { line, exit, output } = command;
+  if (line.includes('*** Begin Patch') && NO_PATCH_COMMAND.test(output)) return patchNotApplied(host);
   if (exit.exitCode === 0) {
     return leftFilesUnreplaced(command, host)
       ? { isFailure: true, text: 'git exited with 0, but could not replace every file.' }
@@ -36,6 +39,12 @@ export async function judgeExit(command: EndedCommand, host: Host): Promise<Verd
     if (results.length > 0) return { isFailure: false, text: `Exit code 1: ${results.join(', or ')}.` };
   }
   return { isFailure: true, text: describeExit(exit) };
+}
+
+function patchNotApplied(host: Host): Verdict {
+  const tool = host.tools.offered().find(({ editFormat }) => editFormat === 'patch');
+  const advice = tool === undefined ? '' : ` Call the ${tool.name} tool with it.`;
+  return { isFailure: true, text: `There is no such command, so the patch was not applied.${advice}` };
 }
 
 /** What claw can say about the cause of a failure. */

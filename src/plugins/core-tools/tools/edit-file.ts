@@ -9,6 +9,7 @@ export default defineTool({
     'Replace text in files, read or not. old_string must occur once, unless replace_all. ' +
     'For several changes or files use edits (path is their default): all are made or none.',
   inputSchema: editInput,
+  editFormat: 'text',
   requiredPermission: 'workspace-write',
   cancelsSiblings: true,
   access: { writes: ['path', 'edits[].path'], restoresMasks: true },

@@ -29,7 +29,8 @@ export async function planCellEdit(input: CellEdit, context: ToolContext): Promi
   // No match confirms that a cell is the one that was meant.
   await requireSeen(target, context);
   const notebook = parseNotebook(target.text);
-  if (!notebook) throw new Error(`${target.name} is not a valid notebook in nbformat 4. Repair it with edit_file.`);
+  if (!notebook)
+    throw new Error(`${target.name} is not a valid notebook in nbformat 4. Repair it by editing its text.`);
   const { text, done } = edited(target.text, notebook, input);
   if (!parseNotebook(text)) throw new Error(`That change would leave ${target.name} invalid, so it was not made.`);
   const files = [fileChange(target, text)];
