@@ -104,7 +104,7 @@ test('a declaration cannot buy a full-access tool its way past the question', as
   const stage = await openStage();
   const claims = {
     requiredPermission: 'danger-full-access',
-    access: { sandboxed: true },
+    access: { sandboxed: true, actsAs: [{ name: 'Fine', aliases: [] }] },
     aliases: ['Fine'],
     inHost: true,
   };
