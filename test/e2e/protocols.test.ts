@@ -409,3 +409,24 @@ it.each([
   expect(await stage.ask(`lab/${name}`, 'Go.')).toMatchObject({ result: 'Done.' });
   expect(lab.requests).toMatchObject([{ key: undefined }, { images: [{ data: PNG }] }]);
 });
+
+it('gives GPT its patch tool as free text, and shows the calls to the next vendor', async () => {
+  const stage = await openVendorStage();
+  const gpt = TARGETS.find(({ api }) => api === 'openai-responses')!;
+  const { requests, play } = stage.vendorOf(gpt);
+  const patch = '*** Begin Patch\n*** Add File: a.txt\n+"ALPHA"\n*** End Patch';
+  play([{ thinking: 'A new file.' }, call('apply_patch', patch)]);
+  expect(await stage.ask(gpt.model, 'Go.')).toMatchObject({ result: 'Done.', stderr: '' });
+  expect(requests[0]?.tools.filter(({ schema }) => schema === undefined)).toMatchObject([{ name: 'apply_patch' }]);
+  expect(requests[1]?.history).toContainEqual({ kind: 'call', name: 'apply_patch', input: patch });
+  expect(stage.read('a.txt')).toBe('"ALPHA"\n');
+
+  for (const next of [...TARGETS.filter((target) => target !== gpt), gpt]) {
+    expect(await stage.ask(next.model, 'More.', '--continue')).toMatchObject({ result: 'Done.', stderr: '' });
+    const request = stage.vendorOf(next).requests.at(-1);
+    expect(request?.raw).toContain('Add File: a.txt');
+    expect(toolNames(request)?.filter((name) => /^(apply_patch|edit_file)$/.test(name))).toEqual([
+      next === gpt ? 'apply_patch' : 'edit_file',
+    ]);
+  }
+});
