@@ -22,10 +22,12 @@ process.chdir(root);
 const cachedEntries = Object.fromEntries(
   fs.globSync('src/**/*.entry.ts').map((file) => [path.basename(file, '.entry.ts'), file]),
 );
-const exportedEntries = {
+// These are required by name: the package's exports, and what must load without `import()`.
+const plainEntries = {
   library: 'src/library.ts',
   sdk: 'src/sdk/index.ts',
   testing: 'src/testing/index.ts',
+  'transform-types': 'src/host/config/trust/transform-types.ts',
 };
 // zod is installed for plugins to import. claw bundles its own copy, which loads faster.
 const installed = Object.keys(packageJson.dependencies).filter((name) => name !== 'zod');
@@ -33,7 +35,7 @@ const installed = Object.keys(packageJson.dependencies).filter((name) => name !=
 const chunks = startChunks(root);
 fs.rmSync('dist', { recursive: true, force: true });
 const { output } = await build({
-  input: { ...cachedEntries, ...exportedEntries },
+  input: { ...cachedEntries, ...plainEntries },
   platform: 'node',
   preserveEntrySignatures: 'allow-extension',
   external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
@@ -59,7 +61,7 @@ const { output } = await build({
       groups: [{ name: chunks.nameOf, debugName: 'start' }],
     },
     minify: process.env.CLAW_READABLE_BUILD === undefined,
-    entryFileNames: ({ name }) => (name in exportedEntries ? '[name].cjs' : '[name]-[hash].cjs'),
+    entryFileNames: ({ name }) => (name in plainEntries ? '[name].cjs' : '[name]-[hash].cjs'),
     chunkFileNames: '[name]-[hash].cjs',
   },
 });

@@ -33,7 +33,7 @@ async function typedProject(type: string, entry: object = {}) {
   const stage = await openStage({ projectName: 'my project #1' });
   stage.write('package.json', { type });
   stage.write('tools/types.ts', 'export interface Unused {}');
-  stage.write('tools/mark.ts', "export enum Mark { End = '!' }");
+  stage.write('tools/mark.ts', "namespace Signs { export const bang = '!' }\nexport enum Mark { End = Signs.bang }");
   stage.write('tools/greeter.ts', `\uFEFF${TYPED_PLUGIN.replaceAll('\n', '\r\n')}`);
   stage.write('.claw/settings.json', { plugins: [{ source: './tools/greeter.ts', ...entry }] });
   return stage;

@@ -9,6 +9,7 @@ import { codeOf } from '../../../lib/errors.ts';
 import { realPath } from '../../../lib/files/paths.ts';
 import { PACKAGE_ROOT } from '../../../lib/installation.ts';
 import type { FileDigests } from '../../../sdk/index.ts';
+import type * as Compiler from './transform-types.ts';
 
 export interface ModuleSource {
   format: 'module' | 'commonjs' | 'json';
@@ -103,7 +104,8 @@ function withoutTypes(file: string, text: string): string {
     return stripTypeScriptTypes(text, { sourceUrl: file });
   } catch (error) {
     if (codeOf(error) !== 'ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX') throw error;
-    return stripTypeScriptTypes(text, { sourceUrl: file, mode: 'transform' });
+    const compiler = createRequire(CLAW_URL)('./dist/bundle/transform-types.cjs') as typeof Compiler;
+    return compiler.transformTypes(file, text);
   }
 }
 
