@@ -47,6 +47,7 @@ export interface TurnEnd extends Spending {
 /** What the model's stream reports as it goes. */
 export type StreamEvent =
   | { type: 'text_delta'; text: string }
+  /** Its text is empty where the model's reasoning is hidden. */
   | { type: 'thinking_delta'; text: string }
   /** A call's input is long, and this many characters of it have come. */
   | { type: 'input_progress'; tool: string; chars: number }

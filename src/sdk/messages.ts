@@ -56,7 +56,12 @@ export const MODEL_APIS = ['anthropic', 'openai-responses', 'openai-chat', 'gemi
 export type ModelApiName = (typeof MODEL_APIS)[number];
 
 export type Message =
-  | { role: 'user'; content: (ContentBlock | ToolResultBlock)[] }
+  | {
+      role: 'user';
+      content: (ContentBlock | ToolResultBlock)[];
+      /** The indexes of the blocks that are claw's own instructions. A protocol may send them in the system's role. */
+      instructions?: readonly number[];
+    }
   | {
       role: 'assistant';
       content: AssistantBlock[];
@@ -96,7 +101,11 @@ export interface Reply {
   provider?: string;
   api?: ModelApiName;
   content: AssistantBlock[];
+  /** Set where the reasoning is hidden, and the text of a thinking block is a progress update for the person. */
+  thinkingIsUpdates?: boolean;
   stopReason: StopReason;
+  /** Why the server refused, if it said. */
+  refusalReason?: string;
   usage: Usage;
   /** Null when the model's price is unknown. */
   costUsd: number | null;

@@ -1,4 +1,5 @@
 import { textOf } from '../../sdk/index.ts';
+import { shownReply } from '../history/shown-reply.ts';
 import type { Step } from './step.ts';
 
 const REMINDER =
@@ -15,7 +16,8 @@ export class AnswerTracker {
   #wasReminded = false;
 
   observe({ reply, outcomes }: Step, isUnfinished: boolean): void {
-    const text = this.#unfinished + textOf(reply.content);
+    // An update with no call after it only stands for work that was cut short.
+    const text = this.#unfinished + textOf((outcomes.length > 0 ? shownReply(reply) : reply).content);
     const isBlank = text.trim() === '';
     // A model that gave its answer beside a last call may have nothing to add.
     if (!isBlank || outcomes.length > 0) this.text = text;

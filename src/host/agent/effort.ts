@@ -12,7 +12,6 @@ export async function updateEffort(agent: Agent): Promise<void> {
     return agent.systemPrompt.update();
   }
   // After results alone, the server would wait for the next prompt to apply it.
-  const hasOnlyResults = messageList.messages().at(-1)?.content.at(-1)?.type === 'tool_result';
-  if (hasOnlyResults) conversation.note(`The user set the effort to ${effort}. Go on.`);
+  if (messageList.hasOnlyResults) conversation.note(`The user set the effort to ${effort}. Go on.`);
   conversation.record({ type: 'effort', effort, withMessage: true });
 }

@@ -1,6 +1,7 @@
 import { randomId } from '../../lib/random-id.ts';
 import { textOf, type Reply, type StopReason, type ToolCall, type ToolUseBlock } from '../../sdk/index.ts';
 import type { Conversation } from '../history/conversation.ts';
+import { shownReply } from '../history/shown-reply.ts';
 import type { ToolCallBatch } from '../scheduler/batch.ts';
 import type { CallOutcome, CallRecorder } from '../scheduler/contract.ts';
 import { firstMaskIn, MASK_NOTE } from '../secrets/masks.ts';
@@ -55,7 +56,7 @@ export async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
   } finally {
     releaseNotes();
   }
-  events.emit({ type: 'reply', reply });
+  events.emit({ type: 'reply', reply: shownReply(reply) });
   await events.drained();
 
   const calls = reply.content.filter((block) => block.type === 'tool_use').map(toCall);
@@ -65,7 +66,7 @@ export async function step(agent: Agent, signal: AbortSignal): Promise<Step> {
     .finally(stopRefreshing);
   for (const { context } of outcomes) if (context !== undefined) conversation.note(context);
   const showsMask = outcomes.some(({ result }) => firstMaskIn(textOf(result.content)));
-  if (showsMask && !conversation.history.notes.has(MASK_NOTE)) conversation.note(MASK_NOTE);
+  if (showsMask && !conversation.history.notes.has(MASK_NOTE)) conversation.instruct(MASK_NOTE);
   return { reply, outcomes, expectedTokens };
 }
 

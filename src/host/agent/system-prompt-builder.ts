@@ -57,7 +57,7 @@ export class SystemPromptBuilder {
       .filter((key) => !(key in checksums))
       .map((key) => `What you were told of "${key}" no longer holds.`);
     const text = [...changed, ...gone].join('\n\n');
-    if (text !== '') this.#conversation.record({ type: 'note', text, sections: checksums });
+    if (text !== '') this.#conversation.record({ type: 'note', text, sections: checksums, isInstruction: true });
   }
 
   async rebuild(): Promise<void> {

@@ -12,7 +12,7 @@ export function clipMessage(message: Message, limit: number): Message {
           }
         : clipBlock(block, limit),
     );
-    return { role: 'user', content };
+    return { ...message, content };
   }
   const content = message.content.map((block) => {
     if (block.type === 'text') return { ...block, text: clipText(block.text, limit) };

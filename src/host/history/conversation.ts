@@ -2,7 +2,7 @@ import { randomId } from '../../lib/random-id.ts';
 import { NO_SPENDING, type Reply, type Spending } from '../../sdk/index.ts';
 import { addRequest } from '../model/cost.ts';
 import type { Secrets } from '../secrets/index.ts';
-import type { Fact, LogEntry, LogHeader } from './entries.ts';
+import type { Fact, FactOf, LogEntry, LogHeader } from './entries.ts';
 import { History } from './history.ts';
 import { activeBranch, readLog, streamLog } from './log-reader.ts';
 import { LogWriter } from './log-writer.ts';
@@ -32,7 +32,7 @@ export class Conversation {
   #lastId: string | null = null;
   /** A new conversation or a copy gets a file once something happens in it. Until then its entries wait here. */
   #unwritten: LogEntry[] | undefined;
-  #heldNotes: string[] | undefined;
+  #heldNotes: FactOf<'note'>[] | undefined;
   #isClosed = false;
 
   constructor(file: string, header: LogHeader, { entries, isStored, parent, secrets }: ConversationSource) {
@@ -82,17 +82,20 @@ export class Conversation {
 
   /** Tells the model something with the next request. */
   note(text: string): void {
-    if (this.#isClosed) return;
-    if (this.#heldNotes === undefined) this.record({ type: 'note', text });
-    else this.#heldNotes.push(text);
+    this.#addNote({ type: 'note', text });
+  }
+
+  /** A note with the system prompt's authority, where the model has that. So it may quote no output, file or hook. */
+  instruct(text: string): void {
+    this.#addNote({ type: 'note', text, isInstruction: true });
   }
 
   /** A note that arrives during a request must follow the reply, whose signatures bind what was really sent. */
   holdNotes(): () => void {
-    const held: string[] = (this.#heldNotes = []);
+    const held: FactOf<'note'>[] = (this.#heldNotes = []);
     return () => {
       this.#heldNotes = undefined;
-      for (const text of held) this.note(text);
+      for (const note of held) this.#addNote(note);
     };
   }
 
@@ -125,6 +128,12 @@ export class Conversation {
   close(): void {
     this.#isClosed = true;
     this.#writer.close();
+  }
+
+  #addNote(note: FactOf<'note'>): void {
+    if (this.#isClosed) return;
+    if (this.#heldNotes === undefined) this.record(note);
+    else this.#heldNotes.push(note);
   }
 
   #createFile(entries: readonly LogEntry[]): void {

@@ -72,7 +72,13 @@ export const logSchemas = lazy(() => {
     // Tools that a call loaded. References to the deferred ones replace its result, unless `keepsResult` is set.
     z.object({ type: z.literal('tools'), callId: z.string(), tools, keepsResult: z.boolean().optional() }),
     z.object({ type: z.literal('prompt'), text: z.string(), blocks, seen, steering: z.boolean().optional() }),
-    z.object({ type: z.literal('note'), text: z.string(), sections: sections.optional() }),
+    // An instruction is a note that may have the system prompt's authority.
+    z.object({
+      type: z.literal('note'),
+      text: z.string(),
+      sections: sections.optional(),
+      isInstruction: z.boolean().optional(),
+    }),
     z.object({
       type: z.literal('reply'),
       reply: z.object({
@@ -81,7 +87,9 @@ export const logSchemas = lazy(() => {
         provider: z.string().optional(),
         api: z.enum(MODEL_APIS).optional(),
         content: z.array(tagged<AssistantBlock>()),
+        thinkingIsUpdates: z.boolean().optional(),
         stopReason: z.custom<StopReason>((value) => typeof value === 'string'),
+        refusalReason: z.string().optional(),
         ...spending,
       }),
       cacheTtl,

@@ -35,6 +35,8 @@ export class History {
   /** The size of the first request after the latest compaction, which is about the least that another would leave. */
   compactedTokens: number | undefined = 0;
   isCompacted = false;
+  /** Whether the latest reply is a refusal. */
+  isRefused = false;
   /** Until when the server's cache holds the messages that were sent. 0 once the start of the request has changed. */
   cachedUntil = 0;
   /** The ids of the entries so far. */
@@ -83,7 +85,7 @@ export class History {
       case 'note':
         this.sections = fact.sections ?? this.sections;
         this.notes.add(fact.text);
-        return this.#addUser([{ type: 'text', text: `<claw-note>\n${fact.text}\n</claw-note>` }]);
+        return this.#addUser([{ type: 'text', text: `<claw-note>\n${fact.text}\n</claw-note>` }], fact.isInstruction);
       case 'reply':
         // An entry that names no lifetime may have had the longer one.
         if (inputTokens(fact.reply.usage) > 0) this.cachedUntil = fact.at + CACHE_TTL_MS[fact.cacheTtl ?? '1h'];
@@ -163,12 +165,13 @@ export class History {
     this.#noteRewrite();
   }
 
-  #addUser(blocks: ContentBlock[]): void {
-    this.messageList.addUser(blocks);
+  #addUser(blocks: ContentBlock[], areInstructions = false): void {
+    this.messageList.addUser(blocks, areInstructions);
     this.tokens += estimateBlocks(blocks);
   }
 
-  #addReply({ content, usage, model, api = 'anthropic' }: Reply): void {
+  #addReply({ content, usage, model, stopReason, api = 'anthropic' }: Reply): void {
+    this.isRefused = stopReason === 'refusal';
     this.messageList.addAssistant(content, api === 'anthropic' ? undefined : model);
     const measured = inputTokens(usage);
     this.compactedTokens ??= measured || this.tokens;

@@ -25,9 +25,11 @@ interface OpenCall {
 export class MessageList {
   #settled: Message[] = [];
   #callIds = new Set<string>();
-  /** These two make up the user message that is being gathered. */
+  /** These three make up the user message that is being gathered. */
   #calls = new Map<string, OpenCall>();
   #blocks: ContentBlock[] = [];
+  /** Indexes into `#blocks`. */
+  #instructions: number[] = [];
   #gathered: Message | undefined;
 
   messages(): Message[] {
@@ -44,8 +46,16 @@ export class MessageList {
     return this.#callIds.has(id);
   }
 
-  addUser(blocks: readonly ContentBlock[]): void {
-    this.#blocks.push(...blocks.filter(isNotBlank));
+  /** Whether the user's side of the latest message is results alone. */
+  get hasOnlyResults(): boolean {
+    return this.#calls.size > 0 && this.#blocks.length === this.#instructions.length;
+  }
+
+  addUser(blocks: readonly ContentBlock[], areInstructions = false): void {
+    for (const block of blocks.filter(isNotBlank)) {
+      if (areInstructions) this.#instructions.push(this.#blocks.length);
+      this.#blocks.push(block);
+    }
     this.#gathered = undefined;
   }
 
@@ -61,6 +71,7 @@ export class MessageList {
       content.filter((block) => block.type === 'tool_use').map(({ id, name }) => [id, { tool: name, started: false }]),
     );
     this.#blocks = [];
+    this.#instructions = [];
     this.#gathered = undefined;
   }
 
@@ -132,6 +143,9 @@ export class MessageList {
     this.#gathered ??= {
       role: 'user',
       content: [...Array.from(this.#calls, ([id, call]) => call.result ?? interrupted(id, call)), ...this.#blocks],
+      ...(this.#instructions.length > 0 && {
+        instructions: this.#instructions.map((index) => index + this.#calls.size),
+      }),
     };
     return this.#gathered;
   }

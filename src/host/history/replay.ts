@@ -1,6 +1,7 @@
 import type { SessionEvent, ToolCall } from '../../sdk/index.ts';
 import type { LogEntry } from './entries.ts';
 import { History } from './history.ts';
+import { shownReply } from './shown-reply.ts';
 
 /** A branch of the log as the events that a front end draws. */
 export function* replay(branch: readonly LogEntry[]): Generator<SessionEvent, void> {
@@ -15,7 +16,7 @@ export function* replay(branch: readonly LogEntry[]): Generator<SessionEvent, vo
       yield { type: 'compaction_end', tokensBefore: entry.tokensBefore, tokensAfter: history?.tokens ?? 0 };
     }
     if (entry.type === 'reply') {
-      yield { type: 'reply', reply: entry.reply };
+      yield { type: 'reply', reply: shownReply(entry.reply) };
       for (const block of entry.reply.content) {
         if (block.type === 'tool_use') open.set(block.id, { id: block.id, name: block.name, input: block.input });
       }

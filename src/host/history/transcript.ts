@@ -1,5 +1,6 @@
 import type { AssistantBlock, ContentBlock, Json, TranscriptEntry } from '../../sdk/index.ts';
 import type { Conversation } from './conversation.ts';
+import { shownReply } from './shown-reply.ts';
 
 /** All that the model was told, said and did on the present branch, oldest first. Its thinking is left out. */
 export async function* readTranscript(conversation: Conversation): AsyncGenerator<TranscriptEntry, void> {
@@ -9,7 +10,7 @@ export async function* readTranscript(conversation: Conversation): AsyncGenerato
     if (entry.type === 'note') yield { number, kind: 'note', content: text(entry.text) };
     if (entry.type === 'compaction') yield { number, kind: 'summary', content: text(entry.summary) };
     if (entry.type === 'reply') {
-      const { content } = entry.reply;
+      const { content } = shownReply(entry.reply);
       tools = new Map(content.flatMap((block) => (block.type === 'tool_use' ? [[block.id, block.name]] : [])));
       yield { number, kind: 'reply', content: content.flatMap(shown) };
     }

@@ -28,8 +28,10 @@ export class EditorUpdates {
   ofPast(event: SessionEvent): acp.SessionUpdate[] {
     if (event.type === 'prompt') return [chunk('user_message_chunk', event.text)];
     if (event.type !== 'reply') return this.of(event);
+    const first = event.reply.content.find(({ type }) => type === 'text');
     return event.reply.content.flatMap((block) => {
-      if (block.type === 'text') return [chunk('agent_message_chunk', block.text)];
+      if (block.type === 'text')
+        return [chunk('agent_message_chunk', block === first ? block.text : `\n\n${block.text}`)];
       return block.type === 'thinking' && block.thinking ? [chunk('agent_thought_chunk', block.thinking)] : [];
     });
   }
@@ -41,7 +43,7 @@ export class EditorUpdates {
       case 'text_delta':
         return [chunk('agent_message_chunk', event.text)];
       case 'thinking_delta':
-        return [chunk('agent_thought_chunk', event.text)];
+        return event.text === '' ? [] : [chunk('agent_thought_chunk', event.text)];
       case 'output':
         return [chunk('agent_message_chunk', `\n\n${event.views.map(viewMarkdown).join('\n\n')}\n\n`)];
       case 'tool_start':
@@ -80,7 +82,11 @@ export class EditorUpdates {
       case 'compaction_end':
         return [this.#notice('info', 'The conversation was summarised to make room.')];
       case 'turn_end':
-        return this.#commandChanges();
+        // A stop reason goes to the editor in place of the error, and carries no words.
+        return [
+          ...(event.stopReason && event.error ? [this.#notice('error', event.error)] : []),
+          ...this.#commandChanges(),
+        ];
       default:
         return [];
     }

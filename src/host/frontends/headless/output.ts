@@ -8,7 +8,7 @@ export function tell(text: string): void {
   process.stderr.write(`claw: ${plainText(text)}\n`);
 }
 
-/** Reports on stderr what the person should know of an event, and with `verbose` each call. */
+/** Reports on stderr what the person should know of an event, and with `verbose` each call and the words beside it. */
 export function diagnose(event: SessionEvent, verbose: boolean): void {
   if (event.type === 'notice') tell(event.text);
   if (event.type === 'retry') {
@@ -17,6 +17,10 @@ export function diagnose(event: SessionEvent, verbose: boolean): void {
     );
   }
   if (!verbose) return;
+  if (event.type === 'reply' && event.reply.stopReason === 'tool_use' && event.parentCallId === undefined) {
+    const words = textOf(event.reply.content).trim();
+    if (words !== '') tell(words);
+  }
   if (event.type === 'tool_start') tell(`${event.call.name} ${event.summary}`);
   if (event.type === 'tool_end' && event.result.isError)
     tell(`${event.call.name} failed: ${textOf(event.result.content).slice(0, 300)}`);

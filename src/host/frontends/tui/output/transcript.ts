@@ -147,6 +147,7 @@ export class Transcript {
     for (const block of this.#replyWasStreamed ? [] : content) {
       if (block.type === 'text') this.#write(block.text, false);
       if (block.type === 'thinking') this.#write(block.thinking, true);
+      this.#endProse();
     }
     this.#endProse();
     this.#replyWasStreamed = false;
