@@ -51,6 +51,8 @@ export interface ModelRequest {
   conversationId?: string;
   toolChoice?: 'none';
   rawEvents?: boolean;
+  /** The client's own record of the protocol's options that the server will not take. */
+  refusedOptions?: readonly string[];
 }
 
 export type ModelEvent =

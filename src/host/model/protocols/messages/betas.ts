@@ -1,10 +1,17 @@
 import type { ModelInfo } from '../../../../sdk/index.ts';
 import { factsOf } from '../../catalog.ts';
 import type { ModelRequest } from '../../contract.ts';
+import { optionsOf, type RequestOption } from './request-options.ts';
 
 const EFFORT_MESSAGES = 'mid-conversation-output-config-2026-07-01';
 const TOOL_SEARCH = 'tool-search-tool-2025-10-19';
 const ADVANCED_TOOL_USE = 'advanced-tool-use-2025-11-20';
+const EAGER_INPUT = 'fine-grained-tool-streaming-2025-05-14';
+const OPTION_BETAS: Partial<Record<RequestOption, string>> = {
+  'progress updates': 'thinking-display-updates-2026-08-18',
+  'block binding': 'thinking-binding-controls-2026-08-01',
+  'interleaved thinking': 'interleaved-thinking-2025-05-14',
+};
 
 /** The features for keeping the cache that a request uses. Not every server has them. */
 export function cacheFeaturesOf(request: ModelRequest, model: ModelInfo): ('deferred tools' | 'effort messages')[] {
@@ -13,16 +20,23 @@ export function cacheFeaturesOf(request: ModelRequest, model: ModelInfo): ('defe
   return [...(hasDeferred ? ['deferred tools' as const] : []), ...(hasEffort ? ['effort messages' as const] : [])];
 }
 
-/** The beta headers for those features, as the provider names them. */
+/** The beta headers for those features and for the request's options, as the provider names them. */
 export function betasFor(request: ModelRequest, model: ModelInfo): string[] {
-  return cacheFeaturesOf(request, model).flatMap((feature) =>
-    feature === 'effort messages' ? EFFORT_MESSAGES : (toolSearchBeta(model) ?? []),
+  const forCache = cacheFeaturesOf(request, model).map((feature) =>
+    feature === 'effort messages' ? EFFORT_MESSAGES : toolSearchBeta(model),
   );
+  const forOptions = optionsOf(request, model).map((option) =>
+    option === 'eager input' && hasOlderApi(model) ? EAGER_INPUT : OPTION_BETAS[option],
+  );
+  return [...forCache, ...forOptions].filter((beta) => beta !== undefined);
 }
 
-function toolSearchBeta({ id, provider }: ModelInfo): string | undefined {
-  if (provider === 'foundry') return ADVANCED_TOOL_USE;
-  // Bedrock serves Claude before 4.7 with the older version of the API.
-  const isOlderApi = provider === 'bedrock' && (factsOf(id)?.generation ?? 0) < 4.7;
-  return provider === 'vertex' || isOlderApi ? TOOL_SEARCH : undefined;
+/** Bedrock serves Claude before 4.7 with the older version of the API, where some of today's fields are betas. */
+export function hasOlderApi({ id, provider }: ModelInfo): boolean {
+  return provider === 'bedrock' && (factsOf(id)?.generation ?? 0) < 4.7;
+}
+
+function toolSearchBeta(model: ModelInfo): string | undefined {
+  if (model.provider === 'foundry') return ADVANCED_TOOL_USE;
+  return model.provider === 'vertex' || hasOlderApi(model) ? TOOL_SEARCH : undefined;
 }

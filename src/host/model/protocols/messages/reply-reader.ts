@@ -5,9 +5,12 @@ import type { AssistantBlock, ModelInfo, Reply, StopReason, ToolUseBlock, Usage 
 import { INPUT_PROGRESS_CHARS, UNREADABLE_INPUT, type ModelEvent, type ModelRequest } from '../../contract.ts';
 import { costOf } from '../../cost.ts';
 import { BrokenStreamError } from '../protocol.ts';
+import { asksForUpdates } from './request-options.ts';
 import { errorIn, isWellFormed, type WireEvent } from './wire-event.ts';
 
 type WireUsage = Partial<Messages.Usage> | Messages.MessageDeltaUsage;
+
+const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"?/gs;
 
 /** Builds one reply from the bytes of its stream. */
 export class ReplyReader {
@@ -16,6 +19,7 @@ export class ReplyReader {
 
   readonly #model: ModelInfo;
   readonly #request: ModelRequest;
+  readonly #thinkingIsUpdates: boolean;
   readonly #decoder = new TextDecoder();
   readonly #parser = createParser({ onEvent: ({ event, data }) => this.#take(event, data) });
   readonly #content: AssistantBlock[] = [];
@@ -26,10 +30,13 @@ export class ReplyReader {
   #message: Partial<Messages.Message> = {};
   #usage: Partial<Messages.Usage> = {};
   #events: ModelEvent[] = [];
+  /** The block whose words the person saw last. */
+  #lastShown: AssistantBlock | undefined;
 
   constructor(model: ModelInfo, request: ModelRequest) {
     this.#model = model;
     this.#request = request;
+    this.#thinkingIsUpdates = asksForUpdates(request, model);
   }
 
   /** The events in a chunk, with neighbouring deltas joined. */
@@ -76,6 +83,7 @@ export class ReplyReader {
         return this.#count(event.message.usage);
       case 'message_delta':
         this.#message.stop_reason = event.delta.stop_reason ?? this.#message.stop_reason;
+        this.#message.stop_details = event.delta.stop_details ?? this.#message.stop_details;
         return this.#count(event.usage);
       case 'message_stop':
         for (const index of this.#inputs.keys()) this.#complete(index);
@@ -88,7 +96,9 @@ export class ReplyReader {
     if (this.#inputs.has(index)) this.#complete(index);
     this.#blocks.set(index, block);
     this.#content.push(block);
-    if (block.type === 'text') this.#report('text_delta', (block.text ??= ''));
+    if (block.type === 'text') this.#show(block, (block.text ??= ''));
+    // Hidden reasoning has no deltas, and may take minutes.
+    if (block.type === 'thinking' && this.#thinkingIsUpdates) this.#events.push({ type: 'thinking_delta', text: '' });
   }
 
   #extend(index: number, delta: Messages.RawContentBlockDelta): void {
@@ -96,12 +106,13 @@ export class ReplyReader {
     if (block === undefined) throw new BrokenStreamError('The stream added to a block that it had not started');
     if (delta.type === 'text_delta' && block.type === 'text') {
       block.text += delta.text;
-      this.#report('text_delta', delta.text);
+      this.#show(block, delta.text);
     } else if (delta.type === 'input_json_delta') {
       this.#extendInput(index, block, delta.partial_json);
     } else if (delta.type === 'thinking_delta' && block.type === 'thinking') {
       block.thinking = (block.thinking ?? '') + delta.thinking;
-      this.#report('thinking_delta', delta.thinking);
+      if (this.#thinkingIsUpdates) this.#show(block, delta.thinking);
+      else this.#report('thinking_delta', delta.thinking);
     } else if (delta.type === 'signature_delta' && block.type === 'thinking') {
       block.signature = delta.signature;
     } else if (delta.type === 'citations_delta') {
@@ -118,6 +129,15 @@ export class ReplyReader {
     this.#events.push({ type: 'input_progress', tool: block.name, chars: json.length });
   }
 
+  /** An update is a paragraph of its own, whereas a server may split one text into several blocks. */
+  #show(block: AssistantBlock, text: string): void {
+    if (text === '') return;
+    const last = this.#lastShown ?? block;
+    const startsParagraph = last !== block && (last.type === 'thinking' || block.type === 'thinking');
+    this.#lastShown = block;
+    this.#report('text_delta', startsParagraph ? `\n\n${text}` : text);
+  }
+
   #report(type: 'text_delta' | 'thinking_delta', text: string): void {
     const last = this.#events.at(-1);
     if (last?.type === type) last.text += text;
@@ -132,7 +152,8 @@ export class ReplyReader {
     const call = block as ToolUseBlock;
     // A call with no deltas has its input in its first event.
     const input = json?.trim() || JSON.stringify(call.input ?? {});
-    call.input = parseObject(input) ?? { [UNREADABLE_INPUT]: input.slice(0, 200) };
+    call.input = parseObject(input) ??
+      parseObject(withEscapedWhitespace(input)) ?? { [UNREADABLE_INPUT]: input.slice(0, 200) };
     if (block.type === 'tool_use') this.#events.push({ type: 'tool_use', block });
   }
 
@@ -156,15 +177,25 @@ export class ReplyReader {
       (this.#request.cacheTtl === '1h' ? usage.cache_creation_input_tokens : 0);
     const webSearches = counts.server_tool_use?.web_search_requests ?? 0;
     const content = this.#content;
+    const refusalReason = this.#message.stop_details?.explanation;
     return {
       id: this.#message.id ?? '',
       model: this.#message.model || this.#model.id,
       content,
+      ...(this.#thinkingIsUpdates && { thinkingIsUpdates: true }),
       stopReason: stopReasonOf(this.#message.stop_reason ?? 'end_turn', content),
+      ...(typeof refusalReason === 'string' && { refusalReason }),
       usage,
       costUsd: costOf(this.#model.price, { usage, hourCacheTokens, webSearches }),
     };
   }
+}
+
+/** An eager input is not validated. A bare line break or tab in a string has one meaning, and is not worth a second write. */
+function withEscapedWhitespace(json: string): string {
+  return json.replaceAll(JSON_STRING, (text) =>
+    text.replaceAll(/\\.|[\n\r\t]/gs, (part) => (part.length > 1 ? part : JSON.stringify(part).slice(1, -1))),
+  );
 }
 
 /** Some local servers say `end_turn` even when the reply has calls. */

@@ -1,16 +1,20 @@
+import type { BetaThinkingConfigParam } from '@anthropic-ai/sdk/resources/beta/messages';
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
 import type { Effort, Message, ModelInfo } from '../../../../sdk/index.ts';
 import { factsOf } from '../../catalog.ts';
 import type { EffortChange, ModelRequest, ToolSpec } from '../../contract.ts';
-import { encodeHistory, wellFormedJson } from './encoded-history.ts';
+import { hasOlderApi } from './betas.ts';
+import { encodeHistory, splitsOffInstructions, wellFormedJson } from './encoded-history.ts';
+import { optionsOf, type RequestOption } from './request-options.ts';
 
 type CacheControl = Messages.CacheControlEphemeral;
 
 /** Of the API's four cache breakpoints, two go to the system prompt and two to the history. */
 const SYSTEM_BREAKPOINTS = 2;
-/** How an encoded message ends, from within its last block and from within its content. */
+/** How an encoded message ends, from within its last block, from within its content and after that. */
 const BLOCK_END = '}]}';
 const CONTENT_END = ']}';
+const MESSAGE_END = '}';
 const MIN_THINKING_BUDGET = 1024;
 /** The first deferred tool changes a hidden start of the prompt. With this one there from the start, no load does. */
 const PLACEHOLDER_TOOL: ToolSpec = {
@@ -31,18 +35,19 @@ export function encodeRequest(
   const effort = model.takesEffortMessages ? request.effort : (effortChanges.at(-1)?.effort ?? request.effort);
   const cacheControl = cacheControlFor(request, model);
   const hasTools = request.tools.length > 0 || Boolean(request.serverTools?.length);
-  const options = {
+  const options = optionsOf(request, model);
+  const fields = {
     model: model.name,
     ...output,
-    ...reasoning(model, effort),
+    ...reasoning(model, effort, options),
     tool_choice: hasTools && request.toolChoice ? { type: request.toolChoice } : undefined,
   };
   return [
-    Buffer.from(wellFormedJson(options).slice(0, -1)),
-    ...(hasTools ? [toolsField(request, model)] : []),
+    Buffer.from(wellFormedJson(fields).slice(0, -1)),
+    ...(hasTools ? [toolsField(request, model, options.includes('eager input') && !hasOlderApi(model))] : []),
     systemField(request.system, cacheControl),
     Buffer.from(',"messages":['),
-    ...history(request, model.takesEffortMessages ? effortChanges : [], cacheControl),
+    ...history(request, model.takesEffortMessages ? effortChanges : [], cacheControl, options.includes('system notes')),
     Buffer.from(']}'),
   ];
 }
@@ -57,30 +62,43 @@ function cacheControlFor({ cacheTtl }: ModelRequest, model: ModelInfo): CacheCon
 function reasoning(
   model: ModelInfo,
   effort: Effort | undefined,
-): Pick<Messages.MessageCreateParams, 'thinking' | 'output_config'> {
+  options: readonly RequestOption[],
+): { thinking?: BetaThinkingConfigParam; output_config?: Messages.OutputConfig } {
   const facts = factsOf(model.id);
   if (facts === undefined) return {};
   if (facts.generation >= 4.6) {
     const level = effort === 'xhigh' && facts.generation < 4.7 ? 'high' : effort;
-    return { thinking: { type: 'adaptive', display: 'summarized' }, output_config: level && { effort: level } };
+    const thinking: BetaThinkingConfigParam = {
+      type: 'adaptive',
+      display: options.includes('progress updates') ? 'updates' : 'summarized',
+      // Otherwise one block that no longer fits the prefix costs a request, and all of the thinking.
+      block_binding: options.includes('block binding') ? { prefix_mismatch_behavior: 'drop_block' } : undefined,
+    };
+    return { thinking, output_config: level && { effort: level } };
   }
   const share = { low: 1 / 16, medium: 1 / 8, high: 1 / 4, xhigh: 1 / 2, max: 3 / 4 }[effort ?? 'high'];
   const budget_tokens = Math.floor(model.maxOutputTokens * share);
   return budget_tokens < MIN_THINKING_BUDGET ? {} : { thinking: { type: 'enabled', budget_tokens } };
 }
 
-const encodedTools = new WeakMap<readonly ToolSpec[], { hasPlaceholder: boolean; bytes: Buffer }>();
+const encodedTools = new WeakMap<readonly ToolSpec[], { hasPlaceholder: boolean; isEager: boolean; bytes: Buffer }>();
 
-function toolsField({ tools, serverTools, defersTools = false }: ModelRequest, model: ModelInfo): Buffer {
-  const encode = (list: readonly object[]): Buffer =>
-    Buffer.from(`,"tools":${wellFormedJson(list.map((tool) => ({ ...tool, grammar: undefined })))}`);
-  if (serverTools?.length) return encode([...tools, ...serverTools]);
+/** Unless a tool `isEager`, the server holds its input back until it is whole, and a long one looks like a stall. */
+function toolsField(
+  { tools, serverTools, defersTools = false }: ModelRequest,
+  model: ModelInfo,
+  isEager: boolean,
+): Buffer {
+  const encode = (list: readonly object[]): Buffer => Buffer.from(`,"tools":${wellFormedJson(list)}`);
+  const own = (): ToolSpec[] =>
+    tools.map((tool) => ({ ...tool, grammar: undefined, eager_input_streaming: isEager || undefined }));
+  if (serverTools?.length) return encode([...own(), ...serverTools]);
   const hasPlaceholder = defersTools && model.defersTools;
   const known = encodedTools.get(tools);
-  if (known?.hasPlaceholder === hasPlaceholder) return known.bytes;
+  if (known?.hasPlaceholder === hasPlaceholder && known.isEager === isEager) return known.bytes;
   const end = tools.findLastIndex((tool) => !tool.defer_loading) + 1;
-  const bytes = encode(hasPlaceholder ? tools.toSpliced(end, 0, PLACEHOLDER_TOOL) : tools);
-  encodedTools.set(tools, { hasPlaceholder, bytes });
+  const bytes = encode(hasPlaceholder ? own().toSpliced(end, 0, PLACEHOLDER_TOOL) : own());
+  encodedTools.set(tools, { hasPlaceholder, isEager, bytes });
   return bytes;
 }
 
@@ -106,8 +124,9 @@ function history(
   { messages, suffix }: ModelRequest,
   effortChanges: readonly EffortChange[],
   cacheControl: CacheControl | undefined,
+  hasSystemNotes: boolean,
 ): Buffer[] {
-  const { bytes, ends } = encodeHistory(messages);
+  const { bytes, ends } = encodeHistory(messages, hasSystemNotes);
   const insertions: { at: number; json: string }[] = [];
   for (const index of cacheControl === undefined ? [] : breakpoints(messages)) {
     const json = `,"cache_control":${JSON.stringify(cacheControl)}`;
@@ -119,8 +138,14 @@ function history(
   }
   for (const { message, effort } of effortChanges) {
     const at = ends[message];
-    const json = `,${JSON.stringify({ role: 'system', content: [], output_config: { effort } })}`;
-    if (at !== undefined) insertions.push({ at, json });
+    if (at === undefined) continue;
+    const field = `,"output_config":${JSON.stringify({ effort })}`;
+    const hasSystemMessage = hasSystemNotes && splitsOffInstructions(messages[message]);
+    insertions.push(
+      hasSystemMessage
+        ? { at: at - MESSAGE_END.length, json: field }
+        : { at, json: `,{"role":"system","content":[]${field}}` },
+    );
   }
   insertions.sort((a, b) => a.at - b.at);
   const pieces = insertions.flatMap(({ at, json }, index) => [
