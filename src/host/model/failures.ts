@@ -9,6 +9,7 @@ import {
   type ModelRequest,
 } from './contract.ts';
 import { cacheFeaturesOf } from './protocols/messages/betas.ts';
+import { optionsNamedIn, optionsOf } from './protocols/messages/request-options.ts';
 import { BrokenStreamError, type Protocol } from './protocols/protocol.ts';
 import { ServerError } from './server-error.ts';
 import { StalledStreamError } from './watchdog.ts';
@@ -28,6 +29,8 @@ export interface Failure {
   retryAfterMs?: number;
   /** The HTTP status, where the server gave one. */
   status?: number;
+  /** The request may work without these. */
+  refusedOptions?: readonly string[];
 }
 
 const OVERFLOW =
@@ -124,6 +127,10 @@ function refusal({ error, status, cause, request, model, protocol }: Refusal): O
     return { kind: status === 500 ? 'error' : 'busy', nextStep, retryAfterMs: retryAfterMs(error) };
   }
   if ([400, 404].includes(status) && STALE_REASONING.test(message)) throw new StalePrefixError(cause);
+  // An error in a stream has no headers, and part of the reply may have been shown.
+  const options = headers && [400, 422].includes(status) ? optionsOf(request, model) : [];
+  const named = optionsNamedIn(message, options);
+  if (named.length > 0) return { kind: 'fatal', refusedOptions: named };
   const usesCacheFeatures =
     model.api === 'anthropic' && model.provider !== 'anthropic' && cacheFeaturesOf(request, model).length > 0;
   if (usesCacheFeatures && CACHE_FEATURES.test(message)) throw new RefusedFeatureError(cause);
@@ -137,9 +144,11 @@ function refusal({ error, status, cause, request, model, protocol }: Refusal): O
   if (status === 404 || CLOSED_MODEL.test(message))
     return { kind: 'model', nextStep: otherModel(status, message, model) };
   if (status === 403) return { kind: 'fatal', nextStep: protocol.credentialsAdvice };
+  // The API names the field that it refuses. A gateway that answers in its own words may not.
+  const isInOwnWords = error.type !== 'invalid_request_error';
+  if (isInOwnWords && options.length > 0) return { kind: 'fatal', refusedOptions: options };
   if (usesCacheFeatures && [400, 422].includes(status)) {
-    // The API names the field that it refuses. A gateway that answers in its own words may not.
-    if (error.type !== 'invalid_request_error') throw new RefusedFeatureError(cause);
+    if (isInOwnWords) throw new RefusedFeatureError(cause);
     const nextStep =
       'If this server takes only the plain Messages API, set "deferTools" and "effortMessages" to false.';
     return { kind: 'fatal', nextStep };

@@ -35,6 +35,8 @@ interface Server {
 export function createSender(options: SenderOptions): Pick<ModelClient, 'stream' | 'refreshCache'> {
   const { workspace, settings, directory, http } = options;
   const servers = new Map<string, Server>();
+  /** By the model's id. They are kept only once a request has worked without them, since some refusals name no cause. */
+  const refusedOptions = new Map<string, readonly string[]>();
 
   async function open(name: string): Promise<{ model: ModelInfo; server: Server }> {
     await directory.prepare(name);
@@ -60,16 +62,23 @@ export function createSender(options: SenderOptions): Pick<ModelClient, 'stream'
     let idleMs = streamIdleTimeoutMs;
     let failures: Failure['kind'][] = [];
     let hasRenewed = false;
+    let refused = refusedOptions.get(model.id) ?? [];
 
     for (;;) {
       const { protocol } = server;
+      const sent = { ...request, refusedOptions: refused };
       try {
-        yield* attempt({ protocol, request, model, idleMs, signal });
+        yield* attempt({ protocol, request: sent, model, idleMs, signal });
         server.hasAnswered = true;
+        refusedOptions.set(model.id, refused);
         return;
       } catch (error) {
         signal.throwIfAborted();
-        const failure = diagnoseAndLearn(error, request, model, protocol);
+        const failure = diagnoseAndLearn(error, sent, model, protocol);
+        if (failure.refusedOptions !== undefined) {
+          refused = [...refused, ...failure.refusedOptions];
+          continue;
+        }
         const { kind, cause, status } = failure;
         failures.push(kind);
         server.hasAnswered ||= status !== undefined;
@@ -87,6 +96,7 @@ export function createSender(options: SenderOptions): Pick<ModelClient, 'stream'
           yield { ...retry, reason: `${sentence(cause)} Switching to ${fallback.id}.` };
           ({ model, server } = await unlessAborted(open(fallbackModel), signal));
           failures = [];
+          refused = refusedOptions.get(model.id) ?? [];
         } else if (
           kind === 'credentials' &&
           !hasRenewed &&
@@ -127,7 +137,7 @@ export function createSender(options: SenderOptions): Pick<ModelClient, 'stream'
   async function refreshCache(request: ModelRequest, signal: AbortSignal): Promise<Charge> {
     const { model, server } = await open(request.model);
     if (server.protocol.refreshCache === undefined) throw new Error(`The cache of ${model.id} cannot be renewed.`);
-    return server.protocol.refreshCache(request, model, signal);
+    return server.protocol.refreshCache({ ...request, refusedOptions: refusedOptions.get(model.id) }, model, signal);
   }
 
   return { stream, refreshCache };

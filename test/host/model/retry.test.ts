@@ -112,7 +112,8 @@ describe("each vendor's error", () => {
     [422, { detail: [{ msg: 'Extra inputs are not permitted' }] }, /Extra inputs/],
   ])('%i %j fails at once, in its own words', async (status, body, message) => {
     const { ask, requests } = await answer(status, body);
-    await expect(ask()).rejects.toThrow(message);
+    // A request to Claude has options, and would be tried once without them.
+    await expect(ask({ model: 'qwen3' })).rejects.toThrow(message);
     expect(requests).toHaveLength(1);
   });
 
