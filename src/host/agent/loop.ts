@@ -8,6 +8,8 @@ import { updateEffort } from './effort.ts';
 import { RepetitionGuard } from './repetition.ts';
 import { retryIfStale } from './stale-prefix.ts';
 import { step, type Step } from './step.ts';
+import { StopError } from './stop-error.ts';
+import { ThinkingLimitGuard } from './thinking-limit.ts';
 import { TruncationDetector } from './truncation.ts';
 
 /** How often in a row a reply may be unfinished, or a hook may send the agent back to work. */
@@ -21,8 +23,6 @@ const CONTINUATIONS: Partial<Record<StopReason, string>> = {
   pause_turn: 'Go on.',
   schema_enforcement_failed: 'Your reply did not match its schema. Try again.',
 };
-
-export class RefusalError extends Error {}
 
 export interface Answer {
   text: string;
@@ -42,6 +42,7 @@ export interface LoopOptions {
 export async function runLoop(agent: Agent, options: LoopOptions, signal: AbortSignal): Promise<Answer> {
   const repetition = new RepetitionGuard();
   const truncation = new TruncationDetector(agent.events);
+  const thinkingLimit = new ThinkingLimitGuard(agent.events);
   const answer = new AnswerTracker();
   let continuations = 0;
   let isHookDriven = false;
@@ -58,7 +59,8 @@ export async function runLoop(agent: Agent, options: LoopOptions, signal: AbortS
     const { stopReason } = reply;
     isFull = stopReason === 'model_context_window_exceeded';
 
-    let instruction = CONTINUATIONS[stopReason];
+    let instruction = thinkingLimit.observe(reply) ?? CONTINUATIONS[stopReason];
+    let objection: string | undefined;
     answer.observe(taken, instruction !== undefined);
     const isSteered = await options.afterStep?.(outcomes);
     if (instruction === undefined && (outcomes.length > 0 || isSteered)) {
@@ -70,16 +72,17 @@ export async function runLoop(agent: Agent, options: LoopOptions, signal: AbortS
       if (instruction === undefined) {
         const { block, halt } = await options.beforeStop(answer.text, isHookDriven);
         if (block === undefined || halt !== undefined) return { text: answer.text, stopReason };
-        instruction = `You are not done yet: ${block}`;
+        objection = `You are not done yet: ${block}`;
         isHookDriven = true;
       }
       if (++continuations > MAX_CONTINUATIONS) {
         throw new Error(
-          `Stopped, because the model made no progress in ${MAX_CONTINUATIONS} tries. It was last told: ${instruction}`,
+          `Stopped, because the model made no progress in ${MAX_CONTINUATIONS} tries. It was last told: ${instruction ?? objection}`,
         );
       }
     }
-    if (instruction !== undefined) agent.conversation.note(instruction);
+    if (instruction !== undefined) agent.conversation.instruct(instruction);
+    if (objection !== undefined) agent.conversation.note(objection);
   }
 }
 
@@ -114,7 +117,8 @@ async function stepWithinWindow(agent: Agent, signal: AbortSignal): Promise<Step
 
 function throwIfEnded(reply: Reply, outcomes: readonly CallOutcome[]): void {
   if (reply.stopReason === 'refusal') {
-    throw new RefusalError('The model declined to go on. Rephrase the request, or take it back with /rewind.');
+    const reason = reply.refusalReason?.trim().replace(/\.$/, '');
+    throw new StopError(`The model declined to go on${reason ? `: ${reason}` : ''}.`, 'refusal');
   }
   const halt = outcomes.find((outcome) => outcome.halt !== undefined)?.halt;
   if (halt !== undefined) throw new Error(`A hook ended the turn: ${halt}`);

@@ -3,6 +3,7 @@ import { messageOf } from '../../lib/errors.ts';
 import { joinTexts } from '../../lib/text/strings.ts';
 import { textOf, type AgentTask } from '../../sdk/index.ts';
 import { runLoop, type LoopOptions } from '../agent/loop.ts';
+import { StopError } from '../agent/stop-error.ts';
 import type { AgentContext } from './agent-context.ts';
 import { attachmentsOf } from './attachments.ts';
 import type { Prompt } from './contract.ts';
@@ -79,8 +80,11 @@ export class PromptHandler {
     const label = agent.inbox.news.join(' ');
     agent.events.emit({ type: 'wake' });
     await this.#prepare(turn);
+    const { position } = agent.conversation;
     await agent.inbox.deliver(agent.conversation);
-    return this.#tracked(label, turn.signal, () => this.#runToAnswer(turn.signal));
+    return this.#tracked(label, turn.signal, () => this.#runToAnswer(turn.signal)).catch((error: unknown) =>
+      this.#fail(error, position),
+    );
   }
 
   /** `prompt` goes to the main agent, or to a subagent of the type `subagent`. */
@@ -100,14 +104,28 @@ export class PromptHandler {
       subagent === undefined
         ? this.#runToAnswer(signal)
         : this.#delegate({ callId: id, type: subagent, prompt, model: turn.model, signal }),
-    );
+    ).catch((error: unknown) => this.#fail(error));
+  }
+
+  async #fail(error: unknown, wakePosition?: string): Promise<never> {
+    if (!this.#agent.conversation.history.isRefused) throw error;
+    const advice = await this.#rewindRefusedTurn(wakePosition);
+    throw new StopError(`${messageOf(error)} ${advice}`, 'refusal');
+  }
+
+  async #rewindRefusedTurn(wakePosition?: string): Promise<string> {
+    const advice = await (await import('./refused-turn.ts')).rewindRefusedTurn(this.#agent, wakePosition);
+    this.#agent.reportStatus();
+    return advice;
   }
 
   async #prepare(turn: Turn): Promise<void> {
-    const { interactive, sandbox } = this.#agent.services;
+    const { interactive, sandbox, events } = this.#agent.services;
     if (interactive) await this.#reviewConfig(turn.signal);
     await sandbox.offerToRestoreGitFiles();
     turn.stayIn(this.#agent.conversation);
+    // An earlier claw, or one that was killed, has left it in.
+    if (this.#agent.conversation.history.isRefused) events.warn(await this.#rewindRefusedTurn());
   }
 
   /** Runs the model's work as one step of undo, which `label` names. */

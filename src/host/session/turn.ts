@@ -1,7 +1,7 @@
 import { messageOf } from '../../lib/errors.ts';
 import type { CommandOutput, SessionEvent, TurnEnd, WatchedFileChange } from '../../sdk/index.ts';
-import { RefusalError } from '../agent/loop.ts';
 import { LimitError, Meter, type SpendingLimits } from '../agent/meter.ts';
+import { StopError } from '../agent/stop-error.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { Permissions } from '../permissions/contract.ts';
 import type { WatchedFiles } from '../watched-files/index.ts';
@@ -152,5 +152,10 @@ export class TurnRunner {
 function resultOf(error: unknown, turn: Turn): TurnResult {
   if (turn.signal.aborted) return { reason: 'interrupted', text: '' };
   const reason = error instanceof LimitError ? error.reason : 'error';
-  return { reason, text: '', error: messageOf(error), ...(error instanceof RefusalError && { stopReason: 'refusal' }) };
+  return {
+    reason,
+    text: '',
+    error: messageOf(error),
+    ...(error instanceof StopError && { stopReason: error.stopReason }),
+  };
 }
