@@ -21,7 +21,7 @@ test('streams text, and shows calls with their diffs and the plan', async () => 
     [{ tool: 'edit_file', input: { path: 'a.txt', old_string: 'two', new_string: '2' } }],
     { blocks: [{ text: ['All ', 'done ', 'now.'] }], delayMs: 30 },
   );
-  const editor = await openEditor(stage);
+  const editor = await openEditor(stage, ['--model', 'haiku']);
   const { sessionId } = await editor.start();
   expect(await editor.prompt(sessionId, 'edit it')).toEqual({ stopReason: 'end_turn' });
   expect(editor.said()).toBe('All done now.');
@@ -100,7 +100,7 @@ test('lists and loads a conversation from the command line, and goes on with it'
     { sessionUpdate: 'agent_message_chunk', content: { text: 'Written.' } },
   ]);
   await editor.prompt(sessionId, 'more');
-  expect(stage.model.requests.at(-1)!.body.messages).toHaveLength(5);
+  expect(stage.model.requests.at(-1)!.body.messages.filter(({ role }) => role !== 'system')).toHaveLength(5);
   await editor.agent.request('session/close', { sessionId });
   await expect(editor.prompt(sessionId, 'more')).rejects.toThrow(/not found/i);
 });

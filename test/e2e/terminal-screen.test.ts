@@ -28,7 +28,7 @@ test('a reply taller than the screen streams into the scrollback, each line once
 test('Markdown is drawn, code is coloured and thinking is dimmed', async () => {
   const stage = await openStage();
   stage.model.play([{ thinking: 'Pondering' }, { text: pieces(MARKDOWN) }]);
-  const chat = startChat(stage, { args: ['plan it out'] });
+  const chat = startChat(stage, { args: ['--model', 'haiku', 'plan it out'] });
   await chat.settles('The end.');
   expect(chat.text()).toContain('Plan\n\nSome bold text and code.');
   expect(chat.text()).toContain('│ 한글 │ 2    │');
@@ -208,7 +208,7 @@ test('--continue draws the end of the conversation, and --resume opens the picke
   await picked.settles('The first answer.');
   picked.send('and then?');
   await picked.settles('Done.');
-  expect(stage.model.requests.at(-1)?.body.messages).toHaveLength(3);
+  expect(stage.model.requests.at(-1)?.body.messages.filter(({ role }) => role !== 'system')).toHaveLength(3);
   expect(lastSent(stage)).toContain('and then?');
 });
 

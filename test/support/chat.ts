@@ -35,7 +35,8 @@ export async function openChat(stage: Stage, options?: ChatOptions) {
   return chat;
 }
 
-/** The last message of the latest request, as JSON. */
+/** What the latest request has after the last reply, as JSON. */
 export function lastSent(stage: Stage) {
-  return JSON.stringify(stage.model.requests.at(-1)?.body.messages.at(-1));
+  const messages = stage.model.requests.at(-1)?.body.messages ?? [];
+  return JSON.stringify(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1));
 }

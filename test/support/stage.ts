@@ -25,6 +25,7 @@ export async function openStage(options: ScriptedModelOptions & { git?: boolean;
   onTestFinished(() => {
     model.close();
     expect(model.refusals).toEqual([]);
+    expect(model.staleThinking).toEqual([]);
   });
   const env: Record<string, string> = {
     HOME: home,

@@ -46,7 +46,7 @@ it('is hit after loading a tool on a cloud, and the thinking stays', async () =>
   const [first, second] = stage.model.requests;
   expectHits([first, second]);
   expect(second.body.messages[1].content[0].type).toBe('thinking');
-  expect(first.headers['anthropic-beta']).toBe('advanced-tool-use-2025-11-20');
+  expect(first.headers['anthropic-beta']).toContain('advanced-tool-use-2025-11-20');
 });
 
 describe('a change of effort', () => {
@@ -66,6 +66,22 @@ describe('a change of effort', () => {
     await session.close();
     await runTurn(await openSession(stage, { ...options, resume: true }), 'four');
     expect(levels(stage.model.requests.at(-1))).toEqual(['high', 'low', 'max', 'high']);
+    expectHits(stage.model.requests);
+  });
+
+  it("shares a system message with claw's instructions, and still follows words of the user", async () => {
+    const stage = await openStage({ cache: true, otherwise: [thought, { text: 'Done.' }] });
+    const session = await openSession(stage, { tools: [ping] });
+    stage.model.play(() => {
+      session.host.model.setEffort('max');
+      session.host.permissions.setMode('read-only');
+      return [thought, { tool: 'ping' }];
+    });
+    for (const text of ['one', 'two']) await runTurn(session, text);
+    expect(stage.model.requests[1].body.messages.slice(2)).toMatchObject([
+      { role: 'user', content: [{ type: 'tool_result' }, { type: 'text' }] },
+      { role: 'system', content: [{ text: expect.stringContaining('read-only') }], output_config: { effort: 'max' } },
+    ]);
     expectHits(stage.model.requests);
   });
 

@@ -84,6 +84,25 @@ describe('stop reasons', () => {
   });
 });
 
+describe('a reply whose thinking uses up the output limit', () => {
+  const cut = { blocks: [{ thinking: 'hm' }, { update: 'This was interrupted.' }], stop: 'max_tokens' } as const;
+
+  it('is asked for once more, and then the person hears what to change', async () => {
+    const stage = await openStage({ otherwise: cut });
+    const { stdout, stderr, exitCode } = await stage.claw(['-p', 'Go.']);
+    expect(stage.model.requests).toHaveLength(2);
+    expect(lastSent(stage)).toContain('that thinking is lost');
+    expect(stderr).toMatch(/asked once more.*\n.*on thinking, twice\. Lower the effort/);
+    expect([stdout, exitCode]).toEqual(['', 1]);
+  });
+
+  it('may come again after progress, and is no part of the answer', async () => {
+    const stage = await openStage();
+    stage.model.play(cut, ping, cut, 'Fixed.');
+    expect((await runTurn(await openSession(stage, { tools }), 'Go.')).end.text).toBe('Fixed.');
+  });
+});
+
 describe('limits', () => {
   it('stops at --max-turns and --max-budget-usd', async () => {
     const stage = await openStage({ otherwise: { blocks: ping, usage: { output_tokens: 100_000 } } });
@@ -221,7 +240,6 @@ describe('ToolSearch', () => {
   it.each([
     [0, 400, 'tools.9.custom.defer_loading: Extra inputs are not permitted'],
     [1, 400, "messages.2.content.0: Input tag 'tool_reference' does not match any of the expected tags"],
-    [0, 422, 'Bad body'],
   ])('goes on without it at a gateway that refuses request %i with %i', async (at, status, message) => {
     const stage = await openStage();
     stage.model.play(...[search, [{ tool: 'forecast' }]].toSpliced(at, 0, { status, message }));
@@ -229,6 +247,14 @@ describe('ToolSearch', () => {
     expect(end.reason).toBe('done');
     expect(stage.results().at(-1).text).toBe('sunny');
     expect(JSON.stringify(stage.model.requests.slice(at + 1))).not.toMatch(/defer_loading|tool_reference/);
+  });
+
+  it('goes on without it at a gateway that does not say what it refuses', async () => {
+    const stage = await openStage({
+      otherwise: ({ body }) =>
+        body.tools.some((tool) => tool.defer_loading) ? { status: 422, message: 'Bad body' } : 'Fine.',
+    });
+    expect((await runTurn(await openSession(stage, { tools: weather }), 'Go.')).end.text).toBe('Fine.');
   });
 
   it('keeps the prefix on a server with it', async () => {

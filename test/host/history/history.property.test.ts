@@ -31,6 +31,7 @@ const turn = fc.record({
 
 it('leaves a valid history with one result a call after any mix of failures, cancels and crashes', async () => {
   let replies = [];
+  let prompts = 0;
   const stage = await openStage({ otherwise: () => replies.shift() ?? 'Done.', record: false });
   const ran: string[] = [];
   const succeed = async (_, { callId }) => `${ran.push(callId)}`;
@@ -46,7 +47,8 @@ it('leaves a valid history with one result a call after any mix of failures, can
     const open = (resume?: string) => createSession({ cwd: stage.cwd, env: stage.env, tools, resume });
     let session = await open();
     replies = [];
-    await runTurn(session, 'Begin.');
+    // The server remembers what it has refused.
+    await runTurn(session, `Begin ${++prompts}.`);
     const file = session.host.conversation.file();
     for (const { replies: script, cancelAtEvent, crashAt } of turns) {
       replies = [...script];
@@ -55,7 +57,7 @@ it('leaves a valid history with one result a call after any mix of failures, can
       let count = 0;
       const { events } = await runTurn(
         session,
-        'Go.',
+        `Go ${++prompts}.`,
         controller.signal,
         () => count++ === cancelAtEvent && controller.abort(),
       );
@@ -71,7 +73,10 @@ it('leaves a valid history with one result a call after any mix of failures, can
     }
     replies = [];
     // The scripted model refuses any history that the API would, so an answer shows that it is valid.
-    expect((await runTurn(session, 'End.')).end).toMatchObject({ reason: 'done' });
+    const { end } = await runTurn(session, 'End.');
+    // A crash can lose the refusal and keep the turn that brought it on.
+    const lostRefusal = turns.some((it) => it.crashAt !== null && it.replies.some(({ stop }) => stop === 'refusal'));
+    expect(lostRefusal ? ['end_turn', 'refusal'] : ['end_turn']).toContain(end.stopReason);
     await session.close();
     expect(new Set(ran).size).toBe(ran.length);
   });

@@ -44,9 +44,14 @@ describe('Bedrock', () => {
     await ask({ ...deferring, model: 'claude-opus-4-6' });
     const bodies = requests.map(({ body }) => JSON.parse(body));
     expect(bodies.map((body) => body.anthropic_beta)).toEqual([
-      ['mid-conversation-output-config-2026-07-01'],
-      ['tool-search-tool-2025-10-19'],
+      [
+        'mid-conversation-output-config-2026-07-01',
+        'thinking-display-updates-2026-08-18',
+        'thinking-binding-controls-2026-08-01',
+      ],
+      ['tool-search-tool-2025-10-19', 'fine-grained-tool-streaming-2025-05-14'],
     ]);
+    expect(bodies.map(({ tools }) => tools[0].eager_input_streaming)).toEqual([true, undefined]);
     expect(bodies[0].tools[1].defer_loading).toBe(true);
   });
 
@@ -112,8 +117,8 @@ describe('Vertex', () => {
   it("adds tool search's beta to the person's own, only where tools are deferred", async () => {
     const env = { CLOUDSDK_AUTH_ACCESS_TOKEN: 'google-token', ANTHROPIC_CUSTOM_HEADERS: 'anthropic-beta: own' };
     const { ask, requests } = await vertex(env);
-    await ask(deferring);
-    await ask();
+    await ask({ ...deferring, model: 'claude-opus-5' });
+    await ask({ model: 'claude-opus-5' });
     expect(requests.map(({ headers }) => headers['anthropic-beta'])).toEqual([
       'own,tool-search-tool-2025-10-19',
       'own',

@@ -71,10 +71,14 @@ it('does not encode a message twice', () => {
   expect(encodings).toBe(1);
 });
 
+const bound = { type: 'adaptive', block_binding: { prefix_mismatch_behavior: 'drop_block' } };
+
 it.each([
-  ['opus', 'xhigh', { type: 'adaptive', display: 'summarized' }, { effort: 'xhigh' }],
+  ['opus', 'xhigh', { ...bound, display: 'updates' }, { effort: 'xhigh' }],
   ['claude-opus-4-6', 'xhigh', { type: 'adaptive', display: 'summarized' }, { effort: 'high' }],
-  ['claude-sonnet-7', undefined, { type: 'adaptive', display: 'summarized' }, undefined],
+  ['claude-sonnet-7', undefined, { ...bound, display: 'updates' }, undefined],
+  ['haiku', undefined, { ...bound, display: 'summarized' }, undefined],
+  ['claude-fable-5', undefined, { type: 'adaptive', display: 'updates' }, undefined],
   ['claude-haiku-4-5', 'low', { type: 'enabled', budget_tokens: 4000 }, undefined],
   ['qwen3-coder', 'max', undefined, undefined],
 ])('gives %s the thinking and effort that it takes', (model, effort, thinking, output) => {

@@ -15,8 +15,8 @@ describe('a reply', () => {
       { verbatim: novel },
       { tool: 'bash', input: { command: 'ls' } },
     ]);
-    const { events, reply } = await ask();
-    expect(reply).toMatchObject({ stopReason: 'tool_use', model: 'claude-opus-5-6' });
+    const { events, reply } = await ask({ model: 'haiku' });
+    expect(reply).toMatchObject({ stopReason: 'tool_use', model: 'claude-haiku-5-5' });
     expect(reply.content).toEqual([
       { type: 'thinking', thinking: 'hm', signature: expect.stringMatching(/./) },
       { type: 'text', text: 'ab' },
@@ -24,6 +24,12 @@ describe('a reply', () => {
       { type: 'tool_use', id: expect.any(String), name: 'bash', input: { command: 'ls' } },
     ]);
     expect(events.at(-2)).toEqual({ type: 'tool_use', block: reply.content[3] });
+  });
+
+  it('takes bare line breaks and tabs in a string of an input for what they are', async () => {
+    const { model, ask } = await scripted();
+    model.play([{ tool: 'write_file', input: '{\n"content":\t"a \\"b\\"\n\tc\\\\\n"\n}' }]);
+    expect((await ask()).reply.content[0].input).toEqual({ content: 'a "b"\n\tc\\\n' });
   });
 
   it('announces a call before the stream has ended', async () => {

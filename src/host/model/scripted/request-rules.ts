@@ -1,6 +1,8 @@
 import * as z from 'zod';
 
 const MAX_BREAKPOINTS = 4;
+/** Fields that say how a prompt is handled, and that the model does not read. */
+const MARKS = new Set(['cache_control', 'eager_input_streaming']);
 
 const cacheControl = z.looseObject({ ttl: z.enum(['5m', '1h']).optional() }).optional();
 const block = z.looseObject({
@@ -8,6 +10,7 @@ const block = z.looseObject({
   id: z.string().optional(),
   text: z.string().optional(),
   tool_use_id: z.string().optional(),
+  thinking: z.string().optional(),
   signature: z.string().optional(),
   is_error: z.boolean().optional(),
   cache_control: cacheControl,
@@ -20,13 +23,30 @@ const blocks = z.union([
 export const requestBody = z.looseObject({
   model: z.string(),
   max_tokens: z.number(),
+  thinking: z
+    .looseObject({
+      type: z.string(),
+      budget_tokens: z.number().optional(),
+      display: z.enum(['summarized', 'omitted', 'updates']).optional(),
+      block_binding: z.object({ prefix_mismatch_behavior: z.enum(['error', 'drop_block']).optional() }).optional(),
+    })
+    .optional(),
+  output_config: z.looseObject({ effort: z.string().optional() }).optional(),
+  tool_choice: z.looseObject({ type: z.string() }).optional(),
   system: blocks.default([]),
   tools: z
-    .array(z.looseObject({ name: z.string(), defer_loading: z.boolean().optional(), cache_control: cacheControl }))
+    .array(
+      z.looseObject({
+        name: z.string(),
+        defer_loading: z.boolean().optional(),
+        eager_input_streaming: z.boolean().optional(),
+        cache_control: cacheControl,
+      }),
+    )
     .default([]),
   messages: z
     .array(
-      z.object({
+      z.looseObject({
         role: z.enum(['user', 'assistant', 'system']),
         content: blocks,
         output_config: z.looseObject({ effort: z.string() }).optional(),
@@ -56,7 +76,7 @@ export function partsOf(
 }
 
 export function withoutMarks(value: unknown): string {
-  return JSON.stringify(value, (key, field: unknown) => (key === 'cache_control' ? undefined : field));
+  return JSON.stringify(value, (key, field: unknown) => (MARKS.has(key) ? undefined : field));
 }
 
 /** What a thinking signature depends on: all that comes before message `count`. */
@@ -71,13 +91,20 @@ export function optionProblem(body: RequestBody, betas: string): string | undefi
   if (marks.length > MAX_BREAKPOINTS) return `there are more than ${MAX_BREAKPOINTS} cache breakpoints`;
   if (body.tools.length > 0 && body.tools.every((tool) => tool.defer_loading)) return 'every tool is deferred';
   if (body.max_tokens === 0 && body.stream === true) return 'a request with max_tokens 0 cannot stream';
-  const hasEffort = body.messages.some((message) => message.output_config !== undefined);
-  return hasEffort && !betas.includes('mid-conversation-output-config-2026-07-01')
-    ? 'an effort in a message needs its beta header'
-    : undefined;
+  const betaFields: [field: string, isUsed: boolean, beta: string][] = [
+    [
+      'an effort in a message',
+      body.messages.some((message) => message.output_config),
+      'mid-conversation-output-config-2026-07-01',
+    ],
+    ['thinking.display "updates"', body.thinking?.display === 'updates', 'thinking-display-updates-2026-08-18'],
+    ['thinking.block_binding', body.thinking?.block_binding !== undefined, 'thinking-binding-controls-2026-08-01'],
+  ];
+  const [field] = betaFields.find(([, isUsed, beta]) => isUsed && !betas.includes(beta)) ?? [];
+  return field && `${field} needs its beta`;
 }
 
-/** The messages without the system's own, which may come anywhere among them. */
+/** The messages without the system's own. */
 export function turnsOf({ messages }: RequestBody): RequestBody['messages'] {
   return messages.filter(({ role }) => role !== 'system');
 }
@@ -100,7 +127,19 @@ export function historyProblem(body: RequestBody): string | undefined {
     awaited = content.filter((part) => part.type === 'tool_use').map((part) => part.id);
     for (const id of awaited) if (used.size === used.add(id).size) return `the tool_use id ${id} is repeated`;
   }
-  return messages.at(-1)?.role === 'user' ? undefined : 'the last message must be from the user';
+  return body.messages.map((_, index) => placementProblem(body.messages, index)).find(Boolean);
+}
+
+/** A system message with text goes between the user's turn and the reply. One that only sets the effort goes anywhere. */
+function placementProblem(messages: RequestBody['messages'], index: number): string | undefined {
+  const message = messages[index];
+  if (message?.role !== 'system') return undefined;
+  if (message.content.length === 0) return message.output_config ? undefined : 'a message is empty';
+  const before = messages.slice(0, index).findLast(({ role }) => role !== 'system');
+  const after = messages.slice(index).find(({ role }) => role !== 'system');
+  return before?.role === 'user' && after?.role !== 'user'
+    ? undefined
+    : `messages.${index}: role 'system' must follow a user message, and precede an assistant message or end the array`;
 }
 
 function resultProblem(part: z.output<typeof block>, { tools }: RequestBody): string | undefined {

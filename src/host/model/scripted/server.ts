@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import { text as readText } from 'node:stream/consumers';
@@ -6,9 +6,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../../../lib/errors.ts';
 import type { JsonObject } from '../../../lib/json.ts';
+import { blocksAsSent, isHeldBack } from './display.ts';
+import { unknownFieldProblem } from './known-fields.ts';
+import { modelProblem } from './model-rules.ts';
 import { PromptCache, type InputUsage } from './prompt-cache.ts';
 import { blockEvents, type ScriptedFailure, type ScriptedMessage, type ScriptedReply } from './reply.ts';
-import { boundPrefix, historyProblem, optionProblem, requestBody, turnsOf, type RequestBody } from './request-rules.ts';
+import {
+  historyProblem,
+  optionProblem,
+  partsOf,
+  requestBody,
+  turnsOf,
+  withoutMarks,
+  type RequestBody,
+} from './request-rules.ts';
+import { checkSignatures, signatureFor } from './signatures.ts';
 
 export interface ReceivedRequest {
   body: RequestBody;
@@ -29,6 +41,8 @@ export interface ScriptedModel {
   requests: ReceivedRequest[];
   /** The reasons for each request that was refused as invalid. */
   refusals: string[];
+  /** The index of each message whose thinking was dropped as stale, over all requests. */
+  staleThinking: number[];
   /** Queues replies, one for each request. */
   play(...steps: ScriptStep[]): void;
   close(): void;
@@ -45,12 +59,17 @@ export interface ScriptedModelOptions {
   record?: boolean;
 }
 
-/** A Messages server on loopback that plays a script, and refuses the histories that the real API refuses. */
+/**
+ * A Messages server on loopback that plays a script, and refuses the requests that the real API refuses. Once the script
+ * has stopped a reply with `refusal`, each request that still holds that turn gets the same, and takes no step.
+ */
 export async function startScriptedModel(options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
   const { otherwise = 'Done.', contextWindow = Infinity, record = true } = options;
   const queue: ScriptStep[] = [];
   const requests: ReceivedRequest[] = [];
   const refusals: string[] = [];
+  const staleThinking: number[] = [];
+  const refusedHistories: string[] = [];
   const cache = options.cache ? new PromptCache() : undefined;
 
   async function answer(incoming: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
@@ -58,9 +77,12 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
     const raw = await readText(incoming);
     const receivedAt = performance.now();
     const body = requestBody.parse(JSON.parse(raw));
+    const betas = String(incoming.headers['anthropic-beta']);
     const problem =
-      historyProblem(body) ?? signatureProblem(body) ?? optionProblem(body, String(incoming.headers['anthropic-beta']));
+      unknownFieldProblem(body) ?? historyProblem(body) ?? modelProblem(body) ?? optionProblem(body, betas);
     if (problem !== undefined) throw new Error(problem);
+    const { body: read, dropped } = checkSignatures(body);
+    staleThinking.push(...dropped);
     const tokens = Math.ceil(raw.length / 4);
     if (tokens > contextWindow) {
       return fail(response, {
@@ -68,7 +90,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
         message: `prompt is too long: ${tokens} tokens > ${contextWindow} maximum`,
       });
     }
-    const usage = cache?.charge(body) ?? {
+    const usage = cache?.charge(read) ?? {
       input_tokens: tokens,
       cache_creation_input_tokens: 0,
       cache_read_input_tokens: 0,
@@ -76,11 +98,13 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
     const request = { body, headers: incoming.headers, receivedAt, usage, results: resultsIn(body) };
     if (record) requests.push(request);
     if (body.max_tokens === 0) return sendNoReply(response, body, usage);
-    const step = queue.shift() ?? otherwise;
+    const isRefused = refusedHistories.some((refused) => historyText(body).startsWith(refused));
+    const step: ScriptStep = isRefused ? { blocks: [], stop: 'refusal' } : (queue.shift() ?? otherwise);
     const reply = typeof step === 'function' ? await step(request) : step;
-    if (typeof reply === 'string') return stream(response, { blocks: [{ text: reply }] }, body, usage);
-    if (Array.isArray(reply)) return stream(response, { blocks: reply }, body, usage);
-    return 'status' in reply ? fail(response, reply) : stream(response, reply, body, usage);
+    if (typeof reply === 'object' && 'status' in reply) return fail(response, reply);
+    const message = toMessage(reply);
+    if (message.stop === 'refusal' && !isRefused) refusedHistories.push(historyText(body));
+    return stream(response, message, { body: read, betas }, usage);
   }
 
   const server = http.createServer((incoming, response) => {
@@ -96,20 +120,20 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
     url: `http://127.0.0.1:${z.object({ port: z.number() }).parse(server.address()).port}`,
     requests,
     refusals,
+    staleThinking,
     play: (...steps) => void queue.push(...steps),
     close: () => server.close().closeAllConnections(),
   };
 }
 
-function signatureFor(body: RequestBody, count?: number): string {
-  return createHash('sha1').update(boundPrefix(body, count)).digest('hex');
+/** The messages as text, such that a history which goes on from them starts with it. */
+function historyText(body: RequestBody): string {
+  return partsOf(body).history.map(withoutMarks).join('\n');
 }
 
-function signatureProblem(body: RequestBody): string | undefined {
-  const isUnbound = body.messages.some(({ content }, index) =>
-    content.some((block) => block.type === 'thinking' && block.signature !== signatureFor(body, index)),
-  );
-  return isUnbound ? 'a thinking block is bound to a different conversation' : undefined;
+function toMessage(reply: Exclude<ScriptedReply, ScriptedFailure>): ScriptedMessage {
+  if (typeof reply === 'string') return { blocks: [{ text: reply }] };
+  return Array.isArray(reply) ? { blocks: reply } : reply;
 }
 
 const resultContent = z.union([z.string(), z.array(z.object({ type: z.string(), text: z.string().optional() }))]);
@@ -143,13 +167,13 @@ function sendNoReply(response: http.ServerResponse, { model }: RequestBody, inpu
 async function stream(
   response: http.ServerResponse,
   reply: ScriptedMessage,
-  body: RequestBody,
+  { body, betas }: { body: RequestBody; betas: string },
   input: InputUsage,
 ): Promise<void> {
   const usage = { ...input, output_tokens: 10, ...reply.usage };
   const send = (event: JsonObject): boolean =>
     response.write(`event: ${z.string().parse(event.type)}\ndata: ${JSON.stringify(event)}\n\n`);
-  const ids = { nextCallId: () => `toolu_${randomUUID()}`, signature: () => signatureFor(body) };
+  const ids = { nextCallId: () => `toolu_${randomUUID()}`, signature: (text: string) => signatureFor(text, body) };
 
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   const message = {
@@ -161,10 +185,13 @@ async function stream(
     usage,
   };
   send({ type: 'message_start', message });
-  for (const [index, block] of reply.blocks.entries()) {
+  for (const [index, block] of blocksAsSent(reply.blocks, body, betas).entries()) {
+    const waitsForEnd = isHeldBack(block, body, betas);
+    const unsent: JsonObject[] = [];
     for (const event of blockEvents(block, index, ids)) {
       if (response.destroyed) return;
-      send(event);
+      unsent.push(event);
+      if (!waitsForEnd || event.type !== 'content_block_delta') for (const ready of unsent.splice(0)) send(ready);
       if (reply.delayMs && event.type === 'content_block_delta') await sleep(reply.delayMs);
     }
   }
@@ -173,7 +200,9 @@ async function stream(
   if (reply.fault === 'error') send({ type: 'error', error: { type: 'overloaded_error', message: 'Overloaded' } });
   if (reply.fault === undefined) {
     const stop_reason = reply.stop ?? (reply.blocks.some((block) => 'tool' in block) ? 'tool_use' : 'end_turn');
-    send({ type: 'message_delta', delta: { stop_reason, stop_sequence: null }, usage });
+    const stop_details =
+      stop_reason === 'refusal' ? { type: 'refusal', category: null, explanation: reply.explanation ?? null } : null;
+    send({ type: 'message_delta', delta: { stop_reason, stop_sequence: null, stop_details }, usage });
     send({ type: 'message_stop' });
   }
   response.end();
