@@ -21,10 +21,11 @@ export const TARGETS: Target[] = [
   {
     api: 'anthropic',
     provider: 'gateway',
-    model: 'claude-opus-5-6',
+    // The larger models hide their reasoning, which the scenarios follow.
+    model: 'claude-haiku-5-5',
     keyVariable: 'ANTHROPIC_API_KEY',
     urlVariable: 'ANTHROPIC_BASE_URL',
-    price: { input: 4, output: 20, cacheRead: 0.2 },
+    price: { input: 0.1, output: 0.5, cacheRead: 0.01 },
   },
   {
     api: 'openai-responses',
