@@ -65,7 +65,8 @@ function* conclude(
     model.api === 'openai-chat' ? blocks.toSorted((a, b) => Number(isThinking(b)) - Number(isThinking(a))) : blocks;
   const stopReason = transport.error === undefined ? stopReasonOf(message) : undefined;
   if (stopReason !== undefined) {
-    const reply = { id: message.responseId ?? '', content, stopReason, ...charge };
+    const refusal = stopReason === 'refusal' && { refusalReason: message.rawStopReason ?? message.errorMessage };
+    const reply = { id: message.responseId ?? '', content, stopReason, ...charge, ...refusal };
     for (const event of request.rawEvents ? closingEvents(reply) : []) yield { type: 'raw', event };
     yield { type: 'reply', reply };
     return;
