@@ -35,6 +35,4 @@ export interface ContextWindow {
   size(): number;
   /** The share of the window at which the history is compacted, if the person has set one. */
   threshold(): number | undefined;
-  /** The server has shown the window to be this small. */
-  learn(size: number): void;
 }

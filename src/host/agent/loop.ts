@@ -100,7 +100,6 @@ async function stepWithinWindow(agent: Agent, signal: AbortSignal): Promise<Step
             cause: error,
           });
         }
-        if (error.window !== undefined) agent.window.learn(error.window);
         await compact(agent, { trigger: 'auto', overflows }, signal);
       } else if (error instanceof RefusedMediaError && agent.conversation.history.messageList.hasMedia()) {
         // Every later request would fail on it too, and the server does not say which one it is.

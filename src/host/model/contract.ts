@@ -108,8 +108,6 @@ export interface ModelClient {
   available(): Promise<ModelInfo[]>;
   /** As `claw login` does. It resolves to a sentence that says where the key is. */
   storeKey(provider: string, key: string): Promise<string>;
-  /** The server has shown the window to be no larger than this. */
-  learnWindow(model: string, size: number): void;
   /** Loads what a request needs, for a caller that is waiting on something else. It sends nothing. */
   warm(): void;
   /** Retries by itself. It ends with exactly one `reply`, or throws an error that names the cause and the next step. */

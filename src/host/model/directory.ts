@@ -6,8 +6,8 @@ import type { HttpClients } from './http-clients.ts';
 import { allProviders, findProvider, isSelectable, routeOf, type NamedProvider } from './named-provider.ts';
 import { missingCredentials } from './auth/status.ts';
 
-/** A local server may be started again with another window. */
-const LOCAL_LISTING_MS = 30_000;
+/** How long a look-up holds if it failed, or if the server is a local one, which may be started again with another window. */
+const LISTING_MS = 30_000;
 
 interface LookUp {
   done: Promise<void>;
@@ -100,8 +100,8 @@ export class ModelDirectory {
     return storedLoginReport(workspace, settings, provider);
   }
 
-  learnWindow(model: string, size: number): void {
-    const { id, contextWindow } = this.describe(model);
+  /** The server has shown the window to be no larger than this. */
+  learnWindow({ id, contextWindow }: ModelInfo, size: number): void {
     this.#windows.set(id, Math.min(size, contextWindow));
     this.#described = undefined;
   }
@@ -114,9 +114,13 @@ export class ModelDirectory {
   #lookUp(provider: NamedProvider, name: string, id: string): LookUp {
     const find = async (): Promise<void> => {
       const [{ findListing }, http] = await Promise.all([import('./listings/index.ts'), this.#http()]);
-      this.#listings.set(id, await findListing(provider, name, this.#workspace, http.for(provider)));
+      // If the server is down, the request will say so.
+      const listing = await findListing(provider, name, this.#workspace, http.for(provider)).catch(() => undefined);
+      if (listing === undefined || provider.builtIn?.isLocal) lookUp.expiresAt = Date.now() + LISTING_MS;
+      if (listing === undefined) return;
+      if (listing.contextWindow !== this.#listings.get(id)?.contextWindow) this.#windows.delete(id);
+      this.#listings.set(id, listing);
       this.#described = undefined;
-      if (provider.builtIn?.isLocal) lookUp.expiresAt = Date.now() + LOCAL_LISTING_MS;
     };
     const lookUp: LookUp = { done: find(), expiresAt: Infinity };
     return lookUp;

@@ -8,9 +8,21 @@ import {
   StalePrefixError,
   type ModelRequest,
 } from './contract.ts';
+import {
+  CACHE_FEATURES,
+  CLOSED_MODEL,
+  MEDIA,
+  OUT_OF_QUOTA,
+  OVER_RATE_LIMIT,
+  OVERFLOW,
+  STALE_REASONING,
+  TOO_MUCH,
+  windowIn,
+} from './error-texts.ts';
 import { cacheFeaturesOf } from './protocols/messages/betas.ts';
 import { optionsNamedIn, optionsOf } from './protocols/messages/request-options.ts';
 import { BrokenStreamError, type Protocol } from './protocols/protocol.ts';
+import { vendorOptionsNamedIn } from './protocols/vendors/request-options.ts';
 import { ServerError } from './server-error.ts';
 import { StalledStreamError } from './watchdog.ts';
 
@@ -33,35 +45,11 @@ export interface Failure {
   refusedOptions?: readonly string[];
 }
 
-const OVERFLOW =
-  /(prompt|input) (is )?too long|exceed(s|ed)? .{0,40}(context (size|window|length|limit)|model token limit)|(context window|input token count).{0,20} exceeds|maximum (context|model|prompt) length|context.length.exceeded|(longer|greater) than the (model's )?context length|too large for model with|reduce the length of the messages|too many (input )?tokens(?!,? (please wait|per))/i;
-const MIN_WINDOW = 2000;
-const WINDOW_IN_MESSAGE = [
-  /> (\d+)/,
-  /(?:length|size|window) (?:is |of |\()(\d+)/i,
-  /"n_ctx":(\d+)/,
-  /(?:tokens allowed|token limit:) \(?(\d+)/,
-];
-/** Limits on a whole request other than its tokens, which a shorter history meets too. */
-const TOO_MUCH =
-  /document_text_limit_exceeded|request_json_values_limit_exceeded|too much media|maximum of \d+ (PDF pages|images)/i;
-const MEDIA = /\b(images?|pdf|multimodal)\b/i;
-const STALE_REASONING =
-  /bound to a different conversation|thinking.{0,60}signature|signature.{0,60}thinking|thinking`? block|thought.signature|encrypted.content|'rs_\w+'/i;
-const CACHE_FEATURES =
-  /defer_?loading|tool_reference|claw_unused|anthropic.beta|beta (flag|header)|messages\W+\d+\W+(output_config|role)|role\b.{0,40}system|system\W+role/i;
-
-/** These come with a 429, but no wait mends them. */
-const OUT_OF_QUOTA = /spend_limit_reached|insufficient_quota|request too large for|limit: 0\b/i;
-/** The account may not use this model. The Claude API, Bedrock and Vertex each have their own words and status for it. */
-const CLOSED_MODEL =
-  /data.(retention|sharing)|\bmodel\b.{0,60}(invalid|not |n't )|access to (the |this )?model|not available for this account|does not support tools/i;
-const RETENTION = /data.(retention|sharing)/i;
-
 /** An error event in a stream has no status, but its type stands for one. The others count as the server's fault. */
 const STATUS_OF_TYPE: Record<string, number> = {
   invalid_request_error: 400,
   validationException: 400,
+  invalid_prompt: 400,
   authentication_error: 401,
   billing_error: 402,
   permission_error: 403,
@@ -80,7 +68,10 @@ export function diagnose(error: unknown, request: ModelRequest, model: ModelInfo
   if (error instanceof BrokenStreamError) return { kind: 'network', cause: error.message };
   if (error instanceof ServerError) {
     const status =
-      error.status ?? STATUS_OF_TYPE[error.type] ?? (/overload|rate.limit/i.test(error.message) ? 429 : 500);
+      error.status ??
+      STATUS_OF_TYPE[error.type] ??
+      STATUS_OF_TYPE[error.code] ??
+      (/overload|rate.limit/i.test(error.message) ? 429 : 500);
     const cause = `${protocol.host} ${error.status ? `answered ${status}` : 'broke off'}: ${error.message}`;
     return { cause, status: error.status, ...refusal({ error, status, cause, request, model, protocol }) };
   }
@@ -113,11 +104,19 @@ interface Refusal {
 
 function refusal({ error, status, cause, request, model, protocol }: Refusal): Omit<Failure, 'cause'> {
   const { message, code, headers } = error;
+  // An error in a stream has no headers, and part of the reply may have been shown.
+  const avoidable = headers && model.api !== 'anthropic' ? vendorOptionsNamedIn(message, request.refusedOptions) : [];
+  if (avoidable.length > 0) return { kind: 'fatal', refusedOptions: avoidable };
+  if (OVER_RATE_LIMIT.test(message)) {
+    return { kind: 'model', nextStep: 'Run /compact, or set "contextWindow" below that limit.' };
+  }
   if (status === 413 || TOO_MUCH.test(`${code} ${message}`)) throw new ContextOverflowError(cause);
   if (status !== 429 && OVERFLOW.test(`${code} ${message}`)) {
     throw new ContextOverflowError(cause, windowIn(`${message} ${error.body}`));
   }
-  if (OUT_OF_QUOTA.test(`${code} ${message}`)) return { kind: 'fatal' };
+  if (OUT_OF_QUOTA.test(error.body)) return { kind: 'model' };
+  // Groq checks the model's calls itself, and another try may well be right.
+  if (code === 'tool_use_failed') return { kind: 'error' };
   // llama.cpp refuses with a 500.
   const isRefusal = status === 400 || /not support|unsupported|support image/i.test(message);
   if (/^(image|media)_/.test(code) || (isRefusal && MEDIA.test(message))) throw new RefusedMediaError(cause);
@@ -127,14 +126,13 @@ function refusal({ error, status, cause, request, model, protocol }: Refusal): O
     return { kind: status === 500 ? 'error' : 'busy', nextStep, retryAfterMs: retryAfterMs(error) };
   }
   if ([400, 404].includes(status) && STALE_REASONING.test(message)) throw new StalePrefixError(cause);
-  // An error in a stream has no headers, and part of the reply may have been shown.
   const options = headers && [400, 422].includes(status) ? optionsOf(request, model) : [];
   const named = optionsNamedIn(message, options);
   if (named.length > 0) return { kind: 'fatal', refusedOptions: named };
   const usesCacheFeatures =
     model.api === 'anthropic' && model.provider !== 'anthropic' && cacheFeaturesOf(request, model).length > 0;
   if (usesCacheFeatures && CACHE_FEATURES.test(message)) throw new RefusedFeatureError(cause);
-  if (status === 400 && /max_?(\w+_?)?tokens/i.test(message)) {
+  if ([400, 402].includes(status) && /max_?(\w+_?)?tokens/i.test(message)) {
     return { kind: 'fatal', nextStep: 'Set "maxOutputTokens" to what this server allows.' };
   }
   // Google and xAI refuse a key with a 400.
@@ -159,19 +157,13 @@ function refusal({ error, status, cause, request, model, protocol }: Refusal): O
 
 function otherModel(status: number, message: string, { id, provider }: ModelInfo): string {
   const choose = `a model other than ${id} with --model, /model or the "model" setting.`;
-  if (RETENTION.test(message)) return `Choose ${choose} claude-opus-5-5 needs no such opt-in.`;
+  if (/data.(retention|sharing)/i.test(message)) return `Choose ${choose} claude-opus-5-5 needs no such opt-in.`;
   if (provider !== 'gateway') return `Choose ${choose}`;
   const [prefix = ''] = id.split('/');
   const direct = BUILT_IN_PROVIDERS.has(prefix)
     ? ` This name went to your gateway. For ${prefix} itself, add "providers": {"${prefix}":{}} to your settings.`
     : '';
   return `${status === 404 ? 'Check the base URL, or choose' : 'Choose'} ${choose}${direct}`;
-}
-
-/** A smaller number is not a count of tokens, but for example the 128 of "128k". */
-function windowIn(details: string): number | undefined {
-  const plain = details.replaceAll(/(?<=\d),(?=\d{3}\b)/g, '');
-  return WINDOW_IN_MESSAGE.map((pattern) => Number(pattern.exec(plain)?.[1])).find((size) => size >= MIN_WINDOW);
 }
 
 /** Google names the wait in the body. */

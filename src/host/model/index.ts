@@ -34,7 +34,6 @@ export function createModelClient({ workspace, settings }: ModelClientOptions): 
     known: () => knownModels(workspace.env, settings.get()),
     available: () => directory.available(),
     storeKey: (provider, key) => directory.storeKey(provider, key),
-    learnWindow: (model, size) => directory.learnWindow(model, size),
     // A failure comes again with the first request, which reports it.
     warm: () => void sender().catch(() => {}),
     async *stream(request, signal) {

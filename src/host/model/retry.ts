@@ -2,7 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessAborted } from '../../lib/async/abort.ts';
 import type { ModelInfo, SettingsApi, Workspace } from '../../sdk/index.ts';
 import { attempt } from './attempt.ts';
-import { RefusedFeatureError, type Charge, type ModelClient, type ModelEvent, type ModelRequest } from './contract.ts';
+import {
+  ContextOverflowError,
+  RefusedFeatureError,
+  type Charge,
+  type ModelClient,
+  type ModelEvent,
+  type ModelRequest,
+} from './contract.ts';
 import type { ModelDirectory } from './directory.ts';
 import { chooseEndpoint } from './endpoint.ts';
 import { diagnose, type Failure } from './failures.ts';
@@ -81,7 +88,7 @@ export function createSender(options: SenderOptions): Pick<ModelClient, 'stream'
         }
         const { kind, cause, status } = failure;
         failures.push(kind);
-        server.hasAnswered ||= status !== undefined;
+        server.hasAnswered ||= status !== undefined || kind === 'network';
         const fallback = directory.describe(fallbackModel);
         const state = { failures, maxRetries, hasFallback: fallback.id !== model.id, hasAnswered: server.hasAnswered };
         const delayMs = retryDelayMs(failure, state);
@@ -112,12 +119,17 @@ export function createSender(options: SenderOptions): Pick<ModelClient, 'stream'
     }
   }
 
-  function diagnoseAndLearn(...args: Parameters<typeof diagnose>): Failure {
+  function diagnoseAndLearn(error: unknown, request: ModelRequest, model: ModelInfo, protocol: Protocol): Failure {
     try {
-      return diagnose(...args);
-    } catch (error) {
-      if (error instanceof RefusedFeatureError) directory.learnPlainProvider(args[2].provider);
-      throw error;
+      return diagnose(error, request, model, protocol);
+    } catch (thrown) {
+      if (thrown instanceof RefusedFeatureError) directory.learnPlainProvider(model.provider);
+      if (!(thrown instanceof ContextOverflowError)) throw thrown;
+      if (thrown.window !== undefined) directory.learnWindow(model, thrown.window);
+      if (model.id === directory.describe(request.model).id) throw thrown;
+      // A passing failure of the first model is no reason to cut the conversation down.
+      const nextStep = `The conversation is too long for the fallback model. Try ${request.model} again, or run /compact.`;
+      return { kind: 'fatal', cause: thrown.message, nextStep };
     }
   }
 

@@ -49,7 +49,6 @@ export class AgentContext implements ApiContext {
   readonly window: ContextWindow = {
     size: () => this.client.describe(this.model).contextWindow,
     threshold: () => this.services.config.get().compactThreshold,
-    learn: (size) => this.client.learnWindow(this.model, size),
   };
 
   constructor(services: Services, limits: AgentLimits) {

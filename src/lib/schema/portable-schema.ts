@@ -5,6 +5,8 @@ import { isObject, type Json, type JsonObject } from '../json.ts';
 const MAX_PARTS = 2000;
 /** Some server refuses each of these, or some of their values, so they are told in the description. */
 const DESCRIBED = [
+  'type',
+  'enum',
   'format',
   'pattern',
   'default',
@@ -37,10 +39,7 @@ export function portableSchema(root: JsonObject): JsonObject {
     return [...bases, own].reduce(merged);
   }
 
-  // No vendor takes a choice at the top level, so there the fields of all its forms are offered.
-  const { anyOf, ...top } = convert(root, ['#']);
-  const forms = listOf(anyOf).map((form) => ({ properties: isObject(form) ? (form.properties ?? {}) : {} }));
-  const { properties, required, additionalProperties, description } = forms.reduce(merged, { properties: {}, ...top });
+  const { properties = {}, required, additionalProperties, description } = convert({ ...root, type: 'object' }, ['#']);
   return withoutGaps({ type: 'object', description, properties, required, additionalProperties });
 }
 
@@ -50,30 +49,53 @@ function plain(schema: JsonObject, convert: (part: Json | undefined) => JsonObje
   const values = 'const' in schema ? [schema.const ?? null] : listOf(schema.enum);
   // Gemini takes only words in an enum.
   const isTextEnum = values.length > 0 && values.every((value) => typeof value === 'string');
-  const type = schema.type ?? (fields ? 'object' : isTextEnum ? 'string' : undefined);
-  const choices = [...listOf(schema.anyOf), ...listOf(schema.oneOf)].map(convert);
+  // Some chat templates fail on a list of types.
+  const types = [schema.type ?? (fields ? 'object' : typesOf(values))].flat();
+  const type = types.find((name) => name !== 'null') ?? types[0];
   // A tuple becomes a list of any of its members.
   const items = [...listOf(schema.prefixItems), ...[schema.items || []].flat()].map(convert);
   const required = fields?.map(([name]) => name).filter((name) => listOf(schema.required).includes(name));
-  return withoutGaps({
+  const hints = {
+    ...schema,
+    type: types.length > 1 ? types : undefined,
+    enum: isTextEnum || values.length === 0 ? undefined : values,
+  };
+  const own = withoutGaps({
     type,
-    description: descriptionOf(schema, isTextEnum ? [] : values),
+    description: descriptionOf(hints),
     enum: isTextEnum ? values : undefined,
     minimum,
     maximum,
     minItems,
     maxItems,
-    anyOf: choices.length > 0 ? choices : undefined,
-    items: [type].flat().includes('array') ? (items.length > 1 ? { anyOf: items } : (items[0] ?? {})) : undefined,
+    items: type === 'array' ? (items.length > 1 ? { anyOf: items } : (items[0] ?? {})) : undefined,
     properties: fields && Object.fromEntries(fields.map(([name, part]) => [name, convert(part)])),
     required: required?.length ? required : undefined,
     additionalProperties: schema.patternProperties ? undefined : isObject(others) ? convert(others) : others,
   });
+  return withChoices(own, [...listOf(schema.anyOf), ...listOf(schema.oneOf)].map(convert));
 }
 
-function descriptionOf(schema: JsonObject, values: Json[]): string | undefined {
-  const hints = DESCRIBED.filter((name) => name in schema).map((name) => `${name}: ${JSON.stringify(schema[name])}`);
-  if (values.length > 0) hints.push(`one of: ${JSON.stringify(values)}`);
+/** Vendors refuse a choice at the top level or beside a type. An object then has the fields of all its forms. */
+function withChoices(own: JsonObject, choices: JsonObject[]): JsonObject {
+  if (choices.length === 0) return own;
+  if (own.type === undefined) return choices.some(isOpen) ? own : { ...own, anyOf: choices };
+  if (own.type !== 'object') return own;
+  return choices.map(({ properties = {} }): JsonObject => ({ properties })).reduce(merged, { properties: {}, ...own });
+}
+
+function isOpen(schema: Json): boolean {
+  return isDeepStrictEqual(schema, {});
+}
+
+function typesOf(values: Json[]): string[] {
+  return [...new Set(values.map((value) => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value)))];
+}
+
+function descriptionOf(schema: JsonObject): string | undefined {
+  const hints = DESCRIBED.filter((name) => schema[name] !== undefined).map(
+    (name) => `${name}: ${JSON.stringify(schema[name])}`,
+  );
   const own = typeof schema.description === 'string' ? schema.description : undefined;
   return hints.length === 0 ? own : `${own ?? ''} (${hints.join(', ')})`.trimStart();
 }
@@ -93,7 +115,8 @@ function merged(base: JsonObject, more: JsonObject): JsonObject {
 }
 
 function either(one: Json | undefined, other: Json | undefined): Json | undefined {
-  return one === undefined || other === undefined || isDeepStrictEqual(one, other) ? other : { anyOf: [one, other] };
+  if (other === undefined || isOpen(other)) return one ?? other;
+  return one === undefined || isOpen(one) || isDeepStrictEqual(one, other) ? other : { anyOf: [one, other] };
 }
 
 /** Only a JSON pointer into the same schema is followed. */

@@ -140,6 +140,10 @@ it.each([
   [400, { message: 'invalid params, context window exceeds limit' }, undefined],
   [500, { error: 'the input length exceeds the context length' }, undefined],
   [400, { error: { message: 'Less, please', details: { error_code: 'document_text_limit_exceeded' } } }, undefined],
+  [400, { error: 'Context size has been exceeded.' }, undefined],
+  [400, { error: 'Cannot truncate prompt with n_keep (15028) >= n_ctx (7424)' }, 7424],
+  [400, { error: 'The model is loaded with context length of only 32768 tokens' }, 32_768],
+  [400, { message: 'Please reduce the length of the messages. Current length is 90000 while limit is 65536' }, 65_536],
   [413, { error: { message: 'Request is 40 > 32 MB' } }, undefined],
 ])('%i %j is an overflow', async (status, body, window) => {
   const { url } = await serve((response) => response.writeHead(status).end(JSON.stringify(body)));

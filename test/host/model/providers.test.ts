@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { BUILT_IN_PROVIDERS } from '../../../src/host/model/built-in-providers.ts';
 import { ContextOverflowError } from '../../../src/host/model/contract.ts';
 import { catalogEntry, catalogListings } from '../../../src/host/model/listings/catalog.ts';
@@ -85,7 +85,6 @@ it('has the same address for each hosted provider as the catalog', async () => {
     const listings = await catalogListings(provider);
     expect(listings.length > 0, name).toBe(!isLocal);
     for (const listing of listings) {
-      expect(listing.api, `${name}/${listing.name}`).toBeDefined();
       const entry = await catalogEntry(provider, listing.name);
       expect(entry.baseUrl.replace(/\/v1$/, '')).toBe(baseUrl.replace(/\/v1$/, ''));
     }
@@ -244,4 +243,84 @@ describe('a server of another protocol is named, with the setting', () => {
     const { model } = await scripted();
     await expect(clientWith({ settings: lab(model.url) }).ask({ model: 'lab/m' })).rejects.toThrow('"api":"anthropic"');
   });
+});
+
+describe('what a server refuses by name is avoided from then on', () => {
+  const call = { type: 'tool_use', id: 'c', name: 'bash', input: {} };
+  const result = { type: 'tool_result', tool_use_id: 'c', content: [{ type: 'text', text: 'ok' }] };
+  const messages = [
+    user('a'),
+    { role: 'assistant', content: [call] },
+    { role: 'user', content: [result, ...user('b').content] },
+  ];
+  const roles = (body) => body.messages.map(({ role }) => role).join();
+
+  it.each([
+    [
+      413,
+      'Request too large for model `m` on tokens per minute (TPM): Limit 8000',
+      (body) => body.max_completion_tokens,
+    ],
+    [
+      400,
+      "'max_tokens' is too large. This model's maximum context length is 8192",
+      (body) => body.max_completion_tokens,
+    ],
+    [
+      400,
+      'thinking is enabled but reasoning_content is missing in message 1',
+      (body) => !body.messages[1].reasoning_content,
+    ],
+    [400, "Unexpected role 'user' after role 'tool'", (body) => roles(body).includes('tool,user')],
+    [400, '"m" does not support thinking', (body) => body.reasoning_effort],
+    [422, 'stream_options: Extra inputs are not permitted', (body) => body.stream_options],
+  ])('%i %s', async (status, message, isRefused) => {
+    const server = await serve((response, { body }) =>
+      body && !isRefused(JSON.parse(body))
+        ? sendChat(response)
+        : response.writeHead(status).end(JSON.stringify({ error: { message } })),
+    );
+    const { ask } = clientWith({ settings: lab(server.url) });
+    for (const count of [2, 3]) {
+      expect((await ask({ model: 'lab/m', messages, effort: 'high' })).retries).toEqual([]);
+      expect(posts(server)).toHaveLength(count);
+    }
+  });
+
+  it.each([
+    ['gpt-5.5', 'Your organization must be verified to generate reasoning summaries.', '"summary"'],
+    ['tuned', 'Encrypted content is not supported with this model.', '"include"'],
+  ])('on Responses, for %s: %s', async (name, message, field) => {
+    const server = await serve((response) => response.writeHead(400).end(JSON.stringify({ error: { message } })));
+    await expect(clientWith({ env: { OPENAI_BASE_URL: server.url } }).ask({ model: `openai/${name}` })).rejects.toThrow(
+      message,
+    );
+    const bodies = server.requests.map(({ body }) => body).filter(Boolean);
+    expect(bodies.map((body) => body.includes(field))).toEqual([true, false]);
+  });
+});
+
+it('neither compacts nor shrinks the first model for a fallback with a small window', async () => {
+  const small = await serve((response) => response.writeHead(400).end('The maximum context length is 16384 tokens'));
+  const settings = { ...lab(small.url), fallbackModel: 'lab/m' };
+  const { ask, client } = await scripted({ settings, otherwise: { status: 404, message: 'No such model' } });
+  const error = await ask().catch((thrown) => thrown);
+  expect(error).not.toBeInstanceOf(ContextOverflowError);
+  expect(error.message).toContain('too long for the fallback model');
+  expect(['opus', 'lab/m'].map((model) => client.describe(model).contextWindow)).toEqual([1_000_000, 16_384]);
+});
+
+it("follows a local server's window through a restart, and keeps it while the server is away", async () => {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => vi.useRealTimers());
+  const paths = {};
+  const { client } = clientWith({ env: { VLLM_BASE_URL: (await serveChat(paths)).url } });
+  const windows = [];
+  for (const size of [8192, undefined, 65_536]) {
+    paths['/v1/models'] = size && { data: [{ id: 'm', max_model_len: size }] };
+    await client.prepare('vllm/m');
+    windows.push(client.describe('vllm/m').contextWindow);
+    vi.setSystemTime(Date.now() + 60_000);
+  }
+  expect(windows).toEqual([8192, 8192, 65_536]);
 });

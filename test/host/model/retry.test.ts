@@ -109,6 +109,14 @@ describe("each vendor's error", () => {
       { error: { message: 'Provider returned error', metadata: { raw: 'bad field' } } },
       /returned error: bad field/,
     ],
+    [429, { error: { message: 'No balance', type: 'exceeded_current_quota_error' } }, /No balance\.$/],
+    [
+      429,
+      { error: { message: 'Quota', details: [{ violations: [{ quotaId: 'GenerateRequestsPerDay' }] }] } },
+      /Quota\.$/,
+    ],
+    [413, { error: { message: 'Request too large for model m on tokens per minute (TPM)' } }, /Run \/compact/],
+    [402, { error: { message: 'This needs more credits, or fewer max_tokens' } }, /"maxOutputTokens"/],
     [422, { detail: [{ msg: 'Extra inputs are not permitted' }] }, /Extra inputs/],
   ])('%i %j fails at once, in its own words', async (status, body, message) => {
     const { ask, requests } = await answer(status, body);

@@ -15,13 +15,23 @@ it.each([
   [{ const: 'x' }, { type: 'string', enum: ['x'] }],
   [
     { type: 'integer', enum: [1, 2] },
-    { type: 'integer', description: '(one of: [1,2])' },
+    { type: 'integer', description: '(enum: [1,2])' },
   ],
   [
     { type: 'string', description: 'A name', pattern: '^(?!x)', $comment: 'no' },
     { type: 'string', description: 'A name (pattern: "^(?!x)")' },
   ],
   [true, {}],
+  [{ type: ['null', 'string', 'number'] }, { type: 'string', description: '(type: ["null","string","number"])' }],
+  [{ enum: [1, 2] }, { type: 'number', description: '(enum: [1,2])' }],
+  [
+    {
+      type: 'object',
+      properties: { a: { type: 'string' } },
+      oneOf: [{ required: ['a'] }, { properties: { a: {}, b: {} } }],
+    },
+    { type: 'object', properties: { a: { type: 'string' }, b: {} }, required: [] },
+  ],
 ])('writes %j as %j', (given, expected) => {
   expect(field(given)).toEqual(expected);
 });
@@ -61,7 +71,7 @@ it('stays small when references multiply', () => {
   expect(JSON.stringify(field({ $ref: '#/$defs/0' }, { $defs })).length).toBeLessThan(100_000);
 });
 
-it('accepts whatever the original accepts', async () => {
+it('accepts whatever the original accepts, where each part has one type', async () => {
   const name = fc.constantFrom('a', 'b');
   const { schema, value } = fc.letrec((tie) => ({
     value: fc.oneof(
@@ -73,7 +83,7 @@ it('accepts whatever the original accepts', async () => {
     parts: fc.array(tie('schema'), { minLength: 1, maxLength: 2 }),
     schema: fc.oneof(
       { maxDepth: 3 },
-      fc.constantFrom({}, { type: 'string' }, { type: ['number', 'null'] }, { const: 'x' }, { enum: [1, 'x'] }),
+      fc.constantFrom({}, { type: 'string' }, { type: 'number' }, { const: 'x' }, { enum: [1, 2] }),
       fc.record(
         { type: fc.constant('array'), items: tie('schema'), prefixItems: tie('parts') },
         { requiredKeys: ['type', 'items'] },

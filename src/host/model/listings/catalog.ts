@@ -1,6 +1,7 @@
 // pi-ai's catalog of models, which is renewed with that package. Each provider's part loads only when it is asked for.
 import type { Api, Model } from '@earendil-works/pi-ai';
 import type { ModelApiName, Price, Rates } from '../../../sdk/index.ts';
+import { factsOf } from '../catalog.ts';
 import type { Listing } from '../describe.ts';
 import type { NamedProvider } from '../named-provider.ts';
 
@@ -61,7 +62,8 @@ function listingOf(entry: CatalogEntry): Listing {
   const { id, contextWindow, maxTokens, reasoning, input } = entry;
   return {
     name: id,
-    api: apiOf(entry),
+    // Claude is best reached over its own protocol. Any other model gets its provider's.
+    api: factsOf(id) && apiOf(entry),
     contextWindow,
     maxOutputTokens: maxTokens,
     price: priceOf(entry),

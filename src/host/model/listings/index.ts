@@ -8,6 +8,7 @@ import { catalogListing, catalogListings } from './catalog.ts';
 
 export { catalogListing } from './catalog.ts';
 
+/** It rejects if it had to ask the server, and that gave no list. */
 export async function findListing(
   provider: NamedProvider,
   name: string,
@@ -17,9 +18,7 @@ export async function findListing(
   const listed = await catalogListing(provider, name);
   if (listed !== undefined) return listed;
   const { ServerModels } = await import('./server.ts');
-  // Many servers have no list. If this one is down, the request will say so.
-  const found = await new ServerModels(provider, workspace, http).find(name).catch(() => undefined);
-  return { ...found, name };
+  return { ...(await new ServerModels(provider, workspace, http).find(name)), name };
 }
 
 /** A provider's models, if it can be used now: with a key where it needs one, and if it is a server that answers. */

@@ -13,7 +13,7 @@ export default defineCommand({
     if (named !== undefined && !providers.some(({ name }) => name === named)) {
       throw new Error(`That is not a provider. Name one of: ${providers.map(({ name }) => name).join(', ')}.`);
     }
-    const usable = named === undefined ? await model.available() : [];
+    const usable = await model.available();
     const name = named ?? (await chooseProvider(providers, usable, context));
     const provider = providers.find((each) => each.name === name);
     if (provider === undefined)
@@ -21,8 +21,13 @@ export default defineCommand({
     // With nothing that works yet, a provider that is ready was chosen in order to use it.
     const isReady =
       usable.some((each) => providerOf(each) === name) &&
-      (provider.isLocal || model.missingCredentials() !== undefined);
+      (provider.isLocal || (named === undefined && model.missingCredentials() !== undefined));
     if (isReady) return chooseModel(provider, usable, context);
+    if (provider.isLocal) {
+      throw new Error(
+        `${name} lists no models at ${provider.host}. Start it, or if it wants a key, run: claw login ${name}`,
+      );
+    }
 
     const [key] = (await context.ask({ text: `API key for ${name} (${provider.host})`, secret: true })) ?? [];
     if (!key) return `No key was stored. In a shell, "claw login ${name}" asks for one.`;

@@ -10,6 +10,7 @@ import type { NamedProvider } from '../../named-provider.ts';
 import type { Exchange, Protocol } from '../protocol.ts';
 import { libraryModel, type LibraryApi } from './model.ts';
 import { readReply } from './reply.ts';
+import { avoidOptions } from './request-options.ts';
 import { transcriptOf } from './transcript.ts';
 import { Transport } from './transport.ts';
 
@@ -54,6 +55,7 @@ export function vendorProtocol(provider: NamedProvider, workspace: Workspace, ht
       toolChoice: request.tools.length > 0 ? request.toolChoice : undefined,
       cacheRetention: request.cacheTtl === undefined ? 'none' : 'short',
       sessionId: request.conversationId,
+      onPayload: (payload) => avoidOptions(payload, request.refusedOptions),
     };
     yield* readReply(streamSimple(target, transcript, options), exchange, transport);
   }

@@ -29,7 +29,7 @@ export function libraryModel(
     cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
     contextWindow: 0,
     maxTokens: model.maxOutputTokens,
-    compat: { ...cautiousQuirks(provider, api), ...listed?.compat, supportsMidConvoEffort: false },
+    compat: { ...cautiousQuirks(provider, model, api), ...listed?.compat, supportsMidConvoEffort: false },
     // Nothing is stored at the server, so reasoning that it does unasked can come back only in this form.
     samplingParams:
       api === 'openai-responses' && model.reasons === undefined
@@ -44,10 +44,16 @@ function libraryApi({ name }: NamedProvider, { api }: ModelInfo): LibraryApi {
   return name === 'mistral' ? 'mistral-conversations' : 'openai-completions';
 }
 
-/** For a model that the catalog lacks. */
-function cautiousQuirks({ builtIn }: NamedProvider, api: LibraryApi): LibraryModel['compat'] {
+/** For a model that the catalog lacks, or lists for another protocol. */
+function cautiousQuirks({ name, builtIn }: NamedProvider, model: ModelInfo, api: LibraryApi): LibraryModel['compat'] {
   // Unless it is told otherwise, the Responses API makes every field of a tool required.
   if (api === 'openai-responses') return { supportsStrictMode: true };
-  // Ollama ignores the newer name of the limit.
-  return { supportsStore: false, ...(builtIn?.isLocal && { maxTokensField: 'max_tokens' }) };
+  return {
+    supportsStore: false,
+    // Ollama ignores the newer name of the limit.
+    maxTokensField: builtIn?.isLocal ? 'max_tokens' : undefined,
+    // Without these, Claude caches nothing, and Fireworks only by chance.
+    cacheControlFormat: name === 'openrouter' && model.name.includes('claude') ? 'anthropic' : undefined,
+    sendSessionAffinityHeaders: name === 'fireworks' || undefined,
+  };
 }

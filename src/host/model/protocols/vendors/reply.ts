@@ -2,6 +2,7 @@
 import type * as Library from '@earendil-works/pi-ai';
 import type { JsonObject } from '../../../../lib/json.ts';
 import {
+  inputTokens,
   isThinking,
   type AssistantBlock,
   type ModelInfo,
@@ -95,7 +96,7 @@ function stopReasonOf({
   return ENDINGS.find(([pattern]) => pattern.test(rawStopReason ?? errorMessage ?? ''))?.[1];
 }
 
-/** OpenRouter reports what it charged, which depends on where it sent the request. */
+/** OpenRouter reports what it charged, which depends on where it sent the request. Some servers report no usage. */
 function chargeOf({ input, output, cacheRead, cacheWrite, cost }: Library.Usage, model: ModelInfo): Charge {
   const usage = {
     input_tokens: input,
@@ -103,7 +104,8 @@ function chargeOf({ input, output, cacheRead, cacheWrite, cost }: Library.Usage,
     cache_creation_input_tokens: cacheWrite,
     cache_read_input_tokens: cacheRead,
   };
-  return { model: model.id, usage, costUsd: cost.totalFromProvider ? cost.total : costOf(model.price, { usage }) };
+  const price = inputTokens(usage) > 0 ? model.price : undefined;
+  return { model: model.id, usage, costUsd: cost.totalFromProvider ? cost.total : costOf(price, { usage }) };
 }
 
 function blockOf(block: Library.AssistantMessage['content'][number]): AssistantBlock {

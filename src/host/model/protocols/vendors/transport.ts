@@ -1,7 +1,7 @@
 import { startOf, type HttpClient } from '../../../../lib/http/client.ts';
 import { chunksOf, headerList, streamOf } from '../../../../lib/http/fetch.ts';
 import { VERSION } from '../../../../lib/installation.ts';
-import { parseObject } from '../../../../lib/json.ts';
+import { isObject, parseObject } from '../../../../lib/json.ts';
 import { ServerError } from '../../server-error.ts';
 import type { Exchange } from '../protocol.ts';
 
@@ -46,8 +46,11 @@ export class Transport {
       .toString()
       .split(/\r?\n\r?\n/);
     const bodies = events.map((event) => event.replace(/^(event:.*\r?\n)?data:/, ''));
-    const body = bodies.findLast((json) => parseObject(json)?.error);
-    return body === undefined ? undefined : new ServerError(undefined, body);
+    const error = bodies
+      .map(parseObject)
+      .map((body) => (isObject(body?.response) ? body.response : body)?.error)
+      .findLast(Boolean);
+    return error ? new ServerError(undefined, JSON.stringify({ error })) : undefined;
   }
 
   async *#observed(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array, void> {
