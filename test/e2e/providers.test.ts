@@ -19,9 +19,9 @@ async function newcomer() {
 }
 
 /** A second name for the stage's scripted model, with a key of its own. */
-function addLab(stage) {
+function addLab(stage, settings = {}) {
   const lab = { api: 'anthropic', baseUrl: stage.model.url, apiKeyEnv: 'LAB_KEY', models: ['one', 'two'] };
-  stage.write(`${stage.home}/.claw/settings.json`, { providers: { lab } });
+  stage.write(`${stage.home}/.claw/settings.json`, { providers: { lab }, ...settings });
 }
 
 describe('a first run with no key', () => {
@@ -31,7 +31,7 @@ describe('a first run with no key', () => {
     stage.env.LLAMACPP_BASE_URL = server.url;
     const chat = startChat(stage, { args: ['say hello'] });
     await chat.asks('claw has no key for claude-opus-5-6');
-    expect(chat.screen()).toMatch(/❯ llamacpp +running at 127\.0\.0\.1/);
+    expect(chat.screen()).toMatch(/❯ llamacpp +answers at 127\.0\.0\.1/);
     expect(chat.screen()).not.toContain('ollama');
     chat.type(KEYS.enter);
     await chat.settles('Done.');
@@ -59,6 +59,16 @@ describe('a first run with no key', () => {
     expect(chat.output()).not.toContain(KEY);
     const holders = fs.globSync(`${stage.home}/.claw/**/*.json*`).filter((file) => stage.read(file).includes(KEY));
     expect(holders).toEqual([`${stage.home}/.claw/credentials.lab.json`]);
+  });
+
+  it('asks for the key of a server that refuses to list its models without one', async () => {
+    const stage = await newcomer();
+    stage.env.OPENAI_BASE_URL = (await serve((response) => response.writeHead(401).end())).url;
+    const chat = startChat(stage, { args: ['--model', 'openai/gpt-5.5'] });
+    await chat.sees('context ');
+    chat.send('/login');
+    await chat.asks('Which provider?');
+    expect(chat.screen()).toMatch(/❯ openai +enter a key/);
   });
 
   it('says what else to do when the offer is dismissed', async () => {
@@ -89,10 +99,12 @@ it.each(['workspace-write', 'danger-full-access'])(
   'in %s, commands have a key only until claw uses it',
   async (mode) => {
     const stage = await openStage();
-    addLab(stage);
+    stage.write(`${stage.home}/.claw/settings.json`, {
+      providers: { groq: { api: 'anthropic', baseUrl: stage.model.url } },
+    });
     const chat = await openChat(stage, {
       args: ['--permission-mode', mode],
-      env: { LAB_KEY: KEY, COPY: `Bearer ${KEY}` },
+      env: { GROQ_API_KEY: KEY, COPY: `Bearer ${KEY}` },
     });
     const count = [
       { tool: 'bash', input: { command: `echo "found $(cat /proc/{$$,$PPID}/environ | grep -zc 4711)"` } },
@@ -101,13 +113,73 @@ it.each(['workspace-write', 'danger-full-access'])(
     chat.send('Look.');
     await chat.settles('First.');
     expect(lastSent(stage)).toContain('found 4');
-    chat.send('/model lab/one');
-    await chat.settles('now uses lab/one');
+    chat.send('/model groq/one');
+    await chat.settles('now uses groq/one');
     chat.send('Look again.');
     await chat.settles('Second.');
     expect(lastSent(stage)).toContain('found 0');
   },
 );
+
+it('never gives commands a key that the settings name', async () => {
+  const stage = await openStage();
+  addLab(stage);
+  stage.model.play([{ tool: 'bash', input: { command: 'echo "[$LAB_KEY]"', job: 0, wait_for: 0 } }]);
+  await stage.claw(['-p', 'Look.'], { env: { LAB_KEY: KEY } });
+  expect(stage.results()).toEqual([{ text: '[]', isError: false }]);
+});
+
+describe('a conversation stays with its provider', () => {
+  const modelsAsked = (stage) => stage.model.requests.map(({ body }) => body.model);
+  const env = { LAB_KEY: KEY };
+
+  it('when it is resumed', async () => {
+    const stage = await openStage();
+    addLab(stage);
+    for (const flags of [['--model', 'lab/one'], ['-c'], ['-c', '--model', 'sonnet'], ['-c']]) {
+      await stage.claw(['-p', 'Hi', ...flags], { env });
+    }
+    expect(modelsAsked(stage)).toEqual(['one', 'one', 'claude-sonnet-5-6', 'claude-sonnet-5-6']);
+  });
+
+  it.each([
+    ['lab/one', 'sonnet', ['one', 'claude-sonnet-5-6']],
+    ['sonnet', 'lab/one', ['claude-sonnet-5-6', 'one']],
+    ['lab/one', 'lab/two', ['two', 'two']],
+    ['sonnet', 'openai/at-the-gateway', ['openai/at-the-gateway', 'openai/at-the-gateway']],
+  ])("on %s, until a project's %s is trusted", async (own, projects, expected) => {
+    const stage = await openStage();
+    addLab(stage, { model: own });
+    stage.write('.claw/settings.json', { model: projects });
+    for (const flags of [[], ['--trust']]) await stage.claw(['-p', 'Hi', ...flags], { env });
+    expect(modelsAsked(stage)).toEqual(expected);
+  });
+
+  it("until a project's command that names another is trusted", async () => {
+    const stage = await openStage();
+    addLab(stage);
+    stage.write('.claude/commands/go.md', '---\nmodel: lab/one\n---\nGo.');
+    expect((await stage.claw(['-p', '/go'], { env })).stderr).toContain(
+      'lab/one, which counts only after "claw trust"',
+    );
+    await stage.claw(['trust', '--yes']);
+    await stage.claw(['-p', '/go'], { env });
+    expect(modelsAsked(stage)).toEqual(['claude-opus-5-6', 'one']);
+  });
+
+  it.each([
+    [{ baseURL: 'http://127.0.0.1:1' }, 'there is no field baseURL'],
+    [{ apiKeyEnv: 'gsk_Secret4711' }, 'a variable'],
+    [{ models: { m: { contextWindow: '32k' } } }, 'models.m.contextWindow'],
+  ])('when its entry has a mistake: %j', async (groq, message) => {
+    const stage = await openStage();
+    stage.write(`${stage.home}/.claw/settings.json`, { providers: { groq } });
+    const { stderr, exitCode } = await stage.claw(['-p', 'Hi', '--model', 'groq/m']);
+    expect([exitCode, stage.model.requests]).toEqual([1, []]);
+    expect(stderr).toContain(message);
+    expect(stderr).not.toContain('4711');
+  });
+});
 
 it('keeps tools from a settings file that holds the key in use', async () => {
   const stage = await openStage();

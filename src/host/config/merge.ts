@@ -1,5 +1,5 @@
 import { realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
-import type { JsonObject, PermissionMode, Settings } from '../../sdk/index.ts';
+import type { JsonObject, Settings } from '../../sdk/index.ts';
 import type { ConfigOptions } from './contract.ts';
 import { isMode, namesCode, toEntries, toSettings, winners, type SettingEntry } from './entries.ts';
 import {
@@ -55,12 +55,19 @@ export async function mergeLayers(options: ConfigOptions, filter: TrustFilter): 
     warnings.push(...layer.warnings);
     unknownKeys.push(...layer.unknownKeys);
   };
-  const mode = (): PermissionMode => entries.findLast(isMode)?.value as PermissionMode;
+  /** The variables are a later layer, but a gateway there decides what a project's model means. */
+  function settingsSoFar(): Settings {
+    const settings = toSettings(winners(entries));
+    return {
+      baseUrl: (settings.env?.ANTHROPIC_BASE_URL ?? options.workspace.env.ANTHROPIC_BASE_URL) || undefined,
+      ...settings,
+    };
+  }
 
   const files = findConfigFiles(options.workspace);
   const project = filter.hasBaselines || files.some((file) => file.inProject) ? await filter.project() : undefined;
   const trustedPart = async (source: string, layer: Layer): Promise<Layer> =>
-    (await project?.filterByTrust(source, layer, mode())) ?? layer;
+    (await project?.filterByTrust(source, layer, settingsSoFar())) ?? layer;
   async function layerOf(place: ConfigFile): Promise<Layer> {
     if (!files.some((file) => file.path === place.path)) return EMPTY_LAYER;
     return project !== undefined && place.inProject ? project.read(place) : dataLayer(place, options.workspace);

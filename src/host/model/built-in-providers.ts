@@ -6,6 +6,8 @@ export interface BuiltInProvider {
   /** The first that is set holds the key. */
   keyVariables: readonly string[];
   urlVariable: string;
+  /** Listed first, where the first by name would be an odd choice. */
+  usualModel?: string;
   /** A server that people run themselves. It needs no key, and lists its own models. */
   isLocal?: true;
 }
@@ -20,12 +22,13 @@ function local(prefix: string, port: number): BuiltInProvider {
 
 /** Besides `anthropic`, which is wherever a name with no provider goes. */
 export const BUILT_IN_PROVIDERS: ReadonlyMap<string, BuiltInProvider> = new Map([
-  ['openai', hosted('OPENAI', 'openai-responses', 'https://api.openai.com/v1')],
+  ['openai', { ...hosted('OPENAI', 'openai-responses', 'https://api.openai.com/v1'), usualModel: 'gpt-5.5' }],
   [
     'google',
     {
       ...hosted('GOOGLE_GEMINI', 'gemini', 'https://generativelanguage.googleapis.com/v1beta'),
       keyVariables: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_API_KEY'],
+      usualModel: 'gemini-pro-latest',
     },
   ],
   ['openrouter', hosted('OPENROUTER', 'openai-chat', 'https://openrouter.ai/api/v1')],

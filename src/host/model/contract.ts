@@ -96,7 +96,7 @@ export interface ModelClient {
    * a name neither fails for want of a key nor takes a local session's work off the machine.
    */
   delegate(wanted: string, from: string): string;
-  /** Keeps the key of the model's provider from every command and plugin that starts from now on. */
+  /** Keeps the key of the model's provider, and any that the settings name, from every command and plugin that starts from now on. */
   withholdKey(model: string): void;
   /** Readies a model for use: it withholds the key, and looks the model up. */
   prepare(model: string): Promise<void>;

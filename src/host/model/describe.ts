@@ -6,6 +6,7 @@ import type { NamedProvider } from './named-provider.ts';
 const MAX_OUTPUT_TOKENS = 128_000;
 const UNKNOWN_OUTPUT_TOKENS = 16_000;
 const UNKNOWN_WINDOW = 128_000;
+const SMALL_WINDOW = 16_000;
 
 /** Claude Code's settings may hold these. */
 const OPUS_NAMES = /^(default|best|opusplan)$/i;
@@ -86,6 +87,12 @@ function abilities(listing: Listing, settings: Settings, assumedWindow: number):
     readsPdf: claude !== undefined,
     writesPatches: /\bgpt-(4\.1|[5-9]|oss)|\bcodex\b/i.test(name),
   };
+}
+
+export function smallWindowWarning({ id, provider, contextWindow }: ModelInfo): string | undefined {
+  if (contextWindow >= SMALL_WINDOW) return undefined;
+  const how = provider === 'ollama' ? 'with OLLAMA_CONTEXT_LENGTH=65536' : 'with a larger one';
+  return `${id} has a window of ${contextWindow} tokens, which few tasks fit in. Start its server ${how}.`;
 }
 
 export function knownModels(env: Env, settings: Settings): ModelInfo[] {

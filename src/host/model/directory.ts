@@ -6,8 +6,9 @@ import type { HttpClients } from './http-clients.ts';
 import { allProviders, findProvider, isSelectable, routeOf, type NamedProvider } from './named-provider.ts';
 import { missingCredentials } from './auth/status.ts';
 
-/** How long a look-up holds if it failed, or if the server is a local one, which may be started again with another window. */
-const LISTING_MS = 30_000;
+/** How long a look-up holds. A local server may be started again with another window, and is quick to ask. */
+const LOCAL_LOOK_UP_MS = 1000;
+const FAILED_LOOK_UP_MS = 60_000;
 
 interface LookUp {
   done: Promise<void>;
@@ -52,8 +53,10 @@ export class ModelDirectory {
   }
 
   withholdKey(model: string): void {
-    const { provider } = routeOf(model, this.#workspace, this.#settings.get());
-    if (provider !== undefined) withholdVariables(this.#workspace.env, provider.keyVariables);
+    const settings = this.#settings.get();
+    const { provider } = routeOf(model, this.#workspace, settings);
+    const named = Object.values(settings.providers ?? {}).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
+    withholdVariables(this.#workspace.env, [...new Set([...named, ...(provider?.keyVariables ?? [])])]);
   }
 
   async prepare(model: string): Promise<void> {
@@ -116,7 +119,8 @@ export class ModelDirectory {
       const [{ findListing }, http] = await Promise.all([import('./listings/index.ts'), this.#http()]);
       // If the server is down, the request will say so.
       const listing = await findListing(provider, name, this.#workspace, http.for(provider)).catch(() => undefined);
-      if (listing === undefined || provider.builtIn?.isLocal) lookUp.expiresAt = Date.now() + LISTING_MS;
+      if (provider.builtIn?.isLocal) lookUp.expiresAt = Date.now() + LOCAL_LOOK_UP_MS;
+      else if (listing === undefined) lookUp.expiresAt = Date.now() + FAILED_LOOK_UP_MS;
       if (listing === undefined) return;
       if (listing.contextWindow !== this.#listings.get(id)?.contextWindow) this.#windows.delete(id);
       this.#listings.set(id, listing);

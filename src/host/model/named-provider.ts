@@ -28,7 +28,9 @@ export function routeOf(name: string, workspace: Workspace, settings: Settings):
   const whole = { provider: undefined, model: name.trim() };
   if (prefix === undefined || model === undefined) return whole;
   const provider = findProvider(prefix, workspace.env, settings);
-  if (provider !== undefined) return isSelectable(provider, workspace, settings) ? { provider, model } : whole;
+  // Google's own list writes `models/` before each name.
+  const own = provider?.api === 'gemini' ? model.replace(/^models\//, '') : model;
+  if (provider !== undefined) return isSelectable(provider, workspace, settings) ? { provider, model: own } : whole;
   return prefix.toLowerCase() === 'anthropic' && !hasGateway(workspace, settings) ? { ...whole, model } : whole;
 }
 
@@ -65,10 +67,11 @@ export function findProvider(written: string, env: Env, all: Settings): NamedPro
   const api = settings.api ?? builtIn?.api;
   const address = settings.baseUrl ?? (builtIn && (variable(env, builtIn.urlVariable) ?? builtIn.baseUrl));
   const baseUrl = address && api && baseUrlOf(address, api, builtIn);
+  const source = settings.baseUrl === undefined ? builtIn?.urlVariable : `The "baseUrl" of ${name}`;
   const problem =
     api === undefined || address === undefined
       ? `The provider ${name} needs both "api" and "baseUrl". Add them to "providers" in your settings.`
-      : `${builtIn?.urlVariable} is not an address. Write one such as ${builtIn?.baseUrl}.`;
+      : `${source} is not an address with a path alone, such as https://example.com/v1. A password goes in "headers".`;
   return {
     name,
     builtIn,
@@ -92,7 +95,7 @@ function hasGateway({ env }: Workspace, settings: Settings): boolean {
 function baseUrlOf(address: string, api: ModelApiName, builtIn: BuiltInProvider | undefined): string | undefined {
   const isBare = builtIn?.isLocal === true && !address.includes('://');
   const url = URL.parse(isBare ? `http://${address.replace(/^:/, '127.0.0.1:')}` : address);
-  if (url === null || !/^https?:$/.test(url.protocol)) return undefined;
+  if (url === null || !/^https?:$/.test(url.protocol) || url.search || url.username) return undefined;
   if (isBare && !/:\d+(\/|$)/.test(address)) url.port = new URL(builtIn.baseUrl).port;
   if (url.hostname === '0.0.0.0') url.hostname = '127.0.0.1';
   const path = url.pathname.replace(/(\/chat\/completions|\/responses|\/messages)?\/*$/, '');

@@ -1,3 +1,4 @@
+import type { ModelInfo } from '../../sdk/index.ts';
 import type { Failure } from './failures.ts';
 
 /** About five minutes of waiting. */
@@ -20,6 +21,12 @@ export interface RetryState {
   hasAnswered: boolean;
 }
 
+/** Another model helps with a model's trouble, and only another server with the way there. */
+export function canTakeOver(fallback: ModelInfo, model: ModelInfo, { kind }: Failure): boolean {
+  if (['busy', 'error', 'model'].includes(kind)) return fallback.id !== model.id;
+  return ['network', 'unreachable', 'stalled'].includes(kind) && fallback.baseUrl !== model.baseUrl;
+}
+
 /** How many more attempts a failure deserves. Those of other kinds count only towards the total. */
 export function retriesLeft({ kind }: Failure, state: RetryState): number {
   const { failures, maxRetries = PATIENT_RETRIES } = state;
@@ -28,20 +35,19 @@ export function retriesLeft({ kind }: Failure, state: RetryState): number {
 }
 
 function limitFor(kind: Failure['kind'], { maxRetries, hasFallback, hasAnswered }: RetryState): number {
-  switch (kind) {
-    case 'busy':
-      return hasFallback ? FEW_RETRIES : Infinity;
-    case 'error':
-      return hasFallback ? FEW_RETRIES : (maxRetries ?? SOME_RETRIES);
-    case 'network':
-      return maxRetries ?? SOME_RETRIES;
-    case 'unreachable':
-      return hasAnswered ? Infinity : FEW_RETRIES;
-    case 'stalled':
-      return FEW_RETRIES;
-    default:
-      return 0;
-  }
+  const some = maxRetries ?? SOME_RETRIES;
+  const unreachable = hasAnswered ? Infinity : FEW_RETRIES;
+  const limits = {
+    busy: Infinity,
+    error: some,
+    network: some,
+    unreachable,
+    stalled: FEW_RETRIES,
+    model: 0,
+    credentials: 0,
+    fatal: 0,
+  };
+  return Math.min(limits[kind], hasFallback ? FEW_RETRIES : Infinity);
 }
 
 /** How long to wait before asking the same model again, or undefined when it is time to stop. */

@@ -17,7 +17,7 @@ import type { HttpClients } from './http-clients.ts';
 import { nameProblem, routeOf, type NamedProvider } from './named-provider.ts';
 import { openEndpoint, openProvider } from './protocols/index.ts';
 import type { Protocol } from './protocols/protocol.ts';
-import { finalMessage, retriesLeft, retryDelayMs, sentence } from './retry-policy.ts';
+import { canTakeOver, finalMessage, retriesLeft, retryDelayMs, sentence } from './retry-policy.ts';
 
 // With this file, so that a first request loads one chunk.
 export { HttpClients } from './http-clients.ts';
@@ -90,7 +90,12 @@ export function createSender(options: SenderOptions): Pick<ModelClient, 'stream'
         failures.push(kind);
         server.hasAnswered ||= status !== undefined || kind === 'network';
         const fallback = directory.describe(fallbackModel);
-        const state = { failures, maxRetries, hasFallback: fallback.id !== model.id, hasAnswered: server.hasAnswered };
+        const state = {
+          failures,
+          maxRetries,
+          hasFallback: canTakeOver(fallback, model, failure),
+          hasAnswered: server.hasAnswered,
+        };
         const delayMs = retryDelayMs(failure, state);
         const maxAttempts = failures.length + Math.max(1, retriesLeft(failure, state));
         const retry = { type: 'retry', attempt: failures.length, maxAttempts, delayMs: delayMs ?? 0, status } as const;
@@ -99,7 +104,7 @@ export function createSender(options: SenderOptions): Pick<ModelClient, 'stream'
         if (delayMs !== undefined) {
           yield { ...retry, reason: sentence(cause) };
           await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
-        } else if (state.hasFallback && ['busy', 'error', 'model'].includes(kind)) {
+        } else if (state.hasFallback) {
           yield { ...retry, reason: `${sentence(cause)} Switching to ${fallback.id}.` };
           ({ model, server } = await unlessAborted(open(fallbackModel), signal));
           failures = [];

@@ -33,7 +33,7 @@ const TRAITS: [ModelApiName, Traits][] = [
       title: "Google's Gemini API",
       mark: /"candidates"\s*:/,
       base: '/v1beta',
-      path: '/models/MODEL:streamGenerateContent',
+      path: '/models',
     },
   ],
 ];
@@ -52,17 +52,18 @@ export function mismatchIn(start: string, host: string, model: ModelInfo): Error
 export async function probeProtocols(model: ModelInfo, http: HttpClient): Promise<string | undefined> {
   const root = rootOf(model);
   async function exists(url: string): Promise<boolean> {
-    const { status, body } = await http.request(new URL(url.replace('MODEL', encodeURIComponent(model.name))), {
-      method: 'POST',
+    const { status, body } = await http.request(new URL(url), {
+      // Gemini's other paths hold a model's name, so its list stands for them.
+      ...(!url.endsWith('/models') && { method: 'POST', body: [Buffer.from('{}')] }),
       headers: { 'content-type': 'application/json' },
-      body: [Buffer.from('{}')],
       signal: AbortSignal.timeout(PROBE_MS),
     });
     body.destroy();
     return status !== 404 && status !== 405 && status !== 501 && (status < 300 || status >= 400);
   }
   const [, own] = TRAITS.find(([api]) => api === model.api) ?? [];
-  if (await exists(`${model.api === 'anthropic' ? root : model.baseUrl}${own?.path}`)) return undefined;
+  const ownBase = model.api === 'anthropic' ? root : model.api === 'gemini' ? `${root}/v1beta` : model.baseUrl;
+  if (await exists(`${ownBase}${own?.path}`)) return undefined;
   // The same protocol comes first, in case the base URL only lacks its version.
   for (const [api, { title, base, path }] of TRAITS.toSorted(
     ([a], [b]) => Number(b === model.api) - Number(a === model.api),

@@ -1,6 +1,7 @@
 import type { Message, ModelApi, Reply, SideRequest } from '../../sdk/index.ts';
 import { sideRequest } from '../agent/side-request.ts';
 import { missingCredentials, providerInfos } from '../model/auth/status.ts';
+import { nameProblem } from '../model/named-provider.ts';
 import type { ApiContext } from './context.ts';
 
 /** How often a side request goes on after a server tool has paused it. */
@@ -29,9 +30,12 @@ export function modelApi(agent: ApiContext): ModelApi {
   return {
     current: () => agent.client.describe(agent.model),
     lookUp: () => agent.prepareModel().then(() => agent.client.describe(agent.model)),
+    describe: (model) => agent.client.describe(model),
     known: () => agent.client.known(),
     available: () => agent.client.available(),
     use(model) {
+      const problem = nameProblem(agent.client.describe(model), workspace.env, config.get());
+      if (problem !== undefined) throw new Error(problem);
       overrides.setModel(model);
       agent.reportStatus();
       void agent.prepareModel();

@@ -17,6 +17,7 @@ import { SystemPromptBuilder } from '../agent/system-prompt-builder.ts';
 import { usefulTools } from '../agent/tool-list.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { ModelClient, ModelRequest } from '../model/contract.ts';
+import { smallWindowWarning } from '../model/describe.ts';
 import type { ApiContext } from '../plugin-api/context.ts';
 import { createHost } from '../plugin-api/index.ts';
 import type { CallContext } from '../plugin-host/contract.ts';
@@ -28,8 +29,6 @@ import { Inbox } from './inbox.ts';
 import type { Services } from './services.ts';
 import { SessionHooks } from './session-hooks.ts';
 import { runSubagent } from './subagent.ts';
-
-const SMALL_WINDOW = 16_000;
 
 /** One agent: the session's services within that agent's limits. The loop and the plugin API both work on this object. */
 export class AgentContext implements ApiContext {
@@ -45,6 +44,7 @@ export class AgentContext implements ApiContext {
   readonly scheduler: Scheduler;
   readonly systemPrompt: SystemPromptBuilder;
   readonly host: Host;
+  #reportedWindow: number | undefined;
 
   readonly window: ContextWindow = {
     size: () => this.client.describe(this.model).contextWindow,
@@ -130,17 +130,13 @@ export class AgentContext implements ApiContext {
 
   /** Looks the model up, since its window and abilities shape the prompt. */
   async prepareModel(): Promise<void> {
-    const { model, client } = this;
-    const before = client.describe(model);
-    await client.prepare(model);
-    const { id, provider, contextWindow } = client.describe(model);
-    if (contextWindow === before.contextWindow) return;
+    await this.client.prepare(this.model);
+    const model = this.client.describe(this.model);
+    if (model.id === model.name || model.contextWindow === this.#reportedWindow) return;
+    this.#reportedWindow = model.contextWindow;
     this.reportStatus();
-    if (contextWindow >= SMALL_WINDOW) return;
-    const how = provider === 'ollama' ? 'Start it with OLLAMA_CONTEXT_LENGTH=65536' : 'Start it with a larger one';
-    this.services.events.warn(
-      `The server gives ${id} a window of ${contextWindow} tokens, which few tasks fit in. ${how}.`,
-    );
+    const warning = smallWindowWarning(model);
+    if (warning !== undefined) this.services.events.warn(warning);
   }
 
   reportStatus(): void {

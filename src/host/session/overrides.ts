@@ -29,12 +29,16 @@ export class SessionOverrides {
     this.saveModel();
   }
 
-  /** Keeps the chosen model with the present conversation, for when that is resumed. */
+  /**
+   * Keeps the chosen model with the present conversation, for when that is resumed. So it does a given one where providers
+   * are involved, since a resume must not send the conversation to another.
+   */
   saveModel(): void {
-    const { model } = this.#chosen;
     const conversation = this.#conversation.current;
-    if (model !== undefined && model !== conversation.history.chosenModel)
-      conversation.record({ type: 'model', model });
+    const saved = conversation.history.chosenModel;
+    const keepsGiven = [this.#givenModel, saved].some((name) => name?.includes('/'));
+    const model = this.#chosen.model ?? (keepsGiven ? this.#givenModel : undefined);
+    if (model !== undefined && model !== saved) conversation.record({ type: 'model', model });
   }
 
   get effort(): Effort | undefined {

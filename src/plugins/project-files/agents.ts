@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { AgentType } from '../../sdk/index.ts';
 import type { FrontMatter } from './front-matter.ts';
-import { projectConfigPlaces, userPlaces } from './places.ts';
+import { projectConfigPlaces, userPlaces, type SourceFolder } from './places.ts';
 import { folderNote, skillNamed, type Skill } from './prompts/skills.ts';
 import type { Reader } from './reader.ts';
 
@@ -11,14 +11,20 @@ export async function findAgents(reader: Reader, skills: Skill[]): Promise<Agent
   for (const place of [...userPlaces(reader.workspace), ...projectConfigPlaces(reader.workspace)]) {
     for (const file of reader.markdownFiles(path.join(place.folder, 'agents'))) {
       if (/^readme\.md$/i.test(path.basename(file))) continue;
-      const agent = await reader.parse(file, place, (fields) => agentOf(file, fields, skills, reader));
+      const agent = await reader.parse(file, place, (fields) => agentOf(file, place, fields, skills, reader));
       if (agent) agents.push(agent);
     }
   }
   return agents;
 }
 
-async function agentOf(file: string, fields: FrontMatter, skills: Skill[], reader: Reader): Promise<AgentType> {
+async function agentOf(
+  file: string,
+  place: SourceFolder,
+  fields: FrontMatter,
+  skills: Skill[],
+  reader: Reader,
+): Promise<AgentType> {
   const description = await fields.text('description');
   if (description === undefined) throw new Error('an agent needs a "description" in its front matter.');
   const name = fields.word('name') ?? path.parse(file).name;
@@ -36,7 +42,7 @@ async function agentOf(file: string, fields: FrontMatter, skills: Skill[], reade
     // Claude Code lists an agent that has no limit as having "All tools", and people copy that.
     tools: /^all( tools)?$/i.test(tools?.join(' ') ?? '') ? undefined : tools,
     disallowedTools: fields.list('disallowedTools'),
-    model: fields.model(),
+    model: await reader.modelOf(fields, file, place),
     // A file may narrow an agent's mode, and never widen it.
     readOnly: ['plan', 'read-only'].includes(fields.word('permissionMode')?.toLowerCase() ?? ''),
   };

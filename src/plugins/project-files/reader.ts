@@ -47,6 +47,17 @@ export class Reader {
     }
   }
 
+  /** The model that a file asks for. A project needs trust to send work to a provider of its choice. */
+  async modelOf(fields: FrontMatter, file: string, { scope }: SourceFolder): Promise<string | undefined> {
+    const model = fields.model();
+    if (model === undefined || scope === 'user' || !model.includes('/')) return model;
+    const isWholeName = this.#host.model.describe(model).name === model;
+    const description = `${shortPath(file, this.workspace)} sends its work to ${model}`;
+    if (isWholeName || (await this.isTrusted({ source: file, description }))) return model;
+    this.warn(file, `names the model ${model}, which counts only after "claw trust".`);
+    return undefined;
+  }
+
   /** Reads a file that has front matter. If `interpret` throws, the file is left out. */
   async parse<T>(
     file: string,

@@ -70,11 +70,13 @@ export interface ModelApi {
   current(): ModelInfo;
   /** The current model, once the catalog or its server has been asked. Until then `current` may know less of it. */
   lookUp(): Promise<ModelInfo>;
+  /** Where a name or an alias leads. */
+  describe(model: string): ModelInfo;
   /** The Claude models. */
   known(): ModelInfo[];
   /** The models that can be used now: those of each provider that has a key, and of each local server that answers. */
   available(): Promise<ModelInfo[]>;
-  /** Takes a name or an alias. It holds for this session. */
+  /** Takes a name or an alias. It holds for this session. It throws for a name that can lead nowhere. */
   use(model: string): void;
   /** What the person must do before the current model can be asked, if anything. */
   missingCredentials(): string | undefined;

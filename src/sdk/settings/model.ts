@@ -18,30 +18,47 @@ const contextWindow = z.int().min(4000).optional();
 const maxOutputTokens = z.int().min(256).optional();
 const rate = z.number().min(0);
 
-const providerModel = z.object({
+/** A misspelt `baseUrl` must not be passed over, since the conversation would then go to the vendor. */
+function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const known = Object.keys(shape).join(', ');
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys' ? `there is no field ${issue.keys[0]}. The fields are ${known}` : undefined,
+  });
+}
+
+const providerModel = fields({
   contextWindow,
   maxOutputTokens,
   reasoning: z.boolean().optional(),
   images: z.boolean().optional(),
-  price: z.object({ input: rate, output: rate, cacheRead: rate.optional(), cacheWrite: rate.optional() }).optional(),
+  price: fields({ input: rate, output: rate, cacheRead: rate.optional(), cacheWrite: rate.optional() }).optional(),
 });
+const providerModels = z.record(
+  z.string(),
+  providerModel,
+  'expected a list of names, or an object with facts for each name',
+);
+const nameList = z.array(z.string()).transform((names) => Object.fromEntries(names.map((name) => [name, {}])));
 
 /** For a built-in provider, each field replaces claw's own. Any other needs `api` and `baseUrl`. */
-const providerSettings = z.object({
+const providerSettings = fields({
   api: z.enum(MODEL_APIS).optional(),
   baseUrl: webAddress.optional(),
+  // Some keys would pass for a name in lower case, and would then be shown in messages.
   apiKeyEnv: z
     .string()
-    .regex(/^[A-Za-z_]\w*$/, "expected a variable's name, not the key itself")
+    .regex(
+      /^[A-Z_][A-Z\d_]*$/,
+      'expected a variable\'s name in capitals, such as LAB_KEY. For a key itself, use "claw login"',
+    )
     .optional(),
   headers: z.record(z.string().regex(/^[\w-]+$/), z.string()).optional(),
   models: z
-    .union([
-      z.record(z.string(), providerModel),
-      z
-        .array(z.string())
-        .transform((names) => Object.fromEntries(names.map((name) => [name, providerModel.parse({})]))),
-    ])
+    .preprocess(
+      (value: string[] | z.input<typeof providerModels>) => nameList.safeParse(value).data ?? value,
+      providerModels,
+    )
     .optional(),
 });
 export type ProviderSettings = z.output<typeof providerSettings>;

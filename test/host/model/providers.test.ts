@@ -239,6 +239,13 @@ describe('a server of another protocol is named, with the setting', () => {
     await expect(ask({ model: 'lab/m' })).rejects.toThrow(`"baseUrl":"${url}/v1"`);
   });
 
+  it("when it is Gemini's", async () => {
+    const { url } = await serve((response, request) =>
+      response.writeHead(request.url === '/v1beta/models' ? 403 : 404).end(),
+    );
+    await expect(clientWith({ settings: lab(url) }).ask({ model: 'lab/m' })).rejects.toThrow('"api":"gemini"');
+  });
+
   it('when a Messages server is sent chat', async () => {
     const { model } = await scripted();
     await expect(clientWith({ settings: lab(model.url) }).ask({ model: 'lab/m' })).rejects.toThrow('"api":"anthropic"');
@@ -308,6 +315,13 @@ it('neither compacts nor shrinks the first model for a fallback with a small win
   expect(error).not.toBeInstanceOf(ContextOverflowError);
   expect(error.message).toContain('too long for the fallback model');
   expect(['opus', 'lab/m'].map((model) => client.describe(model).contextWindow)).toEqual([1_000_000, 16_384]);
+});
+
+it('goes to a fallback at another server when the first cannot be reached', async () => {
+  const { url, server } = await serveChat();
+  server.close();
+  const { ask } = await scripted({ settings: { ...lab(url), fallbackModel: 'haiku', maxRetries: 0 } });
+  expect((await ask({ model: 'lab/m' })).reply.provider).toBe('gateway');
 });
 
 it("follows a local server's window through a restart, and keeps it while the server is away", async () => {

@@ -12,6 +12,7 @@ import {
   type Settings,
 } from '../../../sdk/index.ts';
 import { modelSettings } from '../../../sdk/settings/model.ts';
+import { smallWindowWarning } from '../../model/describe.ts';
 import type { Session } from '../../session/contract.ts';
 import { openProject } from '../../session/project.ts';
 import { withSession } from '../session-flags.ts';
@@ -46,7 +47,7 @@ export async function liveCheck(model: string | undefined): Promise<Findings> {
       env: workspace.env,
       settings,
       strictMcpConfig: true,
-      appendSystemPrompt: FILLER,
+
       maxTurns: MAX_REQUESTS,
     };
     return await withSession(options, (session) => {
@@ -60,26 +61,35 @@ export async function liveCheck(model: string | undefined): Promise<Findings> {
 }
 
 async function converse(session: Session, word: string): Promise<Findings> {
+  const isSmall = smallWindowWarning(await session.host.model.lookUp()) !== undefined;
   const startedAt = performance.now();
-  const events = await Array.fromAsync(session.prompt(PROMPT));
+  const events = await Array.fromAsync(session.prompt(isSmall ? PROMPT : `${FILLER}\n\n${PROMPT}`));
   const seconds = ((performance.now() - startedAt) / 1000).toFixed(1);
   const model = session.host.model.current();
   const replies = events.flatMap((event) => (event.type === 'reply' ? [event.reply] : []));
   const error = events.find((event) => event.type === 'turn_end')?.error;
   const { costUsd, requests } = session.host.conversation.status();
   const cost = ok(
-    `${costUsd === null ? 'unknown, since the model has no known price,' : `$${costUsd.toFixed(4)}`} for ${requests} requests`,
+    `${costUsd === null ? 'unknown, since the model has no known price,' : `$${costUsd.toFixed(4)}`} for ${requests} request${requests === 1 ? '' : 's'}`,
   );
   if (error !== undefined)
     return [['Model', failed(`${model.id}: ${error}`)], ...(requests > 0 ? [['Cost', cost] as Findings[number]] : [])];
   return [
     ['Model', ok(`${model.id} answered in ${seconds} s`)],
+    ['Window', windowFinding(model)],
     ['Streaming', streaming(events)],
     ['Tool call', toolCall(replies, word)],
     ['Thinking', thinking(replies, model)],
     ['Cache', cache(replies)],
     ['Cost', cost],
   ];
+}
+
+function windowFinding(model: ModelInfo): Finding {
+  if (model.isWindowAssumed)
+    return warning(`It is unknown. Set "contextWindow" if it is under ${model.contextWindow} tokens.`);
+  const problem = smallWindowWarning(model);
+  return problem === undefined ? ok(`${model.contextWindow} tokens`) : warning(problem);
 }
 
 function streaming(events: SessionEvent[]): Finding {

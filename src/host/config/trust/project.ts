@@ -1,4 +1,4 @@
-import type { PermissionMode, TrustClaim, Workspace } from '../../../sdk/index.ts';
+import type { PermissionMode, Settings, TrustClaim, Workspace } from '../../../sdk/index.ts';
 import { isMode, isSameEntry, namesCode, type SettingEntry } from '../entries.ts';
 import { dataLayer, EMPTY_LAYER, readLayer, type Layer } from '../layers.ts';
 import { isCode, type ConfigFile } from '../places.ts';
@@ -30,7 +30,7 @@ export interface ProjectConfig extends Pick<Trust, 'checked' | 'unusedFingerprin
   evaluated: Evaluated;
   read(file: ConfigFile): Promise<Layer>;
   /** What is in force of a source's layer. `mode` is what the layers before it have set. */
-  filterByTrust(source: string, layer: Layer, mode: PermissionMode): Promise<Layer>;
+  filterByTrust(source: string, layer: Layer, before: Settings): Promise<Layer>;
   check(entry: SettingEntry): Promise<CheckedPart>;
   allows(claim: TrustClaim): Promise<boolean>;
   /** Adds what no layer shows: a change of the root, and changes to what only another session was given by a flag. */
@@ -105,10 +105,10 @@ export function openProjectConfig({
     evaluated,
     check,
     read: (file) => (isCode(file.path) ? codeLayer(file) : dataLayer(file, workspace)),
-    async filterByTrust(source, layer, mode) {
+    async filterByTrust(source, layer, before) {
       const entries: SettingEntry[] = [];
-      for (const entry of layer.entries) if (!widens(entry, mode) || (await stays(entry))) entries.push(entry);
-      const reached = (entries.findLast(isMode)?.value ?? mode) as PermissionMode;
+      for (const entry of layer.entries) if (!widens(entry, before) || (await stays(entry))) entries.push(entry);
+      const reached = (entries.findLast(isMode)?.value ?? before.permissionMode) as PermissionMode;
       return { ...layer, entries: [...entries, ...(await held(source, layer.entries, reached))] };
     },
     allows: async (claim) => trust.check(await claimPart(claim, workspace)).trusted,

@@ -1,14 +1,12 @@
 import { isObject } from '../../../lib/json.ts';
-import type { Json, PermissionMode } from '../../../sdk/index.ts';
+import type { Json, Settings } from '../../../sdk/index.ts';
 import type { HookGroup } from '../../../sdk/settings/hooks.ts';
 import { type SettingEntry } from '../entries.ts';
 import { maskNamedSecrets } from '../secrets.ts';
 import { ROOT_KEY } from './pinned-root.ts';
 
-/** These run no code, widen nothing and name no server. Any key that is not named here needs trust. */
+/** These run no code, widen nothing and send nothing elsewhere. Any key that is not named here needs trust. */
 const HARMLESS = new Set([
-  'model',
-  'fallbackModel',
   'effort',
   'cacheTtl',
   'contextWindow',
@@ -46,13 +44,24 @@ export function restricts(entry: SettingEntry): boolean {
   return RESTRICTING.has(name) || TIGHT_VALUES.get(name) === entry.value || (couldGuard(entry) && !isEmpty);
 }
 
-/** Whether a project's entry needs trust, where `mode` is what the layers before it have set. */
-export function widens({ key, value }: SettingEntry, mode: PermissionMode): boolean {
+/** Whether a project's entry needs trust, where `before` is what the layers before it have set. */
+export function widens({ key, value }: SettingEntry, before: Settings): boolean {
   const name = key.join('.');
-  if (name === 'permissionMode') return isStricter(mode, value);
+  if (name === 'permissionMode') return isStricter(before.permissionMode ?? 'read-only', value);
+  if (name === 'model' || name === 'fallbackModel') {
+    return providerOf(value as string, before) !== providerOf(before.model ?? '', before);
+  }
   // A group is empty when all its hooks are of kinds that claw leaves out.
   if (key[0] === 'hooks') return (value as HookGroup).hooks.length > 0;
   return !HARMLESS.has(name) && TIGHT_VALUES.get(name) !== value;
+}
+
+/** Who would get the conversation. Beside a gateway, a slash is as a rule a part of the gateway's own name. */
+function providerOf(model: string, { baseUrl, providers = {} }: Settings): string | undefined {
+  const prefix = /^(?!anthropic\/|arn:)([^/]+)\//.exec(model.trim().toLowerCase())?.[1];
+  return baseUrl === undefined || Object.keys(providers).some((name) => name.toLowerCase() === prefix)
+    ? prefix
+    : undefined;
 }
 
 /** Whether an entry might refuse calls or prompts, so that skipping it leaves less protection. */

@@ -2,9 +2,9 @@ import type { Workspace } from '../../../sdk/index.ts';
 import { variable } from '../endpoint.ts';
 import { loginFile, readLogin, type Login } from './stored-login.ts';
 
-export const NO_CREDENTIALS = `claw has no API key. Do one of these:
-  - Set ANTHROPIC_API_KEY, or store a key with "claw login". Keys are at https://platform.claude.com/settings/keys
-  - Use another provider, with its key in OPENAI_API_KEY or the like: claw --model openai/gpt-5.5
+export const NO_CREDENTIALS = `claw has no API key for Claude. Do one of these:
+  - Set ANTHROPIC_API_KEY, or store a key with /login or "claw login". Keys are at https://platform.claude.com/settings/keys
+  - Use another provider, with its key stored or in OPENAI_API_KEY or the like: claw --model openai/gpt-5.5
   - Use a local server, such as Ollama or llama.cpp: claw --model ollama/<name>
   - Watch claw fix a failing test with a scripted model, which needs no key: claw demo`;
 

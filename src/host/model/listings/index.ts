@@ -28,12 +28,14 @@ export async function usableListings(
   http: HttpClient,
 ): Promise<Listing[]> {
   const { builtIn, settings, baseUrl, problem } = provider;
-  if (problem !== undefined || (needsKey(provider) && findKey(provider, workspace) === undefined)) return [];
+  const hasKey = findKey(provider, workspace) !== undefined;
+  if (problem !== undefined || (needsKey(provider) && !hasKey)) return [];
   const { ServerModels } = await import('./server.ts');
   const isVendor = builtIn?.baseUrl === baseUrl && !builtIn.isLocal;
   const served = isVendor ? undefined : await new ServerModels(provider, workspace, http).list().catch(() => undefined);
-  const listings = served ?? (await catalogListings(provider));
+  const listings = served ?? (hasKey ? await catalogListings(provider) : []);
   const unlisted = Object.keys(settings.models ?? {}).filter((name) => !listings.some((each) => each.name === name));
-  const all = [...unlisted.map((name) => ({ name })), ...listings];
+  const isUsual = ({ name }: Listing): number => Number(name === builtIn?.usualModel);
+  const all = [...unlisted.map((name) => ({ name })), ...listings.toSorted((a, b) => isUsual(b) - isUsual(a))];
   return Promise.all(all.map(async (listing) => (await catalogListing(provider, listing.name)) ?? listing));
 }

@@ -19,6 +19,8 @@ export default defineTool({
     });
     const tools = host.tools.offered();
     const named = byName(query, tools);
+    const [withheld] = named.length > 0 ? [] : byName(query, host.tools.list());
+    if (withheld !== undefined) return `${withheld.name} is not on offer here. Use the tools that you have.`;
     const found = named.length > 0 ? named : byKeywords(query, tools).slice(0, limit);
     const waiting =
       missing.length === 0 ? '' : `\nStill connecting: ${missing.map((prefix) => `${prefix}*`).join(', ')}`;

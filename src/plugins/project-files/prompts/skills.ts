@@ -60,7 +60,7 @@ export async function findSkills(reader: Reader, subfolders: SourceFolder[]): Pr
 }
 
 export function loadSkill(source: SkillSource, reader: Reader): Promise<Skill | undefined> {
-  return reader.parse(source.file, source.place, (fields) => skillOf(source, fields));
+  return reader.parse(source.file, source.place, (fields) => skillOf(source, fields, reader));
 }
 
 /** Whether its `allowed-tools` are in force. Those of a project widen permissions, so they need trust. */
@@ -98,7 +98,7 @@ function skillsIn(place: SourceFolder, reader: Reader): SkillSource[] {
     .map((file) => ({ name: typeable(path.basename(path.dirname(file))), kind: 'skill', file, place }));
 }
 
-async function skillOf(source: SkillSource, fields: FrontMatter): Promise<Skill> {
+async function skillOf(source: SkillSource, fields: FrontMatter, reader: Reader): Promise<Skill> {
   if (fields.body === '') throw new Error('it holds no prompt.');
   const stated = [await fields.text('description'), await fields.text('when_to_use')].filter(Boolean).join(' ');
   const alias = typeable(fields.word('name') ?? source.name);
@@ -114,7 +114,7 @@ async function skillOf(source: SkillSource, fields: FrontMatter): Promise<Skill>
     argumentHint: await fields.text('argument-hint'),
     argumentNames: fields.list('arguments')?.filter((name) => /^[a-z_]\w*$/i.test(name)) ?? [],
     allowedTools,
-    model: fields.model(),
+    model: await reader.modelOf(fields, source.file, source.place),
     agent: isForked ? (fields.word('agent') ?? 'general') : undefined,
     forUser: fields.flag('user-invocable') ?? true,
     forModel: !fields.flag('disable-model-invocation') && !isForPersonOnly,

@@ -25,7 +25,7 @@ export default defineCommand({
     if (isReady) return chooseModel(provider, usable, context);
     if (provider.isLocal) {
       throw new Error(
-        `${name} lists no models at ${provider.host}. Start it, or if it wants a key, run: claw login ${name}`,
+        `${name} lists no models at ${provider.host}. Start it and give it a model. If it wants a key, run "claw login ${name}". Beside a gateway, add "providers": {"${name}":{}} to your settings.`,
       );
     }
 
@@ -37,22 +37,22 @@ export default defineCommand({
   },
 });
 
-/** What works already comes first. A local server is offered only if it answers. */
+/** The provider that the person named comes first, and then what works already. A local server is offered only if it answers. */
 async function chooseProvider(
   providers: ProviderInfo[],
   usable: ModelInfo[],
   { ask, host }: Context,
 ): Promise<string | undefined> {
   const counts = Map.groupBy(usable, providerOf);
+  const current = host.model.current();
+  const rank = ({ name }: ProviderInfo): number =>
+    name === current.provider && current.id !== current.name ? 2 : Number(counts.has(name));
   const choices = providers
     .filter(({ name, isLocal }) => !isLocal || counts.has(name))
-    .toSorted((a, b) => Number(counts.has(b.name)) - Number(counts.has(a.name)))
-    .map(({ name, host: address, isLocal, keySource }): Choice => {
-      const description = isLocal
-        ? `running at ${address}, and needs no key`
-        : keySource
-          ? `has a key in ${keySource}`
-          : 'enter a key';
+    .toSorted((a, b) => rank(b) - rank(a))
+    .map(({ name, host: address, keySource }): Choice => {
+      const keyless = counts.has(name) ? `answers at ${address}` : 'enter a key';
+      const description = keySource ? `has a key in ${keySource}` : keyless;
       return { value: name, label: name, description };
     });
   const lead = host.model.missingCredentials() === undefined ? '' : `claw has no key for ${host.model.current().id}. `;

@@ -30,7 +30,8 @@ export class PromptHistory {
   }
 
   add(text: string): void {
-    if (text.length > MAX_PROMPT_CHARS) return;
+    // What follows /login is now and then a key, typed in place of a provider.
+    if (text.length > MAX_PROMPT_CHARS || /^\/login\s/i.test(text)) return;
     this.#remember(text);
     attempt(() => {
       fs.mkdirSync(path.dirname(this.#file), { recursive: true, mode: 0o700 });

@@ -19,11 +19,11 @@ const OPTIONS: Record<string, RequestOption> = {
   },
   'reasoning summary': {
     namedBy: /reasoning.summar/i,
-    avoid: ({ reasoning }) => void (isObject(reasoning) && delete reasoning.summary),
+    avoid: ({ reasoning }) => isObject(reasoning) && delete reasoning.summary,
   },
   'encrypted reasoning': {
     namedBy: /encrypted content is not supported/i,
-    avoid: (payload) => void delete payload.include,
+    avoid: (payload) => delete payload.include,
   },
   effort: {
     namedBy: /reasoning.effort|not support (thinking|reasoning)/i,
@@ -32,7 +32,7 @@ const OPTIONS: Record<string, RequestOption> = {
       delete payload.reasoning;
     },
   },
-  'usage in the stream': { namedBy: /stream_options/, avoid: (payload) => void delete payload.stream_options },
+  'usage in the stream': { namedBy: /stream_options/, avoid: (payload) => delete payload.stream_options },
   // Kimi and DeepSeek want some even with another model's calls, and Kimi refuses an empty one.
   'calls without reasoning': {
     namedBy: /reasoning_content.{0,60}(missing|passed back)|missing.{0,20}reasoning_content/i,
