@@ -5,8 +5,8 @@ import { buildId } from '../../lib/installation.ts';
 
 /** An input has one slot, which another may take from it, so the cache cannot grow past this. */
 const SLOTS = 512;
-/** Variables, servers, plugin options and a URL's user may hold a secret, which is not copied to a second file. */
-const MAY_BE_SECRET = /"(env|mcpServers|options)":|:\/\/[^/"]*@/;
+/** Variables, servers, headers, plugin options and a URL's user may hold a secret, which is not copied to a second file. */
+const MAY_BE_SECRET = /"(env|mcpServers|options|headers)":|:\/\/[^/"]*@/;
 
 export interface ValidationCache<T> {
   /** What this very input gave before, if that is known. */

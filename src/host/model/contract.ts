@@ -109,7 +109,7 @@ export interface ModelClient {
   /** As `claw login` does. It resolves to a sentence that says where the key is. */
   storeKey(provider: string, key: string): Promise<string>;
   /** Loads what a request needs, for a caller that is waiting on something else. It sends nothing. */
-  warm(): void;
+  warm(model: string): void;
   /** Retries by itself. It ends with exactly one `reply`, or throws an error that names the cause and the next step. */
   stream(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent, void>;
   /** Sends a request again for no reply, which renews its cache entry at the price of a read. It does not retry. */

@@ -34,8 +34,14 @@ export function createModelClient({ workspace, settings }: ModelClientOptions): 
     known: () => knownModels(workspace.env, settings.get()),
     available: () => directory.available(),
     storeKey: (provider, key) => directory.storeKey(provider, key),
-    // A failure comes again with the first request, which reports it.
-    warm: () => void sender().catch(() => {}),
+    warm(model) {
+      const transport = directory.describe(model).baseUrl?.startsWith('http:') ? 'http' : 'https';
+      // A failure comes again with the first request, which reports it.
+      sender().then(
+        () => process.getBuiltinModule(transport),
+        () => {},
+      );
+    },
     async *stream(request, signal) {
       yield* (await sender()).stream(request, signal);
     },

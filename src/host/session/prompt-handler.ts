@@ -171,7 +171,7 @@ export class PromptHandler {
       await unlessAborted(this.#agent.prepareModel(), signal);
       systemPrompt.reloadProject();
       const updated = systemPrompt.update();
-      client.warm();
+      client.warm(this.#agent.model);
       await updated;
       await this.#agent.inbox.deliver(this.#agent.conversation);
       return await this.#logPrompt(typed, { text, steering: false }, signal);
