@@ -1,11 +1,12 @@
 // Measures whole runs: a project with a full set-up, large conversations, and one turn through each interface.
-// Usage: node bench/sessions.ts [part of a workload's name]
+// Usage: node bench/sessions.ts [part of a workload's name] [openai-responses | openai-chat | gemini]
 import fs from 'node:fs';
 import path from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import { createSession } from 'claw-code';
 import type { JsonObject } from '../src/sdk/index.ts';
+import { APIS } from '../test/support/vendors/index.ts';
 import { runInTerminal } from '../test/support/virtual-terminal.ts';
 import { CLAW, median, withPlace, type Place } from './sessions/place.ts';
 import { prompt } from './terminal/probes.ts';
@@ -176,6 +177,15 @@ function manyEdits(place: Place, share: number) {
   }));
 }
 
+function largePatches(place: Place, share: number) {
+  const files = times(200 * share, (n) => `src/file-${n}.ts`);
+  for (const file of files) place.write(file, `${'// filler\n'.repeat(200)}step0();\n`);
+  return times(5, (step) => {
+    const sections = files.map((file) => `*** Update File: ${file}\n@@\n-step${step}();\n+step${step + 1}();\n`);
+    return { tool: 'apply_patch', input: { input: `*** Begin Patch\n${sections.join('')}*** End Patch` } };
+  });
+}
+
 function symbols(place: Place, share: number) {
   const source = (n: number) => `export function f${n}(a: number): number {\n  const b = a * ${n};\n  return b;\n}\n\n`;
   place.write('large.ts', times(4000 * share, source).join(''));
@@ -195,14 +205,16 @@ const WORKLOADS: Record<string, (place: Place, share: number) => Promise<Record<
   'a turn of 200 calls': throughEachInterface(manyCalls),
   'a test log of 100,000 lines': throughEachInterface(testLogs),
   'an edit of 200 files': throughEachInterface(manyEdits),
+  'a patch of 200 files': throughEachInterface(largePatches),
   'a symbol in 20,000 lines': throughEachInterface(symbols),
   '30 jobs, each waited for': throughEachInterface(jobs),
 };
 
+const api = APIS.find((name) => name === process.argv[3]);
 const rows: Record<string, Record<string, number>> = {};
 for (const [title, measure] of Object.entries(WORKLOADS).filter(([name]) => name.includes(process.argv[2] ?? ''))) {
   for (const [column, share] of Object.entries({ 'a tenth': 0.1, 'full size': 1 })) {
-    for (const [figure, value] of Object.entries(await withPlace((place) => measure(place, share)))) {
+    for (const [figure, value] of Object.entries(await withPlace((place) => measure(place, share), api))) {
       (rows[`${title}, ${figure}`] ??= {})[column] = Number(value.toFixed(1));
     }
   }

@@ -4,41 +4,53 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { toLine } from '../../src/host/history/log-line.ts';
-import { startScriptedModel, type ScriptStep } from '../../src/host/model/scripted/server.ts';
+import { startScriptedModel, type ReceivedRequest, type ScriptedReply } from '../../src/testing/index.ts';
+import { startVendor, type Api, type VendorRequest } from '../../test/support/vendors/index.ts';
 import { quantile } from '../terminal/rig.ts';
 
 export const CLAW = path.resolve(import.meta.dirname, '../../bin/run.js');
 export const median = (values: number[]): number => quantile(values, 0.5);
 
+type Step = ScriptedReply | (() => Promise<ScriptedReply>);
+
 export type Place = Awaited<ReturnType<typeof openPlace>>;
 
-export async function withPlace<T>(use: (place: Place) => Promise<T>): Promise<T> {
-  const place = await openPlace();
+export async function withPlace<T>(use: (place: Place) => Promise<T>, api?: Api): Promise<T> {
+  const place = await openPlace(api);
   return use(place).finally(place.close);
 }
 
-/** A scratch home and git project, an environment built from nothing, and a scripted model. */
-async function openPlace() {
+/** A scratch home and git project, an environment built from nothing, and a scripted model, by default Claude. */
+async function openPlace(api?: Api) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'claw-bench-')));
   const [HOME, cwd] = [path.join(root, 'home'), path.join(root, 'project')];
-  const steps: ScriptStep[] = [];
+  const steps: Step[] = [];
   let firstRequestAt: number | undefined;
   let [repliedAt, waitedMs] = [0, 0];
-  const model = await startScriptedModel({
-    record: false,
-    async otherwise(request) {
-      if (request.results.length > 0) waitedMs += request.receivedAt - repliedAt;
-      firstRequestAt ??= request.receivedAt;
-      if (JSON.stringify(request.body.messages.at(-1)?.content.at(-1)).includes('your summary')) return 'A summary.';
-      const step = steps.shift() ?? 'Done.';
-      const reply = typeof step === 'function' ? await step(request) : step;
-      repliedAt = performance.now();
-      return reply;
-    },
-  });
+  async function answer(
+    { results, receivedAt }: ReceivedRequest | VendorRequest,
+    lastText = '',
+  ): Promise<ScriptedReply> {
+    if (results.length > 0) waitedMs += receivedAt - repliedAt;
+    firstRequestAt ??= receivedAt;
+    if (lastText.includes('your summary')) return 'A summary.';
+    const step = steps.shift() ?? 'Done.';
+    const reply = typeof step === 'function' ? await step() : step;
+    repliedAt = performance.now();
+    return reply;
+  }
+  const vendor = api && (await startVendor(api, { otherwise: (request) => answer(request, request.userTexts.at(-1)) }));
+  const model =
+    vendor ??
+    (await startScriptedModel({
+      record: false,
+      otherwise: (request) => answer(request, request.body.messages.at(-1)?.content.at(-1)?.text),
+    }));
   const PATH = `${path.dirname(process.execPath)}:/usr/bin:/bin`;
   const env = { HOME, PATH, LANG: 'C.UTF-8', ANTHROPIC_API_KEY: 'scripted', ANTHROPIC_BASE_URL: model.url };
-  fs.mkdirSync(HOME);
+  fs.mkdirSync(`${HOME}/.claw`, { recursive: true });
+  const settings = vendor && { model: 'lab/m', providers: { lab: { api, baseUrl: vendor.baseUrl } } };
+  if (settings) fs.writeFileSync(`${HOME}/.claw/settings.json`, JSON.stringify(settings));
   execFileSync('git', ['init', '-q', '-b', 'main', cwd], { env });
   const log = (): string => fs.globSync(path.join(HOME, '.claw/projects/*/sessions/*.jsonl'))[0] ?? '';
 
@@ -46,7 +58,7 @@ async function openPlace() {
     cwd,
     env,
     log,
-    play: (...more: ScriptStep[]) => void steps.push(...more),
+    play: (...more: Step[]) => void steps.push(...more),
     spawn: (args: string[]) => spawn(CLAW, args, { cwd, env }),
     repeatTurn: (count: number) => repeatTurn(log(), count),
     write(name: string, text: string) {

@@ -63,7 +63,7 @@ export async function startAnthropic({ otherwise = 'Done.', contextWindow, cache
   };
 }
 
-function viewOf({ body, headers, usage }: ReceivedRequest): VendorRequest {
+function viewOf({ body, headers, receivedAt, usage }: ReceivedRequest): VendorRequest {
   const { model, max_tokens, output_config, system, tools, messages } = requestBody.parse(body);
   const loaded = messages
     .flatMap(({ content }) => content.flatMap((part) => part.content))
@@ -82,7 +82,7 @@ function viewOf({ body, headers, usage }: ReceivedRequest): VendorRequest {
   };
   const raw = JSON.stringify(body);
   const key = headers['x-api-key']?.toString() ?? headers.authorization?.replace(/^Bearer /, '');
-  return describeRequest(prompt, { key, headers, body: parseObject(raw) ?? {}, raw, usage });
+  return describeRequest(prompt, { key, headers, body: parseObject(raw) ?? {}, raw, receivedAt, usage });
 }
 
 function itemsOf(part: z.output<typeof block>, role: 'system' | 'user' | 'assistant'): HistoryItem[] {

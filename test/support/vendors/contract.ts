@@ -46,6 +46,8 @@ export interface VendorRequest extends Prompt {
   headers: IncomingHttpHeaders;
   body: JsonObject;
   raw: string;
+  /** `performance.now()` when the body had been read. */
+  receivedAt: number;
   /** What the request is charged. */
   usage: Omit<Usage, 'output_tokens'>;
 }
@@ -87,7 +89,7 @@ export interface Vendor {
 /** Adds the summaries of a prompt's history. */
 export function describeRequest(
   prompt: Prompt,
-  sent: Pick<VendorRequest, 'key' | 'headers' | 'body' | 'raw' | 'usage'>,
+  sent: Pick<VendorRequest, 'key' | 'headers' | 'body' | 'raw' | 'receivedAt' | 'usage'>,
 ): VendorRequest {
   const { history } = prompt;
   const texts = (kind: HistoryItem['kind'], items = history) =>

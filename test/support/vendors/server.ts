@@ -26,6 +26,7 @@ export async function serveProtocol(api: Api, protocol: Protocol, options: Vendo
     const { method = 'GET', url: path = '/', headers } = incoming;
     traffic.push({ method, path, headers });
     const raw = await readText(incoming);
+    const receivedAt = performance.now();
     const url = new URL(path, 'http://127.0.0.1');
     const route = protocol.route(method, url);
     if (route === undefined) return send(response, protocol.notFound(method, url));
@@ -42,7 +43,7 @@ export async function serveProtocol(api: Api, protocol: Protocol, options: Vendo
     if (tokens > contextWindow) return send(response, exchange.overflow(tokens, contextWindow));
     const cached = Math.min(tokens, cache?.read(exchange.cacheParts) ?? 0);
     const usage = { input_tokens: tokens - cached, cache_creation_input_tokens: 0, cache_read_input_tokens: cached };
-    const request = describeRequest(exchange.prompt, { key, headers, body, raw, usage });
+    const request = describeRequest(exchange.prompt, { key, headers, body, raw, receivedAt, usage });
     requests.push(request);
 
     const step = queue.shift() ?? otherwise;
