@@ -60,7 +60,12 @@ const { output } = await build({
       includeDependenciesRecursively: false,
       groups: [{ name: chunks.nameOf, debugName: 'start' }],
     },
-    minify: process.env.CLAW_READABLE_BUILD === undefined,
+    // One character beyond ASCII doubles a chunk's source in memory, and makes it four times as slow to decode.
+    minify: process.env.CLAW_READABLE_BUILD === undefined && {
+      compress: true,
+      mangle: true,
+      codegen: { removeWhitespace: true, asciiOnly: true },
+    },
     entryFileNames: ({ name }) => (name in plainEntries ? '[name].cjs' : '[name]-[hash].cjs'),
     chunkFileNames: '[name]-[hash].cjs',
   },
