@@ -276,7 +276,7 @@ describe.each(TARGETS)('$api', (target) => {
       [bash('env > parent.txt')],
     );
     second.play([{ thinking: 'Look around.' }, bash('env > child.txt')], 'SECOND REPORT');
-    const run = await stage.ask(model, 'Go.');
+    const run = await stage.ask(model, 'Go.', '--trust');
     expect(run).toMatchObject({ result: 'Done.', stderr: '', num_turns: 7, total_cost_usd: expect.any(Number) });
     expect(requests[1]?.userTexts.join()).toContain('THE TASK');
     expect([requests[2]?.results[1], requests[3]?.results[0]]).toEqual(containing('FIRST REPORT', 'SECOND REPORT'));

@@ -162,9 +162,10 @@ describe('a conversation stays with its provider', () => {
     expect((await stage.claw(['-p', '/go'], { env })).stderr).toContain(
       'lab/one, which counts only after "claw trust"',
     );
+    await stage.claw(['-p', '/go', '--model', 'lab/two'], { env });
     await stage.claw(['trust', '--yes']);
     await stage.claw(['-p', '/go'], { env });
-    expect(modelsAsked(stage)).toEqual(['claude-opus-5-6', 'one']);
+    expect(modelsAsked(stage)).toEqual(['claude-opus-5-6', 'one', 'one']);
   });
 
   it.each([

@@ -47,13 +47,14 @@ export class Reader {
     }
   }
 
-  /** The model that a file asks for. A project needs trust to send work to a provider of its choice. */
+  /** The model that a file asks for. A project needs trust to send work to another provider. */
   async modelOf(fields: FrontMatter, file: string, { scope }: SourceFolder): Promise<string | undefined> {
     const model = fields.model();
     if (model === undefined || scope === 'user' || !model.includes('/')) return model;
-    const isWholeName = this.#host.model.describe(model).name === model;
+    const { name, provider } = this.#host.model.describe(model);
+    if (name === model || provider === this.#host.model.current().provider) return model;
     const description = `${shortPath(file, this.workspace)} sends its work to ${model}`;
-    if (isWholeName || (await this.isTrusted({ source: file, description }))) return model;
+    if (await this.isTrusted({ source: file, description })) return model;
     this.warn(file, `names the model ${model}, which counts only after "claw trust".`);
     return undefined;
   }
