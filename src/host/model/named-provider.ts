@@ -83,6 +83,16 @@ export function findProvider(written: string, env: Env, all: Settings): NamedPro
   };
 }
 
+/** Whether it is a hosted provider at the vendor's own address. */
+export function isVendorsOwn({ builtIn, baseUrl }: NamedProvider): boolean {
+  return builtIn?.baseUrl === baseUrl && !builtIn.isLocal;
+}
+
+/** Its address for paths that bring their own `/v1`, or have none. */
+export function serverRoot({ baseUrl }: NamedProvider): string {
+  return baseUrl.replace(/\/v1$/, '');
+}
+
 function settingsOf(name: string, { providers = {} }: Settings): ProviderSettings | undefined {
   return Object.entries(providers).find(([written]) => written.toLowerCase() === name)?.[1];
 }

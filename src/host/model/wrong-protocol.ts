@@ -13,36 +13,34 @@ interface Traits {
   path: string;
 }
 
-/** In the order in which they are suggested. */
-const TRAITS: [ModelApiName, Traits][] = [
-  [
-    'openai-chat',
-    { title: "OpenAI's Chat Completions API", mark: /"choices"\s*:/, base: '/v1', path: '/chat/completions' },
-  ],
-  [
-    'openai-responses',
-    { title: "OpenAI's Responses API", mark: /"(type|object)"\s*:\s*"response[."]/, base: '/v1', path: '/responses' },
-  ],
-  [
-    'anthropic',
-    { title: "Anthropic's Messages API", mark: /"type"\s*:\s*"message_start"/, base: '', path: '/v1/messages' },
-  ],
-  [
-    'gemini',
-    {
-      title: "Google's Gemini API",
-      mark: /"candidates"\s*:/,
-      base: '/v1beta',
-      path: '/models',
-    },
-  ],
-];
+const TRAITS: Record<ModelApiName, Traits> = {
+  'openai-chat': {
+    title: "OpenAI's Chat Completions API",
+    mark: /"choices"\s*:/,
+    base: '/v1',
+    path: '/chat/completions',
+  },
+  'openai-responses': {
+    title: "OpenAI's Responses API",
+    mark: /"(type|object)"\s*:\s*"response[."]/,
+    base: '/v1',
+    path: '/responses',
+  },
+  anthropic: {
+    title: "Anthropic's Messages API",
+    mark: /"type"\s*:\s*"message_start"/,
+    base: '',
+    path: '/v1/messages',
+  },
+  gemini: { title: "Google's Gemini API", mark: /"candidates"\s*:/, base: '/v1beta', path: '/models' },
+};
+const BY_PREFERENCE: ModelApiName[] = ['openai-chat', 'openai-responses', 'anthropic', 'gemini'];
 
 /** The error for a reply that is in another protocol, or is no stream at all. */
 export function mismatchIn(start: string, host: string, model: ModelInfo): Error | undefined {
-  const [api, traits] = TRAITS.find(([, { mark }]) => mark.test(start)) ?? [];
+  const api = BY_PREFERENCE.find((name) => TRAITS[name].mark.test(start));
   if (api !== undefined && api !== model.api)
-    return new Error(`${host} speaks ${traits?.title}. ${advice(api, model)}`);
+    return new Error(`${host} speaks ${TRAITS[api].title}. ${advice(api, model)}`);
   const kind = /^\s*</.test(start) ? 'a web page' : /^\s*[{[]/.test(start) ? 'plain JSON' : undefined;
   if (kind === undefined) return undefined;
   return new Error(`${host} answered with ${kind} in place of an event stream. Check the base URL.`);
@@ -61,13 +59,12 @@ export async function probeProtocols(model: ModelInfo, http: HttpClient): Promis
     body.destroy();
     return status !== 404 && status !== 405 && status !== 501 && (status < 300 || status >= 400);
   }
-  const [, own] = TRAITS.find(([api]) => api === model.api) ?? [];
-  const ownBase = model.api === 'anthropic' ? root : model.api === 'gemini' ? `${root}/v1beta` : model.baseUrl;
-  if (await exists(`${ownBase}${own?.path}`)) return undefined;
+  const own = TRAITS[model.api];
+  const ownBase = model.api.startsWith('openai') ? model.baseUrl : `${root}${own.base}`;
+  if (await exists(`${ownBase}${own.path}`)) return undefined;
   // The same protocol comes first, in case the base URL only lacks its version.
-  for (const [api, { title, base, path }] of TRAITS.toSorted(
-    ([a], [b]) => Number(b === model.api) - Number(a === model.api),
-  )) {
+  for (const api of new Set([model.api, ...BY_PREFERENCE])) {
+    const { title, base, path } = TRAITS[api];
     if (await exists(`${root}${base}${path}`)) return `It speaks ${title}. ${advice(api, model)}`;
   }
   return undefined;
@@ -78,7 +75,7 @@ function rootOf({ baseUrl = '' }: ModelInfo): string {
 }
 
 function advice(api: ModelApiName, model: ModelInfo): string {
-  const baseUrl = `${rootOf(model)}${TRAITS.find(([name]) => name === api)?.[1].base}`;
+  const baseUrl = `${rootOf(model)}${TRAITS[api].base}`;
   const isNamed = model.id !== model.name;
   const provider = isNamed ? model.provider : 'custom';
   const setting = `"providers": ${JSON.stringify({ [provider]: { api, baseUrl } })}`;

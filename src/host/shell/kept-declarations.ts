@@ -1,3 +1,4 @@
+import { lazy } from '../../lib/async/lazy.ts';
 import { PERMISSION_LEVELS, type PermissionLevel, type Workspace } from '../../sdk/index.ts';
 import { credentialTest, UNATTENDED } from '../processes/environment.ts';
 import { keyOf, type Change } from './declarations.ts';
@@ -33,9 +34,12 @@ export class KeptDeclarations {
   keep(level: PermissionLevel, changes: readonly Change[]): string[] {
     const refused = new Map<string, string[]>();
     const room = roomIn(this.at(level));
+    // Made for each command, since claw may have begun to use another key.
+    const isCredential = lazy(() => credentialTest(this.#env));
     for (const change of changes) {
       room[poolOf(change)] += sizeOf(this.at(level).get(keyOf(change)));
-      const reason = this.#objection(change, level) ?? (sizeOf(change) > room[poolOf(change)] ? FULL : undefined);
+      const reason =
+        objection(change, level, isCredential()) ?? (sizeOf(change) > room[poolOf(change)] ? FULL : undefined);
       if (reason === undefined) room[poolOf(change)] -= sizeOf(change);
       else refused.set(reason, [...(refused.get(reason) ?? []), change.name]);
       for (const tighter of LEVELS.slice(LEVELS.indexOf(level))) {
@@ -66,16 +70,20 @@ export class KeptDeclarations {
     if (isKept) kept?.set(keyOf(change), { ...change, before });
     else kept?.delete(keyOf(change));
   }
+}
 
-  #objection(change: Change, level: PermissionLevel): string | undefined {
-    const { kind, name, after } = change;
-    if (kind === 'variable' && name === 'PATH' && !/="[^"]|=\$'/.test(after?.script ?? ''))
-      return 'They start with the original PATH.';
-    if (isSetByClaw(change, level)) return 'claw sets these itself.';
-    if (after && credentialTest(this.#env)(name, after.script)) return "These may be claw's credentials.";
-    if (sizeOf(change) > MAX_BYTES_EACH) return `The limit is ${MAX_BYTES_EACH / 1000} KB each. Use a file.`;
-    return undefined;
-  }
+function objection(
+  change: Change,
+  level: PermissionLevel,
+  isCredential: ReturnType<typeof credentialTest>,
+): string | undefined {
+  const { kind, name, after } = change;
+  if (kind === 'variable' && name === 'PATH' && !/="[^"]|=\$'/.test(after?.script ?? ''))
+    return 'They start with the original PATH.';
+  if (isSetByClaw(change, level)) return 'claw sets these itself.';
+  if (after && isCredential(name, after.script)) return "These may be claw's credentials.";
+  if (sizeOf(change) > MAX_BYTES_EACH) return `The limit is ${MAX_BYTES_EACH / 1000} KB each. Use a file.`;
+  return undefined;
 }
 
 const FULL = `The limit is ${MAX_VARIABLE_BYTES / 1000} KB of variables and ${MAX_FUNCTION_BYTES / 1000} KB of functions. Unset some.`;

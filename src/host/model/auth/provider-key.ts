@@ -1,6 +1,6 @@
 import type { Workspace } from '../../../sdk/index.ts';
 import { variable } from '../endpoint.ts';
-import type { NamedProvider } from '../named-provider.ts';
+import { isVendorsOwn, type NamedProvider } from '../named-provider.ts';
 import { checkedSecret } from './credentials.ts';
 import { loginFile, readLogin } from './stored-login.ts';
 
@@ -22,8 +22,8 @@ export function findKey(provider: NamedProvider, { env, stateDir }: Workspace): 
 }
 
 /** A server at an address of the person's own may take requests without one. */
-export function needsKey({ builtIn, baseUrl, settings }: NamedProvider): boolean {
-  return settings.apiKeyEnv !== undefined || (builtIn?.baseUrl === baseUrl && !builtIn.isLocal);
+export function needsKey(provider: NamedProvider): boolean {
+  return provider.settings.apiKeyEnv !== undefined || isVendorsOwn(provider);
 }
 
 /** The key to send, if there is one. It throws if the provider needs one and there is none. */

@@ -3,7 +3,7 @@ import type { HttpClient } from '../../../lib/http/client.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { findKey, needsKey } from '../auth/provider-key.ts';
 import type { Listing } from '../describe.ts';
-import type { NamedProvider } from '../named-provider.ts';
+import { isVendorsOwn, type NamedProvider } from '../named-provider.ts';
 import { catalogListing, catalogListings } from './catalog.ts';
 
 export { catalogListing } from './catalog.ts';
@@ -27,12 +27,13 @@ export async function usableListings(
   workspace: Workspace,
   http: HttpClient,
 ): Promise<Listing[]> {
-  const { builtIn, settings, baseUrl, problem } = provider;
+  const { builtIn, settings, problem } = provider;
   const hasKey = findKey(provider, workspace) !== undefined;
   if (problem !== undefined || (needsKey(provider) && !hasKey)) return [];
   const { ServerModels } = await import('./server.ts');
-  const isVendor = builtIn?.baseUrl === baseUrl && !builtIn.isLocal;
-  const served = isVendor ? undefined : await new ServerModels(provider, workspace, http).list().catch(() => undefined);
+  const served = isVendorsOwn(provider)
+    ? undefined
+    : await new ServerModels(provider, workspace, http).list().catch(() => undefined);
   const listings = served ?? (hasKey ? await catalogListings(provider) : []);
   const unlisted = Object.keys(settings.models ?? {}).filter((name) => !listings.some((each) => each.name === name));
   const isUsual = ({ name }: Listing): number => Number(name === builtIn?.usualModel);

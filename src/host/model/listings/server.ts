@@ -5,7 +5,7 @@ import type { JsonObject } from '../../../lib/json.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { accessHeaders, requireKey } from '../auth/provider-key.ts';
 import type { Listing } from '../describe.ts';
-import type { NamedProvider } from '../named-provider.ts';
+import { serverRoot, type NamedProvider } from '../named-provider.ts';
 
 const LIST_MS = 3000;
 const LOAD_MS = 300_000;
@@ -76,11 +76,13 @@ const ollamaLoaded = z.object({ models: z.array(z.object({ name: z.string(), con
 /** Asks one provider's server. Its methods reject if that gives no usable answer. */
 export class ServerModels {
   readonly #provider: NamedProvider;
+  readonly #root: string;
   readonly #workspace: Workspace;
   readonly #http: HttpClient;
 
   constructor(provider: NamedProvider, workspace: Workspace, http: HttpClient) {
     this.#provider = provider;
+    this.#root = serverRoot(provider);
     this.#workspace = workspace;
     this.#http = http;
   }
@@ -111,10 +113,6 @@ export class ServerModels {
       reasoning: capabilities?.includes('thinking'),
       images: capabilities?.includes('vision'),
     };
-  }
-
-  get #root(): string {
-    return this.#provider.baseUrl.replace(/\/v1$/, '');
   }
 
   async #ask(url: string, question?: JsonObject, limitMs: number = LIST_MS): Promise<unknown> {

@@ -5,7 +5,7 @@ import type { Workspace } from '../../../sdk/index.ts';
 import { findCredentials, NO_CREDENTIALS, type Credentials } from '../auth/credentials.ts';
 import { headersOf, keyAdvice, requireKey } from '../auth/provider-key.ts';
 import { customHeaders, type Endpoint } from '../endpoint.ts';
-import type { NamedProvider } from '../named-provider.ts';
+import { serverRoot, type NamedProvider } from '../named-provider.ts';
 import { betaHeader, type Connection } from './connection.ts';
 import { lightResponse, SDK_OPTIONS } from './sdk-transport.ts';
 
@@ -86,7 +86,7 @@ export function connectDirectly(
 
 /** A named provider that speaks the Messages API. It gets none of the `ANTHROPIC_*` credentials and headers. */
 export function connectToNamed(provider: NamedProvider, workspace: Workspace, http: HttpClient): Connection {
-  const client = new DirectClient(provider.baseUrl.replace(/\/v1$/, ''), http);
+  const client = new DirectClient(serverRoot(provider), http);
   const custom = headersOf(provider);
   return {
     host: new URL(provider.baseUrl).host,

@@ -43,15 +43,15 @@ async function chooseProvider(
   usable: ModelInfo[],
   { ask, host }: Context,
 ): Promise<string | undefined> {
-  const counts = Map.groupBy(usable, providerOf);
+  const working = new Set(usable.map(providerOf));
   const current = host.model.current();
   const rank = ({ name }: ProviderInfo): number =>
-    name === current.provider && current.id !== current.name ? 2 : Number(counts.has(name));
+    name === current.provider && current.id !== current.name ? 2 : Number(working.has(name));
   const choices = providers
-    .filter(({ name, isLocal }) => !isLocal || counts.has(name))
+    .filter(({ name, isLocal }) => !isLocal || working.has(name))
     .toSorted((a, b) => rank(b) - rank(a))
     .map(({ name, host: address, keySource }): Choice => {
-      const keyless = counts.has(name) ? `answers at ${address}` : 'enter a key';
+      const keyless = working.has(name) ? `answers at ${address}` : 'enter a key';
       const description = keySource ? `has a key in ${keySource}` : keyless;
       return { value: name, label: name, description };
     });

@@ -1,7 +1,7 @@
 import type { Model } from '@earendil-works/pi-ai';
 import type { ModelInfo } from '../../../../sdk/index.ts';
 import { apiOf, type CatalogEntry } from '../../listings/catalog.ts';
-import type { NamedProvider } from '../../named-provider.ts';
+import { serverRoot, type NamedProvider } from '../../named-provider.ts';
 
 /** Mistral has a Chat Completions of its own. */
 export type LibraryApi = 'openai-responses' | 'openai-completions' | 'mistral-conversations' | 'google-generative-ai';
@@ -21,7 +21,7 @@ export function libraryModel(
     name: model.name,
     api,
     provider: provider.name,
-    baseUrl: api === 'mistral-conversations' ? provider.baseUrl.replace(/\/v1$/, '') : provider.baseUrl,
+    baseUrl: api === 'mistral-conversations' ? serverRoot(provider) : provider.baseUrl,
     reasoning,
     thinkingLevelMap: entry?.thinkingLevelMap,
     input: model.readsImages === false ? ['text'] : ['text', 'image'],
