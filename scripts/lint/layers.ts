@@ -23,6 +23,7 @@ const LAYERS: Record<string, string[]> = {
     'sandbox',
     'permissions',
     'config',
+    'routes',
     'git',
     'processes',
     'secrets',

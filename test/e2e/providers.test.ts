@@ -155,6 +155,17 @@ describe('a conversation stays with its provider', () => {
     expect(modelsAsked(stage)).toEqual(expected);
   });
 
+  it.each([
+    ['vllm/own', 'sonnet', 'vllm/own'],
+    ['sonnet', 'vllm/other', 'claude-sonnet-5-6'],
+  ])('on %s beside a gateway, when an untrusted project names %s', async (own, projects, expected) => {
+    const stage = await openStage();
+    stage.write(`${stage.home}/.claw/settings.json`, { model: own });
+    stage.write('.claw/settings.json', { model: projects });
+    const { stdout } = await stage.claw(['-p', '/status'], { env: { VLLM_BASE_URL: (await serveChat()).url } });
+    expect(/^Model +(\S+)/m.exec(stdout)[1]).toBe(expected);
+  });
+
   it("until a project's command that names another is trusted", async () => {
     const stage = await openStage();
     addLab(stage);

@@ -1,5 +1,5 @@
 import type { Settings, Workspace } from '../../sdk/index.ts';
-import { allProviders, findProvider, type NamedProvider } from '../model/named-provider.ts';
+import { allProviders, findProvider, type NamedProvider } from '../routes/named-provider.ts';
 import { UsageError } from './usage-error.ts';
 
 /** The provider that `claw login` or `claw logout` names, or none for `anthropic`. A wrong word is not shown, since it may be a key. */

@@ -1,7 +1,7 @@
 import type { ModelApiName, ModelInfo, Price, Settings } from '../../sdk/index.ts';
 import { ALIASES, factsOf, LISTED_MODELS, type ModelFacts } from './catalog.ts';
-import { awsRegion, chooseEndpoint, variable, type Endpoint, type Env } from './endpoint.ts';
-import type { NamedProvider } from './named-provider.ts';
+import { awsRegion, chooseEndpoint, variable, type Endpoint, type Env } from '../routes/endpoint.ts';
+import type { NamedProvider } from '../routes/named-provider.ts';
 
 const MAX_OUTPUT_TOKENS = 128_000;
 const UNKNOWN_OUTPUT_TOKENS = 16_000;

@@ -1,6 +1,6 @@
 import { codeOf, messageOf, rootCause } from '../../lib/errors.ts';
 import type { ModelInfo } from '../../sdk/index.ts';
-import { BUILT_IN_PROVIDERS } from './built-in-providers.ts';
+import { BUILT_IN_PROVIDERS } from '../routes/built-in-providers.ts';
 import {
   ContextOverflowError,
   RefusedFeatureError,

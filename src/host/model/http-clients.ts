@@ -1,6 +1,6 @@
 import { createHttpClient, type HttpClient } from '../../lib/http/client.ts';
-import type { Env } from './endpoint.ts';
-import type { NamedProvider } from './named-provider.ts';
+import type { Env } from '../routes/endpoint.ts';
+import type { NamedProvider } from '../routes/named-provider.ts';
 
 /** A session's connections to models. A proxy cannot reach a server on this machine, so those have their own. */
 export class HttpClients {

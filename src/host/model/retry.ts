@@ -11,10 +11,10 @@ import {
   type ModelRequest,
 } from './contract.ts';
 import type { ModelDirectory } from './directory.ts';
-import { chooseEndpoint } from './endpoint.ts';
+import { chooseEndpoint } from '../routes/endpoint.ts';
 import { diagnose, type Failure } from './failures.ts';
 import type { HttpClients } from './http-clients.ts';
-import { nameProblem, routeOf, type NamedProvider } from './named-provider.ts';
+import { nameProblem, routeOf, type NamedProvider } from '../routes/named-provider.ts';
 import { openEndpoint, openProvider } from './protocols/index.ts';
 import type { Protocol } from './protocols/protocol.ts';
 import { canTakeOver, finalMessage, retriesLeft, retryDelayMs, sentence } from './retry-policy.ts';

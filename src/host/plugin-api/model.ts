@@ -1,7 +1,7 @@
 import type { Message, ModelApi, Reply, SideRequest } from '../../sdk/index.ts';
 import { sideRequest } from '../agent/side-request.ts';
 import { missingCredentials, providerInfos } from '../model/auth/status.ts';
-import { nameProblem } from '../model/named-provider.ts';
+import { nameProblem } from '../routes/named-provider.ts';
 import type { ApiContext } from './context.ts';
 
 /** How often a side request goes on after a server tool has paused it. */

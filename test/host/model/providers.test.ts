@@ -1,8 +1,8 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { BUILT_IN_PROVIDERS } from '../../../src/host/model/built-in-providers.ts';
+import { BUILT_IN_PROVIDERS } from '../../../src/host/routes/built-in-providers.ts';
 import { ContextOverflowError } from '../../../src/host/model/contract.ts';
 import { catalogEntry, catalogListings } from '../../../src/host/model/listings/catalog.ts';
-import { findProvider } from '../../../src/host/model/named-provider.ts';
+import { findProvider } from '../../../src/host/routes/named-provider.ts';
 import { clientWith, scripted, sendChat, serve, serveChat, user } from './support.ts';
 
 const gateway = { baseUrl: 'http://gateway.test' };

@@ -5,8 +5,8 @@ import { findWorkspace } from '../../config/workspace.ts';
 import { findCredentials } from '../../model/auth/credentials.ts';
 import { changeLogin } from '../../model/auth/login-store.ts';
 import { findKey } from '../../model/auth/provider-key.ts';
-import { loginFile } from '../../model/auth/stored-login.ts';
-import { findProvider } from '../../model/named-provider.ts';
+import { loginFile } from '../../routes/login-file.ts';
+import { findProvider } from '../../routes/named-provider.ts';
 
 export default class LogoutCommand extends Command {
   static override summary = "Remove a provider's stored API key or login";

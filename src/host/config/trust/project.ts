@@ -107,7 +107,9 @@ export function openProjectConfig({
     read: (file) => (isCode(file.path) ? codeLayer(file) : dataLayer(file, workspace)),
     async filterByTrust(source, layer, before) {
       const entries: SettingEntry[] = [];
-      for (const entry of layer.entries) if (!widens(entry, before) || (await stays(entry))) entries.push(entry);
+      for (const entry of layer.entries)
+        if (!widens(entry, before, { ...workspace, env: { ...workspace.env, ...before.env } }) || (await stays(entry)))
+          entries.push(entry);
       const reached = (entries.findLast(isMode)?.value ?? before.permissionMode) as PermissionMode;
       return { ...layer, entries: [...entries, ...(await held(source, layer.entries, reached))] };
     },

@@ -1,6 +1,7 @@
 import { isObject } from '../../../lib/json.ts';
-import type { Json, Settings } from '../../../sdk/index.ts';
+import type { Json, Settings, Workspace } from '../../../sdk/index.ts';
 import type { HookGroup } from '../../../sdk/settings/hooks.ts';
+import { routeOf } from '../../routes/named-provider.ts';
 import { type SettingEntry } from '../entries.ts';
 import { maskNamedSecrets } from '../secrets.ts';
 import { ROOT_KEY } from './pinned-root.ts';
@@ -45,23 +46,21 @@ export function restricts(entry: SettingEntry): boolean {
 }
 
 /** Whether a project's entry needs trust, where `before` is what the layers before it have set. */
-export function widens({ key, value }: SettingEntry, before: Settings): boolean {
+export function widens({ key, value }: SettingEntry, before: Settings, workspace: Workspace): boolean {
   const name = key.join('.');
   if (name === 'permissionMode') return isStricter(before.permissionMode ?? 'read-only', value);
   if (name === 'model' || name === 'fallbackModel') {
-    return providerOf(value as string, before) !== providerOf(before.model ?? '', before);
+    return providerOf(value as string, before, workspace) !== providerOf(before.model ?? '', before, workspace);
   }
   // A group is empty when all its hooks are of kinds that claw leaves out.
   if (key[0] === 'hooks') return (value as HookGroup).hooks.length > 0;
   return !HARMLESS.has(name) && TIGHT_VALUES.get(name) !== value;
 }
 
-/** Who would get the conversation. Beside a gateway, a slash is as a rule a part of the gateway's own name. */
-function providerOf(model: string, { baseUrl, providers = {} }: Settings): string | undefined {
-  const prefix = /^(?!anthropic\/|arn:)([^/]+)\//.exec(model.trim().toLowerCase())?.[1];
-  return baseUrl === undefined || Object.keys(providers).some((name) => name.toLowerCase() === prefix)
-    ? prefix
-    : undefined;
+/** Who would get the conversation. With no gateway, an unknown prefix may be a provider that the project itself adds. */
+function providerOf(model: string, before: Settings, workspace: Workspace): string | undefined {
+  if (before.baseUrl !== undefined) return routeOf(model, workspace, before).provider?.name;
+  return /^(?!anthropic\/|arn:)([^/]+)\//.exec(model.trim().toLowerCase())?.[1];
 }
 
 /** Whether an entry might refuse calls or prompts, so that skipping it leaves less protection. */

@@ -1,6 +1,7 @@
 import type { Workspace } from '../../../sdk/index.ts';
-import { variable } from '../endpoint.ts';
-import { loginFile, readLogin, type Login } from './stored-login.ts';
+import { variable } from '../../routes/endpoint.ts';
+import { loginFile } from '../../routes/login-file.ts';
+import { readLogin, type Login } from './stored-login.ts';
 
 export const NO_CREDENTIALS = `claw has no API key for Claude. Do one of these:
   - Set ANTHROPIC_API_KEY, or store a key with /login or "claw login". Keys are at https://platform.claude.com/settings/keys

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import { withFileLock } from '../../../lib/files/file-lock.ts';
-import { loginFile, type Login } from './stored-login.ts';
+import { loginFile } from '../../routes/login-file.ts';
+import { type Login } from './stored-login.ts';
 
 /**
  * Replaces the stored login with what `change` gives, or removes it for undefined. One claw at a time may do so:

@@ -1,8 +1,9 @@
 import type { Workspace } from '../../../sdk/index.ts';
-import { variable } from '../endpoint.ts';
-import { isVendorsOwn, type NamedProvider } from '../named-provider.ts';
+import { variable } from '../../routes/endpoint.ts';
+import { isVendorsOwn, type NamedProvider } from '../../routes/named-provider.ts';
 import { checkedSecret } from './credentials.ts';
-import { loginFile, readLogin } from './stored-login.ts';
+import { loginFile } from '../../routes/login-file.ts';
+import { readLogin } from './stored-login.ts';
 
 export interface ProviderKey {
   key: string;

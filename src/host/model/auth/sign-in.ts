@@ -4,12 +4,12 @@ import { listenForRedirect, openBrowser, type RedirectListener } from '../../../
 import { createHttpClient } from '../../../lib/http/client.ts';
 import type { Settings, Workspace } from '../../../sdk/index.ts';
 import type { OAuthSettings } from '../../../sdk/settings/model.ts';
-import type { NamedProvider } from '../named-provider.ts';
+import type { NamedProvider } from '../../routes/named-provider.ts';
 import { checkedSecret } from './credentials.ts';
 import { changeLogin } from './login-store.ts';
 import { authorize } from './oauth.ts';
 import { claudeStatus, providerStatus } from './status.ts';
-import { loginFile } from './stored-login.ts';
+import { loginFile } from '../../routes/login-file.ts';
 
 const DEFAULT_CALLBACK_PORT = 4545;
 export const SIGN_IN_TIMEOUT_MS = 600_000;

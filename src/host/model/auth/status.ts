@@ -1,7 +1,7 @@
 import { messageOf } from '../../../lib/errors.ts';
 import type { ProviderInfo, Settings, Workspace } from '../../../sdk/index.ts';
-import { chooseEndpoint } from '../endpoint.ts';
-import { allProviders, routeOf, type NamedProvider } from '../named-provider.ts';
+import { chooseEndpoint } from '../../routes/endpoint.ts';
+import { allProviders, routeOf, type NamedProvider } from '../../routes/named-provider.ts';
 import { findCredentials, NO_CREDENTIALS } from './credentials.ts';
 import { findKey, keyAdvice, needsKey } from './provider-key.ts';
 

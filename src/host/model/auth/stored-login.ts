@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import * as z from 'zod';
 import { codeOf } from '../../../lib/errors.ts';
+import { loginFile } from '../../routes/login-file.ts';
 
 export interface OAuthLogin {
   type: 'oauth';
@@ -22,10 +22,6 @@ export interface KeyLogin {
 }
 
 export type Login = KeyLogin | OAuthLogin;
-
-export function loginFile(stateDir: string, provider = 'anthropic'): string {
-  return path.join(stateDir, provider === 'anthropic' ? 'credentials.json' : `credentials.${provider}.json`);
-}
 
 /** Built on use: most runs have their key in the environment. */
 let fileSchema: z.ZodType<{ version: 1; login: Login }> | undefined;

@@ -3,7 +3,7 @@ import type { Api, Model } from '@earendil-works/pi-ai';
 import type { ModelApiName, Price, Rates } from '../../../sdk/index.ts';
 import { factsOf } from '../catalog.ts';
 import type { Listing } from '../describe.ts';
-import type { NamedProvider } from '../named-provider.ts';
+import type { NamedProvider } from '../../routes/named-provider.ts';
 
 export type CatalogEntry = Model<Api>;
 

@@ -3,7 +3,7 @@ import type { HttpClient } from '../../../lib/http/client.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { findKey, needsKey } from '../auth/provider-key.ts';
 import type { Listing } from '../describe.ts';
-import { isVendorsOwn, type NamedProvider } from '../named-provider.ts';
+import { isVendorsOwn, type NamedProvider } from '../../routes/named-provider.ts';
 import { catalogListing, catalogListings } from './catalog.ts';
 
 export { catalogListing } from './catalog.ts';

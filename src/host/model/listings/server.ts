@@ -5,7 +5,7 @@ import type { JsonObject } from '../../../lib/json.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { accessHeaders, requireKey } from '../auth/provider-key.ts';
 import type { Listing } from '../describe.ts';
-import { serverRoot, type NamedProvider } from '../named-provider.ts';
+import { serverRoot, type NamedProvider } from '../../routes/named-provider.ts';
 
 const LIST_MS = 3000;
 const LOAD_MS = 300_000;

@@ -1,7 +1,7 @@
 import type { HttpClient } from '../../../lib/http/client.ts';
 import type { ModelApiName, Workspace } from '../../../sdk/index.ts';
-import type { Endpoint } from '../endpoint.ts';
-import type { NamedProvider } from '../named-provider.ts';
+import type { Endpoint } from '../../routes/endpoint.ts';
+import type { NamedProvider } from '../../routes/named-provider.ts';
 import { connectToNamed } from '../providers/anthropic.ts';
 import { connect } from '../providers/index.ts';
 import { messagesProtocol } from './messages/index.ts';

@@ -4,8 +4,8 @@ import { VERSION } from '../../../lib/installation.ts';
 import type { Workspace } from '../../../sdk/index.ts';
 import { findCredentials, NO_CREDENTIALS, type Credentials } from '../auth/credentials.ts';
 import { headersOf, keyAdvice, requireKey } from '../auth/provider-key.ts';
-import { customHeaders, type Endpoint } from '../endpoint.ts';
-import { serverRoot, type NamedProvider } from '../named-provider.ts';
+import { customHeaders, type Endpoint } from '../../routes/endpoint.ts';
+import { serverRoot, type NamedProvider } from '../../routes/named-provider.ts';
 import { betaHeader, type Connection } from './connection.ts';
 import { lightResponse, SDK_OPTIONS } from './sdk-transport.ts';
 

@@ -3,7 +3,7 @@ import { AnthropicBedrock } from '@anthropic-ai/bedrock-sdk';
 import type { HttpClient } from '../../../lib/http/client.ts';
 import type { ModelInfo, Workspace } from '../../../sdk/index.ts';
 import { factsOf } from '../catalog.ts';
-import { awsRegion, isSwitchedOn, variable } from '../endpoint.ts';
+import { awsRegion, isSwitchedOn, variable } from '../../routes/endpoint.ts';
 import { cloudConnection, cloudOptions } from './cloud.ts';
 import type { Connection } from './connection.ts';
 

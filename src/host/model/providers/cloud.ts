@@ -2,7 +2,7 @@ import type { BaseAnthropic, ClientOptions } from '@anthropic-ai/sdk/client';
 import type { HttpClient } from '../../../lib/http/client.ts';
 import { fetchOver } from '../../../lib/http/fetch.ts';
 import type { ModelInfo } from '../../../sdk/index.ts';
-import { customHeaders, type Env } from '../endpoint.ts';
+import { customHeaders, type Env } from '../../routes/endpoint.ts';
 import { betaHeader, type Connection } from './connection.ts';
 import { SDK_OPTIONS } from './sdk-transport.ts';
 

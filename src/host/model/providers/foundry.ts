@@ -1,7 +1,7 @@
 import { AnthropicFoundry } from '@anthropic-ai/foundry-sdk';
 import type { HttpClient } from '../../../lib/http/client.ts';
 import type { Workspace } from '../../../sdk/index.ts';
-import { variable } from '../endpoint.ts';
+import { variable } from '../../routes/endpoint.ts';
 import { cloudConnection, cloudOptions } from './cloud.ts';
 import type { Connection } from './connection.ts';
 

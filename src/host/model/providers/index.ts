@@ -1,6 +1,6 @@
 import type { HttpClient } from '../../../lib/http/client.ts';
 import type { Workspace } from '../../../sdk/index.ts';
-import type { Endpoint } from '../endpoint.ts';
+import type { Endpoint } from '../../routes/endpoint.ts';
 import { connectDirectly } from './anthropic.ts';
 import type { Connection } from './connection.ts';
 

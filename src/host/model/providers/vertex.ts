@@ -5,7 +5,7 @@ import { GoogleAuth, OAuth2Client, PassThroughClient, type AuthClient } from 'go
 import { messageOf } from '../../../lib/errors.ts';
 import type { HttpClient } from '../../../lib/http/client.ts';
 import type { Workspace } from '../../../sdk/index.ts';
-import { isSwitchedOn, variable } from '../endpoint.ts';
+import { isSwitchedOn, variable } from '../../routes/endpoint.ts';
 import { cloudConnection, cloudOptions } from './cloud.ts';
 import type { Connection } from './connection.ts';
 

@@ -6,7 +6,7 @@ import type { ModelInfo, Workspace } from '../../../../sdk/index.ts';
 import { accessHeaders, keyAdvice, requireKey } from '../../auth/provider-key.ts';
 import { ContextOverflowError, type ModelEvent, type ModelRequest } from '../../contract.ts';
 import { catalogEntry } from '../../listings/catalog.ts';
-import type { NamedProvider } from '../../named-provider.ts';
+import type { NamedProvider } from '../../../routes/named-provider.ts';
 import type { Exchange, Protocol } from '../protocol.ts';
 import { libraryModel, type LibraryApi } from './model.ts';
 import { readReply } from './reply.ts';

@@ -1,7 +1,7 @@
 import type { Model } from '@earendil-works/pi-ai';
 import type { ModelInfo } from '../../../../sdk/index.ts';
 import { apiOf, type CatalogEntry } from '../../listings/catalog.ts';
-import { serverRoot, type NamedProvider } from '../../named-provider.ts';
+import { serverRoot, type NamedProvider } from '../../../routes/named-provider.ts';
 
 /** Mistral has a Chat Completions of its own. */
 export type LibraryApi = 'openai-responses' | 'openai-completions' | 'mistral-conversations' | 'google-generative-ai';

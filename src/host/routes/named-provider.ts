@@ -1,6 +1,6 @@
 import { statOf } from '../../lib/files/paths.ts';
 import type { ModelApiName, ModelInfo, ProviderSettings, Settings, Workspace } from '../../sdk/index.ts';
-import { loginFile } from './auth/stored-login.ts';
+import { loginFile } from './login-file.ts';
 import { BUILT_IN_PROVIDERS, type BuiltInProvider } from './built-in-providers.ts';
 import { chooseEndpoint, variable, type Env } from './endpoint.ts';
 
