@@ -116,6 +116,7 @@ export type SessionEvent = (
   | { type: 'status'; status: Status }
   /** The session now holds another conversation, or an earlier point of this one. */
   | { type: 'conversation'; cause: 'clear' | 'resume' | 'fork' | 'rewind' }
+  /** Text to put back in the input box, such as a prompt that was interrupted before it was logged. */
   | { type: 'draft'; text: string }
   | { type: 'exit' }
 ) & {

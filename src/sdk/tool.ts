@@ -76,7 +76,8 @@ export interface ToolDeclaration {
   description: string;
   /**
    * A Lark grammar for a tool whose input is one string field, which a model may then write as free text. The schema may
-   * parse that text into the fields that `access` names. For code in claw's own process only.
+   * parse that text into the fields that `access` names, and must then accept those too, since hooks rewrite them.
+   * For code in claw's own process only.
    */
   grammar?: string;
   /** Where tools of both formats are on offer, a model is shown only those that suit it. For code in claw's own process only. */

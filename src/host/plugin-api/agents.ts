@@ -24,7 +24,7 @@ export const agentRows: Rows<AgentsApi> = {
     open: {
       needs: 'agents',
       kind: 'async',
-      summary: "Runs a subagent, and gives its last message. Its calls get no more than the plugin's level.",
+      summary: "Runs a subagent with at most the calling code's `requiredPermission`, and returns its last message.",
       args: (wire) => [taskSchema(wire).describe('task')],
     },
   },
@@ -34,7 +34,7 @@ export const agentRows: Rows<AgentsApi> = {
       needs: 'agents',
       kind: 'async',
       summary:
-        'The same as the `Agent` tool does it, and gives `{ text, isStillRunning }` for the model. One in the background outlasts the call.',
+        'Runs a subagent as the `Agent` tool does, and returns `{ text, isStillRunning }` for the model. A background subagent keeps running after the call.',
       args: (wire) => {
         const flag = z.boolean().optional();
         const more = { title: wire.line.optional(), isolated: flag, background: flag, followUp: z.number().optional() };

@@ -31,7 +31,7 @@ export const conversationRows: Rows<ConversationApi> = {
       ({ services }) =>
       () =>
         services.activeConversation.current.file,
-    open: { kind: 'sync', summary: "The path of its log, which a plugin's sandbox hides." },
+    open: { kind: 'sync', summary: "The path of the conversation's log, which the sandbox hides from the plugin." },
   },
   status: {
     handler:
@@ -64,7 +64,11 @@ export const conversationRows: Rows<ConversationApi> = {
       async function* () {
         yield* (await import('../history/transcript.ts')).readTranscript(agent.conversation);
       },
-    open: { needs: 'conversation', kind: 'stream', summary: 'Its entries, with those that were compacted away.' },
+    open: {
+      needs: 'conversation',
+      kind: 'stream',
+      summary: 'All entries of the conversation, including those from before a compaction.',
+    },
   },
   prompts: {
     handler:
@@ -73,14 +77,14 @@ export const conversationRows: Rows<ConversationApi> = {
         branchOf(agent).flatMap((entry) =>
           entry.type === 'prompt' && !entry.steering ? { id: entry.id, text: typedText(entry), at: entry.at } : [],
         ),
-    open: { needs: 'conversation', kind: 'sync', summary: "The person's prompts." },
+    open: { needs: 'conversation', kind: 'sync', summary: "The user's prompts." },
   },
   contextParts: {
     handler:
       ({ agent }) =>
       async () =>
         contextParts(await prefixOf(agent), agent.conversation.history),
-    open: { needs: 'conversation', kind: 'async', summary: 'Estimates of what fills the window.' },
+    open: { needs: 'conversation', kind: 'async', summary: 'Estimates of what fills the context window.' },
   },
   costBreakdown: {
     handler:
@@ -119,7 +123,7 @@ export const conversationRows: Rows<ConversationApi> = {
     open: {
       needs: 'prompt',
       kind: 'sync',
-      summary: "Tells the model something with the next request, under the plugin's name. It takes 20,000 characters.",
+      summary: "Tells the model something with the next request, in up to 20,000 characters under the plugin's name.",
       args: () => [z.string().max(MAX_NOTE_CHARS).describe('text')],
       maxPerMinute: 30,
     },
@@ -193,7 +197,7 @@ export const conversationRows: Rows<ConversationApi> = {
     open: {
       needs: 'session',
       kind: 'async',
-      summary: 'Goes to the conversation with that id, or start of an id.',
+      summary: 'Switches to the conversation with this id or id prefix.',
       // Not a file, which could be one that the plugin wrote.
       args: () => [
         z
@@ -212,7 +216,7 @@ export const conversationRows: Rows<ConversationApi> = {
         copy.save();
         await switchTo(agent, copy, 'fork');
       },
-    open: { needs: 'session', kind: 'async', summary: 'Goes on in a copy.', maxPerMinute: 10 },
+    open: { needs: 'session', kind: 'async', summary: 'Continues in a copy of the conversation.', maxPerMinute: 10 },
   },
   compact: {
     handler:

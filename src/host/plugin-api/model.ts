@@ -16,7 +16,7 @@ export const modelRows: Rows<ModelApi> = {
       needs: 'model',
       kind: 'async',
       summary:
-        'Makes one request apart from the conversation, with its secrets masked. `textOf(reply.content)` is the answer.',
+        'Sends one request outside the conversation, with secrets masked. `textOf(reply.content)` is the answer.',
       args: ({ line }) => [
         z
           .object({ prompt: z.string().min(1), system: z.string().optional(), model: line.optional() })
@@ -37,7 +37,7 @@ export const modelRows: Rows<ModelApi> = {
       ({ agent }) =>
       () =>
         agent.prepareModel().then(() => agent.client.describe(agent.model)),
-    open: { kind: 'async', summary: 'The same, once its server has been asked.', remote: withoutAddress },
+    open: { kind: 'async', summary: 'As `model.current()`, after asking the server.', remote: withoutAddress },
   },
   describe: {
     handler:
@@ -47,7 +47,7 @@ export const modelRows: Rows<ModelApi> = {
     open: {
       needs: 'model',
       kind: 'sync',
-      summary: 'Where a name or an alias leads.',
+      summary: 'The model that a name or alias stands for.',
       args: ({ line }) => [line.describe('model')],
       remote: withoutAddress,
     },
@@ -105,7 +105,7 @@ export const modelRows: Rows<ModelApi> = {
     open: {
       needs: 'session',
       kind: 'sync',
-      summary: 'Changes the effort, or with none goes back to the default.',
+      summary: 'Changes the effort. With no argument, it restores the default.',
       args: () => [z.enum(EFFORTS).optional().describe('effort')],
       maxPerMinute: 60,
     },
@@ -115,7 +115,7 @@ export const modelRows: Rows<ModelApi> = {
       ({ agent, services }) =>
       () =>
         missingCredentials(agent.model, services.workspace, services.config.get()),
-    open: { kind: 'sync', summary: 'What the person must do before the model can be asked, if anything.' },
+    open: { kind: 'sync', summary: 'What the user must do before the model can be asked, if anything.' },
   },
   providers: {
     handler:

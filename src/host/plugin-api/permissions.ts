@@ -21,7 +21,7 @@ export const permissionRows: Rows<PermissionsApi> = {
         actor().tools.decide(...(await callOf(agent, name, input))),
     open: {
       kind: 'async',
-      summary: 'Whether a call by this plugin would run, ask or be refused.',
+      summary: 'Whether a call by this plugin would run, need approval or be refused.',
       args: ({ line, jsonObject }) => [
         line.describe('tool'),
         jsonObject
@@ -51,7 +51,7 @@ export const permissionRows: Rows<PermissionsApi> = {
       ({ services }) =>
       () =>
         services.permissions.boundary('read-only').hiddenPaths,
-    open: { kind: 'sync', summary: 'Globs of those paths.' },
+    open: { kind: 'sync', summary: 'Globs of the paths that are denied to every tool.' },
   },
   setMode: {
     handler:

@@ -15,7 +15,7 @@ export const pluginRows: Rows<PluginsApi> = {
     open: {
       needs: 'settings',
       kind: 'sync',
-      summary: 'The plugins, with their tools, commands and use.',
+      summary: 'The plugins, with their tools, commands and usage.',
       remote: (plugins) =>
         plugins.map((plugin) => ({
           ...plugin,

@@ -8,20 +8,20 @@ export const settingRows: Rows<SettingsApi> = {
     open: {
       needs: 'settings',
       kind: 'sync',
-      summary: 'The merged settings, with whatever could be a secret masked.',
+      summary: 'The merged settings, with possible secrets masked.',
       remote: withoutSecrets,
     },
   },
   explain: {
     handler: ({ services }) => services.config.explain,
-    open: { needs: 'settings', kind: 'sync', summary: 'Each value in force, with the file that it comes from.' },
+    open: { needs: 'settings', kind: 'sync', summary: "Each setting's value, with the file that it comes from." },
   },
   lookUp: {
     handler: ({ services }) => services.config.lookUp,
     open: {
       needs: 'settings',
       kind: 'async',
-      summary: 'The same for one dotted key.',
+      summary: 'The value and file of one dotted key.',
       args: ({ line }) => [line.optional().describe('key')],
     },
   },
@@ -30,7 +30,7 @@ export const settingRows: Rows<SettingsApi> = {
     open: {
       needs: 'settings',
       kind: 'sync',
-      summary: "The plugins of Claude Code's kind that are in force.",
+      summary: 'The Claude Code plugins that are loaded.',
       remote: (plugins) => plugins.map((plugin) => ({ ...plugin, variables: {} })),
     },
   },

@@ -14,7 +14,7 @@ export const shellRows: Rows<ShellApi> = {
     handler: ({ services }) => services.shell.which,
     open: {
       kind: 'sync',
-      summary: "Finds a program on the PATH, passing over the project's own folders.",
+      summary: "Finds a program on the PATH, outside the project's own folders.",
       args: ({ line }) => [line.describe('program')],
     },
   },
@@ -29,7 +29,7 @@ export const shellRows: Rows<ShellApi> = {
       needs: 'process',
       kind: 'local',
       summary:
-        'Takes a program, its arguments and `{ cwd, env }`. It starts that, confined as the plugin is, and gives its `stdin`, `stdout`, `stderr`, `exited` and `stop`.',
+        "Starts a program in the plugin's sandbox, given its name, its arguments and `{ cwd, env }`. Returns its `stdin`, `stdout`, `stderr`, `exited` and `stop`.",
     },
   },
   start: { handler: ({ services }) => services.shell.start },

@@ -39,7 +39,8 @@ export const toolRows: Rows<ToolsApi> = {
     open: {
       needs: 'tools',
       kind: 'async',
-      summary: "Runs a tool under the usual rules, hooks and approvals, with no more than the plugin's level.",
+      summary:
+        "Runs a tool under the usual rules, hooks and approvals, with at most the calling code's `requiredPermission`.",
       args: ({ line, jsonObject }) => [line.describe('name'), jsonObject.describe('input')],
     },
   },
