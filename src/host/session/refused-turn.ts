@@ -1,3 +1,4 @@
+import { firstOf } from '../../lib/text/strings.ts';
 import type { LogEntry } from '../history/entries.ts';
 import { activeBranch } from '../history/log-reader.ts';
 import type { AgentContext } from './agent-context.ts';
@@ -48,8 +49,7 @@ async function changedFiles({ host }: AgentContext, entries: readonly LogEntry[]
 
 /** It repeats nothing that was said in the turn, which could be refused again. */
 function noteOfChanges(files: readonly string[]): string {
-  const more = files.length > MAX_LISTED_FILES ? [`and ${files.length - MAX_LISTED_FILES} more`] : [];
-  const list = files.length === 0 ? '' : `\nChanged: ${[...files.slice(0, MAX_LISTED_FILES), ...more].join(', ')}`;
+  const list = files.length === 0 ? '' : `\nChanged: ${firstOf(files, MAX_LISTED_FILES).join(', ')}`;
   const text =
     'A turn was taken out of the conversation here. The edits and commands that you ran in it were not undone, so look before you rely on what you saw earlier.';
   return dataNote(`${text}${list}`, '');

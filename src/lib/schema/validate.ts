@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { firstOf } from '../text/strings.ts';
 import { messageOf } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
 import type { Schema, StandardSchema } from './types.ts';
@@ -32,6 +33,5 @@ export async function validate(schema: Schema, input: JsonObject): Promise<Valid
 }
 
 function failure(problems: string[]): Validation {
-  const more = problems.length > MAX_PROBLEMS ? [`and ${problems.length - MAX_PROBLEMS} more`] : [];
-  return { ok: false, problem: [...problems.slice(0, MAX_PROBLEMS), ...more].join('; ') };
+  return { ok: false, problem: firstOf(problems, MAX_PROBLEMS).join('; ') };
 }

@@ -25,6 +25,11 @@ export function shorten(text: string, chars: number): string {
   return text.length > chars ? `${text.slice(0, chars).toWellFormed()}…` : text;
 }
 
+/** The first items of a list, and then one such as `and 3 more` for any others. */
+export function firstOf(items: readonly string[], limit: number): string[] {
+  return [...items.slice(0, limit), ...(items.length > limit ? [`and ${items.length - limit} more`] : [])];
+}
+
 /** As in `a, b and 3 more`. */
 export function someOf(names: readonly string[], limit: number): string {
   return names.slice(0, limit).join(', ') + (names.length > limit ? ` and ${names.length - limit} more` : '');

@@ -2,6 +2,7 @@
 import { createYield } from '../../../lib/async/yield.ts';
 import { OWNER } from '../../../lib/files/owner.ts';
 import { shortPath } from '../../../lib/files/paths.ts';
+import { firstOf } from '../../../lib/text/strings.ts';
 import { messageOf, type Workspace } from '../../../sdk/index.ts';
 import type { GitPaths } from '../git/paths.ts';
 import { checkoutOf, textOf } from '../git/refs.ts';
@@ -59,8 +60,7 @@ export function stalePath({ moves, renames }: RestoreWork, git: GitPaths): strin
 
 /** Names the first few, a line each. */
 export function failureLines(failures: string[]): string[] {
-  const more = failures.length > MAX_NAMED_FAILURES ? [`and ${failures.length - MAX_NAMED_FAILURES} more`] : [];
-  return [...failures.slice(0, MAX_NAMED_FAILURES), ...more].map((line) => `- ${line}`);
+  return firstOf(failures, MAX_NAMED_FAILURES).map((line) => `- ${line}`);
 }
 
 function writerOf({ folder, kind, at, conversationId, label, position }: UndoStep): StepWriter {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { firstOf } from '../../../lib/text/strings.ts';
 import { defineCommand, type View } from '../../../sdk/index.ts';
 import { unquote } from '../format.ts';
 import { changesIn, filePatches, lastCommit, repositoryRoot, untrackedFiles } from '../git.ts';
@@ -23,10 +24,8 @@ export default defineCommand({
     const views = filePatches(patch).map(diffView);
     if (files.length > 0 && patch === '')
       views.push({ type: 'list', title: 'Changed, and hidden by a rule', items: files });
-    if (untracked.length > 0) {
-      const more = untracked.length > MAX_UNTRACKED ? [`and ${untracked.length - MAX_UNTRACKED} more`] : [];
-      views.push({ type: 'list', title: 'Untracked', items: [...untracked.slice(0, MAX_UNTRACKED), ...more] });
-    }
+    if (untracked.length > 0)
+      views.push({ type: 'list', title: 'Untracked', items: firstOf(untracked, MAX_UNTRACKED) });
     return { views };
   },
 });

@@ -1,5 +1,5 @@
 // How a plan looks: as a review for the terminal, and as plain views everywhere else.
-import { shorten } from '../../../lib/text/strings.ts';
+import { firstOf, shorten } from '../../../lib/text/strings.ts';
 import type { Direction, PlannedChange, Restoration, ReviewItem, View } from '../../../sdk/index.ts';
 
 const MAX_LISTED = 30;
@@ -95,7 +95,7 @@ export function listed(title: string, items: string[]): View[] {
 }
 
 export function shortened(items: string[]): string[] {
-  return items.length > MAX_LISTED ? [...items.slice(0, MAX_LISTED), `and ${items.length - MAX_LISTED} more`] : items;
+  return firstOf(items, MAX_LISTED);
 }
 
 export function fileCount(count: number): string {
