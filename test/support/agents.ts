@@ -14,7 +14,7 @@ export const edit = (path: string, old_string: string, new_string: string) => ({
 });
 
 /** The first word of a conversation's first prompt. */
-export const taskOf = ({ body }) => body.messages[0].content.at(-1).text.split(/\s/)[0];
+const taskOf = ({ body }) => body.messages[0].content.at(-1).text.split(/\s/)[0];
 
 /** Each conversation is known by its task, and plays its own replies. */
 export const byTask = (scripts) => (request) => {

@@ -4,7 +4,7 @@ import { openStage } from './stage.ts';
 
 const REPOSITORY = path.resolve(import.meta.dirname, '../..');
 /** scripts/setup installs these, and clangd. */
-export const SERVERS = path.join(REPOSITORY, 'scripts/language-servers/node_modules');
+const SERVERS = path.join(REPOSITORY, 'scripts/language-servers/node_modules');
 export const NATIVE_TYPESCRIPT = fs.realpathSync(path.join(REPOSITORY, 'node_modules/typescript'));
 export const FAKE_SERVER = path.join(REPOSITORY, 'test/e2e/fixtures/language-server.mjs');
 

@@ -16,7 +16,7 @@ export function plainSpelling(name: string): string {
 }
 
 /** The entries of a folder that look like `name`. */
-export function lookalikes(name: string, folder: string): string[] {
+function lookalikes(name: string, folder: string): string[] {
   if (!HAS_LOOKALIKES.test(name)) return [];
   try {
     const wanted = plainSpelling(name);

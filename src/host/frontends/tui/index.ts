@@ -2,7 +2,7 @@ import type { PermissionPrompter } from '../../session/contract.ts';
 import type { ChatOptions } from './chat-session.ts';
 import { IS_DUMB } from './style.ts';
 
-export { chatSessionOf, type ChatOptions, type ChatSession } from './chat-session.ts';
+export { chatSessionOf, type ChatOptions } from './chat-session.ts';
 
 /** Talks with the person on the process's terminal until they leave. It resolves to the exit code. */
 export async function runChat(options: ChatOptions): Promise<number> {

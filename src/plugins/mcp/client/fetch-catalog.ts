@@ -77,7 +77,7 @@ function keepUsable<T extends { name: string }>(
 }
 
 /** A listed tool with a schema that the API takes, or the reason why it cannot have one. */
-export function toolOf(entry: unknown): ServerTool | string {
+function toolOf(entry: unknown): ServerTool | string {
   const { name, description, inputSchema } = listedTool.parse(entry);
   const given = serverTool.shape.inputSchema.safeParse(inputSchema ?? {}).data;
   if (given === undefined || Array.isArray(given)) return 'its input schema is not an object';
