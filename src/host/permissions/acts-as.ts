@@ -1,5 +1,5 @@
 // A tool can do the work of others, and then goes by their names in rules, flags and hooks.
-import { itemInputs } from '../../lib/schema/field-paths.ts';
+import { itemInputs, pathFields } from '../../lib/schema/field-paths.ts';
 import type { ActsAs, JsonObject, ToolAccess, ToolManifest } from '../../sdk/index.ts';
 
 /** The tools that one item of a call counts as. With no item, those that every call counts as. */
@@ -14,10 +14,9 @@ export function namesOf({ name, aliases = [], access }: ToolManifest, item?: Jso
 
 /** A call as one call for each set of names that its items go by, so that a rule for some does not judge the others. */
 export function splitByNames(tool: ToolManifest, input: JsonObject): { tool: ToolManifest; input: JsonObject }[] {
-  const { actsAs, reads = [], writes = [] } = tool.access ?? {};
-  if (actsAs === undefined) return [{ tool, input }];
+  if (tool.access?.actsAs === undefined) return [{ tool, input }];
   const namedFor = (item: JsonObject | undefined): ToolManifest => ({ ...tool, aliases: namesOf(tool, item).slice(1) });
-  const items = itemInputs(input, [...reads, ...writes]);
+  const items = itemInputs(input, pathFields(tool.access));
   if (items === undefined) return [{ tool: namedFor(input), input }];
   const groups = Map.groupBy(items.inputs, (item) => namesOf(tool, item).join());
   return Array.from(groups.values(), (group) => ({

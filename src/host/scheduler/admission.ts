@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isAbsent } from '../../lib/files/disk.ts';
 import { pathOnDisk } from '../../lib/files/lookalikes.ts';
 import { isInside, resolvePath } from '../../lib/files/paths.ts';
-import { mapTexts } from '../../lib/schema/field-paths.ts';
+import { mapTexts, pathFields } from '../../lib/schema/field-paths.ts';
 import type { Decision, HookedCall, JsonObject, PermissionLevel, ToolCall, ToolManifest } from '../../sdk/index.ts';
 import type { RegisteredTool } from '../plugin-host/contract.ts';
 import { summarizeCall } from './call-summary.ts';
@@ -50,7 +50,7 @@ export async function check(
 
 /** The very same object, unless `map` changes a path. */
 function withPaths(input: JsonObject, { access }: ToolManifest, map: (written: string) => string): JsonObject {
-  return mapTexts(input, [...(access?.reads ?? []), ...(access?.writes ?? [])], map);
+  return mapTexts(input, pathFields(access), map);
 }
 
 /** An isolated agent that names a file of the project means its own copy, unless only the project has it. */

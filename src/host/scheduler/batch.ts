@@ -1,5 +1,5 @@
 import { messageOf } from '../../lib/errors.ts';
-import { textsIn } from '../../lib/schema/field-paths.ts';
+import { pathFields, textsIn } from '../../lib/schema/field-paths.ts';
 import type { ToolCall } from '../../sdk/index.ts';
 import { admit, check, type Admitted, type Refused } from './admission.ts';
 import { summarizeCall } from './call-summary.ts';
@@ -97,8 +97,7 @@ export class ToolCallBatch {
     const tool = this.#deps.tools.find(call.name);
     const input = await parsedInput(tool, call.input);
     const summary = summarizeCall(input, tool?.manifest, this.#deps.workspace.cwd);
-    const { reads = [], writes = [] } = tool?.manifest.access ?? {};
-    const found = input === call.input ? {} : { paths: textsIn(input, [...writes, ...reads]) };
+    const found = input === call.input ? {} : { paths: textsIn(input, pathFields(tool?.manifest.access)) };
     this.#announced.add(call.id);
     this.#deps.emit({ type: 'tool_start', call, summary, ...found, display: tool?.manifest.display });
     return summary;

@@ -1,5 +1,5 @@
 import { messageOf } from '../../lib/errors.ts';
-import { itemInputs } from '../../lib/schema/field-paths.ts';
+import { itemInputs, pathFields } from '../../lib/schema/field-paths.ts';
 import { joinTexts } from '../../lib/text/strings.ts';
 import { mergeReplies, type HookedCall, type HookEvent, type HookInputs, type HookReply } from '../../sdk/index.ts';
 import { toolsActedAs } from '../permissions/acts-as.ts';
@@ -45,8 +45,7 @@ function asToolActedAs(call: HookedCall): HookedCall {
 
 /** Hooks are written for calls with one path. So each item of a list, such as one of several edits, is a call to them. */
 async function fireForEachItem(call: HookedCall, fire: (call: HookedCall) => Promise<HookReply>): Promise<HookReply> {
-  const { reads = [], writes = [] } = call.access;
-  const items = itemInputs(call.input, [...reads, ...writes]);
+  const items = itemInputs(call.input, pathFields(call.access));
   if (items === undefined) return fire(call);
   const replies: HookReply[] = [];
   // They are the whole call's, and large.

@@ -1,6 +1,6 @@
 import { lazy } from '../../lib/async/lazy.ts';
 import { isObject, parseValue, type JsonObject } from '../../lib/json.ts';
-import { itemInputs } from '../../lib/schema/field-paths.ts';
+import { itemInputs, pathFields } from '../../lib/schema/field-paths.ts';
 import { fieldsOf, signatureOf } from '../../lib/schema/fields.ts';
 import type { Validation } from '../../lib/schema/validate.ts';
 import type { ToolManifest } from '../../sdk/index.ts';
@@ -35,9 +35,9 @@ export async function parsedInput(tool: RegisteredTool | undefined, given: JsonO
 
 /** Names the fields that validation has dropped, at the top or in a list whose items are each like a call of their own. */
 function ignoredFields(given: JsonObject, kept: JsonObject, tool: ToolManifest): string | undefined {
-  const { name, inputSchema, access: { reads = [], writes = [] } = {} } = tool;
+  const { name, inputSchema, access } = tool;
   const problem = droppedFrom(given, kept, inputSchema, name);
-  const list = itemInputs(kept, [...reads, ...writes])?.list;
+  const list = itemInputs(kept, pathFields(access))?.list;
   if (problem !== undefined || list === undefined) return problem;
   const schema = fieldsOf(inputSchema).find((field) => field.name === list)?.items;
   const [items = [], keptItems = []] = [given[list], kept[list]].map((value) => [value].flat().filter(isObject));

@@ -3,6 +3,11 @@ import { isObject, type Json, type JsonObject } from '../json.ts';
 
 const IN_EACH_ITEM = /^(.+?)\[\]\.(.+)$/;
 
+/** The fields that hold paths, by a tool's declared access. What a call changes comes first. */
+export function pathFields(access: { reads?: string[]; writes?: string[] } | undefined): string[] {
+  return [...(access?.writes ?? []), ...(access?.reads ?? [])];
+}
+
 /** The distinct texts in these fields, each of which holds one or a list of them. */
 export function textsIn(input: JsonObject, fields: readonly string[] = []): string[] {
   const texts = new Set<string>();

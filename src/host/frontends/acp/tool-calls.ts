@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type * as acp from '@agentclientprotocol/sdk';
 import { parsePatch } from 'diff';
-import { textsIn } from '../../../lib/schema/field-paths.ts';
+import { pathFields, textsIn } from '../../../lib/schema/field-paths.ts';
 import { textOf, type Host, type ToolCall, type ToolResult, type View } from '../../../sdk/index.ts';
 import { viewText } from '../view-text.ts';
 
@@ -15,7 +15,7 @@ export function describeCall(
   const tool = host.tools.list().find((manifest) => manifest.name === name);
   const { reads = [], writes = [], command, url } = tool?.access ?? {};
   const declared = command ? 'execute' : url ? 'fetch' : writes[0] ? 'edit' : reads[0] ? 'read' : 'other';
-  const paths = named ?? textsIn(input, [...writes, ...reads]);
+  const paths = named ?? textsIn(input, pathFields(tool?.access));
   return {
     toolCallId: id,
     name,

@@ -1,6 +1,6 @@
 // Tool calls under Claude Code's names and input fields, which are what programs compare.
 import { isDeepStrictEqual } from 'node:util';
-import { itemInputs } from '../../../lib/schema/field-paths.ts';
+import { itemInputs, pathFields } from '../../../lib/schema/field-paths.ts';
 import { filePathOf, toToolInput } from '../../../plugins/project-files/hooks/claude-call.ts';
 import type { HookedCall, Host, JsonObject, ToolCall } from '../../../sdk/index.ts';
 
@@ -48,8 +48,8 @@ export function shownWhole<T extends ShownCall>(given: T, host: Host): T {
 
 /** Programs expect one file a call. So each item of a list, such as one of several edits, is a call to them, as it is to hooks. */
 export function partsOf(call: Call): { list?: string; parts: Call[] } {
-  const { reads = [], writes = [], actsAs = [] } = call.access;
-  const items = itemInputs(call.input, [...reads, ...writes]);
+  const { actsAs = [] } = call.access;
+  const items = itemInputs(call.input, pathFields(call.access));
   if (items === undefined) return { parts: [call] };
   const parts = items.inputs.map((input) => {
     const other = actsAs.find(({ whenSet }) => whenSet === undefined || input[whenSet] !== undefined);

@@ -1,5 +1,6 @@
 // A tool call as hooks that were written for Claude Code expect it.
 import { resolvePath } from '../../../lib/files/paths.ts';
+import { pathFields } from '../../../lib/schema/field-paths.ts';
 import type { HookedCall, Host, JsonObject } from '../../../sdk/index.ts';
 
 type Call = Omit<HookedCall, 'callId'>;
@@ -10,11 +11,8 @@ export function toClaudeCall(call: Call, host: Host): { name: string; input: Jso
 }
 
 /** Scripts expect an absolute `file_path` where claw's file tools take `path`. */
-export function filePathOf(
-  { access: { reads = [], writes = [] }, input }: Call,
-  { workspace }: Host,
-): string | undefined {
-  const isPath = [...reads, ...writes].includes('path') && typeof input.path === 'string';
+export function filePathOf({ access, input }: Call, { workspace }: Host): string | undefined {
+  const isPath = pathFields(access).includes('path') && typeof input.path === 'string';
   return isPath ? resolvePath(input.path as string, workspace) : undefined;
 }
 

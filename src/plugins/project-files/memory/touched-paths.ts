@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isInside, resolvePath, statOf } from '../../../lib/files/paths.ts';
-import { textsIn } from '../../../lib/schema/field-paths.ts';
+import { pathFields, textsIn } from '../../../lib/schema/field-paths.ts';
 import type { HookedCall, Workspace } from '../../../sdk/index.ts';
 
 /** The start of a command line says where it works. The rest is mostly a document or a message. */
@@ -18,9 +18,7 @@ export interface TouchedPath {
 /** The paths in the project that a call reads or writes. `shellFolders` are those in which a command began and ended. */
 export function touchedBy(call: HookedCall, workspace: Workspace, shellFolders: () => string[]): TouchedPath[] {
   const { access, input } = call;
-  const files = textsIn(input, [...(access.reads ?? []), ...(access.writes ?? [])]).map((name) =>
-    touchedFile(resolvePath(name, workspace)),
-  );
+  const files = textsIn(input, pathFields(access)).map((name) => touchedFile(resolvePath(name, workspace)));
   const command = access.sandboxed ? input[access.command ?? 'command'] : undefined;
   const named = typeof command === 'string' ? namedIn(command, shellFolders(), workspace.home) : [];
   return [...files, ...named].filter((touched) => isInside(touched.path, workspace.root));
