@@ -5,7 +5,7 @@ import { assertFound } from './rewrite.ts';
 /** What every run loads on its way to the first request, by the chunk that it goes into. The first claim wins. */
 const ROOTS = {
   'start-cli': ['src/host/cli/commands/prompt.ts', 'src/host/cli/route.ts', 'src/host/cli/command-table.ts'],
-  'start-host': ['src/host/session/create-session.ts', 'src/host/git/read-git.ts'],
+  'start-host': ['src/host/session/create-session.ts'],
 };
 /** Workers and plugins share these with the host, and must not load the host to get them. */
 const SHARED = [

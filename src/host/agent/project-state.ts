@@ -4,8 +4,9 @@ import { entriesIn } from '../../lib/files/disk.ts';
 import { foldersDownTo, isInside, shortPath, statOf } from '../../lib/files/paths.ts';
 import { spelledOut } from '../../lib/text/plain-text.ts';
 import { clipText } from '../../lib/text/strings.ts';
-import type { Host, Workspace } from '../../sdk/index.ts';
+import type { Workspace } from '../../sdk/index.ts';
 import { nodePackageIn, otherManagersIn } from '../config/package-managers.ts';
+import { readGitOutputs } from '../git/read-git.ts';
 
 const MAX_FILES = 30;
 const MAX_SCRIPTS = 12;
@@ -18,16 +19,15 @@ const ENVIRONMENT_FOLDERS = ['.venv', 'venv', 'env'];
 
 export interface ProjectStateSources {
   workspace: Workspace;
-  readGit: Host['readGit'];
   isHidden(file: string): boolean;
   mask(text: string): string;
 }
 
 export async function describeProjectState(sources: ProjectStateSources): Promise<string | undefined> {
-  const { workspace, readGit } = sources;
-  const git = Promise.all([
-    readGit(['status', '--short', '--branch']),
-    readGit(['log', `-${COMMITS}`, '--no-show-signature', '--format=%h %s']),
+  const { workspace } = sources;
+  const git = readGitOutputs(workspace, [
+    ['log', `-${COMMITS}`, '--no-show-signature', '--format=%h %s'],
+    ['status', '--short', '--branch'],
   ]);
   const folders = foldersDownTo(workspace.cwd)
     .filter((folder) => folder === workspace.cwd || isInside(folder, workspace.root))
@@ -37,14 +37,14 @@ export async function describeProjectState(sources: ProjectStateSources): Promis
     await describeManagers(folders, sources),
     describeEnvironment(folders, workspace),
   ];
-  const [status, log] = await git;
+  const [log, status] = await git;
   // Masked before they are cut, which could hide a secret's shape.
-  const commits = log.exitCode === 0 ? sources.mask(log.stdout).trimEnd().split('\n') : [];
+  const commits = log ? sources.mask(log).trimEnd().split('\n') : [];
   const lines = [
     ...local,
     commits.length > 0 &&
       `Recent commits:\n${commits.map((line) => spelledOut(line.slice(0, MAX_COMMIT_CHARS))).join('\n')}`,
-    (status.exitCode === 0 || status.truncated) && describeStatus(status.stdout),
+    status && describeStatus(status),
   ].filter(Boolean);
   return lines.length === 0 ? undefined : `At the start (not kept up to date):\n${lines.join('\n')}`;
 }

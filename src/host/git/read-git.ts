@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { shellQuote } from '../../lib/bash/quote.ts';
 import { messageOf } from '../../lib/errors.ts';
 import type { ExecResult, Workspace } from '../../sdk/index.ts';
 import { findProgram } from '../processes/programs.ts';
@@ -22,7 +23,7 @@ const FLAGS: Record<string, string[]> = {
 };
 
 /** A shell asks for the keys and then runs git, because it starts a program in a fraction of the time that Node takes. */
-const SCRIPT = String.raw`
+const PROLOGUE = String.raw`
 git=$1 folder=$2
 shift 2
 set -f
@@ -34,19 +35,32 @@ for key in $(LC_ALL=C "$git" -C "$folder" config --name-only --get-regexp '${PRO
     *.textconv) set -- -c "$key=cat" "$@" ;;
     *) set -- -c "$key=" "$@" ;;
   esac
-done
-exec "$git" -C "$folder" --no-pager "$@"`;
+done`;
+const GIT = '"$git" -C "$folder" --no-pager "$@"';
 
 /** Runs git so that the folder's config starts no program. `args` may begin with `-C <folder>` and `-c <setting>`. */
-export async function readGit(workspace: Workspace, args: readonly string[]): Promise<ExecResult> {
+export function readGit(workspace: Workspace, args: readonly string[]): Promise<ExecResult> {
+  const [folder = '.', rest] = args[0] === '-C' ? [args[1], args.slice(2)] : ['.', args];
+  return runScript(workspace, `exec ${GIT}`, folder, guarded(rest));
+}
+
+/** The output of several commands, which must print no NUL, for the price of one process of Node's. */
+export async function readGitOutputs(workspace: Workspace, commands: string[][]): Promise<string[]> {
+  const script = commands.map((args) => `${GIT} ${shellQuote(...guarded(args))}`).join(String.raw`; printf '\0'; `);
+  return (await runScript(workspace, script, '.', [])).stdout.split('\0');
+}
+
+function guarded(args: readonly string[]): string[] {
+  const at = args.findIndex((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c');
+  return args.toSpliced(at + 1, 0, ...(FLAGS[args[at] ?? ''] ?? []));
+}
+
+async function runScript(workspace: Workspace, script: string, folder: string, args: string[]): Promise<ExecResult> {
   const git = findProgram('git', workspace);
   if (!git) return notStarted('git is not installed.');
-  const [folder = '.', rest] = args[0] === '-C' ? [args[1], args.slice(2)] : ['.', args];
-  const at = rest.findIndex((arg, index) => !arg.startsWith('-') && rest[index - 1] !== '-c');
-  const guarded = rest.toSpliced(at + 1, 0, ...(FLAGS[rest[at] ?? ''] ?? []));
   try {
     // Not execa: this runs before the first request, and is over before execa would have loaded.
-    const child = spawn('/bin/sh', ['-c', SCRIPT, 'sh', git, folder, ...OVERRIDES, ...guarded], {
+    const child = spawn('/bin/sh', ['-c', `${PROLOGUE}\n${script}`, 'sh', git, folder, ...OVERRIDES, ...args], {
       cwd: workspace.cwd,
       env: {
         ...gitEnvironment(workspace),

@@ -294,7 +294,6 @@ export class AgentContext implements ApiContext {
         describeProjectState({
           // A checkout may not have its files yet, and they will be the same.
           workspace: main.workspace,
-          readGit: main.readGit,
           isHidden: main.permissions.isHidden,
           mask: (text) => secrets.maskSystemPrompt(text),
         }),

@@ -2,6 +2,7 @@ import type { Workspace } from '../../sdk/index.ts';
 import { AgentTypes } from '../agent/agent-types.ts';
 import { StructuredOutput } from '../agent/structured-output.ts';
 import type { Config } from '../config/contract.ts';
+import { readGit } from '../git/read-git.ts';
 import { ActiveConversation } from '../history/active-conversation.ts';
 import { ConversationStore } from '../history/store.ts';
 import type { ModelClient } from '../model/contract.ts';
@@ -73,7 +74,7 @@ export async function createServices(options: SessionOptions, workspace: Workspa
     activeConversation,
     overrides,
     watchedFiles,
-    readGit: async (args) => (await import('../git/read-git.ts')).readGit(workspace, args),
+    readGit: (args) => readGit(workspace, args),
     pluginHost: createPluginHost({ ...execution, workspace, config, watchedFiles, isReadOnly }),
     client: createModelClient({ workspace, settings: config }),
     checkpoints,

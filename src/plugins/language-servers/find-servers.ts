@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { rememberLast } from '../../lib/async/lazy.ts';
 import { permits, textOrEmpty } from '../../lib/files/disk.ts';
 import { foldersDownTo, isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import { isObject, parseObject } from '../../lib/json.ts';
@@ -30,7 +31,10 @@ export function isSwitchedOff({ workspace }: Host): boolean {
 
 /** The settings' own languages, and then the built-in ones as the settings adjust them. */
 export function languagesOf(host: Host): ConfiguredLanguage[] {
-  const entries = host.settings.get().languageServers ?? {};
+  return configuredLanguages(host.settings.get().languageServers);
+}
+
+const configuredLanguages = rememberLast((entries: Record<string, LanguageServerSettings> | undefined = {}) => {
   const added = Object.keys(entries)
     .filter((name) => !LANGUAGES.some((language) => language.name === name))
     .map((name): Language => {
@@ -51,7 +55,7 @@ export function languagesOf(host: Host): ConfiguredLanguage[] {
       ),
     };
   });
-}
+});
 
 export function languageIdOf(file: string, { extensionToLanguage }: Language): string | undefined {
   const name = file.toLowerCase();

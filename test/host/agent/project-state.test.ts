@@ -51,3 +51,9 @@ it('names no tool that needs a person when nobody is there, and no tool that is 
   expect(await firstPrompt({}, '', ['--permission-mode', 'plan'])).not.toMatch(/AskUserQuestion|ExitPlanMode/);
   expect(await firstPrompt({}, '', ['--tools', 'Read,Sleep'])).not.toMatch(/subagent|to-do|bash/i);
 });
+
+it('gives the status of a repository that has no commit yet', async () => {
+  const prompt = await firstPrompt({ 'heron.txt': '' });
+  expect(prompt).toContain('Git status:\\n## No commits yet on main\\n?? heron.txt');
+  expect(prompt).not.toContain('Recent commits');
+});

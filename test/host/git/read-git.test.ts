@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { readGitOutputs } from '../../../src/host/git/read-git.ts';
 import { openShell } from '../../support/shell.ts';
 
 const READS = [
@@ -20,7 +21,7 @@ function openRepository() {
   return { ...stage, trap: stage.file('../trap') };
 }
 
-async function expectNothingRuns({ readGit, outside, exists, file }, provocation) {
+async function expectNothingRuns({ workspace, readGit, outside, exists, file }, provocation) {
   outside(`touch -t 200001010000 touched; ${provocation} || true`);
   expect(exists('../ran'), 'plain git runs the program').toBe(true);
   fs.rmSync(file('../ran'));
@@ -29,6 +30,8 @@ async function expectNothingRuns({ readGit, outside, exists, file }, provocation
     await readGit(args);
     expect(exists('../ran'), args.join(' ')).toBe(false);
   }
+  expect(await readGitOutputs(workspace, READS)).toHaveLength(READS.length);
+  expect(exists('../ran'), 'all in one process').toBe(false);
 }
 
 test.each([

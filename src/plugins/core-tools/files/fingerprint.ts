@@ -29,7 +29,7 @@ export function digestOf(chunks: Iterable<Uint8Array>): string {
 }
 
 export function blocksOfFile(bytes: Buffer | undefined): Block[] {
-  return bytes && bytes.length <= MAX_BLOCKED_BYTES ? blocksOf(Buffer.concat([...plainChunks([bytes])])) : [];
+  return bytes && bytes.length <= MAX_BLOCKED_BYTES ? [...plainChunks([bytes])].flatMap(blocksOf) : [];
 }
 
 /** Without the file's `bytes`, a later change makes all of it count as new. */

@@ -14,6 +14,7 @@ export async function unlessMoved<T>(
     return await Promise.race([wait(AbortSignal.any([signal, over.signal])), moved.promise]);
   } finally {
     withdraw();
-    over.abort();
+    // Without a reason, Node makes an error and its stack for each command.
+    over.abort('moved');
   }
 }
