@@ -24,6 +24,8 @@ export async function main(argv: string[]): Promise<void> {
     console.error(process.env.CLAW_DEBUG ? error : `claw: ${plainText(messageOf(error))}`);
     process.exitCode = error instanceof UsageError ? error.exitCode : EXIT_CODES.error;
   }
+  // Once nothing is left to do, Node would still take its heap apart, which takes some milliseconds.
+  process.once('beforeExit', () => process.exit());
 }
 
 async function dispatch(argv: string[]): Promise<void> {
