@@ -31,7 +31,9 @@ const KINDS = new Map<string, RuleKind>([
 const MAX_LENGTH = 20_000;
 /** Text copied from a web page has these, and a deny rule with one would quietly match nothing. */
 const NO_BREAK_SPACE = /\u00A0/g;
-const DOMAIN = /^domain:\s*(\*|(\*\.)?[\p{L}\p{N}_.-]+|\[[\da-f:.]+\])(:\d{1,5})?$/iu;
+/** A function, because a pattern with Unicode classes takes time to make, and most starts never need it. */
+const isDomain = (text: string): boolean =>
+  /^domain:\s*(\*|(\*\.)?[\p{L}\p{N}_.-]+|\[[\da-f:.]+\])(:\d{1,5})?$/iu.test(text);
 
 /** It throws an error that says what is wrong and how a rule is written. */
 export function parseRule(written: string): Rule {
@@ -45,7 +47,7 @@ export function parseRule(written: string): Rule {
   const specifier = inner?.trim();
   if (specifier === '') throw malformed(`its parentheses are empty. For every call, write ${name}`);
   if (specifier === undefined || specifier === '*') return { text, tool, kind };
-  if (kind === 'domain' && !DOMAIN.test(specifier)) throw malformed('write WebFetch(domain:example.com)');
+  if (kind === 'domain' && !isDomain(specifier)) throw malformed('write WebFetch(domain:example.com)');
   return { text, tool, kind, specifier };
 }
 

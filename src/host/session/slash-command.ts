@@ -6,7 +6,7 @@ import type { CommandOutput } from '../../sdk/index.ts';
 import type { AgentContext } from './agent-context.ts';
 
 /** An unknown name of any other shape is more likely a file or a pattern than a typo. */
-const PLAIN_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_:-]*$/u;
+const isPlainName = (name: string): boolean => /^[\p{L}\p{N}_][\p{L}\p{N}_:-]*$/u.test(name);
 
 /** Runs the slash command that `text` holds. Resolves to undefined if it is an ordinary prompt, as one that starts with a path is. */
 export async function runSlashCommand(
@@ -21,7 +21,7 @@ export async function runSlashCommand(
   if (pluginHost.findCommand(name) === undefined) await pluginHost.expectedTools.waitFor(name, signal);
   const command = pluginHost.findCommand(name) ?? pluginHost.findCommand(name.toLowerCase());
   if (command === undefined) {
-    if (!PLAIN_NAME.test(name) || statOf(`/${name}`) !== undefined) return undefined;
+    if (!isPlainName(name) || statOf(`/${name}`) !== undefined) return undefined;
     const guess = nearest(
       name.toLowerCase(),
       pluginHost.commands().map(({ manifest }) => manifest.name),
