@@ -1,9 +1,10 @@
 import { shortPath } from '../../lib/files/paths.ts';
-import { PERMISSION_LEVELS, type SandboxStatus, type View, type Workspace } from '../../sdk/index.ts';
+import type { SandboxStatus, View, Workspace } from '../../sdk/index.ts';
+import { widestLevel } from '../plugin-host/grant.ts';
 import { logFileOf } from '../plugin-host/isolated/plugin-log.ts';
 import { isLocal } from '../plugin-host/store/entries.ts';
 import * as claude from './claude-plugins/reports.ts';
-import { accessViews, partsOf } from '../plugin-host/install/consent.ts';
+import { accessViews } from '../plugin-host/install/consent.ts';
 import type { PluginInfo } from '../plugin-host/install/list.ts';
 import type { AnyPluginInfo } from '../plugin-host/install/manage.ts';
 
@@ -35,8 +36,7 @@ export async function listViews(plugins: AnyPluginInfo[], workspace: Workspace):
   }
   const rows = plugins.map(async (plugin) => {
     if (plugin.format !== 'claw') return claude.rowOf(plugin, workspace);
-    const levels = plugin.description ? partsOf(plugin.description).map(({ access }) => access.requiredPermission) : [];
-    const widest = PERMISSION_LEVELS.findLast((level) => levels.includes(level)) ?? '-';
+    const widest = plugin.description ? widestLevel(plugin.description) : '-';
     const name = plugin.description?.name ?? '-';
     return [name, plugin.pin?.version ?? '-', plugin.state, plugin.scope, widest, sourceOf(plugin, workspace)];
   });

@@ -44,8 +44,8 @@ export function inProcessContext(
   return { ...context, options: {}, host: api.hostFor(description.name, grant) };
 }
 
-/** Of the parts that the install question shows. */
-function widestLevel({ tools, commands, hooks, steps = [], hookAccess }: PluginDescription): PermissionLevel {
+/** Of the parts that the install question shows. Even a plugin with none is imported, and can then read. */
+export function widestLevel({ tools, commands, hooks, steps = [], hookAccess }: PluginDescription): PermissionLevel {
   const parts = [
     ...tools.map(({ manifest }) => manifest),
     ...commands,
