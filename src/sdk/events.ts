@@ -56,6 +56,10 @@ export interface TurnEnd extends Spending {
   error?: string;
   /** The error is that the model's server refused the key or the login. */
   isUnauthorized?: boolean;
+  /** The error is that the model's server answered with this status. */
+  httpStatus?: number;
+  /** The error is that no answer matched the output schema. */
+  isSchemaUnmet?: boolean;
   /** The error is that a hook ended the turn or refused its prompt. */
   isStoppedByHook?: boolean;
   stopReason?: StopReason;

@@ -26,6 +26,8 @@ export interface ApprovalRequest {
   views: View[];
   /** The rules that "always" would save. With none, "always" is not on offer. */
   rules: string[];
+  /** Set for a subagent's call: its type, and the id of the call that started it. */
+  subagent?: { type: string; callId: string };
 }
 
 export type Approval =

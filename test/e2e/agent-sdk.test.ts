@@ -8,7 +8,7 @@ import * as z from 'zod';
 import { allowAll, blocksOf, createSdkMcpServer, openProgram, tool } from '../support/agent-sdk.ts';
 import { patchOf } from '../support/file-tools.ts';
 import { fixtureServer } from '../support/mcp-servers.ts';
-import { CLAW } from '../support/stage.ts';
+import { CLAW, openStage } from '../support/stage.ts';
 
 const call = (name, input = {}) => [{ tool: name, input }];
 const write = (file, content = 'new') => call('write_file', { path: file, content });
@@ -142,6 +142,35 @@ describe('a query', () => {
     expect(await said('/cost')).toEqual([[undefined, expect.stringContaining('Input tokens')]]);
   });
 
+  it.each([
+    [400, 'invalid_request'],
+    [404, 'model_not_found'],
+    [429, 'rate_limit'],
+    [500, 'server_error'],
+    [529, 'overloaded'],
+  ])('names a failure with the status %i as %s, in retries too', async (status, kind) => {
+    const otherwise = { status, message: 'No such model.', headers: { 'retry-after': '0' } };
+    const program = await openProgram(await openStage({ otherwise }));
+    const { messages, result } = await program.run({ settings: { maxRetries: 1 } });
+    const kinds = messages.flatMap(({ error }) => error ?? []);
+    expect(kinds).toEqual(status < 429 ? [kind] : [kind, kind]);
+    expect(result.terminal_reason).toBe('api_error');
+  });
+
+  it('has a result of its own for an output that never matches the schema', async () => {
+    const program = await openProgram();
+    const { result } = await program.run({ outputFormat: { type: 'json_schema', schema: { type: 'object' } } });
+    expect([result.subtype, result.is_error]).toEqual(['error_max_structured_output_retries', true]);
+  });
+
+  it('falls back to the first model of a list', async () => {
+    const overloaded = { status: 529, message: 'Overloaded', headers: { 'retry-after': '0' } };
+    const otherwise = ({ body }) => (body.model.includes('opus') ? overloaded : body.model);
+    const program = await openProgram(await openStage({ otherwise }));
+    const { result } = await program.run({ model: 'opus', fallbackModel: 'sonnet,haiku', settings: { maxRetries: 1 } });
+    expect(result.result).toMatch(/^claude-sonnet[\w-]+$/);
+  });
+
   it('masks secrets in messages', async () => {
     const program = await openProgram();
     const secret = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
@@ -186,6 +215,40 @@ describe('streaming input', () => {
     expect(program.sent()).toMatch(/BACKGROUND.*First.*One.*\/cost @secret/);
     expect(program.sent()).not.toContain('HIDDEN');
     expect(await chat.end()).toEqual([]);
+  });
+
+  it("leaves subagents out of a turn's usage, and starts the totals again after /clear", async () => {
+    const program = await openProgram();
+    program.model.play(call('Agent', { description: 'd', prompt: 'p' }));
+    const chat = program.chat();
+    const outputTokens = async (prompt) => {
+      const { usage, modelUsage } = (await chat.say(prompt)).at(-1);
+      return [usage.output_tokens, Object.values(modelUsage).reduce((sum, one) => sum + one.outputTokens, 0)];
+    };
+    expect(await outputTokens('Delegate.')).toEqual([20, 30]);
+    expect(await outputTokens('/clear')).toEqual([0, 0]);
+    expect(await outputTokens('Hi.')).toEqual([10, 10]);
+  });
+
+  it('keeps the known costs in the total when one model has no price', async () => {
+    const program = await openProgram();
+    const chat = program.chat();
+    const priced = (await chat.say('One.')).at(-1);
+    await chat.query.setModel('house-model');
+    const { total_cost_usd, modelUsage } = (await chat.say('Two.')).at(-1);
+    expect(priced.total_cost_usd).toBeGreaterThan(0);
+    expect(total_cost_usd).toBe(priced.total_cost_usd);
+    expect(modelUsage['house-model']).toMatchObject({ costUSD: 0, costBasis: 'unknown' });
+  });
+
+  it('loses neither pasted text nor a last message that starts no turn', async () => {
+    const program = await openProgram();
+    const chat = program.chat();
+    await chat.say('TYPED', { pasted_content: ['FIRST', [{ type: 'text', text: 'SECOND' }]] });
+    chat.send('AFTERTHOUGHT', { shouldQuery: false });
+    await chat.end();
+    await program.run({ continue: true });
+    expect(program.sent()).toMatch(/TYPED.*FIRST.*SECOND.*AFTERTHOUGHT/);
   });
 
   it('is interrupted, and goes on with another model and mode', async () => {
@@ -236,8 +299,11 @@ describe('streaming input', () => {
     await expect.poll(statuses, { timeout: 30_000 }).toEqual(['good connected', 'bad failed']);
     await expect(chat.query.reconnectMcpServer('bad')).rejects.toThrow('did not connect');
     const own = createSdkMcpServer({ name: 'own', tools: [tool('ping', 'Pings', {}, async () => ({ content: [] }))] });
-    expect(await chat.query.setMcpServers({ own })).toEqual({ added: ['own'], removed: ['good', 'bad'], errors: {} });
-    expect(await statuses()).toEqual(['own connected']);
+    expect(await chat.query.setMcpServers({ own })).toEqual({ added: ['own'], removed: [], errors: {} });
+    expect(await statuses()).toEqual(['good connected', 'bad failed', 'own connected']);
+    expect((await chat.query.setMcpServers({ good: fixtureServer() })).removed).toEqual(['own']);
+    expect((await chat.query.setMcpServers({})).removed).toEqual(['good']);
+    expect(await statuses()).toEqual(['bad failed']);
     expect((await chat.query.getContextUsage()).totalTokens).toBeGreaterThan(0);
   });
 });
@@ -288,6 +354,16 @@ describe('canUseTool', () => {
     await program.run({ canUseTool, model });
     expect(asked).toEqual(['Edit a', 'Edit b', 'Edit a', 'Edit b']);
     expect(['a', 'b', 'c'].map(program.read)).toEqual(['new\n', 'old\n', 'new\n']);
+  });
+
+  it("is told which calls are a subagent's, by the id that hooks get", async () => {
+    const program = await openProgram();
+    program.model.play(call('Agent', { description: 'd', prompt: 'p' }), write('a'), 'Written.', write('b'));
+    const [canUseTool, onRequest] = [vi.fn(allowAll), vi.fn(async () => ({}))];
+    const { messages } = await program.run({ canUseTool, hooks: { PermissionRequest: hook(onRequest) } });
+    const ids = [blocksOf(messages, 'tool_use')[0].id, undefined];
+    expect(canUseTool.mock.calls.map(([, , { agentID }]) => agentID)).toEqual(ids);
+    expect(onRequest.mock.calls.map(([{ agent_id }]) => agent_id)).toEqual(ids);
   });
 
   it('refuses a call when it throws, and ends the turn when it interrupts', async () => {
@@ -486,6 +562,19 @@ describe("the program's own tools and agents", () => {
     ]);
   });
 
+  it('tells canUseTool whether an MCP tool is its own', async () => {
+    const program = await openProgram();
+    const own = createSdkMcpServer({ name: 'own', tools: [tool('ping', 'Pings', {}, async () => ({ content: [] }))] });
+    program.model.play(call('mcp__own__ping'), call('mcp__other__ping'), write('a'));
+    const canUseTool = vi.fn(allowAll);
+    await program.run({ canUseTool, mcpServers: { own, other: fixtureServer() } });
+    expect(canUseTool.mock.calls.map(([, , { mcpServer }]) => mcpServer)).toEqual([
+      { name: 'own', source: 'sdk' },
+      { name: 'other', source: 'dynamic' },
+      undefined,
+    ]);
+  });
+
   it('reaches an in-process server that only --mcp-config names, as the Python SDK has it', async () => {
     const program = await openProgram();
     const input = new PassThrough();
@@ -621,9 +710,13 @@ describe('sessions', () => {
 
   it('leave no conversation on disk without persistSession', async () => {
     const program = await openProgram();
-    program.model.play(call('Agent', { description: 'd', prompt: 'p' }));
-    expect((await program.run({ persistSession: false })).result.subtype).toBe('success');
+    program.model.play(write('a'), call('Agent', { description: 'd', prompt: 'p' }));
+    const { result } = await program.run({ persistSession: false, permissionMode: 'acceptEdits' }, 'PRIVATE words');
+    expect([result.subtype, program.read('a')]).toEqual(['success', 'new']);
     expect(fs.globSync('.claw/**/*.jsonl', { cwd: program.home })).toEqual([]);
+    const files = fs.readdirSync(program.home, { recursive: true, withFileTypes: true }).filter((one) => one.isFile());
+    const paths = files.map(({ parentPath, name }) => path.join(parentPath, name));
+    expect(paths.filter((file) => program.read(file).includes('PRIVATE words'))).toEqual([]);
   });
 
   it("rewind files, a command's too, also after a resume", async () => {
@@ -773,6 +866,10 @@ describe('settings', () => {
     program.model.play(write('a'), write('guarded'));
     await chat.say('Write.');
     expect([failed(program).slice(-2), program.sent().includes('"effort":"low"')]).toEqual([[false, true], true]);
+    await chat.query.applyFlagSettings({ permissions: null });
+    program.model.play(write('b'));
+    await chat.say('Write again.');
+    expect(program.exists('b')).toBe(false);
   });
 
   it('runs sandboxed commands unasked with the sandbox option, unless more than the mode asks', async () => {

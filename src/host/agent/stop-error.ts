@@ -12,3 +12,6 @@ export class StopError extends Error {
 
 /** A hook has ended the turn, or turned its prompt down. */
 export class HookStopError extends Error {}
+
+/** The model has used up its tries at an answer that matches the schema. */
+export class SchemaUnmetError extends Error {}

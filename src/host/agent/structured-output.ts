@@ -1,5 +1,6 @@
 import type { Json, JsonObject, Plugin, Tool } from '../../sdk/index.ts';
 import type { CallOutcome } from '../scheduler/contract.ts';
+import { SchemaUnmetError } from './stop-error.ts';
 
 const NAME = 'StructuredOutput';
 const MAX_FAILURES = 5;
@@ -32,7 +33,7 @@ export class StructuredOutput {
   observe(outcomes: readonly CallOutcome[]): void {
     const wasTry = outcomes.length === 0 || outcomes.some(({ call }) => call.name === NAME);
     if (wasTry && this.value === undefined && ++this.#failures >= MAX_FAILURES) {
-      throw new Error(`The model gave no answer that matches --json-schema in ${MAX_FAILURES} tries.`);
+      throw new SchemaUnmetError(`The model gave no answer that matches --json-schema in ${MAX_FAILURES} tries.`);
     }
   }
 

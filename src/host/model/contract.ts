@@ -88,8 +88,19 @@ export class RefusedFeatureError extends StalePrefixError {}
 /** The server will not take an image or a document. */
 export class RefusedMediaError extends Error {}
 
+/** A request has failed, and will not be tried again. */
+export class RequestError extends Error {
+  /** That of the last answer, if there was one. */
+  readonly status: number | undefined;
+
+  constructor(message: string, status: number | undefined, cause: unknown) {
+    super(message, { cause });
+    this.status = status;
+  }
+}
+
 /** There is no key or login for the model, or its server has refused it. */
-export class CredentialsError extends Error {}
+export class CredentialsError extends RequestError {}
 
 export interface ModelClient {
   /** Takes a name or an alias. A named provider's model is known in full only after `prepare`. */

@@ -7,6 +7,7 @@ import {
   ContextOverflowError,
   CredentialsError,
   RefusedFeatureError,
+  RequestError,
   type Charge,
   type ModelClient,
   type ModelEvent,
@@ -122,7 +123,7 @@ export function createSender(options: SenderOptions): Pick<ModelClient, 'stream'
           const nextStep = (await unlessAborted(otherProtocol(failure, model, server), signal)) ?? failure.nextStep;
           const needsLogin = kind === 'credentials' || missingCredentials(model.id, workspace, settings.get());
           const message = finalMessage({ ...failure, nextStep }, failures.length);
-          throw new (needsLogin ? CredentialsError : Error)(message, { cause: error });
+          throw new (needsLogin ? CredentialsError : RequestError)(message, status, error);
         }
       }
     }

@@ -138,7 +138,7 @@ async function askIfNeeded(
   const rules = decision.behavior === 'ask' && mustAsk === undefined ? decision.rules : [];
   const summary = summarizeCall(input, tool.manifest, deps.workspace.cwd);
   const approval = await deps.approve(
-    { callId: call.id, tool: tool.manifest.name, input, summary, reason, views, rules },
+    { callId: call.id, tool: tool.manifest.name, input, summary, reason, views, rules, subagent: context.subagent },
     signal,
   );
   if (approval.decision !== 'deny')

@@ -1,9 +1,9 @@
 import { messageOf } from '../../lib/errors.ts';
 import type { CommandOutput, SessionEvent, TurnEnd } from '../../sdk/index.ts';
 import { Account, LimitError, Meter, noTotals, type SpendingLimits, type Totals } from '../agent/meter.ts';
-import { HookStopError, StopError } from '../agent/stop-error.ts';
+import { HookStopError, SchemaUnmetError, StopError } from '../agent/stop-error.ts';
 import type { Conversation } from '../history/conversation.ts';
-import { CredentialsError } from '../model/contract.ts';
+import { CredentialsError, RequestError } from '../model/contract.ts';
 import type { Permissions } from '../permissions/contract.ts';
 import type { Checkpoints } from '../undo/contract.ts';
 import type { WatchedFiles } from '../watched-files/index.ts';
@@ -11,7 +11,15 @@ import type { EventBus } from './events.ts';
 
 export type TurnResult = Pick<
   TurnEnd,
-  'reason' | 'text' | 'error' | 'isUnauthorized' | 'isStoppedByHook' | 'stopReason' | 'structuredOutput'
+  | 'reason'
+  | 'text'
+  | 'error'
+  | 'httpStatus'
+  | 'isUnauthorized'
+  | 'isSchemaUnmet'
+  | 'isStoppedByHook'
+  | 'stopReason'
+  | 'structuredOutput'
 >;
 type FileChanges = Pick<TurnEnd, 'watchedFileChanges' | 'changedFiles'>;
 export type TurnWork = (turn: Turn) => Promise<TurnResult>;
@@ -162,6 +170,8 @@ function resultOf(error: unknown, turn: Turn): TurnResult {
     reason,
     text: '',
     error: messageOf(error),
+    ...(error instanceof RequestError && { httpStatus: error.status }),
+    ...(error instanceof SchemaUnmetError && { isSchemaUnmet: true }),
     ...(error instanceof CredentialsError && { isUnauthorized: true }),
     ...(error instanceof HookStopError && { isStoppedByHook: true }),
     ...(error instanceof StopError && { stopReason: error.stopReason }),

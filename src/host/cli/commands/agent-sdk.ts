@@ -83,10 +83,13 @@ export default class AgentSdk extends Command {
       throw new UsageError(`claw does not serve --${refused}. Leave out the option that sets it.`);
     for (const name of given(ignoredFlags)) tell(`--${name} has no effect in claw.`);
 
+    const [fallback, ...laterFallbacks] = flags['fallback-model']?.split(',').map((name) => name.trim()) ?? [];
+    if (laterFallbacks.length > 0) tell(`claw uses only the first fallback model, ${fallback}.`);
+
     const { servers, others } = splitMcpConfigs(flags['mcp-config']);
     process.exitCode = await serveProgram({
       session: {
-        ...(await sessionOptions({ ...flags, 'mcp-config': others })),
+        ...(await sessionOptions({ ...flags, 'mcp-config': others, 'fallback-model': fallback })),
         settingSources: flags['setting-sources'],
         sessionId: flags['session-id'],
         persist: !flags['no-session-persistence'],

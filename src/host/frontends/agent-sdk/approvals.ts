@@ -23,7 +23,8 @@ const hookAnswer = z.object({ hookSpecificOutput: z.object({ decision: verdict.n
 const questionsInput = z.object({ questions: z.array(z.object({ question: z.string() })) });
 const answersInput = z.object({ answers: z.record(z.string(), z.union([z.string(), z.array(z.string())])) });
 
-type Details = Pick<ApprovalRequest, 'callId'> & Partial<Pick<ApprovalRequest, 'summary' | 'reason' | 'rules'>>;
+type Details = Pick<ApprovalRequest, 'callId'> &
+  Partial<Pick<ApprovalRequest, 'summary' | 'reason' | 'rules' | 'subagent'>>;
 
 /** Puts claw's questions to the program's `PermissionRequest` hooks, and then to its `canUseTool`. */
 export class Approvals implements PermissionPrompter {
@@ -95,14 +96,19 @@ export class Approvals implements PermissionPrompter {
   }
 
   async #verdict(call: Call, details: Details, signal: AbortSignal): Promise<z.output<typeof verdict>> {
-    const { host, channel, hooks, modes, flags } = this.#program;
-    const { callId = randomUuid(), summary, reason, rules = [] } = details;
+    const { host, channel, hooks, modes, flags, servers } = this.#program;
+    const { callId = randomUuid(), summary, reason, rules = [], subagent } = details;
     const unasked = { behavior: 'deny', message: `${reason ?? ''} Nobody may be asked to approve it.`.trim() } as const;
     if (modes.name === 'dontAsk') return unasked;
     const { name, input } = shownCall(call, host);
-    const common = { tool_name: name, tool_use_id: callId, permission_suggestions: suggestionsFor(rules) };
+    const common = {
+      tool_name: name,
+      tool_use_id: callId,
+      mcp_server: servers.originOf(call.tool),
+      permission_suggestions: suggestionsFor(rules),
+    };
 
-    const payload = { ...commonFields('PermissionRequest', host), ...common, tool_input: input };
+    const payload = { ...commonFields('PermissionRequest', host, subagent), ...common, tool_input: input };
     const answers = await hooks.answers('PermissionRequest', [call.tool, ...call.aliases], payload, signal);
     const verdicts = answers.flatMap(
       (one) => parsed(hookAnswer, one, "The hook's answer").hookSpecificOutput?.decision ?? [],
@@ -114,6 +120,7 @@ export class Approvals implements PermissionPrompter {
       subtype: 'can_use_tool',
       ...common,
       input,
+      agent_id: subagent?.callId,
       display_name: name,
       description: summary,
       decision_reason: reason,

@@ -34,6 +34,11 @@ const serverEntry = z.object({
 
 type AnyServer = Server | InProcessServer;
 
+interface ServerChanges {
+  added: string[];
+  removed: string[];
+}
+
 /** The session's MCP servers as a program sees them: those of the settings, and its own. */
 export class McpServers {
   readonly #host: Host;
@@ -42,6 +47,8 @@ export class McpServers {
   readonly #inProcess = new Map<string, InProcessServer>();
   /** The names of all that the program has given. */
   #given: string[] = [];
+  /** Those of the `mcpServers` option that run outside the program. The SDK keeps each until `setMcpServers` has named it. */
+  #kept: Record<string, JsonObject> = {};
 
   constructor(host: Host, channel: Channel, settings: ProgramSettings) {
     this.#host = host;
@@ -49,8 +56,29 @@ export class McpServers {
     this.#settings = settings;
   }
 
-  /** Makes these the program's servers. Those in its own process have the type `sdk`. */
-  async set(configs: Record<string, JsonObject>): Promise<{ added: string[]; removed: string[] }> {
+  /** Takes the servers of the program's options. Those in its own process have the type `sdk`. */
+  async start(configs: Record<string, JsonObject>): Promise<void> {
+    await this.#set(configs);
+    this.#kept = Object.fromEntries(Object.entries(configs).filter(([, { type }]) => type !== 'sdk'));
+  }
+
+  /** For `setMcpServers`. */
+  async replace(configs: Record<string, JsonObject>): Promise<ServerChanges> {
+    const kept = Object.fromEntries(Object.entries(this.#kept).filter(([name]) => !Object.hasOwn(configs, name)));
+    const changes = await this.#set({ ...kept, ...configs });
+    this.#kept = kept;
+    return changes;
+  }
+
+  /** The server that has this tool. Programs trust a tool more if its source is `sdk`. */
+  originOf(tool: string): { name: string; source: string } | undefined {
+    const plugin = this.#host.tools.list().find(({ name }) => name === tool)?.plugin;
+    if (!tool.startsWith('mcp__') || !plugin?.startsWith('mcp:')) return undefined;
+    const name = plugin.slice('mcp:'.length);
+    return { name, source: this.#inProcess.has(name) ? 'sdk' : this.#given.includes(name) ? 'dynamic' : 'settings' };
+  }
+
+  async #set(configs: Record<string, JsonObject>): Promise<ServerChanges> {
     const entries = Object.entries(configs).map(([name, { tools: _policies, ...config }]) => ({
       ...parsed(serverEntry, configs[name], `The MCP server "${name}"`),
       name,

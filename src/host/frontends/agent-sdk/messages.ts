@@ -1,28 +1,14 @@
 import { randomUuid } from '../../../lib/random-id.ts';
 import { SKILLS_PLUGIN } from '../../../plugins/project-files/prompts/plugin.ts';
-import {
-  NO_SPENDING,
-  type Host,
-  type Reply,
-  type SessionEvent,
-  type Spending,
-  type TurnEnd,
-  type TurnEndReason,
-} from '../../../sdk/index.ts';
+import { NO_SPENDING, type Host, type Reply, type SessionEvent, type TurnEnd } from '../../../sdk/index.ts';
 import type { Session } from '../../session/contract.ts';
 import { CallOrder } from '../headless/call-order.ts';
-import { initLine, modelUsage, resultLine, streamLines, type ServerState } from '../headless/json-output.ts';
+import { initLine, resultLine, streamLines, type ServerState } from '../headless/json-output.ts';
 import { writeJson } from '../headless/output.ts';
+import { endFields, requestErrorKind, turnErrorKind } from './failures.ts';
 import { PartialCalls } from './partial-calls.ts';
+import { SpendingReport } from './spending.ts';
 import { answersInBlocks, shownName, shownWhole } from './tool-calls.ts';
-
-const TERMINAL_REASONS: Record<TurnEndReason, string | undefined> = {
-  done: 'completed',
-  interrupted: 'aborted_streaming',
-  max_turns: 'max_turns',
-  max_budget: 'budget_exhausted',
-  error: undefined,
-};
 
 export interface MessageOptions {
   forwardsSubagentText: boolean;
@@ -46,8 +32,7 @@ export class MessageWriter {
   readonly #options: MessageOptions;
   readonly #order = new CallOrder();
   readonly #partialCalls: PartialCalls;
-  /** A result counts all turns so far. */
-  readonly #spent = new Map<string, Spending>();
+  readonly #spending: SpendingReport;
   #sent: SentMessage | undefined;
   #hasReplied = false;
 
@@ -56,6 +41,7 @@ export class MessageWriter {
     this.#host = session.host;
     this.#options = options;
     this.#partialCalls = new PartialCalls(session.host);
+    this.#spending = new SpendingReport(session.host);
   }
 
   begin(sent: SentMessage | undefined, permissionMode: string, servers: ServerState[]): Promise<void> {
@@ -75,6 +61,7 @@ export class MessageWriter {
   }
 
   async write(event: SessionEvent): Promise<void> {
+    this.#spending.observe(event);
     if (event.type === 'prompt') return this.#acknowledge(event.id);
     if (event.type === 'reply') this.#hasReplied = true;
     if (event.type === 'compaction_start') return writeSystem(this.#host, 'status', { status: 'compacting' });
@@ -90,25 +77,13 @@ export class MessageWriter {
 
   async end(end: TurnEnd, text: string): Promise<void> {
     const host = this.#host;
-    if (end.reason === 'error')
-      await this.#say(end.error ?? text, end.isUnauthorized ? 'authentication_failed' : 'unknown');
+    if (end.reason === 'error') await this.#say(end.error ?? text, turnErrorKind(end));
     else if (end.reason === 'done' && !this.#hasReplied && text !== '') await this.#say(text);
-    for (const [model, spent] of Object.entries(end.byModel))
-      this.#spent.set(model, sum(this.#spent.get(model), spent));
-    const byModel = Array.from(this.#spent, ([model, spent]) => {
-      const { contextWindow, maxOutputTokens } = host.model.describe(model);
-      return [model, { ...modelUsage(spent), webSearchRequests: 0, contextWindow, maxOutputTokens }] as const;
-    });
-    const shown = {
-      ...end,
-      // Programs do arithmetic with it, so a price that is unknown is 0.
-      costUsd: host.conversation.status().costUsd ?? 0,
-      denials: end.denials.map((call) => shownWhole(call, host)),
-    };
+    const shown = { ...end, denials: end.denials.map((call) => shownWhole(call, host)) };
     await writeJson({
       ...resultLine(shown, resultText(end, text), host.conversation.id()),
-      modelUsage: Object.fromEntries(byModel),
-      terminal_reason: end.isStoppedByHook ? 'hook_stopped' : TERMINAL_REASONS[end.reason],
+      ...this.#spending.endTurn(end),
+      ...endFields(end),
       user_message_uuid: this.#sent?.uuid,
     });
   }
@@ -140,6 +115,7 @@ export class MessageWriter {
     const isMain = event.parentCallId === undefined;
     if (event.type === 'raw')
       return isMain ? this.#partialCalls.translate(event.event).map((one) => ({ ...event, event: one })) : [];
+    if (event.type === 'retry') return [{ ...event, reason: requestErrorKind(event.status) }];
     if (event.type !== 'reply') return [event];
     const content = event.reply.content
       .filter(({ type }) => isMain || type === 'tool_use' || this.#options.forwardsSubagentText)
@@ -152,18 +128,4 @@ function resultText({ reason, structuredOutput }: TurnEnd, text: string): string
   if (structuredOutput !== undefined) return JSON.stringify(structuredOutput);
   // The text of an interrupt names a flag of the command line.
   return reason === 'interrupted' ? '' : text;
-}
-
-function sum({ requests, usage, costUsd }: Spending = NO_SPENDING, more: Spending): Spending {
-  const total = (key: keyof typeof usage): number => usage[key] + more.usage[key];
-  return {
-    requests: requests + more.requests,
-    costUsd: (costUsd ?? 0) + (more.costUsd ?? 0),
-    usage: {
-      input_tokens: total('input_tokens'),
-      output_tokens: total('output_tokens'),
-      cache_creation_input_tokens: total('cache_creation_input_tokens'),
-      cache_read_input_tokens: total('cache_read_input_tokens'),
-    },
-  };
 }

@@ -96,7 +96,7 @@ async function prepare(
   }
   hooks.register();
   for (const type of agentTypesOf(init)) host.agents.define(type);
-  await servers.set(serversOfProgram(flags, init));
+  await servers.start(serversOfProgram(flags, init));
   if (flags.resumeAt === undefined) return;
   const position = session.bookmarks.find(flags.resumeAt);
   if (position === undefined)

@@ -50,7 +50,11 @@ const HANDLERS: Record<string, Handler> = {
   apply_flag_settings: taking({ settings: jsonObject }, async (program, { settings }) => {
     const { host } = program;
     const { model, effortLevel } = parsed(appliedSettings, settings, 'The request');
-    await program.settings.change(host, ({ applied }) => Object.assign(applied, settings));
+    await program.settings.change(host, (live) => {
+      // A null takes its key out again.
+      const entries = Object.entries({ ...live.applied, ...settings });
+      live.applied = Object.fromEntries(entries.filter(([, value]) => value !== null));
+    });
     // The flags for these two would outrank the layer.
     if (model !== undefined) useModel(program, model);
     if (effortLevel !== undefined) host.model.setEffort(effortLevel ?? undefined);
@@ -62,7 +66,7 @@ const HANDLERS: Record<string, Handler> = {
     servers.receive(request.server_name, request.message),
   ),
   mcp_set_servers: taking({ servers: z.record(z.string(), jsonObject) }, async ({ servers }, request) => {
-    const changes = await servers.set(request.servers);
+    const changes = await servers.replace(request.servers);
     await servers.settled(new AbortController().signal);
     const failed = (await servers.statuses()).filter(({ name, error }) => error && name in request.servers);
     return { ...changes, errors: Object.fromEntries(failed.map(({ name, error }) => [name, error])) };

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import { messageOf } from '../../../lib/errors.ts';
 import { randomUuid } from '../../../lib/random-id.ts';
-import type { ContentBlock, TurnEnd } from '../../../sdk/index.ts';
+import { textOf, type ContentBlock, type TurnEnd } from '../../../sdk/index.ts';
 import type { Prompt } from '../../session/contract.ts';
 import { readTurn } from '../headless/index.ts';
 import { promptOf, userLine } from '../headless/json-input.ts';
@@ -24,6 +24,8 @@ const userMessage = userLine.extend({
   priority: z.string().nullish(),
   shouldQuery: z.boolean().nullish(),
   client_composed: z.boolean().nullish(),
+  /** What the user pasted, which follows what they typed. The SDK takes only its text. */
+  pasted_content: z.array(z.union([z.string(), z.array(z.object({ text: z.string().optional() }))])).nullish(),
 });
 
 /** One that is empty or has a `problem` keeps its place in line, and gets a result like any other. */
@@ -44,7 +46,9 @@ export class Turns {
   add(line: object): void {
     try {
       const message = parsed(userMessage, line, 'The user message');
-      const { text, blocks = [] } = promptOf(message);
+      const { text: typed, blocks = [] } = promptOf(message);
+      const pasted = (message.pasted_content ?? []).flat().map((part) => (typeof part === 'string' ? part : part.text));
+      const text = [typed, ...pasted].filter(Boolean).join('\n\n');
       this.#context.push(...blocks);
       if (message.shouldQuery === false) {
         if (text) this.#context.push({ type: 'text', text });
@@ -112,6 +116,9 @@ export class Turns {
       if (next !== undefined || session.isWakeDue()) isDone = await this.#runTurn(program, next, stop);
       else if (!(await this.#waitForWork(program, stop))) break;
     }
+    // The program expects to find it in the conversation when it resumes that.
+    const unsent = textOf(this.#context);
+    if (unsent !== '') program.host.conversation.addNote(`The user added:\n${unsent}`);
     return isDone;
   }
 
