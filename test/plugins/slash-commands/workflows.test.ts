@@ -81,6 +81,23 @@ test('/pr pushes and opens only on a yes', async () => {
   expect(ghCall()).toBe(`pr\ncreate\n--base=main\n--title=${TITLE}\n--body-file=-\n${BODY}`);
 });
 
+test.each(['/commit', '/pr'])('%s keeps the old values in a tracked .env from the model', async (command) => {
+  const stage = await changedProject();
+  stage.write('web/.env', 'API_TOKEN=earlier4711value0815\n');
+  stage.git('add', 'web');
+  stage.git('commit', '-qm', 'Add a token');
+  stage.git('remote', 'add', 'origin', `${stage.dir}/remote.git`);
+  stage.git('switch', '-qc', 'topic');
+  stage.write('web/.env', 'API_TOKEN=present4711value0815\n');
+  stage.write('zoë "1".bin', new Uint8Array([0, 1]));
+  stage.write('empty', '');
+  stage.git('add', '.');
+  if (command === '/pr') stage.git('commit', '-qm', 'Change the token');
+  await (await openAnsweringSession(stage, 'no')).send(command);
+  expect(lastRequest(stage)).toMatch(/a\.txt changed.*left out of the diff\\nweb\/\.env/);
+  expect(lastRequest(stage)).not.toContain('4711');
+});
+
 test('/issue drafts from the conversation', async () => {
   const stage = await changedProject();
   const ghCall = installGh(stage);

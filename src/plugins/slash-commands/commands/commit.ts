@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { defineCommand, type Context } from '../../../sdk/index.ts';
 import { changesIn, git, lastCommit, repositoryRoot, tryGit, untrackedFiles, type Changes } from '../git.ts';
-import { messageFrom, perform, recentConversation, runWorkflow } from '../workflows/draft.ts';
+import { diffMaterial, messageFrom, perform, recentConversation, runWorkflow } from '../workflows/draft.ts';
 
 const TASK = `Write the commit message for these changes, in the style of the recent commits. Keep the subject under 72 \
 characters. Add a body only to say why, where the subject does not.`;
@@ -23,7 +23,7 @@ export default defineCommand({
   argsSchema: z.object({ hint: z.string().optional() }),
   async run({ hint }, context) {
     const { host } = context;
-    await repositoryRoot(host);
+    const root = await repositoryRoot(host);
     if (await git(host, 'ls-files', '--unmerged', '--', ':/'))
       throw new Error('There are merge conflicts. Resolve them first.');
     const scope = await chooseScope(context);
@@ -36,7 +36,7 @@ export default defineCommand({
           'Recent commits': await tryGit(host, 'log', '-10', '--format=%s'),
           Conversation: recentConversation(context),
           Files: changes.files.join('\n'),
-          Diff: changes.patch,
+          ...diffMaterial({ root, patch: changes.patch }, context),
           "The programmer's hint": hint,
         },
         question,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineCommand } from '../../../sdk/index.ts';
 import { changesIn, defaultBranch, git, mainRemote, repositoryRoot, tryGit } from '../git.ts';
-import { perform, recentConversation, runWorkflow } from '../workflows/draft.ts';
+import { diffMaterial, perform, recentConversation, runWorkflow } from '../workflows/draft.ts';
 
 const TASK = `Write the pull request for these commits: a title under 72 characters, then a Markdown body that says what \
 changes and why, and what a reviewer should check. Claim no test that the material does not show. Follow the template, if \
@@ -16,7 +16,7 @@ export default defineCommand({
   argsSchema: z.object({ hint: z.string().optional() }),
   async run({ hint }, context) {
     const { host } = context;
-    await repositoryRoot(host);
+    const root = await repositoryRoot(host);
     const branch = await tryGit(host, 'branch', '--show-current');
     const remote = await mainRemote(host);
     if (remote === undefined)
@@ -39,7 +39,7 @@ export default defineCommand({
           Conversation: recentConversation(context),
           Commits: await git(host, 'log', '--format=%B', `${ref}..HEAD`),
           Files: files.join('\n'),
-          Diff: patch,
+          ...diffMaterial({ root, patch }, context),
           "The programmer's hint": hint,
         },
         question: `Push ${branch} to ${remote} and open this pull request against ${base}?`,

@@ -1,6 +1,7 @@
 import { plainText } from '../../../lib/text/plain-text.ts';
 import { messageOf, textOf, type CommandOutput, type Context, type View } from '../../../sdk/index.ts';
 import { materialLimit } from '../models.ts';
+import { materialOf, type ChangeSet } from './material.ts';
 
 const CONVERSATION_CHARS = 8000;
 /** Commit hooks may run a whole test suite. */
@@ -61,6 +62,12 @@ export async function perform(context: Context, file: string, args: string[], in
   if (result.exitCode === 0) return output;
   if (result.failure?.includes('ENOENT')) throw new Error(`${file} is not installed, or is not on the PATH.`);
   throw new Error(`${file} ${args[0]} failed: ${output || result.failure}`);
+}
+
+/** The parts of a workflow's material that show a diff. */
+export function diffMaterial(changes: ChangeSet, { host }: Context): Workflow['material'] {
+  const { patches, leftOut } = materialOf(changes, materialLimit(host), host);
+  return { Diff: patches.join(''), 'Changed, but left out of the diff': [...leftOut.values()].flat().join('\n') };
 }
 
 /** The end of the conversation, which says why the work was done. */

@@ -3,7 +3,7 @@ import type { CommandOutput, Context } from '../../../../sdk/index.ts';
 import { count } from '../../format.ts';
 import { CUT_MARK } from '../../git.ts';
 import { materialLimit } from '../../models.ts';
-import { materialOf, type Omission } from './material.ts';
+import { materialOf, type Omission } from '../material.ts';
 import { subjectNamed, uncommitted } from './subject.ts';
 
 const MAX_DESCRIPTION_CHARS = 6000;

@@ -13,6 +13,7 @@ import {
   tryGit,
   untrackedFiles,
 } from '../../git.ts';
+import type { ChangeSet } from '../material.ts';
 
 const GH_TIMEOUT_MS = 60_000;
 const MAX_COMMITS = 50;
@@ -21,13 +22,9 @@ const PULL_REQUEST = /^(?:#(\d+)|(\d{1,6})|(https?:\/\/[^/\s]+\/[^/\s]+\/[^/\s]+
 
 const pullRequestFields = z.object({ title: z.string(), body: z.string(), headRefOid: z.string() });
 
-export interface Subject {
+export interface Subject extends ChangeSet {
   /** As in `the uncommitted changes`. */
   name: string;
-  /** The folder that the patch's paths start from. */
-  root: string;
-  patch: string;
-  untracked?: string[];
   /** What the author says of the changes. */
   description?: string;
   /** Tells the model how to see more than it is given. */

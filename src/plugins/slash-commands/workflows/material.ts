@@ -2,11 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parsePatch } from 'diff';
-import { linkStatOf, permits, readBytes } from '../../../../lib/files/disk.ts';
-import { isEnvFile, isTemplate } from '../../../../lib/text/secret-names.ts';
-import type { Host } from '../../../../sdk/index.ts';
-import { filePatches } from '../../git.ts';
-import type { Subject } from './subject.ts';
+import { linkStatOf, permits, readBytes } from '../../../lib/files/disk.ts';
+import { isEnvFile, isTemplate } from '../../../lib/text/secret-names.ts';
+import type { Host } from '../../../sdk/index.ts';
+import { filePatches } from '../git.ts';
 
 const LOCK_FILE = /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|.+\.lock)$/;
 
@@ -18,6 +17,13 @@ export interface Material {
   leftOut: Map<Omission, string[]>;
 }
 
+export interface ChangeSet {
+  /** The folder that the patch's paths start from. */
+  root: string;
+  patch: string;
+  untracked?: string[];
+}
+
 interface ChangedFile {
   /** The present one first. A renamed file has two. */
   names: string[];
@@ -27,7 +33,7 @@ interface ChangedFile {
 }
 
 /** Tracked files come before untracked ones, and small before large, so that one huge file crowds out nothing. */
-export function materialOf({ root, patch, untracked = [] }: Subject, maxChars: number, host: Host): Material {
+export function materialOf({ root, patch, untracked = [] }: ChangeSet, maxChars: number, host: Host): Material {
   const groups = [filePatches(patch).map(trackedFile), untracked.map((name) => untrackedFile(name, root))];
   const patches = new Map<ChangedFile, string>();
   const leftOut: Material['leftOut'] = new Map();
