@@ -1,6 +1,7 @@
 import type { ModelInfo } from '../../sdk/index.ts';
 import type { ModelEvent, ModelRequest } from './contract.ts';
 import { BrokenStreamError, type Protocol } from './protocols/protocol.ts';
+import { UnfinishedCharge } from './unfinished-charge.ts';
 import { Watchdog } from './watchdog.ts';
 
 /** Far above the longest reply that a model may write, so that only a runaway server meets it. */
@@ -23,6 +24,7 @@ export async function* attempt(options: AttemptOptions): AsyncGenerator<ModelEve
   const cancel = (): void => controller.abort(signal.reason);
   signal.addEventListener('abort', cancel);
   const watchdog = new Watchdog(idleMs, (error) => controller.abort(error));
+  const unfinished = new UnfinishedCharge();
   let firstChunk: Uint8Array | undefined;
   let bytes = 0;
   let isFinished = false;
@@ -36,7 +38,9 @@ export async function* attempt(options: AttemptOptions): AsyncGenerator<ModelEve
 
   try {
     for await (const event of protocol.send({ request, model, signal: controller.signal, onChunk })) {
-      if (event.type !== 'unfinished') signal.throwIfAborted();
+      unfinished.observe(event);
+      if (event.type === 'unfinished') continue;
+      signal.throwIfAborted();
       isFinished = event.type === 'reply';
       // Time that the caller spends on an event is not the server's silence.
       watchdog.pause();
@@ -44,6 +48,9 @@ export async function* attempt(options: AttemptOptions): AsyncGenerator<ModelEve
       watchdog.restart();
     }
   } catch (error) {
+    watchdog.pause();
+    const charge = isFinished ? undefined : unfinished.total(model);
+    if (charge !== undefined) yield withAuthor({ ...charge, type: 'unfinished' }, model);
     if (controller.signal.aborted) throw controller.signal.reason;
     if (!(error instanceof BrokenStreamError) || firstChunk === undefined) throw error;
     const { mismatchIn } = await import('./wrong-protocol.ts');

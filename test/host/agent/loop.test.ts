@@ -112,9 +112,30 @@ describe('limits', () => {
     expect(budget.end).toMatchObject({ reason: 'max_budget', requests: 2 });
   });
 
+  it.each([
+    ['text', { text: 'x'.repeat(40_000) }],
+    ['a call', { tool: 'ping', input: { x: 'x'.repeat(39_992) } }],
+  ])('counts the output of a stream that broke after %s', async (_, block) => {
+    const stage = await openStage();
+    stage.model.play({ blocks: [block], usage: { input_tokens: 250_000, output_tokens: 1 }, fault: 'end' });
+    const session = await openSession(stage, { settings: { maxRetries: 0 } });
+    const { end } = await runTurn(session, 'Go.');
+    expect(end).toMatchObject({ reason: 'error', usage: { output_tokens: 10_000 } });
+    expect(session.host.conversation.status().costUsd).toBeCloseTo(1.2);
+  });
+
+  it('counts the output of an interrupted reply', async () => {
+    const stage = await openStage();
+    stage.model.play({ blocks: [{ text: 'x'.repeat(40_000) }], usage: { output_tokens: 1 }, fault: 'stall' });
+    const session = await openSession(stage);
+    const interrupt = new AbortController();
+    for await (const { type } of session.prompt('Go.', interrupt.signal)) if (type === 'text_delta') interrupt.abort();
+    expect(session.host.conversation.status().usage.output_tokens).toBe(10_000);
+  });
+
   it('counts broken streams and earlier prompts towards the budget', async () => {
     const usage = { input_tokens: 500_000, output_tokens: 0 };
-    const stage = await openStage({ otherwise: { blocks: [{ text: 'half' }], usage, fault: 'end' } });
+    const stage = await openStage({ otherwise: { blocks: [], usage, fault: 'end' } });
     stage.model.play({ blocks: [{ text: 'One.' }], usage });
     const session = await openSession(stage, { maxBudgetUsd: 3 });
     await runTurn(session, 'Go.');
