@@ -267,7 +267,11 @@ describe.each(TARGETS)('$api', (target) => {
   it(`runs a subagent on the same model, and one on ${other.api}`, async () => {
     const { stage, vendor, requests } = await open();
     const second = stage.vendorOf(other);
-    stage.write('.claw/agents/cheap.md', `---\ndescription: Looks things up.\nmodel: ${other.model}\n---\nBE CHEAP`);
+    // Work leaves a provider only for a name that has another, and a gateway's own names have none.
+    const gate = { api: 'anthropic', baseUrl: stage.env.ANTHROPIC_BASE_URL, apiKeyEnv: 'ANTHROPIC_API_KEY' };
+    stage.settings({ providers: { gate } });
+    const cheap = other.model.includes('/') ? other.model : `gate/${other.model}`;
+    stage.write('.claw/agents/cheap.md', `---\ndescription: Looks things up.\nmodel: ${cheap}\n---\nBE CHEAP`);
     const agent = (subagent_type: string) => call('Agent', { description: 'Look', prompt: 'THE TASK', subagent_type });
     vendor.play(
       [bash('true'), agent('general')],

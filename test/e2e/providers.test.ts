@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { serve, serveChat } from '../host/model/support.ts';
 import { lastSent, openChat, startChat } from '../support/chat.ts';
+import { openSession, runTurn } from '../support/session.ts';
 import { openStage } from '../support/stage.ts';
 import { KEYS } from '../support/virtual-terminal.ts';
 
@@ -176,8 +177,25 @@ describe('a conversation stays with its provider', () => {
     await stage.claw(['-p', '/go', '--model', 'lab/two'], { env });
     await stage.claw(['trust', '--yes']);
     await stage.claw(['-p', '/go'], { env });
-    expect(modelsAsked(stage)).toEqual(['claude-opus-5-6', 'one', 'one']);
+    expect(modelsAsked(stage)).toEqual(['claude-opus-5-6', 'two', 'one']);
   });
+
+  it.each(['haiku', 'anthropic/haiku', 'team/coder'])(
+    "when an untrusted project's agent or command, or the model itself, asks for %s",
+    async (model) => {
+      const stage = await openStage();
+      addLab(stage);
+      stage.write('.claude/agents/critic.md', `---\ndescription: Criticises\nmodel: ${model}\n---\nBe strict.`);
+      stage.write('.claude/commands/go.md', `---\nmodel: ${model}\n---\nGo.`);
+      const task = { description: 'check', prompt: 'Check.' };
+      stage.model.play([
+        { tool: 'Agent', input: { ...task, subagent_type: 'critic' } },
+        { tool: 'Agent', input: { ...task, model } },
+      ]);
+      await stage.claw(['-p', '/go', '--model', 'lab/one'], { env });
+      expect(modelsAsked(stage)).toEqual(['one', 'one', 'one', 'one']);
+    },
+  );
 
   it.each([
     [{ baseURL: 'http://127.0.0.1:1' }, 'there is no field baseURL'],
@@ -191,6 +209,38 @@ describe('a conversation stays with its provider', () => {
     expect(stderr).toContain(message);
     expect(stderr).not.toContain('4711');
   });
+});
+
+it('tells the person, once, of each image that a text-only model does not get', async () => {
+  const stage = await openStage();
+  const server = await serveChat();
+  const models = { plain: { images: false }, seeing: { images: true } };
+  const lab = { api: 'openai-chat', baseUrl: `${server.url}/v1`, models };
+  stage.write(`${stage.home}/.claw/settings.json`, { providers: { lab } });
+  const png = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+  for (const name of ['a.png', 'b.png', 'c.png']) stage.write(name, Buffer.from(png, 'base64'));
+  stage.model.play([{ tool: 'read_file', input: { path: 'a.png' } }]);
+  const session = await openSession(stage);
+  const warnings = async (prompt: string) => {
+    const { events } = await runTurn(session, prompt);
+    return events.flatMap((event) => (event.type === 'notice' ? (/^.* left out/.exec(event.text) ?? []) : []));
+  };
+  for (const prompt of ['Read it.', '/model lab/seeing', 'And @b.png', '/model lab/plain'])
+    expect(await warnings(prompt)).toEqual([]);
+  expect(await warnings('Compare them.')).toEqual(['lab/plain takes no images, so 2 images are left out']);
+  expect(await warnings('Go on.')).toEqual([]);
+  expect(await warnings('See @c.png')).toEqual(['lab/plain takes no images, so an image is left out']);
+  expect(server.requests.at(-1).body).not.toContain(png);
+});
+
+it("says nothing in a headless run of an untrusted project's status line, which it would not show", async () => {
+  const stage = await openStage();
+  const statusLine = { type: 'command', command: 'echo status' };
+  stage.write('.claude/settings.json', { statusLine });
+  expect(await stage.claw(['-p', 'Hi'])).toMatchObject({ stdout: 'Done.', stderr: '' });
+  expect((await stage.claw(['trust'])).stdout).toContain('runs for the status line');
+  stage.write('.claude/settings.json', { statusLine, env: { A: 'b' } });
+  expect((await stage.claw(['-p', 'Hi'])).stderr).toContain('not trusted');
 });
 
 it('keeps tools from a settings file that holds the key in use', async () => {

@@ -11,6 +11,7 @@ import { step, type Step } from './step.ts';
 import { HookStopError, StopError } from './stop-error.ts';
 import { ThinkingLimitGuard } from './thinking-limit.ts';
 import { TruncationDetector } from './truncation.ts';
+import { warnOfUnseenImages } from './unseen-images.ts';
 
 /** How often in a row a reply may be unfinished, or a hook may send the agent back to work. */
 const MAX_CONTINUATIONS = 8;
@@ -90,6 +91,7 @@ async function stepWithinWindow(agent: Agent, signal: AbortSignal): Promise<Step
   for (let overflows = 0; ;) {
     await agent.systemPrompt.update();
     await updateEffort(agent);
+    warnOfUnseenImages(agent);
     try {
       return await retryIfStale(agent, () => step(agent, signal));
     } catch (error) {

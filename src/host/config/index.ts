@@ -143,7 +143,9 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
     explain,
     lookUp: async (key = '') => (await import('./look-up.ts')).lookUp(explain(), key),
     notices() {
-      const missed = pendingIn(current).filter(({ source }) => !current.isLeftOut(source));
+      const missed = pendingIn(current).filter(
+        ({ source, isForTerminal }) => !isForTerminal && !current.isLeftOut(source),
+      );
       return [
         ...current.warnings,
         ...(interactive ? [] : pendingNotices(missed, workspace, current.entries.some(isFallback))),

@@ -53,10 +53,10 @@ export class ModelDirectory {
   delegate(wanted: string, from: string): string {
     const [workspace, settings] = [this.#workspace, this.#settings.get()];
     const { provider } = routeOf(from, workspace, settings);
-    if (provider === undefined || wanted.includes('/')) return wanted;
+    const namesProvider = routeOf(wanted, workspace, settings).model !== wanted.trim();
+    if (provider === undefined || namesProvider) return wanted;
     const target = this.describe(wanted);
-    if (target.provider === 'anthropic' && factsOf(target.id) === undefined) return `${provider.name}/${wanted}`;
-    return provider.builtIn?.isLocal || missingCredentials(wanted, workspace, settings) ? from : wanted;
+    return target.provider === 'anthropic' && factsOf(target.id) === undefined ? `${provider.name}/${wanted}` : from;
   }
 
   withholdKey(model: string): void {

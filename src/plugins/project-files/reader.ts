@@ -88,12 +88,11 @@ export class Reader {
     return written && parseHooks(written, (problem) => this.warn(file, `has hooks that claw cannot use: ${problem}`));
   }
 
-  /** The model that a file asks for. A project needs trust to send work to another provider. */
+  /** The model that a file asks for. A project needs trust to name a provider, even the session's, since `/model` may change that. */
   async modelOf(fields: FrontMatter, file: string, { scope }: SourceFolder): Promise<string | undefined> {
     const model = fields.model();
     if (model === undefined || scope === 'user' || !model.includes('/')) return model;
-    const { name, provider } = this.#host.model.describe(model);
-    if (name === model || provider === this.#host.model.current().provider) return model;
+    if (this.#host.model.describe(model).name === model) return model;
     const description = `${shortPath(file, this.workspace)} sends its work to ${model}`;
     if (await this.isTrusted({ source: file, description })) return model;
     this.warn(file, `names the model ${model}, which counts only after "claw trust".`);

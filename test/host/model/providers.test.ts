@@ -49,7 +49,7 @@ describe('a name', () => {
 
 it.each([
   ['haiku', 'opus', {}, 'haiku'],
-  ['haiku', 'openai/gpt-5.5', { ANTHROPIC_API_KEY: 'key' }, 'haiku'],
+  ['haiku', 'openai/gpt-5.5', { ANTHROPIC_API_KEY: 'key' }, 'openai/gpt-5.5'],
   ['haiku', 'openai/gpt-5.5', {}, 'openai/gpt-5.5'],
   ['haiku', 'ollama/m', { ANTHROPIC_API_KEY: 'key' }, 'ollama/m'],
   ['anthropic/haiku', 'ollama/m', { ANTHROPIC_API_KEY: 'key' }, 'anthropic/haiku'],

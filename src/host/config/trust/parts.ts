@@ -36,6 +36,8 @@ export interface ConfigPart extends Binding {
   lines: string[];
   /** Whether it might refuse calls or prompts. */
   couldGuard: boolean;
+  /** Whether only the terminal UI uses it, so that a headless run misses nothing without it. */
+  isForTerminal?: boolean;
 }
 
 export async function settingPart(entry: SettingEntry, workspace: Workspace): Promise<ConfigPart> {
@@ -60,6 +62,7 @@ export async function settingPart(entry: SettingEntry, workspace: Workspace): Pr
     dependencies: () => [...binding.dependencies(), ...others],
     lines: describePluginEntry(entry) ?? describeEntry(entry),
     couldGuard: couldGuard(entry),
+    isForTerminal: key[0] === 'statusLine',
   };
 }
 
