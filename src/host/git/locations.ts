@@ -4,28 +4,31 @@ import { permits, textOrEmpty } from '../../lib/files/disk.ts';
 import { commonGitDir } from '../../lib/files/git-dirs.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
+import { valuesOf } from './config-text.ts';
 
-const PATH_SETTING = /^[ \t]*(hookspath|path)\s*=\s*"?([^"\r\n]*[^"\s])/gim;
 /** Includes may go round in a circle, through links. */
 const MAX_CONFIGS = 100;
 const MAX_READ_BYTES = 50_000_000;
 
 /** Git's hooks and config, and what stands in for them elsewhere: `.husky`, an included file, or a script that a hook links to. */
-export function gitFiles({ root, home }: Workspace): string[] {
+export function gitFiles({ root, home, env }: Workspace): string[] {
   const gitDir = commonGitDir(root);
   const config = path.join(gitDir, 'config');
   if (statOf(config) === undefined) return [];
 
-  const own = [path.join(home, '.gitconfig'), path.join(home, '.config/git/config')];
+  const own = [
+    path.resolve(root, env.GIT_CONFIG_GLOBAL || path.join(home, '.gitconfig')),
+    path.resolve(root, env.XDG_CONFIG_HOME || path.join(home, '.config'), 'git/config'),
+  ];
   const configs = new Set([config, ...own]);
   // Installing packages sets husky up, so its folder counts before git's config names it.
   const hookFolders = [path.join(root, '.husky')];
   for (const file of configs) {
-    for (const [, key = '', value = ''] of textOrEmpty(file).matchAll(PATH_SETTING)) {
-      if (key.toLowerCase() === 'path') configs.add(resolvePath(value, { cwd: path.dirname(file), home }));
-      // Husky's hooks are stubs that run the scripts in the folder above them.
-      else hookFolders.push(resolvePath(value.replace(/\/_$/, ''), { cwd: root, home }));
-    }
+    const text = textOrEmpty(file);
+    for (const value of valuesOf('path', text)) configs.add(resolvePath(value, { cwd: path.dirname(file), home }));
+    // Husky's hooks are stubs that run the scripts in the folder above them.
+    for (const value of valuesOf('hookspath', text))
+      hookFolders.push(resolvePath(value.replace(/\/_$/, ''), { cwd: root, home }));
     if (configs.size > MAX_CONFIGS) break;
   }
   const hooks = path.join(gitDir, 'hooks');
@@ -59,7 +62,6 @@ export function outerGitDir(root: string): string | undefined {
   if (backLink && path.basename(path.dirname(gitDir)) === 'worktrees') {
     return backLink === link ? path.resolve(gitDir, '../..') : undefined;
   }
-  const config = path.join(gitDir, 'config');
-  const worktree = statOf(config)?.isFile() && /^\s*worktree = (.+)$/m.exec(fs.readFileSync(config, 'utf8'))?.[1];
+  const worktree = valuesOf('worktree', textOrEmpty(path.join(gitDir, 'config'))).at(-1);
   return worktree && realPath(path.resolve(gitDir, worktree)) === root ? gitDir : undefined;
 }

@@ -22,7 +22,7 @@ export function mainCheckout(root: string): string {
 export function currentBranch(folder: string): string | undefined {
   // No branch starts with a dot. A repository that keeps its refs in a reftable has `.invalid` here.
   const [, branch, commit] =
-    /^(?:ref: refs\/heads\/(?!\.)([^\s\p{Cc}]+)|([\da-f]{7})[\da-f]+)\s*$/u.exec(headAround(folder)) ?? [];
+    /^(?:ref: refs\/heads\/(?!\.)([^ \p{Cc}]+)|([\da-f]{7})[\da-f]+)\s*$/u.exec(headAround(folder)) ?? [];
   return branch ?? commit;
 }
 

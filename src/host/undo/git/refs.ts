@@ -7,8 +7,8 @@ import type { Repository } from './paths.ts';
 export type PackedRefs = Map<string, string>;
 
 export function parsePackedRefs(bytes: Buffer): PackedRefs {
-  // Git allows no part of a name to start with a dot, so none leads out of `refs`.
-  const lines = bytes.toString().matchAll(/^([\da-f]+) (refs(?:\/[^./\s][^/\s]*)+)$/gm);
+  // Git allows no part of a name to start with a dot, so none leads out of `refs`. It does allow spaces outside ASCII.
+  const lines = bytes.toString().matchAll(/^([\da-f]+) (refs(?:\/[^./ \p{Cc}][^/ \p{Cc}]*)+)$/gmu);
   return new Map(lines.map(([, id = '', name = '']) => [name, id]));
 }
 
@@ -32,7 +32,7 @@ export function textOf({ bytes }: FileSnapshot): string {
 
 /** The ref that a HEAD file names. */
 export function branchIn(head: string): string | undefined {
-  return /^ref: (refs\/\S+)/.exec(head)?.[1];
+  return /^ref: (refs\/[^ \p{Cc}]+)/u.exec(head)?.[1];
 }
 
 export function readHead(gitDir: string): string {
@@ -50,7 +50,7 @@ export function checkoutOf(repository: Repository, pending?: (file: string) => s
 }
 
 export function withoutPackedRefs(packed: Buffer, names: Set<string>): Buffer {
-  const record = /^[\da-f]+ (\S+)\n(\^[\da-f]+\n)?/gm;
+  const record = /^[\da-f]+ (.+)\n(\^[\da-f]+\n)?/gm;
   return Buffer.from(packed.toString().replaceAll(record, (lines, name: string) => (names.has(name) ? '' : lines)));
 }
 

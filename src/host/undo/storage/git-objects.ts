@@ -13,7 +13,8 @@ const PRESENT = 'present';
 /** Followed by the time at which the objects in that folder were found to be gone from the repository. */
 const GONE = 'gone-';
 const ALTERNATES = 'info/alternates';
-const OBJECT = /^([\da-f]{2}\/[\da-f]+|pack\/pack-[\da-f]+\.\w+|info\/alternates)$/;
+/** Not every pack is named `pack-…`: those of `git maintenance` are `loose-…`. */
+const OBJECT = /^([\da-f]{2}\/[\da-f]+|pack\/\w+-[\da-f]+\.\w+|info\/alternates)$/;
 
 /** Follows no links, since a command could point one at a folder that it may not read. */
 function objectsIn(folder: string): string[] {
