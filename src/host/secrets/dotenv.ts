@@ -1,7 +1,14 @@
 import type { Variable } from './values.ts';
 
-/** An entry that is commented out often holds a key that still works. */
-const ENTRY = /^[ \t]*(?:(#)[# \t]*)?(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*(=|: )[ \t]*/gm;
+/** Also a no-break space from a web page, and the byte order mark of a file that was joined to another. */
+const BLANK = String.raw`[^\S\r\n\u2028\u2029]`;
+/** What shells, Docker and a list in YAML put before the name. */
+const PREFIX = String.raw`(?:export|set|readonly|local|env|(?:declare|typeset)(?: -\w+)*|-)${BLANK}+|\$env:`;
+/** An entry that is commented out often holds a key that still works. `:=` and `?=` are for a file that make includes. */
+const ENTRY = new RegExp(
+  String.raw`^${BLANK}*(?:(#)(?:#|${BLANK})*)?(?:${PREFIX})?["']?([a-z_][\w.-]*)["']?${BLANK}*([:?]?=|: )${BLANK}*`,
+  'gim',
+);
 const QUOTED = /(?:"((?:\\[^]|[^"\\])*)"|'([^']*)'|`([^`]*)`)[ \t;]*(?:#.*)?$/my;
 const REST_OF_LINE = /.*/y;
 
@@ -12,7 +19,7 @@ const REST_OF_LINE = /.*/y;
 export function variablesIn(text: string): Variable[] {
   return [...text.matchAll(ENTRY)].flatMap(({ 0: lead, 1: comment, 2: name = '', 3: separator, index }) => {
     const values = valuesAt(text, index + lead.length);
-    const isProse = comment !== undefined && (separator !== '=' || values[0]?.includes(' '));
+    const isProse = comment !== undefined && (separator === ': ' || values[0]?.includes(' '));
     const isLiteral = text[index + lead.length] === "'";
     return isProse ? [] : values.map((value) => ({ name, value, isLiteral }));
   });
