@@ -89,12 +89,22 @@ test.each([
   ['  PreToolUse:\n    - matcher: "("\n      hooks: [{ command: x }]\n', /left out: .*regular expression/],
   ['  Stop: [\n', /left out: "hooks" is not valid YAML/],
   ['  - one\n', /left out: "hooks" must hold fields/],
+  ['PreToolUse:\n  - hooks: [{ command: x }]\n', /"PreToolUse" outside "hooks".*Indent it/],
   ['  OnTuesday: []\n', /OnTuesday/],
   ['  Stop:\n    - hooks: [{ type: agent, prompt: p }]\n', /type "agent" is skipped/],
 ])('hooks that cannot be used get a notice with the cause: %j', async (hooks, notice) => {
   const stage = await openStage();
   stage.write('../home/.claude/skills/odd/SKILL.md', fileWith(hooks));
   expect(await stage.claw(['-p', 'Go'])).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(notice) });
+});
+
+test('hooks that are indented with no-break spaces run', async () => {
+  const stage = await openStage();
+  const hooks = LOGGING.replaceAll(/^[ -]+/gm, (indent) => indent.replaceAll(' ', '\u00a0'));
+  stage.write('../home/.claude/skills/watch/SKILL.md', fileWith(hooks));
+  stage.model.play(skill('watch'), bash('echo during'));
+  await stage.claw(['-p', 'Go']);
+  expect(seen(stage)).toEqual(['during', 'Stop']);
 });
 
 test("the person's own hook does not run a script of the project that a command has changed", async () => {

@@ -13,6 +13,8 @@ const LIST_ITEM = /#.*|"[^"\n]*"|'[^'\n]*'|(?:\((?:[^()\n]|\([^()\n]*\))*\)|\{[^
 const GLOB_ITEM = /#.*|-(?= )|"[^"\n]*"|'[^'\n]*'|(?! )(?:\{[^{}\n]*\}|[^\s,]| (?=[^\s#,]))+/g;
 /** Claude Code acts on these, and a file may count on them for safety. */
 const UNSUPPORTED = ['mcpServers', 'disallowedTools'];
+/** What the value of an event, such as `PreToolUse`, holds. */
+const HOOK_GROUP = /^\s*[-[][^]*\bhooks["']?\s*:/;
 /** These are for people, and nobody expects an effect. */
 const DESCRIPTIVE = ['name', 'description', 'license', 'compatibility', 'metadata', 'version', 'author', 'tags'];
 
@@ -84,7 +86,11 @@ export class FrontMatter {
   async mapping(key: string): Promise<JsonObject | undefined> {
     if (this.#raw(key) === undefined) return undefined;
     const { parseDocument } = await import('yaml');
-    const document = parseDocument(`value:${this.#fields.get(normalKey(key))?.at(-1)}`, { prettyErrors: false });
+    // Text from a web page may be indented with no-break spaces, which YAML would take for part of a name.
+    const source = `value:${this.#fields.get(normalKey(key))?.at(-1)}`.replaceAll(/^[ \u00a0-]+/gm, (indent) =>
+      indent.replaceAll('\u00a0', ' '),
+    );
+    const document = parseDocument(source, { prettyErrors: false });
     const [error] = document.errors;
     if (error) throw new Error(`"${key}" is not valid YAML: ${error.message}.`);
     const { value = null } = document.toJS() as JsonObject;
@@ -99,6 +105,8 @@ export class FrontMatter {
       if (known.has(key)) return [];
       if (UNSUPPORTED.map(normalKey).includes(key))
         return { field, warning: `has "${field}" in its front matter, which has no effect there in claw.` };
+      if (HOOK_GROUP.test(this.#fields.get(key)?.at(-1) ?? ''))
+        return { field, warning: `has "${field}" outside "hooks", so its hooks do not run. Indent it under "hooks:".` };
       const meant = [...this.#asked].find((asked) => distance(normalKey(asked), key) === 1);
       return {
         field,
