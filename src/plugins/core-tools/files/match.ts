@@ -28,7 +28,7 @@ export const levelQuotes = (text: string): string => asShown(text).replaceAll(QU
 const COMPARISONS: Comparison[] = [
   { drop: CARRIAGE_RETURN, level: asShown },
   { drop: CARRIAGE_RETURN, level: levelQuotes, overlooked: 'quote style' },
-  { drop: MARGINS, level: levelQuotes, overlooked: 'indentation' },
+  { drop: MARGINS, level: levelQuotes, overlooked: 'indentation or trailing blanks' },
 ];
 
 /** Where `wanted`, which has LF line endings, occurs in a file's text. */
