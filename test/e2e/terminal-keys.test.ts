@@ -150,6 +150,9 @@ describe('keybindings', () => {
     stage.write(file, { bindings: [{ context: 'Chat', bindings: { 'ctrl+t': false } }] });
     const warned = await openChat(stage, { columns: 200 });
     await warned.sees('keybindings.json is skipped: bindings.0.bindings.ctrl+t: expected string');
+
+    stage.write(file, Buffer.from('\ufeff{ "bindings": [] }', 'utf16le'));
+    await (await openChat(stage, { columns: 200 })).sees('keybindings.json is skipped: it is not UTF-8 text');
   });
 });
 

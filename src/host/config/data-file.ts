@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../lib/errors.ts';
+import { readText } from '../../lib/files/disk.ts';
 import { isObject } from '../../lib/json.ts';
 import type { Json, JsonObject } from '../../sdk/index.ts';
 
@@ -8,14 +8,6 @@ const VALUES_PER_MEGABYTE = 100_000;
 const MAX_DEPTH = 32;
 /** JSON keeps only the last of a repeated key. With one of these, that would quietly drop rules or guards. */
 const GUARD_KEY = /(?<=")((permissions|deny|ask|PreToolUse)(?="\s*:)|hooks(?="\s*:\s*\{))/g;
-
-export function readText(file: string, maxMegabytes = 1): string {
-  if (fs.statSync(file).size > maxMegabytes * 1e6)
-    throw new Error(`it is larger than the ${maxMegabytes} MB that it may take.`);
-  const text = new TextDecoder().decode(fs.readFileSync(file));
-  if (text.includes('\0')) throw new Error('it is not UTF-8 text. Save it as UTF-8.');
-  return text;
-}
 
 /** Reads a JSON or YAML config file. Nothing in it runs. */
 export async function readDataFile(file: string): Promise<JsonObject> {

@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { readText } from '../../lib/files/disk.ts';
 import { statOf } from '../../lib/files/paths.ts';
 import { isObject } from '../../lib/json.ts';
-import { parseJson, readText } from './data-file.ts';
+import { parseJson } from './data-file.ts';
 
 /** For each language, the files that tell its package manager or build tool, the most telling first. */
 const NODE_MANAGERS = {

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { readText } from '../../lib/files/disk.ts';
 import { withFileLock } from '../../lib/files/file-lock.ts';
 import { isInside, realPath, statOf } from '../../lib/files/paths.ts';
 import { replaceFile } from '../../lib/files/replace-file.ts';
 import type { Json, Workspace } from '../../sdk/index.ts';
-import { readText } from './data-file.ts';
 import type { Edit } from './edits.ts';
 import { valueAt, type SettingEntry } from './entries.ts';
 import { editJson, parseTypedJson } from '../../lib/json-text.ts';

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../lib/errors.ts';
+import { readText } from '../../lib/files/disk.ts';
 import { foldersDownTo, statOf } from '../../lib/files/paths.ts';
 import { isObject } from '../../lib/json.ts';
 import type { JsonObject } from '../../sdk/index.ts';
-import { checkSize, parseJson, readText } from './data-file.ts';
+import { checkSize, parseJson } from './data-file.ts';
 import { startCache } from './start-cache.ts';
 
 /** By path. */

@@ -44,6 +44,15 @@ export function textOrEmpty(file: string): string {
   return statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '';
 }
 
+/** The text of a file of settings. An error's message is a clause about "it", for the caller to put after the file's name. */
+export function readText(file: string, maxMegabytes = 1): string {
+  if (fs.statSync(file).size > maxMegabytes * 1e6)
+    throw new Error(`it is larger than the ${maxMegabytes} MB that it may take.`);
+  const text = new TextDecoder().decode(fs.readFileSync(file));
+  if (text.includes('\0')) throw new Error('it is not UTF-8 text. Save it as UTF-8.');
+  return text;
+}
+
 /** Whether this user may use a path in some ways, such as `fs.constants.W_OK`. */
 export function permits(access: number, file: string): boolean {
   try {

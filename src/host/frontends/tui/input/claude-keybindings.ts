@@ -1,6 +1,6 @@
-import fs from 'node:fs/promises';
 import * as z from 'zod';
 import { messageOf } from '../../../../lib/errors.ts';
+import { readText } from '../../../../lib/files/disk.ts';
 import { parseTypedJson } from '../../../../lib/json-text.ts';
 import { DEFAULT_KEYS, type Action } from '../keymap.ts';
 import type { KeyId } from '../toolkit.ts';
@@ -30,9 +30,9 @@ const keybindingsFile = z.object({
 });
 
 /** What Claude Code's file changes, as claw's `keybindings`. There a key is added to an action's usual ones, and null frees it. */
-export async function readClaudeKeybindings(file: string): Promise<Partial<Record<Action, KeyId[]>>> {
+export function readClaudeKeybindings(file: string): Partial<Record<Action, KeyId[]>> {
   const changed: Partial<Record<Action, KeyId[]>> = {};
-  for (const [written, name] of await entriesOf(file)) {
+  for (const [written, name] of entriesOf(file)) {
     const key = bindableKey(written);
     const target = COUNTERPARTS.get(name);
     if (key === undefined || (target === undefined && name !== null)) continue;
@@ -45,9 +45,9 @@ export async function readClaudeKeybindings(file: string): Promise<Partial<Recor
   return changed;
 }
 
-async function entriesOf(file: string): Promise<[string, string | null][]> {
+function entriesOf(file: string): [string, string | null][] {
   try {
-    const data = parseTypedJson(new TextDecoder().decode(await fs.readFile(file)));
+    const data = parseTypedJson(readText(file));
     if (data === undefined) return [];
     const { bindings } = keybindingsFile.parse(data);
     return bindings.filter(({ context }) => CONTEXTS.has(context)).flatMap((block) => Object.entries(block.bindings));

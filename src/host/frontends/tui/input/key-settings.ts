@@ -15,7 +15,7 @@ export async function applyKeySettings({
   try {
     const { rebind } = await import('./rebind.ts');
     const { keymap, problems, losses } = rebind(
-      keybindings ?? (await (await import('./claude-keybindings.ts')).readClaudeKeybindings(file)),
+      keybindings ?? (await import('./claude-keybindings.ts')).readClaudeKeybindings(file),
     );
     useKeymap(keymap);
     // Claude Code's file cannot name the editor's actions, so it has no way to answer a warning about one.
