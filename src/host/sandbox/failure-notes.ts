@@ -14,6 +14,8 @@ const MAYBE_READ_ONLY = process.platform === 'darwin' ? /not permitted|EPERM/i :
 const REFUSED = /resource busy|EBUSY|not permitted|EPERM|permission denied|EACCES/i;
 const NOT_REPLACED =
   /unable to unlink (?:old )?'(.{1,500})': (?:Device or resource busy|Read-only|Operation not perm)/g;
+/** Git drops the system's error when the repository that it pushes to cannot be written. */
+const PUSH_NOT_STORED = /unable to create temporary object directory\nTo (?:file:\/\/)?(.{1,500})/;
 const MAX_LINES = 20;
 const MAX_LINE_CHARS = 2000;
 /** From the home folder. Each holds the folders of many programs. */
@@ -49,12 +51,30 @@ export function findCauses(output: string, boundary: Boundary, workspace: Worksp
   const isFrozen = coveredBy(protectedGlobs);
   const guarded = [...protectedPaths, ...[...hiddenPaths, ...protectedGlobs].map((glob) => splitGlob(glob).base)];
   const name = (file: string): string => shortPath(file, workspace);
+  const isReadOnly = (file: string): boolean =>
+    !holds(writable, file) && (!holds(shared, file) || holds(protectedPaths, file));
+
+  function refusedWrite(file: string | undefined): Causes {
+    if (writable.length === 0)
+      return { notes: [...notes, 'This ran in the read-only sandbox, where nothing can be written.'] };
+    const folder = file && folderToOffer(file, workspace.home);
+    const mayOffer =
+      folder &&
+      !isHidden(folder) &&
+      !protectedPaths.some((other) => isInside(folder, other) && !isInside(workspace.root, other));
+    const note = `The sandbox cannot write ${file ? name(file) : 'there'}, which is outside the workspace.`;
+    return { notes: [...notes, note], folder: mayOffer ? folder : undefined };
+  }
 
   const stale = Array.from(output.matchAll(NOT_REPLACED), ([, file]) => spelledOut(file ?? '')).slice(0, MAX_LINES);
   if (stale.length > 0) {
     const warning = `A deny rule kept git from replacing ${stale.join(', ')}, so the checkout is not whole. A commit of what is there now would revert the incoming change.`;
     return { notes: [...notes, `${warning} Do not commit it, and tell the user.`], warning };
   }
+
+  const address = PUSH_NOT_STORED.exec(output)?.[1];
+  const remote = address && realPath(resolvePath(address, workspace));
+  if (remote && statOf(remote)?.isDirectory() && isReadOnly(remote)) return refusedWrite(remote);
 
   const lines = output.split('\n');
   const refusals = [...lines.keys()]
@@ -79,19 +99,9 @@ export function findCauses(output: string, boundary: Boundary, workspace: Worksp
     if (!READ_ONLY.test(line) && !MAYBE_READ_ONLY.test(line)) continue;
     // Some programs name the path a few lines before the cause.
     const before = lines.slice(Math.max(0, at - 4), at).toReversed();
-    const file = [...named, ...before.flatMap((other) => pathsIn(other, workspace))].find(
-      (other) => !holds(writable, other) && (!holds(shared, other) || holds(protectedPaths, other)),
-    );
+    const file = [...named, ...before.flatMap((other) => pathsIn(other, workspace))].find(isReadOnly);
     if (!file && !READ_ONLY.test(line)) continue;
-    if (writable.length === 0)
-      return { notes: [...notes, 'This ran in the read-only sandbox, where nothing can be written.'] };
-    const folder = file && folderToOffer(file, workspace.home);
-    const mayOffer =
-      folder &&
-      !isHidden(folder) &&
-      !protectedPaths.some((other) => isInside(folder, other) && !isInside(workspace.root, other));
-    const note = `The sandbox cannot write ${file ? name(file) : 'there'}, which is outside the workspace.`;
-    return { notes: [...notes, note], folder: mayOffer ? folder : undefined };
+    return refusedWrite(file);
   }
   return { notes };
 }

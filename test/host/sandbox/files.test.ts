@@ -100,6 +100,19 @@ describe('a note about the sandbox', () => {
     expect(person.asked).toEqual([]);
   });
 
+  test.each(['../home/remote.git', 'file://$HOME/remote.git'])(
+    'lets the person allow a push to %s',
+    async (address) => {
+      const { confined, outside, person, home } = openShell();
+      outside(`git init -q --bare ${home}/remote.git && git commit -q --allow-empty -m first`);
+      Object.assign(person, { isPresent: true, allows: true });
+      const push = `git push ${address} HEAD:refs/heads/work`;
+      expect((await confined(push)).notes).toContain('Run it again');
+      expect(person.asked).toEqual([`${home}/remote.git`]);
+      expect((await confined(push)).exitCode).toBe(0);
+    },
+  );
+
   test.each([
     ['mkdir -p ~/.tool/cache/v1', '.tool'],
     ['mkdir ~/.tool', '.tool'],
