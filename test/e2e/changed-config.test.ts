@@ -270,6 +270,27 @@ describe('a change to a file that other programs run', () => {
     expect(changes()).toHaveLength(2);
   });
 
+  test('is reported with the many files of one folder as a count, which leaves room for the others', async () => {
+    const stage = await openStage();
+    const { stderr } = await run(stage, [bash('mkdir -p .husky/_; touch .husky/_/{a..q} .envrc')]);
+    expect(stderr).toContain('.envrc was created');
+    expect(stderr).toMatch(/\d+ files in \.husky\/_\/ were created/);
+  });
+
+  test('is not reported again when the person undoes it, and is when it comes back', async () => {
+    const stage = await openStage();
+    stage.write('.envrc', 'first');
+    const { command, notices } = await openSession(stage);
+    const plant = () => {
+      stage.model.play([bash('echo planted > .envrc')], 'Done.');
+      return command('Work');
+    };
+    expect(await plant()).toContain('.envrc was changed while bash ran');
+    expect(`${await command('/undo --yes')} ${notices.join()}`).not.toContain('.envrc was changed');
+    expect(stage.read('.envrc')).toBe('first');
+    expect(await plant()).toContain('.envrc was changed while bash ran');
+  });
+
   test('is reported once by the next session if claw was killed first', async () => {
     const stage = await openStage();
     stage.write('.envrc', 'first');

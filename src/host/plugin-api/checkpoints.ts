@@ -1,3 +1,4 @@
+import { resolvePath } from '../../lib/files/paths.ts';
 import type { CheckpointsApi, Restoration } from '../../sdk/index.ts';
 import type { Caller } from './context.ts';
 import type { Rows } from './row.ts';
@@ -19,14 +20,19 @@ export const checkpointRows: Rows<CheckpointsApi> = {
   },
 };
 
-/** Once the person has taken work back, the end of a job must not wake the model to do it again. The subagents of a rewound prompt stop. */
+/**
+ * Once the person has taken work back, the end of a job must not wake the model to do it again, and the files that they
+ * chose are no news to them. The subagents of a rewound prompt stop.
+ */
 function silencing(plan: Restoration, { agent, services }: Caller, since = Infinity): Restoration {
   return {
     ...plan,
     async apply(selection, options) {
       if (selection.length > 0) agent.inbox.silence();
       await services.subagents.stopSince(since);
-      return plan.apply(selection, options);
+      const { root, home } = services.workspace;
+      const files = selection.map(({ change }) => resolvePath(change.path, { cwd: root, home }));
+      return services.watchedFiles.ignoring(files, () => plan.apply(selection, options));
     },
   };
 }

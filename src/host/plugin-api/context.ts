@@ -22,12 +22,14 @@ import type { Processes } from '../processes/index.ts';
 import type { Secrets } from '../secrets/index.ts';
 import type { Shell } from '../shell/index.ts';
 import type { Checkpoints } from '../undo/contract.ts';
+import type { WatchedFiles } from '../watched-files/index.ts';
 
 /** The parts of a session that plugins can reach. */
 export interface ApiServices {
   readonly interactive: boolean;
   readonly workspace: Workspace;
   readonly config: Config;
+  readonly watchedFiles: WatchedFiles;
   readonly permissions: Permissions;
   readonly secrets: Secrets;
   readonly processes: Processes;

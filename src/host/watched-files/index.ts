@@ -45,6 +45,7 @@ export function createWatchedFiles(options: WatchedFilesOptions): WatchedFiles {
       return isRead ? run() : (await tracker()).trackCall(tool, input, run);
     },
     track: async (name, work) => (await tracker()).track(name, work),
+    ignoring: (files, edit) => active?.ignoring(files, edit) ?? edit(),
     addFolder: async (folder) => (await tracker()).addFolder(folder),
     hasStarted: () => active !== undefined,
     takeChanges: () => [...missed.splice(0), ...(active?.takeChanges() ?? [])],
@@ -57,6 +58,8 @@ export interface WatchedFiles {
   trackCall<T>(tool: ToolManifest, input: JsonObject, run: () => Promise<T>): Promise<T>;
   /** For work that may write anywhere. `name` says whose it is. */
   track<T>(name: string, work: () => Promise<T>): Promise<T>;
+  /** For an edit that the person has chosen, and needs no report of. The config's trust is not affected. */
+  ignoring<T>(files: string[], edit: () => Promise<T>): Promise<T>;
   /** Call it before commands can write in a folder that the settings do not name. */
   addFolder(folder: string): Promise<void>;
   /** Whether anything has had the chance to write. */

@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { messageOf } from '../../lib/errors.ts';
-import { isInside, realPath, shortPath } from '../../lib/files/paths.ts';
+import { isInside, realPath } from '../../lib/files/paths.ts';
 import { readStateFile, writeStateFile } from '../../lib/files/state-file.ts';
 import { spelledOut } from '../../lib/text/plain-text.ts';
 import type { WatchedFileChange } from '../../sdk/index.ts';
 import { canWrite, type WriteAccess } from '../config/trust/write-access.ts';
 import { ABSENT, contentAt, contentSchema, isRestored, recordChange, type FileContent } from './earlier-contents.ts';
 import type { WatchedFilesOptions } from './index.ts';
+import { listChanges } from './list-changes.ts';
 import { scan } from './scan.ts';
 import { newNoteFile, removeNote } from './watch-notes.ts';
 
 const POLL_MS = 1000;
-const MAX_NAMED = 8;
 
 const noteSchema = z.object({
   version: z.literal(1),
@@ -172,8 +172,6 @@ export class WatchedFileMonitor {
 
   #notice(changes: WatchedFileChange[], failure: string | undefined): string {
     const { workspace, interactive } = this.#options;
-    const named = changes.slice(0, MAX_NAMED).map(({ path, change }) => `${shortPath(path, workspace)} was ${change}`);
-    const rest = changes.length > MAX_NAMED ? ` and ${changes.length - MAX_NAMED} more files changed` : '';
     const during = this.#running.at(-1);
     const [when, doubt] = this.#isAfterKill
       ? [' around or after the time that an earlier session was killed', 'who made the change']
@@ -181,7 +179,7 @@ export class WatchedFileMonitor {
         ? ['', "a background process's write from a save of your own"]
         : [` while ${during} ran`, "a command's write from a save of your own"];
     return [
-      spelledOut(`${named.join(', ')}${rest}${when}.`),
+      spelledOut(`${listChanges(changes, workspace)}${when}.`),
       'Other programs run such files by themselves, or your rules protect them.',
       `claw cannot tell ${doubt}.`,
       failure === undefined

@@ -50,6 +50,10 @@ export class ActiveTracker {
     return this.#monitor.during(name, work);
   }
 
+  ignoring<T>(files: string[], edit: () => Promise<T>): Promise<T> {
+    return this.#monitor.ignoring(files, edit);
+  }
+
   addFolder(folder: string): Promise<void> {
     this.#addedFolders.push(folder);
     this.#prepared = undefined;
