@@ -232,3 +232,12 @@ test('a turn ends with its time, its cost and the files that it left changed', a
   await chat.until(() => /❯ \/version\n\n.*\d\.\d/.test(chat.text()));
   expect(chat.count('◆')).toBe(2);
 });
+
+test("a folder of generated files does not crowd a turn's other files out of its last row", async () => {
+  const stage = await openStage();
+  stage.model.play([bash('mkdir api; touch api/page-{1..20}.html zone.ts')], 'Built.');
+  const chat = await openChat(stage);
+  chat.send('build');
+  await chat.settles('Built.');
+  expect(chat.text()).toContain('21 files changed: zone.ts, api/');
+});

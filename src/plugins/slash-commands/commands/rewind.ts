@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { timeAgo } from '../../../lib/text/durations.ts';
+import { shorten } from '../../../lib/text/strings.ts';
 import { defineCommand, type Choice, type PastPrompt } from '../../../sdk/index.ts';
 import { parseWords, SWITCHES_USAGE } from '../undo/arguments.ts';
 import { message, NOTHING_CHANGED, takeBack } from '../undo/take-back.ts';
@@ -58,7 +59,7 @@ export default defineCommand({
 function choiceOf({ text, at }: PastPrompt, number: number, files: number): Choice {
   return {
     value: `${number}`,
-    label: text.trim().replaceAll(/\s+/g, ' ').slice(0, 70).toWellFormed(),
+    label: shorten(text.trim().replaceAll(/\s+/g, ' '), 70),
     description: `prompt ${number}, ${timeAgo(at)}, ${fileCount(files)}`,
   };
 }

@@ -16,6 +16,12 @@ export function turnSummaryRow(
   const facts = [time, ...(costUsd === null ? [] : [dollars(costUsd)])];
   if (changedFiles.length === 0) return dim(fit(`◆ ${facts.join(' · ')}`, width));
   const start = dim(`◆ ${facts.join(' · ')} · ${plural(changedFiles.length, 'file')} changed: `);
-  const names = changedFiles.map((file) => path.relative(cwd, file));
+  const names = fewestFirst(changedFiles.map((file) => path.relative(cwd, file)));
   return fit(start + someWithin(names, names.length, width - visibleWidth(start)), width);
+}
+
+/** A folder full of generated files must not crowd the few others out of the row. */
+function fewestFirst(names: string[]): string[] {
+  const byTop = Map.groupBy(names, (name) => name.split(path.sep, 1)[0]);
+  return [...byTop.values()].sort((one, other) => one.length - other.length).flat();
 }
