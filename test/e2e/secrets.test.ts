@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { gated } from '../support/jobs.ts';
 import { openSession, probeTool, runTurn } from '../support/session.ts';
 import { openStage, type Stage } from '../support/stage.ts';
 
@@ -135,6 +137,78 @@ test('a secret stays masked when the first command takes its file away', async (
   stage.model.play([bash('mv api/.env old.txt; cat old.txt')]);
   await stage.claw(['-p', 'Move.']);
   expect(masksIn(stage.results()[0].text)).toHaveLength(2);
+});
+
+test('a password in a config file is masked however it is read, and survives an edit', async () => {
+  const stage = await openStage();
+  stage.write('a/config.yml', 'port: 80\npassword: sunshine\n');
+  stage.write('b/config.json', { password: 'made-up-4711' });
+  stage.write('c/config.toml', 'password = "moonlight"\n');
+  stage.write('my d/config.ini', 'password = starlight\n');
+  stage.model.play(
+    [read('a/config.yml'), read('my d/config.ini')],
+    [bash('cd b && cut -d \\" -f 4 config.json; cd ..')],
+    [call('grep_search', { pattern: 'password', path: 'c', output_mode: 'content' })],
+    [edit('a/config.yml', 'port: 80', 'port: 81')],
+    [edit('a/config.yml', 'password: ', 'note: ')],
+  );
+  await stage.claw(['-p', 'Read.']);
+  expect(everythingKept(stage)).not.toMatch(/made-up|sunshine|moonlight|starlight/);
+  expect(
+    stage
+      .results()
+      .slice(0, 4)
+      .map(({ text }) => masksIn(text).length),
+  ).toEqual([1, 1, 1, 1]);
+  expect(stage.results()[5].text).toContain('no longer be masked');
+  expect(stage.read('a/config.yml')).toBe('port: 81\npassword: sunshine\n');
+});
+
+test('the middle of a private key is masked', async () => {
+  const stage = await openStage();
+  for (const format of ['PEM', 'RFC4716']) {
+    const args = ['-q', '-t', 'rsa', '-b', '2048', '-m', format, '-N', '', '-f', format];
+    execFileSync('ssh-keygen', args, { cwd: stage.cwd, env: stage.env });
+  }
+  stage.model.play([call('read_file', { path: 'PEM', offset: 10, limit: 3 }), bash('sed -n 12,14p RFC4716')]);
+  await stage.claw(['-p', 'Read.']);
+  expect(stage.results().map(({ text }) => masksIn(text).length)).toEqual([3, 3]);
+});
+
+test.each([
+  ['a known value', 'using made-up', '-4711 now', 'using <DB_PASSWORD> now'],
+  ['a plain word', 'ADMIN_PASSWORD=', 'sunshine', '<ADMIN_PASSWORD>'],
+  ['a key of a known format', `using ${TOKEN.slice(0, 24)}`, TOKEN.slice(24), 'using <github-token>'],
+  ['the very start of a key', `using ${TOKEN.slice(0, 3)}`, TOKEN.slice(3), 'using <github-token>'],
+  ['no secret', 'Name? ', 'Ada', 'Ada'],
+])('a job that is read halfway through %s shows no part of a secret', async (_kind, first, rest, expected) => {
+  const stage = await openStage();
+  stage.write('.env', ENV);
+  stage.write('first', first);
+  stage.write('rest', `${rest}\n`);
+  stage.model.play([bash(`cat first; ${gated('cat rest')}`, { wait_for: '.' })], () => {
+    stage.write('go', '');
+    return [bash('', { job: 1, timeout: 30_000 })];
+  });
+  await stage.claw(['-p', 'Run.']);
+  const [before, after] = stage.results().map(({ text }) => text.replaceAll(/\[claw-masked:([^:]+):\w+\]/g, '<$1>'));
+  expect(before.slice(0, 5)).toBe(first.slice(0, 5));
+  expect(after.trim().split('\n')[0]).toBe(expected);
+  expect(everythingKept(stage)).not.toMatch(/made-up|-4711|sunshine|q8Zr2|uEo5i/);
+});
+
+test('a command that becomes a job halfway through a secret shows no part of it', async () => {
+  const stage = await openStage();
+  stage.write('.env', ENV);
+  const print = (range: string) => `sed -n 's/DB_PASSWORD=//p' .env | cut -c ${range} | tr -d '\\r\\n'`;
+  stage.model.play([bash(`${print('-7')}; ${gated(print('8-'))}`)], () => {
+    stage.write('go', '');
+    return [bash('', { job: 1, timeout: 30_000 })];
+  });
+  await stage.claw(['-p', 'Run.'], { env: { BASH_DEFAULT_TIMEOUT_MS: '1000' } });
+  expect(stage.results()[0].text).toContain('goes on as job 1');
+  expect(masksIn(stage.results()[1].text)).toHaveLength(1);
+  expect(everythingKept(stage)).not.toMatch(/made-up|-4711/);
 });
 
 test('a project unmasks a name only once it is trusted', async () => {

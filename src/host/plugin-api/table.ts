@@ -97,6 +97,12 @@ const TABLE: { [Name in keyof Host]: Row<Host[Name]> | Rows<Host[Name]> } = {
         args: () => [z.string().describe('text')],
       },
     },
+    maskUnfinished: {
+      handler:
+        ({ services }) =>
+        (line) =>
+          services.secrets.maskUnfinished(line),
+    },
     maskFile: {
       handler:
         ({ services }) =>

@@ -1,22 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { decode } from '../../lib/files/file-text.ts';
-import { resolvePath, statOf } from '../../lib/files/paths.ts';
 import { isEnvFile, isTemplate } from '../../lib/text/secret-names.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import { variablesIn } from './dotenv.ts';
+import { FileChanges } from './file-changes.ts';
+import { foldersChangedTo, pathsEndingIn, resolveAll } from './mentions.ts';
 import { isStock, type Secret } from './values.ts';
 import { secretsInEntry } from './variables.ts';
 
 const MAX_FOLDERS = 2000;
 const MAX_FILE_BYTES = 2 ** 20;
-const MAX_MENTIONS = 100;
 const SKIPPED_FOLDERS = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
-/** Within this time of a change, another could leave the same time stamp. */
-const SETTLED_AFTER_MS = 20;
-const ENV_FILE_IN_PATH = /\/[\w-]{0,64}\.(?:env|dev\.vars|flaskenv)/g;
+const FOLDER_OF_ENV_FILE = /\/(?=[\w-]{0,64}\.(?:env|dev\.vars|flaskenv))/g;
 const ENV_FILE_NAME = /\.(?:env|dev\.vars|flaskenv)/;
-const CHANGE_OF_FOLDER = /\b(?:cd|pushd) +(?:"([^"\n]{1,500})"|'([^'\n]{1,500})'|([^\s;&|)]{1,500}))/g;
 
 interface Listing {
   files: string[];
@@ -30,7 +26,7 @@ export class EnvFiles {
   readonly #workspace: Workspace;
   readonly #files = new Set<string>();
   readonly #listings = new Map<string, Listing>();
-  readonly #changedAt = new Map<string, number>();
+  readonly #changes = new FileChanges();
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -47,21 +43,12 @@ export class EnvFiles {
   /** Looks where a text names one, by its path or after a `cd`. A relative path starts from any of `starts`. */
   lookAtMentions(text: string, starts: string[]): void {
     if (!ENV_FILE_NAME.test(text)) return;
-    const paths = Array.from(text.matchAll(CHANGE_OF_FOLDER).take(MAX_MENTIONS), (match) => match.slice(1).join(''));
-    for (const { index } of text.matchAll(ENV_FILE_IN_PATH).take(MAX_MENTIONS)) {
-      const before = text.slice(Math.max(0, index - 500), index + 1);
-      // A path may hold spaces, so it starts after a blank, or else after a quote or with its line.
-      paths.push(...[before.split(/[\s"'`=<>(]/), before.split(/["'\n]/)].map((parts) => parts.at(-1) ?? ''));
-    }
-    const { home } = this.#workspace;
-    const folders = new Set(
-      paths.flatMap((written) => starts.map((cwd) => resolvePath(written.replace(/\$\{?HOME\}?/, '~'), { cwd, home }))),
-    );
-    for (const folder of folders) this.lookIn(folder);
+    const paths = [...foldersChangedTo(text), ...pathsEndingIn(text, FOLDER_OF_ENV_FILE)];
+    for (const folder of resolveAll(paths, starts, this.#workspace.home)) this.lookIn(folder);
   }
 
   lookIn(folder: string): Listing {
-    if (this.#hasChanged(folder, statOf(folder))) this.#listings.set(folder, list(folder));
+    if (this.#changes.hasChanged(folder)) this.#listings.set(folder, list(folder));
     const listing = this.#listings.get(folder) ?? { files: [], folders: [] };
     for (const file of listing.files) this.#files.add(file);
     return listing;
@@ -71,19 +58,11 @@ export class EnvFiles {
   takeSecrets(): Secret[] {
     const secrets: Secret[][] = [];
     for (const file of this.#files) {
-      const stats = statOf(file);
-      if (!stats?.isFile() || stats.size > MAX_FILE_BYTES || !this.#hasChanged(file, stats)) continue;
-      const found = secretsInEnvFile(textOf(file));
+      const found = secretsInEnvFile(this.#changes.newText(file, MAX_FILE_BYTES));
       if (!isTemplate(path.basename(file))) secrets.push(found);
       else for (const { value } of found) if (isStock(value)) this.#defaults.add(value);
     }
     return secrets.flat().filter(({ value }) => !this.#defaults.has(value));
-  }
-
-  #hasChanged(file: string, stats: fs.Stats | undefined): boolean {
-    if (stats === undefined || this.#changedAt.get(file) === stats.ctimeMs) return false;
-    if (Date.now() - stats.ctimeMs > SETTLED_AFTER_MS) this.#changedAt.set(file, stats.ctimeMs);
-    return true;
   }
 }
 
@@ -102,13 +81,5 @@ function list(folder: string): Listing {
   } catch {
     // What claw may not read, its tools cannot show either.
     return { files: [], folders: [] };
-  }
-}
-
-function textOf(file: string): string {
-  try {
-    return decode(fs.readFileSync(file));
-  } catch {
-    return '';
   }
 }

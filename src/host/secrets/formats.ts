@@ -1,6 +1,7 @@
 // Finds secrets by their shape alone.
 import { URL_PASSWORD } from '../../lib/text/secret-names.ts';
 import { findAssignments } from './assignments.ts';
+import { findConfigFields } from './config-fields.ts';
 import { findPrivateKeys } from './private-keys.ts';
 import { lint } from './secretlint.ts';
 import { merged, spansOf, type Span } from './spans.ts';
@@ -26,8 +27,9 @@ export function findFormats(text: string): Span[] {
   const valueOf = ({ start, end }: Span): string => text.slice(start, end);
   const passwords = text.includes('://') ? spansOf(URL_PASSWORD, text, 'url-password') : [];
   const guesses = [...passwords.filter((span) => isRealPassword(valueOf(span))), ...findAssignments(text)];
-  const spans = [...findKeys(text), ...guesses];
-  return [...findPrivateKeys(text), ...spans.filter((span) => !isPlaceholder(valueOf(span)))];
+  const runs = longRuns(text);
+  const spans = [...findKeys(text, runs), ...guesses, ...findConfigFields(text)];
+  return [...findPrivateKeys(text, runs), ...spans.filter((span) => !isPlaceholder(valueOf(span)))];
 }
 
 /** In source, that place in a URL mostly holds a word or an expression. */
@@ -53,9 +55,9 @@ export function longRuns(text: string): Span[] {
 }
 
 /** The rules see only the runs that are not made of words. Most source has none, and then they are not even loaded. */
-function findKeys(text: string): Span[] {
+function findKeys(text: string, runs: Span[]): Span[] {
   const excerpts = merged(
-    longRuns(text)
+    runs
       .filter(({ start, end }) => text.slice(start, end).replaceAll(WORDS_AND_MARKS, '').length >= MIN_ODD_CHARS)
       .map((run) => ({ ...run, start: Math.max(0, run.start - CONTEXT_CHARS) })),
   );

@@ -2,13 +2,16 @@ import path from 'node:path';
 import { lazy } from '../../lib/async/lazy.ts';
 import { isEnvFile, isTemplate } from '../../lib/text/secret-names.ts';
 import type { MaskedFile, McpServerSettings, SecretsApi, Settings, Workspace } from '../../sdk/index.ts';
+import { secretsInConfigFile } from './config-fields.ts';
+import { ConfigFiles, isConfigFile } from './config-files.ts';
 import { EnvFiles, secretsInEnvFile } from './env-files.ts';
 import { findFormats } from './formats.ts';
 import { KnownValues } from './known-values.ts';
 import { maskFile } from './masked-file.ts';
 import { createMasker, MASK } from './masks.ts';
 import { merged, overlapFinder, replaceSpans, spansOf, type Span } from './spans.ts';
-import type { Variable } from './values.ts';
+import { findUnfinished } from './unfinished.ts';
+import type { Secret, Variable } from './values.ts';
 import { secretsInEnvironment } from './variables.ts';
 
 export interface SecretsOptions {
@@ -23,6 +26,7 @@ export class Secrets implements SecretsApi {
   readonly maskOf: (value: string, name: string) => string;
   readonly #options: SecretsOptions;
   readonly #files: EnvFiles;
+  readonly #configFiles: ConfigFiles;
   /** A value stays here once it has left its file, since a diff or a log may still show it. */
   readonly #known = lazy(() => new KnownValues().add(this.#configured().flatMap(secretsInEnvironment)));
   #isSearchDue = true;
@@ -30,6 +34,7 @@ export class Secrets implements SecretsApi {
   constructor(options: SecretsOptions) {
     this.#options = options;
     this.#files = new EnvFiles(options.workspace);
+    this.#configFiles = new ConfigFiles(options.workspace);
     this.maskOf = createMasker(options.workspace.stateDir);
   }
 
@@ -38,7 +43,7 @@ export class Secrets implements SecretsApi {
     this.#isSearchDue = true;
   }
 
-  /** Learns the secrets of the project's .env files, and of those that `mentions` names. */
+  /** Learns the secrets of the project's .env files, and of the .env and config files that `mentions` names. */
   refresh(mentions: string): void {
     if (this.#isSearchDue) {
       this.#files.search();
@@ -46,11 +51,17 @@ export class Secrets implements SecretsApi {
     }
     this.#isSearchDue = false;
     this.#readFiles(mentions);
+    const { cwd, root } = this.#options.workspace;
+    this.#known().add(this.#configFiles.takeSecrets(mentions, [cwd, this.#shellCwd(), root]));
   }
 
   /** The secrets in a text, in order, going by the last refresh. */
   find(text: string, known: KnownValues = this.#known()): Span[] {
-    const spans = [...known.find(text), ...findFormats(text)];
+    return this.#toMask(text, [...known.find(text), ...findFormats(text)], known);
+  }
+
+  /** Leaves out what is a mask already, and what the `unmask` setting shows. */
+  #toMask(text: string, spans: Span[], known: KnownValues): Span[] {
     if (spans.length === 0) return spans;
     const names = this.#options.settings.get().unmask ?? [];
     const values = names.length === 0 ? [] : known.all().filter(({ name }) => names.includes(name));
@@ -72,6 +83,13 @@ export class Secrets implements SecretsApi {
     return this.maskKnown(text, typed);
   };
 
+  maskUnfinished(line: string): string {
+    this.refresh(line);
+    const known = this.#known();
+    const spans = this.#toMask(line, [...this.find(line), ...findUnfinished(line, known.all())], known);
+    return replaceSpans(line, spans, (value, { name }) => this.maskOf(value, name));
+  }
+
   /** As `mask`, but it looks at the top of the project only, so that the first request waits for no search. */
   maskSystemPrompt(text: string): string {
     const { root, cwd } = this.#options.workspace;
@@ -82,23 +100,26 @@ export class Secrets implements SecretsApi {
 
   maskFile(file: string, text: string): MaskedFile {
     const name = path.basename(file);
-    const holdsSecrets = isEnvFile(name) && !isTemplate(name);
-    if (holdsSecrets) this.#files.lookIn(path.dirname(file));
-    this.refresh('');
+    const isEnv = isEnvFile(name) && !isTemplate(name);
+    const isConfig = isConfigFile(path.relative(this.#options.workspace.root, file));
+    const secretsIn = isEnv ? secretsInEnvFile : isConfig ? secretsInConfigFile : undefined;
+    if (isEnv) this.#files.lookIn(path.dirname(file));
+    this.refresh(isEnv ? '' : file);
     return maskFile(text, {
       maskOf: this.maskOf,
       find: (any) => this.find(any),
-      findAfterChange: (changed) => this.find(changed, holdsSecrets ? this.#knownAfter(text, changed) : undefined),
+      findAfterChange: (changed) =>
+        this.find(changed, secretsIn && this.#knownAfter(secretsIn(text), secretsIn(changed))),
     });
   }
 
-  /** What a later session would know, once a .env file has changed. */
-  #knownAfter(before: string, after: string): KnownValues {
-    const old = new Set(secretsInEnvFile(before).map(({ value }) => value));
+  /** What a later session would know, once a file's secrets have changed. */
+  #knownAfter(before: Secret[], after: Secret[]): KnownValues {
+    const old = new Set(before.map(({ value }) => value));
     const others = this.#known()
       .all()
       .filter(({ value }) => !old.has(value));
-    return new KnownValues().add(others).add(secretsInEnvFile(after));
+    return new KnownValues().add(others).add(after);
   }
 
   #readFiles(mentions: string): void {

@@ -107,7 +107,7 @@ function weakPattern(name: string, value: string): RegExp {
   const [key, quote] = [String.raw`(?<![A-Za-z\d_])${escapeRegExp(name)}`, String.raw`(?:\\?["'\x60])?`];
   const lead = isStock(value)
     ? `${key}=${quote}`
-    : String.raw`${key}${quote}[ \t]{0,20}[=:][ \t]{0,20}${quote}|${key}=.{0,500}(?:[:=][ -]?|--[\w-]{1,80} |\{\w{1,80}-)${quote}|://[^\s:/@]{0,100}:(?=${escapeRegExp(value)}@)`;
+    : String.raw`${key}${quote}[ \t]{0,20}(?:[=:>]|=>|,?\s{1,80}${quote}value${quote} ?[:=])[ \t]{0,20}${quote}|${key}=.{0,500}(?:[:=][ -]?|--[\w-]{1,80} |\{\w{1,80}-)${quote}|://[^\s:/@]{0,100}:(?=${escapeRegExp(value)}@)`;
   // The value comes first, so that the search goes from one of its places to the next.
   return new RegExp(String.raw`${escapeRegExp(value)}(?<=(?:${lead})${escapeRegExp(value)})(?![\w-])`, 'g');
 }

@@ -10,6 +10,8 @@ export interface MaskedFile {
 /** The host masks every result, attachment and request by itself. This is for text that goes elsewhere, or comes back. */
 export interface SecretsApi {
   mask(text: string): string;
+  /** For a line that is still being written. It also masks what may be the start of a secret at its end. */
+  maskUnfinished(line: string): string;
   /** Takes a real path, and the text that is in it. */
   maskFile(file: string, text: string): MaskedFile;
 }

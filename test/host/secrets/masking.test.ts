@@ -129,6 +129,53 @@ describe('.env files', () => {
   });
 });
 
+describe('a config file', () => {
+  /** `«…»` marks what must be masked, and the rest must show. */
+  it.each([
+    ['config.yml', 'db:\r\n  user: app\r\n  password: «sunshine» # prod\r\n  port: 5432\r\n# password: «old;one»'],
+    ['a.yaml', 'a: { user: me, pass: «rainy», b: 1 }\npassphrase: «ripple canyon tiger»\nurl: redis://:«windy»@r'],
+    ['a.yaml', 'env:\n  - name: DB_PASSWORD\n    value: "«sunshine»"\n  - SMTP_PASS=«rainy»\n  - PORT=25'],
+    ['a.json', '{"user":"me","password":"«sun\\"shine»","clientSecret":"«correct-horse»","apiKey": "«made-up-4711»"}'],
+    ['appsettings.json', '{ "Default": "Server=db;User Id=sa;Password=«sunshine»;Encrypt=true" }'],
+    ['a.toml', `[db]\npassword = '«sunshine»'\ntoken = "«${RANDOM}»"\nname = "shop"`],
+    ['a.ini', '[client]\npassword = «sunshine»\nhost = db'],
+    ['application.properties', 'spring.datasource.password=«sunshine»\nspring.datasource.username=app'],
+    ['settings.xml', '<server><password>«sunshine»</password></server><add key="ApiKey" value="«made-up-4711»"/>'],
+    ['prod.tfvars', 'db_password = "«sunshine»"\nregion = "eu-west-1"'],
+    ['package.json', '{ "jsonwebtoken": "^9.0.0", "scripts": { "a": "run --token $TOKEN" }, "key": "ctrl+shift+1" }'],
+    ['ci.yml', 'id-token: write\nsecrets: inherit\npassword: ${{ secrets.A }}\nPOSTGRES_PASSWORD: postgres'],
+    ['values.yaml', 'existingSecret: db-login\npassword: *shared\npass: !vault |\napiKey: API_KEY\npwd: <%= a %>'],
+    ['api.yaml', 'password: string\nnewPassword:\n  type: string\nsecret: The one to sign with\ntoken: false'],
+    ['de.json', '{ "forgotPassword": "Passwort vergessen?", "password": "密码" }'],
+    ['locales/de.json', '{ "password": "Passwort" }'],
+    ['config.example.yml', 'password: sunshine'],
+  ])('%s is masked at the marked parts of %j', (name, marked) => {
+    const content = marked.replaceAll(/[«»]/g, '');
+    const { secrets } = openSecrets({ [name]: content });
+    secrets.refresh(`cat ${name}`);
+    expect(secrets.mask(content).replaceAll(MASK, '«»')).toBe(marked.replaceAll(/«.*?»/g, '«»'));
+  });
+
+  it.each(['cat conf/*.yml', 'cd conf && cat db.yml', '+++ b/conf/db.yml', './conf/db.yml:3:', 'See @conf/db.yml'])(
+    'is found by %j',
+    (mention) => {
+      const { secrets, shown } = openSecrets({ 'conf/db.yml': `password: sunshine\nsecret: ${PASSWORD}` });
+      secrets.refresh(mention);
+      expect(shown(`password: sunshine, sunshine, ${PASSWORD}`)).toBe('password: <password>, sunshine, <secret>');
+    },
+  );
+
+  it('need not be known for a value that cannot be code', () => {
+    const { shown } = openSecrets();
+    expect(shown(`-  password: Summer2024!\n{"api_key":"${RANDOM}"}\nsecret = 'Tr0ub4dor&3'`)).toBe(
+      `-  password: <password>\n{"api_key":"<api_key>"}\nsecret = '<secret>'`,
+    );
+    const source = `login({ password: 'Test1234!', token: s3ApiKeyV2 });\ntoken = tokens[i+1]\npassword: form.password2
+      secret: Option<Sha256>\n{"nextToken":"${RANDOM}"}\napiKey = getMyApiKey\nif (token == a1b2c3d4e5)`;
+    expect(shown(source)).toBe(source);
+  });
+});
+
 describe('a line that sets an unknown variable', () => {
   it.each([
     'DB_PASSWORD=Old7kq!Zp2x',
@@ -228,11 +275,16 @@ describe('a key of a known format', () => {
       (all: string[]) => all.map((line, at) => `certs/key.pem:${at + 10}:${line}`).join('\n'),
       (all: string[]) => all.slice(0, 3).join('\n'),
       (all: string[]) => all.slice(2).join('\n'),
+      (all: string[]) => all.slice(1, 4).join('\r\n'),
+      (all: string[]) => `key.pem:2:${all[1]}\nkey.pem-3-${all[2]}\n     4\t${all[3]}\n-${all[2]}`,
+      (all: string[]) => JSON.stringify(`${all.slice(1, 4).join('\n')}\n`),
     ]) {
       expect(shown(layout(lines))).toBe(layout(expected));
     }
     const certificate = key.replaceAll('PRIVATE KEY', 'CERTIFICATE');
     expect(shown(certificate + key + certificate)).toBe(`${certificate}${expected.join('\n')}\n${certificate}`);
+    const digests = `${'9f8e7d6c'.repeat(8)}\nsha384-${lines[2]}\n${lines[2]}${RANDOM.slice(0, 12)}`;
+    expect(shown(digests)).toBe(digests);
   });
 });
 

@@ -1,7 +1,7 @@
 // What a call of bash or PowerShell does when it starts a job, or names one.
 import type { ToolContext, ToolOutput } from '../../../sdk/index.ts';
 import type { CommandInput } from './command-input.ts';
-import { JobOutput } from './job-output.ts';
+import { JobOutput, type EarlierOutput } from './job-output.ts';
 import { waitOn, type JobWait, type WaitOutcome } from './job-wait.ts';
 import type { Job, JobSource } from './job.ts';
 import { jobsOf, MAX_RUNNING_JOBS } from './jobs.ts';
@@ -75,7 +75,7 @@ export async function useJob(id: number, input: CommandInput, tool: string, cont
 /** Makes a job of a foreground command that has printed `soFar`, and returns where its output goes from now on. */
 export function adoptAsJob(
   running: Pick<JobSource, 'command' | 'line' | 'label' | 'startedAt'>,
-  soFar: string,
+  soFar: EarlierOutput,
   { host, confinement, callId }: ToolContext,
 ): { write(chunk: Uint8Array): void; id: number; usage: string } {
   running.command.moveToBackground();

@@ -1,9 +1,16 @@
 import type { Host } from '../../../sdk/index.ts';
+import { OpenLine } from './open-line.ts';
 import { OutputTail } from './output-tail.ts';
 import { commandOutput, type CommandOutput } from './output/index.ts';
 
 /** How far back a wait looks for a line that came before it began. */
 const RECENT_CHARS = 2 ** 18;
+
+/** What a command printed before it became a job, which the model has. */
+export interface EarlierOutput {
+  text: string;
+  openLine: OpenLine;
+}
 
 /** What a job has printed since it was last read. */
 export class JobOutput {
@@ -15,19 +22,22 @@ export class JobOutput {
   readonly tail: OutputTail;
   readonly #collect: () => CommandOutput;
   readonly #decoder = new TextDecoder();
+  readonly #openLine: OpenLine;
   #collector: CommandOutput;
   #peeked = '';
 
-  /** `earlier` is what the command printed before it became a job, which the model has. */
-  constructor(host: Host, line: string, earlier = '') {
-    this.tail = new OutputTail(earlier);
+  constructor(host: Host, line: string, earlier?: EarlierOutput) {
+    const collect = (chunk: Uint8Array): void => this.#collector.write(chunk);
+    earlier?.openLine.passTo(collect);
+    this.#openLine = earlier?.openLine ?? new OpenLine(host.secrets, collect);
+    this.tail = new OutputTail(earlier?.text ?? '');
     this.#collect = () => commandOutput(host, line);
     this.#collector = this.#collect();
   }
 
   readonly write = (chunk: Uint8Array): void => {
     const text = this.#decoder.decode(chunk, { stream: true });
-    this.#collector.write(chunk);
+    this.#openLine.write(chunk);
     this.tail.write(text);
     this.recent += text;
     if (this.recent.length > 2 * RECENT_CHARS) this.recent = this.recent.slice(-RECENT_CHARS);
@@ -35,8 +45,14 @@ export class JobOutput {
     for (const listener of this.listeners) listener(text);
   };
 
+  /** The job has ended by itself, so its last line is whole. */
+  end(): void {
+    this.#openLine.end();
+  }
+
   /** Leaves it unread. */
   peek(): string {
+    this.#openLine.flush();
     this.#peeked += this.#collector.finish();
     this.#collector = this.#collect();
     return this.#peeked;

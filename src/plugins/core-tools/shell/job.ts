@@ -131,6 +131,7 @@ export class Job {
   async #conclude(exit: Exit): Promise<void> {
     const { line, confinement, output, host } = this.source;
     const stoppedBy = this.#stoppedBy;
+    if (!stoppedBy) output.end();
     const { isFailure, text = describeExit(exit) } = stoppedBy
       ? { isFailure: false, text: STOPPED[stoppedBy] }
       : await judgeExit({ line, confinement, exit, output: output.peek() }, host);

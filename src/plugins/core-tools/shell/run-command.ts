@@ -44,8 +44,12 @@ async function runInForeground(line: string, input: CommandInput, context: ToolC
     !(await import('./jobs.ts')).jobsOf(host).isFull;
   if (mayGoOn || outcome === 'moved') {
     const { adoptAsJob } = await import('./job-calls.ts');
-    const soFar = output.finish();
-    const job = adoptAsJob({ command, line, label: input.command, startedAt }, soFar, context);
+    const soFar = output.finish(false);
+    const job = adoptAsJob(
+      { command, line, label: input.command, startedAt },
+      { text: soFar, openLine: output.openLine },
+      context,
+    );
     sink = job;
     const cause = mayGoOn ? `Not done after ${limit} ms` : 'The user moved it to the background';
     return {
@@ -57,7 +61,7 @@ async function runInForeground(line: string, input: CommandInput, context: ToolC
 
   if (typeof outcome === 'string') await command.stop();
   const exit = await command.finished;
-  const text = output.finish();
+  const text = output.finish(typeof outcome !== 'string');
   const stopped =
     outcome === 'timeout' ? `Timed out after ${limit} ms. Give it a longer timeout, or none.` : 'Cancelled.';
   const verdict: Verdict =

@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isTemplate } from '../../lib/text/secret-names.ts';
+import type { Workspace } from '../../sdk/index.ts';
+import { secretsInConfigFile } from './config-fields.ts';
+import { FileChanges } from './file-changes.ts';
+import { foldersChangedTo, pathsEndingIn, resolveAll } from './mentions.ts';
+import type { Secret } from './values.ts';
+
+/** A larger one is data or a lock file. */
+const MAX_FILE_BYTES = 2 ** 17;
+const MAX_FILES = 400;
+const EXTENSION = /\.(?:ya?ml|json[c5]?|toml|ini|cfg|cnf|conf|config|properties|xml|tfvars)(?![\w.])/g;
+/** Libraries hold no secrets of the user's, and in a translation `password` is followed by a label. */
+const SKIPPED = /(^|\/)(node_modules|i18n|l10n|lang|locales?|translations?|messages|strings)[/._]/i;
+
+/** Reads a config file once a call or its result names it. A project has too many to read them all in advance. */
+export class ConfigFiles {
+  readonly #workspace: Workspace;
+  readonly #changes = new FileChanges();
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  /** The secrets in the files that a text names, unless they have been read as they are. */
+  takeSecrets(text: string, starts: string[]): Secret[] {
+    const named = pathsEndingIn(text, EXTENSION);
+    if (named.length === 0) return [];
+    const { home, root } = this.#workspace;
+    const folders = [...starts, ...resolveAll(foldersChangedTo(text), starts, home)];
+    // A diff puts `a/` and `b/` before its paths, and a prompt `@`.
+    const paths = named.flatMap((written) => [written, written.replace(/^([ab]\/|@)/, '')]);
+    return resolveAll(paths, folders, home)
+      .flatMap((file) => (/^[^*]*\*[^*/]*$/.test(file) ? fs.globSync(file) : file))
+      .filter((file) => isConfigFile(path.relative(root, file)))
+      .slice(0, MAX_FILES)
+      .flatMap((file) => secretsInConfigFile(this.#changes.newText(file, MAX_FILE_BYTES)));
+  }
+}
+
+/** Takes a path from the project's root. */
+export function isConfigFile(file: string): boolean {
+  return path.extname(file).search(EXTENSION) === 0 && !isTemplate(path.basename(file)) && !SKIPPED.test(file);
+}
