@@ -1,6 +1,14 @@
 /** `routine` is a test that passed or a step that went well. A `frame` is a line of a stack trace that is inside a library or came before. */
 export type LineKind = 'routine' | 'problem' | 'warning' | 'frame' | 'other';
 
+/** The lines of one call in a stack trace. */
+interface Frame {
+  start: number;
+  end: number;
+  isTop: boolean;
+  isOwn: boolean;
+}
+
 /** Only so much of a line decides its kind, which bounds the time that a pattern can take. */
 const JUDGED_CHARS = 400;
 
@@ -11,7 +19,7 @@ const PASSED = anyOf(
   /^\s*(ok \d|[✓✔√○↓﹣▶]|PASS(ED)?\b|SKIP\b|--- (PASS|SKIP)|=== (RUN|PAUSE|CONT|NAME)|# Subtest:|\(pass\))/,
   /^\s*(\[ +(RUN|OK|SKIPPED) +\]|Start +\d+: )|^(ok|\?) +\t/,
   /(\.\.\.? ?(ok|OK|passed|skipped|ignored)\b.{0,80}| (PASSED|SKIPPED|XFAIL)( \(.*\))?( +\[ *\d+%\])?| Passed +[\d.]+ sec| s = [.S])$/,
-  /^(\S+ )?[.sx]{2,}( +\[ *\d+%\])?$/,
+  /^(\S+ )?([.sx]{2,}|[.sx]+ +\[ *\d+%\])$/,
   /Tests run: \d+, Failures: 0, Errors: 0.* in \S+$/,
 );
 const PROGRESS = anyOf(
@@ -29,10 +37,12 @@ const WARNING = /(?<![\w/.-])(warn(ing)?|deprecated)\b|[a-z]Warning\b/i;
 const FRAME = /^\s{1,40}(at|from) .{0,400}(:\d|\(<anonymous>\)|\((Native Method|Unknown Source)\))/;
 const LIBRARY =
   /node_modules[\\/]|\bnode:|\(<anonymous>\)|java\.base\/|\borg\.(junit|apache\.maven|gradle)\.|\/gems\/|\/rustc\//;
+const PYTHON_FRAME = /^[ |]{2,40}File ".{1,400}", line \d+, in /;
+const PYTHON_LIBRARY = /\/(site|dist)-packages\/|\/lib(64)?\/python3[\d.]*\/|"<frozen /;
 
 export function classify(lines: readonly string[]): LineKind[] {
   const kinds = lines.map((line) => kindOf(line.slice(0, JUDGED_CHARS)));
-  markFrames(lines, kinds);
+  markFrames([...oneLineFrames(lines), ...pythonFrames(lines)], lines, kinds);
   markPassingDetails(lines, kinds);
   markPassingComments(lines, kinds);
   markPassingHeadings(lines, kinds);
@@ -49,15 +59,32 @@ function kindOf(line: string): LineKind {
 }
 
 /** Each frame in the project's own code is worth seeing once, and so is a top frame, which says where an error was thrown. */
-function markFrames(lines: readonly string[], kinds: LineKind[]): void {
-  const seen = new Set<string>();
-  for (const [at, line] of lines.entries()) {
-    if (!FRAME.test(line)) continue;
-    const isTop = !FRAME.test(lines[at - 1] ?? '');
-    const isOwn = !LIBRARY.test(line);
-    kinds[at] = (isTop && isOwn) || ((isTop || isOwn) && !seen.has(line)) ? 'other' : 'frame';
-    seen.add(line);
+function markFrames(frames: readonly Frame[], lines: readonly string[], kinds: LineKind[]): void {
+  const seen = new Set<string | undefined>();
+  for (const { start, end, isTop, isOwn } of frames) {
+    const isShown = (isTop && isOwn) || ((isTop || isOwn) && !seen.has(lines[start]));
+    kinds.fill(isShown ? 'other' : 'frame', start, end);
+    seen.add(lines[start]);
   }
+}
+
+function oneLineFrames(lines: readonly string[]): Frame[] {
+  return lines.flatMap((line, at) =>
+    FRAME.test(line)
+      ? { start: at, end: at + 1, isTop: !FRAME.test(lines[at - 1] ?? ''), isOwn: !LIBRARY.test(line) }
+      : [],
+  );
+}
+
+/** Python quotes a frame's source under it, further indented, and gives the top frame last. */
+function pythonFrames(lines: readonly string[]): Frame[] {
+  return lines.flatMap((line, start) => {
+    if (!PYTHON_FRAME.test(line)) return [];
+    const sourceIndent = `${line.slice(0, line.indexOf('File'))}  `;
+    let end = start + 1;
+    while (lines[end]?.startsWith(sourceIndent) && !PYTHON_FRAME.test(lines[end] ?? '')) end++;
+    return { start, end, isTop: !PYTHON_FRAME.test(lines[end] ?? ''), isOwn: !PYTHON_LIBRARY.test(line) };
+  });
 }
 
 /** TAP may follow a test with a block of YAML, and a group with its count. */

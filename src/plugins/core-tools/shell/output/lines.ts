@@ -43,11 +43,19 @@ function repeatAt(texts: readonly string[], start: number): { size: number; time
   return { size: 1, times: 1 };
 }
 
-/** Lines that differ only in their numbers are alike. The first of each sort comes first, rare sorts before common ones. */
+/**
+ * Lines that differ only in their numbers are alike. The first of each sort comes first, by turns the rarest sort and the
+ * commonest. When one cause fails every test, the rare lines are the tests' names, and the common one is the cause.
+ */
 export function variedFirst(lines: readonly Line[], mostAlike = Infinity): Line[] {
-  const sorts = Map.groupBy(lines, ({ text }) => text.slice(0, 200).replaceAll(/\b[\da-f]{7,}\b|\d+/g, '0'));
-  return [...sorts.values()]
-    .flatMap((alike) => alike.slice(0, mostAlike).map((line, nth) => ({ line, nth, count: alike.length })))
-    .sort((a, b) => a.nth - b.nth || a.count - b.count)
+  const sorts = [
+    ...Map.groupBy(lines, ({ text }) => text.slice(0, 200).replaceAll(/\b[\da-f]{7,}\b|\d+/g, '0')).values(),
+  ];
+  const rarest = sorts.toSorted((a, b) => a.length - b.length);
+  const commonest = sorts.filter(({ length }) => length >= MIN_REPEATS).sort((a, b) => b.length - a.length);
+  const byTurns = new Set(rarest.flatMap((rare, at) => [rare, commonest[at] ?? rare]));
+  return [...byTurns]
+    .flatMap((alike) => alike.slice(0, mostAlike).map((line, nth) => ({ line, nth })))
+    .sort((a, b) => a.nth - b.nth)
     .map(({ line }) => line);
 }
