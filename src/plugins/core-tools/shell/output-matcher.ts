@@ -3,8 +3,8 @@ import { plainText } from '../../../lib/text/plain-text.ts';
 
 /** Output is searched at once when this much has gathered, so that a flood takes bounded memory. */
 const MAX_UNSEARCHED_CHARS = 2 ** 18;
-/** This much of the start of a line is searched again with its rest. */
-const MAX_OPEN_LINE_CHARS = 4096;
+/** This much is searched again with what follows it, since a match may span lines that come at different times. */
+const MAX_EARLIER_CHARS = 16_384;
 const SEARCH_LIMIT_MS = 500;
 
 /** Looks in a stream of output for a pattern, read both as plain text and as a regular expression. */
@@ -13,7 +13,7 @@ export class OutputMatcher {
   isTooSlow = false;
   readonly #wanted: string;
   readonly #pattern: RegExp | undefined;
-  #openLine = '';
+  #earlier = '';
   #unsearched = '';
   #hasMatched = false;
 
@@ -30,9 +30,9 @@ export class OutputMatcher {
 
   matches(): boolean {
     if (this.#unsearched === '') return this.#hasMatched;
-    const written = this.#openLine + this.#unsearched;
+    const written = this.#earlier + this.#unsearched;
     this.#unsearched = '';
-    this.#openLine = written.slice(written.lastIndexOf('\n') + 1).slice(-MAX_OPEN_LINE_CHARS);
+    this.#earlier = endOf(written);
     const text = plainText(written.replaceAll(/\r\n?/g, '\n'));
     return (this.#hasMatched = text.includes(this.#wanted) || this.#search(text));
   }
@@ -49,6 +49,13 @@ export class OutputMatcher {
     this.isTooSlow = true;
     return false;
   }
+}
+
+/** It starts with a line if it can, so that `^` matches nowhere new. */
+function endOf(text: string): string {
+  if (text.length <= MAX_EARLIER_CHARS) return text;
+  const end = text.slice(-MAX_EARLIER_CHARS);
+  return end.slice(end.indexOf('\n') + 1);
 }
 
 function compile(wanted: string): RegExp | undefined {
