@@ -6,6 +6,7 @@ import { isInside } from '../../../lib/files/paths.ts';
 import { whyNeverRestored, type GitPath } from '../git/paths.ts';
 import { trackedFiles } from '../git/tracked.ts';
 import { undecodablePath } from '../lstat.ts';
+import { isToolFolder } from '../tool-folders.ts';
 import { ignoreRules } from './ignore-rules.ts';
 import type { Mirror, MirrorEntry } from './mirror.ts';
 
@@ -27,7 +28,6 @@ export const ROOM: Record<'source' | 'smallOrTracked' | 'other', number> = {
 const MAX_PATHS = 200_000;
 const MAX_IGNORED_PATHS = 10_000;
 
-const TOOL_FOLDER = /^(node_modules|\.venv|__pycache__|\.(mypy|pytest|ruff)_cache|\.tox|\.gradle)$/;
 /** People also keep their own work under these names, but then they do not have git ignore it. */
 const OUTPUT_FOLDER =
   /^(dist|build|_build|out|target|obj|coverage|vendor|deps|Pods|DerivedData|zig-out|cmake-build-.+|.+\.egg-info|\.(next|nuxt|output|svelte-kit|angular|turbo|parcel-cache|cache|dart_tool|build|zig-cache|stack-work|pnpm-store))$/;
@@ -95,7 +95,7 @@ export class CaptureRules {
 /** Whether a folder holds dependencies or build output. */
 export function isRebuildable(folder: string, isIgnored: () => boolean): boolean {
   const name = path.basename(folder);
-  if (TOOL_FOLDER.test(name) || (OUTPUT_FOLDER.test(name) && isIgnored())) return true;
+  if (isToolFolder(name) || (OUTPUT_FOLDER.test(name) && isIgnored())) return true;
   return MARKERS.some((marker) => fs.existsSync(path.join(folder, marker)));
 }
 
@@ -106,7 +106,7 @@ function holdsMoreThan(top: string, limit: number): boolean {
     const entries = entriesIn(folder);
     if ((count += entries.length) > limit) return true;
     for (const entry of entries) {
-      if (entry.isDirectory() && !TOOL_FOLDER.test(entry.name)) folders.push(path.join(folder, entry.name));
+      if (entry.isDirectory() && !isToolFolder(entry.name)) folders.push(path.join(folder, entry.name));
     }
   }
   return false;

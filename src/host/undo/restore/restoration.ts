@@ -1,6 +1,7 @@
 // A plan as slash commands see it.
 import { shortPath } from '../../../lib/files/paths.ts';
 import type { Direction, PlannedChange, Restoration, Selection, Workspace } from '../../../sdk/index.ts';
+import { isToolCache } from '../tool-folders.ts';
 import { foldersAbove } from '../lstat.ts';
 import { hasSameContent } from '../storage/snapshot.ts';
 import { applyWork, type Application } from './apply.ts';
@@ -33,7 +34,7 @@ export function toRestoration(
     isUnfinished: 'unfinished' in step,
     changes: [...items.keys()],
     conflicts: plan.conflicts.map((file) => shortPath(file, workspace)),
-    uncaptured: [...plan.missed.map(([file, why]) => `${shortPath(file, workspace)} (${why})`), ...plan.notes],
+    uncaptured: [...describeMissed(plan, workspace), ...plan.notes],
     async apply(selection, { position, skipsFailures = false } = {}) {
       const { blocked, ...work } = settle(workFor(selection), git);
       const placed = 'header' in step ? { header: { ...step.header, position } } : step;
@@ -41,6 +42,11 @@ export function toRestoration(
       return [...blocked.map((file) => `${shortPath(file, workspace)} (what was kept is in its way)`), ...failures];
     },
   };
+}
+
+/** Every run of a test changes some caches, and a list of those would hide the entries that matter. */
+function describeMissed({ missed }: Plan, workspace: Workspace): string[] {
+  return missed.filter(([file]) => !isToolCache(file)).map(([file, why]) => `${shortPath(file, workspace)} (${why})`);
 }
 
 export function describeItem(

@@ -79,7 +79,7 @@ export async function reject(
   const position = moveConversation && host.conversation.position();
   const history = selection.flatMap(({ change }) => change.details ?? []);
   // A secret is known by the file that holds it, so it is masked while it is still there.
-  const note = host.secrets.mask(noteOf(rejected, history));
+  const note = host.secrets.mask(noteOf(rejected, history, plan.uncaptured));
   const left = await plan.apply(selection, { position, skipsFailures: skipConflicts });
   // First, so that the note is not rewound with it.
   moveConversation?.();

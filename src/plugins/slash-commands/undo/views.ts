@@ -1,6 +1,7 @@
 // How a plan looks: as a review for the terminal, and as plain views everywhere else.
 import { firstOf, shorten } from '../../../lib/text/strings.ts';
 import type { Direction, PlannedChange, Restoration, ReviewItem, View } from '../../../sdk/index.ts';
+import { joinHunks } from './patch.ts';
 
 const MAX_LISTED = 30;
 const MAX_PRINTED_DIFFS = 50;
@@ -66,7 +67,7 @@ export function viewOf(
   hunks: string[],
 ): View {
   if (hunks.length === 0) return text([`${label}: ${summary}`, ...details.map((line) => `  ${line}`)].join('\n'));
-  const lines = hunks.join('').split('\n');
+  const lines = joinHunks(hunks).split('\n');
   const shown =
     lines.length > MAX_PRINTED_LINES
       ? [...lines.slice(0, MAX_PRINTED_LINES), '\\ Further changes are not shown', '']
