@@ -212,6 +212,13 @@ describe('wait_for', () => {
   });
 });
 
+test('a call that only reads a job is shown with its number', async () => {
+  const stage = await openStage();
+  stage.model.play([...job('sleep 100'), ...bash('', { job: 1 })]);
+  const { stderr } = await stage.claw(['-p', 'Go.', '--verbose']);
+  expect(stderr).toMatch(/bash job 1$/m);
+});
+
 test('no match cancels nothing, and a log of a failed checkout is no failure', async () => {
   const stage = await openStage();
   stage.write('a', 'text');

@@ -4,14 +4,16 @@ import type { JsonObject, ToolManifest } from '../../sdk/index.ts';
 
 const MAX_LENGTH = 200;
 
-/** A call's subject, for a person: its command, URL or written paths, or else its first text field and where it looks. */
+/** A call's subject, for a person: its command, job, URL or written paths, or else its first text field and where it looks. */
 export function summarizeCall(input: JsonObject, manifest: ToolManifest | undefined, cwd: string): string {
   const nearby = (file: string): string =>
     `${file}/`.startsWith(`${cwd}/`) ? file.slice(cwd.length).replace(/^\/+/, '') || '.' : file;
   const textIn = (fields: (string | undefined)[]): string | undefined =>
     fields.map((field) => input[field ?? '']).find((value) => typeof value === 'string');
-  const { command, url, writes = [], reads = [] } = manifest?.access ?? {};
+  const { command, job, url, writes = [], reads = [] } = manifest?.access ?? {};
   const whole = textIn([command, url]);
+  const jobId = input[job ?? ''];
+  if (whole === '' && typeof jobId === 'number') return `job ${jobId}`;
   if (whole !== undefined) return whole;
   const written = textsIn(input, writes);
   if (written.length > 0) return written.map(nearby).join(', ');
