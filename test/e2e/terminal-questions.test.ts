@@ -133,3 +133,13 @@ test.each([
   await chat.settles('Done.');
   expect(stage.exists('hook-ran')).toBe(isTrusted);
 });
+
+test('a question about the network names the host, and no address that the command did not use', async () => {
+  const stage = await openStage();
+  stage.model.play(bash('curl -s http://packages.example.test:8900/simple'));
+  const chat = await openChat(stage);
+  chat.send('fetch');
+  await chat.asks('No, and say why');
+  expect(chat.text()).toContain('wants to reach packages.example.test');
+  expect(chat.text()).not.toContain('https://packages');
+});

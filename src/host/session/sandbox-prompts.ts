@@ -50,7 +50,7 @@ export function sandboxPrompts(
     async allowDomain(domain) {
       const { permissions, overrides } = services();
       const reason = `A command in the sandbox wants to reach ${domain}.`;
-      const question = { tool: SANDBOX_NETWORK.name, input: { url: `https://${domain}/` }, summary: domain, reason };
+      const question = { tool: SANDBOX_NETWORK.name, input: { host: domain }, summary: domain, reason };
       return askOnce(await permissions.decideDomain(domain, overrides.mode), question, true);
     },
     async allowGitSsh(remote) {
