@@ -132,6 +132,22 @@ test('what only coincided with a command is listed under it, and can be left out
   expect(stage.exists('coincided')).toBe(true);
 });
 
+test('a file that the person saves during npm test survives claw undo --yes', async () => {
+  const stage = await openStage();
+  stage.write('package.json', { scripts: { test: 'touch started; until [ -e saved ]; do sleep 0.05; done' } });
+  stage.write('.npmrc', 'update-notifier=false');
+  stage.write('notes.md', 'old\n');
+  stage.model.play(write('a', 'x'), bash('npm test'));
+  const run = stage.claw(['-p', 'Test']);
+  await vi.waitUntil(() => stage.exists('started'), 30_000);
+  stage.write('notes.md', 'mine\n');
+  stage.write('saved', '');
+  await run;
+  const { stdout } = await stage.claw(['undo', '--yes']);
+  expect(stdout).toMatch(/Left as it is[^]*- notes.md \(changed while `npm test` ran\)/);
+  expect([stage.exists('a'), stage.read('notes.md')]).toEqual([false, 'mine\n']);
+});
+
 test('a command that would destroy what has no copy needs a yes, except with full access', async () => {
   const stage = await openStage();
   fs.truncateSync(stage.write('big.db', ''), 40_000_000);

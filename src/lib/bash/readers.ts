@@ -22,9 +22,30 @@ const PAGERS = /^(cat|head|tail|less|more|bat)$/;
 /** These print data, though they can also write. */
 const FILTERS =
   /^(sed|g?awk|rg|ag|find|fd|tree|sort|uniq|paste|column|yq|xxd|hexdump|strings|zcat|sqlite3|psql|mysql)$/;
+const TEST_RUNS = [
+  /^((npx|bunx|pnpm|yarn|bundle exec|(uv|poetry) run|python3? -m) )?(pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|ctest) /,
+  /^((npm|pnpm|yarn|bun)( run)?|cargo|go|deno|dotnet|swift|mix|rake|make|mvnw?|gradlew?) test(:\S+)? /,
+  /^node (\S+ )*--test /,
+];
+/** With these, a test run rewrites its snapshots. */
+const UPDATES_FILES = /^(-u$|(-|test:)[\w:-]*update|\w*update\w*=)/i;
+/** These only start another command, or save its output to a file that they name. */
+const WRAPPERS = /^(timeout|time|env|nice|tee)$/;
 
 export function onlyReads({ opaque, evaluatesValues, commands, redirects }: ShellLine): boolean {
   return !opaque && !evaluatesValues && !redirects.some(writesFile) && commands.every(isReader);
+}
+
+/** Whether it runs tests, and at most reads besides. Tests are not expected to change the project's files. */
+export function onlyTests({ opaque, reached }: ShellLine): boolean {
+  const others = reached.filter((words) => !isReader(words) && !WRAPPERS.test(programOf(words[0])));
+  return !opaque && others.length > 0 && others.every(runsTests);
+}
+
+function runsTests([first, ...args]: ShellWord[]): boolean {
+  const values = args.map(({ value }) => value);
+  const line = `${[programOf(first), ...values].join(' ')} `;
+  return TEST_RUNS.some((pattern) => pattern.test(line)) && !values.some((value) => UPDATES_FILES.test(value));
 }
 
 export function writesFile({ target, writes }: ShellLine['redirects'][number]): boolean {

@@ -257,10 +257,51 @@ test('a background job owns only what it names, and is reported', async () => {
     project.bash('rm a', { run_in_background: true }),
     project.byHand(() => project.put('mine', '')),
   );
-  expect(await project.plan()).toMatchObject({
-    paths: ['a'],
-    uncaptured: ['. (whatever a background job has changed)'],
-  });
+  expect((await project.undo()).uncaptured).toEqual([
+    '. (whatever a background job changed after its prompt had ended)',
+  ]);
+  expect([project.read('a'), project.exists('mine')]).toEqual(['old', true]);
+});
+
+test('what else a job changes during its prompt goes back only if it is chosen', async () => {
+  const project = openProject({ 'job.sh': 'echo new > a; rm b', a: 'old', b: 'only copy' });
+  await project.prompt(project.bash('sh job.sh', { run_in_background: true }));
+  const plan = await project.plan();
+  expect(plan.unsure).toEqual({ a: 'sh job.sh', b: 'sh job.sh' });
+  expect(plan.changes.filter(({ isSuggested }) => isSuggested)).toEqual([]);
+  await plan.takeBack(() => true);
+  expect(['a', 'b'].map(project.read)).toEqual(['old', 'only copy']);
+});
+
+test.each([
+  ['make test', 'mine'],
+  ['cd . && CI=1 timeout 60 make test 2>&1 | tee log | tail -n 5', 'mine'],
+  ['node --test update.js', 'mine'],
+  ['make test UPDATE=1', 'old'],
+  ['make test; make format', 'old'],
+  ['make format', 'old'],
+])('a file that changed during `%s` is %s after an undo', async (command, text) => {
+  const project = openProject({ a: 'old' });
+  await project.prompt(project.bash(command, {}, () => project.put('a', 'mine')));
+  await project.undo();
+  expect(project.read('a')).toBe(text);
+});
+
+test("a save during a test run stays between claw's edits of that file, unless the file is named", async () => {
+  const project = openProject({ a: numbers(9), deleted: 'only copy' });
+  const edited = (...lines) =>
+    numbers(9).replaceAll(/\d/g, (line) => (lines.includes(Number(line)) ? `${line}!` : line));
+  await project.prompt(
+    project.write('a', edited(1)),
+    project.bash('make test', {}, () => (project.put('a', edited(1, 5)), project.sh('rm deleted'))),
+    project.write('a', edited(1, 5, 9)),
+  );
+  expect((await project.undo()).uncaptured).toEqual([
+    'a (only what changed while `make test` ran, which may be yours)',
+  ]);
+  expect(['a', 'deleted'].map(project.read)).toEqual([edited(5), 'only copy']);
+  await project.undo(2, ['a']);
+  expect(project.read('a')).toBe(numbers(9));
 });
 
 test('a command is asked about if it would destroy what has no copy, and only then', async () => {

@@ -14,6 +14,7 @@ import { identityOf, type Difference } from './scan.ts';
 interface Cause {
   command: TrackedCommand;
   isNamed: boolean;
+  isIncidental: boolean;
 }
 
 export class Attribution {
@@ -46,11 +47,11 @@ export class Attribution {
   #recordOne({ before, after }: Difference, copied: Set<number>, refs: RefChanges | undefined): void {
     const { file, changedAt, bornAt } = after;
     const git = this.#mirror.git.of(file);
-    const cause = this.#causeOf(file, git);
+    const cause = this.#causeOf(after, git);
     if (!cause) return;
     const { text, startedAt, endedAt = Infinity, isBackground } = cause.command;
     const origin: StepOrigin = { command: { text, startedAt }, checkout: refs?.checkout };
-    const unsure: StepOrigin = { ...origin, isUnsure: true };
+    const unsure: StepOrigin = { ...origin, isUnsure: true, isIncidental: cause.isIncidental || undefined };
     // A time in the future is that of a file server's clock, and tells nothing.
     const isLate = after.kind !== 'folder' && changedAt > endedAt + 1 && changedAt <= Date.now() + 1;
     let [from, to] = [this.#mirror.snapshotOf(before), this.#mirror.snapshotOf(after)];
@@ -79,14 +80,17 @@ export class Attribution {
     this.#step.record(file, from, to, cause.isNamed && !isLate && !isBackground ? origin : unsure);
   }
 
-  #causeOf(file: string, git: GitPath | undefined): Cause | undefined {
+  #causeOf({ file, kind }: Difference['after'], git: GitPath | undefined): Cause | undefined {
     const foreground = this.#commands.filter(({ isBackground }) => !isBackground);
     const paths = this.#namers.size > 0 ? [...foldersAbove(file), file] : [];
     const namer =
       this.#namers.get(paths.findLast((other) => this.#namers.has(other)) ?? '') ??
       (git && foreground.findLast(({ runsGit }) => runsGit));
-    const command = namer ?? foreground.at(-1);
-    return command && { command, isNamed: namer !== undefined };
+    if (namer) return { command: namer, isNamed: true, isIncidental: false };
+    // To bring back what went during a test run overwrites nothing, and git's history has checks of its own.
+    const writer = foreground.findLast(({ onlyTests }) => !onlyTests || kind === 'absent' || git);
+    const command = writer ?? (git ? undefined : this.#commands.at(-1));
+    return command && { command, isNamed: false, isIncidental: writer === undefined };
   }
 
   /** Pairs each uncaptured thing that went with the new path that it has, and returns the other differences. */
@@ -97,7 +101,7 @@ export class Attribution {
     for (const came of gone.length > 0 ? differences : []) {
       const { before, after } = came;
       const went = after.bornAt > 0 && before.kind === 'absent' ? byIdentity.get(identityOf(after)) : undefined;
-      if (!went || !this.#causeOf(after.file, undefined)) continue;
+      if (!went || this.#causeOf(after, undefined)?.isIncidental !== false) continue;
       this.#step.rename({ from: went.before.file, to: after.file, inode: after.inode });
       left.delete(went);
       left.delete(came);

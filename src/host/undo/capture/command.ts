@@ -7,6 +7,7 @@ export const commandSchema = z.object({
   /** The paths that it names for writing. */
   writes: z.array(z.string()),
   runsGit: z.boolean().optional(),
+  onlyTests: z.boolean().optional(),
   /** A job may run for hours, so of what changes meanwhile it owns only what it names. */
   isBackground: z.boolean().optional(),
   startedAt: z.number(),

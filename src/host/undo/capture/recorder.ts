@@ -81,7 +81,7 @@ export class Recorder {
     // A plugin's process may write more than it names, and so may a tool that is given a folder.
     if (files.length > 0 && plainFiles.length === files.length && !tool.isolated) return withFiles();
 
-    const { onlyReads, writes = [], runsGit, pushes } = (await this.#effectsOf(tool, input)) ?? {};
+    const { onlyReads, onlyTests, writes = [], runsGit, pushes } = (await this.#effectsOf(tool, input)) ?? {};
     // What is typed into a job may set off anything, whatever it would do as a command.
     const isTyped = Boolean(typedIntoJob(tool, input));
     if (onlyReads && !isTyped) return withFiles();
@@ -89,9 +89,11 @@ export class Recorder {
     const text = shortened(commandLineOf(tool, input) ?? tool.name);
     const { root } = this.#options.workspace;
     const noteJob = (): void =>
-      this.#attempt(() => this.#stepFor(prompt).miss(root, 'whatever a background job has changed'));
+      this.#attempt(() =>
+        this.#stepFor(prompt).miss(root, 'whatever a background job changed after its prompt had ended'),
+      );
     if (isBackground) noteJob();
-    const plan = { text, writes: [...files, ...writes], runsGit, isBackground, isCarriedOver };
+    const plan = { text, writes: [...files, ...writes], runsGit, onlyTests, isBackground, isCarriedOver };
     const output = await this.trackCommand(prompt, plan, withFiles, signal);
     if (!isBackground && isObject(output) && output.isStillRunning === true) {
       noteJob();

@@ -3,7 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { analyzeShell } from '../../../lib/bash/analyze.ts';
 import { programOf } from '../../../lib/bash/launchers.ts';
-import { afterGitOptions, editsInPlace, gitOnlyReads, onlyReads, writesFile } from '../../../lib/bash/readers.ts';
+import {
+  afterGitOptions,
+  editsInPlace,
+  gitOnlyReads,
+  onlyReads,
+  onlyTests,
+  writesFile,
+} from '../../../lib/bash/readers.ts';
 import type { ShellWord } from '../../../lib/bash/words.ts';
 import { entriesIn } from '../../../lib/files/disk.ts';
 import { realPath, resolvePath, statOf } from '../../../lib/files/paths.ts';
@@ -17,6 +24,7 @@ export interface ShellTarget {
 
 export interface ShellEffects {
   onlyReads: boolean;
+  onlyTests: boolean;
   writes: string[];
   destroys: ShellTarget[];
   runsGit: boolean;
@@ -33,7 +41,14 @@ const MAX_FOLDERS = 8;
 
 export function effectsOf(source: string, start: ShellPosition): ShellEffects {
   const line = analyzeShell(source);
-  const effects: ShellEffects = { onlyReads: onlyReads(line), writes: [], destroys: [], runsGit: false, pushes: false };
+  const effects: ShellEffects = {
+    onlyReads: onlyReads(line),
+    onlyTests: onlyTests(line),
+    writes: [],
+    destroys: [],
+    runsGit: false,
+    pushes: false,
+  };
   /** Where the command at hand may run, and where any may. */
   let folders = [start.cwd];
   const visited = new Set(folders);

@@ -40,8 +40,13 @@ export interface Plan {
   notes: string[];
 }
 
-/** `changes` are in the order in which they happened, and `renames` already lead back. */
-export async function planReversal(context: PlanContext, changes: FileChange[], renames: Rename[]): Promise<Plan> {
+/** `changes` are in the order in which they happened, and `renames` already lead back. `named` files go back whole. */
+export async function planReversal(
+  context: PlanContext,
+  changes: FileChange[],
+  renames: Rename[],
+  named: string[],
+): Promise<Plan> {
   const { git, read, versions, workspace } = context;
   const byFile = Map.groupBy(changes, ({ file }) => file);
   // What only a file tool wrote in a git folder, with the person's approval, is a file like any other.
@@ -62,22 +67,37 @@ export async function planReversal(context: PlanContext, changes: FileChange[], 
   const yieldFn = createYield();
   const isIgnored = ignoreRules(workspace.root);
   const moves: Move[] = [];
-  for (const [file, ofFile] of byFile) {
+  for (const [file, all] of byFile) {
     if (gitFiles.has(file)) continue;
     const from = read(file);
-    const { to, isConflict } = withoutChanges(ofFile, from, versions);
+    const whole = withoutChanges(all, from, versions);
+    if (!whole.isConflict && isSame(from, whole.to)) continue;
+    // Beside claw's own changes to a file, incidental ones are kept as the person's edits are.
+    const { own = [], incidental = [] } = Object.groupBy(all, (it) => (it.isIncidental ? 'incidental' : 'own'));
+    const isMixed = own.length > 0 && incidental.length > 0 && !named.includes(file);
+    const ofFile = isMixed ? own : all;
+    const { to, isConflict } = isMixed ? withoutChanges(own, from, versions) : whole;
+    if (isMixed) {
+      byFile.set(file, own);
+      plan.missed.push([
+        file,
+        `only what changed while \`${incidental.at(-1)?.command?.text}\` ran, which may be yours`,
+      ]);
+    }
     // A running program's log or database changes all the time, and must not stand in the way of every undo.
     const isLive = (): boolean =>
       ofFile.every((it) => it.isUnsure) && (from.bytes.includes(0) || isIgnored(file, false));
     if (!isSame(from, to)) moves.push({ file, from, to });
-    if (isConflict && isLive()) plan.missed.push([file, 'it has changed again since']);
+    if (isConflict && (own.length === 0 || isLive())) plan.missed.push([file, 'it has changed again since']);
     else if (isConflict) plan.conflicts.push(file);
     await yieldFn();
   }
 
   addItems(plan, { moves, renames }, git, (file) => {
     const unsure = byFile.get(file)?.filter(({ isUnsure }) => isUnsure) ?? [];
-    const isSuggested = !unsure.some(({ command }) => keptCheckouts.has(command?.startedAt));
+    const isSuggested = !unsure.some(
+      ({ command, isIncidental }) => isIncidental || keptCheckouts.has(command?.startedAt),
+    );
     return { during: unsure.at(-1)?.command?.text, isSuggested };
   });
   return plan;

@@ -42,7 +42,7 @@ export class UndoPlanner {
     const [oldest] = steps;
     if (!oldest) return undefined;
     const subject = steps.length > 1 ? `${steps.length} steps, starting with ${describe(oldest)}` : describe(oldest);
-    const plan = await this.#plan(steps);
+    const plan = await this.#plan(steps, { named: paths });
     for (const item of plan.items) item.isSuggested ||= paths.includes(item.file);
     const position = steps.find((step) => this.#steps.isOwn(step) && step.position !== undefined)?.position;
     return { ...this.#restoration(plan, steps, subject, undoOf(oldest)), position };
@@ -50,7 +50,7 @@ export class UndoPlanner {
 
   async rewind(promptIds: string[], first: { text: string; at: number }): Promise<Restoration> {
     const steps = this.#steps.since(promptIds, first.at);
-    const plan = await this.#plan(steps, promptIds.length > 0 ? first.at : undefined);
+    const plan = await this.#plan(steps, { wantedSince: promptIds.length > 0 ? first.at : undefined });
     const header = { kind: 'rewind', conversationId: this.#conversationId, label: first.text.slice(0, 200) } as const;
     return this.#restoration(plan, steps, `everything since ${quoted(first.text)}`, header);
   }
@@ -62,7 +62,7 @@ export class UndoPlanner {
     if (!oldest) return undefined;
     const header = ids ? { ...undoOf(oldest), conversationId: this.#conversationId } : undoOf(oldest);
     return this.#restoration(
-      await this.#plan(steps, since),
+      await this.#plan(steps, { wantedSince: since }),
       steps,
       ids ? 'this conversation' : describe(oldest),
       header,
@@ -81,8 +81,11 @@ export class UndoPlanner {
     return counts;
   }
 
-  /** `wantedSince` is how far back the steps are meant to reach. */
-  async #plan(steps: UndoStep[], wantedSince = Infinity): Promise<Plan> {
+  /** `wantedSince` is how far back the steps are meant to reach, and `named` are the paths that the person gave. */
+  async #plan(
+    steps: UndoStep[],
+    { wantedSince = Infinity, named = [] }: { wantedSince?: number; named?: string[] },
+  ): Promise<Plan> {
     const { store, git } = this.#project;
     const wasNeverApplied = neverAppliedTest(git);
     const changes = steps.flatMap((step) =>
@@ -93,7 +96,12 @@ export class UndoPlanner {
     const later = changes.some(({ isUnsure }) => isUnsure) ? store.stepsWrittenSince(since) : [];
     const others = later.filter(({ folder }) => !folders.has(folder));
     const plan = await this.#withContext([...steps, ...others], since, (context) =>
-      planReversal(context, withoutOthersWork(changes, others), renamesBack(steps.flatMap(({ renames }) => renames))),
+      planReversal(
+        context,
+        withoutOthersWork(changes, others),
+        renamesBack(steps.flatMap(({ renames }) => renames)),
+        named,
+      ),
     );
     // The reason that a step gives is the more exact one.
     plan.missed = [...new Map([...plan.missed, ...steps.flatMap((step) => [...step.missed])])];

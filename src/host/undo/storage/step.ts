@@ -24,6 +24,8 @@ const originSchema = z.object({
   command: z.object({ text: z.string(), startedAt: z.number() }).optional(),
   /** Nothing but the time ties it to that command. */
   isUnsure: z.boolean().optional(),
+  /** That command was a test run or a job, so the person is as likely to have made it. */
+  isIncidental: z.boolean().optional(),
   /** For a file in a git folder: the branch and commit that were checked out afterwards. */
   checkout: z.string().optional(),
 });
@@ -115,6 +117,8 @@ export class StepWriter {
   readonly #renamed: string[] = [];
   readonly #latest = new Map<string, Version>();
   readonly #first = new Map<string, Version>();
+  /** The files whose latest change is incidental. */
+  readonly #incidental = new Set<string>();
   /** The bytes of the latest versions, until no further change can follow. */
   readonly #held = new Map<string, FileSnapshot>();
   #heldBytes = 0;
@@ -132,7 +136,7 @@ export class StepWriter {
     return [...this.#latest.keys(), ...this.#renamed];
   }
 
-  /** The files and links that are no longer as the step found them. */
+  /** The files and links that are no longer as the step found them, unless their changes were all incidental. */
   changedFiles(): string[] {
     const changed = [...this.#latest].filter(([file, after]) => {
       const before = this.#first.get(file) ?? after;
@@ -153,8 +157,13 @@ export class StepWriter {
   record(file: string, before: FileSnapshot, after: FileSnapshot, origin?: StepOrigin): void {
     if (isSame(before, after)) return;
     this.keep(file, before);
+    const isIncidental = origin?.isIncidental === true;
+    // An undo may take back the changes on one side of this version and leave those on the other.
+    if (isIncidental !== this.#incidental.has(file)) this.#store(before);
+    if (isIncidental) this.#incidental.add(file);
+    else this.#incidental.delete(file);
     this.#open().append({ file, before: versionOf(before), after: versionOf(after), at: Date.now(), ...origin });
-    if (!this.#first.has(file)) this.#first.set(file, versionOf(before));
+    if (!isIncidental && !this.#first.has(file)) this.#first.set(file, versionOf(before));
     this.#latest.set(file, versionOf(after));
     this.#heldBytes += after.bytes.length - (this.#held.get(file)?.bytes.length ?? 0);
     this.#held.set(file, after);
