@@ -184,6 +184,17 @@ describe('a conflict', () => {
     expect([status(), fs.existsSync(folder)]).toEqual([' M app.txt\n?? new', true]);
   });
 
+  test('that was marked and then given up is named before a removal', async () => {
+    const { merge, read, write } = await openConflict();
+    const ours = read('app.txt');
+    await merge('--yes', '--mark-conflicts');
+    write('app.txt', ours);
+    expect(await merge('--yes', '--remove')).toMatchObject({
+      exitCode: 1,
+      text: expect.stringContaining('- app.txt ('),
+    });
+  });
+
   test('can be marked, and once it is resolved nothing is left', async () => {
     const { merge, read, write, folder } = await openConflict();
     expect((await merge('--yes', '--mark-conflicts', '--remove')).exitCode).toBe(1);
@@ -195,6 +206,34 @@ describe('a conflict', () => {
 });
 
 describe('removal', () => {
+  test.each([
+    ['was discarded, and its lines changed again', `git checkout -q app.txt; sed -i 's/^line 2$/ours/' app.txt`, ''],
+    ['was reverted, and a later one was not', 'git commit -qam Merged', 'git revert --no-edit HEAD~'],
+  ])('names work whose merge %s', async (_, between, afterwards) => {
+    const { here, there, merge, folder } = await openWorktree();
+    there(`sed -i 's/^line 2$/first/' app.txt`);
+    await merge('--yes');
+    here(between);
+    if (afterwards) {
+      there(`sed -i 's/^line 20$/second/' app.txt`);
+      await merge('--yes');
+      here(`git commit -qam More; ${afterwards}`);
+    }
+    expect(await merge('--yes', '--remove')).toMatchObject({
+      exitCode: 1,
+      text: expect.stringContaining('- app.txt (merged earlier, but reverted or changed here since)'),
+    });
+    expect(fs.existsSync(folder)).toBe(true);
+  });
+
+  test('needs no yes when only other lines of a merged file have changed', async () => {
+    const { here, there, merge } = await openWorktree();
+    there(`sed -i 's/^line 2$/theirs/' app.txt`);
+    await merge('--yes');
+    here(`sed -i 's/^line 20$/ours/' app.txt`);
+    expect((await merge('--yes', '--remove')).text).toContain('Removed the worktree');
+  });
+
   test('names what a merge does not bring, and needs --discard and a yes for it', async () => {
     const { there, merge, folder } = await openWorktree();
     there(

@@ -86,10 +86,11 @@ export async function reviewAndMerge(
     return 'stopped';
   }
   const byFile = new Map(chosen.map((it) => [it.file, it]));
-  const accepted = changes.flatMap((change): FileDelta[] => {
+  const accepted = changes.flatMap((change) => {
     const choice = byFile.get(change.file);
     const after = choice ? mergeFile({ before: choice.to, after: choice.kept }, change.after) : change.after;
-    return after && !skipped.has(change.file) ? [{ ...change, after }] : [];
+    const markedOver = isInConflict.has(change.file) ? choice?.from.hash : undefined;
+    return after && !skipped.has(change.file) ? [{ ...change, after, markedOver }] : [];
   });
   new MergeHistory(source.records, workspace).add(accepted);
 

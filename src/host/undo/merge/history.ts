@@ -8,6 +8,13 @@ import { readStep, StepWriter, takesBack, type FileChange } from '../storage/ste
 import { CheckpointStore } from '../storage/store.ts';
 import { fileAt, mergeFile } from './file.ts';
 
+export interface Remaining {
+  /** The source's changes since the merges that still stand. */
+  changes: FileDelta[];
+  /** The files that lack some of what was merged. Their content cannot tell a later improvement from a revert. */
+  overwritten: string[];
+}
+
 export class MergeHistory {
   readonly #folder: string;
   readonly #workspace: Workspace;
@@ -18,19 +25,20 @@ export class MergeHistory {
     this.#workspace = workspace;
   }
 
-  add(merged: FileDelta[]): void {
+  add(merged: (FileDelta & { markedOver?: string })[]): void {
     const writer = new StepWriter(this.#folder, { kind: 'merge', at: Date.now(), conversationId: '', label: '' });
     try {
-      for (const { file, before, after } of merged) writer.record(file, before, after);
+      for (const { file, before, after, markedOver } of merged) writer.record(file, before, after, { markedOver });
     } finally {
       writer.close();
     }
   }
 
-  /** The changes as they are since the merges that still stand. `inSource` gives the source's path for one of the project's. */
-  remaining(changes: FileDelta[], inSource: (file: string) => string): FileDelta[] {
+  /** `inSource` gives the source's path for one of the project's. */
+  remaining(changes: FileDelta[], inSource: (file: string) => string): Remaining {
     const step = readStep(this.#folder);
-    if (!step) return changes;
+    if (!step) return { changes, overwritten: [] };
+    const overwritten: string[] = [];
     const byFile = new Map(changes.map((change) => [change.file, change]));
     const undoneAt = this.#undoTimes(step.changes[0]?.at ?? 0);
     const versions = new VersionReader([step]);
@@ -46,13 +54,21 @@ export class MergeHistory {
           // Its lines have changed since. Unless it was undone first, that is work which builds on it.
           return again ? isSame(again, now) : (undoneAt.get(file) ?? 0) < merge.at;
         };
-        const last = startingFrom(before, merges).findLast(stands);
-        byFile.set(file, { file, before: (last && versions.read(last.after)) ?? before, after });
+        const chain = startingFrom(before, merges);
+        const standing = chain.slice(0, chain.findLastIndex(stands) + 1);
+        const last = standing.at(-1);
+        const base = (last && versions.read(last.after)) ?? before;
+        byFile.set(file, { file, before: base, after });
+        // The person has resolved a marked conflict as they saw fit, unless the file is back as it was.
+        const resolved = standing.findLast(({ markedOver }) => markedOver !== undefined && markedOver !== now.hash);
+        const work = { before: (resolved && versions.read(resolved.after)) ?? before, after: base };
+        const again = mergeFile(work, now);
+        if (!again || !isSame(again, now)) overwritten.push(file);
       }
     } finally {
       versions.close();
     }
-    return [...byFile.values()].filter(({ before, after }) => !isSame(before, after));
+    return { changes: [...byFile.values()].filter(({ before, after }) => !isSame(before, after)), overwritten };
   }
 
   #undoTimes(since: number): Map<string, number> {

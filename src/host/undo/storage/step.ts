@@ -28,6 +28,8 @@ const originSchema = z.object({
   isIncidental: z.boolean().optional(),
   /** For a file in a git folder: the branch and commit that were checked out afterwards. */
   checkout: z.string().optional(),
+  /** For a merge that wrote conflict markers: the hash of the file that it wrote them into. */
+  markedOver: z.string().optional(),
 });
 export type StepOrigin = z.infer<typeof originSchema>;
 
