@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { isAbsent, namesIn, textOrEmpty } from '../../lib/files/disk.ts';
+import { currentBranch } from '../../lib/files/git-dirs.ts';
 import { OWNER } from '../../lib/files/owner.ts';
 import { isInside, realPath } from '../../lib/files/paths.ts';
 import { rebasePaths } from '../../lib/files/rebase.ts';
@@ -20,6 +21,8 @@ const names = z.array(z.string());
 const recordSchema = z.object({
   title: z.string(),
   base: z.string(),
+  /** What the project had checked out when it was copied. */
+  branch: z.string().optional(),
   contents: z.object({ ignored: names, nested: names, linked: names }),
   /** The process whose agent works in it. With none, it is known to hold work that was not merged. */
   owner: z.string().optional(),
@@ -57,7 +60,8 @@ export class Checkout {
   /** It is empty until its base is made and `fill` is done. It is called `name` unless that is taken. */
   static create(workspace: Workspace, name: string, title: string, base: string): Checkout {
     const isFree = isAbsent(path.join(checkoutsFolder(workspace), name));
-    const record = { title, base, contents: { ignored: [], nested: [], linked: [] }, owner: OWNER };
+    const branch = currentBranch(workspace.root);
+    const record = { title, base, branch, contents: { ignored: [], nested: [], linked: [] }, owner: OWNER };
     const checkout = new Checkout(workspace, isFree ? name : `${name}-${randomId().slice(0, 4)}`, record);
     checkout.update({});
     fs.mkdirSync(path.join(checkout.folder, path.relative(workspace.root, workspace.cwd)), { recursive: true });

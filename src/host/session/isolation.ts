@@ -3,6 +3,7 @@ import path from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { rememberLast } from '../../lib/async/lazy.ts';
 import { messageOf } from '../../lib/errors.ts';
+import { currentBranch } from '../../lib/files/git-dirs.ts';
 import { isInside, realPath, resolvePath } from '../../lib/files/paths.ts';
 import { rebasePaths } from '../../lib/files/rebase.ts';
 import { textsIn } from '../../lib/schema/field-paths.ts';
@@ -106,6 +107,9 @@ export async function runIsolated(parent: AgentContext, run: IsolatedRun): Promi
       : '';
   if (isEmpty) return report(`It changed no file.${rest}`);
   if (doubt !== undefined) return report(goOnLater(`since ${doubt}`));
+  const [from, to] = [checkout.record.branch, currentBranch(workspace.root)];
+  if (from !== undefined && from !== to)
+    return report(goOnLater(`since it started on ${from} and the project is now on ${to ?? 'no branch'}`));
   const nameOf = (file: string): string => path.relative(workspace.root, file);
   const files = changes.map(({ file }) => file);
   const obstacle = await merge(parent, changes, run.label).then(

@@ -253,6 +253,26 @@ test.for([
   expect([stage.git('status', '--short'), leftOver(stage).length]).toEqual(['?? notes', 2]);
 });
 
+test.for([
+  ['git switch -qc hotfix', false],
+  ['git checkout -q --detach', false],
+  ['git commit -q --allow-empty -m later', true],
+])('after the person runs `%s`, work is merged only on the branch that it started on', async ([command, isMerged]) => {
+  const meanwhile = () => (stage.git(...command.split(' ').slice(1)), 'Done.');
+  const stage = await openRepository(
+    { a: 'a' },
+    byTask({ main: [[isolated('work')]], work: [[write('new')], meanwhile] }),
+  );
+  const session = await openSession(stage);
+  await runTurn(session, 'main');
+  await session.close();
+
+  expect(stage.results().at(-1).text).toMatch(isMerged ? /are merged: new/ : /Nothing was merged.*started on main/);
+  expect(stage.exists('new')).toBe(isMerged);
+  await stage.claw(['merge', '--yes']);
+  expect(stage.read('new')).toBe('x');
+});
+
 test('ignored files go with a folder that is renamed, and those that it gives to git are merged', async () => {
   const stage = await openRepository(
     { '.gitignore': '*.log\n', 'api/.gitignore': '.env\nnode_modules\n' },
