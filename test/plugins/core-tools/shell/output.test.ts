@@ -51,6 +51,12 @@ describe('a command in a session', () => {
     expect(await resultOf('cat test.log', { 'test.log': log })).toBe(log);
   });
 
+  it('leaves a file whole beside a test run, though its lines look like passing tests', async () => {
+    const list = many(300, (n) => `✓ feature ${n} is done`);
+    const result = await resultOf('cat TODO.md; echo; sh test.sh', { 'TODO.md': list, 'test.sh': 'echo ok 1' });
+    expect(result).toBe(`${list}\nok 1`);
+  });
+
   it('shows no part of a secret that a shorter line was drawn over, and keeps the words after it', async () => {
     const script = String.raw`printf 'trying %s on db\rconnected\n[    ] Starting\r[ OK ]\n' "$DB_PASSWORD"`;
     const result = await resultOf('bash go.sh', { 'go.sh': script }, { DB_PASSWORD: 'hunter2-long-4711-x' });
@@ -120,6 +126,7 @@ describe('folding', () => {
     ['xmllint --format test.xml', many(400, (n) => `  <item id="${n}" name="a"/>`)],
     ['npm test | grep ok', many(900, (n) => `ok ${n} passes`)],
     ['git -C sub show HEAD:a.tap', many(900, (n) => `ok ${n} passes`)],
+    ['git diff && npm test', many(900, (n) => ` ✓ item ${n}`)],
     ['npm test; cat "$FILE"', many(900, (n) => `ok ${n} passes`)],
     ['npm test; tail -n 900 a.log', many(900, (n) => `ok ${n} passes`)],
   ])('leaves the output of %s whole', (command, output) => {
@@ -135,9 +142,9 @@ describe('folding', () => {
     ).toContain('[… lines 4-897]');
   });
 
-  it('folds a log beside a printed file, and none of the file', () => {
+  it('folds a log beside a list of files, and none of the list', () => {
     const file = `ok 1 is a line of it\n${'}\n'.repeat(50)}    at x (node:internal:1:1)\n${'y'.repeat(3000)}\nend`;
-    const text = fold('cat a.js && npm test', `${file}\n${many(500, (n) => `ok ${n} passes`)}`);
+    const text = fold('git status --short; ls && npm test', `${file}\n${many(500, (n) => `ok ${n} passes`)}`);
     expect(text).toBe(`${file}\n[… lines 55-551]\nok 497 passes\nok 498 passes\nok 499 passes`);
   });
 

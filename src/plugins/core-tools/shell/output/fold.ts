@@ -25,14 +25,14 @@ const MIN_LINE_CHARS = 1000;
 const SHOWN_SHARE = 0.9;
 /** Output that fits is shown whole unless folding saves this much, which is well over what its last line costs. */
 const MIN_SAVED_CHARS = 800;
-/** Beside data that fits, only so many routine lines in a row are taken for a runner's. */
+/** Beside a list of names, only so many routine lines in a row are taken for a runner's. */
 const MIN_RUN_BESIDE_DATA = 10;
 
 /** Shortens a command's output to its failures, errors and summary. In a log, places in `folder` lose that prefix. */
 export function folding(purpose: Purpose, folder?: string): Condense {
   return (output, limit) => {
     const fits = Buffer.byteLength(output) <= limit;
-    if (fits && purpose.printsData && (purpose.dataIsLog || !purpose.printsLog)) return undefined;
+    if (fits && purpose.printsData && (purpose.printsText || !purpose.printsLog)) return undefined;
     const texts = output.trimEnd().split('\n', MAX_LINES + 1);
     if (texts.length > MAX_LINES) return undefined;
     const lines = toLines(texts, !purpose.printsData || !fits);
@@ -56,7 +56,7 @@ function excerptOfLog(lines: readonly Line[], limit: number): Excerpt {
   return excerpt;
 }
 
-/** Nothing says where the data ends and the log begins, so only what no file would hold is left out. */
+/** Nothing says where the data ends and the log begins, so only long runs of routine lines are left out if all fits. */
 function excerptOfLogAndData(lines: readonly Line[], limit: number, fits: boolean): Excerpt {
   const excerpt = withEndsAndProblems(lines, limit, DETAILS.chars, fits);
   const runLengths = lines.map(() => 0);

@@ -4,7 +4,7 @@ import type { Host } from '../../../../sdk/index.ts';
 import { folding } from './fold.ts';
 import { purposeOf, type Purpose } from './purpose.ts';
 
-const OWN_CODE: Purpose = { printsData: true, dataIsLog: true, runsProgram: true, printsLog: false };
+const OWN_CODE: Purpose = { printsData: true, printsText: true, runsProgram: true, printsLog: false };
 
 export interface CommandOutput {
   write(chunk: Uint8Array): void;

@@ -7,8 +7,8 @@ import type { ShellWord } from '../../../../lib/bash/words.ts';
 export interface Purpose {
   /** It prints a file or other data, which is wanted as it is. */
   printsData: boolean;
-  /** That data may look like a runner's output, as a saved log or a search for passing tests does. */
-  dataIsLog: boolean;
+  /** That data may be any text, so no line of the output is sure to be a runner's. A list of names may not. */
+  printsText: boolean;
   /** It may draw for a terminal. */
   runsProgram: boolean;
   /** It tests, builds or installs, so its output is a log. A linter's is not: its warnings are what was asked for. */
@@ -22,7 +22,9 @@ const BUILD_TASK = /^(--)?((run[-_]?)?tests?|build|compile|install|ci|verify)(:[
 const LISTING_ARGUMENT = /^(help|--(help|co|collect-only|list(-?\w+)?))$/i;
 /** The end of a URL names no task. */
 const DOWNLOADER = /^(curl|wget)$/;
-const LOG_ARGUMENT = /\b(logs?|tap|out(put)?|results?|snap|txt|ok|pass(ed)?)\b|[✓✔]/i;
+/** These print names and numbers, and none of a file's content. */
+const LISTER =
+  /^(ls|pwd|wc|du|df|stat|which|date|id|whoami|uname|git (status|branch|rev-parse|ls-files|diff --stat))( |$)/;
 /** A runner or its task is named this early, as in `bundle exec rspec` or `npm run test`. */
 const NAMING_WORDS = 3;
 
@@ -30,10 +32,14 @@ export function purposeOf(line: string): Purpose {
   const { data = [], unknown = [] } = Object.groupBy(analyzeShell(line).reached, outputOf);
   return {
     printsData: data.length > 0,
-    dataIsLog: data.flat().some(({ value, dynamic }) => LOG_ARGUMENT.test(value) || (dynamic && value.includes('$'))),
+    printsText: !data.every(onlyLists),
     runsProgram: unknown.length > 0 || data.length === 0,
     printsLog: unknown.some(printsLog),
   };
+}
+
+function onlyLists(words: ShellWord[]): boolean {
+  return LISTER.test(words.map(({ value }) => value).join(' '));
 }
 
 function printsLog(words: ShellWord[]): boolean {
