@@ -180,6 +180,16 @@ describe('rules', () => {
     expect(stage.failed().slice(0, 2)).toEqual(failures);
   });
 
+  test('an agent type without Write may update a file, but not add, delete or move one', async () => {
+    const stage = await withFiles();
+    stage.write('../home/.claude/agents/own.md', '---\ndescription: d\ndisallowedTools: Write\n---\nWork');
+    const patches = [patch(update('a')), patch(update('b'), add('c')), patch(remove('b')), patch(move('b', 'c'))];
+    stage.model.play(agent({ subagent_type: 'own' }), ...patches.map((call) => [call]));
+    await stage.run();
+    expect(stage.failed().slice(0, 4)).toEqual([false, true, true, true]);
+    expect([stage.read('a'), stage.read('b'), stage.exists('c')]).toEqual(['new\n', 'old\n', false]);
+  });
+
   test('a check of a patch judges its paths', async () => {
     const stage = await withFiles({ permissions: { deny: ['Edit(guarded/**)'] } });
     const { permissions } = (await openSession(stage)).host;

@@ -105,6 +105,13 @@ export function toolsWithin(limits: AgentLimits, services: Services): AgentTools
   }
 
   async function decidePart(tool: ToolManifest, input: JsonObject, mustAsk: string | undefined): Promise<Decision> {
+    // A part may go by more names than its tool, as a patch's new file goes by `Write`.
+    const further = tool.access?.actsAs?.filter(({ whenSet }) => whenSet !== undefined).map(({ name }) => name) ?? [];
+    if (further.length > 0 && !limits.allows(tool))
+      return {
+        behavior: 'deny',
+        reason: `This agent may not use ${further.join(' or ')}, so leave out the changes that would need it.`,
+      };
     for (const rules of limits.rulesFor(tool)) {
       const isCovered = await permissions.covers(rules, tool, input);
       if (!isCovered) return { behavior: 'deny', reason: `This agent may use only ${rules.join(', ')}.` };
