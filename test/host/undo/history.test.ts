@@ -77,6 +77,20 @@ test.each([
   expect(project.sh('cd inner; git log --format=%s; git status --porcelain')).toBe('first');
 });
 
+test('git forgets a worktree that an undo removes, with its branch, and knows both again after a redo', async () => {
+  const project = openRepository();
+  const state = () => [project.sh('git worktree list --porcelain'), project.state()];
+  const before = state();
+  await project.prompt(project.bash('git worktree add -q inner -b feature'));
+  const after = state();
+  for (const expected of [before, after, before]) {
+    await project.undo();
+    expect(state()).toEqual(expected);
+  }
+  project.sh('git worktree add -q inner -b feature');
+  expect(project.sh('git -C inner branch --show-current')).toBe('feature');
+});
+
 test('any mix of git commands is taken back', async () => {
   const commands = [
     'echo $RANDOM > a',

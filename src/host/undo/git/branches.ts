@@ -8,10 +8,11 @@ import { bytesOf, pathsBelow } from '../lstat.ts';
 import type { Repository } from './paths.ts';
 import { branchIn, readHead, reflogTime } from './refs.ts';
 
-/** The branches that the repository's other worktrees are on. */
-export function checkedOutElsewhere({ gitDir, commonDir }: Repository): Set<string> {
+/** The branches that the repository's other worktrees are on. Git passes over one whose `gitdir` file is gone. */
+export function checkedOutElsewhere({ gitDir, commonDir }: Repository, isGone: (file: string) => boolean): Set<string> {
   const worktrees = path.join(commonDir, 'worktrees');
-  const others = [commonDir, ...entriesIn(worktrees).map(({ name }) => path.join(worktrees, name))];
+  const linked = entriesIn(worktrees).map(({ name }) => path.join(worktrees, name));
+  const others = [commonDir, ...linked.filter((folder) => !isGone(path.join(folder, 'gitdir')))];
   return new Set(others.flatMap((folder) => (folder === gitDir ? [] : (branchIn(readHead(folder)) ?? []))));
 }
 

@@ -12,6 +12,7 @@ import type { FileChange } from '../storage/step.ts';
 import { mergeIndex, mergeReflog, type Merge } from './merge.ts';
 import type { PlanContext } from './plan.ts';
 import { withoutChanges, type Move } from './reverse.ts';
+import { registrationMoves } from './worktrees.ts';
 
 export interface HistoryPlan {
   repository: Repository;
@@ -55,8 +56,11 @@ export class HistoryPlanner {
     this.#repository = repository;
   }
 
-  async plan(all: FileChange[]): Promise<HistoryPlan> {
-    const elsewhere = checkedOutElsewhere(this.#repository);
+  /** `planned` are the moves for the checkouts inside this one. */
+  async plan(all: FileChange[], planned: Move[]): Promise<HistoryPlan> {
+    const isGone = (file: string): boolean =>
+      (planned.find((move) => move.file === file)?.to ?? this.#context.read(file)).kind === 'absent';
+    const elsewhere = checkedOutElsewhere(this.#repository, isGone);
     // What another worktree did to its own branch meanwhile is not in doubt.
     const changes = all.filter((it) => !it.isUnsure || !elsewhere.has(this.#nameOf(it).replace(/^logs\//, '')));
     const doubts = changes.filter((it) => it.isUnsure && isHistory(this.#nameOf(it)));
@@ -71,10 +75,12 @@ export class HistoryPlanner {
     this.#makeWayForRefs();
 
     const details = this.#describe();
+    const link = this.#moves.get('');
+    const moves = [...this.#moves.values(), ...(link ? registrationMoves(link, this.#context) : [])];
     const movedHead = changes.filter((it) => [branchIn(it.checkout ?? ''), 'HEAD'].includes(this.#nameOf(it)));
     return {
       repository: this.#repository,
-      moves: details.length > 0 ? [...this.#moves.values()] : [],
+      moves: details.length > 0 ? moves : [],
       details,
       notes: [...Array.from(this.#staying, ([name, why]) => `${shortRef(name)} (${why})`), ...this.#notes],
       during: doubts.at(-1)?.command?.text,

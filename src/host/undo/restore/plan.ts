@@ -55,10 +55,17 @@ export async function planReversal(
   const keptCheckouts = new Set<number | undefined>();
 
   const ofGit = changes.filter(({ file }) => gitFiles.has(file));
-  for (const ofRepository of Map.groupBy(ofGit, ({ file }) => git.of(file)?.gitDir).values()) {
+  // From the inside out, since a branch can go only if the worktree that is on it goes.
+  const repositories = [...Map.groupBy(ofGit, ({ file }) => git.of(file)?.gitDir ?? '')];
+  for (const [, ofRepository] of repositories.toSorted(([a], [b]) => b.length - a.length)) {
     const repository = git.of(ofRepository[0]?.file ?? '');
     if (!repository) continue;
-    const { notes, keptCheckouts: kept, ...history } = await new HistoryPlanner(context, repository).plan(ofRepository);
+    const planned = plan.items.flatMap((item) => item.moves);
+    const {
+      notes,
+      keptCheckouts: kept,
+      ...history
+    } = await new HistoryPlanner(context, repository).plan(ofRepository, planned);
     if (history.moves.length > 0) plan.items.push({ ...history, file: git.dotGitOf(repository), renames: [] });
     plan.notes.push(...notes);
     for (const startedAt of kept) keptCheckouts.add(startedAt);
