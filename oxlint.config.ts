@@ -39,7 +39,7 @@ export default defineConfig({
   },
   overrides: [
     {
-      files: ['src/**'],
+      files: ['src/**', 'bench/**'],
       rules: {
         'typescript/explicit-module-boundary-types': 'error',
         'typescript/no-misused-promises': 'error',
@@ -47,10 +47,9 @@ export default defineConfig({
         'typescript/no-unsafe-member-access': 'error',
         'typescript/no-unsafe-return': 'error',
         'import/no-cycle': 'error',
-        'claw/layers': 'error',
-        ...libraryRule(),
       },
     },
+    { files: ['src/**'], rules: { 'claw/layers': 'error', ...libraryRule() } },
     ...Object.values(LIBRARY_HOMES)
       .flat()
       .map((home) => ({ files: [`src/${home}/**`], rules: libraryRule(home) })),

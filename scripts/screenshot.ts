@@ -1,9 +1,9 @@
 // Takes the README's picture: the built claw on a pty, fixing a real test with a scripted model. It needs Chromium.
 // Usage: node scripts/screenshot.ts [file.png] [dark|light] [columns]
-import fs from 'node:fs';
 import path from 'node:path';
-import { claw } from '../bench/terminal/agents.ts';
-import { isolateNetwork, openRig } from '../bench/terminal/rig.ts';
+import { isolateNetwork } from '../bench/harness/network.ts';
+import { openStage } from '../bench/harness/stage.ts';
+import { launch } from '../bench/harness/terminal.ts';
 import type { ScriptedBlock, ScriptedMessage } from '../src/host/model/scripted/reply.ts';
 import { PALETTES } from '../test/support/palettes.ts';
 import { savePicture } from './terminal-picture.ts';
@@ -35,14 +35,14 @@ function reply(...blocks: ScriptedBlock[]): ScriptedMessage {
 
 isolateNetwork();
 const palette = theme === 'light' ? PALETTES.light : PALETTES.dark;
-const rig = await openRig(claw, palette);
-for (const [name, text] of Object.entries(FILES)) fs.writeFileSync(path.join(rig.cwd, name), text);
-rig.play(
+await using stage = await openStage();
+for (const [name, text] of Object.entries(FILES)) stage.write(name, text);
+stage.model.play(
   reply(
     { text: 'One cent too much points at rounding, so I will start where the lines are added up.' },
     { tool: 'grep_search', input: { pattern: 'round' } },
-    claw.read('cart.mjs'),
-    claw.read('money.mjs'),
+    stage.call.read('cart.mjs'),
+    stage.call.read('money.mjs'),
   ),
   reply(
     { tool: 'edit_file', input: { path: 'cart.mjs', old_string: BEFORE, new_string: AFTER } },
@@ -50,15 +50,11 @@ rig.play(
   ),
   reply({ text: SUMMARY }),
 );
-const program = rig.launch();
-try {
-  program.resize(Number(columns), 43);
-  await program.sees('context ');
-  program.type('The cart total is a cent too high. Find out why, and fix it.\r');
-  await program.until(() => program.screen().includes('$1.02') && program.screen().includes('Ask anything'));
-  program.type('좋아요, now commit it');
-  await program.sees('commit it');
-  savePicture(program.terminal, path.resolve(file), palette);
-} finally {
-  await rig.close();
-}
+await using program = launch(stage, { palette });
+program.resize(Number(columns), 43);
+await program.sees('context ');
+program.type('The cart total is a cent too high. Find out why, and fix it.\r');
+await program.until(() => program.screen().includes('$1.02') && program.screen().includes('Ask anything'));
+program.type('좋아요, now commit it');
+await program.sees('commit it');
+savePicture(program.terminal, path.resolve(file), palette);

@@ -1,4 +1,4 @@
-import { spawn } from '@lydell/node-pty';
+import { spawn, type IPty } from '@lydell/node-pty';
 import xterm from '@xterm/headless';
 import type { Palette } from './palettes.ts';
 
@@ -115,7 +115,7 @@ export function runInTerminal(file: string, args: string[], options: ProgramOpti
       pty.resize(columns, rows);
     },
     /** As when its window is closed. */
-    hangUp: () => pty.destroy(),
+    hangUp: () => (pty as IPty & { destroy(): void }).destroy(),
     async kill(signal = 'SIGKILL') {
       if (isRunning) pty.kill(signal);
       return exited;

@@ -67,6 +67,8 @@ export interface VendorOptions {
   models?: string[];
   /** Whose Chat Completions to speak. OpenAI's own sends no reasoning text. */
   dialect?: ChatDialect;
+  /** Called just before the end of a reply is sent. The `anthropic` server does not call it. */
+  onReply?(request: VendorRequest): void;
 }
 
 export interface Vendor {

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import type { SentBlock } from '../../../src/host/model/scripted/reply.ts';
 import type { JsonObject } from '../../../src/lib/json.ts';
 import type { StopReason } from '../../../src/sdk/index.ts';
 import type { ScriptedBlock, ScriptedFailure } from '../../../src/testing/index.ts';
@@ -23,7 +24,7 @@ export class Refusal extends Error {
 }
 
 export interface Reply {
-  blocks: ScriptedBlock[];
+  blocks: SentBlock[];
   stop: StopReason;
   /** `input` includes `cached`, and `output` includes `reasoning`. */
   tokens: { input: number; cached: number; output: number; reasoning: number };

@@ -3,9 +3,9 @@ import http from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { toMessage, type ScriptedMessage } from '../../../src/host/model/scripted/reply.ts';
 import { messageOf } from '../../../src/lib/errors.ts';
 import { parseObject } from '../../../src/lib/json.ts';
-import type { ScriptedMessage } from '../../../src/testing/index.ts';
 import { describeRequest, type Api, type Vendor, type VendorOptions } from './contract.ts';
 import type { VendorRequest, VendorStep } from './contract.ts';
 import { PrefixCache } from './prefix-cache.ts';
@@ -48,9 +48,13 @@ export async function serveProtocol(api: Api, protocol: Protocol, options: Vendo
 
     const step = queue.shift() ?? otherwise;
     const reply = typeof step === 'function' ? await step(request) : step;
-    if (typeof reply === 'string') return stream(response, exchange, { blocks: [{ text: reply }] }, request);
-    if (Array.isArray(reply)) return stream(response, exchange, { blocks: reply }, request);
-    return 'status' in reply ? send(response, protocol.failure(reply)) : stream(response, exchange, reply, request);
+    if (typeof reply === 'object' && 'status' in reply) return send(response, protocol.failure(reply));
+    const message = toMessage(reply);
+    await stream(response, exchange, message, request);
+    if (message.fault === 'drop') return void response.write('\n', () => response.destroy());
+    if (message.fault === 'stall') return;
+    options.onReply?.(request);
+    response.end();
   }
 
   const server = http.createServer((incoming, response) => {
@@ -88,13 +92,13 @@ async function stream(
   request: VendorRequest,
 ): Promise<void> {
   response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
-  for (const piece of exchange.stream(replyOf(message, request))) {
+  const pieces = [...exchange.stream(replyOf(message, request))];
+  // A write for each piece of a long reply would take longer than its reading.
+  for (const piece of message.delayMs ? pieces : [pieces.join('')]) {
     if (response.destroyed) return;
     response.write(piece);
     if (message.delayMs) await sleep(message.delayMs);
   }
-  if (message.fault === 'drop') response.write('\n', () => response.destroy());
-  else if (message.fault !== 'stall') response.end();
 }
 
 function replyOf({ blocks, stop, usage, fault }: ScriptedMessage, request: VendorRequest): Reply {
@@ -102,7 +106,7 @@ function replyOf({ blocks, stop, usage, fault }: ScriptedMessage, request: Vendo
   const cached = counts.cache_read_input_tokens;
   const output = counts.output_tokens;
   return {
-    blocks,
+    blocks: blocks.map((block) => ('update' in block ? { text: block.update } : block)),
     stop: stop ?? (blocks.some((block) => 'tool' in block) ? 'tool_use' : 'end_turn'),
     tokens: {
       input: counts.input_tokens + counts.cache_creation_input_tokens + cached,

@@ -32,6 +32,11 @@ export interface ScriptedFailure {
 
 export type ScriptedReply = string | ScriptedBlock[] | ScriptedMessage | ScriptedFailure;
 
+export function toMessage(reply: Exclude<ScriptedReply, ScriptedFailure>): ScriptedMessage {
+  if (typeof reply === 'string') return { blocks: [{ text: reply }] };
+  return Array.isArray(reply) ? { blocks: reply } : reply;
+}
+
 /** A block once it is settled how the request shows it. */
 export type SentBlock = Exclude<ScriptedBlock, { update: string }>;
 

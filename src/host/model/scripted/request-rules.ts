@@ -91,16 +91,19 @@ export function optionProblem(body: RequestBody, betas: string): string | undefi
   if (marks.length > MAX_BREAKPOINTS) return `there are more than ${MAX_BREAKPOINTS} cache breakpoints`;
   if (body.tools.length > 0 && body.tools.every((tool) => tool.defer_loading)) return 'every tool is deferred';
   if (body.max_tokens === 0 && body.stream === true) return 'a request with max_tokens 0 cannot stream';
-  const betaFields: [field: string, isUsed: boolean, beta: string][] = [
+  const betaFields: [field: string, isUsed: boolean, ...betas: string[]][] = [
     [
       'an effort in a message',
       body.messages.some((message) => message.output_config),
       'mid-conversation-output-config-2026-07-01',
+      // The one that Claude Code sends.
+      'per-turn-control-2026-07-01',
     ],
     ['thinking.display "updates"', body.thinking?.display === 'updates', 'thinking-display-updates-2026-08-18'],
     ['thinking.block_binding', body.thinking?.block_binding !== undefined, 'thinking-binding-controls-2026-08-01'],
   ];
-  const [field] = betaFields.find(([, isUsed, beta]) => isUsed && !betas.includes(beta)) ?? [];
+  const [field] =
+    betaFields.find(([, isUsed, ...names]) => isUsed && !names.some((name) => betas.includes(name))) ?? [];
   return field && `${field} needs its beta`;
 }
 

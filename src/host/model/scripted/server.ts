@@ -10,7 +10,7 @@ import { blocksAsSent, isHeldBack } from './display.ts';
 import { unknownFieldProblem } from './known-fields.ts';
 import { modelProblem } from './model-rules.ts';
 import { PromptCache, type InputUsage } from './prompt-cache.ts';
-import { blockEvents, type ScriptedFailure, type ScriptedMessage, type ScriptedReply } from './reply.ts';
+import { blockEvents, toMessage, type ScriptedFailure, type ScriptedMessage, type ScriptedReply } from './reply.ts';
 import {
   historyProblem,
   optionProblem,
@@ -57,6 +57,8 @@ export interface ScriptedModelOptions {
   cache?: boolean;
   /** Set to false for a long run, whose requests would fill the memory. */
   record?: boolean;
+  /** Called just before the end of a reply is sent, so that a benchmark can leave out the server's own time. */
+  onReply?(request: ReceivedRequest): void;
 }
 
 /**
@@ -104,7 +106,11 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
     if (typeof reply === 'object' && 'status' in reply) return fail(response, reply);
     const message = toMessage(reply);
     if (message.stop === 'refusal' && !isRefused) refusedHistories.push(historyText(body));
-    return stream(response, message, { body: read, betas }, usage);
+    await stream(response, message, { body: read, betas }, usage);
+    if (message.fault === 'stall') return;
+    if (message.fault === 'drop') return void response.write('\n', () => response.destroy());
+    options.onReply?.(request);
+    response.end();
   }
 
   const server = http.createServer((incoming, response) => {
@@ -129,11 +135,6 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
 /** The messages as text, such that a history which goes on from them starts with it. */
 function historyText(body: RequestBody): string {
   return partsOf(body).history.map(withoutMarks).join('\n');
-}
-
-function toMessage(reply: Exclude<ScriptedReply, ScriptedFailure>): ScriptedMessage {
-  if (typeof reply === 'string') return { blocks: [{ text: reply }] };
-  return Array.isArray(reply) ? { blocks: reply } : reply;
 }
 
 const resultContent = z.union([z.string(), z.array(z.object({ type: z.string(), text: z.string().optional() }))]);
@@ -171,8 +172,11 @@ async function stream(
   input: InputUsage,
 ): Promise<void> {
   const usage = { ...input, output_tokens: 10, ...reply.usage };
-  const send = (event: JsonObject): boolean =>
-    response.write(`event: ${z.string().parse(event.type)}\ndata: ${JSON.stringify(event)}\n\n`);
+  // What no pause divides goes in one write, since a write for each event of a long reply takes longer than its reading.
+  const queued: string[] = [];
+  const send = (event: JsonObject): void =>
+    void queued.push(`event: ${z.string().parse(event.type)}\ndata: ${JSON.stringify(event)}\n\n`);
+  const flush = (): void => void response.write(queued.splice(0).join(''));
   const ids = { nextCallId: () => `toolu_${randomUUID()}`, signature: (text: string) => signatureFor(text, body) };
 
   response.writeHead(200, { 'content-type': 'text/event-stream' });
@@ -192,11 +196,11 @@ async function stream(
       if (response.destroyed) return;
       unsent.push(event);
       if (!waitsForEnd || event.type !== 'content_block_delta') for (const ready of unsent.splice(0)) send(ready);
-      if (reply.delayMs && event.type === 'content_block_delta') await sleep(reply.delayMs);
+      if (!reply.delayMs || event.type !== 'content_block_delta') continue;
+      flush();
+      await sleep(reply.delayMs);
     }
   }
-  if (reply.fault === 'stall') return;
-  if (reply.fault === 'drop') return void response.write('\n', () => response.destroy());
   if (reply.fault === 'error') send({ type: 'error', error: { type: 'overloaded_error', message: 'Overloaded' } });
   if (reply.fault === undefined) {
     const stop_reason = reply.stop ?? (reply.blocks.some((block) => 'tool' in block) ? 'tool_use' : 'end_turn');
@@ -205,5 +209,5 @@ async function stream(
     send({ type: 'message_delta', delta: { stop_reason, stop_sequence: null, stop_details }, usage });
     send({ type: 'message_stop' });
   }
-  response.end();
+  flush();
 }

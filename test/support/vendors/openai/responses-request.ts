@@ -92,16 +92,26 @@ const tool = z.discriminatedUnion('type', [
       .optional(),
   }),
 ]);
+/** The service's own tools, which Codex lists. No script calls them. */
+const hostedTool = z.object({ type: z.enum(['web_search', 'tool_search']) });
+const withoutHosted = (tools: unknown): unknown =>
+  Array.isArray(tools) ? tools.filter((entry) => !hostedTool.safeParse(entry).success) : tools;
 const requestBody = z.strictObject({
   ...ignored('temperature', 'top_p', 'metadata', 'user', 'safety_identifier', 'service_tier', 'text', 'truncation'),
-  ...ignored('prompt_cache_retention', 'prompt_cache_options', 'parallel_tool_calls', 'max_tool_calls'),
+  ...ignored(
+    'prompt_cache_retention',
+    'prompt_cache_options',
+    'parallel_tool_calls',
+    'max_tool_calls',
+    'client_metadata',
+  ),
   model: z.string().min(1),
   instructions: z.string().nullish(),
   input: z.preprocess(
     (content) => (typeof content === 'string' ? [{ role: 'user', content }] : content),
     z.array(z.preprocess((entry) => (isObject(entry) ? { type: 'message', ...entry } : entry), item)).min(1),
   ),
-  tools: z.array(tool).default([]),
+  tools: z.preprocess(withoutHosted, z.array(tool).default([])),
   tool_choice: z.union([z.enum(['none', 'auto', 'required']), jsonObject]).optional(),
   stream: z.literal(true),
   stream_options: z.strictObject(ignored('include_obfuscation')).nullish(),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import type { SentBlock } from '../../../../src/host/model/scripted/reply.ts';
 import type { JsonObject } from '../../../../src/lib/json.ts';
 import type { StopReason } from '../../../../src/sdk/index.ts';
-import type { ScriptedBlock } from '../../../../src/testing/index.ts';
 import { fragments, inputText, randomHex, type Protocol, type Reply } from '../protocol.ts';
 import { openAiService, OVERLOADED } from './common.ts';
 import {
@@ -123,12 +123,7 @@ function* replyEvents(reply: Reply, request: ResponsesRequest, issued: IssuedRea
   yield [status, { response: { ...response, status, incomplete_details: reason ? { reason } : null, output, usage } }];
 }
 
-function outputItem(
-  block: ScriptedBlock,
-  reply: Reply,
-  request: ResponsesRequest,
-  issued: IssuedReasoning,
-): OutputItem {
+function outputItem(block: SentBlock, reply: Reply, request: ResponsesRequest, issued: IssuedReasoning): OutputItem {
   if ('text' in block)
     return messageItem([block.text].flat(), reply.stop === 'tool_use' ? 'commentary' : 'final_answer');
   if ('thinking' in block) return reasoningItem(block.thinking, Boolean(request.reasoning?.summary), issued);

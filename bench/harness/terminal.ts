@@ -1,8 +1,37 @@
+// Drives an agent on a real pty, and times what it draws.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KEYS, type RunningProgram } from '../../test/support/virtual-terminal.ts';
+import { PALETTES, type Palette } from '../../test/support/palettes.ts';
+import { KEYS, runInTerminal, type RunningProgram } from '../../test/support/virtual-terminal.ts';
+import type { Stage } from './stage.ts';
 
 /** No agent prints this letter twice in a row. */
 const PROBE = 'q';
+/** claw's status line has this once it is ready. */
+export const CLAW_IS_READY = 'context ';
+
+export interface LaunchOptions {
+  args?: string[];
+  palette?: Palette;
+}
+
+export function launch(stage: Stage, options: LaunchOptions = {}): RunningProgram & AsyncDisposable {
+  const { args = [], palette = PALETTES.dark } = options;
+  // With the terminal's own echo off, a key shows only when the agent has drawn it.
+  const quietly = ['-c', 'stty -echo; printf "launching\\r"; exec "$@"', 'sh'];
+  const program = runInTerminal('sh', [...quietly, stage.agent.bin, ...stage.modelArgs, ...args], {
+    cwd: stage.cwd,
+    env: { ...stage.env, COLORTERM: 'truecolor' },
+    palette,
+    columns: 100,
+    rows: 40,
+  });
+  return {
+    ...program,
+    async [Symbol.asyncDispose]() {
+      await program.kill('SIGTERM');
+    },
+  };
+}
 
 /** From some keys to the arrival of the output that shows this. The emulator's own time is left out. */
 export async function msToShow(program: RunningProgram, keys: string, shown: string | RegExp): Promise<number> {
