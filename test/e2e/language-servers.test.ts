@@ -134,3 +134,50 @@ describe.each(Object.entries(PROJECTS))('%s', (_name, { lib, user, files, parame
     expect([project.read(lib), project.read(user)]).toEqual(before);
   });
 });
+
+describe('a name that is in more files than claw opens at first', () => {
+  const fillers = (name: (index: number) => string, text: string, length = 55) =>
+    Object.fromEntries(Array.from({ length }, (_, index) => [name(index), text]));
+
+  test('clangd, which has no index, finds and renames every use', async () => {
+    const use = '#include "cart.h"\nstatic int due(void) { return total(1); }\n';
+    const project = await openProject({
+      'cart.h': 'int total(int price);\n',
+      'a.c': use,
+      ...fillers((index) => `note${index}.c`, '// No total here.\n'),
+      'z.c': use,
+    });
+    await project.work([[find('a.c', 'total')], [rename('a.c', 'total', 'sum')]]);
+    expect(project.texts()[0]).toContain('z.c:2');
+    expect(project.read('z.c')).toContain('sum(1)');
+  });
+
+  test('the result says when there were too many, unless the symbol is local to a function', async () => {
+    const project = await openProject({
+      'tsconfig.json': { compilerOptions: { types: [], lib: ['es5'] } },
+      'cart.ts': 'export function total(price: number) {\n  return price;\n}\n',
+      ...fillers((index) => `note${index}.ts`, '// No total and no price here.\n', 560),
+    });
+    fs.mkdirSync(project.file('node_modules'));
+    fs.symlinkSync(NATIVE_TYPESCRIPT, project.file('node_modules/typescript'));
+    await project.work([[find('cart.ts', 'price')], [find('cart.ts', 'total')]]);
+    expect(project.texts()).toEqual([
+      expect.stringMatching(/cart\.ts:2: return price;$/),
+      expect.stringMatching(/not shown \d+ more files that hold total/),
+    ]);
+  });
+
+  test('a TypeScript rename reaches a package that only its own tsconfig includes', async () => {
+    const use = "import { total } from '../a/cart';\nexport const due = total;\n";
+    const project = await openProject({
+      'package.json': {},
+      'a/tsconfig.json': { compilerOptions: { types: [], lib: ['es5'] } },
+      'a/cart.ts': 'export const total = 1;\n',
+      ...fillers((index) => `a/note${index}.ts`, '// No total here.\n'),
+      'z/tsconfig.json': { compilerOptions: { types: [], lib: ['es5'] } },
+      'z/shop.ts': use,
+    });
+    await project.work([[rename('a/cart.ts', 'total', 'sum')]]);
+    expect(project.read('z/shop.ts')).toBe(use.replaceAll('total', 'sum'));
+  });
+});

@@ -12,6 +12,8 @@ export interface Language {
   dependencies: string[];
   /** Matches the files on which no others depend. */
   neverImported?: RegExp;
+  /** Its servers have no index, or one project for each config file, so they know only what the open files lead to. */
+  needsOpenFiles?: boolean;
 }
 
 export const LANGUAGES: Language[] = [
@@ -30,6 +32,7 @@ export const LANGUAGES: Language[] = [
     programs: ['tsc', 'tsgo', 'typescript-language-server'],
     manifests: ['package.json', 'tsconfig.json', 'jsconfig.json'],
     dependencies: ['node_modules/.{package-lock.json,modules.yaml,yarn-integrity,yarn-state.yml}', 'tsconfig.*.json'],
+    needsOpenFiles: true,
   },
   {
     name: 'python',
@@ -68,6 +71,7 @@ export const LANGUAGES: Language[] = [
     manifests: [],
     dependencies: ['{.,build}/compile_commands.json', 'compile_flags.txt', '.clangd'],
     neverImported: /\.(c|cc|cpp|cxx)$/i,
+    needsOpenFiles: true,
   },
 ];
 

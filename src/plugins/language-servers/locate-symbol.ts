@@ -2,6 +2,7 @@ import { unlessAborted } from '../../lib/async/abort.ts';
 import type { ToolContext } from '../../sdk/index.ts';
 import type { Client } from './client.ts';
 import { fileOf, locations, splitLines, type Location, type Position } from './messages.ts';
+import { openMentions, type SymbolPlace } from './open-mentions.ts';
 import { oneLine } from './report.ts';
 import { poolOf } from './server-pool.ts';
 import type { SymbolInput } from './symbol-input.ts';
@@ -10,13 +11,12 @@ import { occurrencesOf, wordsIn } from './words.ts';
 const MAX_OCCURRENCES = 50;
 const MAX_OPENED = 50;
 
-export interface FoundSymbol {
-  name: string;
-  file: string;
-  position: Position;
+export interface FoundSymbol extends SymbolPlace {
   definitions: Location[];
   /** The project's files that hold the name, in any meaning. */
   mentions: string[];
+  /** How many of those the server may not know. */
+  skipped: number;
 }
 
 /** Finds the symbol that a tool's input means, and hands it to `work` while the server is reserved. */
@@ -26,11 +26,11 @@ export function withSymbol<T>(
   work: (symbol: FoundSymbol, client: Client) => Promise<T>,
 ): Promise<T> {
   const { file, server } = poolOf(host).require(input.path, host);
-  const result = server.use(async (client) => work(await locate(input, file, client), client));
+  const result = server.use(async (client) => work(await locate(input, file, client, signal), client));
   return unlessAborted(result, signal);
 }
 
-async function locate(input: SymbolInput, file: string, client: Client): Promise<FoundSymbol> {
+async function locate(input: SymbolInput, file: string, client: Client, signal: AbortSignal): Promise<FoundSymbol> {
   const text = client.open(file)?.getText();
   if (text === undefined) throw new Error(`${input.path} is binary or over 1 MB, so no language server gets it.`);
   // The `total` of `Cart.total`, `Cart::total` or `total(items)`.
@@ -38,7 +38,7 @@ async function locate(input: SymbolInput, file: string, client: Client): Promise
   const occurrences = narrowed(occurrencesOf(name, text), name, input).slice(0, MAX_OCCURRENCES);
   if (occurrences.length === 0) throw new Error(`${name} does not occur in ${input.path}. Name a file that has it.`);
 
-  // A server with no index, or with several projects, knows only what its open files lead to.
+  // The definition may be in a file that the server does not know yet.
   const mentions = await client.files.mentioning([name]);
   await client.load([file, ...mentions.slice(0, MAX_OPENED)]);
 
@@ -55,7 +55,8 @@ async function locate(input: SymbolInput, file: string, client: Client): Promise
   if (others.length === 0) {
     const { definitions, position } = first;
     const place = (await placeOfDefinition(name, definitions, mentions, client)) ?? { file, position };
-    return { name, mentions, definitions, ...place };
+    const skipped = await openMentions({ name, ...place }, mentions, client, signal);
+    return { name, mentions, definitions, skipped, ...place };
   }
   const lines = splitLines(text);
   const choices = [first, ...others].map(

@@ -97,12 +97,13 @@ const documentSymbol: z.ZodType<DocumentSymbol> = z.union([
 /** Methods, constructors and functions. */
 const CALLABLE_KINDS: unknown[] = [6, 9, 12];
 
+export function isCallable({ kind }: DocumentSymbol): boolean {
+  return CALLABLE_KINDS.includes(kind);
+}
+
 /** Without what is local to a function. */
 function flattened(symbols: DocumentSymbol[]): DocumentSymbol[] {
-  return symbols.flatMap((symbol) => [
-    symbol,
-    ...(CALLABLE_KINDS.includes(symbol.kind) ? [] : flattened(symbol.children ?? [])),
-  ]);
+  return symbols.flatMap((symbol) => [symbol, ...(isCallable(symbol) ? [] : flattened(symbol.children ?? []))]);
 }
 
 export const documentSymbols = listOf(documentSymbol).transform(flattened);

@@ -2,6 +2,7 @@ import { coveredBy } from '../../lib/files/path-globs.ts';
 import type { ToolContext } from '../../sdk/index.ts';
 import { withSymbol } from './locate-symbol.ts';
 import { fileOf, locations, splitLines, type Location } from './messages.ts';
+import { skippedNote } from './open-mentions.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { nameOf, oneLine } from './report.ts';
 import type { SymbolInput } from './symbol-input.ts';
@@ -10,12 +11,14 @@ import type { SymbolInput } from './symbol-input.ts';
 const MAX_QUOTED = 60;
 
 export function findSymbol(input: SymbolInput, context: ToolContext): Promise<string> {
-  return withSymbol(input, context, async ({ file, position, definitions }, client) => {
+  return withSymbol(input, context, async ({ name, file, position, definitions, skipped }, client) => {
     const params = { position, context: { includeDeclaration: false } };
     const references = await client.ask('references', file, params, locations);
     const rows = (found: Location[]): string[] => rowsOf(found, client.files, context);
     const heading = references.length === 0 ? 'No references.' : 'References:';
-    return ['Definition:', ...rows(definitions), heading, ...rows(references)].join('\n');
+    return ['Definition:', ...rows(definitions), heading, ...rows(references), ...skippedNote(name, skipped)].join(
+      '\n',
+    );
   });
 }
 

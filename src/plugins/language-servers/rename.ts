@@ -4,6 +4,7 @@ import { textOf, type ToolContext, type ToolOutput } from '../../sdk/index.ts';
 import type { Client } from './client.ts';
 import { withSymbol, type FoundSymbol } from './locate-symbol.ts';
 import { fileOf, workspaceEdit } from './messages.ts';
+import { skippedNote } from './open-mentions.ts';
 import { nameOf } from './report.ts';
 import type { SymbolInput } from './symbol-input.ts';
 import { occurrencesOf } from './words.ts';
@@ -58,6 +59,7 @@ async function planRename(
   const summary = [
     `Renamed ${symbol.name} to ${newName} in ${someOf(names, MAX_NAMED)}.`,
     ...(left.length > 0 ? [`The word ${symbol.name} is still in ${someOf(left, MAX_NAMED)}.`] : []),
+    ...skippedNote(symbol.name, symbol.skipped),
   ];
   return { edits: edits.filter((edit) => edit.old_string !== edit.new_string), summary: summary.join('\n') };
 }
