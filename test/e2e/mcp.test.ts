@@ -47,6 +47,21 @@ describe('the reference servers', () => {
     expect(JSON.stringify(stage.model.requests[0]!.body.messages)).toContain('weather in Los Angeles, California');
   });
 
+  test("the model can read a prompt's image", async () => {
+    const stage = await openStage();
+    const data = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+    const prompt = [
+      { type: 'text', text: 'Describe this.' },
+      { type: 'image', mimeType: 'image/png', data },
+    ];
+    useServers(stage, { own: fixtureServer({ prompt }) });
+    stage.model.play(({ body }) =>
+      call('read_file', { path: /is in (\S+) to read/.exec(JSON.stringify(body.messages))?.[1] }),
+    );
+    await stage.claw(['-p', '/mcp__own__show']);
+    expect(stage.results()).toEqual([{ text: expect.stringContaining('[image]'), isError: false }]);
+  });
+
   test.each([
     ['streamableHttp', 'http'],
     ['sse', 'sse'],

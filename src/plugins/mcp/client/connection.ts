@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as mcp from '@modelcontextprotocol/client';
-import { textOf, type Context, type Host, type JsonObject, type ToolOutput } from '../../../sdk/index.ts';
+import type { Context, Host, JsonObject, ToolOutput } from '../../../sdk/index.ts';
 import type { ServerCatalog, ServerTool } from '../catalog.ts';
-import { blocksOf, outputOf, resourceLine } from './content.ts';
+import { outputOf, promptTextOf, resourceLine } from './content.ts';
 import { credentialsFor } from './credentials.ts';
 import { Elicitor } from './elicitation.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
@@ -96,7 +96,7 @@ export async function connect(
     async getPrompt(name, args, caller) {
       const { messages } = await request(caller, (options) => client.getPrompt({ name, arguments: args }, options));
       const parts = messages.map(({ content }) => content);
-      const text = textOf(await blocksOf(parts, host));
+      const text = await promptTextOf(parts, host);
       if (text === '') throw new Error(`The MCP server "${endpoint.name}" sent a prompt with no text.`);
       return text;
     },

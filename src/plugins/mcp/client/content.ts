@@ -2,7 +2,7 @@ import type * as mcp from '@modelcontextprotocol/client';
 import { parseValue } from '../../../lib/json.ts';
 import { blobBlock } from '../../../lib/media/blob.ts';
 import { imageOrNote } from '../../../lib/media/images.ts';
-import type { ContentBlock, Host, ToolOutput } from '../../../sdk/index.ts';
+import { textOf, type ContentBlock, type Host, type ToolOutput } from '../../../sdk/index.ts';
 
 /** Every later request carries an image again. */
 const MAX_IMAGES = 20;
@@ -17,8 +17,18 @@ export async function outputOf(result: mcp.CallToolResult, host: Host): Promise<
   return { content: blocks.length > 0 ? blocks : '(no output)', isError };
 }
 
+/** A command's prompt is only text, so each image is saved for the model to read. */
+export async function promptTextOf(parts: mcp.ContentBlock[], host: Host): Promise<string> {
+  const blocks = (await blocksOf(parts, host)).map((block) =>
+    block.type === 'text'
+      ? block
+      : text(`[An image. ${host.tools.saveOutput(Buffer.from(block.source.data, 'base64'))}]`),
+  );
+  return textOf(blocks);
+}
+
 /** What a server sent, as blocks that the API accepts. What it would refuse becomes a line that says so. */
-export async function blocksOf(parts: mcp.ContentBlock[], host: Host): Promise<ContentBlock[]> {
+async function blocksOf(parts: mcp.ContentBlock[], host: Host): Promise<ContentBlock[]> {
   const blocks: ContentBlock[] = [];
   let images = 0;
   for (const part of parts) {
