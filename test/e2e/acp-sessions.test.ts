@@ -77,6 +77,17 @@ describe('reopening', () => {
     expect((await reopen(stage, sessionId, 'session/load')).said('user_message_chunk')).toBe('before');
   });
 
+  test('a list with no cwd has the sessions of every project, each with its folder', async () => {
+    const stage = await openStage();
+    const other = stage.write('../other/a', '').slice(0, -'/a'.length);
+    const editor = await openEditor(stage);
+    for (const cwd of [stage.cwd, other]) await editor.prompt((await editor.start({ cwd })).sessionId, 'go');
+    const folders = async (filter: object) =>
+      (await editor.agent.request('session/list', filter)).sessions.map(({ cwd }) => cwd);
+    expect(await folders({})).toEqual([other, stage.cwd]);
+    expect(await folders({ cwd: other })).toEqual([other]);
+  });
+
   test('a long list comes in pages', async () => {
     const stage = await openStage();
     const editor = await openEditor(stage);

@@ -1,7 +1,7 @@
 // What `claw sessions` and `claw sessions search` share.
 import * as Flags from '@oclif/core/flags';
 import { findWorkspace } from '../config/workspace.ts';
-import { cwdOf, listLogs, logFolders } from '../history/listing.ts';
+import { listAllLogs } from '../history/listing.ts';
 import { allConversations, type ListedConversation } from './worktrees/conversations.ts';
 
 type Listed = ListedConversation & { cwd?: string };
@@ -15,12 +15,7 @@ export const listingFlags = {
 /** Those of this project and its worktrees, or of all projects. Newest first. */
 export function conversationsFor(allProjects: boolean, limit?: number): Listed[] {
   const workspace = findWorkspace(process.cwd(), process.env);
-  if (!allProjects) return allConversations(workspace, limit);
-  return logFolders(workspace)
-    .flatMap((folder) => listLogs(folder, limit))
-    .sort((a, b) => b.updatedAt - a.updatedAt)
-    .slice(0, limit)
-    .map((summary) => ({ ...summary, cwd: cwdOf(summary.file) }));
+  return allProjects ? listAllLogs(workspace, limit) : allConversations(workspace, limit);
 }
 
 export function placeOf({ cwd, worktree }: Listed): string | undefined {

@@ -76,14 +76,23 @@ export function findLog(workspace: Workspace, reference: string | true): string 
   );
 }
 
+/** The conversations of all projects, newest first, each with the folder in which it began. */
+export function listAllLogs(workspace: Workspace, limit?: number): (SessionSummary & { cwd?: string })[] {
+  return logFolders(workspace)
+    .flatMap((folder) => listLogs(folder, limit))
+    .sort((a, b) => b.updatedAt - a.updatedAt)
+    .slice(0, limit)
+    .map((summary) => ({ ...summary, cwd: cwdOf(summary.file) }));
+}
+
 /** The folder of each project's logs. */
-export function logFolders({ projectStateDir }: Workspace): string[] {
+function logFolders({ projectStateDir }: Workspace): string[] {
   const projects = path.dirname(projectStateDir);
   return namesIn(projects).map((project) => path.join(projects, project, FOLDER));
 }
 
 /** Where a conversation began. */
-export function cwdOf(file: string): string | undefined {
+function cwdOf(file: string): string | undefined {
   return parseHeader(firstLine(file))?.cwd;
 }
 

@@ -1,7 +1,8 @@
 import type { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
+import { listAllLogs } from '../../history/listing.ts';
 import type { SessionOptions } from '../../session/contract.ts';
-import { listConversations } from '../../session/project.ts';
+import { listConversations, workspaceOf } from '../../session/project.ts';
 import type { ClientView, SharedSession } from '../remote/shared-session.ts';
 import { acpStream } from '../remote/stream.ts';
 import { agentApp, type SessionSource } from './agent.ts';
@@ -39,19 +40,21 @@ export async function serveEditor(
   await Promise.all([...open].map(source.close));
 }
 
-/** A page of a project's conversations. The cursor is the number of those before it. */
+/** A page of a project's conversations, or with no `cwd` of every project's. The cursor is the number of those before it. */
 function listSessions(request: acp.ListSessionsRequest, defaults: SessionOptions): acp.ListSessionsResponse {
-  const [cwd, cursor] = [request.cwd ?? defaults.cwd ?? process.cwd(), request.cursor ?? '0'];
+  const { cwd: wanted } = request;
+  const cursor = request.cursor ?? '0';
   if (!/^\d{1,9}$/.test(cursor)) {
     throw acp.RequestError.invalidParams(undefined, `"${cursor}" is not the nextCursor of a list. Start without one.`);
   }
   const end = Number(cursor) + PAGE_SIZE;
-  const found = listConversations({ ...defaults, cwd }, end + 1);
-  const sessions = found.slice(Number(cursor), end).map(({ id, title, updatedAt }) => ({
-    sessionId: id,
-    cwd,
-    title,
-    updatedAt: new Date(updatedAt).toISOString(),
-  }));
+  const found = wanted
+    ? listConversations({ ...defaults, cwd: wanted }, end + 1).map((summary) => ({ ...summary, cwd: wanted }))
+    : listAllLogs(workspaceOf(defaults), end + 1);
+  const sessions = found
+    .slice(Number(cursor), end)
+    .flatMap(({ id, cwd, title, updatedAt }) =>
+      cwd === undefined ? [] : { sessionId: id, cwd, title, updatedAt: new Date(updatedAt).toISOString() },
+    );
   return { sessions, ...(found.length > end && { nextCursor: String(end) }) };
 }
