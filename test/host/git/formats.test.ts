@@ -58,3 +58,11 @@ test('the git folder of a submodule is found where git has quoted its path', () 
   );
   expect(outerGitDir(path.join(workspace.root, 'c#/lib'))).toBe(path.join(workspace.root, '.git/modules/c#/lib'));
 });
+
+test('undo lists the commits that it takes back where git opens a git folder only by name', async () => {
+  const project = openRepository('git config --global safe.bareRepository explicit');
+  await project.prompt(project.bash('echo two > a; git commit -qam second'));
+  const { changes } = await project.undo();
+  expect(changes.flatMap(({ details }) => details).join('\n')).toContain('second');
+  expect(project.sh('git log --format=%s')).toBe('first');
+});

@@ -43,6 +43,8 @@ export async function listCommits(
   const listed = await readGit(workspace, [
     '-C',
     gitDir,
+    // With `safe.bareRepository`, git may refuse a git folder that it has only found itself in.
+    '--git-dir=.',
     'log',
     '--ignore-missing',
     '--format=%H %s',
