@@ -12,3 +12,12 @@ export function codeOf(error: unknown): string | undefined {
 export function rootCause(error: unknown): unknown {
   return error instanceof Error && error.cause instanceof Error && !codeOf(error) ? rootCause(error.cause) : error;
 }
+
+/** The result of `action`, or undefined if it throws. */
+export function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,3 +1,4 @@
+import { shareOf } from '../../lib/text/listing.ts';
 import { clipText } from '../../lib/text/strings.ts';
 import type { Todo } from '../../sdk/index.ts';
 import type { UserRequest } from '../history/history.ts';
@@ -55,20 +56,9 @@ function fit(requests: readonly UserRequest[], chars: number): UserRequest[] {
     ({ text }) => (spare -= Math.min(text.length, MIN_REQUEST_CHARS) + TAG_CHARS) < 0,
   );
   const kept = requests.slice(lastOmitted + 1);
-  const limit = lengthLimit(
+  const limit = shareOf(
     kept.map(({ text }) => text.length),
     chars - kept.length * TAG_CHARS,
   );
   return kept.map((request) => ({ ...request, text: clipText(request.text, limit) }));
-}
-
-/** The greatest length to which the longer ones can be cut so that all fit in `room`. */
-function lengthLimit(lengths: readonly number[], room: number): number {
-  let left = room;
-  for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {
-    const share = Math.floor(left / (lengths.length - index));
-    if (length > share) return share;
-    left -= length;
-  }
-  return Infinity;
 }

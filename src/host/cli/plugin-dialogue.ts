@@ -2,7 +2,7 @@
 import * as Args from '@oclif/core/args';
 import * as Flags from '@oclif/core/flags';
 import { plainText } from '../../lib/text/plain-text.ts';
-import { confirm, type View } from '../../sdk/index.ts';
+import { confirm } from '../../sdk/index.ts';
 import { viewText } from '../frontends/view-text.ts';
 import type { ClaudeDialogue } from '../plugin-host/install/claude/dialogue.ts';
 import { terminalPrompter } from './terminal-prompter.ts';
@@ -11,10 +11,6 @@ export const pluginArg = Args.string({ required: true, description: "The plugin'
 export const yesFlag = Flags.boolean({ char: 'y', summary: 'Agree to the access that is asked for' });
 export const projectFlag = Flags.boolean({ summary: 'For this project and its team, and not for all your projects' });
 export const jsonFlag = Flags.boolean({ summary: 'Print JSON' });
-
-export function printViews(views: View[]): void {
-  console.log(views.map(viewText).join('\n\n'));
-}
 
 export function printProgress(line: string): void {
   console.error(plainText(line));

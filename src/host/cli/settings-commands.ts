@@ -2,11 +2,10 @@ import * as Args from '@oclif/core/args';
 import * as Flags from '@oclif/core/flags';
 import { plainText } from '../../lib/text/plain-text.ts';
 import { SCOPES } from '../../plugins/slash-commands/settings/report.ts';
-import type { RuleList, SettingsScope, View, Workspace } from '../../sdk/index.ts';
+import type { RuleList, SettingsScope, Workspace } from '../../sdk/index.ts';
 import type { Config } from '../config/contract.ts';
 import { loadConfig } from '../config/index.ts';
 import { findWorkspace } from '../config/workspace.ts';
-import { viewText } from '../frontends/view-text.ts';
 
 export const scopeFlags = {
   scope: Flags.option({
@@ -32,10 +31,6 @@ export async function openSettings(): Promise<{ workspace: Workspace; settings: 
   const settings = await loadConfig({ workspace });
   for (const warning of settings.warnings()) console.error(`claw: ${plainText(warning)}`);
   return { workspace, settings };
-}
-
-export function printViews(views: View[]): void {
-  console.log(views.map(viewText).join('\n\n'));
 }
 
 export async function saveRule(list: RuleList, rule: string, scope: SettingsScope): Promise<void> {

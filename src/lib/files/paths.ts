@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { attempt } from '../errors.ts';
 
 /** As many links as Linux follows in one path. */
 const MAX_LINKS = 40;
@@ -47,12 +48,4 @@ export function statOf(file: string): fs.Stats | undefined {
 export function shortPath(file: string, { root, home }: { root: string; home: string }): string {
   if (isInside(file, root) && root !== home) return path.relative(root, file) || '.';
   return isInside(file, home) ? path.join('~', path.relative(home, file)) : file;
-}
-
-function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }

@@ -30,7 +30,7 @@ export function listWithin(entries: readonly { name: string; description: string
 }
 
 /** The longest that each may be for all to fit. What the short ones leave goes to the others. */
-function shareOf(lengths: number[], total: number): number {
+export function shareOf(lengths: number[], total: number): number {
   let left = total;
   for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {
     const share = Math.floor(left / (lengths.length - index));

@@ -4,8 +4,8 @@ import { plainText } from '../../../lib/text/plain-text.ts';
 import { confirm, type Host } from '../../../sdk/index.ts';
 import { writeTrust } from '../../config/trust/record.ts';
 import { findWorkspace } from '../../config/workspace.ts';
+import { printViews } from '../print-views.ts';
 import { withSession } from '../session-flags.ts';
-import { printViews } from '../settings-commands.ts';
 import { terminalPrompter } from '../terminal-prompter.ts';
 
 export default class Trust extends Command {

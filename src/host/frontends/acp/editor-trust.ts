@@ -1,9 +1,9 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import { unlessAborted } from '../../../lib/async/abort.ts';
+import { fenced } from '../../../lib/text/backticks.ts';
 import type { Host } from '../../../sdk/index.ts';
 import type { Editor } from './editor-prompter.ts';
-import { fenced } from './tool-calls.ts';
 
 const yes = z.object({ action: z.literal('accept'), content: z.object({ trust: z.literal(true) }) });
 

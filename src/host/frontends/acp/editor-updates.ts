@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type * as acp from '@agentclientprotocol/sdk';
+import { fenced } from '../../../lib/text/backticks.ts';
 import { isAtWork, textOf, type Host, type Notice, type SessionEvent } from '../../../sdk/index.ts';
 import { progressTail } from '../remote/event-queue.ts';
 import { viewText } from '../view-text.ts';
 import { availableCommands, Controls } from './controls.ts';
 import type { Display } from './display.ts';
-import { describeCall, fenced, markdownContent, resultContent, viewMarkdown } from './tool-calls.ts';
+import { describeCall, markdownContent, resultContent, viewMarkdown } from './tool-calls.ts';
 import { usageUpdate } from './usage.ts';
 
 type ChunkKind = 'user_message_chunk' | 'agent_message_chunk' | 'agent_thought_chunk';

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type * as acp from '@agentclientprotocol/sdk';
 import { parsePatch } from 'diff';
 import { pathFields, textsIn } from '../../../lib/schema/field-paths.ts';
+import { fenced } from '../../../lib/text/backticks.ts';
 import { textOf, type Host, type ToolCall, type ToolResult, type View } from '../../../sdk/index.ts';
 import { viewText } from '../view-text.ts';
 
@@ -28,13 +29,6 @@ export function describeCall(
 
 export function markdownContent(text: string): acp.ToolCallContent {
   return { type: 'content', content: { type: 'text', text } };
-}
-
-/** Editors render text as Markdown. In a fence longer than any inside it, it stays as it is. */
-export function fenced(text: string, language = ''): string {
-  const longest = text.matchAll(/`+/g).reduce((most, [run]) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
 export function viewMarkdown(view: View): string {

@@ -1,3 +1,4 @@
+import { backticksAround, fenced } from '../../../lib/text/backticks.ts';
 import type { ExportItem, ExportDocument } from './document.ts';
 
 export function toMarkdown({ title, subtitle, entries }: ExportDocument): string {
@@ -21,14 +22,4 @@ function entryMarkdown(entry: ExportItem): string {
 function inlineCode(text: string): string {
   const ticks = backticksAround(text, 1);
   return text.includes('`') ? `${ticks} ${text} ${ticks}` : `${ticks}${text}${ticks}`;
-}
-
-function fenced(text: string, language: string): string {
-  const fence = backticksAround(text, 3);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
-
-/** A run of backticks that nothing in the text can close. */
-function backticksAround(text: string, least: number): string {
-  return '`'.repeat(text.matchAll(/`+/g).reduce((longest, [run]) => Math.max(longest, run.length + 1), least));
 }

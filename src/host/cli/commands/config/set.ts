@@ -2,7 +2,8 @@ import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
 import { parseValue } from '../../../../lib/json.ts';
 import { saveSetting } from '../../../../plugins/slash-commands/settings/report.ts';
-import { keyArg, openSettings, printViews, scopeFlags } from '../../settings-commands.ts';
+import { printViews } from '../../print-views.ts';
+import { keyArg, openSettings, scopeFlags } from '../../settings-commands.ts';
 
 export default class ConfigSet extends Command {
   static override summary = 'Save a setting';

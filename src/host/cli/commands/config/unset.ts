@@ -1,6 +1,7 @@
 import { Command } from '@oclif/core/command';
 import { saveSetting } from '../../../../plugins/slash-commands/settings/report.ts';
-import { keyArg, openSettings, printViews, scopeFlags } from '../../settings-commands.ts';
+import { printViews } from '../../print-views.ts';
+import { keyArg, openSettings, scopeFlags } from '../../settings-commands.ts';
 
 export default class ConfigUnset extends Command {
   static override summary = 'Remove a saved setting';

@@ -1,8 +1,9 @@
 import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
 import { checkCall, decisionView } from '../../../../plugins/slash-commands/settings/check-call.ts';
+import { printViews } from '../../print-views.ts';
 import { sessionFlags, sessionOptions, withSession } from '../../session-flags.ts';
-import { jsonFlags, printViews } from '../../settings-commands.ts';
+import { jsonFlags } from '../../settings-commands.ts';
 
 export default class PermissionsCheck extends Command {
   static override summary = 'Explain what would happen to a call, without running it';

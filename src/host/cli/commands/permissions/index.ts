@@ -1,6 +1,7 @@
 import { Command } from '@oclif/core/command';
 import { permissionsViews } from '../../../../plugins/slash-commands/settings/report.ts';
-import { jsonFlags, openSettings, printViews } from '../../settings-commands.ts';
+import { printViews } from '../../print-views.ts';
+import { jsonFlags, openSettings } from '../../settings-commands.ts';
 
 export default class Permissions extends Command {
   static override summary = "List the project's permission mode and rules";

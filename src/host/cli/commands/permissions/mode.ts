@@ -2,7 +2,8 @@ import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
 import { saveSetting } from '../../../../plugins/slash-commands/settings/report.ts';
 import { MODE_NAMES } from '../../../../sdk/index.ts';
-import { openSettings, printViews, scopeFlags } from '../../settings-commands.ts';
+import { printViews } from '../../print-views.ts';
+import { openSettings, scopeFlags } from '../../settings-commands.ts';
 
 export default class PermissionsMode extends Command {
   static override summary = "Save the project's permission mode, or print it";

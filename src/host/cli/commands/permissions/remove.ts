@@ -1,6 +1,7 @@
 import { Command } from '@oclif/core/command';
 import { dropRule } from '../../../../plugins/slash-commands/settings/report.ts';
-import { openSettings, printViews, ruleArgs } from '../../settings-commands.ts';
+import { printViews } from '../../print-views.ts';
+import { openSettings, ruleArgs } from '../../settings-commands.ts';
 
 export default class PermissionsRemove extends Command {
   static override summary = 'Remove a rule from the settings files that hold it';

@@ -1,7 +1,7 @@
 import * as Args from '@oclif/core/args';
 import { Command } from '@oclif/core/command';
 import { scaffold } from '../../../plugin-host/install/scaffold.ts';
-import { printViews } from '../../plugin-dialogue.ts';
+import { printViews } from '../../print-views.ts';
 
 export default class Create extends Command {
   static override summary = 'Start a plugin package, with a tool and its test';

@@ -1,7 +1,8 @@
 import { Command } from '@oclif/core/command';
 import { setEnabled } from '../../../plugin-host/install/manage.ts';
 import { withPluginServices } from '../../../session/project.ts';
-import { pluginArg, printViews } from '../../plugin-dialogue.ts';
+import { pluginArg } from '../../plugin-dialogue.ts';
+import { printViews } from '../../print-views.ts';
 
 export default class Disable extends Command {
   static override summary = 'Switch a plugin off, and keep its options and files';

@@ -2,7 +2,8 @@ import { Command } from '@oclif/core/command';
 import { findPlugin } from '../../../plugin-host/install/manage.ts';
 import { inspectViews, toJson } from '../../plugin-reports.ts';
 import { withPluginServices } from '../../../session/project.ts';
-import { jsonFlag, pluginArg, printViews } from '../../plugin-dialogue.ts';
+import { jsonFlag, pluginArg } from '../../plugin-dialogue.ts';
+import { printViews } from '../../print-views.ts';
 
 export default class Inspect extends Command {
   static override summary = "Show a plugin's tools, commands and hooks, and the access that each has";

@@ -2,7 +2,8 @@ import { Command } from '@oclif/core/command';
 import { skippedNotice, listAll } from '../../../plugin-host/install/manage.ts';
 import { listViews, toJson } from '../../plugin-reports.ts';
 import { withPluginServices } from '../../../session/project.ts';
-import { jsonFlag, printViews } from '../../plugin-dialogue.ts';
+import { jsonFlag } from '../../plugin-dialogue.ts';
+import { printViews } from '../../print-views.ts';
 
 export default class List extends Command {
   static override summary = 'List the third-party plugins';

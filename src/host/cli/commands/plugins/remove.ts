@@ -1,7 +1,8 @@
 import { Command } from '@oclif/core/command';
 import { remove } from '../../../plugin-host/install/manage.ts';
 import { withPluginServices } from '../../../session/project.ts';
-import { pluginArg, printViews } from '../../plugin-dialogue.ts';
+import { pluginArg } from '../../plugin-dialogue.ts';
+import { printViews } from '../../print-views.ts';
 
 export default class Remove extends Command {
   static override summary = 'Take a plugin out of the settings, and delete what was installed';

@@ -3,7 +3,8 @@ import { Command } from '@oclif/core/command';
 import { shorten } from '../../../../lib/text/strings.ts';
 import { search } from '../../../plugin-host/install/claude/search.ts';
 import { NO_MARKETPLACES, withMarketplaces } from '../../marketplace-action.ts';
-import { jsonFlag, printProgress, printViews } from '../../plugin-dialogue.ts';
+import { jsonFlag, printProgress } from '../../plugin-dialogue.ts';
+import { printViews } from '../../print-views.ts';
 
 const MAX_DESCRIPTION_CHARS = 100;
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { attempt } from '../../../../lib/errors.ts';
 
 const entry = z.object({ version: z.literal(1), text: z.string() });
 const KEPT_PROMPTS = 1000;
@@ -43,13 +44,5 @@ export class PromptHistory {
   #remember(text: string): void {
     this.#prompts.delete(text);
     this.#prompts.add(text);
-  }
-}
-
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
   }
 }

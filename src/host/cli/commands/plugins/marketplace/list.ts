@@ -1,6 +1,7 @@
 import { Command } from '@oclif/core/command';
 import { NO_MARKETPLACES, withMarketplaces } from '../../../marketplace-action.ts';
-import { jsonFlag, printProgress, printViews } from '../../../plugin-dialogue.ts';
+import { jsonFlag, printProgress } from '../../../plugin-dialogue.ts';
+import { printViews } from '../../../print-views.ts';
 
 export default class List extends Command {
   static override summary = 'List the marketplaces, those of Claude Code included';
