@@ -63,6 +63,14 @@ describe('claw -p', () => {
     expect(JSON.stringify(stage.model.requests[0].body.messages)).toContain('NOTES');
   });
 
+  it('tells the model when it has gone on without the end of a pipe', async () => {
+    const stage = await openStage();
+    const running = stage.claw(['-p', 'Did they all pass?'], { stdin: 'pipe' });
+    running.stdin.write('test 1 passed\n');
+    await running;
+    expect(JSON.stringify(stage.model.requests[0].body.messages)).toMatch(/test 1 passed.*may be incomplete/);
+  });
+
   it('is not held by an idle pipe', async () => {
     const stage = await openStage();
     expect(await stage.claw(['-p', 'Go.'], { stdin: 'pipe' })).toMatchObject({

@@ -12,10 +12,11 @@ export function isStdinPiped(): boolean {
   return stats.isFIFO() || stats.isSocket() || stats.isFile();
 }
 
-/** All of stdin. Unless `patient`, it gives up on a silent pipe, says so, and keeps what came. */
+/** All of stdin. Unless `patient`, it gives up on a silent pipe, keeps what came, and says so to the user and the model. */
 export async function readStdin(patient: boolean, warn: (text: string) => void): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
+  let isCut = false;
   await new Promise<void>((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
     const stop = (error?: Error): void => {
@@ -31,6 +32,7 @@ export async function readStdin(patient: boolean, warn: (text: string) => void):
         warn(
           `stdin was silent for ${ms / 1000} s, so claw went on. Pass --wait-for-stdin to wait, or </dev/null to skip it.`,
         );
+        isCut = true;
         stop();
       }, ms);
     };
@@ -47,5 +49,6 @@ export async function readStdin(patient: boolean, warn: (text: string) => void):
   // Text may hold NULs too, as that of `find -print0` does.
   if (isBinary(input) && !isUtf8(input))
     throw new Error('stdin is not text. For an image or a PDF, name its file in the prompt instead.');
-  return decode(input).toWellFormed();
+  const text = decode(input).toWellFormed();
+  return isCut && text.trim() !== '' ? `${text}\n[The pipe had not ended, so this text may be incomplete.]` : text;
 }
