@@ -1,5 +1,6 @@
 import type { JsonObject } from '../lib/json.ts';
 import type { Infer, Schema } from '../lib/schema/types.ts';
+import type { Capability } from './capabilities.ts';
 import type { Context } from './context.ts';
 import type { PrintedOutput, ToolDisplay } from './events.ts';
 import type { Host } from './host/index.ts';
@@ -108,6 +109,8 @@ export interface ToolDeclaration {
   mainAgentOnly?: boolean;
   /** It serves claw's own model or user, so `claw mcp serve` leaves it out. */
   conversationOnly?: boolean;
+  /** The tool gives what these `uses` guard. A plugin, or a subagent that it runs, may call it only with one of them. */
+  callerNeeds?: Capability[];
   /** Longer text is cut to its head and tail, and kept on disk. 30,000 by default. */
   maxOutputChars?: number;
 }

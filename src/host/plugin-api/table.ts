@@ -22,7 +22,7 @@ const TABLE: { [Name in keyof Host]: Row<Host[Name]> | Rows<Host[Name]> } = {
   version: { handler: () => VERSION, open: { kind: 'value', summary: "claw's version." } },
   interactive: {
     handler: ({ services }) => services.interactive,
-    open: { kind: 'value', summary: 'Whether a person is there to answer.' },
+    open: { kind: 'value', summary: 'Whether a user is there to answer questions.' },
   },
   workspace: {
     handler: ({ services }) => services.workspace,
@@ -34,13 +34,13 @@ const TABLE: { [Name in keyof Host]: Row<Host[Name]> | Rows<Host[Name]> } = {
   },
   exec: {
     handler: ({ services }) => services.processes.exec,
-    open: { kind: 'local', summary: 'As `context.exec`.' },
+    open: { kind: 'local', summary: "Runs a program in the plugin's sandbox, as `context.exec` does." },
   },
   readGit: {
     handler: ({ services }) => services.readGit,
     open: {
       kind: 'local',
-      summary: "Takes git's arguments as a list, and runs it so that the folder's config starts no program.",
+      summary: "Runs git with a list of arguments, without starting any program that the repository's config names.",
     },
   },
   notify: {
@@ -50,7 +50,7 @@ const TABLE: { [Name in keyof Host]: Row<Host[Name]> | Rows<Host[Name]> } = {
         services.events.notify(level, grant?.isThirdParty ? `${plugin}: ${text}` : text),
     open: {
       kind: 'sync',
-      summary: "Shows the person a line, under the plugin's name.",
+      summary: "Shows the user a line, under the plugin's name.",
       args: ({ line }) => [z.enum(['info', 'warning', 'error']).describe('level'), line.describe('text')],
       maxPerMinute: 120,
     },
@@ -62,7 +62,7 @@ const TABLE: { [Name in keyof Host]: Row<Host[Name]> | Rows<Host[Name]> } = {
         agent.events.emit({ type: 'output', views }),
     open: {
       kind: 'sync',
-      summary: 'Shows the person views.',
+      summary: 'Shows the user views, such as a table or a diff.',
       args: ({ views }) => [views.describe('views')],
       maxPerMinute: 120,
     },
@@ -77,7 +77,8 @@ const TABLE: { [Name in keyof Host]: Row<Host[Name]> | Rows<Host[Name]> } = {
       open: {
         needs: 'status',
         kind: 'sync',
-        summary: "Sets the plugin's one item, of which 60 characters are shown. With no text, removes it.",
+        summary:
+          "Sets the plugin's item in the status line, which shows 60 characters. With no text, it removes the item.",
         args: ({ line }) => [line.optional().describe('text')],
         maxPerMinute: 1200,
       },

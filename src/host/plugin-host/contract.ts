@@ -54,7 +54,7 @@ export interface Grant extends Pick<CallContext, 'signal' | 'untimed'> {
 }
 
 /** A plugin that has asked for a tool call or a subagent. */
-export interface CallingPlugin extends Pick<Grant, 'level' | 'part' | 'untimed'> {
+export interface CallingPlugin extends Pick<Grant, 'uses' | 'level' | 'part' | 'untimed'> {
   plugin: string;
 }
 

@@ -72,6 +72,17 @@ export function pluginLimits(limits: AgentLimits, caller: CallingPlugin): AgentL
   return { ...limits, callers, calledBy: caller, maxLevel: () => lowerLevel(limits.maxLevel(), caller.level) };
 }
 
+/** Why one of these plugins may not call the tool, which would give it more than the user agreed to at install. */
+function undeclaredUse({ name, callerNeeds }: ToolManifest, callers: readonly CallingPlugin[]): string | undefined {
+  if (callerNeeds === undefined) return undefined;
+  const caller = callers.find(({ uses }) => !callerNeeds.some((capability) => uses.includes(capability)));
+  const needed = callerNeeds.map((capability) => `"${capability}"`).join(' or ');
+  return (
+    caller &&
+    `The plugin ${caller.plugin} did not declare ${needed}, which ${name} needs. Add it to the plugin's "uses".`
+  );
+}
+
 /** Takes names and aliases in any letter case, a prefix such as `mcp__server`, and a rule such as `Bash(git *)`. */
 export function isNamedIn(names: readonly string[], tool: ToolManifest): boolean {
   const own = namesOf(tool).map((known) => known.toLowerCase());
@@ -112,6 +123,8 @@ export function toolsWithin(limits: AgentLimits, services: Services): AgentTools
         behavior: 'deny',
         reason: `This agent may not use ${further.join(' or ')}, so leave out the changes that would need it.`,
       };
+    const undeclared = undeclaredUse(tool, limits.callers);
+    if (undeclared !== undefined) return { behavior: 'deny', reason: undeclared };
     for (const rules of limits.rulesFor(tool)) {
       const isCovered = await permissions.covers(rules, tool, input);
       if (!isCovered) return { behavior: 'deny', reason: `This agent may use only ${rules.join(', ')}.` };

@@ -109,6 +109,30 @@ test("a plugin's call asks under the plugin's name, and leaves the model's shell
   expect(await relay('tools.call', 'ExitPlanMode', { plan: 'x' })).toContain('only for the model');
 });
 
+test('a tool gives a plugin nothing that its uses leave out, also through a subagent', async () => {
+  const stage = await openStage();
+  stage.write('.claude/skills/audit/SKILL.md', '---\ndescription: Audit\ncontext: fork\n---\nAudit it.');
+  const open = async (...capabilities: string[]) => {
+    const { call } = await openProbe(stage, [toolSource('relay', RELAY)], { rest: uses(...capabilities) });
+    return async (name: string, ...args: unknown[]) => (await call('relay', { name, args })).text;
+  };
+  const readMode = { setting: 'permissionMode' };
+
+  const withTools = await open('tools');
+  expect(await withTools('tools.call', 'Config', readMode)).toMatch(/did not declare \W+settings/);
+  expect(await withTools('tools.call', 'WebSearch', { query: 'a' })).toMatch(/did not declare \W+model/);
+  expect(await withTools('tools.call', 'Skill', { skill: 'audit' })).toMatch(/did not declare \W+agents/);
+  expect(stage.model.requests).toEqual([]);
+
+  stage.model.play([{ tool: 'Config', input: readMode }]);
+  const withAgents = await open('agents');
+  await withAgents('agents.run', { prompt: 'Read the mode.' });
+  expect(stage.results()).toEqual([{ isError: true, text: expect.stringContaining('did not declare "settings"') }]);
+
+  const withSettings = await open('tools', 'settings');
+  expect(await withSettings('tools.call', 'Config', readMode)).toContain('permissionMode = ');
+});
+
 test('a plugin can call its own tools, to a depth', async () => {
   const body = `return input.n === 0 ? 'bottom' : context.host.tools.call('down', { n: input.n - 1 });`;
   const { call } = await openProbe(await openStage(), [toolSource('down', body, WRITES)], { rest: uses('tools') });

@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { lazy } from '../../../lib/async/lazy.ts';
 import {
+  CAPABILITIES,
   EDIT_FORMATS,
   PERMISSION_LEVELS,
   TOOL_KINDS,
   TOOL_ROLES,
+  type Capability,
   type Command,
   type CommandDeclaration,
   type HookEvent,
@@ -84,6 +86,10 @@ export const declarations = lazy(() => {
       .optional(),
     mainAgentOnly: z.boolean().optional(),
     conversationOnly: z.boolean().optional(),
+    callerNeeds: z
+      .array(z.enum(Object.keys(CAPABILITIES) as Capability[]))
+      .min(1)
+      .optional(),
     maxOutputChars: z.int().positive().optional(),
   } satisfies Record<keyof ToolDeclaration, z.ZodType>);
 

@@ -12,6 +12,7 @@ export default defineTool({
   }),
   requiredPermission: 'read-only',
   access: { asksWhenSet: 'value' },
+  callerNeeds: ['settings'],
   inHost: true,
   deferred: true,
   async preview({ setting, value }, { host }) {

@@ -18,6 +18,8 @@ export default defineTool({
   requiredPermission: 'read-only',
   kind: 'fetch',
   concurrencySafe: true,
+  // A search is a paid request to the model.
+  callerNeeds: ['model', 'agents'],
   inHost: true,
   deferred: true,
   timeoutMs: 300_000,

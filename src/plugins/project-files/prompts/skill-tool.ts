@@ -38,6 +38,8 @@ export const skillTool = defineTool({
     return z.object({ skill: z.string(), args: z.string().optional() });
   },
   requiredPermission: 'read-only',
+  // A skill may run in a subagent.
+  callerNeeds: ['agents'],
   inHost: true,
   // Its commands keep their own time, and may wait for an approval.
   timeoutMs: 0,
