@@ -3,6 +3,7 @@ import type { Message } from '../../sdk/index.ts';
 import { keptFrom } from '../history/message-list.ts';
 import { estimateBlocks, estimateMessages, estimateText } from '../history/tokens.ts';
 import type { Agent } from './contract.ts';
+import { promptExceedsWindow } from './prompt-size.ts';
 
 /** Every step pays for the whole context, so by default it stays far below a large window. */
 const DEFAULT_LIMIT_TOKENS = 150_000;
@@ -45,7 +46,7 @@ function limitOf({ conversation, window }: Agent): number {
 
 export function isNearlyFull(agent: Agent): boolean {
   const { history } = agent.conversation;
-  if (history.tokens < compactsAt(agent)) return false;
+  if (history.tokens < compactsAt(agent) || promptExceedsWindow(agent)) return false;
   // With little to drop, compacting again would gain nothing. If the prompt then overflows, it is cut instead.
   return keptFrom(history.messageList.messages(), MIN_KEPT_MESSAGES) > MIN_KEPT_MESSAGES;
 }

@@ -5,6 +5,7 @@ import { AnswerTracker } from './answer-tracker.ts';
 import { compact, isNearlyFull } from './compaction.ts';
 import type { Agent } from './contract.ts';
 import { updateEffort } from './effort.ts';
+import { promptExceedsWindow, PromptTooLongError } from './prompt-size.ts';
 import { RepetitionGuard } from './repetition.ts';
 import { retryIfStale } from './stale-prefix.ts';
 import { step, type Step } from './step.ts';
@@ -96,12 +97,7 @@ async function stepWithinWindow(agent: Agent, signal: AbortSignal): Promise<Step
       return await retryIfStale(agent, () => step(agent, signal));
     } catch (error) {
       if (error instanceof ContextOverflowError) {
-        if (++overflows > MAX_OVERFLOWS) {
-          const advice = 'Shorten the prompt or its attachments, or choose a model with a larger window.';
-          throw new Error(`The prompt does not fit even after compaction (${error.message}). ${advice}`, {
-            cause: error,
-          });
-        }
+        if (++overflows > MAX_OVERFLOWS || promptExceedsWindow(agent)) throw new PromptTooLongError(error);
         await compact(agent, { trigger: 'auto', overflows }, signal);
       } else if (error instanceof RefusedMediaError && agent.conversation.history.messageList.hasMedia()) {
         // Every later request would fail on it too, and the server does not say which one it is.

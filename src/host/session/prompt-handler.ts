@@ -4,6 +4,7 @@ import { joinTexts } from '../../lib/text/strings.ts';
 import { textOf, type AgentTask, type SessionEvent } from '../../sdk/index.ts';
 import { runLoop, type LoopOptions } from '../agent/loop.ts';
 import { LimitError } from '../agent/meter.ts';
+import { PromptTooLongError } from '../agent/prompt-size.ts';
 import { HookStopError, StopError } from '../agent/stop-error.ts';
 import type { AgentContext } from './agent-context.ts';
 import { attachmentsOf } from './attachments.ts';
@@ -113,7 +114,20 @@ export class PromptHandler {
       subagent === undefined
         ? this.#runToAnswer(signal)
         : this.#delegate({ callId: id, type: subagent, prompt, model: turn.model, signal }),
-    ).catch((error: unknown) => this.#fail(error));
+    ).catch((error: unknown) => {
+      if (error instanceof PromptTooLongError) this.#withdrawPrompt(id);
+      return this.#fail(error);
+    });
+  }
+
+  /** An unanswered prompt that cannot fit would burden the next one. Any compaction that tried to make room goes with it. */
+  #withdrawPrompt(id: string): void {
+    const { conversation } = this.#agent;
+    const entries = conversation.entries();
+    const [prompt, ...later] = entries.slice(entries.findIndex((entry) => entry.id === id));
+    if (prompt === undefined || later.some(({ type }) => type === 'reply')) return;
+    conversation.jumpTo(prompt.parentId);
+    this.#agent.reportStatus();
   }
 
   async #fail(error: unknown, wakePosition?: string): Promise<never> {

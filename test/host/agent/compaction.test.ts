@@ -77,11 +77,29 @@ it("learns a subagent's smaller window for that model alone", async () => {
   expect(events.some((event) => event.type === 'compaction_end' && event.parentCallId !== undefined)).toBe(true);
 });
 
-it('gives up on a prompt that can never fit, and the conversation goes on', async () => {
+it.each([
+  ['by itself', 100_000, false],
+  ['together with the system prompt', 39_000, true],
+])('leaves the conversation as it was after a prompt that overflows %s', async (_, words, isCompactionTried) => {
   const stage = await openStage({ contextWindow: 20_000 });
   const session = await openSession(stage);
-  expect((await runTurn(session, 'x '.repeat(100_000))).end.error).toContain('does not fit');
+  const earlier = ['one', 'two', 'three', 'four', 'five'].map((word) => `${word} `.repeat(200).trim());
+  for (const text of earlier) await runTurn(session, text);
+  const { end, events } = await runTurn(session, 'x '.repeat(words));
+  expect(end.error).toContain('does not fit');
+  expect(events.some(({ type }) => type === 'notice' || type === 'compaction_start')).toBe(isCompactionTried);
   expect((await runTurn(session, 'Something short.')).end.reason).toBe('done');
+  const { messages } = stage.model.requests.at(-1).body;
+  const prompts = messages.filter(({ role }) => role === 'user').map(({ content }) => content.map(({ text }) => text));
+  expect(prompts).toEqual([...earlier, 'Something short.'].map((text) => [text]));
+});
+
+it('goes on after a first prompt that can never fit', async () => {
+  const stage = await openStage({ contextWindow: 20_000 });
+  expect((await stage.claw(['-p'], { input: 'x '.repeat(100_000) })).stderr).toMatch(
+    /^claw: The prompt does not fit.*$/,
+  );
+  expect(await stage.claw(['-p', 'Something short.', '--continue'])).toMatchObject({ stdout: 'Done.', stderr: '' });
 });
 
 it('passes the focus of /compact on, and counts its cost', async () => {
