@@ -167,6 +167,23 @@ describe('a conversation stays with its provider', () => {
     expect(/^Model +(\S+)/m.exec(stdout)[1]).toBe(expected);
   });
 
+  it.each([
+    ['the project', 'haiku', ['--model', 'lab/one'], {}, ['one']],
+    ['the project', 'haiku', [], { CLAW_MODEL: 'lab/one' }, ['one']],
+    ['the project', 'haiku', [], {}, ['claude-opus-5-6', 'claude-haiku-5-5']],
+    ['the project', 'lab/two', ['--trust'], {}, ['claude-opus-5-6', 'two']],
+    ['the project', 'haiku', ['--model', 'lab/one', '--fallback-model', 'haiku'], {}, ['one', 'claude-haiku-5-5']],
+    ['the person', 'haiku', ['--model', 'lab/one'], {}, ['one', 'claude-haiku-5-5']],
+  ])('unless a fallback is agreed to: %s names %s, with %j and %j', async (who, fallbackModel, flags, more, asked) => {
+    const stage = await openStage();
+    addLab(stage, who === 'the person' ? { fallbackModel } : {});
+    if (who === 'the project') stage.write('.claude/settings.json', { fallbackModel });
+    stage.model.play({ status: 404, message: 'No such model' });
+    const { stderr } = await stage.claw(['-p', 'Hi', ...flags], { env: { ...env, ...more } });
+    expect(modelsAsked(stage)).toEqual(asked);
+    expect(stderr).toContain(asked.length === 1 ? 'pass --fallback-model haiku' : 'Switching to');
+  });
+
   it("until a project's command that names another is trusted", async () => {
     const stage = await openStage();
     addLab(stage);

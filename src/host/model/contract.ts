@@ -107,7 +107,7 @@ export interface ModelClient {
   describe(model: string): ModelInfo;
   /**
    * The model for work that a session on `from` hands to `wanted`. Agent files and models write `haiku` by habit, so such
-   * a name neither fails for want of a key nor takes a local session's work off the machine.
+   * a name stays on `from`: work goes to another provider only if `wanted` names one.
    */
   delegate(wanted: string, from: string): string;
   /** Keeps the key of the model's provider, and any that the settings name, from every command and plugin that starts from now on. */

@@ -30,7 +30,7 @@ const DEFAULT_IDLE_MS = 300_000;
 
 export interface SenderOptions {
   workspace: Workspace;
-  settings: Pick<SettingsApi, 'get'>;
+  settings: Pick<SettingsApi, 'get' | 'verify'>;
   directory: ModelDirectory;
   http: HttpClients;
 }
@@ -93,10 +93,11 @@ export function createSender(options: SenderOptions): Pick<ModelClient, 'stream'
         failures.push(kind);
         server.hasAnswered ||= status !== undefined || kind === 'network';
         const fallback = directory.describe(fallbackModel);
+        const couldTakeOver = canTakeOver(fallback, model, failure);
         const state = {
           failures,
           maxRetries,
-          hasFallback: canTakeOver(fallback, model, failure),
+          hasFallback: couldTakeOver && (fallback.provider === model.provider || (await isTrusted(fallbackModel))),
           hasAnswered: server.hasAnswered,
         };
         const delayMs = retryDelayMs(failure, state);
@@ -122,11 +123,20 @@ export function createSender(options: SenderOptions): Pick<ModelClient, 'stream'
         } else {
           const nextStep = (await unlessAborted(otherProtocol(failure, model, server), signal)) ?? failure.nextStep;
           const needsLogin = kind === 'credentials' || missingCredentials(model.id, workspace, settings.get());
-          const message = finalMessage({ ...failure, nextStep }, failures.length);
+          const unusedFallback = `The project's fallback model is at another provider, so it was not used. To allow it, pass --fallback-model ${fallbackModel}.`;
+          const message = `${finalMessage({ ...failure, nextStep }, failures.length)}${couldTakeOver ? ` ${unusedFallback}` : ''}`;
           throw new (needsLogin ? CredentialsError : RequestError)(message, status, error);
         }
       }
     }
+  }
+
+  /** A project's fallback needs no trust at the provider of the `model` setting, but this request may be at another. */
+  function isTrusted(fallbackModel: string): Promise<boolean> {
+    return settings.verify(['fallbackModel'], fallbackModel).then(
+      () => true,
+      () => false,
+    );
   }
 
   function diagnoseAndLearn(error: unknown, request: ModelRequest, model: ModelInfo, protocol: Protocol): Failure {

@@ -12,7 +12,7 @@ export const user = (text) => ({ role: 'user', content: [{ type: 'text', text }]
 /** A client with an environment built from nothing. */
 export function clientWith({ env = {}, settings = {}, home = scratchDir() } = {}) {
   const workspace = { cwd: home, root: home, home, stateDir: path.join(home, '.claw'), projectStateDir: home, env };
-  const settingsApi = { get: () => settings };
+  const settingsApi = { get: () => settings, verify: async () => ({}) };
   const client = createModelClient({ workspace, settings: settingsApi });
   onTestFinished(() => client.close());
   const stream = (request = {}, signal = new AbortController().signal) =>
