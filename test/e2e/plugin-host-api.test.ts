@@ -12,6 +12,7 @@ async function withCopies(uses = ['model', 'agents', 'conversation']) {
   const folder = path.join(stage.dir, 'copies');
   for (const part of ['lib', 'plugins/slash-commands', 'plugins/core-tools/tools/agent.ts'])
     fs.cpSync(path.join(SOURCE, part), path.join(folder, part), { recursive: true });
+  fs.cpSync(path.join(SOURCE, '../node_modules/diff'), path.join(folder, 'node_modules/diff'), { recursive: true });
   stage.write(path.join(folder, 'package.json'), { name: 'copies', type: 'module', exports: './index.ts' });
   stage.write(path.join(folder, 'sdk/index.ts'), "export * from 'claw-code/sdk';");
   stage.write(
