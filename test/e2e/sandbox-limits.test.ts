@@ -1,5 +1,10 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
-import { expect, it } from 'vitest';
+import net from 'node:net';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { gated } from '../support/jobs.ts';
+import { PATIENCE } from '../support/shell.ts';
 import { openStage } from '../support/stage.ts';
 
 const bash = (command: string) => [{ tool: 'bash', input: { command } }];
@@ -31,4 +36,40 @@ it('runs an excluded command outside once the project is trusted, and nothing be
   };
   expect(await run()).toEqual([false, false]);
   expect(await run('--trust')).toEqual([true, false]);
+});
+
+it("outlives a kill by a sandboxed server's port, and leaves that port free", async () => {
+  const stage = await openStage();
+  stage.write(
+    'server.cjs',
+    `const server = require('net').createServer((visitor) => visitor.write('hello'));
+     server.listen(0, '127.0.0.1', () => require('fs').writeFileSync(process.argv[2], String(server.address().port)));`,
+  );
+  const visit = (name: string) =>
+    vi.waitFor(async () => {
+      const socket = net.connect(Number(stage.read(name)), '127.0.0.1');
+      onTestFinished(() => void socket.destroy());
+      expect(String(await once(socket, 'data'))).toBe('hello');
+      return socket;
+    }, PATIENCE);
+  const serve = (name: string) => bash(`node server.cjs ${name} > /dev/null & ${gated('true', `${name}-done`)}`);
+  stage.model.play(serve('first'), serve('second'), 'Still here.');
+  const run = stage.claw(['-p', 'Serve.']);
+
+  const visitor = await visit('first');
+  const port = Number(stage.read('first'));
+  const holders = execFileSync('lsof', ['-ti', `TCP@127.0.0.1:${port}`], { encoding: 'utf8' })
+    .trim()
+    .split('\n');
+  for (const pid of holders.map(Number)) if (pid !== process.pid) process.kill(pid, 'SIGKILL');
+  await once(visitor.resume(), 'close');
+  stage.write('first-done', '');
+  await visit('second');
+  const own = net.createServer().listen(port, '127.0.0.1');
+  await once(own, 'listening');
+  own.close();
+  stage.write('second-done', '');
+  const { stdout, stderr, exitCode } = await run;
+  expect({ stdout, exitCode }).toEqual({ stdout: 'Still here.', exitCode: 0 });
+  expect(stderr).toContain(`forwarded localhost:${port} into the sandbox has ended`);
 });

@@ -64,7 +64,7 @@ export class SandboxLauncher {
     this.#workspace = workspace;
     this.#supervisor = supervisor;
     this.#rules = new FileRuleBuilder(workspace, notify);
-    this.#network = { workspace, supervisor, allowDomain, allowGitSsh, published: new Set() };
+    this.#network = { workspace, supervisor, allowDomain, allowGitSsh, notify, published: new Set() };
     this.monitor = new GitDirMonitor(options, supervisor.cleanup, () => {
       const { writable, shared = [] } = this.#effectiveBoundary(options.boundary('workspace-write'), true);
       return { projects: writable, writable: [...writable, ...shared] };

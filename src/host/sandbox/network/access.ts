@@ -2,7 +2,7 @@ import { isIPv6 } from 'node:net';
 import { addressOf, consentDomain, matchesDomain } from '../../permissions/domains.ts';
 import type { Supervisor } from '../../processes/supervisor.ts';
 import type { SandboxOptions } from '../contract.ts';
-import type { PortListeners } from './loopback.ts';
+import type { PublishedPorts } from './published-ports.ts';
 
 const PORT_IN_USE =
   /EADDRINUSE|address (already )?in use|\bport\b.{0,40}(in use|taken|not available)|running on port|kill: usage/i;
@@ -12,10 +12,10 @@ const NO_ROUTE =
 const MAX_LISTED_PORTS = 12;
 
 /** What a session's sandboxes have in common. */
-export interface SharedNetwork extends Pick<SandboxOptions, 'workspace' | 'allowDomain' | 'allowGitSsh'> {
+export interface SharedNetwork extends Pick<SandboxOptions, 'workspace' | 'allowDomain' | 'allowGitSsh' | 'notify'> {
   supervisor: Supervisor;
   /** For each sandbox, the host's ports that lead into it. */
-  published: Set<PortListeners>;
+  published: Set<PublishedPorts>;
 }
 
 interface NetworkPolicy {

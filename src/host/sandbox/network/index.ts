@@ -7,8 +7,9 @@ import type { NetworkAccess } from './access.ts';
 import { Bridge } from './bridge.ts';
 import { onHostPorts } from './host-ports.ts';
 import { listeningPorts } from '../../../lib/net/listening-ports.ts';
-import { dialLoopback, listenOnLoopback, PortListeners, splice } from './loopback.ts';
+import { dialLoopback, splice } from './loopback.ts';
 import { GIT_SSH_PORT, PROXY_PORT } from './protocol.ts';
+import { PublishedPorts } from './published-ports.ts';
 import { gitSshVariables, proxyVariables } from './variables.ts';
 
 /** These keep a sandbox from using up claw's file descriptors. */
@@ -42,7 +43,7 @@ export function openNetwork(access: NetworkAccess, env: Environment): SandboxNet
   connected.promise.catch(() => {});
   const sockets = new Set<net.Socket>();
   const services = new Map([[PROXY_PORT, lazy(async () => (await import('./proxy.ts')).createProxy(access))]]);
-  const published = new PortListeners((visitor, port) => bridge?.forward(visitor, port));
+  const published = new PublishedPorts(shared, (visitor, port) => bridge?.forward(visitor, port));
   const stopPolling = sharesLoopback ? onHostPorts((reading) => void mirror(reading)) : undefined;
   let bridge: Bridge | undefined;
   if (sharesLoopback) {
@@ -62,18 +63,10 @@ export function openNetwork(access: NetworkAccess, env: Environment): SandboxNet
     else socket.destroy();
   }
 
-  function publish(ports: number[]): void {
-    const wanted = sharesLoopback ? ports.slice(0, MAX_PUBLISHED_PORTS) : [];
-    published.want(wanted);
-    for (const port of wanted.filter((other) => !published.ports.includes(other))) {
-      void listenOnLoopback(port).then((servers) => servers.forEach((server) => published.adopt(port, server)));
-    }
-  }
-
   async function mirror(reading: Promise<number[] | undefined>): Promise<boolean> {
     // A port that is given up during the reading may still be in it.
-    const [before, ports] = [published.ports, await reading];
-    const own = [...before, ...published.ports];
+    const [before, ports] = [published.claimed, await reading];
+    const own = [...before, ...published.claimed];
     if (ports) access.hostPorts = ports.filter((port) => !own.includes(port));
     await bridge?.listen([...services.keys(), ...access.hostPorts]);
     return bridge?.isAlive === true;
@@ -82,7 +75,7 @@ export function openNetwork(access: NetworkAccess, env: Environment): SandboxNet
   async function connect(child: ChildProcess): Promise<void> {
     bridge = new Bridge(child, {
       onConnection: (socket, port) => void admit(socket, port).catch(() => socket.destroy()),
-      onServers: publish,
+      onServers: (ports) => published.want(sharesLoopback ? ports.slice(0, MAX_PUBLISHED_PORTS) : []),
     });
     if (!(await mirror(sharesLoopback ? listeningPorts() : Promise.resolve([]))))
       throw new Error('Its network bridge ended.');
@@ -99,7 +92,7 @@ export function openNetwork(access: NetworkAccess, env: Environment): SandboxNet
     close() {
       stopPolling?.();
       bridge?.close();
-      published.want([]);
+      published.close();
       shared.published.delete(published);
       for (const socket of sockets) socket.destroy();
     },

@@ -17,3 +17,10 @@ export type BridgeMessage =
   | { type: 'dialed'; id: number }
   /** The ports of the sandbox's own servers, whenever they change. */
   | { type: 'servers'; ports: number[] };
+
+/** claw sends the port forwarder a list of these, and is answered with the ports that it holds. */
+export interface ForwardedPort {
+  port: number;
+  /** The socket where claw takes that port's visitors. */
+  path: string;
+}
