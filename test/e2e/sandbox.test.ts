@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -91,6 +92,49 @@ test('git takes a denied file that it tracks for unchanged, also when it is new,
   expect(stage.results()).toEqual(Array.from({ length: 3 }, () => ({ isError: false, text: 'a' })));
   expect(stage.git('diff')).toContain('-SECRET, edited\n');
   expect(stage.read(name)).toBe('SECRET, edited again');
+});
+
+test.each(['Read(./keys)', 'Read(./keys/**)'])('git works beside tracked files under %s, however new', async (rule) => {
+  const stage = await openStage();
+  stage.write('../home/.claw/settings.json', { permissions: { deny: [rule] } });
+  const command = `echo x >> a && git add -A && git diff HEAD --name-only && git stash -uq && git stash pop -q &&
+    git reset -q --hard && git status -s`;
+  const peek = 'k=$(echo syek | rev); cat $k/a.key; cat $k/old/run.sh; ls $k; echo > $k/new';
+  stage.model.play(() => {
+    stage.write('keys/a.key', 'SECRET');
+    stage.write('keys/old/run.sh', 'SECRET', 0o755);
+    fs.symlinkSync('a.key', stage.file('keys/link'));
+    stage.git('add', '.');
+    stage.git('commit', '-m', 'first');
+    stage.write('keys/untracked', 'SECRET');
+    return [command, peek].map((line) => ({ tool: 'bash', input: { command: line } }));
+  });
+  await stage.claw(['-p', 'Go.']);
+  const [worked, peeked] = stage.results();
+  expect(worked).toEqual({
+    isError: false,
+    text: expect.stringMatching(/^a(\nwarning: could not open directory .*)?$/),
+  });
+  expect(peeked.text.match(/Permission denied|Read-only file system/g)).toHaveLength(4);
+  expect(stage.git('status', '-s')).toBe('?? keys/untracked');
+  expect(stage.read('keys/link')).toBe('SECRET');
+  expect(fs.readdirSync(path.join(stage.home, '.claw/run'))).toEqual([]);
+});
+
+test('a signed commit fails with its cause, and is signed once it is excluded from the sandbox', async () => {
+  const stage = await openStage();
+  const key = path.join(stage.home, '.ssh/id_ed25519');
+  fs.mkdirSync(path.dirname(key));
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key], { env: stage.env });
+  stage.write('../home/.gitconfig', `[commit]\ngpgSign\n[gpg]\nformat = ssh\n[user]\nsigningKey = ${key}\n`);
+  const [refused] = await runAll(stage, 'git commit --allow-empty -m first');
+  expect(refused).toEqual({ isError: true, text: expect.stringContaining('Do not turn signing off') });
+  stage.write('../home/.claw/settings.json', {
+    sandbox: { excludedCommands: ['git commit *'] },
+    permissions: { allow: ['Bash(git commit *)'] },
+  });
+  await runAll(stage, 'git commit --allow-empty -m first');
+  expect(stage.git('cat-file', 'commit', 'HEAD')).toContain('BEGIN SSH SIGNATURE');
 });
 
 test('a checkout that a deny rule leaves incomplete is a failure, and the person is told', async () => {

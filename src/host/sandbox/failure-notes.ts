@@ -24,7 +24,7 @@ const SHARED_PARENT = /^(\.config|\.cache|\.local(\/(share|state|lib))?|Library(
 const HIDDEN_SERVICES: [sign: RegExp, note: string][] = [
   [
     /gpg failed to sign|failed to write commit object|connection to your authentication agent/i,
-    'The sandbox hides signing keys and their agents.',
+    'The sandbox hides signing keys and their agents. Do not turn signing off unless the user says so.',
   ],
   [/connect to the docker/i, "The sandbox hides Docker's socket."],
   [

@@ -23,7 +23,9 @@ export function withSubstitutes(
 ): { mounts: Mount[]; masked: Required<Mount>[]; env: Environment } {
   const hidden = mounts.filter(({ access }) => access === 'hidden').map((mount) => mount.path);
   const inProject = hidden.filter((file) => isInside(file, workspace.root));
-  const masked = inProject.map((file) => maskedFile(file, runFolder)).filter((mount) => mount !== undefined);
+  const masked = inProject.flatMap(
+    (file) => maskedFile(file, runFolder) ?? maskedFolder(file, mounts, runFolder) ?? [],
+  );
   const substitutes = [
     ...masked,
     inProject.length > 0 ? gitExclusions(hidden, workspace, runFolder) : undefined,
@@ -70,12 +72,25 @@ function maskedFile(file: string, runFolder: string): Required<Mount> | undefine
   return mount;
 }
 
+/** It stays locked unless git tracks files in it. One that has other mounts in it needs a folder that bubblewrap can fill. */
+function maskedFolder(folder: string, mounts: readonly Mount[], runFolder: string): Required<Mount> | undefined {
+  const holdsMounts = mounts.some((other) => other.path !== folder && isInside(other.path, folder));
+  if (holdsMounts || !statOf(folder)?.isDirectory()) return undefined;
+  const source = substitutePath(runFolder);
+  fs.mkdirSync(source, 0);
+  return { path: folder, access: 'read-only', source };
+}
+
+function substitutePath(runFolder: string): string {
+  return path.join(runFolder, `substitute-${randomId()}`);
+}
+
 function isReadableFile(file: string): boolean {
   return statOf(file)?.isFile() === true && permits(fs.constants.R_OK, file);
 }
 
 function substitute(file: string, content: string, runFolder: string): Required<Mount> {
-  const source = path.join(runFolder, `substitute-${randomId()}`);
+  const source = substitutePath(runFolder);
   fs.writeFileSync(source, content, { mode: 0o600 });
   return { path: file, access: 'read-only', source };
 }
