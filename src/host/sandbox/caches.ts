@@ -1,14 +1,13 @@
 // Toolchains need to write their caches, and what a command writes must not reach the person's own.
 import fs from 'node:fs';
 import path from 'node:path';
-import { shellQuote } from '../../lib/bash/quote.ts';
 import { permits } from '../../lib/files/disk.ts';
 import { isInside, realPath, resolvePath, statOf } from '../../lib/files/paths.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import type { CleanupProcess } from '../processes/cleanup-process.ts';
 import type { Environment } from '../processes/environment.ts';
 import { findProgram } from '../processes/programs.ts';
-import { removalScript, runPath, type OwnedFolder } from '../processes/run-folder.ts';
+import { removalScript } from '../processes/run-folder.ts';
 
 const KEPT_DAYS = 30;
 /** A sandbox has its own of these. An overlay there would show the host's, and a project's file can name a store. */
@@ -108,24 +107,15 @@ export function planCaches(
   return { overlays, env };
 }
 
-/** Keeps what the project's commands have downloaded, from one session to the next. */
-function cacheHome({ stateDir, projectStateDir }: Workspace): string {
-  return path.join(stateDir, 'caches', path.basename(projectStateDir));
+/** The person's caches that a sandbox with no overlays still reads, since they are not replaced. */
+export function unreplacedCaches(workspace: Workspace): string[] {
+  const folders = knownCaches(workspace).flatMap(([, folder, holdsMore]) => (holdsMore ? realPath(folder) : []));
+  return [...new Set(folders)].filter((folder) => statOf(folder)?.isDirectory());
 }
 
-/**
- * The folder for the writable layers of one sandbox's overlays. Two sandboxes cannot share one, so each takes the
- * project's oldest free one by a rename, and gives it back at its end.
- */
-export function takeLayers(workspace: Workspace, cleanup: CleanupProcess): OwnedFolder {
-  const home = cacheHome(workspace);
-  const free = fs
-    .readdirSync(home)
-    .toSorted()
-    .find((name) => name.startsWith('layers-'));
-  const [kept, taken] = [path.join(home, free ?? `layers-${Date.now()}`), runPath(workspace)];
-  if (free) fs.renameSync(kept, taken);
-  return { path: taken, remove: cleanup.defer(`${removalScript(`${taken}/work`)}\nmv -T ${shellQuote(taken, kept)}`) };
+/** Keeps what the project's commands have downloaded, from one session to the next. */
+export function cacheHome({ stateDir, projectStateDir }: Workspace): string {
+  return path.join(stateDir, 'caches', path.basename(projectStateDir));
 }
 
 /** Returns the folder for the caches that have no overlay, and removes those of projects that have long been unused. */

@@ -2,6 +2,7 @@ import type { ChildSandbox, Workspace } from '../../sdk/index.ts';
 import type { Boundary } from '../permissions/contract.ts';
 import type { Launch } from '../processes/supervisor.ts';
 import type { FileRuleBuilder } from './file-rules.ts';
+import type { Layers } from './layers.ts';
 import type { NetworkAccess } from './network/access.ts';
 import type { OverlayMethod } from './overlays.ts';
 
@@ -14,8 +15,8 @@ export interface SandboxRequest {
   runFolder: string;
   /** Whether the sandbox's own /dev/shm, which is only memory, can be written. */
   sharedMemory: boolean;
-  /** The caches to show copy-on-write, and the folder that takes their changes. */
-  overlays?: { folders: string[]; layers: string; method: OverlayMethod };
+  /** The caches to show copy-on-write, and the folders that hold their changes. */
+  overlays?: { folders: string[]; layers: Layers; method: OverlayMethod };
   /** Absent when there is to be no network at all. */
   network: NetworkAccess | undefined;
   /** Registers what to do once the process has ended, or has failed to start. */

@@ -32,7 +32,21 @@ describe.each([
     const show = 'cat ~/.cargo/registry/a; ls ~/.cache/tool';
     const [next, beside] = [openRefusing(refused, dir), openRefusing(refused, dir)];
     expect((await next.confined(show)).output).toBe('mine\nmore\na\n');
-    expect((await beside.confined(show)).output).toBe('mine\na\nb\n');
+    expect((await beside.confined(show)).output).toBe('mine\nmore\na\n');
+  });
+
+  test('what a running sandbox has downloaded is there for another and for a read-only one, which changes nothing', async () => {
+    const { confined, run, policy, dir, home, write, exists } = openRefusing(refused);
+    write(`${home}/go/pkg/mod/mine`, '');
+    write(`${home}/go/pkg/token`, 'SECRET');
+    policy.hiddenPaths.push(`${home}/go/pkg/token`);
+    await confined('touch ~/go/pkg/mod/added');
+    const beside = openRefusing(refused, dir);
+    expect((await beside.confined('cd ~/go/pkg/mod; touch beside; ls')).output).toBe('added\nbeside\nmine\n');
+    const review = await run('grep -rs SECRET ~; cd ~/go/pkg/mod; ls; touch planted', 'read-only');
+    expect(review.output).toMatch(/^added\nmine\n.*Read-only file system\n$/);
+    expect((await confined('ls ~/go/pkg/mod')).output).toBe('added\nmine\n');
+    expect(exists(`${home}/go/pkg/mod/added`)).toBe(false);
   });
 
   test.each(['hidden', 'shared memory', 'a link to it'])(
@@ -70,6 +84,20 @@ test('a cache that the person lacks gets a private place that lasts, and none ap
   await processes.close();
   expect((await openShell({ dir }).confined(`rmdir ${variables}`)).exitCode).toBe(0);
   expect(fs.readdirSync(home)).toEqual(['.claw']);
+});
+
+test('downloads that a power cut left in use are not used, and are removed', async () => {
+  const { confined, processes, workspace, dir, home, write } = openShell();
+  write(`${home}/go/pkg/mod/mine`, '');
+  await confined('touch ~/go/pkg/mod/torn');
+  await processes.close();
+  const caches = `${workspace.stateDir}/caches/project`;
+  const layer = `${caches}/${fs.readdirSync(caches).find((name) => name.startsWith('layers-'))}`;
+  fs.symlinkSync(`${process.pid}.1`, `${layer}/owner`);
+  const next = openShell({ dir });
+  expect((await next.confined('ls ~/go/pkg/mod')).output).toBe('mine\n');
+  await next.processes.close();
+  await expect.poll(() => fs.existsSync(layer)).toBe(false);
 });
 
 test('pnpm is told the store that filled node_modules', async () => {
