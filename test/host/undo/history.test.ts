@@ -143,6 +143,17 @@ test('the files of a switch stay with HEAD once the person has committed there, 
   expect(project.sh('git status --porcelain')).toBe(' M a');
 });
 
+test('an edit after a checkout that stays is taken back, and the file is as HEAD has it', async () => {
+  const project = openRepository(`${ORIGIN}; ${TOPIC}; echo main > b; git commit -qam main`);
+  await project.prompt(
+    project.bash('git merge -q --no-edit topic'),
+    project.bash('git push -q'),
+    project.write('a', 'topic\nlater\n'),
+  );
+  expect((await project.undo()).uncaptured).toContain('a (only what changed up to the commit that HEAD stays on)');
+  expect([project.read('a'), project.sh('git status --porcelain')]).toEqual(['topic\n', '']);
+});
+
 test.each([
   ['by the prompt', 'git push -q', 'true', 'it was pushed'],
   ['by the person', 'true', 'git push -q', 'it was pushed'],

@@ -74,9 +74,15 @@ export async function planReversal(
   const yieldFn = createYield();
   const isIgnored = ignoreRules(workspace.root);
   const moves: Move[] = [];
-  for (const [file, all] of byFile) {
+  for (const [file, recorded] of byFile) {
     if (gitFiles.has(file)) continue;
     const from = read(file);
+    const later = named.includes(file) ? [] : afterKeptCheckout(recorded, keptCheckouts);
+    const all = later.length > 0 && !withoutChanges(later, from, versions).isConflict ? later : recorded;
+    if (all === later) {
+      byFile.set(file, later);
+      plan.missed.push([file, 'only what changed up to the commit that HEAD stays on']);
+    }
     const whole = withoutChanges(all, from, versions);
     if (!whole.isConflict && isSame(from, whole.to)) continue;
     // Beside claw's own changes to a file, incidental ones are kept as the person's edits are.
@@ -108,6 +114,13 @@ export async function planReversal(
     return { during: unsure.at(-1)?.command?.text, isSuggested };
   });
   return plan;
+}
+
+/** A file that was checked out stays with HEAD, but what was done to it after HEAD last moved can still go back. */
+function afterKeptCheckout(changes: FileChange[], keptCheckouts: Set<number | undefined>): FileChange[] {
+  if (!changes.some(({ isUnsure, command }) => isUnsure && keptCheckouts.has(command?.startedAt))) return [];
+  const lastMove = Math.max(...keptCheckouts.values().map((startedAt) => startedAt ?? 0));
+  return changes.filter(({ command, at }) => (command?.startedAt ?? at) > lastMove);
 }
 
 /** What is left of an undo that was stopped, given the changes that it set out to make. */

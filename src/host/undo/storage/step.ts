@@ -119,8 +119,8 @@ export class StepWriter {
   readonly #renamed: string[] = [];
   readonly #latest = new Map<string, Version>();
   readonly #first = new Map<string, Version>();
-  /** The files whose latest change is incidental. */
-  readonly #incidental = new Set<string>();
+  /** For the files whose latest change is in doubt: how much. */
+  readonly #doubts = new Map<string, 'incidental' | 'unsure'>();
   /** The bytes of the latest versions, until no further change can follow. */
   readonly #held = new Map<string, FileSnapshot>();
   #heldBytes = 0;
@@ -160,10 +160,11 @@ export class StepWriter {
     if (isSame(before, after)) return;
     this.keep(file, before);
     const isIncidental = origin?.isIncidental === true;
+    const doubt = isIncidental ? 'incidental' : origin?.isUnsure ? 'unsure' : undefined;
     // An undo may take back the changes on one side of this version and leave those on the other.
-    if (isIncidental !== this.#incidental.has(file)) this.#store(before);
-    if (isIncidental) this.#incidental.add(file);
-    else this.#incidental.delete(file);
+    if (doubt !== this.#doubts.get(file)) this.#store(before);
+    if (doubt) this.#doubts.set(file, doubt);
+    else this.#doubts.delete(file);
     this.#open().append({ file, before: versionOf(before), after: versionOf(after), at: Date.now(), ...origin });
     if (!isIncidental && !this.#first.has(file)) this.#first.set(file, versionOf(before));
     this.#latest.set(file, versionOf(after));
