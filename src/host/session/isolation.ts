@@ -28,7 +28,8 @@ const MAX_PATCH_CHARS = 20_000;
 
 const INSTRUCTIONS = `Your workspace is a private copy of the project's present files. When you report, the changes to \
 its files are merged into the project. Commits, branches and stashes are not, so make none, and keep the user's \
-uncommitted changes. Nor is what commands write in ignored folders: say in your report what must be installed.`;
+uncommitted changes. Nor is what commands write in ignored folders: say in your report what must be installed. \
+Installed packages are read-only links, so delete their folder before you run an install.`;
 
 /** What a session's isolated agents have in common. */
 interface Shared {

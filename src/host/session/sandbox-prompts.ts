@@ -17,7 +17,7 @@ export function sandboxPrompts(
   asker?: { label: string; signal: AbortSignal },
 ): SandboxPrompts {
   /** An install opens many connections at once, which share one question. */
-  const answers = new Map<string, { allowed: Promise<boolean>; isLasting?: boolean; turn: Turn | undefined }>();
+  const answers = new Map<string, { allowed: Promise<boolean>; turn: Turn | undefined }>();
   const signal = (): AbortSignal => asker?.signal ?? services().turns.current?.signal ?? new AbortController().signal;
 
   async function isApproved(question: Question, rules: string[]): Promise<boolean> {
@@ -30,13 +30,15 @@ export function sandboxPrompts(
   /** The person's answer holds for the turn, and with `yesLasts` a yes holds for the session. */
   async function askOnce(decision: Decision, question: Question, yesLasts: boolean): Promise<boolean> {
     if (decision.behavior !== 'ask') return decision.behavior === 'allow';
-    const turn = services().turns.current;
+    const { turns, sandboxGrants } = services();
+    if (sandboxGrants.has(question.summary)) return true;
+    const turn = turns.current;
     let answer = answers.get(question.summary);
-    if (answer === undefined || (!answer.isLasting && answer.turn !== turn)) {
+    if (answer === undefined || answer.turn !== turn) {
       answer = { allowed: isApproved(question, decision.rules).catch(() => false), turn };
       answers.set(question.summary, answer);
     }
-    answer.isLasting = (await answer.allowed) && yesLasts;
+    if ((await answer.allowed) && yesLasts) sandboxGrants.add(question.summary);
     return answer.allowed;
   }
 

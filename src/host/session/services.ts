@@ -39,6 +39,8 @@ export interface Services extends ApiServices {
   readonly tasks: TaskList;
   readonly client: ModelClient;
   readonly sandbox: Sandbox;
+  /** What the person has let sandboxed commands reach for the rest of the session, whichever agent asked. */
+  readonly sandboxGrants: Set<string>;
   readonly watchedFiles: WatchedFiles;
   readonly structuredOutput: StructuredOutput | undefined;
   /** Set in an isolated subagent's checkout. It settles once the files are there. */
@@ -73,6 +75,7 @@ export async function createServices(options: SessionOptions, workspace: Workspa
     store,
     activeConversation,
     overrides,
+    sandboxGrants: new Set(),
     watchedFiles,
     readGit: (args) => readGit(workspace, args),
     pluginHost: createPluginHost({ ...execution, workspace, config, watchedFiles, isReadOnly }),

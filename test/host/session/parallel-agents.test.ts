@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { agent, bash, byTask, edit, leftOver, meeting, openRepository, write } from '../../support/agents.ts';
 import { openSession, runTurn } from '../../support/session.ts';
 
@@ -116,6 +118,37 @@ test.for(['workspace-write', 'allow'])(
     ]);
   },
 );
+
+test('an address that the person has allowed is not asked about again for an isolated agent', async () => {
+  const server = http.createServer((_request, response) => response.end('served'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const address = `localhost:${server.address().port}`;
+  const download = bash(`curl -fsS ${address}`);
+  const stage = await openRepository(
+    { 'a.txt': 'a' },
+    byTask({ main: [[download], [isolated('work')]], work: [[download]] }),
+  );
+  const asked = [];
+  const approve = async ({ summary }) => (asked.push(summary), { decision: 'once' });
+  await runTurn(await openSession(stage, { approve }), 'main');
+  expect(stage.results().filter(({ text }) => text === 'served')).toHaveLength(2);
+  expect(asked).toEqual([address]);
+});
+
+test('an isolated agent can install its own packages in place of the links, as it is told', async () => {
+  const stage = await openRepository(
+    { '.gitignore': 'node_modules/' },
+    byTask({
+      main: [[isolated('work')]],
+      work: [[bash('rm -rf node_modules')], [bash('mkdir -p node_modules/dep; echo new | tee node_modules/dep/i.js')]],
+    }),
+  );
+  stage.write('node_modules/dep/i.js', 'old');
+  await runTurn(await openSession(stage), 'main');
+  expect(JSON.stringify(stage.model.requests[1].body.messages)).toContain('delete their folder before');
+  expect([stage.results()[1].text, stage.read('node_modules/dep/i.js')]).toEqual(['new', 'old']);
+});
 
 test("the project's rules hold for the copy, however they name a path", async () => {
   const files = {
