@@ -82,6 +82,10 @@ describe('folding', () => {
     jest: [(n) => `  group ${n}\n    ✓ throws an Error (2 ms)`, '  ● a › adds\n\n    Expected: 29\n    Received: 28'],
     ctest: [(n) => `  Start ${n}: t\n ${n}/9 Test #${n}: t ...   Passed    0.00 sec`, 'Test #5: t ..***Failed\ngot 28'],
     gtest: [(n) => `[ RUN      ] A.T${n}\n[       OK ] A.T${n} (0 ms)`, 'a.cc:3: Failure\n  Which is: 28'],
+    pnpm: [
+      (n) => `Progress: resolved ${n}, reused 0, downloaded ${n}, added 0`,
+      ' ERR_PNPM_FETCH_404  GET http://localhost/left-pad: Not Found - 404',
+    ],
     make: [
       (n) => `cc -O2 -Werror -c -o f${n}.o f${n}.c`,
       'a.c:3:1: error: expected ";"\n    3 | int x\n      |      ^',
@@ -93,6 +97,10 @@ describe('folding', () => {
     expect(text).toContain(failure);
     expect(text).toContain('all done in 3 s');
     expect(text.length).toBeLessThan(1000);
+  });
+
+  it('shows a run of blank lines as one, with no count', () => {
+    expect(fold('npm test', `${many(300, (n) => `ok ${n}`)}\nfirst\n\n\n\n\nlast`)).toContain('first\n\nlast');
   });
 
   it('finds an error in the middle of output that it knows nothing of', () => {

@@ -24,6 +24,7 @@ const PASSED = anyOf(
 );
 const PROGRESS = anyOf(
   /^\s*(\[\w+\] +)?((Compil|Build|Link|Download|Fetch|Install|Collect|Unpack|Prepar|Select)ing|Downloaded) /,
+  /^\s*Progress\b\W{1,3}.{0,20}\d/,
   /^( +Checking|\[INFO\] (Running|Copying)) /,
   /^\s*(\[ *(\d+%|\d+\/\d+)\] |Get:\d|Setting up |Requirement already |> Task |(CC|CXX|LD|AR) )/,
   /^\S*make\[\d+\]: (Entering|Leaving)|^\S*(cc|\+\+|clang)(-\d+)? .*-[co] /,

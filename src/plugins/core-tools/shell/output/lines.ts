@@ -26,6 +26,7 @@ export function toLines(texts: readonly string[], joinsRepeats: boolean): Line[]
     const last = lines.at(-1);
     if (times === 1 || last === undefined) continue;
     at = last.lastNumber += size * (times - 1);
+    if (size === 1 && last.text.trim() === '') continue;
     last.repeats = size === 1 ? ` [${times} times]` : `\n[These ${size} lines came ${times} times]`;
   }
   const kinds = classify(lines.map(({ text }) => text));
