@@ -154,10 +154,9 @@ export class PromptHandler {
   /** Runs the model's work as one step of undo, which `label` names. */
   async #tracked(label: string, signal: AbortSignal, work: () => Promise<TurnResult>): Promise<TurnResult> {
     const agent = this.#agent;
-    const { checkpoints, structuredOutput, watchedFiles, options } = agent.services;
+    const { checkpoints, structuredOutput, watchedFiles } = agent.services;
     structuredOutput?.reset();
-    // Undo writes its labels to disk.
-    await checkpoints.promptStarted(this.#lastPromptId, options.persist === false ? 'an unsaved prompt' : label);
+    await checkpoints.promptStarted(this.#lastPromptId, label);
     this.#warming = setTimeout(() => this.#warmTools(), WARM_AFTER_MS);
     try {
       return await work();

@@ -57,13 +57,21 @@ export async function createServices(options: SessionOptions, workspace: Workspa
   const { permissions, shell } = execution;
   const boundary = (): Boundary => permissions.boundary('workspace-write');
   const secrets = new Secrets({ workspace, settings: config, shellCwd: shell.cwd });
-  const store = new ConversationStore(workspace, secrets, warn, options.persist === false);
+  const isTransient = options.persist === false;
+  const store = new ConversationStore(workspace, secrets, warn, isTransient);
   const activeConversation = await firstConversation(store, options);
   const conversationId = (): string => activeConversation.current.header.id;
   const overrides = new SessionOverrides(config, activeConversation, options.settings?.model);
   const isReadOnly = (): boolean => overrides.mode === 'read-only';
   const watchedFiles = createWatchedFiles({ workspace, config, boundary, isReadOnly, interactive, notify });
-  const checkpoints = createCheckpoints({ workspace, boundary, shellCwd: shell.cwd, conversationId, notify });
+  const checkpoints = createCheckpoints({
+    workspace,
+    boundary,
+    shellCwd: shell.cwd,
+    conversationId,
+    isTransient,
+    notify,
+  });
   const services: Services = {
     ...execution,
     options,

@@ -23,6 +23,8 @@ export interface CheckpointOptions {
   /** Where the next command starts. */
   shellCwd: () => string;
   conversationId: () => string;
+  /** The conversation stays off the disk, so no step's label may quote it. */
+  isTransient?: boolean;
   notify: Host['notify'];
 }
 

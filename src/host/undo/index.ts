@@ -38,6 +38,8 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
       ({ Recorder }) => new Recorder(options, () => prompt !== undefined && !isIdle),
     ));
 
+  const labelOf = (text: string): string => (options.isTransient ? 'an unsaved prompt' : text);
+
   async function planner(): Promise<UndoPlanner> {
     await endBackgroundStep();
     return (await import('./restore/planner.ts')).UndoPlanner.open(options);
@@ -49,7 +51,7 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
 
   function openStep(promptId: string, text: string): StepHeader {
     isIdle = false;
-    const label = text.slice(0, 200);
+    const label = labelOf(text).slice(0, 200);
     prompt = { kind: 'prompt', at: Date.now(), conversationId: options.conversationId(), promptId, label };
     awaitIdleness();
     return prompt;
@@ -167,7 +169,7 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
       const current = prompt;
       const result = merging.then(async () => {
         const { merge, ownStep } = await import('./merge/apply.ts');
-        if (!current) return merge(changes, options.workspace, ownStep(options, label));
+        if (!current) return merge(changes, options.workspace, ownStep(options, labelOf(label)));
         const open = await recorder();
         return counted(() => merge(changes, options.workspace, (paths, write) => open.writing(current, paths, write)));
       });
