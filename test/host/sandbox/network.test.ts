@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import net from 'node:net';
+import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -34,6 +35,22 @@ test("a service on the host's loopback is reached only once the user allows it",
   person.allows = true;
   expect((await confined(`curl -fsS ${url}`)).output).toBe('from the host');
   expect(new Set(person.asked)).toEqual(new Set([`localhost:${port}`]));
+});
+
+const isOwnNameLoopback = fs
+  .readFileSync('/etc/hosts', 'utf8')
+  .split('\n')
+  .some((line) => line.startsWith('127.') && line.split(/\s+/).includes(os.hostname()));
+
+test.runIf(isOwnNameLoopback)('an allowed name that leads to this machine is refused with the cause', async () => {
+  const { confined, person } = openShell();
+  const { port, seen } = await serve();
+  person.allows = true;
+  const { notes } = await confined(`curl -fsS http://${os.hostname()}:${port}`);
+  expect(notes).toContain(
+    `allowed but resolved to a loopback address. For a server on this machine, use localhost:${port}`,
+  );
+  expect(seen).toEqual([]);
 });
 
 test("domains are judged by name, and allowed ones go through the user's own proxy", async () => {

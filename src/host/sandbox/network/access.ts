@@ -55,6 +55,13 @@ export class NetworkAccess {
     return false;
   }
 
+  /** The program gets only a 403, which looks like the server's own answer. */
+  noteRefusedAddress(host: string, port: number, reason: string): void {
+    this.#policy.note(
+      `The sandbox blocked a connection to ${host}, which is allowed but ${reason}. For a server on this machine, use localhost:${port}.`,
+    );
+  }
+
   /** The notes for a command that failed with this output. */
   explainFailure(output: string): string[] {
     return networkFailureNotes(output, this.hostPorts);

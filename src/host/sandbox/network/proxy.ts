@@ -5,7 +5,10 @@ import {
   isValidHost,
   resolveParentProxy,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
-import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
+import {
+  createResolvedAddressGuard,
+  isResolvedAddressDenied,
+} from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
 import type { NetworkAccess } from './access.ts';
 
 /** An HTTP proxy that lets through what is permitted, by way of the user's own proxy if there is one. */
@@ -19,7 +22,11 @@ export function createProxy(access: NetworkAccess): Server {
       const host = isValidHost(written) ? canonicalizeHost(written) : undefined;
       return host !== undefined && access.permits(host, port);
     },
-    lookupFor: (port) => guard.lookupFor(port),
+    lookupFor: (port) => (host, options, done) =>
+      guard.lookupFor(port)(host, options, (error, ...found) => {
+        if (isResolvedAddressDenied(error)) access.noteRefusedAddress(host, port, error.reason);
+        done(error, ...found);
+      }),
     parentProxy: resolveParentProxy({
       http: variable('HTTP_PROXY'),
       https: variable('HTTPS_PROXY') || variable('HTTP_PROXY'),
