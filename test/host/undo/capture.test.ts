@@ -258,7 +258,7 @@ test('a background job owns only what it names, and is reported', async () => {
     project.byHand(() => project.put('mine', '')),
   );
   expect((await project.undo()).uncaptured).toEqual([
-    '. (whatever a background job changed after its prompt had ended)',
+    'in the project: whatever a background job changed after its prompt had ended',
   ]);
   expect([project.read('a'), project.exists('mine')]).toEqual(['old', true]);
 });

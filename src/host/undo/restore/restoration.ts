@@ -46,7 +46,11 @@ export function toRestoration(
 
 /** Every run of a test changes some caches, and a list of those would hide the entries that matter. */
 function describeMissed({ missed }: Plan, workspace: Workspace): string[] {
-  return missed.filter(([file]) => !isToolCache(file)).map(([file, why]) => `${shortPath(file, workspace)} (${why})`);
+  return missed
+    .filter(([file]) => !isToolCache(file))
+    .map(([file, why]) =>
+      file === workspace.root ? `in the project: ${why}` : `${shortPath(file, workspace)} (${why})`,
+    );
 }
 
 export function describeItem(
