@@ -124,7 +124,7 @@ export async function runIsolated(parent: AgentContext, run: IsolatedRun): Promi
   remove(checkout);
   if (run.kept?.toRedo?.every((file) => files.includes(file))) remove(run.kept.checkout);
   const merged = changes.map(({ file, after }) => nameOf(file) + (after.kind === 'absent' ? ' (deleted)' : ''));
-  return report(`Its changes are merged: ${namesOf(merged)}.${rest}`);
+  return report(`Its changes to files, and no commits, are merged: ${namesOf(merged)}.${rest}`);
 }
 
 function openCheckout(workspace: Workspace, run: IsolatedRun): { checkout: Checkout; ready: Promise<void> } {

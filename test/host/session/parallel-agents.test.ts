@@ -61,7 +61,7 @@ test('a conflict changes nothing, and comes with the patch and the place of the 
   const [conflict, followUp] = stage.results().filter(({ text }) => text.includes('[Agent 1]'));
   expect(conflict.text).toMatch(/Nothing was merged.*conflict with it in shared\.txt.*\+extra.*-two\n\+agent/s);
   expect(fs.readFileSync(`${/kept in (\S+),/.exec(conflict.text)[1]}/extra.txt`, 'utf8')).toBe('extra');
-  expect(followUp.text).toContain('merged: shared.txt');
+  expect(followUp.text).toContain('and no commits, are merged: shared.txt');
   expect(stage.read('shared.txt')).toBe(LINES.replace('two', 'both'));
 });
 
