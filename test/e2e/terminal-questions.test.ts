@@ -141,5 +141,6 @@ test('a question about the network names the host, and no address that the comma
   chat.send('fetch');
   await chat.asks('No, and say why');
   expect(chat.text()).toContain('wants to reach packages.example.test');
+  expect(chat.text()).toMatch(/A yes lasts\s+until claw ends[^]*1\. Yes *\n/);
   expect(chat.text()).not.toContain('https://packages');
 });

@@ -20,11 +20,10 @@ export function sandboxPrompts(
   const answers = new Map<string, { allowed: Promise<boolean>; turn: Turn | undefined }>();
   const signal = (): AbortSignal => asker?.signal ?? services().turns.current?.signal ?? new AbortController().signal;
 
-  async function isApproved(question: Question, rules: string[]): Promise<boolean> {
-    return (
-      (await services().prompter.approve(askedBy(asker?.label, { ...question, views: [], rules }), signal()))
-        .decision !== 'deny'
-    );
+  async function isApproved(question: Question, rules: string[], yesLasts: boolean): Promise<boolean> {
+    const reason = `${question.reason} A yes lasts until ${yesLasts ? 'claw' : 'this turn'} ends.`;
+    const request = askedBy(asker?.label, { ...question, reason, views: [], rules });
+    return (await services().prompter.approve(request, signal())).decision !== 'deny';
   }
 
   /** The person's answer holds for the turn, and with `yesLasts` a yes holds for the session. */
@@ -35,7 +34,7 @@ export function sandboxPrompts(
     const turn = turns.current;
     let answer = answers.get(question.summary);
     if (answer === undefined || answer.turn !== turn) {
-      answer = { allowed: isApproved(question, decision.rules).catch(() => false), turn };
+      answer = { allowed: isApproved(question, decision.rules, yesLasts).catch(() => false), turn };
       answers.set(question.summary, answer);
     }
     if ((await answer.allowed) && yesLasts) sandboxGrants.add(question.summary);
@@ -65,9 +64,9 @@ export function sandboxPrompts(
     async allowFolder(folder) {
       const { workspace, watchedFiles } = services();
       const summary = shortPath(folder, workspace);
-      const reason = `A command failed because the sandbox cannot write in ${summary}. A yes lasts until claw ends.`;
+      const reason = `A command failed because the sandbox cannot write in ${summary}.`;
       const rule = `${FOLDER_RULE}(${specifierOf(folder, workspace)})`;
-      const isAllowed = await isApproved({ tool: FOLDER_RULE, input: { path: folder }, summary, reason }, [rule]);
+      const isAllowed = await isApproved({ tool: FOLDER_RULE, input: { path: folder }, summary, reason }, [rule], true);
       if (isAllowed) await watchedFiles.addFolder(folder);
       return isAllowed;
     },

@@ -43,10 +43,11 @@ export function createPrompter(
   };
 }
 
-function approvalQuestion({ tool, input, summary, reason, views, rules }: ApprovalRequest): Question {
+function approvalQuestion({ callId, tool, input, summary, reason, views, rules }: ApprovalRequest): Question {
   const always = { value: 'always', label: 'Yes, always in this project', description: rules.join(', ') };
   const choices: Choice[] = [
-    { value: 'once', label: 'Yes, once' },
+    // A yes to the sandbox covers more than one call, and its reason says for how long.
+    { value: 'once', label: callId === undefined ? 'Yes' : 'Yes, once' },
     ...(rules.length > 0 ? [always] : []),
     { value: 'deny', label: 'No' },
     { value: DENY_WITH_REASON, label: 'No, and say why' },
