@@ -28,7 +28,8 @@ const TEST_RUNS = [
   /^node (\S+ )*--test /,
 ];
 /** With these, a test run rewrites its snapshots. */
-const UPDATES_FILES = /^(-u$|(-|test:)[\w:-]*update|\w*update\w*=)/i;
+const UPDATE_ARGUMENT = /^(-u$|(-|test:)[\w:-]*update)/i;
+const UPDATE_VARIABLE = /^\w*update\w*=/i;
 /** These only start another command, or save its output to a file that they name. */
 const WRAPPERS = /^(timeout|time|env|nice|tee)$/;
 
@@ -37,15 +38,16 @@ export function onlyReads({ opaque, evaluatesValues, commands, redirects }: Shel
 }
 
 /** Whether it runs tests, and at most reads besides. Tests are not expected to change the project's files. */
-export function onlyTests({ opaque, reached }: ShellLine): boolean {
+export function onlyTests({ opaque, commands, reached }: ShellLine): boolean {
+  if (opaque || commands.flat().some(({ value }) => UPDATE_VARIABLE.test(value))) return false;
   const others = reached.filter((words) => !isReader(words) && !WRAPPERS.test(programOf(words[0])));
-  return !opaque && others.length > 0 && others.every(runsTests);
+  return others.length > 0 && others.every(runsTests);
 }
 
 function runsTests([first, ...args]: ShellWord[]): boolean {
   const values = args.map(({ value }) => value);
   const line = `${[programOf(first), ...values].join(' ')} `;
-  return TEST_RUNS.some((pattern) => pattern.test(line)) && !values.some((value) => UPDATES_FILES.test(value));
+  return TEST_RUNS.some((pattern) => pattern.test(line)) && !values.some((value) => UPDATE_ARGUMENT.test(value));
 }
 
 export function writesFile({ target, writes }: ShellLine['redirects'][number]): boolean {

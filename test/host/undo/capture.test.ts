@@ -278,6 +278,8 @@ test.each([
   ['cd . && CI=1 timeout 60 make test 2>&1 | tee log | tail -n 5', 'mine'],
   ['node --test update.js', 'mine'],
   ['make test UPDATE=1', 'old'],
+  ['UPDATE_EXPECT=1 make test', 'old'],
+  ['env INSTA_UPDATE=always make test', 'old'],
   ['make test; make format', 'old'],
   ['make format', 'old'],
 ])('a file that changed during `%s` is %s after an undo', async (command, text) => {
