@@ -86,7 +86,10 @@ export async function readTurn(
 
 async function printText(end: TurnEnd, text: string): Promise<void> {
   const refused = [...new Set(end.denials.map(({ name }) => name))].join(', ');
-  if (refused !== '') tell(`Some calls were refused (${refused}). --allowedTools and --permission-mode allow more.`);
+  if (refused !== '')
+    tell(
+      `Some calls were refused (${refused}). --allowedTools and --permission-mode allow more, but not what a hook or a deny rule refuses.`,
+    );
   if (end.reason !== 'done') return tell(end.error ?? (text || 'Interrupted.'));
   const result = end.structuredOutput === undefined ? text : JSON.stringify(end.structuredOutput);
   if (result !== '') await writeLine(process.stdout.isTTY ? plainText(result) : result);
