@@ -276,3 +276,67 @@ test('the model hears what went back in git', async () => {
   expect(stage.git('log', '--format=%s')).toBe('first');
   expect(lastSent(stage)).toMatch(/main goes back to \w+\\n +without \w+ second/);
 });
+
+/** On main, with a branch `topic` that changes `shared`, adds `added` and removes `gone`. */
+async function openBranches(objectFormat = 'sha1') {
+  const stage = await openStage({ git: false });
+  stage.git('init', '-q', '-b', 'main', `--object-format=${objectFormat}`);
+  const commit = (files: Record<string, string>) => {
+    for (const [name, content] of Object.entries(files)) stage.write(name, content);
+    stage.git('add', '-A');
+    stage.git('commit', '-qm', 'Change');
+  };
+  commit({ shared: '1\n2\n3\n4\n5\n', gone: 'gone\n', notes: 'notes\n' });
+  stage.git('switch', '-qc', 'topic');
+  stage.git('rm', '-q', 'gone');
+  commit({ shared: 'topic\n2\n3\n4\n5\n', 'sub/addéd': 'added\n' });
+  stage.git('switch', '-q', 'main');
+  commit({ shared: '1\n2\n3\n4\nmain\n' });
+  stage.git('gc', '-q');
+  const changesBy = async (command: string) => {
+    stage.model.play(bash(command));
+    await stage.claw(['-p', 'Go']);
+    return String((await stage.claw(['-p', '/changes', '--continue'])).stdout);
+  };
+  return { stage, commit, changesBy };
+}
+
+test.each([
+  ['git checkout topic', 'sha1'],
+  ['git merge topic', 'sha1'],
+  ['git rebase topic', 'sha256'],
+])("the files that %s writes are claw's (%s)", async (command, objectFormat) => {
+  const { stage, changesBy } = await openBranches(objectFormat);
+  const shown = await changesBy(command);
+  expect(shown).toMatch(/^\+topic$/m);
+  expect(shown).not.toContain('Perhaps');
+  await stage.claw(['undo', '--yes', '--skip-unsure']);
+  expect([stage.read('shared'), stage.git('status', '-sb')]).toEqual(['1\n2\n3\n4\nmain\n', '## main']);
+});
+
+test('so are those of a stash, of its return and of a conflict', async () => {
+  const { stage, commit, changesBy } = await openBranches();
+  commit({ shared: 'main\n2\n3\n4\n5\n' });
+  stage.write('notes', 'mine\n');
+  stage.write('untracked', 'new\n');
+  for (const [command, line] of [
+    ['git stash -u', '-new'],
+    ['git stash pop', '+mine'],
+    ['git merge topic', '+<<<<<<< HEAD'],
+  ]) {
+    const shown = await changesBy(command);
+    expect(shown).toContain(line);
+    expect(shown).not.toContain('Perhaps');
+  }
+});
+
+test('a file that git only took in, or never saw, stays in doubt', async () => {
+  const { stage, changesBy } = await openBranches();
+  // A file's time moves in ticks, and a person's save is not in the same tick as the `git add`.
+  stage.write('.git/save.sh', 'echo mine > $1; sleep 0.05');
+  const shown = await changesBy('sh .git/save.sh notes; git commit -am x; git merge topic; sh .git/save.sh other');
+  expect(/Perhaps not claw's.*\n((- .*\n)+)/.exec(shown)?.[1].trim().split('\n').sort()).toEqual([
+    '- notes',
+    '- other',
+  ]);
+});

@@ -1,5 +1,6 @@
 // Puts the differences that a scan found into the step, each under the command that ran when it came about.
 import path from 'node:path';
+import { lazy } from '../../../lib/async/lazy.ts';
 import type { YieldFn } from '../../../lib/async/yield.ts';
 import { stagesTheSame } from '../git/index-file.ts';
 import type { GitPath } from '../git/paths.ts';
@@ -7,6 +8,7 @@ import { checkoutOf, parsePackedRefs, refSnapshot } from '../git/refs.ts';
 import { foldersAbove, lagOf, lstatOf } from '../lstat.ts';
 import { ABSENT, type FileSnapshot } from '../storage/snapshot.ts';
 import type { StepOrigin, StepWriter } from '../storage/step.ts';
+import { CheckedOutFiles } from './checked-out.ts';
 import type { TrackedCommand } from './command.ts';
 import { absentEntry, type Mirror } from './mirror.ts';
 import { identityOf, type Difference } from './scan.ts';
@@ -34,22 +36,28 @@ export class Attribution {
   async record(differences: Difference[], yieldFn: YieldFn): Promise<void> {
     const left = this.#recordRenames(differences);
     const copied = new Set(left.filter(({ before }) => before.place).map(({ before }) => before.inode));
+    const checkedOut = lazy(() => new CheckedOutFiles(this.#mirror, left));
     const byRepository = Map.groupBy(left, ({ after }) => this.#mirror.git.of(after.file)?.gitDir);
     for (const [gitDir, found] of byRepository) {
       const refs = gitDir === undefined ? undefined : this.#refsIn(found);
       for (const difference of refs?.differences ?? found) {
-        this.#recordOne(difference, copied, refs);
+        this.#recordOne(difference, copied, refs, checkedOut);
         await yieldFn();
       }
     }
   }
 
-  #recordOne({ before, after }: Difference, copied: Set<number>, refs: RefChanges | undefined): void {
+  #recordOne(
+    { before, after }: Difference,
+    copied: Set<number>,
+    refs: RefChanges | undefined,
+    checkedOut: () => CheckedOutFiles,
+  ): void {
     const { file, changedAt, bornAt } = after;
     const git = this.#mirror.git.of(file);
     const cause = this.#causeOf(after, git);
     if (!cause) return;
-    const { text, startedAt, endedAt = Infinity, isBackground } = cause.command;
+    const { text, startedAt, endedAt = Infinity, isBackground, runsGit } = cause.command;
     const origin: StepOrigin = { command: { text, startedAt }, checkout: refs?.checkout };
     const unsure: StepOrigin = { ...origin, isUnsure: true, isIncidental: cause.isIncidental || undefined };
     // A time in the future is that of a file server's clock, and tells nothing.
@@ -77,7 +85,9 @@ export class Attribution {
     }
     if (git?.name === 'index' && from.kind === to.kind && stagesTheSame(from.bytes, to.bytes)) return;
     if (git?.name.startsWith('refs/') && refs) [from, to] = refs.resolve(git.name, from, to);
-    this.#step.record(file, from, to, cause.isNamed && !isLate && !isBackground ? origin : unsure);
+    if (cause.isNamed && !isLate && !isBackground) return this.#step.record(file, from, to, origin);
+    const isCheckedOut = runsGit && !isBackground && !git && checkedOut().has(after, from, to);
+    this.#step.record(file, from, to, isCheckedOut ? { ...unsure, isCheckedOut } : unsure);
   }
 
   #causeOf({ file, kind }: Difference['after'], git: GitPath | undefined): Cause | undefined {

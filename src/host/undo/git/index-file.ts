@@ -94,6 +94,10 @@ export function formatIndex(entries: IndexEntry[], idBytes: number): Buffer {
   return Buffer.concat([body, hash(ALGORITHMS.get(idBytes) ?? 'sha1', body, 'buffer')]);
 }
 
+export function stagedId({ fields }: IndexEntry, idBytes: number): string {
+  return fields.toString('hex', ID_AT, ID_AT + idBytes);
+}
+
 export function stagesTheSame(a: Buffer, b: Buffer): boolean {
   const [one, other] = [parseIndex(a), parseIndex(b)];
   if (!one?.isPlain || !other?.isPlain) return a.equals(b);

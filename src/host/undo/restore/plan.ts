@@ -111,7 +111,7 @@ export async function planReversal(
     const isSuggested = !unsure.some(
       ({ command, isIncidental }) => isIncidental || keptCheckouts.has(command?.startedAt),
     );
-    return { during: unsure.at(-1)?.command?.text, isSuggested };
+    return { during: unsure.findLast(({ isCheckedOut }) => !isCheckedOut)?.command?.text, isSuggested };
   });
   return plan;
 }

@@ -22,10 +22,12 @@ export function takesBack({ kind }: StepHeader): boolean {
 const originSchema = z.object({
   /** The command that ran when it came about. A file tool's change and an undo's have none. */
   command: z.object({ text: z.string(), startedAt: z.number() }).optional(),
-  /** Nothing but the time ties it to that command. */
+  /** That command does not name it, so someone else may have made it meanwhile. */
   isUnsure: z.boolean().optional(),
   /** That command was a test run or a job, so the person is as likely to have made it. */
   isIncidental: z.boolean().optional(),
+  /** That command ran git, whose own record accounts for the change. */
+  isCheckedOut: z.boolean().optional(),
   /** For a file in a git folder: the branch and commit that were checked out afterwards. */
   checkout: z.string().optional(),
   /** For a merge that wrote conflict markers: the hash of the file that it wrote them into. */

@@ -42,7 +42,10 @@ export async function takeBack(
   const diffs = changeViews(changes.filter(isPreset), 'undo');
   const spared = changes
     .filter((it) => !isPreset(it))
-    .map(({ path, during }) => `${path} (changed while \`${during}\` ran)`);
+    .map(
+      ({ path, during }) =>
+        `${path} (${during ? `changed while \`${during}\` ran` : 'checked out by git, and HEAD stays'})`,
+    );
   const views = [...listed('Left as it is, unless you choose it or name its path:', spared), ...limitViews(plan)];
   if (plan.conflicts.length > 0 && !skipConflicts) {
     const stop = 'Stopped at a conflict, and nothing was changed. To take back the rest, add --skip-conflicts.';
