@@ -226,3 +226,15 @@ test('commands run on a Node that lies in the state folder, and claw doctor trie
   expect(broken.exitCode).toBe(1);
   expect(broken.stdout).toContain('no luck');
 });
+
+test.runIf(process.platform === 'linux')('a review is told where a test run can keep its cache', async () => {
+  const stage = await openStage();
+  stage.write('test.sh', 'echo cached > "${1:-.}/cache" && echo passed');
+  stage.model.play(...['sh test.sh', 'sh test.sh $TMPDIR'].map((command) => [{ tool: 'bash', input: { command } }]));
+  await stage.claw(['-p', '/review']);
+  expect(stage.results().map(({ text }) => text)).toEqual([
+    expect.stringMatching(/only \$TMPDIR can be written.*cache/),
+    'passed',
+  ]);
+  expect(stage.exists('cache')).toBe(false);
+});

@@ -21,6 +21,11 @@ const MAX_LINE_CHARS = 2000;
 /** From the home folder. Each holds the folders of many programs. */
 const SHARED_PARENT = /^(\.config|\.cache|\.local(\/(share|state|lib))?|Library(\/[^/]+)?)$/;
 
+const READ_ONLY_NOTE =
+  process.platform === 'linux'
+    ? 'This ran in the read-only sandbox, where only $TMPDIR can be written. If the write was a cache or a report, turn that off or point it there, and run it again.'
+    : 'This ran in the read-only sandbox, where nothing can be written. If the write was a cache or a report, turn that off, and run it again.';
+
 const HIDDEN_SERVICES: [sign: RegExp, note: string][] = [
   [
     /gpg failed to sign|failed to write commit object|connection to your authentication agent/i,
@@ -55,8 +60,7 @@ export function findCauses(output: string, boundary: Boundary, workspace: Worksp
     !holds(writable, file) && (!holds(shared, file) || holds(protectedPaths, file));
 
   function refusedWrite(file: string | undefined): Causes {
-    if (writable.length === 0)
-      return { notes: [...notes, 'This ran in the read-only sandbox, where nothing can be written.'] };
+    if (writable.length === 0) return { notes: [...notes, READ_ONLY_NOTE] };
     const folder = file && folderToOffer(file, workspace.home);
     const mayOffer =
       folder &&
