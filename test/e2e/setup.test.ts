@@ -132,3 +132,42 @@ test.for([
   await shell.sees('file.txt');
   expect(shell.cursor().line).toContain('claw --effort=low --add-dir some\\ file.txt');
 });
+
+test("doctor names what claw ignores in Claude Code's keybindings", async () => {
+  const stage = await openStage();
+  const write = (...bindings: object[]) => stage.write('../home/.claude/keybindings.json', { bindings });
+  const sound = { context: 'Chat', bindings: { 'ctrl+s': 'chat:submit', 'ctrl+d': null } };
+  write(sound);
+  expect((await doctor(stage)).problems).toEqual([]);
+
+  write(
+    sound,
+    { context: 'Chta', bindings: { 'ctrl+t': 'chat:undo' } },
+    { context: 'Global', bindings: { 'ctrl+y': 'app:exti', 'ctrl+g': 'chat:stash', 'ctlr+o': 'app:redraw' } },
+  );
+  const { problems, exitCode } = await doctor(stage);
+  expect(problems).toEqual([
+    expect.stringMatching(/^Keys warning: .*keybindings.json: .* contexts: Chta \(did you mean Chat\?\)\./),
+    expect.stringContaining('actions: app:exti (did you mean app:exit?), chat:stash.'),
+    expect.stringContaining('keys: ctlr+o.'),
+  ]);
+  expect(exitCode).toBe(0);
+
+  stage.write('../home/.claw/settings.json', { keybindings: { submit: 'enter' } });
+  expect((await doctor(stage)).problems).toEqual([]);
+});
+
+test('a settings file in Windows-1252 is named, and is not rewritten', async () => {
+  const stage = await openStage();
+  const bytes = Buffer.from('{ "permissions": { "deny": ["Read(./café)"] } }', 'latin1');
+  const file = stage.write('../home/.claw/settings.json', bytes);
+  for (const args of [
+    ['-p', 'Go.'],
+    ['config', 'set', 'model', 'opus', '--scope', 'user'],
+  ]) {
+    const { stderr, exitCode } = await stage.claw(args);
+    expect(stderr).toContain('settings.json: it is not UTF-8 text. Save it as UTF-8.');
+    expect(exitCode).not.toBe(0);
+  }
+  expect(fs.readFileSync(file)).toEqual(bytes);
+});

@@ -48,9 +48,12 @@ export function textOrEmpty(file: string): string {
 export function readText(file: string, maxMegabytes = 1): string {
   if (fs.statSync(file).size > maxMegabytes * 1e6)
     throw new Error(`it is larger than the ${maxMegabytes} MB that it may take.`);
-  const text = new TextDecoder().decode(fs.readFileSync(file));
-  if (text.includes('\0')) throw new Error('it is not UTF-8 text. Save it as UTF-8.');
-  return text;
+  const bytes = fs.readFileSync(file);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (error) {
+    throw new Error('it is not UTF-8 text. Save it as UTF-8.', { cause: error });
+  }
 }
 
 /** Whether this user may use a path in some ways, such as `fs.constants.W_OK`. */

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { messageOf } from '../../../lib/errors.ts';
 import { checkServers } from '../../../plugins/mcp/check.ts';
-import type { Host } from '../../../sdk/index.ts';
+import { claudeDir, type Host } from '../../../sdk/index.ts';
 import { authStatus } from '../../model/auth/status.ts';
 import { claudeServers } from '../mcp-import.ts';
 
@@ -61,6 +62,17 @@ export const SESSION_CHECKS: Record<string, (host: Host) => Finding[] | Promise<
     const result = await import('@vscode/ripgrep').then(({ rgPath }) => exec(rgPath, ['--version'])).catch(() => {});
     if (result?.exitCode === 0) return [ok(result.stdout.replace(/\n.*/s, ''))];
     return [failed('The bundled ripgrep does not run. Install claw again, without --omit=optional.')];
+  },
+
+  async Keys({ workspace, settings }) {
+    const file = path.join(claudeDir(workspace), 'keybindings.json');
+    if (settings.get().keybindings !== undefined || !fs.existsSync(file)) return [];
+    const { ignoredKeybindings } = await import('../../frontends/tui/input/claude-keybindings.ts');
+    try {
+      return ignoredKeybindings(file).map(warning);
+    } catch (error) {
+      return [warning(messageOf(error))];
+    }
   },
 
   Plugins({ plugins, settings }) {
