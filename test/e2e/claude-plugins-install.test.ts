@@ -356,3 +356,15 @@ test('a slip gets the next step', async () => {
   expect(fs.readdirSync(`${stage.home}/.claw/marketplaces`)).toHaveLength(1);
   expect(await succeed(stage, 'marketplace --help')).toContain('plugins marketplace add');
 });
+
+test('a marketplace and a plugin may be in SHA-256 repositories', async () => {
+  const stage = await openStage();
+  const sha256 = { ...stage, env: { ...stage.env, GIT_DEFAULT_HASH: 'sha256' } };
+  const sha = publish(sha256, 'team/kit', greeter('kit'));
+  publish(sha256, 'team/shop', shop([{ name: 'kit', source: { source: 'github', repo: 'team/kit', sha } }], {}));
+  await succeed(stage, 'marketplace add team/shop');
+  await succeed(stage, 'install kit@shop --yes');
+  expect(sha).toHaveLength(64);
+  expect(await listed(stage)).toMatchObject([{ integrity: sha }]);
+  expect((await promptRun(stage)).sent).toContain('Hello from kit');
+});
