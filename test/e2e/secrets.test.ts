@@ -267,3 +267,15 @@ test('the sandbox hides a denied file that appears later with another kind of sp
   await runTurn(session, 'Again.');
   expect(stage.results().map(({ text }) => text.split('\n')[0])).toEqual(['done', 'done']);
 });
+
+test.each(['cat config/*', 'cat config/db.* | head', 'cd config && cat *'])(
+  'a password of plain words is masked in the output of %s',
+  async (command) => {
+    const stage = await openStage();
+    stage.write('config/db.yml', 'host: db\npassword: sunshine\n');
+    stage.model.play([bash(command)]);
+    await stage.claw(['-p', 'Go.']);
+    expect(stage.results()[0].text).toMatch(/^host: db\npassword: \[claw-masked:/);
+    expect(everythingKept(stage)).not.toContain('sunshine');
+  },
+);

@@ -11,6 +11,8 @@ import type { Secret } from './values.ts';
 const MAX_FILE_BYTES = 2 ** 17;
 const MAX_FILES = 400;
 const EXTENSION = /\.(?:ya?ml|json[c5]?|toml|ini|cfg|cnf|conf|config|properties|xml|tfvars)(?![\w.])/g;
+/** Ends a glob, as in `config/*`, `db.*` or `cat *`, but not a product or a comment's margin. */
+const FINAL_STAR = /(?<=\w[/.])\*(?![^\s;&|)])|(?<=\w )\*(?= *(?:[;&|]|$))/gm;
 /** Libraries hold no secrets of the user's, and in a translation `password` is followed by a label. */
 const SKIPPED = /(^|\/)(node_modules|i18n|l10n|lang|locales?|translations?|messages|strings)[/._]/i;
 
@@ -25,7 +27,7 @@ export class ConfigFiles {
 
   /** The secrets in the files that a text names, unless they have been read as they are. */
   takeSecrets(text: string, starts: string[]): Secret[] {
-    const named = pathsEndingIn(text, EXTENSION);
+    const named = [EXTENSION, FINAL_STAR].flatMap((ending) => pathsEndingIn(text, ending));
     if (named.length === 0) return [];
     const { home, root } = this.#workspace;
     const folders = [...starts, ...resolveAll(foldersChangedTo(text), starts, home)];
