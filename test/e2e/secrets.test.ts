@@ -66,7 +66,8 @@ test('a ! line, a skill, a commit draft and the views of any tool are masked, bu
   const stage = await openStage();
   stage.write('.env', ENV);
   stage.write('.claude/commands/deploy.md', 'Use made-up-4711 and $ARGUMENTS.');
-  stage.git('add', '.env');
+  stage.write('run.sh', 'DB_PASSWORD=made-up-4711 ./serve\n');
+  stage.git('add', '.env', 'run.sh');
   const details = { type: 'table', rows: [['made-up-4711']] };
   const session = await openSession(stage, { tools: [probeTool('probe', () => ({ content: ENV, details }))] });
   await Array.fromAsync(session.shell('cat .env'));
