@@ -8,7 +8,7 @@ import type { Client } from '../harness/clients.ts';
 import { MCP_SERVER, pluginSource } from '../harness/extensions.ts';
 import { REPOSITORY } from '../harness/install.ts';
 import { after, delaysOf, expectResult, LAST_REPLY, type Exchange, type Step } from '../harness/model.ts';
-import { mean, median, times } from '../harness/numbers.ts';
+import { inTurn, mean, median, times } from '../harness/numbers.ts';
 import { source, treeFile, writeRepository, writeTree } from '../harness/projects.ts';
 import type { Stage } from '../harness/stage.ts';
 import { expectMerged, isolatedAgents, subagentReplies } from '../harness/subagents.ts';
@@ -63,6 +63,17 @@ function mixedCalls(stage: Stage, share: number): Timing {
     ];
   });
   return timeCalls(calls, 'after');
+}
+
+function longReply(stage: Stage, share: number): Timing {
+  const words = times(20_000 * share, (n) => `word${n}${n % 60 === 59 ? '\n\n' : ' '}`);
+  return async ({ send }) => {
+    const delays = await inTurn(3, (round) => {
+      stage.model.play([{ text: [...words, `Reply ${round} ends.`] }]);
+      return send('Write it.', `Reply ${round} ends.`);
+    });
+    return { 'ms to its end': median(delays) };
+  };
 }
 
 function testLog(stage: Stage, share: number): Timing {
@@ -138,10 +149,13 @@ function variables(stage: Stage, share: number): Timing {
 
 function hooks(stage: Stage, share: number): Timing {
   const hook = (command: string): object[] => [{ matcher: 'Read', hooks: [{ type: 'command', command }] }];
-  const report = { hookSpecificOutput: { hookEventName: 'PostToolUse', additionalContext: 'The hook ran.' } };
-  configure(stage, { hooks: { PreToolUse: hook('true'), PostToolUse: hook(`echo '${JSON.stringify(report)}'`) } });
+  configure(stage, { hooks: { PreToolUse: hook('true'), PostToolUse: hook(`echo ran >> ${stage.root}/hook.log`) } });
   const calls = times(100 * share, (id) => stage.call.read(stage.write(treeFile(id), source(id, 12))));
-  return timeCalls(calls, 'The hook ran.');
+  return async (conversation) => {
+    const figures = await timeCalls(calls, 'compute(')(conversation);
+    assert(stage.read(`${stage.root}/hook.log`).split('\n').length > calls.length, 'The hook missed some calls.');
+    return figures;
+  };
 }
 
 function mcp(stage: Stage, share: number): Timing {
@@ -166,16 +180,16 @@ function hostCalls(stage: Stage, share: number): Timing {
 function languageServer(stage: Stage, share: number): Timing {
   stage.env.PATH = `${LANGUAGE_SERVERS}/node_modules/.bin:${stage.env.PATH}`;
   stage.write('tsconfig.json', { compilerOptions: { strict: true } });
-  const file = stage.write('total.ts', 'export const total = (count: number): number => count; // step0\n');
+  const file = stage.write('total.ts', 'export function total(count0: number): number {\n  return 1;\n}\n');
   const user = (id: number): string => `import { total } from '../total';\nconst compute = Math.max;\ntotal(${id});\n`;
   times(200 * share, (id) => stage.write(treeFile(id), user(id) + source(id, 60)));
-  const edits = times(REPEATS, (step) => [stage.call.edit(file, `step${step}`, `step${step + 1}`)]);
+  // An edit does not wait for a server that is still busy with the one before, so the model leaves it time.
+  const edits = times(3, (step) => after(1000, [stage.call.edit(file, `count${step}`, `count${step + 1}`)]));
   return async ({ turn }) => {
-    // The read starts the server, and the first check shows that it is at work.
-    const broken = stage.call.edit(file, ': number => count', ': string => count');
-    const reported: Step = (request) => (request.prompt().includes('not assignable') ? LAST_REPLY : [waiting]);
-    const waiting = stage.call.bash('sleep 0.2');
-    await turn([[stage.call.read(file)], after(1000, [broken]), ...times(100, () => reported), () => assert.fail()]);
+    // The report of an error shows that the server has started, and is at work.
+    stage.model.otherwise = (request) =>
+      request.prompt().includes('not assignable') ? LAST_REPLY : [stage.call.bash('sleep 0.2')];
+    await turn([[stage.call.read(file)], [stage.call.edit(file, 'return 1', "return 'one'")]]);
     return { 'ms an edit': median(delaysOf(await turn(edits))) };
   };
 }
@@ -188,7 +202,7 @@ function undo(stage: Stage, share: number): Timing {
   return async ({ turn, send }) => {
     const figures = {
       'ms for the command': median(delaysOf(await turn([[commit]]))),
-      'ms for `/changes`': await send('/changes', 'file0.ts'),
+      'ms for `/changes`': await send('/changes', 'Changes of the prompt'),
       'ms for `/undo`': await send('/undo --yes', 'Undo again'),
     };
     assert(stage.sh('git rev-parse HEAD && git status --short') === start, 'The commit was not undone.');
@@ -215,9 +229,9 @@ function timePrompt(stage: Stage, text: string, expected: string): Timing {
 }
 
 function mentions(stage: Stage, share: number): Timing {
-  const count = 100 * share;
+  const count = 30 * share;
   writeTree(stage.cwd, count, 20);
-  return timePrompt(stage, `Compare ${times(count, (id) => `@${treeFile(id)}:2-9`).join(' ')}`, 'value_3_4 ');
+  return timePrompt(stage, `Compare ${times(count, (id) => `@${treeFile(id)}:2-9`).join(' ')}`, 'value_2_4 ');
 }
 
 function review(stage: Stage, share: number): Timing {
@@ -231,6 +245,9 @@ export const FEATURES: Record<string, Feature> = {
   responses: { title: "The same on OpenAI's Responses API", api: 'openai-responses', prepare: mixedCalls },
   chat: { title: 'The same on Chat Completions', api: 'openai-chat', prepare: mixedCalls },
   gemini: { title: "The same on Gemini's API", api: 'gemini', prepare: mixedCalls },
+  reply: { title: 'A reply of 20,000 deltas', prepare: longReply },
+  'reply-responses': { title: "That reply on OpenAI's Responses API", api: 'openai-responses', prepare: longReply },
+  'reply-gemini': { title: "That reply on Gemini's API", api: 'gemini', prepare: longReply },
   edits: { title: 'One edit of 200 files', prepare: manyEdits },
   patch: { title: 'One patch of 200 files', api: 'openai-responses', prepare: largePatch },
   symbol: { title: 'Reading a symbol in 20,000 lines', prepare: symbol },
@@ -244,6 +261,6 @@ export const FEATURES: Record<string, Feature> = {
   lsp: { title: 'A language server, and 200 files that import the edited one', prepare: languageServer },
   undo: { title: 'A command that changes and commits 1,000 files', prepare: undo },
   subagents: { title: 'Three isolated subagents in 2,000 files', prepare: subagents },
-  mentions: { title: 'A prompt that mentions 100 files', prepare: mentions },
+  mentions: { title: 'A prompt that mentions 30 files', prepare: mentions },
   review: { title: '`/review` of 200 changed files', prepare: review },
 };

@@ -14,7 +14,7 @@ import { clawModel } from './agents.ts';
 import type { Stage } from './stage.ts';
 import { CLAW_IS_READY, launch } from './terminal.ts';
 
-const LIMIT_MS = 300_000;
+const LIMIT_MS = 60_000;
 /** The built library, as a program gets it. Its types are those of the source, so the type check needs no build. */
 const LIBRARY: string = 'claw-code';
 
@@ -50,7 +50,7 @@ function startClaw(
   args: string[],
 ): [ChildProcessByStdio<Writable, Readable, null>, () => Promise<unknown>] {
   const { agent, modelArgs, cwd, env } = stage;
-  const child = spawn(agent.bin, [...args, ...modelArgs], { cwd, env, stdio: ['pipe', 'pipe', 'inherit'] });
+  const child = spawn(agent.bin, [...args, ...modelArgs], { cwd, env, stdio: ['pipe', 'pipe', 'ignore'] });
   const exited = once(child, 'exit');
   function close(): Promise<unknown> {
     // At the end of its input, a headless claw would wait for its jobs.
@@ -83,13 +83,14 @@ async function terminal(stage: Stage): Promise<Client> {
       // An answer that is still on the screen from before would end the wait.
       program.terminal.clear();
       program.type(KEYS.paste(`${text} `));
-      await sleep(200);
+      await sleep(100);
       const startedAt = performance.now();
       program.type(KEYS.enter);
       const shownAt = await program.until(() => program.screen().includes(answer), LIMIT_MS);
-      // This closes a review, if the command has opened one.
-      if (text.startsWith('/')) program.type(KEYS.escape);
-      await sleep(200);
+      // A command may have opened a review, which takes keys only once it lists them.
+      await program.until(() => /Ask anything|esc cancels/.test(program.screen()), LIMIT_MS);
+      if (program.screen().includes('esc cancels')) program.type(KEYS.escape);
+      await program.sees('Ask anything');
       return shownAt - startedAt;
     },
     [Symbol.asyncDispose]: program[Symbol.asyncDispose],
