@@ -7,6 +7,7 @@ import { build } from 'rolldown';
 import { viteImportGlobPlugin } from 'rolldown/experimental';
 import packageJson from '../package.json' with { type: 'json' };
 import { directBuiltins } from './bundling/direct-builtins.ts';
+import { fastOpenAiStream } from './bundling/fast-openai-stream.ts';
 import { lazyOclif } from './bundling/lazy-oclif.ts';
 import { lazyUnicode } from './bundling/lazy-unicode.ts';
 import { leanSdk } from './bundling/lean-sdk.ts';
@@ -48,6 +49,7 @@ const { output } = await build({
     lazyUnicode,
     quietLockfile,
     quietVendors,
+    fastOpenAiStream,
     licences,
     chunks.plugin,
   ],

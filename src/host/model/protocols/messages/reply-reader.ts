@@ -4,6 +4,7 @@ import { parseObject } from '../../../../lib/json.ts';
 import type { AssistantBlock, ModelInfo, Reply, StopReason, ToolUseBlock, Usage } from '../../../../sdk/index.ts';
 import { INPUT_PROGRESS_CHARS, UNREADABLE_INPUT, type ModelEvent, type ModelRequest } from '../../contract.ts';
 import { costOf } from '../../cost.ts';
+import { addDelta } from '../deltas.ts';
 import { BrokenStreamError } from '../protocol.ts';
 import { asksForUpdates } from './request-options.ts';
 import { errorIn, isWellFormed, type WireEvent } from './wire-event.ts';
@@ -112,7 +113,7 @@ export class ReplyReader {
     } else if (delta.type === 'thinking_delta' && block.type === 'thinking') {
       block.thinking = (block.thinking ?? '') + delta.thinking;
       if (this.#thinkingIsUpdates) this.#show(block, delta.thinking);
-      else this.#report('thinking_delta', delta.thinking);
+      else addDelta(this.#events, 'thinking_delta', delta.thinking);
     } else if (delta.type === 'signature_delta' && block.type === 'thinking') {
       block.signature = delta.signature;
     } else if (delta.type === 'citations_delta') {
@@ -135,13 +136,7 @@ export class ReplyReader {
     const last = this.#lastShown ?? block;
     const startsParagraph = last !== block && (last.type === 'thinking' || block.type === 'thinking');
     this.#lastShown = block;
-    this.#report('text_delta', startsParagraph ? `\n\n${text}` : text);
-  }
-
-  #report(type: 'text_delta' | 'thinking_delta', text: string): void {
-    const last = this.#events.at(-1);
-    if (last?.type === type) last.text += text;
-    else if (text !== '') this.#events.push({ type, text });
+    addDelta(this.#events, 'text_delta', startsParagraph ? `\n\n${text}` : text);
   }
 
   #complete(index: number): void {

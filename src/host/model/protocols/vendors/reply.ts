@@ -1,5 +1,6 @@
 // pi-ai's events and final message, as claw's.
 import type * as Library from '@earendil-works/pi-ai';
+import { inBatches } from '../../../../lib/async/batches.ts';
 import type { JsonObject } from '../../../../lib/json.ts';
 import {
   inputTokens,
@@ -12,6 +13,7 @@ import {
 import { INPUT_PROGRESS_CHARS, UNREADABLE_INPUT, type Charge, type ModelEvent } from '../../contract.ts';
 import { costOf } from '../../cost.ts';
 import { ServerError } from '../../server-error.ts';
+import { addDelta } from '../deltas.ts';
 import { BrokenStreamError, type Exchange } from '../protocol.ts';
 import { callIdOf, closingEvents, rawEventOf } from './raw-events.ts';
 import type { Transport } from './transport.ts';
@@ -34,23 +36,29 @@ export async function* readReply(
   transport: Transport,
 ): AsyncGenerator<ModelEvent, void> {
   const inputChars = new Map<number, number>();
-  for await (const event of events) {
-    const raw = exchange.request.rawEvents && rawEventOf(event, exchange.model.id);
-    if (raw) yield { type: 'raw', event: raw };
-    if (event.type === 'text_delta' || event.type === 'thinking_delta') {
-      if (event.delta !== '') yield { type: event.type, text: event.delta };
-    } else if (event.type === 'toolcall_delta') {
-      const chars = (inputChars.get(event.contentIndex) ?? 0) + event.delta.length;
-      inputChars.set(event.contentIndex, chars);
-      const call = event.partial.content[event.contentIndex];
-      if (call?.type === 'toolCall' && chars % INPUT_PROGRESS_CHARS < event.delta.length) {
-        yield { type: 'input_progress', tool: call.name, chars };
+  for await (const batch of inBatches(events)) {
+    const converted: ModelEvent[] = [];
+    let final: Library.AssistantMessage | undefined;
+    for (const event of batch) {
+      const raw = exchange.request.rawEvents && rawEventOf(event, exchange.model.id);
+      if (raw) converted.push({ type: 'raw', event: raw });
+      if (event.type === 'text_delta' || event.type === 'thinking_delta') {
+        addDelta(converted, event.type, event.delta);
+      } else if (event.type === 'toolcall_delta') {
+        const chars = (inputChars.get(event.contentIndex) ?? 0) + event.delta.length;
+        inputChars.set(event.contentIndex, chars);
+        const call = event.partial.content[event.contentIndex];
+        if (call?.type === 'toolCall' && chars % INPUT_PROGRESS_CHARS < event.delta.length) {
+          converted.push({ type: 'input_progress', tool: call.name, chars });
+        }
+      } else if (event.type === 'toolcall_end') {
+        converted.push({ type: 'tool_use', block: callOf(event.toolCall) });
+      } else if (event.type === 'done' || event.type === 'error') {
+        final = event.type === 'done' ? event.message : event.error;
       }
-    } else if (event.type === 'toolcall_end') {
-      yield { type: 'tool_use', block: callOf(event.toolCall) };
-    } else if (event.type === 'done' || event.type === 'error') {
-      return yield* conclude(event.type === 'done' ? event.message : event.error, exchange, transport);
     }
+    yield* converted;
+    if (final) return yield* conclude(final, exchange, transport);
   }
 }
 
