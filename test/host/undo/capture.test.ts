@@ -306,6 +306,38 @@ test("a save during a test run stays between claw's edits of that file, unless t
   expect(project.read('a')).toBe(numbers(9));
 });
 
+test.each([
+  ['rewrites', 'sed -i s/x/y/ a new'],
+  ['moves', 'sort -o a a; sort -o new new'],
+])("a file goes back whole if a test run's formatter %s claw's lines", async (_, formatter) => {
+  const project = openProject({ a: numbers(9), Makefile: `test:\n\t${formatter}\n` });
+  const before = project.tree();
+  await project.prompt(
+    project.write('a', `x\n${numbers(9)}`),
+    project.write('new', 'x\n1\n'),
+    project.bash('make test'),
+  );
+  const after = project.tree();
+  expect(await project.undo()).toMatchObject({
+    conflicts: [],
+    uncaptured: [],
+    unsure: { a: 'make test', new: 'make test' },
+  });
+  expect(project.tree()).toEqual(before);
+  await project.undo();
+  expect(project.tree()).toEqual(after);
+});
+
+test("a save over claw's line while a job runs is a conflict", async () => {
+  const project = openProject({ a: 'old\n' });
+  await project.prompt(
+    project.write('a', 'new\n'),
+    project.bash('make test', { run_in_background: true }, () => project.put('a', 'mine\n')),
+  );
+  expect((await project.undo()).conflicts).toEqual(['a']);
+  expect(project.read('a')).toBe('mine\n');
+});
+
 test('a command is asked about if it would destroy what has no copy, and only then', async () => {
   const project = openProject({
     '.gitignore': 'data/\nmodels/\ndist/\nout/\n',

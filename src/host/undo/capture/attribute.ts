@@ -58,7 +58,7 @@ export class Attribution {
     const cause = this.#causeOf(after, git);
     if (!cause) return;
     const { text, startedAt, endedAt = Infinity, isBackground, runsGit } = cause.command;
-    const origin: StepOrigin = { command: { text, startedAt }, checkout: refs?.checkout };
+    const origin: StepOrigin = { command: { text, startedAt, isBackground }, checkout: refs?.checkout };
     const unsure: StepOrigin = { ...origin, isUnsure: true, isIncidental: cause.isIncidental || undefined };
     // A time in the future is that of a file server's clock, and tells nothing.
     const isLate = after.kind !== 'folder' && changedAt > endedAt + 1 && changedAt <= Date.now() + 1;

@@ -7,6 +7,7 @@ import type { GitPaths } from '../git/paths.ts';
 import { hasSameContent, isSame, type FileSnapshot } from '../storage/snapshot.ts';
 import type { FileChange, Rename } from '../storage/step.ts';
 import { HistoryPlanner, mergeFor } from './history.ts';
+import { splitIncidental, withRewritesAsOwn } from './incidental.ts';
 import { withoutChanges, type Move } from './reverse.ts';
 import { settle, type RestoreWork } from './settle.ts';
 import type { VersionReader } from './versions.ts';
@@ -79,23 +80,18 @@ export async function planReversal(
     const from = read(file);
     const later = named.includes(file) ? [] : afterKeptCheckout(recorded, keptCheckouts);
     const all = later.length > 0 && !withoutChanges(later, from, versions).isConflict ? later : recorded;
-    if (all === later) {
-      byFile.set(file, later);
-      plan.missed.push([file, 'only what changed up to the commit that HEAD stays on']);
-    }
+    if (all === later) plan.missed.push([file, 'only what changed up to the commit that HEAD stays on']);
     const whole = withoutChanges(all, from, versions);
     if (!whole.isConflict && isSame(from, whole.to)) continue;
     // Beside claw's own changes to a file, incidental ones are kept as the person's edits are.
-    const { own = [], incidental = [] } = Object.groupBy(all, (it) => (it.isIncidental ? 'incidental' : 'own'));
+    const { own, incidental } = splitIncidental(withRewritesAsOwn(all, from, versions));
     const isMixed = own.length > 0 && incidental.length > 0 && !named.includes(file);
-    const ofFile = isMixed ? own : all;
+    const ofFile = isMixed || incidental.length === 0 ? own : all;
+    byFile.set(file, ofFile);
     const { to, isConflict } = isMixed ? withoutChanges(own, from, versions) : whole;
     if (isMixed) {
-      byFile.set(file, own);
-      plan.missed.push([
-        file,
-        `only what changed while \`${incidental.at(-1)?.command?.text}\` ran, which may be yours`,
-      ]);
+      const left = `only what changed while \`${incidental.at(-1)?.command?.text}\` ran, which may be yours`;
+      plan.missed.push([file, left]);
     }
     // A running program's log or database changes all the time, and must not stand in the way of every undo.
     const isLive = (): boolean =>

@@ -21,7 +21,7 @@ export function takesBack({ kind }: StepHeader): boolean {
 
 const originSchema = z.object({
   /** The command that ran when it came about. A file tool's change and an undo's have none. */
-  command: z.object({ text: z.string(), startedAt: z.number() }).optional(),
+  command: z.object({ text: z.string(), startedAt: z.number(), isBackground: z.boolean().optional() }).optional(),
   /** That command does not name it, so someone else may have made it meanwhile. */
   isUnsure: z.boolean().optional(),
   /** That command was a test run or a job, so the person is as likely to have made it. */
