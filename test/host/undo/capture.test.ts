@@ -299,7 +299,7 @@ test("a save during a test run stays between claw's edits of that file, unless t
     project.write('a', edited(1, 5, 9)),
   );
   expect((await project.undo()).uncaptured).toEqual([
-    'a (only what changed while `make test` ran, which may be yours)',
+    'a (only what changed while `make test` ran, which may be yours. To undo that too, name the file. After this undo, that takes one more step)',
   ]);
   expect(['a', 'deleted'].map(project.read)).toEqual([edited(5), 'only copy']);
   await project.undo(2, ['a']);

@@ -91,7 +91,7 @@ export async function planReversal(
     const { to, isConflict } = isMixed ? withoutChanges(own, from, versions) : whole;
     if (isMixed) {
       const left = `only what changed while \`${incidental.at(-1)?.command?.text}\` ran, which may be yours`;
-      plan.missed.push([file, left]);
+      plan.missed.push([file, `${left}. To undo that too, name the file. After this undo, that takes one more step`]);
     }
     // A running program's log or database changes all the time, and must not stand in the way of every undo.
     const isLive = (): boolean =>
