@@ -1,5 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { entriesIn } from '../../lib/files/disk.ts';
 import { isTemplate } from '../../lib/text/secret-names.ts';
 import type { Workspace } from '../../sdk/index.ts';
 import { secretsInConfigFile } from './config-fields.ts';
@@ -34,7 +34,7 @@ export class ConfigFiles {
     // A diff puts `a/` and `b/` before its paths, and a prompt `@`.
     const paths = named.flatMap((written) => [written, written.replace(/^([ab]\/|@)/, '')]);
     return resolveAll(paths, folders, home)
-      .flatMap((file) => (/^[^*]*\*[^*/]*$/.test(file) ? fs.globSync(file) : file))
+      .flatMap(expandStar)
       .filter((file) => isConfigFile(path.relative(root, file)))
       .slice(0, MAX_FILES)
       .flatMap((file) => secretsInConfigFile(this.#changes.newText(file, MAX_FILE_BYTES)));
@@ -44,4 +44,14 @@ export class ConfigFiles {
 /** Takes a path from the project's root. */
 export function isConfigFile(file: string): boolean {
   return path.extname(file).search(EXTENSION) === 0 && !isTemplate(path.basename(file)) && !SKIPPED.test(file);
+}
+
+/** Expands one star in a file's name. The text may be any output, in which a full glob's braces could take minutes. */
+function expandStar(file: string): string[] {
+  const [start = '', end, ...more] = path.basename(file).split('*');
+  if (end === undefined || more.length > 0) return [file];
+  const folder = path.dirname(file);
+  return entriesIn(folder)
+    .filter(({ name }) => name.startsWith(start) && name.endsWith(end))
+    .map(({ name }) => path.join(folder, name));
 }

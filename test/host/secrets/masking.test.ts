@@ -165,6 +165,12 @@ describe('a config file', () => {
     },
   );
 
+  it('is not looked for under every name that braces in a text could stand for', () => {
+    const { shown } = openSecrets({ 'a1.yml': 'password: sunshine' });
+    const text = '{a,b}{1..2}*.yml {a,b}{1..99999}*.yml password: sunshine';
+    expect(shown(text)).toBe(text);
+  });
+
   it('need not be known for a value that cannot be code', () => {
     const { shown } = openSecrets();
     expect(shown(`-  password: Summer2024!\n{"api_key":"${RANDOM}"}\nsecret = 'Tr0ub4dor&3'`)).toBe(
