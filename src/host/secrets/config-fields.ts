@@ -19,8 +19,19 @@ const NAME_OF_SETTING = /(token|secrets|(existing|pull|tls)[_-]?secret)$/i;
 /** A type, a variable's name, a version, a label in any language, a sentence, or text about a password. */
 const NO_PASSWORD =
   /^(string|str|text|required|optional|hidden)$|^[A-Z]+(_[A-Z\d]+)+$|^[\^~<>=v]*\d+\.[\dx*]|^[^A-Za-z\d]*$|^[^a-z\d].*\s|\s.*(password|token|secret|key)|^\w+\(.*\)$/;
-/** A call, an index, a type, a member, or a list of further fields. */
-const EXPRESSION = /[([{<]|^[A-Za-z_]\w*\.[A-Za-z_]|[,;&][\w-]+=/;
+/** How templates, build tools and frameworks refer to a value that is kept elsewhere. */
+const REFERENCE =
+  /^[$#]?\{[\w.-]+\}$|^\$_?[a-z][a-z_-]*\d?$|^%env\(|^@[\w.-]+(@|\/\w+)$|^ENV[[.]|^(env:|os\.environ\/)\w+$|^(var|local|data|module)\.[a-z_][\w.]*$/;
+/** A tokenizer's marker, a server's address, a route, or a handler as in `users#reset` and `app.cli:main`. */
+const OTHER_THING = /^<\|\w+\|>$|^https?:\/\/[\w.-]+(:\d+)?\/?$|^\/[a-z_-]+$|^[a-z_.]+[#:][a-z_]+$/;
+/** These name something to do with a password, so they hold a label, a route or a command. */
+const NAME_OF_ACTION = /(reset|forgot|change|show|hide)[_-]?password$/i;
+/** Under these, words joined as in code are mostly the name of a resource, which other files use too. */
+const NAME_OF_RESOURCE = /(secret|key)$/i;
+/** A call, an index, a type, a member, a list of further fields, a bundler's name, or a number. */
+const EXPRESSION = /[([{<]|^[A-Za-z_]\w*(\.|->)[A-Za-z_]|[,;&][\w-]+=|^[A-Za-z_]{12,}\$\d$|^0x[\da-fA-F]{1,8}$/;
+/** A variable or a type that says what it holds, as `Ed25519PrivateKey` does, whose digits make it look generated. */
+const TELLING_NAME = /^[A-Za-z_]\w*(_(key|token|secret)|Key|Token|Secret|Array|String)[?!]?$/;
 
 interface Field {
   name: string;
@@ -34,9 +45,14 @@ export function secretsInConfigFile(text: string): Secret[] {
   const inUrls = text.includes('://') ? (text.match(URL_PASSWORD) ?? []) : [];
   return [...fieldsIn(text), ...inUrls.map((value) => ({ name: 'url-password', value }))]
     .filter(({ name, value }) => !NAME_OF_SETTING.test(name) || !isCodeName(value))
+    .filter(({ name, value }) => /\d/.test(value) || !NAME_OF_ACTION.test(name))
     .flatMap(secretsIn)
     .filter(({ value }) => !isStock(value))
-    .map((secret) => ({ ...secret, needsName: secret.needsName === true || /^[A-Za-z_.-]{1,15}$/.test(secret.value) }));
+    .map((secret) => ({ ...secret, needsName: secret.needsName === true || couldBeWords(secret) }));
+}
+
+function couldBeWords({ name, value }: Secret): boolean {
+  return /^[A-Za-z_.-]{1,15}$/.test(value) || (NAME_OF_RESOURCE.test(name) && /^[a-z]+([_.-][a-z]+)+$/.test(value));
 }
 
 /** The secrets in text of an unknown kind. It may be source, so a value must look like neither code nor a test's password. */
@@ -45,7 +61,7 @@ export function findConfigFields(text: string): Span[] {
     .filter(({ value, form }) => {
       if (form === 'other' || !/\d/.test(value) || /\s/.test(value) || !isDistinctive(value)) return false;
       if (form === 'quoted') return looksRandom(value);
-      return !EXPRESSION.test(value) && !isCodeName(value);
+      return !EXPRESSION.test(value) && !TELLING_NAME.test(value) && !isCodeName(value);
     })
     .filter((field) => secretsIn(field).some(({ value, needsName }) => value === field.value && needsName !== true))
     .map(({ name, value, start }) => ({ name, start, end: start + value.length }));
@@ -56,7 +72,9 @@ function fieldsIn(text: string): Field[] {
     const name = head + tail;
     const found = valueAt(text, index + lead.length);
     if (found === undefined || !isCredentialName(name) || PAGE_TOKEN.test(name)) return [];
-    return NO_PASSWORD.test(found.value) ? [] : [{ name, ...found }];
+    return [NO_PASSWORD, REFERENCE, OTHER_THING].some((pattern) => pattern.test(found.value))
+      ? []
+      : [{ name, ...found }];
   });
 }
 

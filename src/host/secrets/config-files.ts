@@ -14,7 +14,10 @@ const EXTENSION = /\.(?:ya?ml|json[c5]?|toml|ini|cfg|cnf|conf|config|properties|
 /** Ends a glob, as in `config/*`, `db.*` or `cat *`, but not a product or a comment's margin. */
 const FINAL_STAR = /(?<=\w[/.])\*(?![^\s;&|)])|(?<=\w )\*(?= *(?:[;&|]|$))/gm;
 /** Libraries hold no secrets of the user's, and in a translation `password` is followed by a label. */
-const SKIPPED = /(^|\/)(node_modules|i18n|l10n|lang|locales?|translations?|messages|strings)[/._]/i;
+const SKIPPED = /(^|\/)(node_modules|i18n|l10n|lang|en|locales?|translations?|messages|strings)[/._]/i;
+
+/** Their keys are the names of packages and scripts, such as `minipass` or `reset-password`. */
+const MANIFEST = /(^|\/)(package|composer|[\w-]+-lock)\.\w+$/;
 
 /** Reads a config file once a call or its result names it. A project has too many to read them all in advance. */
 export class ConfigFiles {
@@ -43,7 +46,12 @@ export class ConfigFiles {
 
 /** Takes a path from the project's root. */
 export function isConfigFile(file: string): boolean {
-  return path.extname(file).search(EXTENSION) === 0 && !isTemplate(path.basename(file)) && !SKIPPED.test(file);
+  return (
+    path.extname(file).search(EXTENSION) === 0 &&
+    !isTemplate(path.basename(file)) &&
+    !SKIPPED.test(file) &&
+    !MANIFEST.test(file)
+  );
 }
 
 /** Expands one star in a file's name. The text may be any output, in which a full glob's braces could take minutes. */

@@ -149,6 +149,18 @@ describe('a config file', () => {
     ['de.json', '{ "forgotPassword": "Passwort vergessen?", "password": "密码" }'],
     ['locales/de.json', '{ "password": "Passwort" }'],
     ['config.example.yml', 'password: sunshine'],
+    ['package.json', '{ "minipass": "workspace:*", "scripts": { "gen:secret": "node scripts/gen.js" } }'],
+    ['pnpm-lock.yaml', 'minipass: link:../minipass'],
+    ['en.json', '{ "confirmPassword": "Confirm" }'],
+    ['pom.xml', '<password>${db.password}</password><pass>@db.pass@</pass><a password="@string/pw"/>'],
+    [
+      'a.yml',
+      'pass: ENV["PW"]\nsecret: "%env(APP_SECRET)%"\npwd: "#{db_pw}"\napi_key: os.environ/AI\npassword: $root_pw',
+    ],
+    ['a.tfvars', 'password = var.db_login'],
+    ['routes.yml', 'reset_password: account.reset\npassword: users#edit\nproxy_pass: http://backend:8080'],
+    ['tokenizer_config.json', '{ "eos_token": "<|endoftext|>" }'],
+    ['a.yml', 'password: «$ummer2024»\npass: «rain#4711»\nproxy_pass: «sunshine»\nreset_password: «made-up-4711»'],
   ])('%s is masked at the marked parts of %j', (name, marked) => {
     const content = marked.replaceAll(/[«»]/g, '');
     const { secrets } = openSecrets({ [name]: content });
@@ -164,6 +176,23 @@ describe('a config file', () => {
       expect(shown(`password: sunshine, sunshine, ${PASSWORD}`)).toBe('password: <password>, sunshine, <secret>');
     },
   );
+
+  it('does not hide the name of a resource where that is used', () => {
+    const { shown } = openSecrets({ 'a.yml': 'authSecret: redis-credentials\npassword: ripple-canyon-tiger' });
+    expect(shown('a.yml name: redis-credentials ripple-canyon-tiger')).toBe('a.yml name: redis-credentials <password>');
+  });
+
+  it.each([
+    'privateKey: Ed25519PrivateKey',
+    'secret = x25519_secret',
+    'secret: Uint8Array!',
+    '$password = $password1',
+    'token = p->token2',
+    'secret = 0x7fffffff',
+    'progressToken: ProgressTokenSchema$1',
+  ])('is not what source such as %j is taken for', (source) => {
+    expect(openSecrets().shown(source)).toBe(source);
+  });
 
   it('is not looked for under every name that braces in a text could stand for', () => {
     const { shown } = openSecrets({ 'a1.yml': 'password: sunshine' });
