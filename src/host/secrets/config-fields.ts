@@ -68,14 +68,17 @@ export function findConfigFields(text: string): Span[] {
 }
 
 function fieldsIn(text: string): Field[] {
-  return [...text.matchAll(FIELD)].flatMap(({ 0: lead, 1: head = '', 2: tail = '', index }) => {
+  const fields: Field[] = [];
+  // A log or a data file repeats a few names very often.
+  const isWanted = new Map<string, boolean>();
+  for (const { 0: lead, 1: head = '', 2: tail = '', index } of text.matchAll(FIELD)) {
     const name = head + tail;
-    const found = valueAt(text, index + lead.length);
-    if (found === undefined || !isCredentialName(name) || PAGE_TOKEN.test(name)) return [];
-    return [NO_PASSWORD, REFERENCE, OTHER_THING].some((pattern) => pattern.test(found.value))
-      ? []
-      : [{ name, ...found }];
-  });
+    if (!isWanted.has(name)) isWanted.set(name, isCredentialName(name) && !PAGE_TOKEN.test(name));
+    const found = isWanted.get(name) ? valueAt(text, index + lead.length) : undefined;
+    if (found && ![NO_PASSWORD, REFERENCE, OTHER_THING].some((pattern) => pattern.test(found.value)))
+      fields.push({ name, ...found });
+  }
+  return fields;
 }
 
 function valueAt(text: string, start: number): Omit<Field, 'name'> | undefined {
