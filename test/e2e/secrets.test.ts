@@ -6,6 +6,8 @@ import { gated } from '../support/jobs.ts';
 import { openSession, probeTool, runTurn } from '../support/session.ts';
 import { openStage, type Stage } from '../support/stage.ts';
 
+/** One in 4,096 has `-4711` in it, as the passwords here do. */
+const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g;
 const ENV = 'PORT=8123\r\nDB_PASSWORD=made-up-4711\r\nADMIN_PASSWORD=sunshine\r\n';
 const TOKEN = `ghp_${'q8Zr2LmX0vB7nT4kWc9YhD3sJf6PaG1uEo5i'}`;
 const call = (tool: string, input: object) => ({ tool, input });
@@ -22,7 +24,9 @@ function everythingKept(stage: Stage) {
   return [
     ...stage.model.requests.map(({ body }) => JSON.stringify(body)),
     ...files.map((file) => fs.readFileSync(file, 'utf8')),
-  ].join('\n');
+  ]
+    .join('\n')
+    .replaceAll(UUID, '');
 }
 
 test('no result, attachment, memory file or hook shows a secret, and programs get it', async () => {
