@@ -25,6 +25,7 @@ export interface Connection {
   api: Api;
   /** The base address of the scripted model. */
   url: string;
+  home: string;
   cwd: string;
 }
 
@@ -86,9 +87,9 @@ export const claude: Agent = {
   packages: { '@anthropic-ai/claude-code': '2.1.358' },
   bin: peer(`@anthropic-ai/claude-code-linux-${process.arch}/claude`),
   apis: ['anthropic'],
-  setUp: ({ cwd }) => ({
+  setUp: ({ home, cwd }) => ({
     args: ['--model', CLAUDE],
-    env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+    env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', CLAUDE_CODE_TMPDIR: home },
     files: {
       '.claude.json': {
         hasCompletedOnboarding: true,

@@ -10,6 +10,7 @@ export const PEERS: string = path.resolve(process.env.PEERS || path.join(REPOSIT
 /** Each program, and the Debian package that has it. pi searches with the system's ripgrep. */
 const PROGRAMS = {
   unshare: 'util-linux',
+  setpriv: 'util-linux',
   ip: 'iproute2',
   time: 'time',
   git: 'git',
@@ -29,7 +30,7 @@ export function checkPrograms(): void {
   );
   if (missing.length === 0) return;
   const programs = missing.map(([program]) => program).join(', ');
-  const packages = missing.map(([, name]) => name).join(' ');
+  const packages = [...new Set(missing.map(([, name]) => name))].join(' ');
   throw new Error(`The benchmarks need ${programs}. On Debian or Ubuntu, run: sudo apt-get install ${packages}`);
 }
 

@@ -67,7 +67,7 @@ export async function openStage(agent: Agent = claw, options: StageOptions = {})
   fs.mkdirSync(home);
   if (options.project === undefined) sh(root, 'git init -q -b main project');
   const model = await startModel(api);
-  const setup = agent.setUp({ api, url: model.url, cwd });
+  const setup = agent.setUp({ api, url: model.url, home, cwd });
   for (const [name, content] of Object.entries(setup.files ?? {})) writeFile(path.join(home, name), content);
   const server = api === 'anthropic' && { ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: model.url };
   const env = { HOME: home, PWD: cwd, PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', ...server, ...setup.env };

@@ -14,10 +14,10 @@ export function isolatedAgents(count: number): Call[] {
 }
 
 /** The replies of a model whose subagents each edit a file of `writeTree` and run a command. They come in any order. */
-export function subagentReplies(stage: Stage, thinkMs: number, last = LAST_REPLY): Step {
+export function subagentReplies(stage: Stage, thinkMs: number): Step {
   return async ({ body, results }) => {
     const id = /Edit file (\d+)\./.exec(JSON.stringify(body?.messages[0]))?.[1];
-    if (id === undefined) return last;
+    if (id === undefined) return LAST_REPLY;
     await sleep(thinkMs / 2);
     if (results.length > 0) return 'Edited.';
     return [stage.call.edit(treeFile(Number(id)), `value_${id}_0 `, 'edited '), stage.call.bash('git status --short')];
