@@ -7,7 +7,7 @@ import { atTwoSizes, type Benchmark, type SizedWorkload } from '../harness/bench
 import { createClawSession } from '../harness/clients.ts';
 import { pluginSource } from '../harness/extensions.ts';
 import { inTurn, median, msOf, times } from '../harness/numbers.ts';
-import { descendantsOf } from '../harness/processes.ts';
+import { commandLineOf, descendantsOf } from '../harness/processes.ts';
 import { openStage, type Stage } from '../harness/stage.ts';
 import type { Figures } from '../harness/table.ts';
 
@@ -107,7 +107,9 @@ async function callsAndReloads(stage: Stage, share: number): Promise<Figures> {
   async function holdings(): Promise<{ processes: number; heapMb: number }> {
     await sleep(1000);
     globalThis.gc?.();
-    return { processes: descendantsOf(process.pid).length, heapMb: process.memoryUsage().heapUsed / 2 ** 20 };
+    const processes = descendantsOf(process.pid).filter((pid) => commandLineOf(pid).includes('plugin-process'));
+    assert(processes.length > 0, "The plugin's process was not found.");
+    return { processes: processes.length, heapMb: process.memoryUsage().heapUsed / 2 ** 20 };
   }
 
   const delays = await inTurn(CALLS * share, () => msOf(() => call('pong')));

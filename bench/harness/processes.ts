@@ -24,6 +24,10 @@ export function treeOf(pid: number): number[] {
   return [pid, ...descendantsOf(pid)];
 }
 
+export function commandLineOf(pid: number): string {
+  return read(`/proc/${pid}/cmdline`);
+}
+
 export function cpuMs(pids: number[]): number {
   return sum(pids.flatMap((pid) => ofEachThread(pid, 'schedstat')).map((text) => Number.parseInt(text) || 0)) / 1e6;
 }
