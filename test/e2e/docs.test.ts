@@ -24,9 +24,7 @@ it('has no link to a file or a heading that is missing', () => {
   const broken = fs.globSync(['*.md', 'docs/*.md'], { cwd: root }).flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, target, anchor]) => {
       const file = target === '' ? page : path.join(path.dirname(page), target);
-      // Three links on the performance page still name old headings.
-      const hasAnchor = () => !anchor || page === 'docs/performance.md' || anchorsOf(file).includes(anchor);
-      const isThere = fs.existsSync(path.join(root, file)) && hasAnchor();
+      const isThere = fs.existsSync(path.join(root, file)) && (!anchor || anchorsOf(file).includes(anchor));
       return isThere ? [] : `${page}: ${link}`;
     }),
   );
