@@ -157,9 +157,12 @@ test("doctor names what claw ignores in Claude Code's keybindings", async () => 
   expect((await doctor(stage)).problems).toEqual([]);
 });
 
-test('a settings file in Windows-1252 is named, and is not rewritten', async () => {
+test.for([
+  ['Windows-1252', 'café', 'latin1'],
+  ['UTF-16 with no byte order mark', 'cafe', 'utf16le'],
+] as const)('a settings file in %s is named, and is not rewritten', async ([, name, encoding]) => {
   const stage = await openStage();
-  const bytes = Buffer.from('{ "permissions": { "deny": ["Read(./café)"] } }', 'latin1');
+  const bytes = Buffer.from(`{ "permissions": { "deny": ["Read(./${name})"] } }`, encoding);
   const file = stage.write('../home/.claw/settings.json', bytes);
   for (const args of [
     ['-p', 'Go.'],

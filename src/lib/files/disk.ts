@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { codeOf } from '../errors.ts';
+import { attempt, codeOf } from '../errors.ts';
 import { statOf } from './paths.ts';
 
 /** The result of `read`, or undefined if what it reads is not there. */
@@ -49,11 +49,10 @@ export function readText(file: string, maxMegabytes = 1): string {
   if (fs.statSync(file).size > maxMegabytes * 1e6)
     throw new Error(`it is larger than the ${maxMegabytes} MB that it may take.`);
   const bytes = fs.readFileSync(file);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch (error) {
-    throw new Error('it is not UTF-8 text. Save it as UTF-8.', { cause: error });
-  }
+  const text = attempt(() => new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  // ASCII that was saved as UTF-16 is valid UTF-8, with a NUL beside each character.
+  if (text === undefined || text.includes('\0')) throw new Error('it is not UTF-8 text. Save it as UTF-8.');
+  return text;
 }
 
 /** Whether this user may use a path in some ways, such as `fs.constants.W_OK`. */
