@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { shellQuote } from '../../lib/bash/quote.ts';
-import { codeOf } from '../../lib/errors.ts';
+import { attempt, codeOf } from '../../lib/errors.ts';
 import { namesIn } from '../../lib/files/disk.ts';
 import { isAbandoned, OWNER } from '../../lib/files/owner.ts';
 import type { CleanupProcess } from '../processes/cleanup-process.ts';
@@ -73,11 +73,7 @@ function tryToTake(layer: string): boolean {
 }
 
 function ownerOf(layer: string): string {
-  try {
-    return fs.readlinkSync(markOf(layer));
-  } catch {
-    return '';
-  }
+  return attempt(() => fs.readlinkSync(markOf(layer))) ?? '';
 }
 
 function isLeftTaken(layer: string): boolean {

@@ -13,6 +13,7 @@ import { createBase, newBaseName } from '../checkouts/base.ts';
 import { Checkout } from '../checkouts/checkout.ts';
 import type { BaseContents } from '../checkouts/copy.ts';
 import { whereWorkIs } from '../checkouts/left-over.ts';
+import { readGit } from '../git/read-git.ts';
 import { checkoutPolicy } from '../permissions/checkout-policy.ts';
 import type { Policy } from '../permissions/policy.ts';
 import { withoutCredentials } from '../processes/environment.ts';
@@ -183,7 +184,7 @@ function checkoutServices(parent: Services, checkout: Checkout, ready: Promise<v
     }),
     workspace,
     ready,
-    readGit: async (args) => (await import('../git/read-git.ts')).readGit(workspace, args),
+    readGit: (args) => readGit(workspace, args),
     // The merge is what undo records, and what the watched files are checked after.
     checkpoints: {
       ...parent.checkpoints,

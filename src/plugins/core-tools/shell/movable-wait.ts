@@ -15,6 +15,6 @@ export async function unlessMoved<T>(
   } finally {
     withdraw();
     // Without a reason, Node makes an error and its stack for each command.
-    over.abort('moved');
+    over.abort('The wait is over.');
   }
 }
